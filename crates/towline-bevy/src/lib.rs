@@ -1,0 +1,1 @@
+//! towline as a Bevy plugin.

@@ -1,0 +1,1 @@
+//! towline for a hecs world.

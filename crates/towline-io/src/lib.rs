@@ -1,0 +1,1 @@
+//! Scene files, saved states and glTF import for towline.

@@ -1,0 +1,1 @@
+//! Draws towline scenes in the terminal, and the Flight text effect.

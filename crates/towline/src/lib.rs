@@ -1,0 +1,1 @@
+//! Exact, deterministic transform hierarchies, followers, trails, paths and sockets for games and simulations.
