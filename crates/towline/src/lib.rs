@@ -1,1 +1,80 @@
-//! Exact, deterministic transform hierarchies, followers, trails, paths and sockets for games and simulations.
+//! Everything that follows something else in a game or a simulation: a wheel on a car, a sword in
+//! an animated hand, a convoy behind its leader. In f64, never a frame late, and bit for bit the
+//! same on every machine.
+//!
+//! ```
+//! use towline::{Pose, Scene};
+//!
+//! let mut scene = Scene::new();
+//! let car = scene.spawn(Pose::IDENTITY)?;
+//! let wheel = scene.spawn_child(car, Pose::at(1.0, 0.0, 0.0))?;
+//! scene.set_position(car, [10.0, 0.0, 0.0])?;
+//! assert_eq!(scene.world_position(wheel), Some([11.0, 0.0, 0.0].into()));
+//! # Ok::<(), towline::Error>(())
+//! ```
+//!
+//! Start at [`Scene`]. A node in it may have a **parent** (where it is), an **owner** (how long it
+//! lives) and **drivers** that move it on each [`Scene::step`]: a [`Velocity`], [`Helm`],
+//! [`Tween`], [`Path`], [`Follow`] or [`Car`].
+//!
+//! # Conventions
+//!
+//! Space is right-handed, with +Y up and noses along +Z unless [`Axes`] say otherwise. Angles are
+//! radians and times are seconds. A world pose is the parent's world pose × the local pose. 2D is
+//! the plane z = 0, turning about Z.
+//!
+//! A read gives `None` for a node that is dead or lacks what was asked for. A write gives an
+//! [`Error`] for a dead node or a number that is not finite, and then changes nothing. A setter
+//! that takes `impl Into<Option<T>>` removes on `None`.
+//!
+//! # Features
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `parallel` | Large updates on rayon's threads |
+//! | `serde` | Saved states |
+//! | `mint` | mint's vectors and quaternions wherever glam's are taken |
+
+pub mod math;
+
+mod builder;
+mod command;
+mod ease;
+mod error;
+mod event;
+mod follow;
+mod helm;
+mod hierarchy;
+mod history;
+mod id;
+mod labels;
+mod order;
+mod path;
+mod scene;
+mod store;
+mod surface;
+mod trail;
+mod tween;
+mod velocity;
+
+pub use glam;
+
+pub use builder::TreeBuilder;
+pub use command::{Command, Handler, Keep};
+pub use ease::Ease;
+pub use error::Error;
+pub use event::{Event, EventKind, Warning};
+pub use follow::Follow;
+pub use helm::{Gate, Helm, Obstacle};
+pub use hierarchy::{Change, Kernel};
+pub use history::History;
+pub use id::NodeId;
+pub use math::types::{Axes, Axis, Fit, Pose};
+pub use path::{Path, Route, Target};
+#[cfg(feature = "serde")]
+pub use scene::SavedScene;
+pub use scene::{Scene, Snapshot, Tree, Walk};
+pub use surface::{Shape, Spot, Surface};
+pub use trail::{Car, Trail};
+pub use tween::Tween;
+pub use velocity::Velocity;

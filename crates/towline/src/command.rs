@@ -1,0 +1,186 @@
+use glam::DVec3;
+
+use crate::error::{Error, Result, finite_vector};
+use crate::{EventKind, NodeId, Tween};
+
+/// What stays the same when a node gets a new parent.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub enum Keep {
+    /// The whole world matrix, shear included.
+    #[default]
+    World,
+    /// The world position. Local rotation and scale stay, now relative to the new parent.
+    Position,
+    /// The local pose, so the node jumps.
+    Local,
+    /// Local rotation and scale. The local position becomes this point.
+    At(DVec3),
+}
+
+/// An edit as data, for a [`Handler`] or for [`Scene::apply`](crate::Scene::apply) later on.
+#[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub enum Command {
+    /// [`Scene::attach`](crate::Scene::attach) or [`attach_to_socket`](crate::Scene::attach_to_socket).
+    Attach {
+        /// The child.
+        node: NodeId,
+        /// The parent, or the node under which the socket is.
+        to: NodeId,
+        /// The name of the socket.
+        socket: Option<String>,
+        /// What stays the same.
+        keep: Keep,
+    },
+    /// [`Scene::detach`](crate::Scene::detach).
+    Detach {
+        /// The child.
+        node: NodeId,
+        /// What stays the same.
+        keep: Keep,
+    },
+    /// [`Scene::set_owner`](crate::Scene::set_owner).
+    Own {
+        /// The owned node.
+        node: NodeId,
+        /// The owner, or `None` to release it.
+        by: Option<NodeId>,
+    },
+    /// [`Scene::set_position`](crate::Scene::set_position).
+    SetPosition {
+        /// The node.
+        node: NodeId,
+        /// In its parent's frame.
+        to: DVec3,
+    },
+    /// [`Scene::teleport`](crate::Scene::teleport).
+    Teleport {
+        /// The node.
+        node: NodeId,
+        /// In the world.
+        to: DVec3,
+    },
+    /// [`Scene::despawn`](crate::Scene::despawn).
+    Despawn {
+        /// The node.
+        node: NodeId,
+    },
+    /// [`Scene::activate_path`](crate::Scene::activate_path).
+    ActivatePath {
+        /// The mover.
+        node: NodeId,
+        /// The name of one of its paths.
+        path: String,
+    },
+    /// [`Scene::deactivate_path`](crate::Scene::deactivate_path).
+    DeactivatePath {
+        /// The mover.
+        node: NodeId,
+    },
+    /// [`Scene::tween`](crate::Scene::tween).
+    Tween {
+        /// The node.
+        node: NodeId,
+        /// The tween to start.
+        tween: Tween,
+    },
+    /// [`Scene::cancel_tweens`](crate::Scene::cancel_tweens).
+    CancelTweens {
+        /// The node.
+        node: NodeId,
+    },
+    /// Calls the closure of [`Scene::step_with`](crate::Scene::step_with), or without one raises an [`EventKind::Callback`].
+    Callback {
+        /// Passed on as the event's node.
+        node: NodeId,
+        /// The caller's own number for what is to be done.
+        tag: u64,
+    },
+}
+
+impl Command {
+    /// The node that the command acts on.
+    pub fn node(&self) -> NodeId {
+        match *self {
+            Self::Attach { node, .. }
+            | Self::Detach { node, .. }
+            | Self::Own { node, .. }
+            | Self::SetPosition { node, .. }
+            | Self::Teleport { node, .. }
+            | Self::Despawn { node }
+            | Self::ActivatePath { node, .. }
+            | Self::DeactivatePath { node }
+            | Self::Tween { node, .. }
+            | Self::CancelTweens { node }
+            | Self::Callback { node, .. } => node,
+        }
+    }
+}
+
+/// A command to run when a node raises an event. It is data, so it is saved and restored with the scene.
+#[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Handler {
+    pub(crate) event: EventKind,
+    pub(crate) path: Option<String>,
+    pub(crate) other: Option<NodeId>,
+    pub(crate) command: Command,
+}
+
+impl Handler {
+    /// How many commands handlers may run in one step on events that handlers raised, beyond
+    /// 16 for each handler in the scene. Past that the step ends with [`Error::HandlerLoop`].
+    pub const CHAIN_LIMIT: usize = 10_000;
+
+    /// Runs `command` on every event of this kind.
+    pub fn new(event: EventKind, command: Command) -> Self {
+        Self {
+            event,
+            path: None,
+            other: None,
+            command,
+        }
+    }
+
+    /// Only for events about the path of this name.
+    #[must_use]
+    pub fn for_path(self, name: &str) -> Self {
+        Self {
+            path: Some(name.into()),
+            ..self
+        }
+    }
+
+    /// Only for events whose other node is this one, or a bone of this model.
+    #[must_use]
+    pub fn for_other(self, other: NodeId) -> Self {
+        Self {
+            other: Some(other),
+            ..self
+        }
+    }
+
+    pub(crate) fn validate(&self) -> Result {
+        if matches!(
+            self.event,
+            EventKind::Despawned | EventKind::Refused | EventKind::Callback
+        ) {
+            return Err(Error::UnhandledEvent);
+        }
+        match self.command {
+            Command::Attach {
+                keep: Keep::At(to), ..
+            }
+            | Command::Detach {
+                keep: Keep::At(to), ..
+            }
+            | Command::SetPosition { to, .. }
+            | Command::Teleport { to, .. } => finite_vector("position", to),
+            Command::Tween { tween, .. } => tween.validate(),
+            _ => Ok(()),
+        }
+    }
+}

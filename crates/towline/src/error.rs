@@ -1,0 +1,213 @@
+use std::fmt;
+
+use glam::DVec3;
+
+use crate::NodeId;
+
+/// Why a call was refused. Unless a variant says otherwise, the scene is unchanged.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub enum Error {
+    /// The handle names no living node.
+    NoSuchNode(NodeId),
+    /// The call needs a pose, and the node has none.
+    NoPose(NodeId),
+    /// A link would close a loop.
+    Cycle {
+        /// The nodes of the loop, each linked to the next and the last to the first.
+        members: Vec<NodeId>,
+    },
+    /// The parent's frame cannot be inverted, so no local pose gives the wanted world pose.
+    SingularParent(NodeId),
+    /// A number makes no sense where it was given.
+    Invalid {
+        /// What the number was for.
+        field: &'static str,
+        /// What it has to be.
+        expected: &'static str,
+        /// What it was.
+        value: f64,
+    },
+    /// The forward and up axes lie on one line.
+    ParallelAxes,
+    /// The node has no path of that name.
+    UnknownPath {
+        /// The node that was asked.
+        node: NodeId,
+        /// The name that was asked for.
+        name: String,
+        /// The most similar name that it does have.
+        nearest: Option<String>,
+    },
+    /// A path has no waypoints.
+    EmptyPath,
+    /// No easing has that name.
+    UnknownEase {
+        /// The name that was asked for.
+        name: String,
+        /// The most similar name of an easing.
+        nearest: Option<String>,
+    },
+    /// A path aims at a spot on a node that has no surface.
+    NoSurface(NodeId),
+    /// A handler waits for a kind of event that runs no handlers.
+    UnhandledEvent,
+    /// Handlers went on triggering each other. The step was finished without the rest of them.
+    HandlerLoop {
+        /// The node whose handler was next.
+        node: NodeId,
+        /// How many triggered commands had run.
+        limit: usize,
+    },
+    /// A callback tried to step or restore the scene that was calling it.
+    InsideCallback,
+    /// Every handle is in use.
+    TooManyNodes,
+    /// A tree to spawn has children under a node without a pose.
+    ChildOfPoseless,
+    /// A saved state is damaged, or newer than this library.
+    BadState(String),
+}
+
+/// How many members of a cycle a message lists.
+const MEMBERS_SHOWN: usize = 12;
+
+impl Error {
+    /// The message, with nodes called what `name` calls them.
+    pub fn describe(&self, name: impl Fn(NodeId) -> String) -> String {
+        let hint = |nearest: &Option<String>| match nearest {
+            Some(nearest) => format!("; did you mean {nearest:?}?"),
+            None => String::new(),
+        };
+        match self {
+            Self::NoSuchNode(node) => format!("node {} does not exist", name(*node)),
+            Self::NoPose(node) => format!("node {} has no pose", name(*node)),
+            Self::Cycle { members } => {
+                let shown = members.iter().take(MEMBERS_SHOWN);
+                let mut names: Vec<_> = shown.map(|&node| name(node)).collect();
+                if members.len() > MEMBERS_SHOWN {
+                    names.push(format!("{} more", members.len() - MEMBERS_SHOWN));
+                }
+                names.extend(members.first().map(|&node| name(node)));
+                format!("the links would form a cycle: {}", names.join(" -> "))
+            }
+            Self::SingularParent(node) => format!(
+                "{} has zero scale on an axis, so only a local pose can be set under it",
+                name(*node)
+            ),
+            Self::Invalid {
+                field,
+                expected,
+                value,
+            } => {
+                format!("{field} must be {expected}, not {value:?}")
+            }
+            Self::ParallelAxes => "the forward and up axes must be at right angles".into(),
+            Self::UnknownPath {
+                node,
+                name: path,
+                nearest,
+            } => {
+                format!("{} has no path {path:?}{}", name(*node), hint(nearest))
+            }
+            Self::EmptyPath => "a path needs at least one waypoint".into(),
+            Self::UnknownEase { name, nearest } => {
+                format!("there is no easing {name:?}{}", hint(nearest))
+            }
+            Self::NoSurface(node) => format!("{} has no surface to find a spot on", name(*node)),
+            Self::UnhandledEvent => {
+                "handlers cannot wait for despawned, refused or callback events".into()
+            }
+            Self::HandlerLoop { node, limit } => format!(
+                "handlers trigger each other without end: stopped at {}, at the limit of {limit} \
+                 commands in one step",
+                name(*node)
+            ),
+            Self::InsideCallback => "a callback cannot step or restore its scene".into(),
+            Self::TooManyNodes => "the scene has run out of node handles".into(),
+            Self::ChildOfPoseless => "a tree has children under a node without a pose".into(),
+            Self::BadState(cause) => format!("the saved state cannot be used: {cause}"),
+        }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.describe(|node| node.to_string()))
+    }
+}
+
+impl std::error::Error for Error {}
+
+pub(crate) type Result<T = ()> = std::result::Result<T, Error>;
+
+pub(crate) fn require(
+    holds: bool,
+    field: &'static str,
+    expected: &'static str,
+    value: f64,
+) -> Result {
+    if holds {
+        Ok(())
+    } else {
+        Err(Error::Invalid {
+            field,
+            expected,
+            value,
+        })
+    }
+}
+
+pub(crate) fn finite(field: &'static str, value: f64) -> Result {
+    require(value.is_finite(), field, "finite", value)
+}
+
+pub(crate) fn finite_vector(field: &'static str, vector: DVec3) -> Result {
+    vector
+        .to_array()
+        .into_iter()
+        .try_for_each(|value| finite(field, value))
+}
+
+pub(crate) fn positive(field: &'static str, value: f64) -> Result {
+    require(
+        value > 0.0 && value.is_finite(),
+        field,
+        "positive and finite",
+        value,
+    )
+}
+
+pub(crate) fn not_negative(field: &'static str, value: f64) -> Result {
+    require(
+        value >= 0.0 && value.is_finite(),
+        field,
+        "finite and not negative",
+        value,
+    )
+}
+
+/// The candidate fewest edits away from `name`, ignoring letter case.
+pub(crate) fn nearest_name<'a>(
+    name: &str,
+    candidates: impl Iterator<Item = &'a str>,
+) -> Option<String> {
+    // Long names are cut, because the distance is quadratic in their length.
+    let letters =
+        |text: &str| -> Vec<char> { text.chars().take(64).flat_map(char::to_lowercase).collect() };
+    let name = letters(name);
+    let distance = |candidate: &&str| {
+        let mut row: Vec<usize> = (0..=name.len()).collect();
+        for letter in letters(candidate) {
+            let mut diagonal = row[0];
+            row[0] += 1;
+            for (i, &other) in name.iter().enumerate() {
+                let replaced = diagonal + usize::from(letter != other);
+                diagonal = row[i + 1];
+                row[i + 1] = replaced.min(row[i] + 1).min(diagonal + 1);
+            }
+        }
+        row[name.len()]
+    };
+    candidates.min_by_key(distance).map(String::from)
+}

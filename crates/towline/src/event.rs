@@ -1,0 +1,186 @@
+use std::fmt;
+use std::sync::Arc;
+
+use crate::{Error, NodeId};
+
+/// What an [`Event`] reports.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub enum EventKind {
+    /// The node has a new parent, which is `other`.
+    Attached,
+    /// The node has left its parent, which is `other`, or that parent has died.
+    Detached,
+    /// The node has died.
+    Despawned,
+    /// One of the node's paths has been activated.
+    PathActivated,
+    /// The node has reached the end of its path, and held there for as long as the path says.
+    PathComplete,
+    /// A target of the node's path, which is `other`, has died and is held at its last place.
+    TargetLost,
+    /// The node's helm has entered its gate, which is `other`.
+    GateCleared,
+    /// A [`Command`](crate::Command) on the node was refused, and changed nothing.
+    Refused,
+    /// A [`Command::Callback`](crate::Command::Callback) has run. `other` and `path` are those of the event that triggered it.
+    Callback,
+}
+
+/// The part of an event that handlers match.
+#[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Cause {
+    pub(crate) kind: EventKind,
+    pub(crate) node: NodeId,
+    pub(crate) other: Option<NodeId>,
+    pub(crate) path: Option<Arc<str>>,
+}
+
+impl Cause {
+    #[inline]
+    pub(crate) fn new(kind: EventKind, node: NodeId, other: Option<NodeId>) -> Self {
+        Self {
+            kind,
+            node,
+            other,
+            path: None,
+        }
+    }
+
+    pub(crate) fn on_path(self, path: &Arc<str>) -> Self {
+        Self {
+            path: Some(path.clone()),
+            ..self
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Detail {
+    None,
+    Tag(u64),
+    Error(Box<Error>),
+}
+
+/// Something that happened to a node, from [`Scene::take_events`](crate::Scene::take_events).
+#[derive(Debug, Clone, PartialEq)]
+pub struct Event {
+    pub(crate) cause: Cause,
+    pub(crate) detail: Detail,
+}
+
+impl Event {
+    /// What happened.
+    pub fn kind(&self) -> EventKind {
+        self.cause.kind
+    }
+
+    /// To whom. It may be dead by now.
+    pub fn node(&self) -> NodeId {
+        self.cause.node
+    }
+
+    /// The other node, for the kinds that have one.
+    pub fn other(&self) -> Option<NodeId> {
+        self.cause.other
+    }
+
+    /// The name of the path, for the kinds that concern one.
+    pub fn path(&self) -> Option<&str> {
+        self.cause.path.as_deref()
+    }
+
+    /// Why a command was refused.
+    pub fn error(&self) -> Option<&Error> {
+        match &self.detail {
+            Detail::Error(error) => Some(error),
+            _ => None,
+        }
+    }
+
+    /// The tag of a callback.
+    pub fn tag(&self) -> Option<u64> {
+        match self.detail {
+            Detail::Tag(tag) => Some(tag),
+            _ => None,
+        }
+    }
+}
+
+/// Something that is probably not what was meant. Each is given once for a node.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Warning {
+    /// A car has a velocity, which is ignored.
+    CarHasVelocity {
+        /// The car.
+        car: NodeId,
+    },
+    /// A leader's fixed ring does not reach its last car, which waits at the oldest sample.
+    HistoryTooShort {
+        /// The leader.
+        leader: NodeId,
+        /// The capacity that would reach it, at the frame rate so far.
+        needed: usize,
+    },
+    /// A history has reached its memory limit, and covers less than was asked for.
+    HistoryAtLimit {
+        /// The node that records.
+        leader: NodeId,
+        /// The most samples that it may hold.
+        limit: usize,
+    },
+    /// A driver would have given the node a pose that is not finite, so it stays where it was.
+    Overflow {
+        /// The node.
+        node: NodeId,
+    },
+}
+
+impl Warning {
+    /// The message, with nodes called what `name` calls them.
+    pub fn describe(&self, name: impl Fn(NodeId) -> String) -> String {
+        match *self {
+            Self::CarHasVelocity { car } => {
+                format!(
+                    "the velocity of {} is ignored, because the trail alone places a car",
+                    name(car)
+                )
+            }
+            Self::HistoryTooShort { leader, needed } => {
+                format!(
+                    "the history of {} does not reach its last car; that needs a capacity of {needed}",
+                    name(leader)
+                )
+            }
+            Self::HistoryAtLimit { leader, limit } => {
+                format!(
+                    "the history of {} is at its limit of {limit} samples, and covers less than is needed",
+                    name(leader)
+                )
+            }
+            Self::Overflow { node } => format!(
+                "the pose of {} would overflow, so it stays where it was",
+                name(node)
+            ),
+        }
+    }
+
+    /// The node, and a bit for the kind.
+    pub(crate) fn key(&self) -> (NodeId, u8) {
+        match *self {
+            Self::CarHasVelocity { car } => (car, 1),
+            Self::HistoryTooShort { leader, .. } => (leader, 2),
+            Self::HistoryAtLimit { leader, .. } => (leader, 4),
+            Self::Overflow { node } => (node, 8),
+        }
+    }
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.describe(|node| node.to_string()))
+    }
+}

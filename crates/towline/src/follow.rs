@@ -1,0 +1,326 @@
+use std::f64::consts::LN_2;
+use std::sync::Arc;
+
+use glam::{DQuat, DVec3};
+
+use crate::NodeId;
+use crate::error::{Result, finite_vector, not_negative, positive};
+use crate::math::{from_rotation_vector, to_rotation_vector};
+
+/// A one-way attachment: the follower reads its target on every step, and is not its child.
+///
+/// The switches apply in world space, in the order in which they are listed here. All start off.
+///
+/// ```
+/// # use towline::{Follow, Pose, Scene};
+/// let mut scene = Scene::new();
+/// let unit = scene.spawn(Pose::at(5.0, 0.0, 0.0).with_angle(1.0))?;
+/// let bar = scene.spawn(Pose::IDENTITY)?;
+/// scene.set_follow(bar, Follow::new(unit).snap_position(true).world_offset([0.0, 2.0, 0.0]))?;
+/// scene.step(1.0 / 60.0)?;
+/// assert_eq!(scene.world_pose(bar), Some(Pose::at(5.0, 2.0, 0.0)));
+/// # Ok::<(), towline::Error>(())
+/// ```
+#[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Follow {
+    pub(crate) target: NodeId,
+    pub(crate) socket: Option<Arc<str>>,
+    pub(crate) inherit_velocity: bool,
+    pub(crate) snap_position: bool,
+    pub(crate) snap_rotation: bool,
+    pub(crate) look_at: bool,
+    pub(crate) offset: DVec3,
+    pub(crate) world_offset: DVec3,
+    pub(crate) look_offset: DVec3,
+    half_life: f64,
+    turn_half_life: Option<f64>,
+    stop_distance: f64,
+    max_speed: Option<f64>,
+}
+
+impl Follow {
+    /// Follows `target`. While that is dead or has no pose, the follower is left alone.
+    pub fn new(target: NodeId) -> Self {
+        Self {
+            target,
+            socket: None,
+            inherit_velocity: false,
+            snap_position: false,
+            snap_rotation: false,
+            look_at: false,
+            offset: DVec3::ZERO,
+            world_offset: DVec3::ZERO,
+            look_offset: DVec3::ZERO,
+            half_life: 0.0,
+            turn_half_life: None,
+            stop_distance: 0.0,
+            max_speed: None,
+        }
+    }
+
+    /// The node that is followed, or under which the socket is sought.
+    pub fn target(&self) -> NodeId {
+        self.target
+    }
+
+    /// The same options with another target.
+    #[must_use]
+    pub fn retarget(self, target: NodeId) -> Self {
+        Self { target, ..self }
+    }
+
+    /// Follows the node of this name below the target instead, as soon as there is one.
+    #[must_use]
+    pub fn socket(self, name: &str) -> Self {
+        Self {
+            socket: Some(name.into()),
+            ..self
+        }
+    }
+
+    /// Adds the target's [`Velocity`](crate::Velocity) to the follower's own motion, as a log carries a frog.
+    #[must_use]
+    pub fn inherit_velocity(self, inherit_velocity: bool) -> Self {
+        Self {
+            inherit_velocity,
+            ..self
+        }
+    }
+
+    /// Takes the target's position plus the offsets. It wins over `inherit_velocity`.
+    #[must_use]
+    pub fn snap_position(self, snap_position: bool) -> Self {
+        Self {
+            snap_position,
+            ..self
+        }
+    }
+
+    /// Takes the target's world rotation. The follower's scale is untouched.
+    #[must_use]
+    pub fn snap_rotation(self, snap_rotation: bool) -> Self {
+        Self {
+            snap_rotation,
+            ..self
+        }
+    }
+
+    /// Turns the nose to the target and keeps upright. It wins over `snap_rotation`.
+    #[must_use]
+    pub fn look_at(self, look_at: bool) -> Self {
+        Self { look_at, ..self }
+    }
+
+    /// Where to snap to, in the target's frame.
+    #[must_use]
+    pub fn offset(self, offset: impl Into<DVec3>) -> Self {
+        Self {
+            offset: offset.into(),
+            ..self
+        }
+    }
+
+    /// A further offset in the world's frame, which does not turn with the target.
+    #[must_use]
+    pub fn world_offset(self, offset: impl Into<DVec3>) -> Self {
+        Self {
+            world_offset: offset.into(),
+            ..self
+        }
+    }
+
+    /// The point to look at, in the target's frame.
+    #[must_use]
+    pub fn look_offset(self, offset: impl Into<DVec3>) -> Self {
+        Self {
+            look_offset: offset.into(),
+            ..self
+        }
+    }
+
+    /// Closes half of the remaining gap in this many seconds, with the same lag at any frame rate.
+    #[must_use]
+    pub fn half_life(self, seconds: f64) -> Self {
+        Self {
+            half_life: seconds,
+            ..self
+        }
+    }
+
+    /// A half-life for turning, in place of [`half_life`](Self::half_life).
+    #[must_use]
+    pub fn turn_half_life(self, seconds: f64) -> Self {
+        Self {
+            turn_half_life: Some(seconds),
+            ..self
+        }
+    }
+
+    /// Ends the approach this far short. A follower that is nearer stays where it is.
+    #[must_use]
+    pub fn stop_distance(self, stop_distance: f64) -> Self {
+        Self {
+            stop_distance,
+            ..self
+        }
+    }
+
+    /// Limits the approach to this many units a second.
+    #[must_use]
+    pub fn max_speed(self, speed: f64) -> Self {
+        Self {
+            max_speed: Some(speed),
+            ..self
+        }
+    }
+
+    pub(crate) fn validate(&self) -> Result {
+        finite_vector("offset", self.offset)?;
+        finite_vector("worldOffset", self.world_offset)?;
+        finite_vector("lookOffset", self.look_offset)?;
+        not_negative("halfLife", self.half_life)?;
+        not_negative("turnHalfLife", self.turning_half_life())?;
+        not_negative("stopDistance", self.stop_distance)?;
+        self.max_speed
+            .map_or(Ok(()), |speed| positive("maxSpeed", speed))
+    }
+
+    #[inline]
+    fn turning_half_life(&self) -> f64 {
+        self.turn_half_life.unwrap_or(self.half_life)
+    }
+
+    #[inline]
+    pub(crate) fn moves_rigidly(&self) -> bool {
+        self.half_life == 0.0 && self.stop_distance == 0.0 && self.max_speed.is_none()
+    }
+
+    #[inline]
+    pub(crate) fn turns_rigidly(&self) -> bool {
+        self.turning_half_life() == 0.0
+    }
+
+    /// Where a follower at `from` gets to while its goal moves evenly from `before` to `goal`.
+    #[inline]
+    pub(crate) fn approach(
+        &self,
+        from: DVec3,
+        before: DVec3,
+        goal: DVec3,
+        decay: &mut Decay,
+    ) -> DVec3 {
+        let mut short = DVec3::ZERO;
+        if self.stop_distance > 0.0 {
+            let gap = from.distance(goal);
+            if gap <= self.stop_distance {
+                return from;
+            }
+            short = (from - goal) * (self.stop_distance / gap);
+        }
+        let mut lag = DVec3::ZERO;
+        if self.half_life > 0.0 {
+            if decay.dt == 0.0 {
+                return from;
+            }
+            lag = decay.lag(self.half_life, from - before - short, goal - before);
+            if (short + lag).length_squared() < short.length_squared() {
+                lag = DVec3::ZERO;
+            }
+        }
+        let to = goal + (short + lag);
+        match self.max_speed.map(|speed| speed * decay.dt) {
+            Some(reach) if from.distance(to) > reach => {
+                from + (to - from) * (reach / from.distance(to))
+            }
+            _ => to,
+        }
+    }
+
+    /// Like `approach`, for a damped rotation.
+    #[inline]
+    pub(crate) fn turn(&self, from: DQuat, before: DQuat, goal: DQuat, decay: &mut Decay) -> DQuat {
+        if decay.dt == 0.0 || (from == goal && before == goal) {
+            return from;
+        }
+        let since_before = |rotation: DQuat| to_rotation_vector(rotation * before.conjugate());
+        from_rotation_vector(decay.lag(
+            self.turning_half_life(),
+            since_before(from),
+            since_before(goal),
+        )) * goal
+    }
+}
+
+/// The exact solution of `x' = k (goal − x)` over one step, for a goal that moves evenly.
+#[derive(Debug)]
+pub(crate) struct Decay {
+    dt: f64,
+    /// The factors of the two latest half-lives, which most followers share.
+    known: [(f64, f64, f64); 2],
+}
+
+impl Decay {
+    pub(crate) fn over(dt: f64) -> Self {
+        Self {
+            dt,
+            known: [(0.0, 0.0, 0.0); 2],
+        }
+    }
+
+    #[inline]
+    pub(crate) fn dt(&self) -> f64 {
+        self.dt
+    }
+
+    /// The lag after the step, from the lag before it and the goal's move during it.
+    #[inline]
+    fn lag(&mut self, half_life: f64, lag: DVec3, moved: DVec3) -> DVec3 {
+        let (_, kept, trailing) = match self.known {
+            [known, _] | [_, known] if known.0 == half_life => known,
+            _ => self.learn(half_life),
+        };
+        lag * kept - moved * trailing
+    }
+
+    fn learn(&mut self, half_life: f64) -> (f64, f64, f64) {
+        let rate = LN_2 * self.dt / half_life;
+        let closed = -libm::expm1(-rate);
+        let known = (
+            half_life,
+            1.0 - closed,
+            if rate > 0.0 { closed / rate } else { 1.0 },
+        );
+        self.known = [known, self.known[0]];
+        known
+    }
+}
+
+/// A follow and what it remembers.
+#[derive(Debug, Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Follower {
+    pub(crate) follow: Follow,
+    /// The target, or its socket once that is found.
+    pub(crate) aim: NodeId,
+    pub(crate) memory: Memory,
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Memory {
+    /// The goals at the last step. Only a damped follower keeps them.
+    pub(crate) position: Option<DVec3>,
+    pub(crate) rotation: Option<DQuat>,
+    /// The target's pending teleport came before the link was made.
+    pub(crate) missed_jump: bool,
+}
+
+#[cfg(feature = "serde")]
+impl Follower {
+    pub(crate) fn validate(&self) -> Result {
+        finite_vector("goal", self.memory.position.unwrap_or_default())?;
+        crate::math::unit(self.memory.rotation.unwrap_or_default())?;
+        self.follow.validate()
+    }
+}

@@ -1,0 +1,272 @@
+//! Flies an aim ahead of time to see how near it comes to the rocks, and finds a way round.
+//!
+//! Lengths are in turning radii, from the craft.
+
+use glam::DVec3;
+
+use super::flight::{Aim, Flight};
+use super::{Ball, CAREFUL_APPROACHES};
+use crate::math::{atan2, sin_cos};
+
+/// How many of the nearest rocks are watched.
+const MOST_ROCKS: usize = 64;
+/// How far ahead a course is flown.
+const HORIZON: f64 = 5.0;
+/// A straight course sees a rock this many of its radii sooner, so a big one gets a wide curve.
+const SIGHT_PER_RADIUS: f64 = 3.0;
+/// The length of a step of a foreseen flight.
+const STRIDE: f64 = 0.125;
+/// The clear way that is needed beyond a gate.
+const OVERRUN: f64 = 2.0;
+/// The berth that a rock is given: this much, and this share of its radius.
+const BERTH: f64 = 0.2;
+const BERTH_PER_RADIUS: f64 = 0.15;
+/// The angles off the wanted course that are tried, in radians.
+const DEFLECTIONS: [f64; 17] = [
+    0.0, 0.04, 0.08, 0.13, 0.19, 0.26, 0.34, 0.44, 0.56, 0.7, 0.87, 1.07, 1.3, 1.6, 2.0, 2.5, 3.0,
+];
+/// The ways to deflect, as (level, upward). The first two stay in a flat world's plane.
+const BEARINGS: [(f64, f64); 12] = {
+    const COS_30: f64 = 0.866_025_403_784_438_6;
+    [
+        (1.0, 0.0),
+        (-1.0, 0.0),
+        (0.0, 1.0),
+        (0.0, -1.0),
+        (COS_30, 0.5),
+        (-COS_30, 0.5),
+        (COS_30, -0.5),
+        (-COS_30, -0.5),
+        (0.5, COS_30),
+        (-0.5, COS_30),
+        (0.5, -COS_30),
+        (-0.5, -COS_30),
+    ]
+};
+/// What the heading already held is worth, in radians of deflection. It stops dithering.
+const LOYALTY: f64 = 0.2;
+
+#[derive(Clone, Copy, Default)]
+struct Rock {
+    centre: DVec3,
+    radius: f64,
+    berth: f64,
+    gap: f64,
+}
+
+/// The rocks near a craft.
+pub(super) struct Lookout {
+    rocks: [Rock; MOST_ROCKS],
+    count: usize,
+    step: f64,
+    sight_per_radius: f64,
+    /// Whether a gate may only be entered with a way out beyond it.
+    needs_way_out: bool,
+}
+
+impl Lookout {
+    /// Watches the nearest of `balls`, for a craft that moves `step` at a time and has failed to
+    /// reach its gate `failures` times.
+    pub(super) fn new(
+        balls: impl Iterator<Item = Ball>,
+        aim: Aim,
+        step: f64,
+        failures: u32,
+    ) -> Self {
+        // Looking further is what gets a craft out of a dead end.
+        let sight_per_radius = SIGHT_PER_RADIUS * (1.0 + 2.0 * f64::from(failures));
+        let mut rocks = [Rock::default(); MOST_ROCKS];
+        let mut count = 0;
+        for Ball { centre, radius } in balls {
+            let gap = centre.length() - radius;
+            let in_sight = gap > 0.0 && gap < HORIZON + OVERRUN + sight_per_radius * radius;
+            if !in_sight {
+                continue;
+            }
+            // Ask for no more room than the craft has now, or than the gate leaves.
+            let mut berth = (BERTH + BERTH_PER_RADIUS * radius).min(gap);
+            if let Aim::Gate(gate) = aim {
+                berth = berth.min((gate.centre.distance(centre) - radius).max(0.25 * BERTH));
+            }
+            let place = rocks[..count].partition_point(|rock| rock.gap <= gap);
+            if place < MOST_ROCKS {
+                count = (count + 1).min(MOST_ROCKS);
+                rocks.copy_within(place..count - 1, place + 1);
+                rocks[place] = Rock {
+                    centre,
+                    radius,
+                    berth,
+                    gap,
+                };
+            }
+        }
+        Self {
+            rocks,
+            count,
+            step,
+            sight_per_radius,
+            needs_way_out: failures <= CAREFUL_APPROACHES,
+        }
+    }
+
+    /// The heading to hold instead of steering for `aim`, if any. `held` is the last answer.
+    pub(super) fn detour(&self, flight: Flight, aim: Aim, held: Option<DVec3>) -> Option<DVec3> {
+        if self.count == 0 {
+            return None;
+        }
+        let direct = self.risk(flight, aim, HORIZON, f64::INFINITY);
+        if direct <= cost_of_intrusion(if held.is_some() { 0.15 } else { 0.4 }) {
+            return None;
+        }
+        let (wanted, range) = match aim {
+            Aim::Gate(gate) => {
+                let to_gate = gate.centre - flight.position;
+                (to_gate.normalize_or(flight.nose), to_gate.length())
+            }
+            _ => (flight.nose, f64::INFINITY),
+        };
+        let range = range.max(1.0) + OVERRUN;
+        let present = held.unwrap_or(flight.nose);
+        let mut best = (None, direct + if held.is_some() { LOYALTY } else { 0.0 });
+        let mut consider = |heading: DVec3, bonus: f64| {
+            let climb = (heading - wanted).dot(flight.up).abs();
+            let effort = angle(heading, wanted) + 0.6 * angle(heading, present) + 0.3 * climb;
+            let budget = best.1 - effort + bonus;
+            if budget > 0.0 {
+                let risk = self.risk(flight, Aim::Heading(heading), range, budget);
+                if risk < budget - 1e-9 {
+                    best = (Some(heading), effort - bonus + risk);
+                }
+            }
+        };
+        consider(present, if held.is_some() { LOYALTY } else { 0.0 });
+        for axis in [wanted, flight.nose] {
+            for deflection in DEFLECTIONS {
+                for heading in fan(&flight, axis, deflection, BEARINGS.len()) {
+                    consider(heading, 0.0);
+                }
+            }
+        }
+        best.0
+    }
+
+    /// What steering for `aim` risks, in radians of deflection that would be worth avoiding it.
+    /// Gives up once that passes `budget`. Nothing beyond `range` counts.
+    fn risk(&self, mut flight: Flight, aim: Aim, range: f64, budget: f64) -> f64 {
+        let stride = STRIDE.max(self.step);
+        // A real step turns first and then moves, so its chord leads the arc by half a step.
+        let lead = 0.5 + 0.5 * self.step / stride;
+        let aim = match aim {
+            // Long strides cannot thread a small gate as real steps do.
+            Aim::Gate(Ball { centre, radius }) => Aim::Gate(Ball {
+                centre,
+                radius: radius.max(0.25 * STRIDE),
+            }),
+            other => other,
+        };
+        let (mut worst, mut flown) = (0.0_f64, 0.0);
+        let enters = |gate: Ball, from: DVec3, along: DVec3| {
+            let to_gate = gate.centre - from;
+            to_gate.length() > gate.radius && miss(to_gate, along, stride) <= gate.radius
+        };
+        while flown < range.min(HORIZON) && worst < budget {
+            let (from, old_nose) = (flight.position, flight.nose);
+            flight.steer(aim, stride);
+            flight.turn(stride);
+            let along = old_nose.lerp(flight.nose, lead).normalize_or(flight.nose);
+            flight.position += along * stride;
+            worst = worst.max(self.risk_of_leg(from, along, flown, |_| stride));
+            flown += stride;
+            match aim {
+                Aim::Gate(gate) if enters(gate, from, along) => {
+                    return worst.max(self.risk_beyond_gate(flight));
+                }
+                Aim::Heading(heading) if flight.nose.dot(heading) > 0.9999 => break,
+                _ => {}
+            }
+        }
+        let range = match aim {
+            Aim::Heading(_) => range - flown,
+            Aim::Gate(gate) => {
+                let to_gate = gate.centre - flight.position;
+                if to_gate.normalize_or_zero().dot(flight.nose) < 0.99 {
+                    return worst;
+                }
+                to_gate.length() - gate.radius
+            }
+            Aim::Weave { .. } => f64::INFINITY,
+        };
+        let sight = |rock: &Rock| range.min(HORIZON - flown + self.sight_per_radius * rock.radius);
+        worst.max(self.risk_of_leg(flight.position, flight.nose, flown, sight))
+    }
+
+    /// The risk of the best way on from a gate just entered.
+    fn risk_beyond_gate(&self, flight: Flight) -> f64 {
+        if !self.needs_way_out {
+            return 0.0;
+        }
+        let ways_out = std::iter::once(flight.nose).chain(fan(&flight, flight.nose, 1.5, 4));
+        ways_out.fold(f64::INFINITY, |least, heading| {
+            least.min(self.risk(flight, Aim::Heading(heading), OVERRUN, least))
+        })
+    }
+
+    fn risk_of_leg(
+        &self,
+        from: DVec3,
+        along: DVec3,
+        flown: f64,
+        length: impl Fn(&Rock) -> f64,
+    ) -> f64 {
+        let mut worst = 0.0_f64;
+        for rock in &self.rocks[..self.count] {
+            let to_rock = rock.centre - from;
+            let clearance = miss(to_rock, along, length(rock)) - rock.radius;
+            if clearance < rock.berth {
+                // There will be more chances to avoid a rock that is far off.
+                let distance = flown + (to_rock.length() - rock.radius).max(0.0);
+                let urgency = 1.0 + 4.0 / (1.0 + distance * distance);
+                worst = worst.max(cost_of_intrusion(1.0 - clearance / rock.berth) * urgency);
+            }
+        }
+        worst
+    }
+}
+
+/// `depth` is 0 at the edge of a rock's berth and 1 on the rock.
+fn cost_of_intrusion(depth: f64) -> f64 {
+    let berth = depth.min(1.0);
+    let hit = if depth > 0.9 {
+        20.0 - 10.0 / depth
+    } else {
+        0.0
+    };
+    3.0 * berth * berth + hit
+}
+
+/// Up to `count` headings that lie `deflection` off `axis`.
+pub(super) fn fan(
+    flight: &Flight,
+    axis: DVec3,
+    deflection: f64,
+    count: usize,
+) -> impl Iterator<Item = DVec3> + use<> {
+    let (level, upward) = flight.across(axis);
+    let (sin, cos) = sin_cos(deflection);
+    let count = match flight.flat {
+        _ if deflection == 0.0 => 1,
+        true => 2,
+        false => count,
+    };
+    let bearings = BEARINGS.into_iter().take(count);
+    bearings.map(move |(x, y)| axis * cos + (level * x + upward * y) * sin)
+}
+
+/// How near a leg from the origin comes to `point`.
+pub(super) fn miss(point: DVec3, along: DVec3, length: f64) -> f64 {
+    point.distance(along * point.dot(along).min(length).max(0.0))
+}
+
+fn angle(a: DVec3, b: DVec3) -> f64 {
+    atan2(a.cross(b).length(), a.dot(b))
+}

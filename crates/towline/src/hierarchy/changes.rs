@@ -1,0 +1,218 @@
+//! The change list. Writes note their own channels; what passes down the tree is worked out when the list is taken.
+
+use std::collections::BTreeSet;
+use std::ops::{BitOr, BitOrAssign};
+
+use super::Hierarchy;
+use super::propagate::drain_parents_first;
+use crate::store::{Bits, Slot};
+use crate::{NodeId, Pose};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) struct Channels(u8);
+
+impl Channels {
+    pub(super) const NONE: Self = Self(0);
+    pub(super) const POSITION: Self = Self(1);
+    pub(super) const ROTATION: Self = Self(2);
+    pub(super) const SCALE: Self = Self(4);
+    pub(super) const ALL: Self = Self(7);
+    pub(super) const CAME_BACK: Self = Self(8);
+    const WENT: Self = Self(16);
+
+    #[inline]
+    pub(super) fn between(old: &Pose, new: &Pose) -> Self {
+        let differs = |old: &[f64], new: &[f64]| {
+            old.iter()
+                .zip(new)
+                .fold(false, |any, (a, b)| any | (a != b))
+        };
+        let position = differs(&old.position.to_array(), &new.position.to_array());
+        let rotation = differs(&old.rotation.to_array(), &new.rotation.to_array());
+        let scale = differs(&old.scale.to_array(), &new.scale.to_array());
+        // A zero scale hides the rotation from a fit, and a mirror can pass for a turn.
+        let rotation = rotation || scale && old.scale.min(new.scale).min_element() <= 0.0;
+        Self(u8::from(position) | u8::from(rotation) << 1 | u8::from(scale) << 2)
+    }
+
+    #[inline]
+    pub(super) fn contains(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    /// What a change of these channels in a parent's world pose can do to a child's.
+    #[inline]
+    fn passed_down(self) -> Self {
+        if self.contains(Self::SCALE) {
+            Self::ALL
+        } else if self.contains(Self::ROTATION) {
+            Self::POSITION | Self::ROTATION
+        } else {
+            Self(self.0 & Self::POSITION.0)
+        }
+    }
+}
+
+impl BitOr for Channels {
+    type Output = Self;
+
+    #[inline]
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl BitOrAssign for Channels {
+    #[inline]
+    fn bitor_assign(&mut self, other: Self) {
+        self.0 |= other.0;
+    }
+}
+
+/// A node whose world pose may have changed, from [`Scene::take_changes`](crate::Scene::take_changes).
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Change {
+    node: NodeId,
+    channels: Channels,
+}
+
+impl Change {
+    /// The node.
+    #[inline]
+    pub fn node(&self) -> NodeId {
+        self.node
+    }
+
+    /// Whether its world position may have changed.
+    #[inline]
+    pub fn position(&self) -> bool {
+        self.channels.contains(Channels::POSITION)
+    }
+
+    /// Whether its world rotation may have changed.
+    #[inline]
+    pub fn rotation(&self) -> bool {
+        self.channels.contains(Channels::ROTATION)
+    }
+
+    /// Whether its world scale or shear may have changed.
+    #[inline]
+    pub fn scale(&self) -> bool {
+        self.channels.contains(Channels::SCALE)
+    }
+
+    /// Whether a restore removed the node. If its handle has been given out again since, a second entry follows.
+    #[inline]
+    pub fn went(&self) -> bool {
+        self.channels.contains(Channels::WENT)
+    }
+
+    /// Whether a restore brought the node back.
+    #[inline]
+    pub fn came_back(&self) -> bool {
+        self.channels.contains(Channels::CAME_BACK)
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct ChangeLog {
+    /// Nodes composed since `start_watching`.
+    pub(super) recent: Bits,
+    /// Nodes composed before that, and not yet taken.
+    earlier: Bits,
+    /// While set, taking the list leaves `recent` for `has_moved` to read.
+    watching: bool,
+    pub(super) went: BTreeSet<NodeId>,
+}
+
+impl ChangeLog {
+    #[inline]
+    pub(super) fn forget(&mut self, slot: Slot) {
+        self.recent.remove(slot);
+        self.earlier.remove(slot);
+    }
+}
+
+impl Hierarchy {
+    /// From now on, `has_moved` tells which world poses have been disturbed.
+    pub(crate) fn start_watching(&mut self) {
+        self.update();
+        self.changes.earlier.absorb(&mut self.changes.recent);
+        self.changes.watching = true;
+    }
+
+    #[inline]
+    pub(crate) fn is_watching(&self) -> bool {
+        self.changes.watching
+    }
+
+    pub(crate) fn stop_watching(&mut self) {
+        self.changes.watching = false;
+    }
+
+    #[inline]
+    pub(crate) fn has_moved(&mut self, slot: Slot) -> bool {
+        if !self.written.is_empty() {
+            self.spread(usize::MAX);
+        }
+        self.changes.recent.contains(slot) || self.stale.contains(slot)
+    }
+
+    /// In ascending order of handle.
+    pub(crate) fn take_changes(&mut self) -> Vec<Change> {
+        self.update();
+        let Self {
+            nodes,
+            worlds,
+            changes,
+            stack,
+            ..
+        } = self;
+        for (index, word) in changes.recent.words() {
+            changes.earlier.insert_word(index, word);
+        }
+        if !changes.watching {
+            changes.recent.clear();
+        }
+        let mut list = Vec::with_capacity(changes.earlier.len() + changes.went.len());
+        let change = |node, channels| Change { node, channels };
+        list.extend(
+            changes
+                .earlier
+                .iter()
+                .map(|slot| change(nodes.id(slot), Channels::NONE)),
+        );
+
+        let (metas, frames) = (&mut nodes.metas, &nodes.frames);
+        drain_parents_first(&mut changes.earlier, frames, stack, |slot| {
+            let frame = frames[slot as usize];
+            let own = metas[slot as usize].channels;
+            let above = frame
+                .parent()
+                .map_or(Channels::NONE, |parent| metas[parent as usize].channels);
+            let mut channels = own | above.passed_down();
+            // Under a stretched parent, turning changes the fitted scale and scaling the fitted rotation.
+            let bent = Channels::ROTATION | Channels::SCALE;
+            if own.contains(bent)
+                && channels | bent != channels
+                && frame
+                    .parent()
+                    .is_some_and(|parent| !worlds[parent as usize].is_uniform())
+            {
+                channels |= bent;
+            }
+            metas[slot as usize].channels = channels;
+        });
+        list.retain_mut(|change| {
+            let meta = &mut metas[change.node.index() as usize];
+            change.channels = std::mem::replace(&mut meta.channels, Channels::NONE);
+            change.channels != Channels::NONE
+        });
+        if !changes.went.is_empty() {
+            let went = std::mem::take(&mut changes.went);
+            list.extend(went.into_iter().map(|node| change(node, Channels::WENT)));
+            list.sort_by_key(|change| (change.node, !change.went()));
+        }
+        list
+    }
+}

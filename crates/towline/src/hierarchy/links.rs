@@ -1,0 +1,144 @@
+use crate::store::{Bits, NONE, Slot, reusing_clone};
+
+/// What a walk downward reads.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Below {
+    pub(super) first_child: Slot,
+    pub(super) next_sibling: Slot,
+}
+
+reusing_clone! {
+    /// One forest over the slots. The order of siblings is an accident, and must not reach a result.
+    #[derive(Debug, Default)]
+    pub(crate) struct Links {
+        parents: Vec<Slot>,
+        pub(super) below: Vec<Below>,
+        previous_siblings: Vec<Slot>,
+    }
+}
+
+impl Links {
+    pub(super) const BYTES_A_NODE: usize = 2 * size_of::<Slot>() + size_of::<Below>();
+
+    pub(super) fn reserve_exact(&mut self, more: usize) {
+        self.parents.reserve_exact(more);
+        self.below.reserve_exact(more);
+        self.previous_siblings.reserve_exact(more);
+    }
+
+    #[inline]
+    pub(super) fn push(&mut self) {
+        self.parents.push(NONE);
+        self.below.push(Below {
+            first_child: NONE,
+            next_sibling: NONE,
+        });
+        self.previous_siblings.push(NONE);
+    }
+
+    #[inline]
+    pub(crate) fn parent(&self, slot: Slot) -> Option<Slot> {
+        some(self.parents[slot as usize])
+    }
+
+    #[inline]
+    pub(crate) fn has_children(&self, slot: Slot) -> bool {
+        self.below[slot as usize].first_child != NONE
+    }
+
+    #[inline]
+    pub(crate) fn children(&self, slot: Slot) -> impl Iterator<Item = Slot> {
+        let first = some(self.below[slot as usize].first_child);
+        std::iter::successors(first, |&child| {
+            some(self.below[child as usize].next_sibling)
+        })
+    }
+
+    /// From the parent up to the root.
+    pub(crate) fn ancestors(&self, slot: Slot) -> impl Iterator<Item = Slot> {
+        std::iter::successors(self.parent(slot), |&above| self.parent(above))
+    }
+
+    /// `root` and everything below it, parents first, without allocating.
+    pub(crate) fn subtree(&self, root: Slot) -> impl Iterator<Item = Slot> {
+        std::iter::successors(Some(root), move |&slot| {
+            some(self.below[slot as usize].first_child).or_else(|| {
+                let upward = std::iter::once(slot).chain(self.ancestors(slot));
+                upward
+                    .take_while(|&above| above != root)
+                    .find_map(|above| some(self.below[above as usize].next_sibling))
+            })
+        })
+    }
+
+    /// Makes `slot` a child of `parent`, or a root. The caller has ruled out a cycle.
+    #[inline]
+    pub(super) fn set(&mut self, slot: Slot, parent: Option<Slot>) {
+        if let Some(old) = self.parent(slot) {
+            let next = self.below[slot as usize].next_sibling;
+            let previous = self.previous_siblings[slot as usize];
+            match some(previous) {
+                Some(previous) => self.below[previous as usize].next_sibling = next,
+                None => self.below[old as usize].first_child = next,
+            }
+            if next != NONE {
+                self.previous_siblings[next as usize] = previous;
+            }
+        }
+        let next = parent.map_or(NONE, |parent| {
+            std::mem::replace(&mut self.below[parent as usize].first_child, slot)
+        });
+        if next != NONE {
+            self.previous_siblings[next as usize] = slot;
+        }
+        self.parents[slot as usize] = parent.unwrap_or(NONE);
+        self.below[slot as usize].next_sibling = next;
+        self.previous_siblings[slot as usize] = NONE;
+    }
+
+    /// The cycle that linking `child` to `parent` would close, starting at `child`.
+    ///
+    /// A cycle is no longer than the child's subtree is large, so the cost is the smaller of that
+    /// and the parent's depth, and a chain can be linked from either end.
+    pub(super) fn cycle_with(&self, child: Slot, parent: Slot) -> Option<Vec<Slot>> {
+        let upward = || std::iter::once(parent).chain(self.ancestors(parent));
+        let length = upward()
+            .zip(self.subtree(child))
+            .position(|(above, _)| above == child)?;
+        Some(
+            std::iter::once(child)
+                .chain(upward().take(length))
+                .collect(),
+        )
+    }
+
+    /// The first cycle that all these links together would close. The last link of a child counts.
+    pub(super) fn cycle_among(&self, links: &[(Slot, Slot)]) -> Option<Vec<Slot>> {
+        // A few links in a large scene must not pay for a copy of all the parents.
+        let mut changed: Vec<_> = links.iter().rev().copied().collect();
+        changed.sort_by_key(|link| link.0);
+        changed.dedup_by_key(|link| link.0);
+        let parent = |slot: Slot| match changed.binary_search_by_key(&slot, |link| link.0) {
+            Ok(index) => Some(changed[index].1),
+            Err(_) => self.parent(slot),
+        };
+        let (mut seen, mut path) = (Bits::default(), Vec::new());
+        for &(start, _) in &changed {
+            path.clear();
+            let mut next = Some(start);
+            while let Some(slot) = next.filter(|&slot| seen.insert(slot)) {
+                path.push(slot);
+                next = parent(slot);
+            }
+            if let Some(entry) = path.iter().position(|&slot| Some(slot) == next) {
+                return Some(path.split_off(entry));
+            }
+        }
+        None
+    }
+}
+
+#[inline]
+pub(super) fn some(slot: Slot) -> Option<Slot> {
+    (slot != NONE).then_some(slot)
+}

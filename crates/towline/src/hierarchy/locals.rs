@@ -1,0 +1,143 @@
+//! Writing local poses. Callers have checked the numbers.
+
+use glam::{DMat3, DQuat, DVec3};
+
+use super::Hierarchy;
+use super::changes::Channels;
+use super::nodes::{Frame, HAS_MATRIX, LocalMatrix, NO_POSE};
+use crate::Pose;
+use crate::math::{Matrix, Mirror, fit};
+use crate::store::Slot;
+
+impl Hierarchy {
+    /// The identity for a node without a pose.
+    #[inline]
+    pub(crate) fn local(&self, slot: Slot) -> &Pose {
+        &self.nodes.locals[slot as usize]
+    }
+
+    #[inline]
+    pub(crate) fn local_matrix(&self, slot: Slot) -> Matrix {
+        self.nodes.local_matrix(slot)
+    }
+
+    /// Gives the node a pose if it has none.
+    #[inline]
+    pub(crate) fn set_local(&mut self, slot: Slot, pose: &Pose) {
+        let channels = self.store_local(slot, pose);
+        if channels != Channels::NONE {
+            self.mark(slot, channels);
+        }
+    }
+
+    /// Stores a pose without marking it, and says what changed.
+    #[inline]
+    pub(super) fn store_local(&mut self, slot: Slot, pose: &Pose) -> Channels {
+        let local = &mut self.nodes.locals[slot as usize];
+        let channels = Channels::between(local, pose);
+        if channels != Channels::NONE {
+            *local = *pose;
+        }
+        if channels.contains(Channels::SCALE) {
+            self.nodes.inherits |= Mirror::of(pose.scale) != Mirror::NONE;
+        }
+        if self.nodes.metas[slot as usize].flags & (NO_POSE | HAS_MATRIX) != 0 {
+            self.finish_unusual_write(slot, channels);
+        }
+        channels
+    }
+
+    #[cold]
+    fn finish_unusual_write(&mut self, slot: Slot, channels: Channels) {
+        self.set_has_pose(slot, true);
+        if channels.contains(Channels::SCALE) {
+            self.set_matrix(slot, None);
+        } else if channels.contains(Channels::ROTATION) {
+            let turn = DMat3::from_quat(self.local(slot).rotation);
+            match self.nodes.matrices.get_mut(slot) {
+                Some(LocalMatrix {
+                    linear,
+                    stretch: Some(stretch),
+                }) => *linear = turn * *stretch,
+                // Without shear the matrix differed from the pose only by rounding.
+                _ => self.store_matrix(slot, None),
+            }
+        }
+    }
+
+    /// For a node that has a pose.
+    #[inline]
+    pub(crate) fn set_position(&mut self, slot: Slot, position: DVec3) {
+        let local = &mut self.nodes.locals[slot as usize];
+        if local.position != position {
+            local.position = position;
+            self.mark(slot, Channels::POSITION);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn set_rotation(&mut self, slot: Slot, rotation: DQuat) {
+        self.set_local(
+            slot,
+            &Pose {
+                rotation,
+                ..*self.local(slot)
+            },
+        );
+    }
+
+    /// Keeps a finite `matrix` to the bit. Its pose gets the negative scales of `mirror` if they fit.
+    pub(crate) fn set_local_matrix(&mut self, slot: Slot, matrix: &Matrix, mirror: Mirror) {
+        self.set_has_pose(slot, true);
+        if self.local_matrix(slot).linear() == matrix.linear() {
+            return self.set_position(slot, matrix.position());
+        }
+        let fit = fit(matrix, mirror);
+        self.set_local(slot, &fit.pose);
+        let linear = matrix.linear();
+        let stretch = DMat3::from_quat(fit.pose.rotation).transpose() * linear;
+        let stretch = (!fit.exact && stretch.is_finite()).then_some(stretch);
+        let needed = Matrix::from_pose(self.local(slot)) != *matrix;
+        self.set_matrix(slot, needed.then_some(LocalMatrix { linear, stretch }));
+    }
+
+    /// Like `set_local_matrix`, but a matrix without shear is kept only to rounding, as a plain pose.
+    pub(crate) fn set_local_fit(&mut self, slot: Slot, matrix: &Matrix, mirror: Mirror) {
+        let fit = fit(matrix, mirror);
+        if fit.exact {
+            self.set_local(slot, &fit.pose);
+            self.set_matrix(slot, None);
+        } else {
+            self.set_local_matrix(slot, matrix, mirror);
+        }
+    }
+
+    pub(super) fn set_matrix(&mut self, slot: Slot, matrix: Option<LocalMatrix>) {
+        if self.nodes.matrices.get(slot) != matrix.as_ref() {
+            self.store_matrix(slot, matrix);
+            self.mark(slot, Channels::ROTATION | Channels::SCALE);
+        }
+    }
+
+    fn store_matrix(&mut self, slot: Slot, matrix: Option<LocalMatrix>) {
+        self.nodes.matrices.set(self.id(slot), matrix);
+        self.set_flag(slot, HAS_MATRIX, matrix.is_some());
+        self.nodes.frames[slot as usize] = Frame::new(self.frame(slot), matrix.is_some());
+    }
+
+    pub(crate) fn remove_pose(&mut self, slot: Slot) {
+        self.set_matrix(slot, None);
+        self.nodes.locals[slot as usize] = Pose::IDENTITY;
+        self.set_has_pose(slot, false);
+    }
+
+    fn set_has_pose(&mut self, slot: Slot, has_pose: bool) {
+        if self.has_pose(slot) != has_pose {
+            self.set_flag(slot, NO_POSE, !has_pose);
+            self.mark(slot, Channels::ALL);
+            for child in self.nodes.spatial.children(slot).collect::<Vec<_>>() {
+                self.reframe(child);
+            }
+        }
+    }
+}

@@ -1,0 +1,331 @@
+//! Handles, links and poses. Nothing here knows of drivers.
+//!
+//! A node stays in the slot of its handle for life, so there is nothing to re-sort: a relink
+//! rewrites a few indices. Propagation gets its locality from visiting slots in ascending order,
+//! with a parent pulled forward only when it lies after its child.
+
+mod changes;
+mod kernel;
+mod links;
+mod locals;
+mod nodes;
+mod placing;
+mod propagate;
+mod restore;
+#[cfg(feature = "serde")]
+mod saved;
+mod schedule;
+mod worlds;
+
+use std::collections::VecDeque;
+
+pub use changes::Change;
+pub use kernel::Kernel;
+pub(crate) use links::Links;
+pub(crate) use nodes::Nodes;
+#[cfg(feature = "serde")]
+pub(crate) use saved::SavedNodes;
+
+use crate::error::{Error, Result};
+use crate::id::VACANT;
+use crate::math::{Matrix, Mirror};
+use crate::store::{Bits, NONE, Slot};
+use crate::{NodeId, Pose};
+use changes::{ChangeLog, Channels};
+use nodes::{Frame, HAS_MATRIX, Inherited, Meta, NO_POSE, UNBOUND};
+use schedule::Schedule;
+
+/// Which of the two hierarchies.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Link {
+    Parent,
+    Owner,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Hierarchy {
+    nodes: Nodes,
+    worlds: Vec<Matrix>,
+    /// Nodes written to, whose descendants have not been marked yet.
+    written: Bits,
+    /// Nodes whose stored world matrix is out of date. All below such a node are in the set too.
+    stale: Bits,
+    changes: ChangeLog,
+    schedule: Schedule,
+    pub(crate) kernel: Kernel,
+    /// Zero means as many as the pool has.
+    pub(crate) threads: usize,
+    queue: VecDeque<Slot>,
+    stack: Vec<Slot>,
+}
+
+impl Hierarchy {
+    #[inline]
+    pub(crate) fn len(&self) -> usize {
+        self.nodes.alive
+    }
+
+    /// One past the highest slot ever used.
+    #[inline]
+    pub(crate) fn slot_count(&self) -> usize {
+        self.nodes.metas.len()
+    }
+
+    /// The handle of a living slot.
+    #[inline]
+    pub(crate) fn id(&self, slot: Slot) -> NodeId {
+        self.nodes.id(slot)
+    }
+
+    pub(crate) fn slots(&self) -> impl Iterator<Item = Slot> {
+        (0..)
+            .zip(&self.nodes.metas)
+            .filter(|(_, meta)| meta.is_alive())
+            .map(|(slot, _)| slot)
+    }
+
+    #[inline]
+    fn meta(&self, node: NodeId) -> Option<&Meta> {
+        self.nodes
+            .metas
+            .get(node.index() as usize)
+            .filter(|meta| meta.generation == node.generation())
+    }
+
+    /// The slot of a living node.
+    #[inline]
+    pub(crate) fn slot(&self, node: NodeId) -> Option<Slot> {
+        self.meta(node).map(|_| node.index())
+    }
+
+    /// The slot of a living node that has a pose.
+    #[inline]
+    pub(crate) fn posed(&self, node: NodeId) -> Option<Slot> {
+        self.meta(node)
+            .filter(|meta| meta.flags & NO_POSE == 0)
+            .map(|_| node.index())
+    }
+
+    /// Whether a spawn may yet give out this handle, as it does those made void by a restore.
+    pub(crate) fn is_unborn(&self, node: NodeId) -> bool {
+        let meta = self.nodes.metas.get(node.index() as usize);
+        node.index() < NONE && meta.is_none_or(|meta| meta.generation & !VACANT < node.generation())
+    }
+
+    #[inline]
+    pub(crate) fn require(&self, node: NodeId) -> Result<Slot> {
+        match self.slot(node) {
+            Some(slot) => Ok(slot),
+            None => Err(Error::NoSuchNode(node)),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn require_posed(&self, node: NodeId) -> Result<Slot> {
+        let slot = self.require(node)?;
+        if self.has_pose(slot) {
+            Ok(slot)
+        } else {
+            Err(Error::NoPose(node))
+        }
+    }
+
+    #[inline]
+    pub(crate) fn has_pose(&self, slot: Slot) -> bool {
+        self.nodes.metas[slot as usize].flags & NO_POSE == 0
+    }
+
+    #[inline]
+    pub(crate) fn links(&self, link: Link) -> &Links {
+        match link {
+            Link::Parent => &self.nodes.spatial,
+            Link::Owner => &self.nodes.owners,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn parent(&self, slot: Slot) -> Option<Slot> {
+        self.nodes.spatial.parent(slot)
+    }
+
+    /// The parent that the node composes with: none while it waits.
+    #[inline]
+    pub(crate) fn frame(&self, slot: Slot) -> Option<Slot> {
+        self.nodes.frame(slot).parent()
+    }
+
+    pub(crate) fn reserve(&mut self, more: usize) {
+        let nodes = &mut self.nodes;
+        nodes.metas.reserve_exact(more);
+        nodes.frames.reserve_exact(more);
+        nodes.locals.reserve_exact(more);
+        nodes.spatial.reserve_exact(more);
+        nodes.owners.reserve_exact(more);
+        self.worlds.reserve_exact(more);
+    }
+
+    /// Refuses if `count` more nodes would not fit.
+    #[inline]
+    pub(crate) fn require_room(&self, count: usize) -> Result {
+        let room = NONE as usize - self.slot_count() + self.nodes.free.len();
+        if count <= room {
+            Ok(())
+        } else {
+            Err(Error::TooManyNodes)
+        }
+    }
+
+    #[inline]
+    fn push_slot(&mut self) -> Slot {
+        let slot = self.slot_count();
+        if slot == self.nodes.metas.capacity() {
+            // Doubling would leave up to half of a large scene's memory unused.
+            self.reserve(slot.clamp(8, 1024).max(slot / 8));
+        }
+        let nodes = &mut self.nodes;
+        nodes.metas.push(Meta {
+            generation: VACANT,
+            flags: 0,
+            channels: Channels::NONE,
+            inherited: Inherited::default(),
+        });
+        nodes.frames.push(Frame::ROOT);
+        nodes.locals.push(Pose::IDENTITY);
+        nodes.spatial.push();
+        nodes.owners.push();
+        self.worlds.push(Matrix::IDENTITY);
+        slot as Slot
+    }
+
+    /// Makes a root from a checked pose. The caller has made sure of room.
+    #[inline]
+    pub(crate) fn spawn(&mut self, pose: Option<&Pose>) -> Slot {
+        let slot = self
+            .nodes
+            .free
+            .pop_first()
+            .unwrap_or_else(|| self.push_slot());
+        self.occupy(
+            slot,
+            self.nodes.metas[slot as usize].generation - VACANT + 1,
+            pose,
+        );
+        slot
+    }
+
+    #[inline]
+    fn occupy(&mut self, slot: Slot, generation: u32, pose: Option<&Pose>) {
+        let meta = &mut self.nodes.metas[slot as usize];
+        meta.generation = generation;
+        meta.flags = if pose.is_some() { 0 } else { NO_POSE };
+        meta.channels = Channels::NONE;
+        let pose = pose.unwrap_or(&Pose::IDENTITY);
+        self.nodes.locals[slot as usize] = *pose;
+        self.nodes.inherits |= Mirror::of(pose.scale) != Mirror::NONE;
+        self.nodes.alive += 1;
+        self.schedule.invalidate();
+        self.mark(slot, Channels::ALL);
+    }
+
+    /// Removes a node. By the end of the caller's work, none may be left linked to it.
+    #[inline]
+    pub(crate) fn despawn(&mut self, slot: Slot) {
+        let nodes = &mut self.nodes;
+        nodes.spatial.set(slot, None);
+        nodes.owners.set(slot, None);
+        nodes.matrices.remove(slot);
+        nodes.frames[slot as usize] = Frame::ROOT;
+        nodes.alive -= 1;
+        self.vacate(slot, self.nodes.metas[slot as usize].generation);
+        self.schedule.invalidate();
+        self.unmark(slot);
+    }
+
+    #[inline]
+    fn vacate(&mut self, slot: Slot, generation: u32) {
+        self.nodes.metas[slot as usize].generation = generation | VACANT;
+        // A slot that has used all its generations is retired, so that no handle comes back.
+        if generation < VACANT - 1 {
+            self.nodes.free.insert(slot);
+        }
+    }
+
+    fn cycle_error(&self, cycle: Option<Vec<Slot>>) -> Result {
+        cycle.map_or(Ok(()), |slots| {
+            Err(Error::Cycle {
+                members: slots.into_iter().map(|slot| self.id(slot)).collect(),
+            })
+        })
+    }
+
+    pub(crate) fn require_no_cycle(&self, link: Link, child: Slot, parent: Slot) -> Result {
+        self.cycle_error(self.links(link).cycle_with(child, parent))
+    }
+
+    /// The slots of many links, if all their nodes live and together they close no cycle.
+    pub(crate) fn checked_links(
+        &self,
+        link: Link,
+        pairs: &[(NodeId, NodeId)],
+    ) -> Result<Vec<(Slot, Slot)>> {
+        let slots = pairs
+            .iter()
+            .map(|&(child, parent)| Ok((self.require(child)?, self.require(parent)?)));
+        let slots = slots.collect::<Result<Vec<_>>>()?;
+        self.cycle_error(self.links(link).cycle_among(&slots))?;
+        Ok(slots)
+    }
+
+    #[inline]
+    pub(crate) fn set_owner(&mut self, slot: Slot, owner: Option<Slot>) {
+        self.nodes.owners.set(slot, owner);
+    }
+
+    /// Relinks a node and keeps its local pose. An `unbound` child is placed as a root.
+    #[inline]
+    pub(crate) fn set_parent(&mut self, slot: Slot, parent: Option<Slot>, unbound: bool) {
+        if self.parent(slot) == parent && self.is_unbound(slot) == unbound {
+            return;
+        }
+        self.nodes.spatial.set(slot, parent);
+        self.set_flag(slot, UNBOUND, unbound);
+        self.reframe(slot);
+    }
+
+    #[inline]
+    pub(crate) fn is_unbound(&self, slot: Slot) -> bool {
+        self.nodes.metas[slot as usize].flags & UNBOUND != 0
+    }
+
+    #[inline]
+    fn set_flag(&mut self, slot: Slot, flag: u8, on: bool) {
+        let flags = &mut self.nodes.metas[slot as usize].flags;
+        *flags = if on { *flags | flag } else { *flags & !flag };
+    }
+
+    /// Works out again whom the node composes with.
+    #[inline]
+    fn reframe(&mut self, slot: Slot) {
+        let flags = self.nodes.metas[slot as usize].flags;
+        let link = self.parent(slot);
+        let parent = link.filter(|&parent| flags & UNBOUND == 0 && self.has_pose(parent));
+        self.nodes.inherits |= parent != link;
+        self.nodes.frames[slot as usize] = Frame::new(parent, flags & HAS_MATRIX != 0);
+        self.schedule.invalidate();
+        self.mark(slot, Channels::ALL);
+    }
+
+    #[inline]
+    fn mark(&mut self, slot: Slot, channels: Channels) {
+        self.nodes.metas[slot as usize].channels |= channels;
+        self.written.insert(slot);
+    }
+
+    #[inline]
+    fn unmark(&mut self, slot: Slot) {
+        self.nodes.metas[slot as usize].channels = Channels::NONE;
+        self.written.remove(slot);
+        self.stale.remove(slot);
+        self.changes.forget(slot);
+    }
+}

@@ -1,0 +1,156 @@
+use glam::DMat3;
+
+use super::changes::Channels;
+use super::links::{Links, some};
+use crate::id::VACANT;
+use crate::math::{Matrix, Mirror};
+use crate::store::{Bits, NONE, Slot, Table, reusing_clone};
+use crate::{NodeId, Pose};
+
+/// The node has no pose.
+pub(super) const NO_POSE: u8 = 1;
+/// The node's parent stands in for a socket that does not exist yet.
+pub(super) const UNBOUND: u8 = 2;
+/// The node has a row in `Nodes::matrices`.
+pub(super) const HAS_MATRIX: u8 = 4;
+
+/// What a write checks and marks, together in one cache line.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Meta {
+    pub(super) generation: u32,
+    pub(super) flags: u8,
+    /// The node's own writes since the change list was last taken.
+    pub(super) channels: Channels,
+    /// As of the stored world matrix.
+    pub(super) inherited: Inherited,
+}
+
+impl Meta {
+    #[inline]
+    pub(super) fn is_alive(self) -> bool {
+        self.generation & VACANT == 0
+    }
+}
+
+/// What passes down the tree beside the matrix.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Inherited {
+    pub(crate) mirror: Mirror,
+    pub(crate) waiting: bool,
+}
+
+/// All that the kernel needs to know of a node: whose world matrix it composes with, and whether it has a matrix of its own.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) struct Frame(u32);
+
+impl Frame {
+    pub(super) const ROOT: Self = Self(NONE);
+
+    #[inline]
+    pub(super) fn new(parent: Option<Slot>, has_matrix: bool) -> Self {
+        Self(parent.unwrap_or(NONE) | u32::from(has_matrix) << 31)
+    }
+
+    /// The parent, or `NONE`, which is past the end of every column.
+    #[inline]
+    pub(super) fn index(self) -> Slot {
+        self.0 & NONE
+    }
+
+    #[inline]
+    pub(super) fn parent(self) -> Option<Slot> {
+        some(self.index())
+    }
+
+    #[inline]
+    pub(super) fn has_matrix(self) -> bool {
+        self.0 > NONE
+    }
+}
+
+/// The linear part of a local matrix that the pose does not give to the bit.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(super) struct LocalMatrix {
+    pub(super) linear: DMat3,
+    /// With shear, the part that stays when the node is turned.
+    pub(super) stretch: Option<DMat3>,
+}
+
+reusing_clone! {
+    /// What callers have written: the part of the hierarchy that a snapshot holds.
+    #[derive(Debug, Default)]
+    pub(crate) struct Nodes {
+        pub(super) metas: Vec<Meta>,
+        pub(super) frames: Vec<Frame>,
+        pub(super) locals: Vec<Pose>,
+        pub(super) matrices: Table<LocalMatrix>,
+        pub(super) spatial: Links,
+        pub(super) owners: Links,
+        pub(super) free: Bits,
+        pub(super) alive: usize,
+        /// Whether any node has ever been mirrored or has waited. Until then nothing is inherited.
+        pub(super) inherits: bool,
+    }
+}
+
+impl Nodes {
+    #[inline]
+    pub(super) fn id(&self, slot: Slot) -> NodeId {
+        NodeId::new(slot, self.metas[slot as usize].generation)
+    }
+
+    #[inline]
+    pub(super) fn frame(&self, slot: Slot) -> Frame {
+        self.frames[slot as usize]
+    }
+
+    #[inline]
+    pub(super) fn local_matrix(&self, slot: Slot) -> Matrix {
+        let pose = &self.locals[slot as usize];
+        if self.frame(slot).has_matrix()
+            && let Some(matrix) = self.matrices.get(slot)
+        {
+            return Matrix::from_parts(&matrix.linear, pose.position);
+        }
+        Matrix::from_pose(pose)
+    }
+
+    /// The node's world matrix, from its parent's.
+    #[inline]
+    pub(super) fn compose(&self, slot: Slot, parent: Option<&Matrix>) -> Matrix {
+        let local = self.local_matrix(slot);
+        parent.map_or(local, |parent| parent.then(&local))
+    }
+
+    /// What the node inherits, from what its parent does.
+    pub(super) fn inherit(&self, slot: Slot, parent: Option<Inherited>) -> Inherited {
+        let own = Mirror::of(self.locals[slot as usize].scale);
+        match parent {
+            Some(parent) => Inherited {
+                mirror: parent.mirror ^ own,
+                ..parent
+            },
+            None => Inherited {
+                mirror: own,
+                waiting: self.spatial.parent(slot).is_some(),
+            },
+        }
+    }
+
+    /// Stores what the node inherits. Its parent's must be up to date.
+    #[inline]
+    pub(super) fn store_inherited(&mut self, slot: Slot) {
+        let parent = self
+            .frame(slot)
+            .parent()
+            .map(|parent| self.metas[parent as usize].inherited);
+        self.metas[slot as usize].inherited = self.inherit(slot, parent);
+    }
+
+    pub(crate) fn size_in_bytes(&self) -> usize {
+        let node =
+            size_of::<Meta>() + size_of::<Frame>() + size_of::<Pose>() + 2 * Links::BYTES_A_NODE;
+        self.metas.len() * node + self.matrices.size_in_bytes()
+    }
+}

@@ -1,0 +1,86 @@
+//! Setting whole world poses.
+
+use super::Hierarchy;
+use super::nodes::LocalMatrix;
+use crate::Pose;
+use crate::error::Result;
+use crate::math::{Matrix, Mirror};
+use crate::store::{Bits, Slot, Table};
+
+/// A node's local state, to put back if a batch is refused.
+type Undo = (Slot, Option<Pose>, Option<LocalMatrix>);
+
+impl Hierarchy {
+    /// For a checked pose.
+    #[inline]
+    pub(crate) fn set_world(&mut self, slot: Slot, pose: &Pose) -> Result {
+        if self.frame(slot).is_none() {
+            self.set_local(slot, pose);
+            if self.nodes.frame(slot).has_matrix() {
+                self.set_matrix(slot, None);
+            }
+            return Ok(());
+        }
+        self.refresh(slot);
+        let now = self.world_fit(slot);
+        if self.has_pose(slot) && now.exact && now.pose == *pose {
+            return Ok(());
+        }
+        self.set_world_matrix(slot, &Matrix::from_pose(pose), Mirror::of(pose.scale))
+    }
+
+    pub(crate) fn set_world_matrix(
+        &mut self,
+        slot: Slot,
+        world: &Matrix,
+        mirror: Mirror,
+    ) -> Result {
+        if *self.refresh(slot) == *world && self.has_pose(slot) {
+            return Ok(());
+        }
+        let (local, mirror) = self.matrix_under(self.frame(slot), world, mirror)?;
+        self.keep_matrix(slot, &local, mirror);
+        Ok(())
+    }
+
+    /// Stores a local matrix that stands for a world matrix. A root's is kept to the bit; under a
+    /// parent the inverse has rounded it already.
+    pub(crate) fn keep_matrix(&mut self, slot: Slot, local: &Matrix, mirror: Mirror) {
+        match self.frame(slot) {
+            Some(_) => self.set_local_fit(slot, local, mirror),
+            None => self.set_local_matrix(slot, local, mirror),
+        }
+    }
+
+    /// Sets checked world poses, ancestors first, or none of them.
+    pub(crate) fn set_worlds(&mut self, wanted: &Table<Pose>) -> Result {
+        let (mut seen, mut above, mut undo) = (Bits::default(), Vec::new(), Vec::<Undo>::new());
+        let outcome = wanted.nodes().iter().try_for_each(|node| {
+            let upward =
+                std::iter::once(node.index()).chain(self.nodes.spatial.ancestors(node.index()));
+            above.extend(upward.take_while(|&slot| seen.insert(slot)));
+            above
+                .drain(..)
+                .rev()
+                .filter_map(|slot| Some((slot, wanted.get(slot)?)))
+                .try_for_each(|(slot, pose)| {
+                    undo.push((
+                        slot,
+                        self.has_pose(slot).then(|| *self.local(slot)),
+                        self.nodes.matrices.get(slot).copied(),
+                    ));
+                    self.set_world(slot, pose)
+                })
+        });
+        if outcome.is_err() {
+            for (slot, pose, matrix) in undo.into_iter().rev() {
+                match pose {
+                    Some(pose) => self.set_local(slot, &pose),
+                    None => self.remove_pose(slot),
+                }
+                self.set_matrix(slot, matrix);
+            }
+        }
+        outcome
+    }
+}

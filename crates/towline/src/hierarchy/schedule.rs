@@ -1,0 +1,174 @@
+//! The order of a sweep over all nodes, kept until a link changes.
+
+use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+
+use super::kernel::{self, Batch, Kernel, Worlds};
+use super::nodes::Nodes;
+use super::propagate::drain_parents_first;
+use crate::math::Matrix;
+use crate::store::{Bits, Slot};
+
+/// Below this many nodes for each, threads cost more to wake than they save.
+const NODES_A_THREAD: usize = 8192;
+const MOST_LANES: usize = 64;
+
+/// The trunk is the top of the trees, done first so that one large tree can be shared out.
+const TRUNK_LEVELS: u8 = 7;
+const TRUNK_NODES: usize = 1024;
+
+/// Every living node once, parents first. A node's parent is in the trunk or in the node's own
+/// lane, so lanes can run at the same time.
+#[derive(Debug, Default)]
+pub(super) struct Schedule {
+    valid: bool,
+    trunk: Vec<Slot>,
+    lanes: Vec<Vec<Slot>>,
+    /// During a sweep, 1 for each stale slot, and otherwise 0. Bytes let threads write side by side.
+    marks: Vec<AtomicU8>,
+    unvisited: Bits,
+}
+
+/// A copy builds its own.
+impl Clone for Schedule {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+impl Schedule {
+    #[inline]
+    pub(super) fn invalidate(&mut self) {
+        self.valid = false;
+    }
+
+    pub(super) fn slots(&self) -> impl Iterator<Item = Slot> {
+        self.trunk
+            .iter()
+            .chain(self.lanes.iter().flatten())
+            .copied()
+    }
+
+    pub(super) fn prepare(&mut self, nodes: &Nodes, threads: usize, stack: &mut Vec<Slot>) {
+        let lanes = match nodes.alive / NODES_A_THREAD {
+            0 | 1 => 1,
+            most => kernel::thread_count(threads).min(most).min(MOST_LANES),
+        };
+        if !self.valid || lanes != self.lanes.len() {
+            self.lanes.resize_with(lanes, Vec::new);
+            self.build(nodes, stack);
+        }
+    }
+
+    fn build(&mut self, nodes: &Nodes, stack: &mut Vec<Slot>) {
+        let Self {
+            trunk,
+            lanes,
+            marks,
+            unvisited,
+            ..
+        } = self;
+        let slots = nodes.metas.len();
+        marks.reserve_exact(
+            nodes
+                .metas
+                .capacity()
+                .next_multiple_of(64)
+                .saturating_sub(marks.len()),
+        );
+        marks.resize_with(slots.next_multiple_of(64), AtomicU8::default);
+        trunk.clear();
+        lanes.iter_mut().for_each(Vec::clear);
+        for index in 0..slots.div_ceil(64) {
+            let in_use = u64::MAX >> (64 - (slots - index * 64).min(64));
+            unvisited.insert_word(index, in_use & !nodes.free.word(index));
+        }
+
+        // For now a mark holds a trunk node's level, or TRUNK_LEVELS + 1 + the node's lane.
+        let (mut lane, mut heads, mut next_turn) = (0, 0, 0);
+        drain_parents_first(unvisited, &nodes.frames, stack, |slot| {
+            let above = marks
+                .get_mut(nodes.frame(slot).index() as usize)
+                .map_or(0, |mark| *mark.get_mut());
+            let mark = if above > TRUNK_LEVELS {
+                above
+            } else if above < TRUNK_LEVELS
+                && trunk.len() < TRUNK_NODES
+                && nodes.spatial.has_children(slot)
+            {
+                above + 1
+            } else {
+                // Turns grow longer, so that a few large trees are shared out and many small ones stay in runs.
+                if heads == next_turn {
+                    lane = (lane + 1) % lanes.len();
+                    next_turn += (heads / 32).clamp(4, 2048);
+                }
+                heads += 1;
+                TRUNK_LEVELS + 1 + lane as u8
+            };
+            *marks[slot as usize].get_mut() = mark;
+            match mark.checked_sub(TRUNK_LEVELS + 1) {
+                Some(lane) => lanes[lane as usize].push(slot),
+                None => trunk.push(slot),
+            }
+        });
+        marks.iter_mut().for_each(|mark| *mark.get_mut() = 0);
+        for lane in lanes
+            .iter_mut()
+            .filter(|lane| lane.capacity() > lane.len() + lane.len() / 3)
+        {
+            lane.shrink_to(lane.len() + lane.len() / 8);
+        }
+        self.valid = true;
+    }
+
+    /// Moves the stale set into the marks.
+    pub(super) fn load(&mut self, stale: &mut Bits) {
+        while let Some((index, word)) = stale.pop_word() {
+            let (groups, _) = self.marks[index * 64..][..64].as_chunks_mut::<8>();
+            for (group, bits) in groups.iter_mut().zip(word.to_le_bytes()) {
+                // Each byte keeps its own bit of the eight, which the addition carries to its top.
+                let own_bits = (u64::from(bits) * 0x0101_0101_0101_0101) & 0x8040_2010_0804_0201;
+                let bytes = ((own_bits + 0x7f7f_7f7f_7f7f_7f7f) >> 7) & 0x0101_0101_0101_0101;
+                *group = bytes.to_le_bytes().map(AtomicU8::new);
+            }
+        }
+    }
+
+    /// Moves the marks into `swept`.
+    pub(super) fn unload(&mut self, swept: &mut Bits) {
+        for (index, marks) in self.marks.as_chunks_mut::<64>().0.iter_mut().enumerate() {
+            let mut bits = [0; 8];
+            for (group, bits) in marks.as_chunks_mut::<8>().0.iter_mut().zip(&mut bits) {
+                let bytes = u64::from_le_bytes(std::mem::take(group).map(AtomicU8::into_inner));
+                // The product gathers the low bit of each byte in the top byte.
+                *bits = (bytes.wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8;
+            }
+            swept.insert_word(index, u64::from_le_bytes(bits));
+        }
+    }
+
+    /// Composes the marked nodes and all below them, which it marks too.
+    pub(super) fn run(&self, kernel: Kernel, nodes: &Nodes, worlds: &mut [Matrix]) {
+        let sweep = |slots: &[Slot], worlds: Worlds<'_>| {
+            let (marks, frames) = (&self.marks[..], &nodes.frames[..]);
+            let mut batch = Batch::new(kernel, nodes, worlds);
+            for &slot in slots {
+                let above = marks
+                    .get(frames[slot as usize].index() as usize)
+                    .map_or(0, |mark| mark.load(Relaxed));
+                let own = marks[slot as usize].load(Relaxed);
+                if above > own {
+                    marks[slot as usize].store(1, Relaxed);
+                }
+                batch.push_if(slot, own | above != 0);
+            }
+            batch.flush();
+        };
+        sweep(&self.trunk, Worlds::new(worlds));
+        kernel::for_each_lane(self, worlds, sweep);
+    }
+
+    pub(super) fn lanes(&self) -> &[Vec<Slot>] {
+        &self.lanes
+    }
+}

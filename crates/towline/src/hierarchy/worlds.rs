@@ -1,0 +1,241 @@
+//! World poses of single nodes: reading them before an update, and writing them.
+
+use glam::{DQuat, DVec3};
+
+use super::Hierarchy;
+use super::changes::Channels;
+use super::nodes::Inherited;
+use crate::error::{Error, Result, finite, finite_vector};
+use crate::math::{Inverse, Matrix, Mirror, fit, unit};
+use crate::store::Slot;
+use crate::{Fit, Pose};
+
+impl Hierarchy {
+    #[inline]
+    fn is_current(&self, slot: Slot) -> bool {
+        self.written.is_empty() && !self.stale.contains(slot)
+    }
+
+    #[inline]
+    pub(crate) fn world(&self, slot: Slot) -> Matrix {
+        if self.is_current(slot) {
+            self.worlds[slot as usize]
+        } else {
+            self.recompose(slot).0
+        }
+    }
+
+    #[inline]
+    pub(crate) fn world_and_inherited(&self, slot: Slot) -> (Matrix, Inherited) {
+        if self.is_current(slot) {
+            self.stored(slot)
+        } else {
+            self.recompose(slot)
+        }
+    }
+
+    #[inline]
+    fn stored(&self, slot: Slot) -> (Matrix, Inherited) {
+        (
+            self.worlds[slot as usize],
+            self.nodes.metas[slot as usize].inherited,
+        )
+    }
+
+    /// Multiplies down from the highest ancestor that is out of date, as an update would.
+    fn recompose(&self, slot: Slot) -> (Matrix, Inherited) {
+        let upward = || std::iter::successors(Some(slot), |&below| self.frame(below));
+        let outdated = |&(_, above): &(usize, Slot)| {
+            self.written.contains(above) || self.stale.contains(above)
+        };
+        let Some((depth, top)) = upward().enumerate().filter(outdated).last() else {
+            return self.stored(slot);
+        };
+        let (mut short, mut long) = ([0; 32], Vec::new());
+        let chain = short.get_mut(..depth).unwrap_or_else(|| {
+            long.resize(depth, 0);
+            &mut long
+        });
+        chain
+            .iter_mut()
+            .zip(upward())
+            .for_each(|(entry, above)| *entry = above);
+        let descend = |above: Option<(Matrix, Inherited)>, slot| {
+            let (matrix, inherited) = above.unzip();
+            (
+                self.nodes.compose(slot, matrix.as_ref()),
+                self.nodes.inherit(slot, inherited),
+            )
+        };
+        let start = descend(self.frame(top).map(|parent| self.stored(parent)), top);
+        chain
+            .iter()
+            .rev()
+            .fold(start, |above, &slot| descend(Some(above), slot))
+    }
+
+    #[inline]
+    pub(crate) fn world_fit(&self, slot: Slot) -> Fit {
+        let frame = self.nodes.frame(slot);
+        if frame.parent().is_none() && !frame.has_matrix() {
+            return Fit {
+                pose: *self.local(slot),
+                exact: true,
+            };
+        }
+        let (matrix, inherited) = self.world_and_inherited(slot);
+        fit(&matrix, inherited.mirror)
+    }
+
+    /// Brings the node and its ancestors up to date, so that reading them costs O(1). Each is
+    /// composed once for each time it goes stale, so a loop over a deep chain stays linear.
+    #[inline]
+    pub(crate) fn refresh(&mut self, slot: Slot) -> &Matrix {
+        if !self.is_current(slot) {
+            self.refresh_chain(slot);
+        }
+        &self.worlds[slot as usize]
+    }
+
+    fn refresh_chain(&mut self, slot: Slot) {
+        self.spread(usize::MAX);
+        let mut next = Some(slot);
+        while let Some(slot) = next.filter(|&slot| self.stale.remove(slot)) {
+            self.stack.push(slot);
+            next = self.frame(slot);
+        }
+        while let Some(slot) = self.stack.pop() {
+            self.compose_now(slot);
+        }
+    }
+
+    /// The parent must be up to date.
+    #[inline]
+    fn compose_now(&mut self, slot: Slot) {
+        let parent = self.frame(slot).map(|parent| &self.worlds[parent as usize]);
+        self.worlds[slot as usize] = self.nodes.compose(slot, parent);
+        if self.nodes.inherits {
+            self.nodes.store_inherited(slot);
+        }
+        self.changes.recent.insert(slot);
+    }
+
+    #[inline]
+    pub(crate) fn fresh_pose(&mut self, slot: Slot) -> Pose {
+        if self.frame(slot).is_some() {
+            self.refresh(slot);
+        }
+        self.world_fit(slot).pose
+    }
+
+    #[inline]
+    pub(crate) fn fresh_position(&mut self, slot: Slot) -> DVec3 {
+        let local = self.local(slot).position;
+        self.frame(slot)
+            .map_or(local, |parent| self.refresh(parent).point(local))
+    }
+
+    pub(crate) fn fresh_mirror(&mut self, slot: Slot) -> Mirror {
+        self.refresh(slot);
+        self.stored(slot).1.mirror
+    }
+
+    #[inline]
+    pub(crate) fn fresh_inverse(&mut self, slot: Slot) -> Result<Inverse> {
+        match self.refresh(slot).inverse() {
+            Some(inverse) => Ok(inverse),
+            None => Err(Error::SingularParent(self.id(slot))),
+        }
+    }
+
+    /// A world point as a finite point in the frame of `parent`.
+    #[inline]
+    pub(crate) fn point_under(&mut self, parent: Option<Slot>, point: DVec3) -> Result<DVec3> {
+        let local = match parent {
+            Some(parent) => self.fresh_inverse(parent)?.point(point),
+            None => point,
+        };
+        if !local.is_finite() {
+            finite_vector("position", point).and(finite_vector("position", local))?;
+        }
+        Ok(local)
+    }
+
+    /// A world rotation as a unit rotation in the frame of `parent`.
+    #[inline]
+    pub(crate) fn rotation_under(
+        &mut self,
+        parent: Option<Slot>,
+        rotation: DQuat,
+    ) -> Result<DQuat> {
+        let rotation = unit(rotation)?;
+        let Some(parent) = parent else {
+            return Ok(rotation);
+        };
+        let above = self.fresh_pose(parent).rotation;
+        unit(
+            self.fresh_mirror(parent)
+                .reflect(above.conjugate() * rotation),
+        )
+    }
+
+    /// A world matrix and its mirror as finite ones in the frame of `parent`.
+    pub(crate) fn matrix_under(
+        &mut self,
+        parent: Option<Slot>,
+        world: &Matrix,
+        mirror: Mirror,
+    ) -> Result<(Matrix, Mirror)> {
+        let local = match parent {
+            Some(parent) => (
+                self.fresh_inverse(parent)?.matrix(world),
+                mirror ^ self.fresh_mirror(parent),
+            ),
+            None => (*world, mirror),
+        };
+        world
+            .not_finite()
+            .or(local.0.not_finite())
+            .map_or(Ok(()), |entry| finite("a matrix entry", entry))?;
+        Ok(local)
+    }
+
+    /// Sets the world position, rotation or both of a node that has a pose.
+    #[inline]
+    pub(crate) fn place(
+        &mut self,
+        slot: Slot,
+        position: Option<DVec3>,
+        rotation: Option<DQuat>,
+    ) -> Result {
+        let parent = self.frame(slot);
+        let mut pose = *self.local(slot);
+        if let Some(position) = position {
+            pose.position = self.point_under(parent, position)?;
+        }
+        if let Some(rotation) = rotation {
+            pose.rotation = self.rotation_under(parent, rotation)?;
+        }
+        self.drive(slot, &pose);
+        Ok(())
+    }
+
+    /// `set_local` for a follower. A leaf is composed at once, while its pose is in the cache.
+    #[inline]
+    pub(crate) fn drive(&mut self, slot: Slot, pose: &Pose) {
+        let channels = self.store_local(slot, pose);
+        if channels == Channels::NONE {
+            return;
+        }
+        if self.nodes.spatial.has_children(slot)
+            || self
+                .frame(slot)
+                .is_some_and(|parent| !self.is_current(parent))
+        {
+            return self.mark(slot, channels);
+        }
+        self.nodes.metas[slot as usize].channels |= channels;
+        self.stale.remove(slot);
+        self.compose_now(slot);
+    }
+}

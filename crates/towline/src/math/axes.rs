@@ -1,0 +1,103 @@
+use glam::{DMat3, DQuat, DVec3};
+
+use crate::error::{Error, Result};
+
+/// One direction of one coordinate axis.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub enum Axis {
+    /// +X.
+    PosX,
+    /// −X.
+    NegX,
+    /// +Y.
+    PosY,
+    /// −Y.
+    NegY,
+    /// +Z.
+    PosZ,
+    /// −Z.
+    NegZ,
+}
+
+impl Axis {
+    const fn vector(self) -> DVec3 {
+        match self {
+            Self::PosX => DVec3::X,
+            Self::NegX => DVec3::NEG_X,
+            Self::PosY => DVec3::Y,
+            Self::NegY => DVec3::NEG_Y,
+            Self::PosZ => DVec3::Z,
+            Self::NegZ => DVec3::NEG_Z,
+        }
+    }
+}
+
+/// Which way a body's nose and top point in its own frame. The default is glTF's: +Z forward, +Y up.
+///
+/// A top-down 2D game wants +X or +Y forward and +Z up; a Bevy camera −Z forward and +Y up.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Axes {
+    forward: Axis,
+    up: Axis,
+}
+
+impl Default for Axes {
+    fn default() -> Self {
+        Self {
+            forward: Axis::PosZ,
+            up: Axis::PosY,
+        }
+    }
+}
+
+impl Axes {
+    /// Chooses the axes.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::ParallelAxes`] if they lie on one line.
+    pub fn new(forward: Axis, up: Axis) -> std::result::Result<Self, Error> {
+        let axes = Self { forward, up };
+        axes.validate().map(|()| axes)
+    }
+
+    pub(crate) fn validate(&self) -> Result {
+        if self.forward().dot(self.up()) == 0.0 {
+            Ok(())
+        } else {
+            Err(Error::ParallelAxes)
+        }
+    }
+
+    /// The direction of the nose.
+    pub const fn forward(&self) -> DVec3 {
+        self.forward.vector()
+    }
+
+    /// The direction of the top.
+    pub const fn up(&self) -> DVec3 {
+        self.up.vector()
+    }
+
+    /// The body's side, top and nose as columns.
+    pub(crate) fn basis(&self) -> DMat3 {
+        DMat3::from_cols(self.up().cross(self.forward()), self.up(), self.forward())
+    }
+
+    /// The rotation that points the nose along `direction`, with the top toward `up`. Where that
+    /// leaves a choice it stays as near to `current` as it can, so that it is steady.
+    pub(crate) fn look(&self, direction: DVec3, up: DVec3, current: DQuat) -> DQuat {
+        let Some(nose) = direction.try_normalize() else {
+            return current;
+        };
+        let body = self.basis();
+        let across = |side: DVec3| (side.length_squared() > 1e-12).then(|| side.normalize());
+        let side = across(up.cross(nose))
+            .or_else(|| across((current * body.x_axis).reject_from_normalized(nose)))
+            .unwrap_or_else(|| nose.any_orthonormal_vector());
+        DQuat::from_mat3(&(DMat3::from_cols(side, nose.cross(side), nose) * body.transpose()))
+    }
+}

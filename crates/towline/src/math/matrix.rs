@@ -1,0 +1,183 @@
+use glam::{DAffine3, DMat3, DVec3};
+
+use crate::Pose;
+
+/// An affine matrix as three rows, so that a row fills one vector register.
+///
+/// `from_pose` and `then` define the bits of every world pose. The vector kernel does the same
+/// operations in the same order.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[repr(transparent)]
+pub(crate) struct Matrix(pub(crate) [[f64; 4]; 3]);
+
+/// Below this volume, relative to its edges, a frame is flat but for rounding.
+const FLAT: f64 = 1e-13;
+
+impl Matrix {
+    pub(crate) const IDENTITY: Self = Self([
+        [1.0, 0.0, 0.0, 0.0],
+        [0.0, 1.0, 0.0, 0.0],
+        [0.0, 0.0, 1.0, 0.0],
+    ]);
+
+    #[inline]
+    pub(crate) fn from_pose(pose: &Pose) -> Self {
+        let Pose {
+            position: t,
+            rotation: q,
+            scale: s,
+        } = *pose;
+        let (x2, y2, z2) = (q.x + q.x, q.y + q.y, q.z + q.z);
+        let (xx, yy, zz) = (q.x * x2, q.y * y2, q.z * z2);
+        let (xy, yz, zx) = (q.x * y2, q.y * z2, q.z * x2);
+        let (wx, wy, wz) = (q.w * x2, q.w * y2, q.w * z2);
+        Self([
+            [
+                (1.0 - (yy + zz)) * s.x,
+                (xy - wz) * s.y,
+                (zx + wy) * s.z,
+                t.x,
+            ],
+            [
+                (xy + wz) * s.x,
+                (1.0 - (zz + xx)) * s.y,
+                (yz - wx) * s.z,
+                t.y,
+            ],
+            [
+                (zx - wy) * s.x,
+                (yz + wx) * s.y,
+                (1.0 - (xx + yy)) * s.z,
+                t.z,
+            ],
+        ])
+    }
+
+    /// `self × local`.
+    #[inline]
+    pub(crate) fn then(&self, local: &Self) -> Self {
+        let [a, b, c] = &local.0;
+        let row = |p: &[f64; 4]| {
+            let entry = |j: usize| p[0] * a[j] + p[1] * b[j] + p[2] * c[j];
+            [entry(0), entry(1), entry(2), entry(3) + p[3]]
+        };
+        Self([row(&self.0[0]), row(&self.0[1]), row(&self.0[2])])
+    }
+
+    #[inline]
+    pub(crate) fn from_parts(linear: &DMat3, position: DVec3) -> Self {
+        let (x, y, z) = (linear.x_axis, linear.y_axis, linear.z_axis);
+        Self([
+            [x.x, y.x, z.x, position.x],
+            [x.y, y.y, z.y, position.y],
+            [x.z, y.z, z.z, position.z],
+        ])
+    }
+
+    #[inline]
+    pub(crate) fn from_affine(affine: &DAffine3) -> Self {
+        Self::from_parts(&affine.matrix3, affine.translation)
+    }
+
+    #[inline]
+    pub(crate) fn to_affine(self) -> DAffine3 {
+        DAffine3 {
+            matrix3: self.linear(),
+            translation: self.position(),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn column(&self, index: usize) -> DVec3 {
+        DVec3::new(self.0[0][index], self.0[1][index], self.0[2][index])
+    }
+
+    #[inline]
+    pub(crate) fn position(&self) -> DVec3 {
+        self.column(3)
+    }
+
+    #[inline]
+    pub(crate) fn linear(&self) -> DMat3 {
+        DMat3::from_cols(self.column(0), self.column(1), self.column(2))
+    }
+
+    #[inline]
+    pub(crate) fn direction(&self, direction: DVec3) -> DVec3 {
+        self.column(0) * direction.x + self.column(1) * direction.y + self.column(2) * direction.z
+    }
+
+    #[inline]
+    pub(crate) fn point(&self, point: DVec3) -> DVec3 {
+        self.direction(point) + self.position()
+    }
+
+    /// The first entry that is infinite or NaN.
+    pub(crate) fn not_finite(&self) -> Option<f64> {
+        self.0
+            .as_flattened()
+            .iter()
+            .copied()
+            .find(|entry| !entry.is_finite())
+    }
+
+    /// Whether the matrix keeps angles: it is a rotation and one scale for all axes.
+    pub(crate) fn is_uniform(&self) -> bool {
+        let [x, y, z] = [0, 1, 2].map(|index| self.column(index));
+        let size = x.length_squared();
+        let errors = [
+            y.length_squared() - size,
+            z.length_squared() - size,
+            x.dot(y),
+            y.dot(z),
+            z.dot(x),
+        ];
+        errors.iter().all(|error| error.abs() <= 1e-10 * size)
+    }
+
+    /// The way from the world into this frame, or `None` if it is flat or has overflowed.
+    #[inline]
+    pub(crate) fn inverse(&self) -> Option<Inverse> {
+        let [x, y, z] = [0, 1, 2].map(|index| self.column(index));
+        let volume = x.dot(y.cross(z));
+        let edges = x.abs().max_element() * y.abs().max_element() * z.abs().max_element();
+        let solid =
+            volume.abs() > FLAT * edges && volume.is_normal() && self.position().is_finite();
+        solid.then(|| Inverse {
+            linear: DMat3::from_cols(
+                y.cross(z) / volume,
+                z.cross(x) / volume,
+                x.cross(y) / volume,
+            )
+            .transpose(),
+            origin: self.position(),
+        })
+    }
+}
+
+/// The inverse of a frame. It subtracts the origin first, which keeps small offsets exact far from the world's.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Inverse {
+    linear: DMat3,
+    origin: DVec3,
+}
+
+impl Inverse {
+    #[inline]
+    pub(crate) fn direction(&self, direction: DVec3) -> DVec3 {
+        self.linear * direction
+    }
+
+    #[inline]
+    pub(crate) fn point(&self, point: DVec3) -> DVec3 {
+        self.linear * (point - self.origin)
+    }
+
+    pub(crate) fn matrix(&self, world: &Matrix) -> Matrix {
+        Matrix::from_parts(
+            &(self.linear * world.linear()),
+            self.point(world.position()),
+        )
+    }
+}

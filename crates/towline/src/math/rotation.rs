@@ -1,0 +1,100 @@
+use glam::{DQuat, DVec3};
+
+use super::{atan2, sin_cos};
+use crate::error::{Result, finite, require};
+
+/// A turn of `angle` radians about `axis`, which need not be of unit length. A zero axis gives no turn.
+#[inline]
+pub fn axis_angle(axis: impl Into<DVec3>, angle: f64) -> DQuat {
+    let axis = axis.into();
+    // Dividing first keeps the length of a huge or tiny axis within range.
+    let Some(axis) = (axis / axis.abs().max_element()).try_normalize() else {
+        return DQuat::IDENTITY;
+    };
+    let (sin, cos) = sin_cos(angle * 0.5);
+    DQuat::from_vec4((axis * sin).extend(cos))
+}
+
+/// A turn about `vector` by its length in radians.
+#[inline]
+pub fn from_rotation_vector(vector: DVec3) -> DQuat {
+    let angle = vector.length();
+    if angle == 0.0 {
+        return DQuat::IDENTITY;
+    }
+    let (sin, cos) = sin_cos(angle * 0.5);
+    DQuat::from_vec4((vector * (sin / angle)).extend(cos))
+}
+
+/// The axis of a rotation times its angle, the short way round.
+#[inline]
+pub fn to_rotation_vector(rotation: DQuat) -> DVec3 {
+    let rotation = if rotation.w < 0.0 {
+        -rotation
+    } else {
+        rotation
+    };
+    let sin = rotation.xyz().length();
+    if sin == 0.0 {
+        return DVec3::ZERO;
+    }
+    rotation.xyz() * (2.0 * atan2(sin, rotation.w) / sin)
+}
+
+/// The rotation a fraction `t` of the way from `from` to `to`, at an even rate along the shortest arc.
+#[inline]
+pub fn slerp(from: DQuat, to: DQuat, t: f64) -> DQuat {
+    if from == to {
+        return from;
+    }
+    let between = from.conjugate() * to;
+    let between = if between.w < 0.0 { -between } else { between };
+    let sin = between.xyz().length();
+    if sin == 0.0 {
+        return from;
+    }
+    let (part_sin, part_cos) = sin_cos(atan2(sin, between.w) * t);
+    from * DQuat::from_vec4((between.xyz() * (part_sin / sin)).extend(part_cos))
+}
+
+/// Rotations this near to unit length are stored as given, so that reading one and writing it back changes nothing.
+#[inline]
+pub(super) fn is_unit(rotation: DQuat) -> bool {
+    (rotation.length_squared() - 1.0).abs() <= 4.0 * f64::EPSILON
+}
+
+/// `rotation` at unit length.
+#[inline]
+pub(crate) fn unit(rotation: DQuat) -> Result<DQuat> {
+    if is_unit(rotation) {
+        Ok(rotation)
+    } else {
+        normalised(rotation)
+    }
+}
+
+#[inline(never)]
+fn normalised(mut rotation: DQuat) -> Result<DQuat> {
+    if !(0.25..4.0).contains(&rotation.length_squared()) {
+        let parts = rotation.to_array();
+        parts
+            .iter()
+            .try_for_each(|&part| finite("rotation", part))?;
+        let largest = parts
+            .iter()
+            .fold(0.0, |most: f64, part| most.max(part.abs()));
+        require(
+            largest > 0.0,
+            "rotation",
+            "a quaternion of some length",
+            0.0,
+        )?;
+        rotation = DQuat::from_array(parts.map(|part| part / largest));
+    }
+    rotation = rotation / rotation.length();
+    Ok(if is_unit(rotation) {
+        rotation
+    } else {
+        rotation / rotation.length()
+    })
+}

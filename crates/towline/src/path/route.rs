@@ -1,0 +1,237 @@
+use glam::DVec3;
+
+/// Three-point Gauss-Legendre quadrature on 0..1: places and weights.
+const GAUSS: [(f64, f64); 3] = [
+    (0.112_701_665_379_258_31, 5.0 / 18.0),
+    (0.5, 8.0 / 18.0),
+    (0.887_298_334_620_741_7, 5.0 / 18.0),
+];
+
+/// Lines and Bézier curves through fixed points, walked by arc length. It needs no scene.
+///
+/// ```
+/// # use towline::{Route, glam::DVec3};
+/// let mut route = Route::new([0.0, 0.0, 0.0]);
+/// route.line_to([1.0, 0.0, 0.0]).line_to([1.0, 3.0, 0.0]);
+/// assert_eq!(route.length(), 4.0);
+/// assert_eq!(route.point_at(0.625), DVec3::new(1.0, 1.5, 0.0));
+/// ```
+#[derive(Debug, Clone, PartialEq)]
+pub struct Route {
+    /// The start, then each leg's control points and end.
+    points: Vec<DVec3>,
+    /// Where the leg that is being added starts in `points`.
+    open_leg: usize,
+    spans: Vec<Span>,
+}
+
+/// A line, or a short part of a curve. None has zero length.
+#[derive(Debug, Clone, Copy, PartialEq)]
+struct Span {
+    /// The length of the route up to its end.
+    end: f64,
+    /// Its leg's first and last point.
+    leg: (usize, usize),
+    /// Its range of the leg's parameter.
+    from: f64,
+    to: f64,
+}
+
+impl Default for Route {
+    fn default() -> Self {
+        Self::new(DVec3::ZERO)
+    }
+}
+
+impl Route {
+    /// A route of no length.
+    pub fn new(start: impl Into<DVec3>) -> Self {
+        Self {
+            points: vec![start.into()],
+            open_leg: 0,
+            spans: Vec::new(),
+        }
+    }
+
+    /// Adds a straight leg.
+    pub fn line_to(&mut self, end: impl Into<DVec3>) -> &mut Self {
+        self.push(end.into(), true);
+        self
+    }
+
+    /// Adds a Bézier curve with any number of control points.
+    pub fn curve_to(
+        &mut self,
+        controls: impl IntoIterator<Item = impl Into<DVec3>>,
+        end: impl Into<DVec3>,
+    ) -> &mut Self {
+        self.points.extend(controls.into_iter().map(Into::into));
+        self.line_to(end)
+    }
+
+    /// The arc length. Its cost follows the number of curves, which it measures finely.
+    pub fn length(&self) -> f64 {
+        const PARTS: u32 = 16;
+        let length = |span: &Span| {
+            let (leg, width) = (self.leg(span), (span.to - span.from) / f64::from(PARTS));
+            let edge = |part| span.from + width * f64::from(part);
+            match leg.0 {
+                [from, to] => from.distance(*to),
+                _ => (0..PARTS)
+                    .map(|part| leg.length(edge(part), edge(part + 1)))
+                    .sum(),
+            }
+        };
+        self.spans
+            .iter()
+            .map(length)
+            .fold(0.0, |sum, length| sum + length)
+    }
+
+    /// The point a `fraction` of the way along. Outside `0..=1` the route goes on straight from its ends.
+    pub fn point_at(&self, fraction: f64) -> DVec3 {
+        self.sample(fraction).0
+    }
+
+    #[inline]
+    pub(crate) fn restart(&mut self, start: DVec3) {
+        self.points.clear();
+        self.points.push(start);
+        self.open_leg = 0;
+        self.spans.clear();
+    }
+
+    /// Adds a control point, or the end of a leg.
+    #[inline]
+    pub(crate) fn push(&mut self, point: DVec3, ends_leg: bool) {
+        self.points.push(point);
+        if !ends_leg {
+            return;
+        }
+        let leg = (self.open_leg, self.points.len() - 1);
+        self.open_leg = leg.1;
+        let curve = Bezier(&self.points[leg.0..]);
+        let mut end = self.spans.last().map_or(0.0, |span| span.end);
+        let parts = (8 * (leg.1 - leg.0 - 1)).clamp(1, 64) as u32;
+        let width = 1.0 / f64::from(parts);
+        for part in 0..parts {
+            let (from, to) = (f64::from(part) * width, f64::from(part + 1) * width);
+            let start = end;
+            end += curve.length(from, to);
+            if end > start {
+                self.spans.push(Span { end, leg, from, to });
+            }
+        }
+    }
+
+    #[inline]
+    fn leg(&self, span: &Span) -> Bezier<'_> {
+        Bezier(&self.points[span.leg.0..=span.leg.1])
+    }
+
+    /// The point a `fraction` of the way along, and a vector in the direction of travel there.
+    #[inline]
+    pub(crate) fn sample(&self, fraction: f64) -> (DVec3, DVec3) {
+        let (start, end) = (self.points[0], self.points[self.open_leg]);
+        let Some(last) = self.spans.last() else {
+            return (end, DVec3::ZERO);
+        };
+        let along = fraction * last.end;
+        // A control point may lie on the end, so the direction there is to the nearest point that does not.
+        let leaving = |from: DVec3, point: &DVec3| (*point - from).try_normalize();
+        if along <= 0.0 {
+            let direction = self
+                .points
+                .iter()
+                .find_map(|point| leaving(start, point))
+                .unwrap_or_default();
+            return (start + direction * along, direction);
+        }
+        if along >= last.end || along.is_nan() {
+            let direction = -self
+                .points
+                .iter()
+                .rev()
+                .find_map(|point| leaving(end, point))
+                .unwrap_or_default();
+            return (end + direction * (along - last.end), direction);
+        }
+        let index = self.spans.partition_point(|span| span.end <= along);
+        let span = &self.spans[index];
+        let before = index
+            .checked_sub(1)
+            .map_or(0.0, |index| self.spans[index].end);
+        let leg = self.leg(span);
+        let t = leg.parameter(span.from, span.to, along - before, span.end - before);
+        (leg.point(t), leg.velocity(t))
+    }
+}
+
+/// The start, control points and end of one leg.
+#[derive(Clone, Copy)]
+struct Bezier<'a>(&'a [DVec3]);
+
+impl Bezier<'_> {
+    #[inline]
+    fn point(self, t: f64) -> DVec3 {
+        bernstein(self.0.len() - 1, |index| self.0[index], t)
+    }
+
+    #[inline]
+    fn velocity(self, t: f64) -> DVec3 {
+        let degree = self.0.len() - 1;
+        bernstein(degree - 1, |index| self.0[index + 1] - self.0[index], t) * degree as f64
+    }
+
+    #[inline]
+    fn length(self, from: f64, to: f64) -> f64 {
+        if let [start, end] = self.0 {
+            return start.distance(*end) * (to - from);
+        }
+        let [a, b, c] = GAUSS
+            .map(|(place, weight)| self.velocity(from + (to - from) * place).length() * weight);
+        (a + b + c) * (to - from)
+    }
+
+    /// The parameter that lies `along` after `from`, in a range that is `length` long.
+    #[inline]
+    fn parameter(self, from: f64, to: f64, along: f64, length: f64) -> f64 {
+        let (mut low, mut high) = (from, to);
+        let mut t = from + (to - from) * (along / length);
+        // Newton's method, with bisection for a cusp, where the speed is zero.
+        for _ in 0..if self.0.len() == 2 { 0 } else { 24 } {
+            let error = self.length(from, t) - along;
+            (low, high) = if error > 0.0 { (low, t) } else { (t, high) };
+            let next = t - error / self.velocity(t).length();
+            let converging = (low..=high).contains(&next);
+            t = if converging { next } else { low.midpoint(high) };
+            if converging && error.abs() <= 1e-4 * length {
+                break;
+            }
+        }
+        t
+    }
+}
+
+#[inline]
+fn bernstein(degree: usize, point: impl Fn(usize) -> DVec3, t: f64) -> DVec3 {
+    let between = |from: DVec3, to: DVec3, t: f64| from + (to - from) * t;
+    match degree {
+        0 => point(0),
+        1 => between(point(0), point(1), t),
+        2 => between(
+            between(point(0), point(1), t),
+            between(point(1), point(2), t),
+            t,
+        ),
+        // Woźny and Chudy's scheme: linear in the degree, and as stable as de Casteljau's.
+        _ => {
+            let mut share = 1.0;
+            (1..=degree).fold(point(0), |sum, index| {
+                share *= t * (degree - index + 1) as f64;
+                share /= index as f64 * (1.0 - t) + share;
+                between(sum, point(index), share)
+            })
+        }
+    }
+}

@@ -1,0 +1,85 @@
+use super::Scene;
+use crate::event::Cause;
+use crate::hierarchy::Link;
+use crate::store::Slot;
+use crate::{Error, EventKind, NodeId};
+
+/// # Despawning
+impl Scene {
+    /// Kills the node and everything that it owns, to any depth.
+    ///
+    /// Each child that lives on becomes a root with exactly the world matrix it had, and raises
+    /// `Detached`. Then each dead node raises `Despawned`, owned before owner.
+    pub fn despawn(&mut self, node: NodeId) -> Result<(), Error> {
+        let root = self.hierarchy.require(node)?;
+        let mut dying = std::mem::take(&mut self.scratch.slots);
+        self.list_owned(root, &mut dying);
+        dying.iter().for_each(|&slot| self.bury(slot));
+        self.release_orphans(&dying);
+        for slot in dying.drain(..).rev() {
+            self.remove(slot);
+        }
+        self.scratch.slots = dying;
+        Ok(())
+    }
+
+    /// Lists owners before what they own, with siblings in descending order.
+    fn list_owned(&mut self, root: Slot, list: &mut Vec<Slot>) {
+        let (owners, stack) = (self.hierarchy.links(Link::Owner), &mut self.scratch.stack);
+        stack.push(root);
+        while let Some(slot) = stack.pop() {
+            list.push(slot);
+            self.scratch.dying.insert(slot);
+            let siblings = stack.len();
+            stack.extend(owners.children(slot));
+            stack[siblings..].sort_unstable();
+        }
+    }
+
+    fn release_orphans(&mut self, dying: &[Slot]) {
+        let children = dying
+            .iter()
+            .flat_map(|&slot| self.hierarchy.links(Link::Parent).children(slot));
+        let mut orphans: Vec<_> = children
+            .filter(|&child| !self.scratch.dying.contains(child))
+            .collect();
+        orphans.sort_unstable();
+        // All are read before any is relinked, which would make those below it stale again.
+        let hierarchy = &mut self.hierarchy;
+        let worlds: Vec<_> = orphans
+            .iter()
+            .map(|&orphan| (*hierarchy.refresh(orphan), hierarchy.fresh_mirror(orphan)))
+            .collect();
+        for (orphan, (world, mirror)) in orphans.into_iter().zip(worlds) {
+            self.relink_and_announce(orphan, None, None);
+            // A world matrix that has overflowed cannot be stored, so the local pose stays.
+            if self.hierarchy.has_pose(orphan) && world.not_finite().is_none() {
+                self.hierarchy.set_local_matrix(orphan, &world, mirror);
+            }
+        }
+    }
+
+    #[inline]
+    fn remove(&mut self, slot: Slot) {
+        let node = self.hierarchy.id(slot);
+        if !self.state.waiting.is_empty() {
+            self.state.waiting.remove(&node);
+            self.stop_waiting(slot);
+        }
+        if self.state.labels.knows(node) {
+            self.labels_mut().forget(node);
+        }
+        self.state.tables.forget(slot);
+        self.scratch.redos.remove(slot);
+        for set in [
+            &mut self.scratch.dying,
+            &mut self.scratch.jumping,
+            &mut self.scratch.jumped,
+        ] {
+            set.remove(slot);
+        }
+        self.order.note_despawn(slot);
+        self.hierarchy.despawn(slot);
+        self.raise(Cause::new(EventKind::Despawned, node, None));
+    }
+}

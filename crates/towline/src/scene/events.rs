@@ -1,0 +1,193 @@
+use std::sync::Arc;
+
+use super::Scene;
+use crate::event::{Cause, Detail};
+use crate::{Command, Error, Event, EventKind, Handler, NodeId, Warning};
+
+/// The caller's code for `Command::Callback`.
+pub(super) type Callback<'a> = Option<&'a mut dyn FnMut(&mut Scene, &Event)>;
+
+/// # Events, commands and handlers
+impl Scene {
+    /// Takes the events raised since they were last taken, in order. They gather without limit, so take them now and then.
+    pub fn take_events(&mut self) -> impl ExactSizeIterator<Item = Event> + use<> {
+        std::mem::take(&mut self.events).into_iter()
+    }
+
+    /// Takes the warnings given since they were last taken.
+    pub fn take_warnings(&mut self) -> impl ExactSizeIterator<Item = Warning> + use<> {
+        std::mem::take(&mut self.warnings).into_iter()
+    }
+
+    /// Runs a command now. If it is refused, a `Refused` event reports the error too.
+    pub fn apply(&mut self, command: &Command) -> Result<(), Error> {
+        let outcome = match *command {
+            Command::Attach {
+                node,
+                to,
+                socket: None,
+                keep,
+            } => self.attach(node, to, keep),
+            Command::Attach {
+                node,
+                to,
+                socket: Some(ref name),
+                keep,
+            } => self.attach_to_socket(node, to, name, keep),
+            Command::Detach { node, keep } => self.detach(node, keep),
+            Command::Own { node, by } => self.set_owner(node, by),
+            Command::SetPosition { node, to } => self.set_position(node, to),
+            Command::Teleport { node, to } => self.teleport(node, to),
+            Command::Despawn { node } => self.despawn(node),
+            Command::ActivatePath { node, ref path } => self.activate_path(node, path),
+            Command::DeactivatePath { node } => self.deactivate_path(node),
+            Command::Tween { node, tween } => self.tween(node, tween),
+            Command::CancelTweens { node } => self.cancel_tweens(node),
+            Command::Callback { node, tag } => {
+                self.call_back(Cause::new(EventKind::Callback, node, None), tag, &mut None);
+                Ok(())
+            }
+        };
+        if let Err(error) = &outcome {
+            let cause = Cause::new(EventKind::Refused, command.node(), None);
+            self.events.push(Event {
+                cause,
+                detail: Detail::Error(Box::new(error.clone())),
+            });
+        }
+        outcome
+    }
+
+    /// Adds a handler for the node's events.
+    ///
+    /// Handlers run at the end of the step that raised the event, in the order they were added.
+    /// An event raised by a call between steps belongs to the next step.
+    pub fn add_handler(&mut self, node: NodeId, handler: Handler) -> Result<(), Error> {
+        self.hierarchy.require(node)?;
+        handler.validate()?;
+        Arc::make_mut(
+            self.state
+                .tables
+                .handlers
+                .get_or_insert_with(node, Arc::default),
+        )
+        .push(handler);
+        Ok(())
+    }
+
+    /// Removes all the node's handlers.
+    pub fn clear_handlers(&mut self, node: NodeId) -> Result<(), Error> {
+        self.state
+            .tables
+            .handlers
+            .remove(self.hierarchy.require(node)?);
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn raise(&mut self, cause: Cause) {
+        let handlers = self.state.tables.handlers.of(cause.node);
+        if handlers
+            .is_some_and(|handlers| handlers.iter().any(|handler| handler.event == cause.kind))
+        {
+            self.state.unhandled.push_back(cause.clone());
+        }
+        self.events.push(Event {
+            cause,
+            detail: Detail::None,
+        });
+    }
+
+    /// Raises a stage's events by node, because the order of its work depends on past edits.
+    pub(super) fn raise_gathered(&mut self) {
+        let mut raised = std::mem::take(&mut self.scratch.raised);
+        raised.sort_by_key(|cause| cause.node);
+        raised.drain(..).for_each(|cause| self.raise(cause));
+        self.scratch.raised = raised;
+    }
+
+    #[cold]
+    pub(super) fn warn(&mut self, warning: Warning) {
+        let (node, kind) = warning.key();
+        let given = self.state.tables.warned.get_or_insert_with(node, || 0);
+        if *given & kind == 0 {
+            *given |= kind;
+            self.warnings.push(warning);
+        }
+    }
+
+    pub(super) fn run_handlers(&mut self, mut callback: Callback<'_>) -> Result<(), Error> {
+        let mut first_hand = self.state.unhandled.len();
+        let (mut chained, mut limit) = (0, None);
+        while let Some(cause) = self.state.unhandled.pop_front() {
+            let is_chained = first_hand == 0;
+            first_hand = first_hand.saturating_sub(1);
+            let Some(handlers) = self.state.tables.handlers.of(cause.node).cloned() else {
+                continue;
+            };
+            for handler in handlers.iter() {
+                if !self.triggers(&cause, handler) {
+                    continue;
+                }
+                if is_chained {
+                    let limit = *limit.get_or_insert_with(|| self.chain_limit());
+                    if chained == limit {
+                        self.state.unhandled.clear();
+                        return Err(Error::HandlerLoop {
+                            node: cause.node,
+                            limit,
+                        });
+                    }
+                    chained += 1;
+                }
+                match handler.command {
+                    Command::Callback { node, tag } => {
+                        self.call_back(
+                            Cause {
+                                kind: EventKind::Callback,
+                                node,
+                                ..cause.clone()
+                            },
+                            tag,
+                            &mut callback,
+                        );
+                    }
+                    // A refusal is reported as an event, and the step goes on.
+                    ref command => _ = self.apply(command),
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn chain_limit(&self) -> usize {
+        let handlers: usize = self
+            .state
+            .tables
+            .handlers
+            .iter()
+            .map(|(_, handlers)| handlers.len())
+            .sum();
+        Handler::CHAIN_LIMIT + 16 * handlers
+    }
+
+    fn triggers(&self, cause: &Cause, handler: &Handler) -> bool {
+        handler.event == cause.kind
+            && handler.path.as_deref().is_none_or(|path| cause.path.as_deref() == Some(path))
+            // MODELS: also match when `cause.other` is a bone of the model `other`.
+            && handler.other.is_none_or(|other| cause.other == Some(other))
+    }
+
+    fn call_back(&mut self, cause: Cause, tag: u64, callback: &mut Callback<'_>) {
+        let event = Event {
+            cause,
+            detail: Detail::Tag(tag),
+        };
+        let Some(callback) = callback else {
+            return self.events.push(event);
+        };
+        self.scratch.in_callback.0 = true;
+        callback(self, &event);
+        self.scratch.in_callback.0 = false;
+    }
+}

@@ -1,0 +1,290 @@
+use glam::{DQuat, DVec3};
+
+use super::Scene;
+use crate::follow::{Decay, Follower, Memory};
+use crate::hierarchy::{Hierarchy, Link};
+use crate::store::Slot;
+use crate::{Axes, Error, Follow, NodeId, Pose};
+
+/// What it takes to run a follow again from where the step found it.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Redo {
+    before: Pose,
+    after: Pose,
+    memory: Memory,
+    jump: DVec3,
+}
+
+/// # Follow
+impl Scene {
+    /// Makes the node follow another from the next step on. A damped follower takes the target to
+    /// move from where it is now. Setting the same follow again changes nothing.
+    pub fn set_follow(
+        &mut self,
+        node: NodeId,
+        follow: impl Into<Option<Follow>>,
+    ) -> Result<(), Error> {
+        let follow = follow.into();
+        let slot = self.check(node, follow.as_ref(), Follow::validate)?;
+        if self.follow(node) == follow.as_ref() {
+            return Ok(());
+        }
+        let follower = follow.map(|follow| Follower {
+            follow,
+            aim: NodeId::DANGLING,
+            memory: Memory::default(),
+        });
+        let target = follower
+            .as_ref()
+            .filter(|follower| follower.follow.socket.is_none())
+            .map(|follower| follower.follow.target);
+        self.state.tables.followers.set(node, follower);
+        self.scratch.redos.remove(slot);
+        self.take_aim(slot, target.unwrap_or(NodeId::DANGLING));
+        if self.bind_follow_socket(slot) {
+            self.scratch.socketed.insert(slot);
+        }
+        Ok(())
+    }
+
+    /// The node's follow.
+    pub fn follow(&self, node: NodeId) -> Option<&Follow> {
+        self.state
+            .tables
+            .followers
+            .of(node)
+            .map(|follower| &follower.follow)
+    }
+
+    /// Finds a follow's socket, also anew if it has died. Returns whether the follow names one.
+    pub(super) fn bind_follow_socket(&mut self, slot: Slot) -> bool {
+        let Some(Follower {
+            follow:
+                Follow {
+                    target,
+                    socket: Some(name),
+                    ..
+                },
+            aim,
+            ..
+        }) = self.state.tables.followers.get(slot)
+        else {
+            return false;
+        };
+        if !self.contains(*aim)
+            && let Some(socket) = self.find_socket(*target, name)
+        {
+            self.take_aim(slot, socket);
+        }
+        true
+    }
+
+    fn take_aim(&mut self, slot: Slot, aim: NodeId) {
+        let (axes, up) = (self.axes_of(slot), self.state.axes.up());
+        let (hierarchy, tables) = (&mut self.hierarchy, &mut self.state.tables);
+        if let Some(follower) = tables.followers.get_mut(slot) {
+            (follower.aim, follower.memory) = (aim, Memory::default());
+            if let Some(target) = hierarchy.posed(aim) {
+                let follow = &follower.follow;
+                let position =
+                    (!follow.moves_rigidly()).then(|| goal_position(hierarchy, follow, target));
+                let rotation = (!follow.turns_rigidly())
+                    .then(|| goal_rotation(hierarchy, follow, target, slot, None, || (axes, up)));
+                follower.memory = Memory {
+                    position: position.filter(|position| position.is_finite()),
+                    rotation: rotation.flatten().filter(|rotation| rotation.is_finite()),
+                    missed_jump: tables.jumps.contains(target),
+                };
+            }
+        }
+        self.note_new_targets(slot);
+    }
+
+    /// Applies the node's follow, if it has one.
+    #[inline]
+    pub(super) fn pursue(&mut self, slot: Slot, decay: &mut Decay) {
+        let (hierarchy, tables, dt) = (&mut self.hierarchy, &mut self.state.tables, decay.dt());
+        let Some(Follower {
+            follow,
+            aim,
+            memory,
+        }) = tables.followers.get_mut(slot)
+        else {
+            return;
+        };
+        let Some(target) = hierarchy.posed(*aim) else {
+            *memory = Memory::default();
+            return;
+        };
+        let may_repeat = dt > 0.0 && !(tables.handlers.is_empty() && tables.jumps.is_empty());
+        let undo = may_repeat.then(|| (*hierarchy.local(slot), *memory));
+
+        let (mut position, mut jump) = (None, DVec3::ZERO);
+        if follow.snap_position {
+            let mut target_jump = DVec3::ZERO;
+            if dt > 0.0
+                && let Some(&jumped) = tables.jumps.get(target).filter(|_| !memory.missed_jump)
+            {
+                target_jump = jumped;
+                jump = jumped - tables.jumps.get(slot).copied().unwrap_or_default();
+            }
+            let goal = goal_position(hierarchy, follow, target);
+            position = Some(goal);
+            if !follow.moves_rigidly() {
+                let before = memory.position.map_or(goal, |before| before + target_jump);
+                position = Some(follow.approach(
+                    hierarchy.fresh_position(slot) + jump,
+                    before,
+                    goal,
+                    decay,
+                ));
+                if dt > 0.0 {
+                    memory.position = goal.is_finite().then_some(goal);
+                }
+            }
+        } else if follow.inherit_velocity
+            && let Some(velocity) = tables
+                .velocities
+                .get(target)
+                .filter(|_| dt > 0.0 && !tables.carriages.contains(target))
+        {
+            let linear = velocity.linear();
+            let linear = hierarchy
+                .frame(target)
+                .map_or(linear, |parent| hierarchy.refresh(parent).direction(linear));
+            position = Some(hierarchy.fresh_position(slot) + linear * dt);
+        }
+
+        let axes = || {
+            (
+                *tables.axes.get(slot).unwrap_or(&self.state.axes),
+                self.state.axes.up(),
+            )
+        };
+        let mut rotation = goal_rotation(hierarchy, follow, target, slot, position, axes);
+        if let Some(goal) = rotation.filter(|_| !follow.turns_rigidly()) {
+            rotation = Some(follow.turn(
+                hierarchy.fresh_pose(slot).rotation,
+                memory.rotation.unwrap_or(goal),
+                goal,
+                decay,
+            ));
+            if dt > 0.0 {
+                memory.rotation = goal.is_finite().then_some(goal);
+            }
+        }
+        memory.missed_jump &= dt == 0.0;
+
+        let outcome = hierarchy.place(slot, position, rotation);
+        if let Some((before, memory)) = undo {
+            let redo = Redo {
+                before,
+                after: *hierarchy.local(slot),
+                memory,
+                jump,
+            };
+            self.scratch.redos.insert(hierarchy.id(slot), redo);
+        }
+        self.warn_of_overflow(slot, outcome);
+        self.add_jump(slot, jump);
+    }
+
+    /// Takes back this step's follow, unless a handler has moved the follower since.
+    pub(super) fn undo_pursuit(&mut self, slot: Slot) -> bool {
+        let redo = self
+            .scratch
+            .redos
+            .remove(slot)
+            .filter(|redo| redo.after == *self.hierarchy.local(slot));
+        let (Some(redo), Some(follower)) = (redo, self.state.tables.followers.get_mut(slot)) else {
+            return false;
+        };
+        if self.hierarchy.posed(follower.aim).is_none() {
+            return false;
+        }
+        follower.memory = redo.memory;
+        self.hierarchy.set_local(slot, &redo.before);
+        self.add_jump(slot, -redo.jump);
+        true
+    }
+
+    /// Tells whatever tracks a node, or any below it, that it has been teleported.
+    #[inline]
+    pub(super) fn add_jump(&mut self, root: Slot, jump: DVec3) {
+        if jump != DVec3::ZERO {
+            self.spread_jump(root, jump);
+        }
+    }
+
+    #[cold]
+    fn spread_jump(&mut self, root: Slot, jump: DVec3) {
+        let (hierarchy, tables, stack) = (
+            &self.hierarchy,
+            &mut self.state.tables,
+            &mut self.scratch.stack,
+        );
+        let add = |sum: &mut DVec3| {
+            *sum = Some(*sum + jump)
+                .filter(|sum| sum.is_finite())
+                .unwrap_or(*sum)
+        };
+        stack.push(root);
+        while let Some(slot) = stack.pop() {
+            stack.extend(
+                hierarchy
+                    .links(Link::Parent)
+                    .children(slot)
+                    .filter(|&child| hierarchy.frame(child).is_some()),
+            );
+            self.scratch.jumping.insert(slot);
+            add(tables
+                .jumps
+                .get_or_insert_with(hierarchy.id(slot), DVec3::default));
+            tables
+                .recorders
+                .get_mut(slot)
+                .into_iter()
+                .for_each(|recorder| add(&mut recorder.jump));
+            tables
+                .helmsmen
+                .get_mut(slot)
+                .into_iter()
+                .flat_map(|helmsman| &mut helmsman.position)
+                .for_each(add);
+        }
+    }
+}
+
+#[inline]
+fn goal_position(hierarchy: &mut Hierarchy, follow: &Follow, target: Slot) -> DVec3 {
+    hierarchy.refresh(target).point(follow.offset) + follow.world_offset
+}
+
+/// The rotation that a follower at `position`, or where it is, should have.
+#[inline]
+fn goal_rotation(
+    hierarchy: &mut Hierarchy,
+    follow: &Follow,
+    target: Slot,
+    follower: Slot,
+    position: Option<DVec3>,
+    axes_and_up: impl FnOnce() -> (Axes, DVec3),
+) -> Option<DQuat> {
+    if !follow.look_at {
+        return follow
+            .snap_rotation
+            .then(|| hierarchy.fresh_pose(target).rotation);
+    }
+    let (current, (axes, up)) = (hierarchy.fresh_pose(follower), axes_and_up());
+    let (from, to) = (
+        position.unwrap_or(current.position),
+        hierarchy.refresh(target).point(follow.look_offset),
+    );
+    // In the same place but for rounding, the direction would be noise.
+    let apart = from.distance(to) > 1e-12 * to.abs().max_element();
+    Some(if apart {
+        axes.look(to - from, up, current.rotation)
+    } else {
+        current.rotation
+    })
+}

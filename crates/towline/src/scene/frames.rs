@@ -1,0 +1,104 @@
+use glam::{DAffine3, DMat4, DVec3};
+
+use super::Scene;
+use crate::math::{Inverse, Matrix};
+use crate::store::Slot;
+use crate::{Axes, Error, NodeId};
+
+/// # Frames and axes
+///
+/// A direction is scaled with its frame, like the difference of two points. The calls that go
+/// into a frame give `None` if it has zero scale.
+impl Scene {
+    fn frame_of(&self, node: NodeId) -> Option<Matrix> {
+        self.hierarchy
+            .posed(node)
+            .map(|slot| self.hierarchy.world(slot))
+    }
+
+    fn inverse_of(&self, node: NodeId) -> Option<Inverse> {
+        self.frame_of(node)?.inverse()
+    }
+
+    /// A point of the node's frame, in the world.
+    pub fn point_to_world(&self, node: NodeId, point: impl Into<DVec3>) -> Option<DVec3> {
+        Some(self.frame_of(node)?.point(point.into()))
+    }
+
+    /// A point of the world, in the node's frame.
+    pub fn point_from_world(&self, node: NodeId, point: impl Into<DVec3>) -> Option<DVec3> {
+        Some(self.inverse_of(node)?.point(point.into()))
+    }
+
+    /// A direction of the node's frame, in the world.
+    pub fn direction_to_world(&self, node: NodeId, direction: impl Into<DVec3>) -> Option<DVec3> {
+        Some(self.frame_of(node)?.direction(direction.into()))
+    }
+
+    /// A direction of the world, in the node's frame.
+    pub fn direction_from_world(&self, node: NodeId, direction: impl Into<DVec3>) -> Option<DVec3> {
+        Some(self.inverse_of(node)?.direction(direction.into()))
+    }
+
+    /// The pose of `node` in the frame of `frame`.
+    pub fn relative_matrix(&self, node: NodeId, frame: NodeId) -> Option<DAffine3> {
+        Some(
+            self.inverse_of(frame)?
+                .matrix(&self.frame_of(node)?)
+                .to_affine(),
+        )
+    }
+
+    /// Fills `matrices` with the nodes' world matrices as column-major f32, ready for a GPU buffer.
+    ///
+    /// `origin`, usually the camera's position, is subtracted before rounding. A node that is dead
+    /// or has no pose gets all zeros, which draws nothing.
+    pub fn export_f32(
+        &self,
+        nodes: impl IntoIterator<Item = NodeId>,
+        origin: impl Into<DVec3>,
+        matrices: &mut Vec<[f32; 16]>,
+    ) {
+        let origin = origin.into();
+        matrices.clear();
+        matrices.extend(nodes.into_iter().map(|node| {
+            self.world_matrix(node).map_or([0.0; 16], |world| {
+                DMat4::from(DAffine3 {
+                    translation: world.translation - origin,
+                    ..world
+                })
+                .as_mat4()
+                .to_cols_array()
+            })
+        }));
+    }
+
+    /// Chooses which way noses and tops point. Its up is also the world's, to which look-at and helms keep upright.
+    pub fn set_axes(&mut self, axes: Axes) {
+        self.state.axes = axes;
+    }
+
+    /// The scene's axes.
+    pub fn axes(&self) -> Axes {
+        self.state.axes
+    }
+
+    /// Gives one node other axes than the scene's.
+    pub fn set_node_axes(
+        &mut self,
+        node: NodeId,
+        axes: impl Into<Option<Axes>>,
+    ) -> Result<(), Error> {
+        self.set_checked(node, axes.into(), Axes::validate, |tables| &mut tables.axes)
+    }
+
+    /// The axes that the node obeys: its own, or else the scene's.
+    pub fn node_axes(&self, node: NodeId) -> Option<Axes> {
+        self.hierarchy.slot(node).map(|slot| self.axes_of(slot))
+    }
+
+    #[inline]
+    pub(super) fn axes_of(&self, slot: Slot) -> Axes {
+        *self.state.tables.axes.get(slot).unwrap_or(&self.state.axes)
+    }
+}

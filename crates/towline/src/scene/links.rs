@@ -1,0 +1,216 @@
+use super::{Scene, Tree};
+use crate::error::finite_vector;
+use crate::event::Cause;
+use crate::hierarchy::Link;
+use crate::store::Slot;
+use crate::{Error, EventKind, Keep, NodeId};
+
+/// # Parents and owners
+///
+/// A parent says where a node is, and an owner how long it lives. The two links are independent.
+impl Scene {
+    /// Makes `child` ride `parent`.
+    ///
+    /// It takes effect at once, raises `Detached` and then `Attached` if the parent is a new one,
+    /// and cancels any active path. Ownership is untouched: see [`adopt`](Self::adopt). Under a
+    /// parent that has no pose yet, the child waits: it is placed as a root, and its local pose
+    /// composes with the parent's as soon as there is one.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Cycle`], or [`Error::SingularParent`] for keeping the world pose or position under zero scale.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use towline::{Keep, Pose, Scene};
+    /// let mut scene = Scene::new();
+    /// let barge = scene.spawn(Pose::at(10.0, 0.0, 0.0))?;
+    /// let gull = scene.spawn(Pose::at(12.0, 0.0, 0.0))?;
+    /// scene.attach(gull, barge, Keep::World)?;
+    /// assert_eq!(scene.local(gull), Some(Pose::at(2.0, 0.0, 0.0)));
+    /// # Ok::<(), towline::Error>(())
+    /// ```
+    pub fn attach(&mut self, child: NodeId, parent: NodeId, keep: Keep) -> Result<(), Error> {
+        let (child, parent) = (
+            self.hierarchy.require(child)?,
+            self.hierarchy.require(parent)?,
+        );
+        self.move_under(child, Some(parent), None, keep)
+    }
+
+    /// Makes `child` a root. This is [`attach`](Self::attach) with the world as the parent.
+    pub fn detach(&mut self, child: NodeId, keep: Keep) -> Result<(), Error> {
+        self.move_under(self.hierarchy.require(child)?, None, None, keep)
+    }
+
+    /// [`attach`](Self::attach) and [`set_owner`](Self::set_owner) in one: both, or on an error neither.
+    pub fn adopt(&mut self, child: NodeId, parent: NodeId, keep: Keep) -> Result<(), Error> {
+        let (child, parent) = (
+            self.hierarchy.require(child)?,
+            self.hierarchy.require(parent)?,
+        );
+        self.hierarchy
+            .require_no_cycle(Link::Owner, child, parent)?;
+        self.move_under(child, Some(parent), None, keep)?;
+        self.hierarchy.set_owner(child, Some(parent));
+        Ok(())
+    }
+
+    /// Makes `node` die when `owner` does. It refuses a cycle.
+    pub fn set_owner(
+        &mut self,
+        node: NodeId,
+        owner: impl Into<Option<NodeId>>,
+    ) -> Result<(), Error> {
+        let slot = self.hierarchy.require(node)?;
+        let owner = owner
+            .into()
+            .map(|owner| self.hierarchy.require(owner))
+            .transpose()?;
+        if let Some(owner) = owner {
+            self.hierarchy.require_no_cycle(Link::Owner, slot, owner)?;
+        }
+        self.hierarchy.set_owner(slot, owner);
+        Ok(())
+    }
+
+    /// Links many `(child, parent)` pairs, for loading: all of them, or on an error none.
+    ///
+    /// It keeps local poses, raises no events and checks for cycles once.
+    pub fn set_parents(&mut self, links: &[(NodeId, NodeId)]) -> Result<(), Error> {
+        for (child, parent) in self.hierarchy.checked_links(Link::Parent, links)? {
+            self.order.invalidate();
+            self.relink(child, Some(parent), None);
+        }
+        self.bind_all_sockets();
+        Ok(())
+    }
+
+    /// Like [`set_parents`](Self::set_parents), for `(node, owner)` pairs.
+    pub fn set_owners(&mut self, links: &[(NodeId, NodeId)]) -> Result<(), Error> {
+        for (node, owner) in self.hierarchy.checked_links(Link::Owner, links)? {
+            self.hierarchy.set_owner(node, Some(owner));
+        }
+        Ok(())
+    }
+
+    /// The node that this one rides, or waits for.
+    #[inline]
+    pub fn parent(&self, node: NodeId) -> Option<NodeId> {
+        self.spatial().parent(node)
+    }
+
+    /// The node that this one dies with.
+    pub fn owner(&self, node: NodeId) -> Option<NodeId> {
+        self.ownership().parent(node)
+    }
+
+    /// The nodes that ride this one, in ascending order.
+    pub fn children(&self, node: NodeId) -> impl ExactSizeIterator<Item = NodeId> + use<> {
+        self.spatial().children(node)
+    }
+
+    /// Whether the node's world pose is provisional: it or an ancestor is placed as a root, because
+    /// its parent has no pose or its socket does not exist yet.
+    #[inline]
+    pub fn is_waiting(&self, node: NodeId) -> bool {
+        self.hierarchy
+            .slot(node)
+            .is_some_and(|slot| self.hierarchy.world_and_inherited(slot).1.waiting)
+    }
+
+    /// Queries on the hierarchy of parents.
+    #[inline]
+    pub fn spatial(&self) -> Tree<'_> {
+        Tree::new(self, Link::Parent)
+    }
+
+    /// The same queries on the hierarchy of owners.
+    #[inline]
+    pub fn ownership(&self) -> Tree<'_> {
+        Tree::new(self, Link::Owner)
+    }
+
+    /// Attaches, with all checks and events. With `awaited` the child waits for that socket below `parent`.
+    pub(super) fn move_under(
+        &mut self,
+        child: Slot,
+        parent: Option<Slot>,
+        awaited: Option<&str>,
+        keep: Keep,
+    ) -> Result<(), Error> {
+        let hierarchy = &mut self.hierarchy;
+        if let Some(parent) = parent {
+            hierarchy.require_no_cycle(Link::Parent, child, parent)?;
+        }
+        let frame = parent.filter(|&parent| awaited.is_none() && hierarchy.has_pose(parent));
+        let (mut position, mut matrix) = (None, None);
+        match keep {
+            Keep::At(point) => {
+                hierarchy.require_posed(hierarchy.id(child))?;
+                position = Some(finite_vector("position", point).map(|()| point)?);
+            }
+            Keep::Local => {}
+            _ if frame == hierarchy.frame(child) || !hierarchy.has_pose(child) => {}
+            Keep::Position => {
+                let world = hierarchy.fresh_position(child);
+                position = Some(hierarchy.point_under(frame, world)?);
+            }
+            Keep::World => {
+                let (world, mirror) = (*hierarchy.refresh(child), hierarchy.fresh_mirror(child));
+                matrix = Some(hierarchy.matrix_under(frame, &world, mirror)?);
+            }
+        }
+
+        self.relink_and_announce(child, parent, awaited);
+        if let Some(position) = position {
+            self.hierarchy.set_position(child, position);
+        }
+        if let Some((matrix, mirror)) = matrix {
+            self.hierarchy.keep_matrix(child, &matrix, mirror);
+        }
+        self.bind_sockets_above(child);
+        Ok(())
+    }
+
+    pub(super) fn relink_and_announce(
+        &mut self,
+        child: Slot,
+        parent: Option<Slot>,
+        awaited: Option<&str>,
+    ) {
+        let old = self.hierarchy.parent(child);
+        self.relink(child, parent, awaited);
+        for (kind, other) in [(EventKind::Detached, old), (EventKind::Attached, parent)] {
+            if let Some(other) = other.filter(|_| old != parent) {
+                self.raise(Cause::new(
+                    kind,
+                    self.hierarchy.id(child),
+                    Some(self.hierarchy.id(other)),
+                ));
+            }
+        }
+    }
+
+    /// Changes the link, and cancels the path, whose points were in the old frame.
+    pub(super) fn relink(&mut self, child: Slot, parent: Option<Slot>, awaited: Option<&str>) {
+        self.end_flight(child);
+        self.set_link(child, parent, awaited);
+    }
+
+    pub(super) fn set_link(&mut self, child: Slot, parent: Option<Slot>, awaited: Option<&str>) {
+        self.stop_waiting(child);
+        if let Some((parent, name)) = parent.zip(awaited) {
+            let waiting = self
+                .state
+                .waiting
+                .entry(self.hierarchy.id(parent))
+                .or_default();
+            waiting.insert(self.hierarchy.id(child), name.into());
+        }
+        self.hierarchy.set_parent(child, parent, awaited.is_some());
+        self.order
+            .note_new_parent(child, &self.hierarchy, &self.state.tables);
+    }
+}

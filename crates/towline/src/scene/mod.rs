@@ -1,0 +1,174 @@
+//! The scene: the hierarchy and every driver's table, joined by the step. Each file adds one group of calls.
+
+mod builder;
+mod despawn;
+mod events;
+mod flights;
+mod follows;
+mod frames;
+mod helms;
+mod labels;
+mod links;
+mod motion;
+mod paths;
+mod poses;
+#[cfg(feature = "serde")]
+mod saved;
+mod snapshot;
+mod sockets;
+mod state;
+mod step;
+mod trails;
+mod tree;
+
+use std::fmt;
+
+#[cfg(feature = "serde")]
+pub use saved::SavedScene;
+pub use snapshot::Snapshot;
+pub use tree::{Tree, Walk};
+
+use crate::hierarchy::Hierarchy;
+use crate::math::Rng;
+use crate::order::Order;
+use crate::store::Slot;
+use crate::{Change, Error, Event, Kernel, NodeId, Pose, Warning};
+use state::{Scratch, State};
+
+/// Nodes, their links and poses, and everything that moves them.
+///
+/// Reads take `&self` and are never stale. After [`update`](Self::update) or
+/// [`step`](Self::step) they cost O(1); between a write and the next of those they cost the depth
+/// of the node, so update before reading many.
+#[derive(Clone, Default)]
+pub struct Scene {
+    hierarchy: Hierarchy,
+    state: State,
+    order: Order,
+    events: Vec<Event>,
+    warnings: Vec<Warning>,
+    scratch: Scratch,
+}
+
+impl fmt::Debug for Scene {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Scene")
+            .field("nodes", &self.len())
+            .field("time", &self.time())
+            .finish_non_exhaustive()
+    }
+}
+
+/// # Nodes
+impl Scene {
+    /// An empty scene at time zero.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// An empty scene with room for this many nodes, or for 2²⁴ if that is fewer.
+    pub fn with_capacity(nodes: usize) -> Self {
+        let mut scene = Self::new();
+        scene.hierarchy.reserve(nodes.min(1 << 24));
+        scene
+    }
+
+    /// Makes a node with no parent and no owner.
+    #[inline]
+    pub fn spawn(&mut self, pose: Pose) -> Result<NodeId, Error> {
+        self.spawn_under(None, Some(&pose.checked()?))
+    }
+
+    /// Makes a node without a pose, such as a UI layer. It can own others, and its children wait until it gets one.
+    pub fn spawn_empty(&mut self) -> Result<NodeId, Error> {
+        self.spawn_under(None, None)
+    }
+
+    /// Makes a node that rides `parent` at the local `pose` and dies with it. It raises no event.
+    #[inline]
+    pub fn spawn_child(&mut self, parent: NodeId, pose: Pose) -> Result<NodeId, Error> {
+        let parent = self.hierarchy.require(parent)?;
+        self.spawn_under(Some(parent), Some(&pose.checked()?))
+    }
+
+    #[inline]
+    fn spawn_under(&mut self, parent: Option<Slot>, pose: Option<&Pose>) -> Result<NodeId, Error> {
+        self.hierarchy.require_room(1)?;
+        let slot = self.hierarchy.spawn(pose);
+        if parent.is_some() {
+            self.hierarchy.set_parent(slot, parent, false);
+            self.hierarchy.set_owner(slot, parent);
+        }
+        self.order.note_spawn();
+        Ok(self.hierarchy.id(slot))
+    }
+
+    /// Whether the node is alive.
+    #[inline]
+    pub fn contains(&self, node: NodeId) -> bool {
+        self.hierarchy.slot(node).is_some()
+    }
+
+    /// The number of living nodes.
+    pub fn len(&self) -> usize {
+        self.hierarchy.len()
+    }
+
+    /// Whether no node is alive.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The living nodes, in ascending order.
+    pub fn nodes(&self) -> impl Iterator<Item = NodeId> {
+        self.hierarchy.slots().map(|slot| self.hierarchy.id(slot))
+    }
+}
+
+/// # Updating
+impl Scene {
+    /// Composes the world poses that writes have put out of date, so that reads cost O(1).
+    ///
+    /// It changes no result. Its cost follows the number of nodes that moved, and is nil for a still scene.
+    #[inline]
+    pub fn update(&mut self) {
+        self.hierarchy.update();
+    }
+
+    /// Updates, and takes the list of living nodes whose world pose may have changed since it was
+    /// last taken, in ascending order. New nodes are in it; deaths are events.
+    pub fn take_changes(&mut self) -> impl ExactSizeIterator<Item = Change> + use<> {
+        self.hierarchy.take_changes().into_iter()
+    }
+
+    /// Chooses the code that composes world poses.
+    pub fn set_kernel(&mut self, kernel: Kernel) {
+        self.hierarchy.kernel = kernel;
+    }
+
+    /// Splits large updates this many ways over rayon's pool; 0, the default, uses all its threads.
+    ///
+    /// Results are the same bits for any number. Without the feature `parallel` there is one thread.
+    pub fn set_threads(&mut self, threads: usize) {
+        self.hierarchy.threads = threads;
+    }
+
+    /// A hash of every living node's handle and the bits of its world matrix, for finding where two runs part.
+    pub fn digest(&self) -> u64 {
+        let mix = |hash: u64, bits: u64| Rng::new(hash ^ bits).next_u64();
+        let hierarchy = self.hierarchy.updated();
+        hierarchy.slots().fold(0, |hash, slot| {
+            let world = hierarchy.has_pose(slot).then(|| hierarchy.world(slot));
+            // CPUs differ in the NaNs that they make.
+            let entries = world.iter().flat_map(|world| world.0.as_flattened());
+            let bits = entries.map(|entry| {
+                if entry.is_nan() {
+                    u64::MAX
+                } else {
+                    entry.to_bits()
+                }
+            });
+            bits.fold(mix(hash, hierarchy.id(slot).to_bits()), mix)
+        })
+    }
+}

@@ -1,0 +1,258 @@
+use glam::{DAffine3, DQuat, DVec2, DVec3};
+
+use super::Scene;
+use crate::error::{finite, finite_vector};
+use crate::math::{Matrix, Mirror, axis_angle, unit};
+use crate::store::{Slot, Table};
+use crate::{Error, Fit, NodeId, Pose};
+
+/// # Local poses
+///
+/// Writing the value that a node already has wakes nobody. Shear, which a node gets from
+/// [`Keep::World`](crate::Keep::World) or from a matrix, stays until its scale is changed.
+impl Scene {
+    /// The pose in the parent's frame. For a node with shear it is the nearest fit.
+    #[inline]
+    pub fn local(&self, node: NodeId) -> Option<Pose> {
+        self.hierarchy
+            .posed(node)
+            .map(|slot| *self.hierarchy.local(slot))
+    }
+
+    /// The matrix in the parent's frame, shear included.
+    pub fn local_matrix(&self, node: NodeId) -> Option<DAffine3> {
+        self.hierarchy
+            .posed(node)
+            .map(|slot| self.hierarchy.local_matrix(slot).to_affine())
+    }
+
+    /// Sets the local pose. A node without one gets it, and its waiting children compose at once.
+    #[inline]
+    pub fn set_local(&mut self, node: NodeId, pose: Pose) -> Result<(), Error> {
+        let slot = self.hierarchy.require(node)?;
+        self.hierarchy.set_local(slot, &pose.checked()?);
+        Ok(())
+    }
+
+    /// Sets many local poses: all of them, or on an error none.
+    pub fn set_locals(&mut self, poses: &[(NodeId, Pose)]) -> Result<(), Error> {
+        self.check_poses(poses)?;
+        poses
+            .iter()
+            .try_for_each(|&(node, pose)| self.set_local(node, pose))
+    }
+
+    fn check_poses(&self, poses: &[(NodeId, Pose)]) -> Result<(), Error> {
+        poses.iter().try_for_each(|(node, pose)| {
+            self.hierarchy.require(*node)?;
+            pose.checked().map(drop)
+        })
+    }
+
+    /// Sets the local matrix, which is kept to the bit, with any shear.
+    pub fn set_local_matrix(&mut self, node: NodeId, matrix: DAffine3) -> Result<(), Error> {
+        let slot = self.hierarchy.require(node)?;
+        let (matrix, mirror) =
+            self.hierarchy
+                .matrix_under(None, &Matrix::from_affine(&matrix), Mirror::NONE)?;
+        self.hierarchy.set_local_matrix(slot, &matrix, mirror);
+        Ok(())
+    }
+
+    /// Takes the pose away. The node's children wait, and paths that aim at it hold its last place.
+    pub fn remove_pose(&mut self, node: NodeId) -> Result<(), Error> {
+        let slot = self.hierarchy.require(node)?;
+        self.bury(slot);
+        self.hierarchy.remove_pose(slot);
+        Ok(())
+    }
+
+    /// Sets the local position.
+    #[inline]
+    pub fn set_position(&mut self, node: NodeId, position: impl Into<DVec3>) -> Result<(), Error> {
+        let slot = self.hierarchy.require_posed(node)?;
+        let position = self.hierarchy.point_under(None, position.into())?;
+        self.hierarchy.set_position(slot, position);
+        Ok(())
+    }
+
+    /// Sets the local rotation.
+    #[inline]
+    pub fn set_rotation(&mut self, node: NodeId, rotation: impl Into<DQuat>) -> Result<(), Error> {
+        let slot = self.hierarchy.require_posed(node)?;
+        self.hierarchy.set_rotation(slot, unit(rotation.into())?);
+        Ok(())
+    }
+
+    /// Sets the local scale.
+    #[inline]
+    pub fn set_scale(&mut self, node: NodeId, scale: impl Into<DVec3>) -> Result<(), Error> {
+        let slot = self.hierarchy.require_posed(node)?;
+        self.set_local(node, self.hierarchy.local(slot).with_scale(scale))
+    }
+}
+
+/// # World poses
+///
+/// The setters work out the local pose that gives the world pose now. They refuse with
+/// [`Error::SingularParent`] under a parent that has zero scale.
+impl Scene {
+    /// The world matrix, shear included.
+    #[inline]
+    pub fn world_matrix(&self, node: NodeId) -> Option<DAffine3> {
+        self.hierarchy
+            .posed(node)
+            .map(|slot| self.hierarchy.world(slot).to_affine())
+    }
+
+    /// The world position.
+    #[inline]
+    pub fn world_position(&self, node: NodeId) -> Option<DVec3> {
+        self.hierarchy
+            .posed(node)
+            .map(|slot| self.hierarchy.world(slot).position())
+    }
+
+    /// The rotation of [`world_pose`](Self::world_pose).
+    #[inline]
+    pub fn world_rotation(&self, node: NodeId) -> Option<DQuat> {
+        self.world_pose(node).map(|pose| pose.rotation)
+    }
+
+    /// The position, rotation and scale nearest to the world matrix. It is never NaN, and a negative scale stays on its axis.
+    #[inline]
+    pub fn world_pose(&self, node: NodeId) -> Option<Pose> {
+        self.world_fit(node).map(|fit| fit.pose)
+    }
+
+    /// [`world_pose`](Self::world_pose), and whether it is exact.
+    #[inline]
+    pub fn world_fit(&self, node: NodeId) -> Option<Fit> {
+        self.hierarchy
+            .posed(node)
+            .map(|slot| self.hierarchy.world_fit(slot))
+    }
+
+    /// Sets the world pose. A node without a pose gets one.
+    #[inline]
+    pub fn set_world(&mut self, node: NodeId, pose: Pose) -> Result<(), Error> {
+        let slot = self.hierarchy.require(node)?;
+        self.hierarchy.set_world(slot, &pose.checked()?)
+    }
+
+    /// Sets the world matrix, shear included. A node without a pose gets one.
+    pub fn set_world_matrix(&mut self, node: NodeId, matrix: DAffine3) -> Result<(), Error> {
+        let slot = self.hierarchy.require(node)?;
+        self.hierarchy
+            .set_world_matrix(slot, &Matrix::from_affine(&matrix), Mirror::NONE)
+    }
+
+    /// Sets many world poses, such as a physics engine's results: all of them, or on an error none.
+    ///
+    /// Each node ends at its pose whatever the order, also when its ancestors are in the list.
+    pub fn set_worlds(&mut self, poses: &[(NodeId, Pose)]) -> Result<(), Error> {
+        self.check_poses(poses)?;
+        let is_root = |node: NodeId| self.hierarchy.parent(node.index()).is_none();
+        if poses.iter().all(|&(node, _)| is_root(node)) {
+            return poses
+                .iter()
+                .try_for_each(|&(node, pose)| self.set_world(node, pose));
+        }
+        let mut wanted = Table::default();
+        for &(node, pose) in poses {
+            wanted.insert(node, pose.checked()?);
+        }
+        self.hierarchy.set_worlds(&wanted)
+    }
+
+    /// Sets the world position.
+    #[inline]
+    pub fn set_world_position(
+        &mut self,
+        node: NodeId,
+        position: impl Into<DVec3>,
+    ) -> Result<(), Error> {
+        let slot = self.hierarchy.require_posed(node)?;
+        self.move_in_world(slot, position.into()).map(drop)
+    }
+
+    /// Returns how far the node moved.
+    #[inline]
+    fn move_in_world(&mut self, slot: Slot, position: DVec3) -> Result<DVec3, Error> {
+        let from = self.hierarchy.fresh_position(slot);
+        if from != position {
+            self.hierarchy.place(slot, Some(position), None)?;
+        }
+        Ok(position - from)
+    }
+
+    /// Sets the world rotation.
+    pub fn set_world_rotation(
+        &mut self,
+        node: NodeId,
+        rotation: impl Into<DQuat>,
+    ) -> Result<(), Error> {
+        let (slot, rotation) = (self.hierarchy.require_posed(node)?, rotation.into());
+        if self.hierarchy.fresh_pose(slot).rotation == rotation {
+            return Ok(());
+        }
+        self.hierarchy.place(slot, None, Some(rotation))
+    }
+
+    /// Sets the world position as a jump rather than a move, for the node and all below it.
+    ///
+    /// Histories break there, so no car is drawn across the gap, and damped followers jump along.
+    pub fn teleport(&mut self, node: NodeId, position: impl Into<DVec3>) -> Result<(), Error> {
+        let (slot, position) = (self.hierarchy.require_posed(node)?, position.into());
+        finite_vector("position", position)?;
+        self.watch_if_placed();
+        let jump = self.move_in_world(slot, position)?;
+        self.add_jump(slot, jump);
+        Ok(())
+    }
+
+    /// Whether the node jumped in the last step, so that drawing should not interpolate: it or an
+    /// ancestor was teleported, or it went with a target or leader that was.
+    #[inline]
+    pub fn jumped(&self, node: NodeId) -> bool {
+        self.hierarchy
+            .slot(node)
+            .is_some_and(|slot| self.scratch.jumped.contains(slot))
+    }
+}
+
+/// # 2D
+impl Scene {
+    /// Sets the local x and y. The z stays, so it can order layers.
+    #[inline]
+    pub fn set_position_2d(
+        &mut self,
+        node: NodeId,
+        position: impl Into<DVec2>,
+    ) -> Result<(), Error> {
+        let z = self
+            .hierarchy
+            .local(self.hierarchy.require_posed(node)?)
+            .position
+            .z;
+        self.set_position(node, position.into().extend(z))
+    }
+
+    /// Sets the local rotation to an angle about Z.
+    #[inline]
+    pub fn set_angle(&mut self, node: NodeId, angle: f64) -> Result<(), Error> {
+        finite("angle", angle)?;
+        self.set_rotation(node, axis_angle(DVec3::Z, angle))
+    }
+
+    /// The world x and y.
+    #[inline]
+    pub fn world_position_2d(&self, node: NodeId) -> Option<DVec2> {
+        self.world_position(node).map(DVec3::truncate)
+    }
+
+    /// The world rotation about Z, from −π to π.
+    pub fn world_angle(&self, node: NodeId) -> Option<f64> {
+        self.world_pose(node).map(|pose| pose.angle())
+    }
+}

@@ -1,0 +1,250 @@
+use super::Scene;
+use super::events::Callback;
+use super::state::{Stage, Tables};
+use crate::error::{not_negative, require};
+use crate::follow::Decay;
+use crate::order::Followers;
+use crate::store::{NONE, Slot, Table};
+use crate::{Error, Event, NodeId, Warning};
+
+/// # Stepping
+impl Scene {
+    /// Advances the clock by `dt` seconds and runs every driver: helms, velocities, tweens and
+    /// clips, then followers, then handlers. Afterwards each follower's rule holds against this
+    /// step's final poses, and the scene is updated.
+    ///
+    /// A `dt` of zero moves nothing, but runs pending handlers and records history.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Invalid`] if `dt` is negative or not finite, [`Error::InsideCallback`], or [`Error::HandlerLoop`].
+    pub fn step(&mut self, dt: f64) -> Result<(), Error> {
+        self.begin_step(dt)?;
+        self.finish(None)
+    }
+
+    /// [`step`](Self::step), with `callback` run for each [`Command::Callback`](crate::Command::Callback).
+    ///
+    /// It may edit the scene, and followers of what it moves are placed again. It may not step or restore.
+    pub fn step_with(
+        &mut self,
+        dt: f64,
+        callback: impl FnMut(&mut Self, &Event),
+    ) -> Result<(), Error> {
+        self.begin_step(dt)?;
+        self.finish_step_with(callback)
+    }
+
+    /// The seconds stepped so far. The sum does not drift: `n` steps of `dt` give `n × dt`.
+    #[inline]
+    pub fn time(&self) -> f64 {
+        self.state.clock.time
+    }
+
+    /// The first stage of a step: the clock, helms, velocities, tweens and clips.
+    ///
+    /// A host does its own movement after it, and then calls [`finish_step`](Self::finish_step).
+    /// A step that was left unfinished is finished first.
+    pub fn begin_step(&mut self, dt: f64) -> Result<(), Error> {
+        self.require_no_callback()?;
+        not_negative("dt", dt)?;
+        let clock = self.state.clock.after(dt);
+        require(
+            clock.time.is_finite(),
+            "dt",
+            "small enough for the clock",
+            dt,
+        )?;
+        if self.state.clock.stage != Stage::Between {
+            self.finish(None)?;
+        }
+        self.settle_new_histories();
+        self.state.clock = clock;
+        if dt > 0.0 {
+            self.steer_helms(dt);
+            self.integrate_velocities(dt);
+            self.advance_tweens(dt);
+            // MODELS: pose the bones here.
+            self.pass_gates();
+        }
+        Ok(())
+    }
+
+    /// The second stage: follows, trails and paths, each after whatever it reads.
+    ///
+    /// Outside a step, or a second time in one, no time passes: undamped followers and movers are
+    /// pinned to their targets again, as a paused game or an editor wants.
+    pub fn place_followers(&mut self) {
+        let clock = &mut self.state.clock;
+        let mut dt = 0.0;
+        if clock.stage == Stage::Begun {
+            (clock.stage, dt) = (Stage::Placed, clock.dt);
+        }
+        let mut decay = Decay::over(dt);
+        self.for_each_follower(|scene, slot| {
+            if !scene.state.tables.carriages.contains(slot) {
+                scene.fly(slot, dt);
+                scene.pursue(slot, &mut decay);
+            } else if dt > 0.0 {
+                scene.place_car(slot, false);
+            }
+        });
+    }
+
+    /// The last stage: followers if they have not been placed, then handlers, history and the update.
+    pub fn finish_step(&mut self) -> Result<(), Error> {
+        self.finish(None)
+    }
+
+    /// [`finish_step`](Self::finish_step) with the callback of [`step_with`](Self::step_with).
+    pub fn finish_step_with(
+        &mut self,
+        mut callback: impl FnMut(&mut Self, &Event),
+    ) -> Result<(), Error> {
+        self.finish(Some(&mut callback))
+    }
+
+    pub(super) fn require_no_callback(&self) -> Result<(), Error> {
+        if self.scratch.in_callback.0 {
+            Err(Error::InsideCallback)
+        } else {
+            Ok(())
+        }
+    }
+
+    fn finish(&mut self, callback: Callback<'_>) -> Result<(), Error> {
+        self.require_no_callback()?;
+        let time_passed = self.state.clock.dt > 0.0;
+        if time_passed && self.state.clock.stage == Stage::Begun {
+            self.place_followers();
+        }
+        let mut outcome = Ok(());
+        if !self.state.unhandled.is_empty() {
+            self.watch_if_placed();
+            outcome = self.run_handlers(callback);
+        }
+        if self.hierarchy.is_watching() {
+            self.place_disturbed_followers();
+            self.hierarchy.stop_watching();
+        }
+        self.update();
+        self.record_histories(time_passed);
+        // MODELS: record the playback of the models that record history here.
+
+        if time_passed {
+            self.state.tables.jumps.clear();
+        }
+        let scratch = &mut self.scratch;
+        scratch.redos.clear();
+        scratch.jumped.clear();
+        scratch.jumped.absorb(&mut scratch.jumping);
+        (self.state.clock.stage, self.state.clock.dt) = (Stage::Between, 0.0);
+        outcome
+    }
+
+    /// Once followers are in place, notes what moves, so that its followers can be placed again.
+    pub(super) fn watch_if_placed(&mut self) {
+        if self.state.clock.stage == Stage::Placed
+            && self.state.clock.dt > 0.0
+            && !self.hierarchy.is_watching()
+        {
+            self.hierarchy.start_watching();
+        }
+    }
+
+    fn place_disturbed_followers(&mut self) {
+        let mut decay = Decay::over(self.state.clock.dt);
+        self.for_each_follower(|scene, slot| {
+            let hierarchy = &mut scene.hierarchy;
+            let mut disturbed = hierarchy.has_moved(slot) || scene.scratch.relinked.contains(slot);
+            scene.state.tables.targets(slot, |target| {
+                disturbed |= hierarchy
+                    .slot(target)
+                    .is_some_and(|target| hierarchy.has_moved(target));
+            });
+            if !disturbed {
+                return;
+            }
+            if scene.state.tables.carriages.contains(slot) {
+                return scene.place_car(slot, true);
+            }
+            let undone = scene.undo_pursuit(slot);
+            scene.fly(slot, 0.0);
+            match undone {
+                true => scene.pursue(slot, &mut decay),
+                false => scene.pursue(slot, &mut Decay::over(0.0)),
+            }
+        });
+        self.scratch.relinked.clear();
+    }
+
+    /// Visits the followers that have a pose, each after whatever it reads.
+    #[inline]
+    fn for_each_follower(&mut self, mut place: impl FnMut(&mut Self, Slot)) {
+        self.hold_lost_targets();
+        self.bind_follower_sockets();
+        self.order.prepare(&self.hierarchy, &self.state.tables);
+        // A follower that is moved to the end meanwhile has had its turn.
+        for index in 0..self.order.entries().len() {
+            let slot = self.order.entries()[index];
+            if slot != NONE && self.hierarchy.has_pose(slot) {
+                place(self, slot);
+            }
+        }
+        self.raise_gathered();
+    }
+
+    fn bind_follower_sockets(&mut self) {
+        let mut socketed = std::mem::take(&mut self.scratch.slots);
+        socketed.extend(self.scratch.socketed.iter());
+        for slot in socketed.drain(..) {
+            if !(self.bind_follow_socket(slot) | self.bind_path_sockets(slot)) {
+                self.scratch.socketed.remove(slot);
+            }
+        }
+        self.scratch.slots = socketed;
+    }
+
+    /// The node has begun or ceased to follow, or follows something else.
+    pub(super) fn note_new_targets(&mut self, slot: Slot) {
+        self.order
+            .note_new_targets(slot, &self.hierarchy, &self.state.tables);
+        if self.hierarchy.is_watching() {
+            self.scratch.relinked.insert(slot);
+        }
+    }
+
+    /// Reports a driver's write that was refused. Under a flat parent there is simply nowhere to go.
+    #[inline]
+    pub(super) fn warn_of_overflow(&mut self, slot: Slot, outcome: Result<(), Error>) {
+        if let Err(Error::Invalid { .. }) = outcome {
+            self.warn(Warning::Overflow {
+                node: self.hierarchy.id(slot),
+            });
+        }
+    }
+
+    /// Sets or removes a value that needs only checking.
+    pub(super) fn set_checked<T>(
+        &mut self,
+        node: NodeId,
+        value: Option<T>,
+        validate: fn(&T) -> Result<(), Error>,
+        table: fn(&mut Tables) -> &mut Table<T>,
+    ) -> Result<(), Error> {
+        self.check(node, value.as_ref(), validate)?;
+        table(&mut self.state.tables).set(node, value);
+        Ok(())
+    }
+
+    /// The slot of a living node, if the value to give it is valid.
+    pub(super) fn check<T>(
+        &self,
+        node: NodeId,
+        value: Option<&T>,
+        validate: fn(&T) -> Result<(), Error>,
+    ) -> Result<Slot, Error> {
+        let slot = self.hierarchy.require(node)?;
+        value.map_or(Ok(()), validate).map(|()| slot)
+    }
+}

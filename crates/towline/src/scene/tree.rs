@@ -1,0 +1,143 @@
+use std::collections::HashMap;
+
+use super::Scene;
+use crate::NodeId;
+use crate::hierarchy::{Link, Links};
+use crate::store::Slot;
+
+/// Queries on one of a scene's two hierarchies, from [`Scene::spatial`] or [`Scene::ownership`].
+///
+/// A dead node has no relatives. Nothing recurses, so any depth works.
+#[derive(Debug, Clone, Copy)]
+pub struct Tree<'a> {
+    scene: &'a Scene,
+    link: Link,
+}
+
+impl<'a> Tree<'a> {
+    #[inline]
+    pub(super) fn new(scene: &'a Scene, link: Link) -> Self {
+        Self { scene, link }
+    }
+
+    #[inline]
+    fn links(self) -> &'a Links {
+        self.scene.hierarchy.links(self.link)
+    }
+
+    fn child_slots(self, node: NodeId) -> impl Iterator<Item = Slot> {
+        self.scene
+            .hierarchy
+            .slot(node)
+            .into_iter()
+            .flat_map(move |slot| self.links().children(slot))
+    }
+
+    /// The node directly above.
+    #[inline]
+    pub fn parent(self, node: NodeId) -> Option<NodeId> {
+        let hierarchy = &self.scene.hierarchy;
+        self.links()
+            .parent(hierarchy.slot(node)?)
+            .map(|parent| hierarchy.id(parent))
+    }
+
+    /// The nodes directly below, in ascending order. The list is a copy, so the scene can be edited meanwhile.
+    pub fn children(self, node: NodeId) -> impl ExactSizeIterator<Item = NodeId> + use<> {
+        let mut children: Vec<_> = self
+            .child_slots(node)
+            .map(|child| self.scene.hierarchy.id(child))
+            .collect();
+        children.sort_unstable();
+        children.into_iter()
+    }
+
+    /// How many nodes are directly below. It counts them one by one.
+    pub fn child_count(self, node: NodeId) -> usize {
+        self.child_slots(node).count()
+    }
+
+    /// The nodes above, from the parent up to the root.
+    pub fn ancestors(self, node: NodeId) -> impl Iterator<Item = NodeId> + use<'a> {
+        std::iter::successors(self.parent(node), move |&above| self.parent(above))
+    }
+
+    /// The nodes below, depth first, with each node before its children and siblings in ascending order.
+    pub fn descendants(self, root: NodeId) -> impl Iterator<Item = NodeId> + use<'a> {
+        let (mut stack, mut last) = (Vec::new(), Some(root));
+        std::iter::from_fn(move || {
+            let siblings = stack.len();
+            stack.extend(self.child_slots(last?));
+            stack[siblings..].sort_unstable_by(|a, b| b.cmp(a));
+            last = stack.pop().map(|slot| self.scene.hierarchy.id(slot));
+            last
+        })
+    }
+
+    /// [`descendants`](Self::descendants) as they are now, for a loop that may despawn any of them.
+    ///
+    /// ```
+    /// # use towline::{Pose, Scene};
+    /// # let mut scene = Scene::new();
+    /// # let ship = scene.spawn(Pose::IDENTITY)?;
+    /// # let turret = scene.spawn_child(ship, Pose::IDENTITY)?;
+    /// # scene.spawn_child(turret, Pose::IDENTITY)?;
+    /// let mut walk = scene.spatial().walk(ship);
+    /// while let Some(part) = walk.next(&scene) {
+    ///     scene.despawn(part)?;
+    /// }
+    /// assert_eq!(scene.len(), 1);
+    /// # Ok::<(), towline::Error>(())
+    /// ```
+    pub fn walk(self, root: NodeId) -> Walk {
+        Walk(self.descendants(root).collect::<Vec<_>>().into_iter())
+    }
+
+    /// The shallowest node called `name` below `root`, and of those the lowest handle.
+    ///
+    /// It climbs from the nodes with that name, so the size of the tree does not matter.
+    pub fn find_descendant(self, root: NodeId, name: &str) -> Option<NodeId> {
+        /// After this many steps up, depths are remembered, so that no chain is climbed twice.
+        const LONG_CLIMB: usize = 16;
+        let root = self.scene.hierarchy.slot(root)?;
+        let mut known: HashMap<Slot, Option<usize>> = HashMap::new();
+        let mut depth_of = |slot: Slot| {
+            let (mut climbed, mut rest) = (0, None);
+            for above in self.links().ancestors(slot) {
+                climbed += 1;
+                let found = if above == root {
+                    Some(Some(0))
+                } else {
+                    known.get(&above).copied()
+                };
+                if let Some(found) = found {
+                    rest = found;
+                    break;
+                }
+            }
+            if climbed > LONG_CLIMB {
+                let passed = self.links().ancestors(slot).zip((1..climbed).rev());
+                known.extend(passed.map(|(above, height)| (above, rest.map(|rest| rest + height))));
+            }
+            rest.map(|rest| rest + climbed)
+        };
+        let depths = self
+            .scene
+            .state
+            .labels
+            .named(name)
+            .filter_map(|node| Some((depth_of(node.index())?, node)));
+        depths.min().map(|(_, node)| node)
+    }
+}
+
+/// A walk that does not borrow the scene, from [`Tree::walk`].
+#[derive(Debug, Clone)]
+pub struct Walk(std::vec::IntoIter<NodeId>);
+
+impl Walk {
+    /// The next node that is still alive.
+    pub fn next(&mut self, scene: &Scene) -> Option<NodeId> {
+        self.0.find(|&node| scene.contains(node))
+    }
+}

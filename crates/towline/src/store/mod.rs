@@ -1,0 +1,36 @@
+//! Containers that know nothing of poses.
+
+mod bits;
+mod ring;
+mod table;
+
+pub(crate) use bits::Bits;
+pub(crate) use ring::Ring;
+pub(crate) use table::Table;
+
+/// The index of a node's storage, which is the index of its handle.
+pub(crate) type Slot = u32;
+
+/// No slot. The top bit stays free for a flag.
+pub(crate) const NONE: Slot = (1 << 31) - 1;
+
+/// Defines a struct whose `clone_from` reuses the buffers of its fields, as the derived one does not.
+macro_rules! reusing_clone {
+    ($(#[$outer:meta])* $vis:vis struct $name:ident {
+        $($(#[$inner:meta])* $field_vis:vis $field:ident: $kind:ty,)*
+    }) => {
+        $(#[$outer])*
+        $vis struct $name { $($(#[$inner])* $field_vis $field: $kind,)* }
+
+        impl Clone for $name {
+            fn clone(&self) -> Self {
+                Self { $($field: Clone::clone(&self.$field),)* }
+            }
+
+            fn clone_from(&mut self, source: &Self) {
+                $(self.$field.clone_from(&source.$field);)*
+            }
+        }
+    };
+}
+pub(crate) use reusing_clone;

@@ -1,0 +1,195 @@
+use super::{NONE, Slot};
+use crate::NodeId;
+
+/// A value for some of the nodes, stored densely so that a node without one costs nothing to step.
+///
+/// The order of the rows depends on past removals, so no result may depend on it.
+#[derive(Debug)]
+pub(crate) struct Table<T> {
+    /// The row of each slot, as far as the highest slot ever present.
+    rows: Vec<u32>,
+    nodes: Vec<NodeId>,
+    values: Vec<T>,
+}
+
+impl<T> Default for Table<T> {
+    fn default() -> Self {
+        Self {
+            rows: Vec::new(),
+            nodes: Vec::new(),
+            values: Vec::new(),
+        }
+    }
+}
+
+impl<T: Clone> Clone for Table<T> {
+    fn clone(&self) -> Self {
+        Self {
+            rows: self.rows.clone(),
+            nodes: self.nodes.clone(),
+            values: self.values.clone(),
+        }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.rows.clone_from(&source.rows);
+        self.nodes.clone_from(&source.nodes);
+        self.values.clone_from(&source.values);
+    }
+}
+
+impl<T> Table<T> {
+    #[inline]
+    pub(crate) fn is_empty(&self) -> bool {
+        self.nodes.is_empty()
+    }
+
+    #[inline]
+    pub(crate) fn len(&self) -> usize {
+        self.nodes.len()
+    }
+
+    #[inline]
+    fn row(&self, slot: Slot) -> usize {
+        self.rows.get(slot as usize).copied().unwrap_or(NONE) as usize
+    }
+
+    #[inline]
+    pub(crate) fn contains(&self, slot: Slot) -> bool {
+        self.row(slot) < self.values.len()
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, slot: Slot) -> Option<&T> {
+        self.values.get(self.row(slot))
+    }
+
+    #[inline]
+    pub(crate) fn get_mut(&mut self, slot: Slot) -> Option<&mut T> {
+        let row = self.row(slot);
+        self.values.get_mut(row)
+    }
+
+    /// Like `get`, for a handle that may be stale.
+    #[inline]
+    pub(crate) fn of(&self, node: NodeId) -> Option<&T> {
+        let row = self.row(node.index());
+        (self.nodes.get(row) == Some(&node)).then(|| &self.values[row])
+    }
+
+    pub(crate) fn get_or_insert_with(&mut self, node: NodeId, make: impl FnOnce() -> T) -> &mut T {
+        let slot = node.index();
+        if !self.contains(slot) {
+            self.index(slot, self.nodes.len());
+            self.nodes.push(node);
+            self.values.push(make());
+        }
+        let row = self.row(slot);
+        &mut self.values[row]
+    }
+
+    fn index(&mut self, slot: Slot, row: usize) {
+        if slot as usize >= self.rows.len() {
+            self.rows.resize(slot as usize + 1, NONE);
+        }
+        self.rows[slot as usize] = row as u32;
+    }
+
+    pub(crate) fn insert(&mut self, node: NodeId, value: T) {
+        match self.get_mut(node.index()) {
+            Some(old) => *old = value,
+            None => _ = self.get_or_insert_with(node, || value),
+        }
+    }
+
+    /// Inserts or removes.
+    pub(crate) fn set(&mut self, node: NodeId, value: Option<T>) {
+        match value {
+            Some(value) => self.insert(node, value),
+            None => _ = self.remove(node.index()),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn remove(&mut self, slot: Slot) -> Option<T> {
+        let row = self.row(slot);
+        if row >= self.nodes.len() {
+            return None;
+        }
+        self.nodes.swap_remove(row);
+        if let Some(moved) = self.nodes.get(row) {
+            self.rows[moved.index() as usize] = row as u32;
+        }
+        self.rows[slot as usize] = NONE;
+        Some(self.values.swap_remove(row))
+    }
+
+    pub(crate) fn clear(&mut self) {
+        for node in self.nodes.drain(..) {
+            self.rows[node.index() as usize] = NONE;
+        }
+        self.values.clear();
+    }
+
+    pub(crate) fn nodes(&self) -> &[NodeId] {
+        &self.nodes
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (NodeId, &T)> {
+        self.nodes.iter().copied().zip(&self.values)
+    }
+
+    pub(crate) fn iter_mut(&mut self) -> impl Iterator<Item = (NodeId, &mut T)> {
+        self.nodes.iter().copied().zip(&mut self.values)
+    }
+
+    /// Visits every row once, and removes those for which `keep` is false.
+    pub(crate) fn retain(&mut self, mut keep: impl FnMut(NodeId, &mut T) -> bool) {
+        for row in (0..self.len()).rev() {
+            if !keep(self.nodes[row], &mut self.values[row]) {
+                self.remove(self.nodes[row].index());
+            }
+        }
+    }
+
+    /// The bytes that a copy moves, leaving out what the values point to.
+    pub(crate) fn size_in_bytes(&self) -> usize {
+        size_of_val(&*self.rows) + size_of_val(&*self.nodes) + size_of_val(&*self.values)
+    }
+
+    /// Makes a deserialised table usable. The error is a node that is dead or listed twice.
+    #[cfg(feature = "serde")]
+    pub(crate) fn reindex(&mut self, alive: impl Fn(NodeId) -> bool) -> Result<(), NodeId> {
+        self.rows.clear();
+        for row in 0..self.len() {
+            let node = self.nodes[row];
+            if !alive(node) || self.contains(node.index()) {
+                return Err(node);
+            }
+            self.index(node.index(), row);
+        }
+        Ok(())
+    }
+}
+
+#[cfg(feature = "serde")]
+impl<T: serde::Serialize> serde::Serialize for Table<T> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.nodes.iter().zip(&self.values))
+    }
+}
+
+/// The index waits for `reindex`, because a handle from a file could make it any size.
+#[cfg(feature = "serde")]
+impl<'de, T: serde::Deserialize<'de>> serde::Deserialize<'de> for Table<T> {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let (nodes, values) = Vec::<(NodeId, T)>::deserialize(deserializer)?
+            .into_iter()
+            .unzip();
+        Ok(Self {
+            rows: Vec::new(),
+            nodes,
+            values,
+        })
+    }
+}
