@@ -1,0 +1,192 @@
+//! A scene with some of everything, and the stages of its frame.
+
+use bench_harness::Result;
+use bench_hierarchy::{Pool, links_of};
+use std::hint::black_box;
+use towline::glam::{DQuat, DVec3};
+use towline::math::Rng;
+use towline::{Car, Follow, Helm, Keep, NodeId, Path, Pose, Scene, Trail, Velocity};
+
+const RIGS: usize = 1000;
+const PROPS: usize = 10_000;
+const FOLLOWERS: usize = 10_000;
+const CONVOYS: usize = 100;
+const CARS: u32 = 50;
+const MOVERS: usize = 5000;
+const DT: f64 = 1.0 / 60.0;
+
+type Stage = fn(&mut Game) -> Result;
+
+/// The parts of a frame, in order.
+pub(crate) const STAGES: [(&str, Stage); 6] = [
+    ("churn", Game::churn),
+    ("pose-rigs", Game::pose_rigs),
+    ("begin_step", |game| Ok(game.scene.begin_step(DT)?)),
+    ("place_followers", |game| {
+        game.scene.place_followers();
+        Ok(())
+    }),
+    ("finish_step", |game| Ok(game.scene.finish_step()?)),
+    ("take-changes", Game::take_changes),
+];
+
+pub(crate) struct Game {
+    pub(crate) scene: Scene,
+    bones: Vec<NodeId>,
+    /// Things that bones carry. They are what comes, goes and changes hands.
+    props: Vec<NodeId>,
+    /// Rigid followers with their targets.
+    pinned: Vec<(NodeId, NodeId)>,
+    pool: Pool<Pose>,
+    rng: Rng,
+    tick: u32,
+}
+
+impl Game {
+    pub(crate) fn new() -> Result<Self> {
+        let mut game = Self {
+            scene: Scene::new(),
+            bones: Vec::new(),
+            props: Vec::new(),
+            pinned: Vec::new(),
+            pool: Pool::new(|pose| {
+                Pose::new(pose.position, DQuat::from_array(pose.rotation), pose.scale)
+            }),
+            rng: Rng::new(1),
+            tick: 0,
+        };
+        game.add_rigs()?;
+        game.add_followers()?;
+        game.add_convoys()?;
+        game.add_movers()?;
+        Ok(game)
+    }
+
+    /// Each rig stands on a walker that a velocity moves.
+    fn add_rigs(&mut self) -> Result {
+        for link in links_of(&format!("rigs-{RIGS}")).ok_or("no rigs")? {
+            let parent = match link.parent {
+                Some(parent) => self.bones[parent as usize],
+                None => self.spawn_walker()?,
+            };
+            let pose = self.pool.pose(link.key, 0);
+            self.bones.push(self.scene.spawn_child(parent, pose)?);
+        }
+        for _ in 0..PROPS {
+            let prop = self.spawn_prop()?;
+            self.props.push(prop);
+        }
+        Ok(())
+    }
+
+    /// Half are pinned to a bone, and half trail after one and look at it.
+    fn add_followers(&mut self) -> Result {
+        for index in 0..FOLLOWERS {
+            let (node, bone) = (self.scene.spawn(Pose::IDENTITY)?, self.any_bone());
+            let follow = Follow::new(bone).snap_position(true);
+            let follow = if index % 2 == 0 {
+                self.pinned.push((node, bone));
+                follow.snap_rotation(true)
+            } else {
+                follow.offset([0.0, 2.0, -4.0]).half_life(0.2).look_at(true)
+            };
+            self.scene.set_follow(node, follow)?;
+        }
+        Ok(())
+    }
+
+    fn add_convoys(&mut self) -> Result {
+        for _ in 0..CONVOYS {
+            let leader = self.spawn_walker()?;
+            self.scene.set_helm(leader, Helm::default())?;
+            self.scene.set_leader(leader, Trail::by_time(0.05))?;
+            for index in 0..CARS {
+                let car = self.scene.spawn(Pose::IDENTITY)?;
+                self.scene.set_car(car, Car::new(leader, index))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Each flies a curve to a bone, over and over.
+    fn add_movers(&mut self) -> Result {
+        for _ in 0..MOVERS {
+            let (start, control) = (self.any_place(), self.any_place());
+            let path = Path::new(20.0).curve_to(self.any_bone(), [control]);
+            let node = self.scene.spawn(Pose::at(start.x, start.y, start.z))?;
+            self.scene.set_path(node, "fly", path.looped(true))?;
+            self.scene.activate_path(node, "fly")?;
+        }
+        Ok(())
+    }
+
+    fn spawn_walker(&mut self) -> Result<NodeId> {
+        let place = self.any_place();
+        let node = self.scene.spawn(Pose::at(place.x, 0.0, place.z))?;
+        let velocity = Velocity::new(self.any_place() / 100.0, [0.0, 0.3, 0.0]);
+        self.scene.set_velocity(node, velocity)?;
+        Ok(node)
+    }
+
+    fn spawn_prop(&mut self) -> Result<NodeId> {
+        let bone = self.any_bone();
+        Ok(self.scene.spawn_child(bone, Pose::at(0.0, 0.1, 0.0))?)
+    }
+
+    fn any_place(&mut self) -> DVec3 {
+        DVec3::from_array([(); 3].map(|()| self.rng.next_f64() * 400.0 - 200.0))
+    }
+
+    fn any_below(&mut self, count: usize) -> usize {
+        (self.rng.next_f64() * count as f64) as usize
+    }
+
+    fn any_bone(&mut self) -> NodeId {
+        let index = self.any_below(self.bones.len());
+        self.bones[index]
+    }
+
+    /// Despawns, spawns and reparents as many props each as 1% of all nodes.
+    fn churn(&mut self) -> Result {
+        for _ in 0..self.scene.len() / 100 {
+            let (replaced, handed_on) = (self.any_below(PROPS), self.any_below(PROPS));
+            self.scene.despawn(self.props[replaced])?;
+            self.props[replaced] = self.spawn_prop()?;
+            let bone = self.any_bone();
+            self.scene.adopt(self.props[handed_on], bone, Keep::Local)?;
+        }
+        Ok(())
+    }
+
+    /// Writes every bone, as a host's own animation system would.
+    fn pose_rigs(&mut self) -> Result {
+        self.tick += 1;
+        for (key, &bone) in (0..).zip(&self.bones) {
+            self.scene.set_local(bone, self.pool.pose(key, self.tick))?;
+        }
+        Ok(())
+    }
+
+    fn take_changes(&mut self) -> Result {
+        self.scene
+            .take_changes()
+            .for_each(|change| _ = black_box(change));
+        self.scene
+            .take_events()
+            .for_each(|event| _ = black_box(event));
+        Ok(())
+    }
+
+    /// Fails if a pose is not finite or a pinned follower lags.
+    pub(crate) fn check(&self) -> Result {
+        let place = |node| self.scene.world_position(node).unwrap_or(DVec3::NAN);
+        if !self.scene.nodes().all(|node| place(node).is_finite()) {
+            return Err("a node has no finite pose".into());
+        }
+        let mut pinned = self.pinned.iter();
+        if !pinned.all(|&(node, bone)| place(node).abs_diff_eq(place(bone), 1e-9)) {
+            return Err("a pinned follower is not on its bone".into());
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,5 @@
+//! Bevy with `multi_threaded`.
+
+fn main() -> bench_harness::Result {
+    worker_bevy::serve()
+}
