@@ -1,1 +1,47 @@
-//! towline for a hecs world.
+//! towline for a [`hecs::World`]: attachment without ownership, followers, convoys, paths and
+//! sockets.
+//!
+//! Give entities a [`LocalPose`] and any other components of this crate, call [`Towline::step`]
+//! after your own movement, and draw from [`WorldPose`]. Nothing is registered or announced: edit,
+//! remove and despawn as you would anyway.
+//!
+//! ```
+//! use towline_hecs::{LocalPose, Parent, Towline, WorldPose};
+//!
+//! let mut world = hecs::World::new();
+//! let mut towline = Towline::new();
+//! let ship = world.spawn((LocalPose::at(10.0, 0.0, 0.0),));
+//! let turret = world.spawn((LocalPose::at(0.0, 2.0, 0.0), Parent(ship)));
+//! towline.step(&mut world, 1.0 / 60.0)?;
+//!
+//! // The turret outlives the ship, and stays where it was.
+//! world.despawn(ship)?;
+//! towline.step(&mut world, 1.0 / 60.0)?;
+//! assert_eq!(world.get::<&WorldPose>(turret)?.position().to_array(), [10.0, 2.0, 0.0]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! A 2D game that only needs things to follow other things can use [`flat`] alone.
+
+mod calls;
+mod event;
+pub mod flat;
+mod links;
+mod mirror;
+mod pose;
+mod read;
+mod settings;
+mod write;
+
+pub use event::Event;
+pub use links::{Car, Follow, Name, Owner, Parent, Socket};
+pub use mirror::Towline;
+pub use pose::{LocalPose, WorldPose};
+pub use towline::{
+    self, Axes, Axis, Ease, Error, EventKind, Gate, Helm, Keep, Obstacle, Path, Pose, Spot,
+    Surface, Target, Trail, Tween, Velocity, glam,
+};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/hecs.md")]
+struct Manual;

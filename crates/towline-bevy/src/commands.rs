@@ -1,0 +1,127 @@
+//! Attaching, teleporting and other one-off changes.
+
+use std::borrow::Cow;
+
+use bevy_ecs::prelude::*;
+use bevy_math::Vec3;
+use towline::{Error, Keep, NodeId, Scene, Tween};
+
+use crate::Towline;
+use crate::inbox::{self, Edit, Note};
+
+mod sealed {
+    pub struct Request(pub(crate) crate::inbox::Edit);
+
+    pub trait Post {
+        fn post(&mut self, request: Request) -> &mut Self;
+    }
+}
+use sealed::{Post, Request};
+
+impl Post for EntityWorldMut<'_> {
+    fn post(&mut self, Request(edit): Request) -> &mut Self {
+        let entity = self.id();
+        self.world_scope(|world| inbox::post(&mut world.into(), entity, Note::Edit(edit)));
+        self
+    }
+}
+
+impl Post for EntityCommands<'_> {
+    fn post(&mut self, request: Request) -> &mut Self {
+        self.queue_silenced(move |mut entity: EntityWorldMut| {
+            entity.post(request);
+        })
+    }
+}
+
+fn request(
+    edit: impl FnOnce(&mut Towline, &World, NodeId) -> Result<(), Error> + Send + Sync + 'static,
+) -> Request {
+    Request(Box::new(edit) as Edit)
+}
+
+/// towline's commands, on `EntityCommands` and `EntityWorldMut`.
+///
+/// They take effect in order in the next [`TowlineSystems::Read`](crate::TowlineSystems::Read),
+/// against that frame's poses. One that is refused changes nothing, logs a warning and sends a
+/// `Refused` event.
+pub trait TowlineCommands: Post {
+    /// Makes this entity ride `parent`, keeping what `keep` says, and cancels its path.
+    fn attach_to(&mut self, parent: Entity, keep: Keep) -> &mut Self {
+        self.post(request(move |towline, world, node| {
+            towline.attach(world, node, parent, None, keep)
+        }))
+    }
+
+    /// Makes this entity ride `model`'s descendant of this `Name`, and waits if there is none yet.
+    fn attach_to_socket(
+        &mut self,
+        model: Entity,
+        name: impl Into<Cow<'static, str>>,
+        keep: Keep,
+    ) -> &mut Self {
+        let name = name.into();
+        self.post(request(move |towline, world, node| {
+            towline.attach(world, node, model, Some(&name), keep)
+        }))
+    }
+
+    /// Ends this entity's [`AttachedTo`](crate::AttachedTo) link, keeping what `keep` says. A
+    /// `ChildOf` link is untouched.
+    fn detach(&mut self, keep: Keep) -> &mut Self {
+        self.post(request(move |towline, _, node| towline.detach(node, keep)))
+    }
+
+    /// Jumps to a world position. Damped followers jump too, cars jump when they get there, and
+    /// nothing is drawn across the gap.
+    fn teleport(&mut self, position: Vec3) -> &mut Self {
+        self.post(request(move |towline, _, node| {
+            towline.scene.teleport(node, position)
+        }))
+    }
+
+    /// Starts a spin, move, turn or scaling of the local pose.
+    fn tween(&mut self, tween: Tween) -> &mut Self {
+        self.post(request(move |towline, _, node| {
+            towline.scene.tween(node, tween)
+        }))
+    }
+
+    /// Calls `edit` with the scene, this entity's node and the nodes of `others`, for whatever else
+    /// the core offers: handlers, several named paths, pausing.
+    ///
+    /// Poses, links and despawns that result reach the ECS. The closure must not restore or
+    /// replace the scene, or take its events or changes.
+    ///
+    /// ```
+    /// # use bevy_ecs::prelude::*;
+    /// use towline_bevy::prelude::*;
+    /// use towline_bevy::towline::{Command, Handler};
+    ///
+    /// fn land(commands: &mut Commands, gull: Entity, barge: Entity) {
+    ///     commands
+    ///         .entity(gull)
+    ///         .insert(Path::new(5.0).to(barge))
+    ///         .edit_scene([barge], |scene, node, [to]| {
+    ///             let attach = Command::Attach { node, to, socket: None, keep: Keep::World };
+    ///             scene.add_handler(node, Handler::new(EventKind::PathComplete, attach))
+    ///         });
+    /// }
+    /// ```
+    fn edit_scene<const N: usize>(
+        &mut self,
+        others: [Entity; N],
+        edit: impl FnOnce(&mut Scene, NodeId, [NodeId; N]) -> Result<(), Error> + Send + Sync + 'static,
+    ) -> &mut Self {
+        self.post(request(move |towline, world, node| {
+            let others = others.map(|other| towline.track(world, other));
+            for node in others.into_iter().chain([node]) {
+                towline.mark_scripted(node);
+            }
+            edit(&mut towline.scene, node, others)
+        }))
+    }
+}
+
+impl TowlineCommands for EntityCommands<'_> {}
+impl TowlineCommands for EntityWorldMut<'_> {}

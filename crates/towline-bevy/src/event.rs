@@ -1,0 +1,25 @@
+//! towline's events as Bevy's.
+
+use bevy_ecs::prelude::*;
+use towline::{Error, EventKind};
+
+/// Something that happened to an entity: it attached, landed, cleared a gate, or was refused.
+///
+/// Each is written as a message and triggered on its entity during
+/// [`TowlineSystems::Write`](crate::TowlineSystems::Write), once transforms and links are current.
+#[derive(Message, EntityEvent, Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct TowlineEvent {
+    /// Whom it happened to. After `Despawned` the entity is gone.
+    pub entity: Entity,
+    /// What happened.
+    pub kind: EventKind,
+    /// The parent, gate or lost target. For a socket that has resolved, the bone.
+    pub other: Option<Entity>,
+    /// The path's name, for the events of a path.
+    pub path: Option<String>,
+    /// Why, for `Refused`.
+    pub error: Option<Error>,
+    /// The tag of a handler's callback.
+    pub tag: Option<u64>,
+}

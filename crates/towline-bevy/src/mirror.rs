@@ -1,0 +1,335 @@
+//! The scene behind the tracked entities, and which node is which entity.
+
+use std::collections::BTreeMap;
+
+use bevy_ecs::prelude::*;
+use bevy_transform::components::Transform;
+use towline::{Axes, Error, Event, EventKind, NodeId, Scene};
+
+use crate::TowlineEvent;
+use crate::convert::{to_pose, to_transform};
+
+/// The scene that the plugin keeps, for reading: f64 world matrices, history, path states.
+///
+/// It is current after [`TowlineSystems::Write`](crate::TowlineSystems::Write). To change it, use
+/// components or [`TowlineCommands`](crate::TowlineCommands).
+#[derive(Resource)]
+pub struct Towline {
+    pub(crate) scene: Scene,
+    pub(crate) table: Table,
+    pub(crate) outbox: Outbox,
+    /// Named descendants that something refers to, each with its entity once that exists.
+    pub(crate) sockets: BTreeMap<(Entity, String), Option<Entity>>,
+}
+
+/// What the ECS has yet to be told.
+#[derive(Default)]
+pub(crate) struct Outbox {
+    pub(crate) events: Vec<TowlineEvent>,
+    /// Entities that were given a node, and may lack the `Tracked` marker.
+    pub(crate) newcomers: Vec<Entity>,
+    /// Nodes whose link components may disagree with the scene.
+    pub(crate) relinked: Vec<NodeId>,
+    /// Entities whose node has died.
+    pub(crate) dead: Vec<Entity>,
+    /// Nodes that were handed to a caller's closure: its handlers may change their owner silently.
+    pub(crate) scripted: Vec<NodeId>,
+    pub(crate) check_scripted: bool,
+}
+
+#[derive(Clone)]
+pub(crate) struct Slot {
+    /// The `Transform` as last read or written. Whatever differs from it is a user's edit.
+    pub(crate) seen: Transform,
+    pub(crate) node: NodeId,
+    pub(crate) entity: Entity,
+    /// The node of the entity's `ChildOf` parent, in whose frame its `Transform` is.
+    pub(crate) frame: Option<NodeId>,
+    /// Whether the node's parent is towline's. If not it is `frame`, and `Transform` is the local pose.
+    pub(crate) attached: bool,
+    /// The node that was named, if it was attached to a socket.
+    pub(crate) model: Option<NodeId>,
+    pub(crate) scripted: bool,
+}
+
+impl Slot {
+    const VACANT: Self = Self {
+        seen: Transform::IDENTITY,
+        node: NodeId::DANGLING,
+        entity: Entity::PLACEHOLDER,
+        frame: None,
+        attached: false,
+        model: None,
+        scripted: false,
+    };
+}
+
+/// Two dense maps. A dead node's slot stays until its index is reused, so events can still name it.
+#[derive(Default)]
+pub(crate) struct Table {
+    by_node: Vec<Slot>,
+    by_entity: Vec<NodeId>,
+}
+
+impl Table {
+    #[inline]
+    pub(crate) fn slot(&self, node: NodeId) -> Option<&Slot> {
+        let slot = self.by_node.get(node.index() as usize)?;
+        (slot.node == node).then_some(slot)
+    }
+
+    #[inline]
+    pub(crate) fn slot_mut(&mut self, node: NodeId) -> Option<&mut Slot> {
+        let slot = self.by_node.get_mut(node.index() as usize)?;
+        (slot.node == node).then_some(slot)
+    }
+
+    /// The slot of `entity`, or of an earlier entity with its index.
+    #[inline]
+    fn at_index_of(&self, entity: Entity) -> Option<&Slot> {
+        self.slot(*self.by_entity.get(entity.index_u32() as usize)?)
+    }
+
+    #[inline]
+    pub(crate) fn of(&mut self, entity: Entity) -> Option<&mut Slot> {
+        let node = *self.by_entity.get(entity.index_u32() as usize)?;
+        self.slot_mut(node).filter(|slot| slot.entity == entity)
+    }
+
+    fn insert(&mut self, slot: Slot) {
+        *grow_to(
+            &mut self.by_entity,
+            slot.entity.index_u32(),
+            NodeId::DANGLING,
+        ) = slot.node;
+        let index = slot.node.index();
+        *grow_to(&mut self.by_node, index, Slot::VACANT) = slot;
+    }
+
+    fn forget(&mut self, entity: Entity) {
+        if self.of(entity).is_some() {
+            self.by_entity[entity.index_u32() as usize] = NodeId::DANGLING;
+        }
+    }
+}
+
+pub(crate) fn grow_to<T: Clone>(list: &mut Vec<T>, index: u32, filler: T) -> &mut T {
+    let index = index as usize;
+    if list.len() <= index {
+        list.resize(index + 1, filler);
+    }
+    &mut list[index]
+}
+
+impl Towline {
+    /// The scene, for any of the core's queries.
+    pub fn scene(&self) -> &Scene {
+        &self.scene
+    }
+
+    /// The node of an entity that the plugin has seen.
+    pub fn node(&self, entity: Entity) -> Option<NodeId> {
+        let slot = self.table.at_index_of(entity)?;
+        (slot.entity == entity).then_some(slot.node)
+    }
+
+    /// The entity of a living node. Nodes made directly in the scene have none.
+    pub fn entity(&self, node: NodeId) -> Option<Entity> {
+        self.last_entity(node).filter(|_| self.scene.contains(node))
+    }
+
+    /// The entity's world pose at a past `time` of [`Scene::time`], if its
+    /// [`RecordHistory`](crate::RecordHistory) reaches that far.
+    pub fn transform_at(&self, entity: Entity, time: f64) -> Option<Transform> {
+        let pose = self.scene.pose_at(self.node(entity)?, time)?;
+        Some(to_transform(&pose))
+    }
+
+    pub(crate) fn new(axes: Axes) -> Self {
+        let mut scene = Scene::new();
+        scene.set_axes(axes);
+        Self {
+            scene,
+            table: Table::default(),
+            outbox: Outbox::default(),
+            sockets: BTreeMap::new(),
+        }
+    }
+
+    fn last_entity(&self, node: NodeId) -> Option<Entity> {
+        self.table.slot(node).map(|slot| slot.entity)
+    }
+
+    /// The entity's node, made now if need be, with those of its `ChildOf` ancestors. An entity
+    /// that does not exist gets a handle that is never alive.
+    pub(crate) fn track(&mut self, world: &World, entity: Entity) -> NodeId {
+        if let Some(node) = self.node(entity) {
+            return node;
+        }
+        let Some(node) = self.spawn_node(world, entity) else {
+            return NodeId::DANGLING;
+        };
+        let mut links = Vec::new();
+        let mut child = (entity, node);
+        while let Some(&ChildOf(parent)) = world.get(child.0) {
+            let known = self.node(parent);
+            let Some(frame) = known.or_else(|| self.spawn_node(world, parent)) else {
+                break;
+            };
+            links.push((child.1, frame));
+            if known.is_some() {
+                break;
+            }
+            child = (parent, frame);
+        }
+        for (child, frame) in links {
+            self.set_frame(child, Some(frame));
+        }
+        node
+    }
+
+    fn spawn_node(&mut self, world: &World, entity: Entity) -> Option<NodeId> {
+        let components = world.get_entity(entity).ok()?;
+        if let Some(earlier) = self.table.at_index_of(entity) {
+            self.untrack(world, earlier.entity);
+        }
+        let node = self
+            .scene
+            .spawn_empty()
+            .map_err(|error| self.refuse(entity, error))
+            .ok()?;
+        let mut slot = Slot {
+            node,
+            entity,
+            ..Slot::VACANT
+        };
+        let mut outcome = Ok(());
+        if let Some(name) = components.get::<Name>() {
+            outcome = self.scene.set_name(node, name.as_str());
+        }
+        if let Some(transform) = components.get::<Transform>() {
+            slot.seen = *transform;
+            outcome = outcome.and(self.scene.set_local(node, to_pose(transform)));
+        }
+        self.table.insert(slot);
+        self.outbox.newcomers.push(entity);
+        self.settle(entity, outcome);
+        Some(node)
+    }
+
+    /// Despawns the node of an entity that is gone, or no longer tracked.
+    pub(crate) fn untrack(&mut self, world: &World, entity: Entity) {
+        let Some(node) = self.node(entity) else {
+            return;
+        };
+        // Bevy has already despawned all that the entity owned at the end. Any survivor had
+        // changed hands, which the scene may not have heard yet.
+        let mut doomed = vec![node];
+        while let Some(owner) = doomed.pop() {
+            for owned in self.scene.ownership().children(owner).collect::<Vec<_>>() {
+                match self.last_entity(owned) {
+                    Some(owned_entity) if world.get_entity(owned_entity).is_ok() => {
+                        let outcome = self.scene.set_owner(owned, None);
+                        self.settle(owned_entity, outcome);
+                    }
+                    _ => doomed.push(owned),
+                }
+            }
+        }
+        let outcome = self.scene.despawn(node);
+        let dead_before = self.outbox.dead.len();
+        self.settle(entity, outcome);
+        self.outbox.dead.truncate(dead_before);
+    }
+
+    pub(crate) fn step(&mut self, dt: f64) {
+        let outcome = self.scene.step(dt);
+        self.collect_events();
+        match outcome {
+            Err(error @ Error::HandlerLoop { node, .. }) => {
+                self.refuse(self.last_entity(node).unwrap_or(Entity::PLACEHOLDER), error);
+            }
+            Err(error) => log::error!("{}", error.describe(|node| self.label(node))),
+            Ok(()) => {}
+        }
+        for warning in self.scene.take_warnings() {
+            log::warn!("{}", warning.describe(|node| self.label(node)));
+        }
+    }
+
+    pub(crate) fn place_followers(&mut self) {
+        self.scene.place_followers();
+        self.scene.update();
+        self.collect_events();
+    }
+
+    /// Follows every call that changes the scene, while the handles in its events still mean the
+    /// same entities.
+    pub(crate) fn settle(&mut self, entity: Entity, outcome: Result<(), Error>) {
+        self.collect_events();
+        if let Err(error) = outcome {
+            self.refuse(entity, error);
+        }
+    }
+
+    pub(crate) fn refuse(&mut self, entity: Entity, error: Error) {
+        let reason = error.describe(|node| self.label(node));
+        log::warn!("towline refused a change to {entity}: {reason}");
+        self.outbox.events.push(TowlineEvent {
+            entity,
+            kind: EventKind::Refused,
+            other: None,
+            path: None,
+            error: Some(error),
+            tag: None,
+        });
+    }
+
+    fn label(&self, node: NodeId) -> String {
+        match (self.scene.name(node), self.last_entity(node)) {
+            (Some(name), Some(entity)) => format!("{name:?} ({entity})"),
+            (None, Some(entity)) => format!("entity {entity}"),
+            (_, None) => format!("node {node}"),
+        }
+    }
+
+    pub(crate) fn collect_events(&mut self) {
+        let first_relinked = self.outbox.relinked.len();
+        for event in self.scene.take_events() {
+            self.outbox.check_scripted = true;
+            self.translate(&event);
+        }
+        for index in first_relinked..self.outbox.relinked.len() {
+            self.return_to_frame(self.outbox.relinked[index]);
+        }
+    }
+
+    fn translate(&mut self, event: &Event) {
+        let Some(slot) = self.table.slot_mut(event.node()) else {
+            return;
+        };
+        let entity = slot.entity;
+        match event.kind() {
+            // Leaving a `ChildOf` parent is Bevy's business.
+            EventKind::Detached if !slot.attached => return,
+            EventKind::Attached | EventKind::Detached => {
+                slot.model = None;
+                slot.attached = event.kind() == EventKind::Attached;
+                self.outbox.relinked.push(slot.node);
+            }
+            EventKind::Despawned => {
+                self.table.forget(entity);
+                self.outbox.dead.push(entity);
+            }
+            _ => {}
+        }
+        self.outbox.events.push(TowlineEvent {
+            entity,
+            kind: event.kind(),
+            other: event.other().and_then(|other| self.last_entity(other)),
+            path: event.path().map(str::to_owned),
+            error: event.error().cloned(),
+            tag: event.tag(),
+        });
+    }
+}

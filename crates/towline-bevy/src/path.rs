@@ -1,0 +1,205 @@
+//! Paths to fixed points and to live entities.
+
+use std::borrow::Cow;
+
+use bevy_ecs::entity::MapEntities;
+use bevy_ecs::lifecycle::HookContext;
+use bevy_ecs::prelude::*;
+use bevy_ecs::world::DeferredWorld;
+use bevy_math::Vec3;
+use towline::{Ease, NodeId, Spot};
+
+use crate::inbox::{Outcome, Setting, setting_changed};
+use crate::{Towline, Tracked};
+
+/// A waypoint or control point of a [`Path`]. One on an entity is read again on every step.
+///
+/// A `Vec3` converts to a fixed point, and an `Entity` to its origin.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Target {
+    entity: Option<Entity>,
+    socket: Option<Cow<'static, str>>,
+    place: Place,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Place {
+    Point(Vec3),
+    Spot(Spot),
+}
+
+impl Target {
+    /// A fixed point in the mover's parent frame.
+    pub fn point(point: Vec3) -> Self {
+        Self {
+            entity: None,
+            socket: None,
+            place: Place::Point(point),
+        }
+    }
+
+    /// The point `offset` in an entity's frame.
+    pub fn on(entity: Entity, offset: Vec3) -> Self {
+        Self {
+            entity: Some(entity),
+            ..Self::point(offset)
+        }
+    }
+
+    /// The point `offset` in the frame of the entity's descendant of this `Name`.
+    pub fn socket(entity: Entity, name: impl Into<Cow<'static, str>>, offset: Vec3) -> Self {
+        Self {
+            socket: Some(name.into()),
+            ..Self::on(entity, offset)
+        }
+    }
+
+    /// A spot on an entity's [`Surface`](crate::Surface).
+    pub fn spot(entity: Entity, spot: Spot) -> Self {
+        Self {
+            place: Place::Spot(spot),
+            ..entity.into()
+        }
+    }
+
+    fn resolve(&self, towline: &mut Towline, world: &World) -> towline::Target {
+        let anchor = match (self.entity, &self.socket) {
+            (None, _) => towline::Target::point(Vec3::ZERO),
+            (Some(entity), None) => towline::Target::node(towline.track(world, entity)),
+            (Some(entity), Some(name)) => {
+                towline.want_socket(world, entity, name);
+                towline::Target::socket(towline.track(world, entity), name.as_ref())
+            }
+        };
+        match self.place {
+            Place::Point(point) if self.entity.is_none() => towline::Target::point(point),
+            Place::Point(offset) => anchor.offset(offset),
+            Place::Spot(spot) => anchor.spot(spot),
+        }
+    }
+}
+
+impl From<Vec3> for Target {
+    fn from(point: Vec3) -> Self {
+        Self::point(point)
+    }
+}
+
+impl From<Entity> for Target {
+    fn from(entity: Entity) -> Self {
+        Self::on(entity, Vec3::ZERO)
+    }
+}
+
+/// Flies the entity from where it is through some waypoints. `PathComplete` says when it arrives.
+///
+/// Inserting it starts the flight, again if there was one, and removing it stops the entity where
+/// it is. It stays on the entity after the flight. The duration is fixed at the start, so the
+/// entity arrives on time however its targets move.
+#[derive(Component, Clone, Debug, PartialEq)]
+#[component(immutable, map_entities)]
+#[component(on_insert = path_inserted, on_remove = setting_changed::<Self>)]
+#[require(Tracked)]
+pub struct Path {
+    name: Cow<'static, str>,
+    /// Everything but the waypoints, which cannot be resolved until their entities have nodes.
+    options: towline::Path,
+    waypoints: Vec<(Target, Vec<Target>)>,
+}
+
+impl Path {
+    /// A path with no waypoints yet, at `speed` units a second.
+    pub fn new(speed: f32) -> Self {
+        Self {
+            name: Cow::Borrowed("path"),
+            options: towline::Path::new(speed.into()),
+            waypoints: Vec::new(),
+        }
+    }
+
+    /// Names the path in its events and for handlers. The default is `path`.
+    #[must_use]
+    pub fn named(mut self, name: impl Into<Cow<'static, str>>) -> Self {
+        self.name = name.into();
+        self
+    }
+
+    /// Adds a straight leg.
+    #[must_use]
+    pub fn to(self, target: impl Into<Target>) -> Self {
+        self.curve_to(target, [] as [Target; 0])
+    }
+
+    /// Adds a Bézier curve.
+    #[must_use]
+    pub fn curve_to(
+        mut self,
+        target: impl Into<Target>,
+        controls: impl IntoIterator<Item: Into<Target>>,
+    ) -> Self {
+        let controls = controls.into_iter().map(Into::into).collect();
+        self.waypoints.push((target.into(), controls));
+        self
+    }
+
+    /// Eases the progress along the whole path.
+    #[must_use]
+    pub fn ease(self, ease: Ease) -> Self {
+        self.with(|path| path.ease(ease))
+    }
+
+    /// Stays on the last target for `seconds` before completing.
+    #[must_use]
+    pub fn hold(self, seconds: f32) -> Self {
+        self.with(|path| path.hold(seconds.into()))
+    }
+
+    /// Starts again at the end.
+    #[must_use]
+    pub fn looped(self, looped: bool) -> Self {
+        self.with(|path| path.looped(looped))
+    }
+
+    /// Turns the [`Nose`](crate::Nose) along the direction of travel.
+    #[must_use]
+    pub fn face_forward(self, on: bool) -> Self {
+        self.with(|path| path.face_forward(on))
+    }
+
+    fn with(mut self, change: impl FnOnce(towline::Path) -> towline::Path) -> Self {
+        self.options = change(self.options);
+        self
+    }
+}
+
+// Attaching cancels a path, so this must be heard after an `AttachedTo` in the same bundle.
+fn path_inserted(mut world: DeferredWorld, hook: HookContext) {
+    let post = move |world: &mut World| setting_changed::<Path>(world.into(), hook);
+    world.commands().queue(post);
+}
+
+impl MapEntities for Path {
+    fn map_entities<E: EntityMapper>(&mut self, mapper: &mut E) {
+        for (target, controls) in &mut self.waypoints {
+            for target in std::iter::once(target).chain(controls) {
+                target.entity.map_entities(mapper);
+            }
+        }
+    }
+}
+
+impl Setting for Path {
+    fn apply(value: Option<&Self>, towline: &mut Towline, world: &World, node: NodeId) -> Outcome {
+        let Some(value) = value else {
+            return towline.scene.deactivate_path(node);
+        };
+        let mut path = value.options.clone();
+        for (target, controls) in &value.waypoints {
+            let target = target.resolve(towline, world);
+            let controls = controls.iter().map(|point| point.resolve(towline, world));
+            path = path.curve_to(target, controls);
+        }
+        towline.scene.set_path(node, &value.name, path)?;
+        towline.scene.activate_path(node, &value.name)
+    }
+}

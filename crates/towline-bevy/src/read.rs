@@ -1,0 +1,203 @@
+//! From the ECS into the scene.
+
+use bevy_ecs::prelude::*;
+use bevy_transform::components::Transform;
+use towline::{Error, NodeId, Pose};
+
+use crate::convert::{round_trip, to_pose, with_edits};
+use crate::inbox::{Inbox, Note, Outcome, Setting};
+use crate::{AttachedTo, Follow, Helm, LocalTransform, Towline, Tracked, Velocity};
+
+// The systems are cached so that every schedule shares one memory of what has been read.
+pub(crate) fn read(world: &mut World) -> Result {
+    poses(world)?;
+    world.run_system_cached(note_changes::<Velocity>)?;
+    world.run_system_cached(note_changes::<Helm>)?;
+    world.run_system_cached(note_changes::<Follow>)?;
+    let notes = std::mem::take(&mut world.resource_mut::<Inbox>().notes);
+    let newcomers = world.resource_scope(|world, mut towline: Mut<Towline>| {
+        towline.take_in(world, notes);
+        towline.look_for_sockets(world);
+        std::mem::take(&mut towline.outbox.newcomers)
+    });
+    for entity in newcomers {
+        if let Ok(mut entity) = world.get_entity_mut(entity)
+            && !entity.contains::<Tracked>()
+        {
+            entity.insert(Tracked);
+        }
+    }
+    Ok(())
+}
+
+pub(crate) fn poses(world: &mut World) -> Result {
+    Ok(world.run_system_cached(read_poses)?)
+}
+
+fn note_changes<T: Setting>(changed: Query<Entity, Changed<T>>, mut inbox: ResMut<Inbox>) {
+    let notes = changed.iter().map(|entity| (entity, Note::setting::<T>()));
+    inbox.notes.extend(notes);
+}
+
+type Edited = (With<Tracked>, Changed<Transform>);
+type LocalEdited = (With<AttachedTo>, Changed<LocalTransform>);
+
+fn read_poses(
+    mut towline: ResMut<Towline>,
+    transforms: Query<(Entity, &Transform), Edited>,
+    locals: Query<(Entity, &LocalTransform), LocalEdited>,
+    poseless: Query<Entity, (With<Tracked>, Without<Transform>)>,
+) {
+    let towline = &mut *towline;
+    for entity in &poseless {
+        if let Some(node) = towline.node(entity)
+            && towline.scene.local(node).is_some()
+        {
+            let outcome = towline.scene.remove_pose(node);
+            towline.settle(entity, outcome);
+        }
+    }
+    locals.iter().for_each(|(entity, local)| {
+        if let Some(slot) = towline.table.of(entity)
+            && slot.attached
+            && let node = slot.node
+            && let Err(error) = towline.set_local(node, local)
+        {
+            towline.refuse(entity, error);
+        }
+    });
+    let mut world_edits = Vec::new();
+    transforms.iter().for_each(|(entity, transform)| {
+        let Some(slot) = towline.table.of(entity) else {
+            return;
+        };
+        let local = towline.scene.local(slot.node);
+        let pose = match local {
+            None => to_pose(transform),
+            Some(_) if *transform == slot.seen => return,
+            Some(_) if slot.attached => return world_edits.push((slot.node, *transform)),
+            Some(local) => with_edits(local, &slot.seen, transform),
+        };
+        match towline.scene.set_local(slot.node, pose) {
+            Ok(()) => slot.seen = *transform,
+            Err(error) => towline.refuse(entity, error),
+        }
+    });
+    // Parents first, or moving one would carry off a child that was already placed.
+    world_edits.sort_by_cached_key(|&(node, _)| towline.scene.spatial().ancestors(node).count());
+    for (node, transform) in world_edits {
+        towline.set_shown(node, &transform);
+    }
+}
+
+impl Towline {
+    #[inline]
+    pub(crate) fn set_local(&mut self, node: NodeId, local: &Transform) -> Outcome {
+        let pose = match self.scene.local(node) {
+            Some(pose) => {
+                let before = round_trip(&pose, local);
+                if before == *local {
+                    return Ok(());
+                }
+                with_edits(pose, &before, local)
+            }
+            None => to_pose(local),
+        };
+        self.scene.set_local(node, pose)
+    }
+
+    /// Takes an edit to an attached entity's `Transform`, which is not relative to its parent.
+    fn set_shown(&mut self, node: NodeId, transform: &Transform) {
+        let Some(slot) = self.table.slot_mut(node) else {
+            return;
+        };
+        let scene = &mut self.scene;
+        let mut pose = to_pose(transform);
+        if let Some(frame) = slot.frame.and_then(|frame| scene.world_matrix(frame)) {
+            pose = Pose::fit(frame * pose.to_affine()).pose();
+        }
+        let moved = transform.translation != slot.seen.translation;
+        let turned = transform.rotation != slot.seen.rotation;
+        let outcome = match (moved, turned, transform.scale != slot.seen.scale) {
+            (true, false, false) => scene.set_world_position(node, pose.position),
+            (false, true, false) => scene.set_world_rotation(node, pose.rotation),
+            (true, ..) => scene.set_world(node, pose),
+            (false, ..) => {
+                pose.position = scene.world_position(node).unwrap_or(pose.position);
+                scene.set_world(node, pose)
+            }
+        };
+        if outcome.is_ok() {
+            slot.seen = *transform;
+        }
+        let entity = slot.entity;
+        self.settle(entity, outcome);
+    }
+
+    fn take_in(&mut self, world: &World, notes: Vec<(Entity, Note)>) {
+        let mut cycles = Vec::new();
+        for (entity, note) in notes {
+            if let Note::Untracked = note {
+                self.untrack(world, entity);
+                continue;
+            }
+            // A stray `Socket` or a removed component is no reason to start tracking.
+            let wanted = matches!(note, Note::Edit(_)) || world.get::<Tracked>(entity).is_some();
+            if !wanted || world.get_entity(entity).is_err() {
+                continue;
+            }
+            let node = self.track(world, entity);
+            let link: Relink = match note {
+                Note::Attached => Self::follow_attached_to,
+                Note::OwnerChanged => Self::follow_owned_by,
+                note => {
+                    let outcome = self.apply(world, entity, node, note);
+                    self.settle(entity, outcome);
+                    continue;
+                }
+            };
+            cycles.extend(self.try_link(world, entity, link));
+        }
+        // Links changed together may pass through a cycle on the way to a sound tree.
+        loop {
+            let before = cycles.len();
+            cycles.retain(|&(entity, link, _)| self.try_link(world, entity, link).is_some());
+            if cycles.len() == before {
+                break;
+            }
+        }
+        for (entity, _, error) in cycles {
+            self.refuse(entity, error);
+        }
+    }
+
+    /// Gives the link back if it would close a cycle.
+    fn try_link(&mut self, world: &World, entity: Entity, link: Relink) -> Option<Cycle> {
+        let node = self.node(entity)?;
+        let outcome = link(self, world, entity, node);
+        self.outbox.relinked.push(node);
+        match outcome {
+            Err(error @ Error::Cycle { .. }) => return Some((entity, link, error)),
+            outcome => self.settle(entity, outcome),
+        }
+        None
+    }
+
+    fn apply(&mut self, world: &World, entity: Entity, node: NodeId, note: Note) -> Outcome {
+        match note {
+            Note::DetachedFrom(parent) => self.follow_detaching(world, entity, node, parent),
+            Note::ChildOfChanged => {
+                let parent = world.get::<ChildOf>(entity).map(ChildOf::parent);
+                let frame = parent.map(|parent| self.track(world, parent));
+                self.set_frame(node, frame);
+                Ok(())
+            }
+            Note::Setting(apply) => apply(self, world, entity, node),
+            Note::Edit(edit) => edit(self, world, node),
+            Note::Tracked | Note::Untracked | Note::Attached | Note::OwnerChanged => Ok(()),
+        }
+    }
+}
+
+type Relink = fn(&mut Towline, &World, Entity, NodeId) -> Outcome;
+type Cycle = (Entity, Relink, Error);

@@ -1,0 +1,125 @@
+//! One-off changes, which take effect at once.
+
+use hecs::{Entity, World};
+use towline::glam::DVec3;
+use towline::{Error, Keep, NodeId, Path, Scene, Target, Tween};
+
+use crate::settings::rewrite;
+use crate::{Parent, Socket, Towline};
+
+/// Each of these reads only the entities it names and what they ride, so it costs by their depth
+/// and by what it moves. Errors are those of the [`Scene`] method of the same name, and a refusal
+/// changes nothing. A dead entity is [`Error::NoSuchNode`].
+#[allow(clippy::missing_errors_doc)]
+impl Towline {
+    /// Makes `child` ride `parent`, keeping what `keep` says, and cancels its path.
+    pub fn attach(
+        &mut self,
+        world: &mut World,
+        child: Entity,
+        parent: Entity,
+        keep: Keep,
+    ) -> Result<(), Error> {
+        self.call(world, [child, parent], |scene, [child, parent]| {
+            scene.attach(child, parent, keep)
+        })
+    }
+
+    /// Makes `child` ride `model`'s bone or descendant of this name, and waits if there is none yet.
+    ///
+    /// The socket may be any entity, so this call scans the world as a step does.
+    pub fn attach_to_socket(
+        &mut self,
+        world: &mut World,
+        child: Entity,
+        model: Entity,
+        name: &str,
+        keep: Keep,
+    ) -> Result<(), Error> {
+        self.read_all(world);
+        self.call(world, [child, model], |scene, [child, model]| {
+            scene.attach_to_socket(child, model, name, keep)
+        })?;
+        rewrite(world, child, Some(Parent(model)));
+        rewrite(world, child, Some(Socket(name.into())));
+        Ok(())
+    }
+
+    /// Makes `child` a root, keeping what `keep` says.
+    pub fn detach(&mut self, world: &mut World, child: Entity, keep: Keep) -> Result<(), Error> {
+        self.call(world, [child], |scene, [child]| scene.detach(child, keep))
+    }
+
+    /// Jumps to a world position. Damped followers jump too, and cars when they get there.
+    pub fn teleport(
+        &mut self,
+        world: &mut World,
+        entity: Entity,
+        position: impl Into<DVec3>,
+    ) -> Result<(), Error> {
+        self.call(world, [entity], |scene, [node]| {
+            scene.teleport(node, position)
+        })
+    }
+
+    /// Starts a spin, move, turn or scaling of the local pose.
+    pub fn tween(&mut self, world: &mut World, entity: Entity, tween: Tween) -> Result<(), Error> {
+        self.call(world, [entity], |scene, [node]| scene.tween(node, tween))
+    }
+
+    /// An entity as a live waypoint of a [`Path`]. [`Target::offset`] and [`Target::spot`] refine it.
+    pub fn target(&mut self, world: &mut World, entity: Entity) -> Target {
+        self.call(world, [entity], |_, [node]| Target::node(node))
+    }
+
+    /// Stores `path` under `name` and starts it, in place of any other. `PathComplete` says when
+    /// the entity arrives.
+    pub fn start_path(
+        &mut self,
+        world: &mut World,
+        entity: Entity,
+        name: &str,
+        path: Path,
+    ) -> Result<(), Error> {
+        self.call(world, [entity], |scene, [node]| {
+            scene.set_path(node, name, path)?;
+            scene.activate_path(node, name)
+        })
+    }
+
+    /// Stops the entity's path, and leaves it where it is.
+    pub fn stop_path(&mut self, world: &mut World, entity: Entity) -> Result<(), Error> {
+        self.call(world, [entity], |scene, [node]| scene.deactivate_path(node))
+    }
+
+    /// Calls `edit` with the scene and the nodes of `entities`, for whatever else the core offers:
+    /// handlers, models and clips, history.
+    ///
+    /// Poses, links and despawns that result reach the world. The closure must not restore or
+    /// replace the scene, or take its events or changes.
+    pub fn edit_scene<R, const N: usize>(
+        &mut self,
+        world: &mut World,
+        entities: [Entity; N],
+        edit: impl FnOnce(&mut Scene, [NodeId; N]) -> R,
+    ) -> R {
+        let (nodes, result) =
+            self.call(world, entities, |scene, nodes| (nodes, edit(scene, nodes)));
+        self.lent.extend(nodes);
+        result
+    }
+
+    fn call<R, const N: usize>(
+        &mut self,
+        world: &mut World,
+        entities: [Entity; N],
+        call: impl FnOnce(&mut Scene, [NodeId; N]) -> R,
+    ) -> R {
+        self.read_some(world, &entities);
+        let nodes = entities.map(|entity| self.track(world, entity));
+        let result = call(&mut self.scene, nodes);
+        self.relinked.extend(nodes);
+        self.write(world);
+        result
+    }
+}

@@ -1,0 +1,35 @@
+//! towline's events, in terms of entities.
+
+use hecs::Entity;
+use towline::{Error, EventKind};
+
+/// Something that happened to an entity. See [`Towline::take_events`](crate::Towline::take_events).
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Event {
+    /// What happened.
+    pub kind: EventKind,
+    /// Whom it happened to, which may since have been despawned.
+    pub entity: Entity,
+    /// The parent, gate or lost target.
+    pub other: Option<Entity>,
+    /// Why, for `Refused`.
+    pub error: Option<Error>,
+    /// The path's name, for the events of a path.
+    pub path: Option<String>,
+    /// The tag of a handler's callback.
+    pub tag: Option<u64>,
+}
+
+impl Event {
+    pub(crate) fn new(kind: EventKind, entity: Entity) -> Self {
+        Self {
+            kind,
+            entity,
+            other: None,
+            error: None,
+            path: None,
+            tag: None,
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! The scene behind a world, and which node is which entity.
+
+use hecs::{Entity, World};
+use towline::{Axes, Error, EventKind, NodeId, Scene, Warning};
+
+use crate::{Event, LocalPose, settings};
+
+/// Keeps a scene in step with one [`hecs::World`].
+///
+/// An entity takes part if it has one of this crate's components or is named by one. Every call
+/// that takes the world sees your latest edits and leaves the components current.
+#[derive(Default)]
+pub struct Towline {
+    pub(crate) scene: Scene,
+    /// By node index. A dead node's entry stays until it is reused, so that events can name it.
+    pub(crate) entities: Vec<(NodeId, Entity)>,
+    /// How many entities have a living node. Fewer in the world means some were despawned.
+    pub(crate) tracked: usize,
+    pub(crate) events: Vec<Event>,
+    /// Nodes whose link components may disagree with the scene.
+    pub(crate) relinked: Vec<NodeId>,
+    /// Nodes whose `Owner` was dead when it was read. They die once all links have been.
+    pub(crate) orphans: Vec<NodeId>,
+    /// Nodes that a caller has held: its handlers may change their owner without an event.
+    pub(crate) lent: std::collections::BTreeSet<NodeId>,
+    pub(crate) check_lent: bool,
+}
+
+/// On every entity that has a node. The entity exposes components that were moved to another.
+#[derive(Clone, Copy)]
+pub(crate) struct Tracked {
+    pub(crate) node: NodeId,
+    pub(crate) entity: Entity,
+}
+
+impl Towline {
+    /// An empty scene whose noses point along +Z, with +Y up.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// An empty scene with other forward and up axes. An [`Axes`] component overrides them.
+    pub fn with_axes(axes: Axes) -> Self {
+        let mut towline = Self::new();
+        towline.scene.set_axes(axes);
+        towline
+    }
+
+    /// Takes in your edits and despawns, advances by `dt` seconds, and writes what moved.
+    ///
+    /// A `dt` of zero places followers and children with no time passing. A component with a bad
+    /// value is ignored, with one `Refused` event. hecs has no change lists, so this scans every
+    /// entity that takes part; the rest of the cost follows what moves.
+    ///
+    /// # Errors
+    ///
+    /// As [`Scene::step`].
+    pub fn step(&mut self, world: &mut World, dt: f64) -> Result<(), Error> {
+        self.read_all(world);
+        if dt == 0.0 {
+            self.scene.place_followers();
+        }
+        let outcome = self.scene.step(dt);
+        self.write(world);
+        self.write_helms(world);
+        outcome
+    }
+
+    /// Drains the events, oldest first. They gather until they are taken.
+    pub fn take_events(&mut self) -> impl Iterator<Item = Event> + '_ {
+        self.events.drain(..)
+    }
+
+    /// Drains the warnings. [`entity`](Self::entity) tells whom their nodes stand for.
+    pub fn take_warnings(&mut self) -> impl Iterator<Item = Warning> + '_ {
+        self.scene.take_warnings()
+    }
+
+    /// The scene, for any of the core's queries.
+    pub fn scene(&self) -> &Scene {
+        &self.scene
+    }
+
+    /// The node of an entity that takes part, once a call has seen it.
+    pub fn node(&self, world: &World, entity: Entity) -> Option<NodeId> {
+        let tracked = *world.get::<&Tracked>(entity).ok()?;
+        (self.entity(tracked.node) == Some(entity)).then_some(tracked.node)
+    }
+
+    /// The entity of a living node. A model's bones have none.
+    pub fn entity(&self, node: NodeId) -> Option<Entity> {
+        self.last_entity(node).filter(|_| self.scene.contains(node))
+    }
+
+    #[inline]
+    pub(crate) fn last_entity(&self, node: NodeId) -> Option<Entity> {
+        let &(known, entity) = self.entities.get(node.index() as usize)?;
+        (known == node).then_some(entity)
+    }
+
+    /// The entity's node, made now if need be. A dead entity gets a handle that is never alive.
+    pub(crate) fn track(&mut self, world: &mut World, entity: Entity) -> NodeId {
+        if let Some(node) = self.node(world, entity) {
+            return node;
+        }
+        if !world.contains(entity) {
+            return NodeId::DANGLING;
+        }
+        if world.satisfies::<&Tracked>(entity) {
+            settings::forget_all(world, entity);
+        }
+        let node = match self.scene.spawn_empty() {
+            Ok(node) => node,
+            Err(error) => {
+                self.refuse(entity, error);
+                return NodeId::DANGLING;
+            }
+        };
+        let index = node.index() as usize;
+        if self.entities.len() <= index {
+            let vacant = (NodeId::DANGLING, Entity::DANGLING);
+            self.entities.resize(index + 1, vacant);
+        }
+        self.entities[index] = (node, entity);
+        self.tracked += 1;
+        _ = world.insert_one(entity, Tracked { node, entity });
+        if let Ok(local) = world.query_one_mut::<&mut LocalPose>(entity) {
+            local.in_step_with = NodeId::DANGLING;
+        }
+        self.read_pose(world, entity, node);
+        node
+    }
+
+    pub(crate) fn refuse(&mut self, entity: Entity, error: Error) {
+        self.events.push(Event {
+            error: Some(error),
+            ..Event::new(EventKind::Refused, entity)
+        });
+    }
+}

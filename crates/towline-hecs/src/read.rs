@@ -1,0 +1,174 @@
+//! From the world into the scene.
+
+use hecs::{Entity, World};
+use towline::{Error, NodeId};
+
+use crate::mirror::Tracked;
+use crate::settings::{DRIVERS, Kind, LINKS};
+use crate::{LocalPose, Parent, Towline, WorldPose};
+
+impl Towline {
+    pub(crate) fn read_all(&mut self, world: &mut World) {
+        let some_are_gone = self.read_poses(world);
+        let mut entities = Vec::new();
+        for kind in &LINKS {
+            (kind.scan)(world, &mut entities);
+            self.read_kind(world, kind, &mut entities);
+        }
+        // After the links, so that what changed hands does not die with its old owner.
+        for node in std::mem::take(&mut self.orphans) {
+            if self.scene.owner(node).is_none() && self.scene.despawn(node).is_ok() {
+                self.collect_events(world);
+            }
+        }
+        if some_are_gone {
+            for index in 0..self.entities.len() {
+                self.despawn_if_gone(world, self.entities[index].0);
+            }
+        }
+        for kind in &DRIVERS {
+            (kind.scan)(world, &mut entities);
+            self.read_kind(world, kind, &mut entities);
+        }
+    }
+
+    /// Reads `roots` and all that they ride, without scanning the world.
+    pub(crate) fn read_some(&mut self, world: &mut World, roots: &[Entity]) {
+        let mut entities = roots.to_vec();
+        let mut known = std::collections::BTreeSet::from_iter(roots.iter().copied());
+        let mut gone = Vec::new();
+        let mut next = 0;
+        while let Some(&entity) = entities.get(next) {
+            next += 1;
+            let node = self.track(world, entity);
+            self.read_pose(world, entity, node);
+            // The parent by the component, and by the scene: they differ after an edit or for a socket.
+            let named = world.get::<&Parent>(entity).ok().map(|parent| parent.0);
+            let mut above = self.scene.spatial().ancestors(node);
+            let held = above.find_map(|node| Some((node, self.last_entity(node)?)));
+            gone.extend(held.map(|(node, _)| node));
+            let parents = named.into_iter().chain(held.map(|(_, entity)| entity));
+            entities.extend(parents.filter(|&parent| known.insert(parent)));
+        }
+        for kind in &LINKS {
+            self.read_kind(world, kind, &mut entities.clone());
+        }
+        let some_are_gone = gone.into_iter().any(|node| self.is_gone(world, node));
+        if some_are_gone {
+            return self.read_all(world);
+        }
+        for kind in &DRIVERS {
+            self.read_kind(world, kind, &mut entities.clone());
+        }
+    }
+
+    /// Empties `entities`.
+    fn read_kind(&mut self, world: &mut World, kind: &Kind, entities: &mut Vec<Entity>) {
+        // Links changed together may pass through a cycle on the way to a sound tree, so one is
+        // refused only after a round in which nothing else went through.
+        let mut last_round = false;
+        while !entities.is_empty() {
+            let before = entities.len();
+            entities.retain(|&entity| match (kind.read)(self, world, entity) {
+                Ok(()) => false,
+                Err(Error::Cycle { .. }) if !last_round => true,
+                Err(error) => {
+                    (kind.accept)(world, entity);
+                    self.relinked.extend(self.node(world, entity));
+                    self.refuse(entity, error);
+                    false
+                }
+            });
+            last_round = entities.len() == before;
+        }
+    }
+
+    /// Returns whether any node has lost its entity.
+    fn read_poses(&mut self, world: &mut World) -> bool {
+        let mut present = 0;
+        let mut odd = Vec::new();
+        type Posed<'a> = (Entity, &'a Tracked, &'a mut LocalPose);
+        for (entity, tracked, local) in world.query_mut::<Posed>().with::<&WorldPose>() {
+            if tracked.entity != entity {
+                odd.push(entity);
+                continue;
+            }
+            present += 1;
+            if local.in_step_with != tracked.node {
+                self.set_local(entity, tracked.node, local);
+            }
+        }
+        type Whole<'a> = (&'a LocalPose, &'a WorldPose);
+        type Rest<'a> = (
+            Entity,
+            &'a Tracked,
+            Option<&'a LocalPose>,
+            Option<&'a WorldPose>,
+        );
+        for (entity, tracked, local, placed) in world.query_mut::<Rest>().without::<Whole>() {
+            present += usize::from(tracked.entity == entity);
+            if tracked.entity != entity || local.is_some() || placed.is_some() {
+                odd.push(entity);
+            }
+        }
+        let some_are_gone = present != self.tracked;
+        let newcomers = world.query_mut::<Entity>().with::<&LocalPose>();
+        odd.extend(newcomers.without::<&Tracked>());
+        // Nodes are then made in the order of spawning, as far as ids tell it.
+        odd.sort_unstable_by_key(|entity| entity.id());
+        for entity in odd {
+            let node = self.track(world, entity);
+            self.read_pose(world, entity, node);
+        }
+        some_are_gone
+    }
+
+    /// Reads one entity's pose, and gives or takes its `WorldPose` to match.
+    pub(crate) fn read_pose(&mut self, world: &mut World, entity: Entity, node: NodeId) {
+        type Poses<'a> = (Option<&'a mut LocalPose>, Option<&'a WorldPose>);
+        let Ok((local, placed)) = world.query_one_mut::<Poses>(entity) else {
+            return;
+        };
+        match (local, placed.is_some()) {
+            (Some(local), is_placed) => {
+                if local.in_step_with != node {
+                    self.set_local(entity, node, local);
+                }
+                if !is_placed && let Some(matrix) = self.scene.world_matrix(node) {
+                    _ = world.insert_one(entity, WorldPose(matrix));
+                }
+            }
+            (None, true) => {
+                _ = world.remove_one::<WorldPose>(entity);
+                if let Err(error) = self.scene.remove_pose(node) {
+                    self.refuse(entity, error);
+                }
+            }
+            (None, false) => {}
+        }
+    }
+
+    #[inline]
+    fn set_local(&mut self, entity: Entity, node: NodeId, local: &mut LocalPose) {
+        local.in_step_with = node;
+        if let Err(error) = self.scene.set_local(node, local.pose) {
+            local.pose = self.scene.local(node).unwrap_or(local.pose);
+            self.refuse(entity, error);
+        }
+    }
+
+    fn is_gone(&self, world: &World, node: NodeId) -> bool {
+        self.entity(node)
+            .is_some_and(|entity| self.node(world, entity) != Some(node))
+    }
+
+    fn despawn_if_gone(&mut self, world: &mut World, node: NodeId) {
+        if self.is_gone(world, node) {
+            // The highest owner that is gone goes first, for the events' order.
+            let owners = self.scene.ownership().ancestors(node);
+            let top = owners.take_while(|&n| self.is_gone(world, n)).last();
+            _ = self.scene.despawn(top.unwrap_or(node));
+            self.collect_events(world);
+        }
+    }
+}

@@ -1,0 +1,235 @@
+//! Components that stand for one setting of a node, and how a change to one is noticed.
+
+use hecs::{Component, Entity, World};
+use towline::{Axes, Error, Gate, Helm, Keep, NodeId, Obstacle, Surface, Trail, Velocity};
+
+use crate::{Car, Follow, Name, Owner, Parent, Socket, Towline};
+
+type Outcome = Result<(), Error>;
+
+pub(crate) trait Setting: Component + Clone + PartialEq {
+    /// Makes the node agree with the component, or with its absence.
+    fn apply(value: Option<Self>, at: Place) -> Outcome;
+}
+
+pub(crate) struct Place<'a> {
+    towline: &'a mut Towline,
+    world: &'a mut World,
+    entity: Entity,
+    node: NodeId,
+}
+
+/// The component as the scene last heard it. Being a component itself, it lets hecs's archetypes
+/// find additions and removals for free.
+pub(crate) struct Seen<T>(pub(crate) T);
+
+/// One [`Setting`], with its type erased.
+pub(crate) struct Kind {
+    /// Lists the entities whose component was added, changed or removed.
+    pub(crate) scan: fn(&mut World, &mut Vec<Entity>),
+    /// Applies one entity's component if it differs from what was seen.
+    pub(crate) read: fn(&mut Towline, &mut World, Entity) -> Outcome,
+    /// Takes the component for seen.
+    pub(crate) accept: fn(&mut World, Entity),
+    forget: fn(&mut World, Entity),
+}
+
+impl Kind {
+    const fn of<T: Setting>() -> Self {
+        Self {
+            scan: scan::<T>,
+            read: read::<T>,
+            accept: accept::<T>,
+            forget: |world, entity| _ = world.remove_one::<Seen<T>>(entity),
+        }
+    }
+}
+
+pub(crate) const LINKS: [Kind; 4] = [
+    Kind::of::<Name>(),
+    Kind::of::<Owner>(),
+    Kind::of::<Parent>(),
+    Kind::of::<Socket>(),
+];
+
+/// Read after poses and links, because a follower remembers where its target starts.
+pub(crate) const DRIVERS: [Kind; 9] = [
+    Kind::of::<Axes>(),
+    Kind::of::<Surface>(),
+    Kind::of::<Gate>(),
+    Kind::of::<Obstacle>(),
+    Kind::of::<Velocity>(),
+    Kind::of::<Helm>(),
+    Kind::of::<Trail>(),
+    Kind::of::<Car>(),
+    Kind::of::<Follow>(),
+];
+
+pub(crate) fn forget_all(world: &mut World, entity: Entity) {
+    for kind in LINKS.iter().chain(&DRIVERS) {
+        (kind.forget)(world, entity);
+    }
+}
+
+/// Sets or removes a component so that it will not be taken for an edit.
+pub(crate) fn rewrite<T: Setting>(world: &mut World, entity: Entity, value: Option<T>) {
+    if let Ok((now, seen)) = world.query_one_mut::<(Option<&T>, Option<&Seen<T>>)>(entity)
+        && now == value.as_ref()
+        && now == seen.map(|seen| &seen.0)
+    {
+        return;
+    }
+    match value {
+        Some(value) => _ = world.insert(entity, (Seen(value.clone()), value)),
+        None => {
+            _ = world.remove_one::<T>(entity);
+            _ = world.remove_one::<Seen<T>>(entity);
+        }
+    }
+}
+
+/// Whether the component has an edit that the scene has yet to hear of.
+pub(crate) fn is_unread<T: Setting>(world: &mut World, entity: Entity) -> bool {
+    world
+        .query_one_mut::<(Option<&T>, Option<&Seen<T>>)>(entity)
+        .is_ok_and(|(now, seen)| differs(now, seen.map(|seen| &seen.0)))
+}
+
+// A value with a NaN in it equals nothing, itself included, and is to be refused only once.
+#[allow(clippy::eq_op)]
+#[inline]
+fn differs<T: PartialEq>(now: T, seen: T) -> bool {
+    now != seen && (now == now || seen == seen)
+}
+
+fn scan<T: Setting>(world: &mut World, found: &mut Vec<Entity>) {
+    for (entity, now, seen) in world.query_mut::<(Entity, &T, &Seen<T>)>() {
+        if differs(now, &seen.0) {
+            found.push(entity);
+        }
+    }
+    found.extend(
+        world
+            .query_mut::<Entity>()
+            .with::<&T>()
+            .without::<&Seen<T>>(),
+    );
+    found.extend(
+        world
+            .query_mut::<Entity>()
+            .with::<&Seen<T>>()
+            .without::<&T>(),
+    );
+}
+
+fn read<T: Setting>(towline: &mut Towline, world: &mut World, entity: Entity) -> Outcome {
+    if !is_unread::<T>(world, entity) {
+        return Ok(());
+    }
+    let node = towline.track(world, entity);
+    let value = world.query_one_mut::<&T>(entity).ok().cloned();
+    let place = Place {
+        towline,
+        world,
+        entity,
+        node,
+    };
+    T::apply(value, place)?;
+    accept::<T>(world, entity);
+    Ok(())
+}
+
+fn accept<T: Setting>(world: &mut World, entity: Entity) {
+    match world.query_one_mut::<(&T, Option<&mut Seen<T>>)>(entity) {
+        Ok((now, Some(seen))) => seen.0.clone_from(now),
+        Ok((now, None)) => {
+            let seen = Seen(now.clone());
+            _ = world.insert_one(entity, seen);
+        }
+        Err(_) => _ = world.remove_one::<Seen<T>>(entity),
+    }
+}
+
+macro_rules! plain_settings {
+    ($($component:ty => $setter:ident),* $(,)?) => {$(
+        impl Setting for $component {
+            fn apply(value: Option<Self>, at: Place) -> Outcome {
+                at.towline.scene.$setter(at.node, value)
+            }
+        }
+    )*};
+}
+
+plain_settings! {
+    Axes => set_node_axes,
+    Surface => set_surface,
+    Gate => set_gate,
+    Obstacle => set_obstacle,
+    Velocity => set_velocity,
+    Helm => set_helm,
+    Trail => set_leader,
+}
+
+impl Setting for Name {
+    fn apply(name: Option<Self>, at: Place) -> Outcome {
+        let name = name.as_ref().map(|name| name.0.as_str());
+        at.towline.scene.set_name(at.node, name)
+    }
+}
+
+impl Setting for Owner {
+    fn apply(owner: Option<Self>, at: Place) -> Outcome {
+        if owner.is_some_and(|Owner(owner)| !at.world.contains(owner)) {
+            // The owner came and went between two steps.
+            at.towline.orphans.push(at.node);
+            return at.towline.scene.set_owner(at.node, None);
+        }
+        let owner = owner.map(|Owner(owner)| at.towline.track(at.world, owner));
+        at.towline.scene.set_owner(at.node, owner)
+    }
+}
+
+impl Setting for Parent {
+    fn apply(parent: Option<Self>, at: Place) -> Outcome {
+        let Some(Parent(parent)) = parent else {
+            return at.towline.scene.detach(at.node, Keep::World);
+        };
+        let parent = at.towline.track(at.world, parent);
+        let scene = &mut at.towline.scene;
+        match at.world.query_one_mut::<&Socket>(at.entity) {
+            Ok(Socket(name)) => {
+                scene.attach_to_socket(at.node, parent, name, Keep::Local)?;
+                accept::<Socket>(at.world, at.entity);
+                Ok(())
+            }
+            Err(_) => scene.attach(at.node, parent, Keep::Local),
+        }
+    }
+}
+
+impl Setting for Socket {
+    fn apply(_: Option<Self>, at: Place) -> Outcome {
+        match at.world.query_one_mut::<&Parent>(at.entity) {
+            Ok(&parent) => Parent::apply(Some(parent), at),
+            Err(_) => Ok(()),
+        }
+    }
+}
+
+impl Setting for Car {
+    fn apply(car: Option<Self>, at: Place) -> Outcome {
+        let car =
+            car.map(|car| towline::Car::new(at.towline.track(at.world, car.leader), car.index));
+        at.towline.scene.set_car(at.node, car)
+    }
+}
+
+impl Setting for Follow {
+    fn apply(follow: Option<Self>, at: Place) -> Outcome {
+        let follow = follow.map(|follow| {
+            let target = at.towline.track(at.world, follow.target);
+            follow.options.retarget(target)
+        });
+        at.towline.scene.set_follow(at.node, follow)
+    }
+}
