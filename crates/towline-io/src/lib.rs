@@ -1,1 +1,3 @@
 //! Scene files, saved states and glTF import for towline.
+
+pub mod gltf;

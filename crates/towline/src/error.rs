@@ -2,7 +2,7 @@ use std::fmt;
 
 use glam::DVec3;
 
-use crate::NodeId;
+use crate::{ModelError, NodeId};
 
 /// Why a call was refused. Unless a variant says otherwise, the scene is unchanged.
 #[derive(Debug, Clone, PartialEq)]
@@ -50,6 +50,10 @@ pub enum Error {
     },
     /// A path aims at a spot on a node that has no surface.
     NoSurface(NodeId),
+    /// The call needs a model, and the node has none.
+    NoModel(NodeId),
+    /// A clip, mask, layer or number does not suit the node's model.
+    Model(ModelError),
     /// A handler waits for a kind of event that runs no handlers.
     UnhandledEvent,
     /// Handlers went on triggering each other. The step was finished without the rest of them.
@@ -115,6 +119,8 @@ impl Error {
                 format!("there is no easing {name:?}{}", hint(nearest))
             }
             Self::NoSurface(node) => format!("{} has no surface to find a spot on", name(*node)),
+            Self::NoModel(node) => format!("node {} has no model", name(*node)),
+            Self::Model(error) => error.to_string(),
             Self::UnhandledEvent => {
                 "handlers cannot wait for despawned, refused or callback events".into()
             }
@@ -138,6 +144,12 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+impl From<ModelError> for Error {
+    fn from(error: ModelError) -> Self {
+        Self::Model(error)
+    }
+}
 
 pub(crate) type Result<T = ()> = std::result::Result<T, Error>;
 

@@ -36,6 +36,7 @@
 //! | `mint` | mint's vectors and quaternions wherever glam's are taken |
 
 pub mod math;
+pub mod model;
 
 mod builder;
 mod command;
@@ -70,6 +71,7 @@ pub use hierarchy::{Change, Kernel};
 pub use history::History;
 pub use id::NodeId;
 pub use math::types::{Axes, Axis, Fit, Pose};
+pub use model::{BoneMask, ClipSample, Model, ModelError, Play};
 pub use path::{Path, Route, Target};
 #[cfg(feature = "serde")]
 pub use scene::SavedScene;

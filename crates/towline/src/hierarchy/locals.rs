@@ -30,6 +30,15 @@ impl Hierarchy {
         }
     }
 
+    /// Like `set_local`, but any shear goes too.
+    #[inline]
+    pub(crate) fn set_plain_local(&mut self, slot: Slot, pose: &Pose) {
+        if self.nodes.metas[slot as usize].flags & HAS_MATRIX != 0 {
+            self.set_matrix(slot, None);
+        }
+        self.set_local(slot, pose);
+    }
+
     /// Stores a pose without marking it, and says what changed.
     #[inline]
     pub(super) fn store_local(&mut self, slot: Slot, pose: &Pose) -> Channels {

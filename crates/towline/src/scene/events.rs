@@ -173,9 +173,15 @@ impl Scene {
 
     fn triggers(&self, cause: &Cause, handler: &Handler) -> bool {
         handler.event == cause.kind
-            && handler.path.as_deref().is_none_or(|path| cause.path.as_deref() == Some(path))
-            // MODELS: also match when `cause.other` is a bone of the model `other`.
-            && handler.other.is_none_or(|other| cause.other == Some(other))
+            && handler
+                .path
+                .as_deref()
+                .is_none_or(|path| cause.path.as_deref() == Some(path))
+            && handler.other.is_none_or(|other| {
+                cause
+                    .other
+                    .is_some_and(|node| node == other || self.bones(other).contains(&node))
+            })
     }
 
     fn call_back(&mut self, cause: Cause, tag: u64, callback: &mut Callback<'_>) {

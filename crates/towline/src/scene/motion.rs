@@ -59,8 +59,8 @@ impl Scene {
     /// Whether any tween, path or clip is running. Paused ones are not.
     pub fn is_animating(&self) -> bool {
         let tables = &self.state.tables;
-        // MODELS: add the clips that are playing.
-        tables.tweens.iter().any(|(_, tweens)| !tweens.paused)
+        !tables.moving_models.is_empty()
+            || tables.tweens.iter().any(|(_, tweens)| !tweens.paused)
             || tables.flights.iter().any(|(_, flight)| !flight.paused)
     }
 

@@ -12,7 +12,7 @@ use crate::path::Flight;
 use crate::store::Table;
 use crate::trail::Carriage;
 use crate::tween::Tweens;
-use crate::{Axes, Error, Gate, Handler, History, NodeId, Obstacle, Surface, Velocity};
+use crate::{Axes, Error, Gate, Handler, History, Model, NodeId, Obstacle, Surface, Velocity};
 
 /// A scene as plain data for serde, from which it continues bit for bit.
 ///
@@ -65,24 +65,32 @@ impl SavedScene {
         for (_, carriage) in tables.carriages.iter_mut() {
             *carriage = Carriage::new(carriage.car);
         }
-        // MODELS: drop the history of playback too.
+        tables.model_records = Table::default();
         self
     }
 
     /// Checks everything and makes the scene.
     ///
+    /// A saved scene holds only the [`source`](Model::source) of each model, and `load_model` is
+    /// asked once for each. For a scene without models, pass `|_| Err("no models".into())`.
+    ///
     /// # Errors
     ///
     /// [`Error::BadState`], with the node and the cause.
-    // MODELS: take the resolver `impl FnMut(&str) -> Result<Model, String>` here, and check your table.
-    pub fn into_scene(self) -> std::result::Result<Scene, Error> {
-        self.checked_scene().map_err(|error| match error {
+    pub fn into_scene(
+        self,
+        load_model: impl FnMut(&str) -> std::result::Result<Model, String>,
+    ) -> std::result::Result<Scene, Error> {
+        self.checked_scene(load_model).map_err(|error| match error {
             Error::BadState(_) => error,
             _ => Error::BadState(error.to_string()),
         })
     }
 
-    fn checked_scene(self) -> Result<Scene> {
+    fn checked_scene(
+        self,
+        load_model: impl FnMut(&str) -> std::result::Result<Model, String>,
+    ) -> Result<Scene> {
         let mut scene = Scene {
             hierarchy: Hierarchy::load(&self.nodes)?,
             state: self.state,
@@ -110,6 +118,7 @@ impl SavedScene {
             }
         }
         validate(state)?;
+        scene.bind_models(load_model)?;
         scene.rederive();
         scene.update();
         Ok(scene)

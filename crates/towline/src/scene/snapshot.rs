@@ -19,7 +19,11 @@ impl Snapshot {
             .iter()
             .map(|(_, recorder)| recorder.history.samples.size_in_bytes())
             .sum();
-        self.nodes.size_in_bytes() + tables.size_in_bytes() + histories
+        let records = tables
+            .model_records
+            .iter()
+            .map(|(_, record)| record.size_in_bytes());
+        self.nodes.size_in_bytes() + tables.size_in_bytes() + histories + records.sum::<usize>()
     }
 }
 

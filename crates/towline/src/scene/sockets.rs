@@ -10,9 +10,11 @@ use crate::{Error, Keep, NodeId};
 /// A socket is a named node below another, usually a bone of a model.
 impl Scene {
     /// The socket called `name` below `model`: the shallowest, and of those the lowest handle.
+    ///
+    /// The node's own bones come before anything that rides them, and cost the same to find however many instances there are.
     pub fn find_socket(&self, model: NodeId, name: &str) -> Option<NodeId> {
-        // MODELS: ask the model's own name table first, so that the cost does not grow with the instances.
-        self.spatial().find_descendant(model, name)
+        self.find_bone(model, name)
+            .or_else(|| self.spatial().find_descendant(model, name))
     }
 
     /// [`attach`](Self::attach)es `child` to a socket.

@@ -11,6 +11,7 @@ use crate::event::Cause;
 use crate::follow::Follower;
 use crate::helm::Helmsman;
 use crate::labels::Labels;
+use crate::model::{Instance, Record};
 use crate::order::Followers;
 use crate::path::{Anchor, Flight, Grave};
 use crate::store::{Bits, Slot, Table, reusing_clone};
@@ -74,7 +75,10 @@ tables! {
     jumps: DVec3,
     /// The kinds of warning given already, a bit each.
     warned: u8,
-    // MODELS: add your table here. Snapshots, despawning and saved states then cover it.
+    models: Instance,
+    /// The models whose pose can change with time.
+    moving_models: (),
+    model_records: Record,
 }
 
 impl Followers for Tables {

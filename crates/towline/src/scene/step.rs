@@ -59,12 +59,13 @@ impl Scene {
             self.finish(None)?;
         }
         self.settle_new_histories();
+        self.record_models(false);
         self.state.clock = clock;
         if dt > 0.0 {
             self.steer_helms(dt);
             self.integrate_velocities(dt);
             self.advance_tweens(dt);
-            // MODELS: pose the bones here.
+            self.advance_clips();
             self.pass_gates();
         }
         Ok(())
@@ -129,7 +130,7 @@ impl Scene {
         }
         self.update();
         self.record_histories(time_passed);
-        // MODELS: record the playback of the models that record history here.
+        self.record_models(true);
 
         if time_passed {
             self.state.tables.jumps.clear();

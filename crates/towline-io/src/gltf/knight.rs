@@ -1,0 +1,127 @@
+//! The project's own model, made by code so that examples and tests need no asset.
+
+use std::f64::consts::TAU;
+
+use towline::{
+    Model, Pose,
+    glam::{DQuat, DVec3},
+    math,
+    model::{Bone, Channel, Clip, Interpolation, Track},
+};
+
+/// Name, parent and rest position. The knight faces +Z, so its right is −X.
+const BONES: [(&str, Option<usize>, [f64; 3]); 18] = [
+    ("hips", None, [0.0, 1.0, 0.0]),
+    ("spine", Some(0), [0.0, 0.2, 0.0]),
+    ("chest", Some(1), [0.0, 0.3, 0.0]),
+    ("neck", Some(2), [0.0, 0.2, 0.0]),
+    ("head", Some(3), [0.0, 0.15, 0.0]),
+    ("crest", Some(4), [0.0, 0.15, 0.0]),
+    ("arm_r", Some(2), [-0.25, 0.1, 0.0]),
+    ("forearm_r", Some(6), [0.0, -0.35, 0.0]),
+    ("hand_r", Some(7), [0.0, -0.3, 0.0]),
+    ("arm_l", Some(2), [0.25, 0.1, 0.0]),
+    ("forearm_l", Some(9), [0.0, -0.35, 0.0]),
+    ("hand_l", Some(10), [0.0, -0.3, 0.0]),
+    ("thigh_r", Some(0), [-0.12, -0.05, 0.0]),
+    ("shin_r", Some(12), [0.0, -0.45, 0.0]),
+    ("foot_r", Some(13), [0.0, -0.45, 0.0]),
+    ("thigh_l", Some(0), [0.12, -0.05, 0.0]),
+    ("shin_l", Some(15), [0.0, -0.45, 0.0]),
+    ("foot_l", Some(16), [0.0, -0.45, 0.0]),
+];
+
+/// A knight 2 units tall that stands on y = 0 and faces +Z. Its source is `builtin:knight`.
+///
+/// Its clips are `swing` (1.2 s, the upper body) and `walk` (1 s, in place); both loop cleanly.
+/// Its bones are `hips`, `spine`, `chest`, `neck`, `head`, `crest` and, with `_r` or `_l`, `arm`,
+/// `forearm`, `hand`, `thigh`, `shin` and `foot`. A blade in `hand_r` points along the hand's +Z.
+///
+/// Each call builds it anew; clone the result to share it.
+pub fn knight() -> Model {
+    let bones = BONES.map(|(name, parent, [x, y, z])| {
+        let bone = Bone::new(Pose::at(x, y, z)).with_name(name);
+        match parent {
+            Some(parent) => bone.with_parent(parent),
+            None => bone,
+        }
+    });
+    Model::new(bones.into(), vec![swing(), walk()])
+        .expect("the knight's bones and keys are constants, which a test loads")
+        .with_source("builtin:knight")
+}
+
+/// Guard, wind-up, strike, follow-through, and back to guard.
+fn swing() -> Clip {
+    const TIMES: [f64; 5] = [0.0, 0.45, 0.6, 0.75, 1.2];
+    let turn = |name, axis, degrees: [f64; 5]| {
+        turning(name, &TIMES, |key| {
+            math::axis_angle(axis, degrees[key].to_radians())
+        })
+    };
+    let tracks = vec![
+        turn("spine", DVec3::X, [0.0, -8.0, 6.0, 14.0, 0.0]),
+        turn("chest", DVec3::Y, [0.0, -35.0, 5.0, 40.0, 0.0]),
+        turn("head", DVec3::Y, [0.0, 30.0, -5.0, -30.0, 0.0]),
+        turn("arm_r", DVec3::X, [-20.0, -150.0, -85.0, -30.0, -20.0]),
+        turn("forearm_r", DVec3::X, [-60.0, -50.0, -15.0, -5.0, -60.0]),
+        turn("hand_r", DVec3::X, [20.0, 10.0, 60.0, 70.0, 20.0]),
+        turn("arm_l", DVec3::X, [-15.0, -45.0, -10.0, 20.0, -15.0]),
+        turn("forearm_l", DVec3::X, [-70.0, -60.0, -70.0, -50.0, -70.0]),
+    ];
+    Clip::new("swing", tracks)
+}
+
+fn walk() -> Clip {
+    const INTERVALS: u8 = 24;
+    let times: Vec<_> = (0..=INTERVALS)
+        .map(|key| f64::from(key) / f64::from(INTERVALS))
+        .collect();
+    let wave = |laps: f64| math::sin_cos(TAU * laps).0;
+    let sway = |name, axis, middle: f64, reach: f64, phase: f64| {
+        turning(name, &times, |key| {
+            math::axis_angle(
+                axis,
+                (middle + reach * wave(times[key] + phase)).to_radians(),
+            )
+        })
+    };
+    let mut tracks = vec![
+        sway("chest", DVec3::Y, 0.0, 6.0, 0.0),
+        sway("thigh_r", DVec3::X, -5.0, 28.0, 0.0),
+        sway("thigh_l", DVec3::X, -5.0, 28.0, 0.5),
+        sway("shin_r", DVec3::X, 25.0, 25.0, 0.8),
+        sway("shin_l", DVec3::X, 25.0, 25.0, 0.3),
+        sway("arm_r", DVec3::X, 0.0, 20.0, 0.5),
+        sway("arm_l", DVec3::X, 0.0, 20.0, 0.0),
+        sway("forearm_r", DVec3::X, -25.0, 10.0, 0.5),
+        sway("forearm_l", DVec3::X, -25.0, 10.0, 0.0),
+    ];
+    let bob = times
+        .iter()
+        .flat_map(|time| [0.0, 0.97 + 0.03 * wave(2.0 * time + 0.25), 0.0]);
+    let (hips, heights) = (index("hips"), bob.collect());
+    tracks.push(Track::new(
+        hips,
+        Channel::Position,
+        Interpolation::Linear,
+        times,
+        heights,
+    ));
+    Clip::new("walk", tracks)
+}
+
+fn turning(name: &str, times: &[f64], rotation: impl Fn(usize) -> DQuat) -> Track {
+    let values = (0..times.len()).flat_map(|key| rotation(key).to_array());
+    Track::new(
+        index(name),
+        Channel::Rotation,
+        Interpolation::Linear,
+        times,
+        values.collect(),
+    )
+}
+
+fn index(name: &str) -> usize {
+    BONES.iter().take_while(|bone| bone.0 != name).count()
+}

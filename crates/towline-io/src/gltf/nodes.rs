@@ -1,0 +1,65 @@
+//! From glTF nodes, which list their children, to bones, which name their parent.
+
+use towline::{
+    Pose,
+    glam::{DAffine3, DMat4, DQuat, DVec3, DVec4},
+    model::Bone,
+};
+
+use super::{label, member, schema::Node};
+
+/// How far a matrix's last row may be from `0 0 0 1`, as an inverse taken in f32 leaves it.
+const LAST_ROW_TOLERANCE: f64 = 1e-4;
+
+/// One bone for every node in the file, whichever of its scenes the node is in.
+pub(super) fn bones(nodes: &[Node]) -> Result<Vec<Bone>, String> {
+    let named = |index: usize| label("node", index, nodes[index].name.as_deref());
+    let mut parents = vec![None; nodes.len()];
+    for (index, node) in nodes.iter().enumerate() {
+        for child in node.children.iter().map(|child| child.0) {
+            member(nodes, "node", child)
+                .map_err(|cause| format!("{}: among its children, {cause}", named(index)))?;
+            if let Some(other) = parents[child]
+                .replace(index)
+                .filter(|&other| other != index)
+            {
+                let (child, first, second) = (named(child), named(other), named(index));
+                return Err(format!(
+                    "{child} has two parents, {first} and {second}; nodes must form trees, with no cycle or shared child"
+                ));
+            }
+        }
+    }
+    let linked = nodes
+        .iter()
+        .zip(parents)
+        .enumerate()
+        .map(|(index, (node, parent))| {
+            let bone = at_rest(node).map_err(|cause| format!("{}: {cause}", named(index)))?;
+            let bone = bone.with_name(node.name.as_deref().unwrap_or_default());
+            Ok(match parent {
+                Some(parent) => bone.with_parent(parent),
+                None => bone,
+            })
+        });
+    linked.collect()
+}
+
+fn at_rest(node: &Node) -> Result<Bone, String> {
+    // An identity matrix beside a translation, rotation or scale is an exporter's default.
+    let matrix = node.matrix.as_deref().map(DMat4::from_cols_array);
+    let Some(matrix) = matrix.filter(|matrix| *matrix != DMat4::IDENTITY) else {
+        return Ok(Bone::new(Pose {
+            position: node.translation.map_or(DVec3::ZERO, DVec3::from_array),
+            rotation: node.rotation.map_or(DQuat::IDENTITY, DQuat::from_array),
+            scale: node.scale.map_or(DVec3::ONE, DVec3::from_array),
+        }));
+    };
+    if !matrix.row(3).abs_diff_eq(DVec4::W, LAST_ROW_TOLERANCE) {
+        let row = matrix.row(3);
+        return Err(format!(
+            "the last row of its matrix is {row}, not [0, 0, 0, 1]; glTF matrices are affine and column-major"
+        ));
+    }
+    Ok(Bone::from_matrix(DAffine3::from_mat4(matrix)))
+}

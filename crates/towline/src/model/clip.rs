@@ -1,0 +1,148 @@
+use std::{collections::HashMap, sync::Arc};
+
+use super::{
+    error::check_amount,
+    track::{Span, Track},
+};
+
+/// A named animation: tracks for some channels of some bones. It starts at time zero.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Clip {
+    name: String,
+    duration: f64,
+    /// In a model, by bone and then channel.
+    tracks: Vec<Track>,
+    refusal: Option<String>,
+}
+
+impl Clip {
+    /// A clip that lasts until its last key. The name may be empty.
+    pub fn new(name: impl Into<String>, tracks: Vec<Track>) -> Self {
+        let ends = tracks.iter().filter_map(|track| track.times.last());
+        Self {
+            name: name.into(),
+            duration: ends.fold(0.0, |latest, &end| end.max(latest)),
+            tracks,
+            refusal: None,
+        }
+    }
+
+    /// Stands in for a clip whose keys could not be read, so that the others keep their indices.
+    ///
+    /// Playing or sampling it is an error that gives `reason`.
+    pub fn refused(name: impl Into<String>, reason: impl Into<String>) -> Self {
+        Self {
+            refusal: Some(reason.into()),
+            ..Self::new(name, Vec::new())
+        }
+    }
+
+    /// Makes the clip end, and loop, at this time instead of at its last key.
+    #[must_use]
+    pub fn with_duration(mut self, seconds: f64) -> Self {
+        self.duration = seconds;
+        self
+    }
+
+    /// The name, which may be empty and need not be unique.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The length in seconds.
+    pub fn duration(&self) -> f64 {
+        self.duration
+    }
+
+    /// The tracks. In a model they are sorted by bone and then channel.
+    pub fn tracks(&self) -> &[Track] {
+        &self.tracks
+    }
+
+    /// Why the clip cannot play, if it cannot.
+    pub fn refusal(&self) -> Option<&str> {
+        self.refusal.as_deref()
+    }
+
+    pub(super) fn prepare(&mut self, bones: usize) -> Result<(), String> {
+        self.tracks
+            .sort_by_key(|track| (track.bone(), track.channel()));
+        let mut previous = None;
+        for track in &mut self.tracks {
+            let (bone, channel) = (track.bone(), track.channel());
+            if bone >= bones {
+                return Err(format!(
+                    "a channel targets node {bone}, but there are {bones} nodes"
+                ));
+            }
+            if previous.replace((bone, channel)) == Some((bone, channel)) {
+                return Err(format!("two channels target the {channel} of node {bone}"));
+            }
+            track
+                .prepare()
+                .map_err(|cause| format!("{channel} of node {bone}: {cause}"))?;
+        }
+        self.share_times();
+        check_amount("the duration", self.duration).map_err(|error| error.to_string())
+    }
+
+    /// Exporters often repeat one list of times for every track. Sharing it lets a [`Cursor`]
+    /// search it once.
+    fn share_times(&mut self) {
+        let mut seen: HashMap<Vec<u64>, Arc<[f64]>> = HashMap::new();
+        for track in &mut self.tracks {
+            let bits = track.times.iter().map(|time| time.to_bits()).collect();
+            track.times = seen
+                .entry(bits)
+                .or_insert_with(|| track.times.clone())
+                .clone();
+        }
+    }
+}
+
+/// Reads one clip at one time, and remembers its last two searches.
+#[derive(Clone, Copy)]
+pub(super) struct Cursor<'a> {
+    tracks: &'a [Track],
+    time: f64,
+    /// The track after those of the last bone asked for.
+    next: usize,
+    searched: &'a [f64],
+    span: Span,
+}
+
+impl<'a> Cursor<'a> {
+    pub(super) fn new(clip: &'a Clip, time: f64) -> Self {
+        Self {
+            tracks: &clip.tracks,
+            time: time.clamp(0.0, clip.duration),
+            next: 0,
+            searched: &[],
+            span: Span::default(),
+        }
+    }
+
+    /// The bone's tracks. Asking for bones in ascending order needs no search.
+    #[inline]
+    pub(super) fn tracks_of(&mut self, bone: usize) -> &'a [Track] {
+        let (before, after) = self.tracks.split_at(self.next);
+        let in_place = before.last().is_none_or(|track| track.bone() < bone)
+            && after.first().is_none_or(|track| track.bone() >= bone);
+        if !in_place {
+            self.next = self.tracks.partition_point(|track| track.bone() < bone);
+        }
+        let from = &self.tracks[self.next..];
+        let count = from.iter().take_while(|track| track.bone() == bone).count();
+        self.next += count;
+        &from[..count]
+    }
+
+    #[inline]
+    pub(super) fn span(&mut self, track: &'a Track) -> Span {
+        if !std::ptr::eq(self.searched, track.times()) {
+            self.searched = track.times();
+            self.span = Span::find(self.searched, self.time);
+        }
+        self.span
+    }
+}

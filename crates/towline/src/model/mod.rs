@@ -1,0 +1,279 @@
+//! Skeletons and clips, as plain types that work without a scene.
+//!
+//! A [`Model`] is a tree of [`Bone`]s and the [`Clip`]s that move them. It never changes once
+//! made, so any number of instances and threads share one copy. `towline-io` reads models from
+//! glTF; [`Model::new`] makes one from any other source.
+//!
+//! ```
+//! use towline::model::{Bone, Channel, Clip, Interpolation, Track};
+//! use towline::{ClipSample, Model, Pose};
+//!
+//! let bones = vec![
+//!     Bone::new(Pose::IDENTITY).with_name("lift"),
+//!     Bone::new(Pose::at(1.0, 0.0, 0.0)).with_name("hook").with_parent(0),
+//! ];
+//! let heights = vec![0.0, 0.0, 0.0, 0.0, 8.0, 0.0];
+//! let rise = Track::new(0, Channel::Position, Interpolation::Linear, [0.0, 2.0], heights);
+//! let crane = Model::new(bones, vec![Clip::new("rise", vec![rise])])?;
+//!
+//! let hook = crane.socket("hook", &[ClipSample::new(0, 0.5)]).unwrap();
+//! assert_eq!(hook.translation.to_array(), [1.0, 2.0, 0.0]);
+//! # Ok::<(), towline::ModelError>(())
+//! ```
+
+mod blend;
+mod clip;
+mod error;
+mod instance;
+mod mask;
+mod play;
+mod playback;
+mod record;
+mod skeleton;
+mod track;
+
+use std::{fmt, sync::Arc};
+
+use glam::DAffine3;
+
+pub use blend::ClipSample;
+pub(crate) use blend::{Blend, Local};
+pub use clip::Clip;
+pub use error::ModelError;
+pub(crate) use instance::Instance;
+pub use mask::BoneMask;
+pub use play::Play;
+pub(crate) use playback::Playback;
+pub(crate) use record::Record;
+pub use skeleton::Bone;
+use skeleton::Skeleton;
+pub use track::{Channel, Interpolation, Track};
+
+use crate::{Pose, math::Matrix};
+
+/// The largest key, time, speed or weight. It is what glTF can hold, and small enough that no
+/// product in a spline or a blend overflows.
+const MAX_NUMBER: f64 = f32::MAX as f64;
+
+/// False for NaN too.
+fn in_range(number: f64) -> bool {
+    number.abs() <= MAX_NUMBER
+}
+
+/// A skeleton and its clips. Clones share the data.
+#[derive(Clone)]
+pub struct Model {
+    data: Arc<Data>,
+    source: Arc<str>,
+}
+
+struct Data {
+    skeleton: Skeleton,
+    clips: Vec<Clip>,
+}
+
+impl Model {
+    /// Checks the bones and clips and prepares them for sampling.
+    ///
+    /// Bones may come in any order, and there may be several roots.
+    ///
+    /// # Errors
+    ///
+    /// The bones are not a forest, a number is not finite, or a clip has keys out of order,
+    /// counts that disagree or a track for a bone that does not exist.
+    pub fn new(bones: Vec<Bone>, mut clips: Vec<Clip>) -> Result<Self, ModelError> {
+        let skeleton = Skeleton::new(bones)?;
+        for (index, clip) in clips.iter_mut().enumerate() {
+            clip.prepare(skeleton.bones().len())
+                .map_err(|cause| ModelError::BadClip {
+                    index,
+                    name: clip.name().to_owned(),
+                    cause,
+                })?;
+        }
+        Ok(Self {
+            data: Arc::new(Data { skeleton, clips }),
+            source: Arc::from(""),
+        })
+    }
+
+    /// Sets the key under which a saved scene asks for this model again, such as its path.
+    #[must_use]
+    pub fn with_source(mut self, source: impl AsRef<str>) -> Self {
+        self.source = Arc::from(source.as_ref());
+        self
+    }
+
+    /// The key that a saved scene stores in place of the model. Empty until it is set.
+    pub fn source(&self) -> &str {
+        &self.source
+    }
+
+    /// The bones, in the asset's order.
+    pub fn bones(&self) -> &[Bone] {
+        self.data.skeleton.bones()
+    }
+
+    /// The bone with this name: the shallowest, and then the first, if several have it.
+    pub fn bone_index(&self, name: &str) -> Option<usize> {
+        self.data.skeleton.find(name)
+    }
+
+    /// The clips, in the asset's order.
+    pub fn clips(&self) -> &[Clip] {
+        &self.data.clips
+    }
+
+    /// The first clip with this name.
+    ///
+    /// # Errors
+    ///
+    /// [`ModelError::UnknownClip`], which lists the clips that exist.
+    pub fn clip_index(&self, name: &str) -> Result<usize, ModelError> {
+        let named = |clip: &Clip| !name.is_empty() && clip.name() == name;
+        let found = self.clips().iter().position(named);
+        found.ok_or_else(|| self.unknown_clip(format!("{name:?}")))
+    }
+
+    /// Selects the bones for whose index `keep` is true.
+    pub fn mask(&self, keep: impl FnMut(usize) -> bool) -> BoneMask {
+        BoneMask::new((0..self.bones().len()).map(keep).collect())
+    }
+
+    /// Selects the named bone and everything below it.
+    pub fn mask_from(&self, name: &str) -> Option<BoneMask> {
+        let top = self.bone_index(name)?;
+        let mut kept = vec![false; self.bones().len()];
+        for &bone in self.data.skeleton.parents_first() {
+            kept[bone] = bone == top || self.bones()[bone].parent().is_some_and(|up| kept[up]);
+        }
+        Some(BoneMask::new(kept.into()))
+    }
+
+    /// Writes every bone's pose in its parent's frame. No samples means the rest pose.
+    ///
+    /// A bone given as a matrix gets the nearest fit. Does not allocate.
+    ///
+    /// # Errors
+    ///
+    /// A sample does not suit this model, or `locals` is not one for each bone.
+    pub fn sample(&self, samples: &[ClipSample], locals: &mut [Pose]) -> Result<(), ModelError> {
+        self.check_samples(samples)?;
+        self.check_length("the output", locals.len())?;
+        let mut blend = Blend::new(self, samples);
+        for (bone, local) in locals.iter_mut().enumerate() {
+            *local = blend.pose(bone).unwrap_or(self.bones()[bone].rest());
+        }
+        Ok(())
+    }
+
+    /// Writes every bone's matrix in the model's frame. No samples means the rest pose.
+    ///
+    /// Does not allocate. For one bone, [`Model::socket`] is cheaper and gives the same bits.
+    ///
+    /// # Errors
+    ///
+    /// A sample does not suit this model, or `matrices` is not one for each bone.
+    pub fn pose(
+        &self,
+        samples: &[ClipSample],
+        matrices: &mut [DAffine3],
+    ) -> Result<(), ModelError> {
+        self.check_samples(samples)?;
+        self.check_length("the output", matrices.len())?;
+        let mut blend = Blend::new(self, samples);
+        for &bone in self.data.skeleton.parents_first() {
+            let parent = self.bones()[bone].parent();
+            let frame = parent.map_or(Matrix::IDENTITY, |parent| {
+                Matrix::from_affine(&matrices[parent])
+            });
+            matrices[bone] = blend.local(bone, None).placed_in(&frame).to_affine();
+        }
+        Ok(())
+    }
+
+    /// The named bone's matrix in the model's frame, evaluating only its ancestors.
+    ///
+    /// `None` for an unknown name, and for samples that [`Model::pose`] would refuse. Does not
+    /// allocate unless the bone is more than 64 levels deep.
+    pub fn socket(&self, name: &str, samples: &[ClipSample]) -> Option<DAffine3> {
+        self.bone_matrix(self.bone_index(name)?, samples)
+    }
+
+    /// [`Model::socket`] by index, which also reaches bones with no name or a repeated one.
+    pub fn bone_matrix(&self, bone: usize, samples: &[ClipSample]) -> Option<DAffine3> {
+        self.bones().get(bone)?;
+        self.check_samples(samples).ok()?;
+        let mut blend = Blend::new(self, samples);
+        Some(self.compose_down(Matrix::IDENTITY, bone, |link| blend.local(link, None)))
+    }
+
+    /// Multiplies from `root` down to `bone`, in the order in which a scene does.
+    pub(crate) fn compose_down(
+        &self,
+        root: Matrix,
+        bone: usize,
+        mut local: impl FnMut(usize) -> Local,
+    ) -> DAffine3 {
+        let mut frame = root;
+        let skeleton = &self.data.skeleton;
+        skeleton.walk_down_to(bone, |link| frame = local(link).placed_in(&frame));
+        frame.to_affine()
+    }
+
+    fn check_samples(&self, samples: &[ClipSample]) -> Result<(), ModelError> {
+        samples.iter().try_for_each(|sample| sample.check(self))
+    }
+
+    /// The clip, if it exists and can play.
+    fn playable(&self, index: usize) -> Result<&Clip, ModelError> {
+        let Some(clip) = self.clips().get(index) else {
+            return Err(self.unknown_clip(index.to_string()));
+        };
+        match clip.refusal() {
+            None => Ok(clip),
+            Some(cause) => Err(ModelError::BadClip {
+                index,
+                name: clip.name().to_owned(),
+                cause: cause.to_owned(),
+            }),
+        }
+    }
+
+    fn check_length(&self, what: &'static str, length: usize) -> Result<(), ModelError> {
+        let bones = self.bones().len();
+        if length == bones {
+            return Ok(());
+        }
+        Err(ModelError::WrongLength {
+            what,
+            length,
+            bones,
+        })
+    }
+
+    fn unknown_clip(&self, asked: String) -> ModelError {
+        let known = self.clips().iter().map(|clip| clip.name().to_owned());
+        ModelError::UnknownClip {
+            asked,
+            known: known.collect(),
+        }
+    }
+}
+
+/// Two models are equal when they share their data and have the same source.
+impl PartialEq for Model {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.data, &other.data) && self.source == other.source
+    }
+}
+
+impl fmt::Debug for Model {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Model")
+            .field("source", &self.source)
+            .field("bones", &self.bones().len())
+            .field("clips", &self.clips().len())
+            .finish()
+    }
+}

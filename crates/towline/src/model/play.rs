@@ -1,0 +1,81 @@
+use super::BoneMask;
+
+/// How to play a clip: see [`Scene::play`](crate::Scene::play).
+#[derive(Debug, Clone, PartialEq)]
+pub struct Play {
+    pub(super) clip: usize,
+    pub(super) time: Option<f64>,
+    pub(super) speed: f64,
+    pub(super) looped: bool,
+    pub(super) weight: f64,
+    pub(super) mask: Option<BoneMask>,
+    pub(super) layer: u32,
+    pub(super) fade: f64,
+}
+
+impl Play {
+    /// The clip with this index, from its start, looped, at speed and weight 1, on layer 0.
+    pub fn new(clip: usize) -> Self {
+        Self {
+            clip,
+            time: None,
+            speed: 1.0,
+            looped: true,
+            weight: 1.0,
+            mask: None,
+            layer: 0,
+            fade: 0.0,
+        }
+    }
+
+    /// Starts this many seconds into the clip.
+    #[must_use]
+    pub fn time(mut self, seconds: f64) -> Self {
+        self.time = Some(seconds);
+        self
+    }
+
+    /// Sets the clip seconds for each second of the scene. A negative speed plays backwards,
+    /// from the end unless [`Play::time`] says otherwise.
+    #[must_use]
+    pub fn speed(mut self, speed: f64) -> Self {
+        self.speed = speed;
+        self
+    }
+
+    /// Chooses between starting again at the end and holding the last pose.
+    #[must_use]
+    pub fn looped(mut self, looped: bool) -> Self {
+        self.looped = looped;
+        self
+    }
+
+    /// Sets the weight against the other layers: see [`ClipSample`](super::ClipSample).
+    #[must_use]
+    pub fn weight(mut self, weight: f64) -> Self {
+        self.weight = weight;
+        self
+    }
+
+    /// Lets the clip move only these bones.
+    #[must_use]
+    pub fn mask(mut self, mask: BoneMask) -> Self {
+        self.mask = Some(mask);
+        self
+    }
+
+    /// Plays on this layer and leaves the others playing. The number is only a name: layers
+    /// blend by weight, and none overrides another.
+    #[must_use]
+    pub fn layer(mut self, layer: u32) -> Self {
+        self.layer = layer;
+        self
+    }
+
+    /// Cross-fades over this many seconds from what the layer shows now, which plays on meanwhile.
+    #[must_use]
+    pub fn fade(mut self, seconds: f64) -> Self {
+        self.fade = seconds;
+        self
+    }
+}

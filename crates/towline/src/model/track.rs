@@ -1,0 +1,291 @@
+use std::{fmt, sync::Arc};
+
+use glam::{DQuat, DVec3, DVec4};
+
+use super::in_range;
+use crate::math::{self, unit};
+
+/// The part of a bone's local pose that a [`Track`] sets.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Channel {
+    /// Three numbers a value.
+    Position,
+    /// Four numbers a value: a quaternion, `x y z w`, which need not be normalised.
+    Rotation,
+    /// Three numbers a value.
+    Scale,
+}
+
+impl Channel {
+    /// How many numbers make one value.
+    pub fn width(self) -> usize {
+        if self == Self::Rotation { 4 } else { 3 }
+    }
+}
+
+impl fmt::Display for Channel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Position => "position",
+            Self::Rotation => "rotation",
+            Self::Scale => "scale",
+        })
+    }
+}
+
+/// How a [`Track`] gets from one key to the next. The three are those of glTF.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Interpolation {
+    /// Holds each key until the next.
+    Step,
+    /// Moves evenly; a rotation takes the shortest arc.
+    Linear,
+    /// A Hermite spline. Each key has three values: the tangent in, the value and the tangent
+    /// out. Tangents are per second.
+    CubicSpline,
+}
+
+impl Interpolation {
+    /// How many values each key has.
+    pub fn values_per_key(self) -> usize {
+        if self == Self::CubicSpline { 3 } else { 1 }
+    }
+}
+
+/// The keys of one channel of one bone. Before the first and after the last, it holds that key.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Track {
+    bone: usize,
+    channel: Channel,
+    interpolation: Interpolation,
+    pub(super) times: Arc<[f64]>,
+    values: Vec<f64>,
+    /// For linear rotations, the arc from each key to the next.
+    arcs: Vec<KeyArc>,
+}
+
+/// The part of a slerp that depends only on its two ends, worked out once on import.
+#[derive(Debug, Clone, Copy, PartialEq)]
+struct KeyArc {
+    angle: f64,
+    /// The unit quaternion a right angle along the arc from its start.
+    across: DVec4,
+}
+
+impl KeyArc {
+    fn between(from: DVec4, to: DVec4) -> Self {
+        let to = if from.dot(to) < 0.0 { -to } else { to };
+        let chord = to - from;
+        Self {
+            // Unlike the arc cosine, this keeps its digits when the keys are close.
+            angle: 2.0 * math::atan2(chord.length(), (to + from).length()),
+            across: (chord - from * from.dot(chord)).normalize_or_zero(),
+        }
+    }
+}
+
+/// Where a time falls among a track's keys. Tracks with the same key times share one.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Span {
+    key: usize,
+    /// Of the way to the next key. Zero on a key and outside the keys.
+    fraction: f64,
+    seconds: f64,
+}
+
+impl Span {
+    pub(super) fn find(times: &[f64], time: f64) -> Self {
+        let next = times.partition_point(|&key| key <= time);
+        let key = next.saturating_sub(1);
+        if next == 0 || next == times.len() {
+            return Self {
+                key,
+                ..Self::default()
+            };
+        }
+        let seconds = times[next] - times[key];
+        Self {
+            key,
+            fraction: (time - times[key]) / seconds,
+            seconds,
+        }
+    }
+
+    /// The weights of a value, its tangent out, the next tangent in and the next value.
+    fn hermite(self) -> [f64; 4] {
+        let t = self.fraction;
+        let (square, cube) = (t * t, t * t * t);
+        [
+            2.0 * cube - 3.0 * square + 1.0,
+            (cube - 2.0 * square + t) * self.seconds,
+            (cube - square) * self.seconds,
+            3.0 * square - 2.0 * cube,
+        ]
+    }
+}
+
+impl Track {
+    /// Keys at `times`, in seconds, with their numbers one after another in `values`.
+    ///
+    /// Times must not decrease; two keys at one time make a jump.
+    /// [`Model::new`](super::Model::new) checks the track.
+    pub fn new(
+        bone: usize,
+        channel: Channel,
+        interpolation: Interpolation,
+        times: impl Into<Arc<[f64]>>,
+        values: Vec<f64>,
+    ) -> Self {
+        Self {
+            bone,
+            channel,
+            interpolation,
+            times: times.into(),
+            values,
+            arcs: Vec::new(),
+        }
+    }
+
+    /// The index of the bone that it moves.
+    pub fn bone(&self) -> usize {
+        self.bone
+    }
+
+    /// What it sets.
+    pub fn channel(&self) -> Channel {
+        self.channel
+    }
+
+    /// How it gets from key to key.
+    pub fn interpolation(&self) -> Interpolation {
+        self.interpolation
+    }
+
+    /// The time of each key.
+    pub fn times(&self) -> &[f64] {
+        &self.times
+    }
+
+    /// The keys' numbers. In a model, step and linear rotations have been normalised.
+    pub fn values(&self) -> &[f64] {
+        &self.values
+    }
+
+    pub(super) fn prepare(&mut self) -> Result<(), String> {
+        check_times(&self.times)?;
+        let keys = self.times.len();
+        let per_key = self.channel.width() * self.interpolation.values_per_key();
+        if self.values.len() != keys * per_key {
+            let (needed, found) = (keys * per_key, self.values.len());
+            return Err(format!(
+                "{keys} key times need {needed} numbers, but the count is {found}"
+            ));
+        }
+        if let Some(at) = self.values.iter().position(|&value| !in_range(value)) {
+            let (key, value) = (at / per_key, self.values[at]);
+            return Err(format!(
+                "key {key} holds {value:?}, which is not a finite f32"
+            ));
+        }
+        // See `without_negative_zeros`.
+        self.values.iter_mut().for_each(|value| *value += 0.0);
+        if self.channel == Channel::Rotation {
+            self.prepare_rotations()?;
+        }
+        Ok(())
+    }
+
+    fn prepare_rotations(&mut self) -> Result<(), String> {
+        let per_key = self.interpolation.values_per_key();
+        let (values, _) = self.values.as_chunks_mut::<4>();
+        for (key, values) in values.chunks_exact_mut(per_key).enumerate() {
+            let value = &mut values[per_key / 2];
+            let rotation = unit(DQuat::from_array(*value))
+                .map_err(|_| format!("key {key} is all zero, which is no rotation"))?;
+            // A spline's tangents belong to its values as they are; the result is normalised.
+            if self.interpolation != Interpolation::CubicSpline {
+                *value = rotation.to_array();
+            }
+        }
+        if self.interpolation == Interpolation::Linear {
+            let arc = |pair: &[[f64; 4]]| KeyArc::between(pair[0].into(), pair[1].into());
+            self.arcs = values.windows(2).map(arc).collect();
+        }
+        Ok(())
+    }
+
+    /// The value of a position or scale track.
+    #[inline]
+    pub(super) fn vector(&self, span: Span) -> DVec3 {
+        let value = |index: usize| DVec3::from_array(self.values.as_chunks().0[index]);
+        match self.interpolation {
+            Interpolation::CubicSpline => self.spline(span).into(),
+            Interpolation::Linear if span.fraction > 0.0 => {
+                let from = value(span.key);
+                from + (value(span.key + 1) - from) * span.fraction
+            }
+            _ => value(span.key),
+        }
+    }
+
+    /// The value of a rotation track.
+    #[inline]
+    pub(super) fn rotation(&self, span: Span) -> DQuat {
+        let value = |index: usize| DVec4::from_array(self.values.as_chunks().0[index]);
+        match self.interpolation {
+            Interpolation::CubicSpline => self.spline_rotation(span),
+            Interpolation::Linear if span.fraction > 0.0 => {
+                let arc = &self.arcs[span.key];
+                let (sin, cos) = math::sin_cos(arc.angle * span.fraction);
+                let rotation = DQuat::from_vec4(value(span.key) * cos + arc.across * sin);
+                unit(rotation).unwrap_or(rotation)
+            }
+            _ => DQuat::from_vec4(value(span.key)),
+        }
+    }
+
+    fn spline_rotation(&self, span: Span) -> DQuat {
+        let on_key = Span {
+            fraction: 0.0,
+            ..span
+        };
+        // Between a quaternion and its negative the spline passes through zero.
+        unit(DQuat::from_array(self.spline(span)))
+            .or_else(|_| unit(DQuat::from_array(self.spline(on_key))))
+            .unwrap_or(DQuat::IDENTITY)
+    }
+
+    fn spline<const N: usize>(&self, span: Span) -> [f64; N] {
+        let values = &self.values.as_chunks::<N>().0[span.key * 3 + 1..];
+        if span.fraction == 0.0 {
+            return values[0];
+        }
+        let [a, b, c, d] = span.hermite();
+        std::array::from_fn(|i| {
+            a * values[0][i] + b * values[1][i] + c * values[2][i] + d * values[3][i]
+        })
+    }
+}
+
+fn check_times(times: &[f64]) -> Result<(), String> {
+    if times.is_empty() {
+        return Err("it has no keys".to_owned());
+    }
+    if let Some(key) = times.iter().position(|&time| !in_range(time)) {
+        return Err(format!(
+            "the time of key {key} is {:?}, which is not a finite f32",
+            times[key]
+        ));
+    }
+    match times.windows(2).position(|pair| pair[1] < pair[0]) {
+        None => Ok(()),
+        Some(key) => Err(format!(
+            "key times are out of order: key {} is at {} s, before key {key} at {} s",
+            key + 1,
+            times[key + 1] as f32,
+            times[key] as f32,
+        )),
+    }
+}

@@ -1,0 +1,9 @@
+//! Skeletons, clips, playback and sockets.
+
+mod blending;
+mod expansion;
+mod playback;
+mod rigs;
+mod sampling;
+mod saving;
+mod sockets;
