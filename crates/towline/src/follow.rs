@@ -25,12 +25,19 @@ use crate::math::{from_rotation_vector, to_rotation_vector};
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Follow {
     pub(crate) target: NodeId,
-    pub(crate) socket: Option<Arc<str>>,
     pub(crate) inherit_velocity: bool,
     pub(crate) snap_position: bool,
     pub(crate) snap_rotation: bool,
     pub(crate) look_at: bool,
     pub(crate) offset: DVec3,
+    /// `None` while all have their defaults, which keeps a plain follower within a cache line.
+    extras: Option<Arc<Extras>>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Extras {
+    pub(crate) socket: Option<Arc<str>>,
     pub(crate) world_offset: DVec3,
     pub(crate) look_offset: DVec3,
     half_life: f64,
@@ -39,23 +46,41 @@ pub struct Follow {
     max_speed: Option<f64>,
 }
 
+static NO_EXTRAS: Extras = Extras {
+    socket: None,
+    world_offset: DVec3::ZERO,
+    look_offset: DVec3::ZERO,
+    half_life: 0.0,
+    turn_half_life: None,
+    stop_distance: 0.0,
+    max_speed: None,
+};
+
 impl Follow {
     /// Follows `target`. While that is dead or has no pose, the follower is left alone.
     pub fn new(target: NodeId) -> Self {
         Self {
             target,
-            socket: None,
             inherit_velocity: false,
             snap_position: false,
             snap_rotation: false,
             look_at: false,
             offset: DVec3::ZERO,
-            world_offset: DVec3::ZERO,
-            look_offset: DVec3::ZERO,
-            half_life: 0.0,
-            turn_half_life: None,
-            stop_distance: 0.0,
-            max_speed: None,
+            extras: None,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn extras(&self) -> &Extras {
+        self.extras.as_deref().unwrap_or(&NO_EXTRAS)
+    }
+
+    fn with(self, edit: impl FnOnce(&mut Extras)) -> Self {
+        let mut extras = self.extras().clone();
+        edit(&mut extras);
+        Self {
+            extras: (extras != NO_EXTRAS).then(|| Arc::new(extras)),
+            ..self
         }
     }
 
@@ -73,10 +98,7 @@ impl Follow {
     /// Follows the node of this name below the target instead, as soon as there is one.
     #[must_use]
     pub fn socket(self, name: &str) -> Self {
-        Self {
-            socket: Some(name.into()),
-            ..self
-        }
+        self.with(|extras| extras.socket = Some(name.into()))
     }
 
     /// Adds the target's [`Velocity`](crate::Velocity) to the follower's own motion, as a log carries a frog.
@@ -124,59 +146,54 @@ impl Follow {
     /// A further offset in the world's frame, which does not turn with the target.
     #[must_use]
     pub fn world_offset(self, offset: impl Into<DVec3>) -> Self {
-        Self {
-            world_offset: offset.into(),
-            ..self
-        }
+        self.with(|extras| extras.world_offset = offset.into())
     }
 
     /// The point to look at, in the target's frame.
     #[must_use]
     pub fn look_offset(self, offset: impl Into<DVec3>) -> Self {
-        Self {
-            look_offset: offset.into(),
-            ..self
-        }
+        self.with(|extras| extras.look_offset = offset.into())
     }
 
     /// Closes half of the remaining gap in this many seconds, with the same lag at any frame rate.
     #[must_use]
     pub fn half_life(self, seconds: f64) -> Self {
-        Self {
-            half_life: seconds,
-            ..self
-        }
+        self.with(|extras| extras.half_life = seconds)
     }
 
     /// A half-life for turning, in place of [`half_life`](Self::half_life).
     #[must_use]
     pub fn turn_half_life(self, seconds: f64) -> Self {
-        Self {
-            turn_half_life: Some(seconds),
-            ..self
-        }
+        self.with(|extras| extras.turn_half_life = Some(seconds))
     }
 
     /// Ends the approach this far short. A follower that is nearer stays where it is.
     #[must_use]
     pub fn stop_distance(self, stop_distance: f64) -> Self {
-        Self {
-            stop_distance,
-            ..self
-        }
+        self.with(|extras| extras.stop_distance = stop_distance)
     }
 
     /// Limits the approach to this many units a second.
     #[must_use]
     pub fn max_speed(self, speed: f64) -> Self {
-        Self {
-            max_speed: Some(speed),
-            ..self
-        }
+        self.with(|extras| extras.max_speed = Some(speed))
     }
 
     pub(crate) fn validate(&self) -> Result {
         finite_vector("offset", self.offset)?;
+        self.extras().validate()
+    }
+
+    /// Whether it only snaps, so that running it twice in a step does no harm.
+    #[inline]
+    pub(crate) fn is_rigid(&self) -> bool {
+        let snaps = |extras: &Extras| extras.moves_rigidly() && extras.turns_rigidly();
+        (self.snap_position || !self.inherit_velocity) && self.extras.as_deref().is_none_or(snaps)
+    }
+}
+
+impl Extras {
+    fn validate(&self) -> Result {
         finite_vector("worldOffset", self.world_offset)?;
         finite_vector("lookOffset", self.look_offset)?;
         not_negative("halfLife", self.half_life)?;
@@ -296,20 +313,20 @@ impl Decay {
     }
 }
 
-/// A follow and what it remembers.
+/// A follow and what it has found.
 #[derive(Debug, Clone)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Follower {
     pub(crate) follow: Follow,
     /// The target, or its socket once that is found.
     pub(crate) aim: NodeId,
-    pub(crate) memory: Memory,
 }
 
-#[derive(Debug, Clone, Copy, Default)]
+/// What a follower knows of its target's past. Most rigid followers need none.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Memory {
-    /// The goals at the last step. Only a damped follower keeps them.
+    /// The goals at the last step.
     pub(crate) position: Option<DVec3>,
     pub(crate) rotation: Option<DQuat>,
     /// The target's pending teleport came before the link was made.
@@ -317,10 +334,9 @@ pub(crate) struct Memory {
 }
 
 #[cfg(feature = "serde")]
-impl Follower {
+impl Memory {
     pub(crate) fn validate(&self) -> Result {
-        finite_vector("goal", self.memory.position.unwrap_or_default())?;
-        crate::math::unit(self.memory.rotation.unwrap_or_default())?;
-        self.follow.validate()
+        finite_vector("goal", self.position.unwrap_or_default())?;
+        crate::math::unit(self.rotation.unwrap_or_default()).map(drop)
     }
 }

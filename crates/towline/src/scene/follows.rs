@@ -29,18 +29,16 @@ impl Scene {
         if self.follow(node) == follow.as_ref() {
             return Ok(());
         }
-        let follower = follow.map(|follow| Follower {
-            follow,
-            aim: NodeId::DANGLING,
-            memory: Memory::default(),
-        });
-        let target = follower
+        let target = follow
             .as_ref()
-            .filter(|follower| follower.follow.socket.is_none())
-            .map(|follower| follower.follow.target);
-        self.state.tables.followers.set(node, follower);
+            .filter(|follow| follow.extras().socket.is_none());
+        let aim = target.map_or(NodeId::DANGLING, Follow::target);
+        self.state
+            .tables
+            .followers
+            .set(node, follow.map(|follow| Follower { follow, aim }));
         self.scratch.redos.remove(slot);
-        self.take_aim(slot, target.unwrap_or(NodeId::DANGLING));
+        self.take_aim(slot, aim);
         if self.bind_follow_socket(slot) {
             self.scratch.socketed.insert(slot);
         }
@@ -58,21 +56,14 @@ impl Scene {
 
     /// Finds a follow's socket, also anew if it has died. Returns whether the follow names one.
     pub(super) fn bind_follow_socket(&mut self, slot: Slot) -> bool {
-        let Some(Follower {
-            follow:
-                Follow {
-                    target,
-                    socket: Some(name),
-                    ..
-                },
-            aim,
-            ..
-        }) = self.state.tables.followers.get(slot)
-        else {
+        let Some(Follower { follow, aim }) = self.state.tables.followers.get(slot) else {
+            return false;
+        };
+        let Some(name) = &follow.extras().socket else {
             return false;
         };
         if !self.contains(*aim)
-            && let Some(socket) = self.find_socket(*target, name)
+            && let Some(socket) = self.find_socket(follow.target, name)
         {
             self.take_aim(slot, socket);
         }
@@ -82,40 +73,62 @@ impl Scene {
     fn take_aim(&mut self, slot: Slot, aim: NodeId) {
         let (axes, up) = (self.axes_of(slot), self.state.axes.up());
         let (hierarchy, tables) = (&mut self.hierarchy, &mut self.state.tables);
+        let mut memory = None;
         if let Some(follower) = tables.followers.get_mut(slot) {
-            (follower.aim, follower.memory) = (aim, Memory::default());
-            if let Some(target) = hierarchy.posed(aim) {
-                let follow = &follower.follow;
-                let position =
-                    (!follow.moves_rigidly()).then(|| goal_position(hierarchy, follow, target));
-                let rotation = (!follow.turns_rigidly())
-                    .then(|| goal_rotation(hierarchy, follow, target, slot, None, || (axes, up)));
-                follower.memory = Memory {
-                    position: position.filter(|position| position.is_finite()),
-                    rotation: rotation.flatten().filter(|rotation| rotation.is_finite()),
+            follower.aim = aim;
+            let follow = &follower.follow;
+            memory = hierarchy
+                .posed(aim)
+                .filter(|&target| !follow.is_rigid() || tables.jumps.contains(target))
+                .map(|target| Memory {
+                    position: Some(goal_position(hierarchy, follow, target))
+                        .filter(|goal| goal.is_finite()),
+                    rotation: goal_rotation(hierarchy, follow, target, slot, None, || (axes, up))
+                        .filter(|goal| goal.is_finite()),
                     missed_jump: tables.jumps.contains(target),
-                };
-            }
+                });
         }
+        tables.memories.set(hierarchy.id(slot), memory);
         self.note_new_targets(slot);
     }
 
     /// Applies the node's follow, if it has one.
     #[inline]
     pub(super) fn pursue(&mut self, slot: Slot, decay: &mut Decay) {
-        let (hierarchy, tables, dt) = (&mut self.hierarchy, &mut self.state.tables, decay.dt());
-        let Some(Follower {
-            follow,
-            aim,
-            memory,
-        }) = tables.followers.get_mut(slot)
-        else {
+        let (hierarchy, tables) = (&mut self.hierarchy, &mut self.state.tables);
+        let Some(Follower { follow, aim }) = tables.followers.get(slot) else {
             return;
         };
         let Some(target) = hierarchy.posed(*aim) else {
-            *memory = Memory::default();
+            tables.memories.remove(slot);
             return;
         };
+        if !follow.is_rigid() || tables.jumps.contains(target) {
+            return self.pursue_with_memory(slot, target, decay);
+        }
+        let position = follow
+            .snap_position
+            .then(|| goal_position(hierarchy, follow, target));
+        let axes = || {
+            (
+                *tables.axes.get(slot).unwrap_or(&self.state.axes),
+                self.state.axes.up(),
+            )
+        };
+        let rotation = goal_rotation(hierarchy, follow, target, slot, position, axes);
+        let outcome = hierarchy.place(slot, position, rotation);
+        self.warn_of_overflow(slot, outcome);
+    }
+
+    /// The general case: damping, limits, an inherited velocity or a teleport.
+    #[inline(never)]
+    fn pursue_with_memory(&mut self, slot: Slot, target: Slot, decay: &mut Decay) {
+        let (hierarchy, tables, dt) = (&mut self.hierarchy, &mut self.state.tables, decay.dt());
+        let Some(Follower { follow, .. }) = tables.followers.get(slot) else {
+            return;
+        };
+        let (extras, node) = (follow.extras(), hierarchy.id(slot));
+        let memory = tables.memories.get_or_insert_with(node, Memory::default);
         let may_repeat = dt > 0.0 && !(tables.handlers.is_empty() && tables.jumps.is_empty());
         let undo = may_repeat.then(|| (*hierarchy.local(slot), *memory));
 
@@ -130,9 +143,9 @@ impl Scene {
             }
             let goal = goal_position(hierarchy, follow, target);
             position = Some(goal);
-            if !follow.moves_rigidly() {
+            if !extras.moves_rigidly() {
                 let before = memory.position.map_or(goal, |before| before + target_jump);
-                position = Some(follow.approach(
+                position = Some(extras.approach(
                     hierarchy.fresh_position(slot) + jump,
                     before,
                     goal,
@@ -162,8 +175,8 @@ impl Scene {
             )
         };
         let mut rotation = goal_rotation(hierarchy, follow, target, slot, position, axes);
-        if let Some(goal) = rotation.filter(|_| !follow.turns_rigidly()) {
-            rotation = Some(follow.turn(
+        if let Some(goal) = rotation.filter(|_| !extras.turns_rigidly()) {
+            rotation = Some(extras.turn(
                 hierarchy.fresh_pose(slot).rotation,
                 memory.rotation.unwrap_or(goal),
                 goal,
@@ -173,36 +186,54 @@ impl Scene {
                 memory.rotation = goal.is_finite().then_some(goal);
             }
         }
-        memory.missed_jump &= dt == 0.0;
 
         let outcome = hierarchy.place(slot, position, rotation);
         if let Some((before, memory)) = undo {
-            let redo = Redo {
-                before,
-                after: *hierarchy.local(slot),
-                memory,
-                jump,
-            };
-            self.scratch.redos.insert(hierarchy.id(slot), redo);
+            let after = *hierarchy.local(slot);
+            self.scratch.redos.insert(
+                node,
+                Redo {
+                    before,
+                    after,
+                    memory,
+                    jump,
+                },
+            );
         }
         self.warn_of_overflow(slot, outcome);
         self.add_jump(slot, jump);
     }
 
-    /// Takes back this step's follow, unless a handler has moved the follower since.
+    /// Forgets the teleports that followers have now seen.
+    pub(super) fn forget_jumps(&mut self) {
+        let tables = &mut self.state.tables;
+        if !tables.jumps.is_empty() {
+            tables.jumps.clear();
+            tables
+                .memories
+                .iter_mut()
+                .for_each(|(_, memory)| memory.missed_jump = false);
+        }
+    }
+
+    /// Takes back this step's follow, and says whether it can run again with the step's time. It
+    /// cannot if a handler has moved the follower since.
     pub(super) fn undo_pursuit(&mut self, slot: Slot) -> bool {
+        let Some(follower) = self.state.tables.followers.get(slot) else {
+            return false;
+        };
         let redo = self
             .scratch
             .redos
             .remove(slot)
             .filter(|redo| redo.after == *self.hierarchy.local(slot));
-        let (Some(redo), Some(follower)) = (redo, self.state.tables.followers.get_mut(slot)) else {
-            return false;
+        let Some(redo) = redo.filter(|_| self.hierarchy.posed(follower.aim).is_some()) else {
+            return follower.follow.is_rigid();
         };
-        if self.hierarchy.posed(follower.aim).is_none() {
-            return false;
-        }
-        follower.memory = redo.memory;
+        self.state
+            .tables
+            .memories
+            .insert(self.hierarchy.id(slot), redo.memory);
         self.hierarchy.set_local(slot, &redo.before);
         self.add_jump(slot, -redo.jump);
         true
@@ -257,7 +288,7 @@ impl Scene {
 
 #[inline]
 fn goal_position(hierarchy: &mut Hierarchy, follow: &Follow, target: Slot) -> DVec3 {
-    hierarchy.refresh(target).point(follow.offset) + follow.world_offset
+    hierarchy.refresh(target).point(follow.offset) + follow.extras().world_offset
 }
 
 /// The rotation that a follower at `position`, or where it is, should have.
@@ -278,7 +309,7 @@ fn goal_rotation(
     let (current, (axes, up)) = (hierarchy.fresh_pose(follower), axes_and_up());
     let (from, to) = (
         position.unwrap_or(current.position),
-        hierarchy.refresh(target).point(follow.look_offset),
+        hierarchy.refresh(target).point(follow.extras().look_offset),
     );
     // In the same place but for rounding, the direction would be noise.
     let apart = from.distance(to) > 1e-12 * to.abs().max_element();

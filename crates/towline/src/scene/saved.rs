@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Scene;
 use super::state::{Clock, State};
 use crate::error::{Result, finite, finite_vector, not_negative, require};
-use crate::follow::Follower;
+use crate::follow::Memory;
 use crate::helm::Helmsman;
 use crate::hierarchy::{Hierarchy, SavedNodes};
 use crate::path::Flight;
@@ -160,7 +160,8 @@ fn validate(state: &State) -> Result {
     each(&tables.axes, Axes::validate)?;
     each(&tables.velocities, Velocity::validate)?;
     each(&tables.tweens, Tweens::validate)?;
-    each(&tables.followers, Follower::validate)?;
+    each(&tables.followers, |follower| follower.follow.validate())?;
+    each(&tables.memories, Memory::validate)?;
     each(&tables.recorders, |recorder| recorder.validate(time))?;
     each(&tables.carriages, Carriage::validate)?;
     each(&tables.helmsmen, Helmsman::validate)?;

@@ -77,7 +77,7 @@ impl Scene {
         for (node, _) in tables
             .followers
             .iter()
-            .filter(|(_, follower)| follower.follow.socket.is_some())
+            .filter(|(_, follower)| follower.follow.extras().socket.is_some())
         {
             scratch.socketed.insert(node.index());
         }

@@ -8,7 +8,7 @@ use glam::DVec3;
 use super::follows::Redo;
 use super::helms::Course;
 use crate::event::Cause;
-use crate::follow::Follower;
+use crate::follow::{Follower, Memory};
 use crate::helm::Helmsman;
 use crate::labels::Labels;
 use crate::model::{Instance, Record};
@@ -61,6 +61,7 @@ tables! {
     velocities: Velocity,
     tweens: Tweens,
     followers: Follower,
+    memories: Memory,
     recorders: Recorder,
     carriages: Carriage,
     helmsmen: Helmsman,

@@ -133,7 +133,7 @@ impl Scene {
         self.record_models(true);
 
         if time_passed {
-            self.state.tables.jumps.clear();
+            self.forget_jumps();
         }
         let scratch = &mut self.scratch;
         scratch.redos.clear();
