@@ -1,8 +1,12 @@
 //! The `towline` command. Each subcommand is a module with an `Args` and a `run`.
 
+mod check;
 mod completions;
+mod example;
+mod output;
+mod run;
+mod schema;
 
-use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -17,32 +21,25 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Step a scene, and print its poses and events
+    Run(run::Args),
+    /// Validate a scene without running it
+    Check(check::Args),
+    /// Print a built-in scene, to start a file from
+    Example(example::Args),
+    /// Print the JSON Schema of scene files
+    Schema(schema::Args),
     /// Print a shell's completion script
     Completions(completions::Args),
 }
 
 fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
+        Command::Run(args) => run::run(args),
+        Command::Check(args) => check::run(args),
+        Command::Example(args) => example::run(args),
+        Command::Schema(args) => schema::run(args),
         Command::Completions(args) => completions::run(args),
     };
-    match outcome {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
-        Err(error) => {
-            // `eprintln!` would panic if standard error has gone too.
-            let _ = writeln!(io::stderr(), "error: {error:#}");
-            ExitCode::FAILURE
-        }
-    }
-}
-
-/// Whether the reader has left, as `head` does once it has its lines.
-fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    error.chain().any(|cause| {
-        let direct = cause.downcast_ref().map(io::Error::kind);
-        let in_json = cause
-            .downcast_ref()
-            .and_then(serde_json::Error::io_error_kind);
-        direct.or(in_json) == Some(io::ErrorKind::BrokenPipe)
-    })
+    output::exit_code(outcome)
 }

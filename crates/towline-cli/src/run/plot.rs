@@ -1,0 +1,130 @@
+//! `run --plot`: records where things went, and draws it as SVG.
+
+mod figures;
+mod panel;
+mod svg;
+
+use std::collections::HashMap;
+use std::io::{self, Write};
+
+use towline::NodeId;
+use towline::glam::DVec3;
+use towline_io::{Entity, Stage};
+
+/// More tracks than this cannot be told apart.
+const TRACKS: usize = 256;
+/// Points in a track. A full track drops every other point and goes on at half the rate.
+const POINTS: usize = 4096;
+
+#[derive(Default)]
+pub(super) struct Plot {
+    tracks: Vec<Track>,
+    /// Each node's track, or the one place it has been so far.
+    seen: HashMap<NodeId, Sighting>,
+    untracked: usize,
+    first_tick: Option<u64>,
+}
+
+#[derive(Clone, Copy)]
+enum Sighting {
+    Still(DVec3),
+    Tracked(usize),
+    Untracked,
+}
+
+struct Track {
+    node: NodeId,
+    name: String,
+    is_leader: bool,
+    is_car: bool,
+    color: Option<[u8; 3]>,
+    /// Each with whether the node jumped to it.
+    points: Vec<(DVec3, bool)>,
+    /// Ticks between points that are kept, and ticks since the last such.
+    stride: u64,
+    since_kept: u64,
+}
+
+impl Track {
+    fn new(entity: Entity, start: DVec3) -> Self {
+        Self {
+            node: entity.node(),
+            name: entity.name().to_owned(),
+            is_leader: entity.is_leader(),
+            is_car: entity.leader().is_some(),
+            color: entity
+                .renderable()
+                .and_then(|renderable| renderable.color()),
+            points: vec![(start, true)],
+            stride: 1,
+            since_kept: 0,
+        }
+    }
+
+    /// The newest point is always the present one, whatever the stride.
+    fn extend(&mut self, point: DVec3, jumped: bool) {
+        let last = self.points.len() - 1;
+        if self.points[last].0 == point {
+            return;
+        }
+        if self.since_kept > 0 && !jumped && !self.points[last].1 {
+            self.points.pop();
+        }
+        self.points.push((point, jumped));
+        self.since_kept = (self.since_kept + 1) % self.stride;
+        if self.points.len() > POINTS {
+            let (pairs, _) = self.points[1..].as_chunks();
+            let halved = pairs
+                .iter()
+                .map(|&[(_, first), (point, second)]| (point, first || second));
+            self.points = std::iter::once(self.points[0]).chain(halved).collect();
+            self.stride *= 2;
+        }
+    }
+}
+
+impl Plot {
+    pub(super) fn record(&mut self, stage: &Stage) {
+        self.first_tick.get_or_insert(stage.tick());
+        let scene = stage.scene();
+        for entity in stage.entities() {
+            let node = entity.node();
+            let Some(point) = scene
+                .world_position(node)
+                .filter(|&point| is_drawable(point))
+            else {
+                continue;
+            };
+            let sighting = self.seen.entry(node).or_insert(Sighting::Still(point));
+            if let Sighting::Still(start) = *sighting
+                && start != point
+            {
+                // Leaders say the most about a scene, so they have room of their own.
+                let room = if entity.is_leader() {
+                    2 * TRACKS
+                } else {
+                    TRACKS
+                };
+                *sighting = if self.tracks.len() < room {
+                    self.tracks.push(Track::new(entity, start));
+                    Sighting::Tracked(self.tracks.len() - 1)
+                } else {
+                    self.untracked += 1;
+                    Sighting::Untracked
+                };
+            }
+            if let Sighting::Tracked(track) = *sighting {
+                self.tracks[track].extend(point, scene.jumped(node));
+            }
+        }
+    }
+
+    pub(super) fn write(&self, stage: &Stage, out: &mut impl Write) -> io::Result<()> {
+        out.write_all(panel::draw(self, stage).as_bytes())
+    }
+}
+
+/// Whether distances from this point can be squared without overflow.
+fn is_drawable(point: DVec3) -> bool {
+    point.is_finite() && point.abs().max_element() < 1e100
+}

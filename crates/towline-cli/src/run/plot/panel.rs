@@ -1,0 +1,408 @@
+//! Lays out the two views. They share a scale and a horizontal axis, as in a technical drawing.
+
+use std::collections::HashMap;
+
+use towline::NodeId;
+use towline::glam::{DVec2, DVec3, dvec2};
+use towline_io::Stage;
+use unicode_width::UnicodeWidthStr;
+
+use super::figures::{self, Figure, Outline, Role};
+use super::svg::{FONT_SIZE, Svg};
+use super::{Plot, Track};
+use crate::output::rounded;
+
+const WIDTH: f64 = 1000.0;
+const LEFT: f64 = 76.0;
+const PADDING: f64 = 36.0;
+const HEIGHTS: std::ops::RangeInclusive<f64> = 130.0..=640.0;
+const ARROW_SPACING: f64 = 170.0;
+
+const INK: &str = "fill='#1f2937'";
+const FAINT: &str = "fill='#6b7280'";
+const ROCK: &str = "fill='#a8a29e' fill-opacity='0.75' stroke='#57534e' stroke-width='1.2'";
+const GATE: &str = "fill='#22c55e' fill-opacity='0.16' stroke='#15803d' stroke-width='2'";
+const PALETTE: [&str; 8] = [
+    "#2563eb", "#ea580c", "#9333ea", "#0891b2", "#db2777", "#a16207", "#4f46e5", "#dc2626",
+];
+
+struct Contents<'a> {
+    tracks: &'a [Track],
+    figures: Vec<Figure<'a>>,
+    colors: HashMap<NodeId, String>,
+}
+
+pub(super) fn draw(plot: &Plot, stage: &Stage) -> String {
+    let (figures, left_out) = figures::gather(stage);
+    let colors = plot.tracks.iter().zip(PALETTE.iter().cycle());
+    let colors =
+        colors.map(|(track, spare)| (track.node, track.color.map_or(spare.to_string(), legible)));
+    let contents = Contents {
+        tracks: &plot.tracks,
+        figures,
+        colors: colors.collect(),
+    };
+
+    let points = plot
+        .tracks
+        .iter()
+        .flat_map(|track| &track.points)
+        .map(|(point, _)| *point);
+    let points = points.chain(contents.figures.iter().flat_map(Figure::extremes));
+    let bounds = points
+        .map(|point| (point, point))
+        .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
+    let (low, high) = bounds.unwrap_or_default();
+    let extent = |axis: DVec3| (high - low).dot(axis).abs();
+
+    let up = stage.scene().axes().up();
+    let level = DVec3::AXES.into_iter().filter(|axis| axis.dot(up) == 0.0);
+    let across = level
+        .reduce(|a, b| if extent(b) > extent(a) { b } else { a })
+        .unwrap_or(DVec3::X);
+    let away = up.cross(across);
+    let fit = |room: f64, axis| (room - 2.0 * PADDING) / extent(axis);
+    let scale = fit(WIDTH, across)
+        .min(fit(*HEIGHTS.end(), away))
+        .min(fit(*HEIGHTS.end(), up));
+    let scale = if scale < 1e12 { scale } else { 50.0 };
+
+    let mut svg = Svg::default();
+    let ticks = format!("ticks {} to {}", plot.first_tick.unwrap_or(0), stage.tick());
+    let title = format!("{}: {ticks} ({} s)", stage.name(), rounded(stage.time()));
+    svg.text(
+        dvec2(LEFT, 32.0),
+        &title,
+        &format!("{INK} font-size='18' font-weight='bold'"),
+    );
+    draw_legend(&mut svg, &contents, 58.0);
+    let mut top = 98.0;
+    for (title, upward) in [("From above", away), ("From the side", up)] {
+        let height = (extent(upward) * scale + 2.0 * PADDING)
+            .clamp(*HEIGHTS.start(), *HEIGHTS.end())
+            .round();
+        let view = View {
+            corner: dvec2(LEFT, top),
+            size: dvec2(WIDTH, height),
+            centre: (low + high) / 2.0,
+            across,
+            upward,
+            scale,
+        };
+        svg.text(
+            dvec2(LEFT, top - 8.0),
+            title,
+            &format!("{INK} font-size='14' font-weight='bold'"),
+        );
+        view.draw(&mut svg, &contents);
+        top += height + 60.0;
+    }
+    if plot.untracked + left_out > 0 {
+        let note = format!(
+            "Not drawn: {} more tracks and {left_out} more entities",
+            plot.untracked
+        );
+        svg.text(dvec2(LEFT, top - 22.0), &note, FAINT);
+    }
+    svg.finish(dvec2(LEFT + WIDTH + 28.0, top - 12.0))
+}
+
+/// A colour chosen for a dark screen, dimmed until it shows on white.
+fn legible(color: [u8; 3]) -> String {
+    let color = DVec3::from(color.map(f64::from));
+    let brightness = color.dot(DVec3::new(0.3, 0.59, 0.11));
+    let [red, green, blue] = (color * (135.0 / brightness).min(1.0))
+        .to_array()
+        .map(|level| level as u8);
+    format!("#{red:02x}{green:02x}{blue:02x}")
+}
+
+fn draw_legend(svg: &mut Svg, contents: &Contents, y: f64) {
+    let mut x = LEFT + 8.0;
+    let mut entry = |svg: &mut Svg, label: &str| {
+        let at = dvec2(x, y - 4.0);
+        svg.text(dvec2(x + 14.0, y), label, FAINT);
+        x += text_width(label) + 40.0;
+        at
+    };
+    if let Some(track) = contents.tracks.first() {
+        let color = &contents.colors[&track.node];
+        let at = entry(svg, "track");
+        svg.line(
+            &[at - DVec2::X * 8.0, at + DVec2::X * 8.0],
+            &format!("stroke='{color}' stroke-width='2.4'"),
+            None,
+        );
+        let at = entry(svg, "start");
+        svg.circle(at, 3.5, &start_style(color), None);
+        let at = entry(svg, "end");
+        svg.circle(at, 4.0, &format!("fill='{color}'"), None);
+    }
+    if contents
+        .figures
+        .iter()
+        .any(|figure| matches!(figure.role, Role::Gate(_)))
+    {
+        let at = entry(svg, "gate, with its index");
+        svg.circle(at, 7.0, GATE, None);
+    }
+    if contents
+        .figures
+        .iter()
+        .any(|figure| figure.role == Role::Obstacle)
+    {
+        let at = entry(svg, "obstacle");
+        svg.circle(at, 7.0, ROCK, None);
+    }
+}
+
+fn start_style(color: &str) -> String {
+    format!("fill='#ffffff' stroke='{color}' stroke-width='1.6'")
+}
+
+fn text_width(text: &str) -> f64 {
+    text.width() as f64 * FONT_SIZE * 0.6
+}
+
+struct View {
+    corner: DVec2,
+    size: DVec2,
+    /// The point of the world in the middle, and the world's axes to the right and to the top.
+    centre: DVec3,
+    across: DVec3,
+    upward: DVec3,
+    scale: f64,
+}
+
+impl View {
+    fn place(&self, point: DVec3) -> DVec2 {
+        let offset = (point - self.centre) * self.scale;
+        self.corner + self.size / 2.0 + dvec2(offset.dot(self.across), -offset.dot(self.upward))
+    }
+
+    fn draw(&self, svg: &mut Svg, contents: &Contents) {
+        let (near, far) = (self.corner, self.corner + self.size);
+        svg.polygon(
+            &[near, dvec2(far.x, near.y), far, dvec2(near.x, far.y)],
+            "fill='#f9fafb' stroke='#9ca3af'",
+            None,
+        );
+        self.draw_grid(svg);
+        let color_of = |figure: &Figure| {
+            contents
+                .colors
+                .get(&figure.entity.node())
+                .map_or("#4b5563", String::as_str)
+        };
+        for figure in &contents.figures {
+            let body = format!(
+                "fill='{0}' fill-opacity='0.2' stroke='{0}'",
+                color_of(figure)
+            );
+            let style = match figure.role {
+                Role::Obstacle => ROCK,
+                Role::Gate(_) => GATE,
+                Role::Body => &body,
+            };
+            self.draw_outline(svg, figure, style);
+        }
+        // Cars share their leader's track, so it goes on top.
+        for leaders in [false, true] {
+            for track in contents
+                .tracks
+                .iter()
+                .filter(|track| track.is_leader == leaders)
+            {
+                self.draw_track(svg, track, &contents.colors[&track.node]);
+            }
+        }
+        let mut labels = Labels {
+            view: self,
+            taken: Vec::new(),
+        };
+        for figure in &contents.figures {
+            let at = self.place(figure.centre);
+            if let (Role::Gate(index), Outline::Ball(radius)) = (figure.role, &figure.outline) {
+                let style = "fill='#15803d' font-size='14' font-weight='bold'";
+                labels.add(
+                    svg,
+                    at,
+                    (radius * self.scale).min(60.0) * 0.75 + 4.0,
+                    &index.to_string(),
+                    style,
+                );
+            } else if figure.role == Role::Body {
+                let radius = if figure.entity.is_leader() { 5.5 } else { 3.5 };
+                let style = format!("fill='{}' stroke='#ffffff'", color_of(figure));
+                svg.circle(at, radius, &style, Some(figure.entity.name()));
+            }
+        }
+        let bodies = contents
+            .figures
+            .iter()
+            .filter(|figure| figure.role == Role::Body);
+        for figure in bodies
+            .filter(|figure| figure.entity.leader().is_none())
+            .take(60)
+        {
+            let name: String = figure.entity.name().chars().take(24).collect();
+            labels.add(
+                svg,
+                self.place(figure.centre),
+                7.0,
+                &name,
+                &format!("fill='{}'", color_of(figure)),
+            );
+        }
+    }
+
+    fn draw_grid(&self, svg: &mut Svg) {
+        let mut step = 1e-12;
+        for factor in [2.0, 2.5, 2.0].into_iter().cycle() {
+            if step * self.scale >= 64.0 {
+                break;
+            }
+            step *= factor;
+        }
+        let (near, far) = (self.corner, self.corner + self.size);
+        for (axis, room, is_across) in [
+            (self.across, self.size.x, true),
+            (self.upward.abs(), self.size.y, false),
+        ] {
+            let (middle, reach) = (self.centre.dot(axis), room / 2.0 / self.scale);
+            let first = ((middle - reach) / step).ceil();
+            let values = (0..20).map(|line| (first + f64::from(line)) * step);
+            for value in values.take_while(|value| *value < middle + reach) {
+                let at = self.place(self.centre + axis * (value - middle));
+                let label = if step < 0.001 {
+                    format!("{value:.2e}")
+                } else {
+                    rounded(value)
+                };
+                let (ends, label_at, anchor) = if is_across {
+                    (
+                        [dvec2(at.x, near.y), dvec2(at.x, far.y)],
+                        dvec2(at.x, far.y + 16.0),
+                        "middle",
+                    )
+                } else {
+                    (
+                        [dvec2(near.x, at.y), dvec2(far.x, at.y)],
+                        dvec2(near.x - 6.0, at.y + 4.0),
+                        "end",
+                    )
+                };
+                svg.line(&ends, "stroke='#e5e7eb'", None);
+                svg.text(
+                    label_at,
+                    &label,
+                    &format!("{FAINT} font-size='11' text-anchor='{anchor}'"),
+                );
+            }
+            let name_at = if is_across {
+                far + dvec2(10.0, 4.0)
+            } else {
+                dvec2(12.0, near.y + self.size.y / 2.0 + 4.0)
+            };
+            svg.text(
+                name_at,
+                ["x", "y", "z"][axis.max_position()],
+                &format!("{INK} font-weight='bold'"),
+            );
+        }
+    }
+
+    fn draw_outline(&self, svg: &mut Svg, figure: &Figure, style: &str) {
+        let name = Some(figure.entity.name());
+        match figure.outline {
+            Outline::Point => {}
+            Outline::Ball(radius) => svg.circle(
+                self.place(figure.centre),
+                (radius * self.scale).max(3.0),
+                style,
+                name,
+            ),
+            Outline::Corners(corners) => {
+                svg.polygon(
+                    &figures::hull(corners.map(|corner| self.place(corner)).into()),
+                    style,
+                    name,
+                );
+            }
+        }
+    }
+
+    fn draw_track(&self, svg: &mut Svg, track: &Track, color: &str) {
+        let width = match track {
+            Track {
+                is_leader: true, ..
+            } => 2.4,
+            Track { is_car: true, .. } => 1.0,
+            _ => 1.6,
+        };
+        let mut to_next_arrow = ARROW_SPACING / 2.0;
+        let mut arrows = if track.is_car { 0 } else { 24 };
+        for stretch in track.points.chunk_by(|_, (_, jumped)| !jumped) {
+            let points: Vec<_> = stretch
+                .iter()
+                .map(|(point, _)| self.place(*point))
+                .collect();
+            svg.line(
+                &points,
+                &format!("stroke='{color}' stroke-width='{width}'"),
+                Some(&track.name),
+            );
+            for &[from, to] in points.array_windows() {
+                to_next_arrow -= from.distance(to);
+                if to_next_arrow < 0.0 && arrows > 0 {
+                    let ahead = (to - from).normalize_or_zero() * (2.5 + 1.5 * width);
+                    let head = [
+                        to + ahead,
+                        to - ahead + ahead.perp() * 0.8,
+                        to - ahead - ahead.perp() * 0.8,
+                    ];
+                    svg.polygon(&head, &format!("fill='{color}'"), None);
+                    (to_next_arrow, arrows) = (ARROW_SPACING, arrows - 1);
+                }
+            }
+        }
+        if !track.is_car {
+            svg.circle(
+                self.place(track.points[0].0),
+                3.5,
+                &start_style(color),
+                Some(&track.name),
+            );
+        }
+    }
+}
+
+/// Puts each label at the first corner of its mark that is free, or leaves it out.
+struct Labels<'a> {
+    view: &'a View,
+    taken: Vec<(DVec2, DVec2)>,
+}
+
+impl Labels<'_> {
+    fn add(&mut self, svg: &mut Svg, mark: DVec2, gap: f64, text: &str, style: &str) {
+        let size = dvec2(text_width(text) + 2.0, FONT_SIZE + 2.0);
+        let (right, left, above, below) = (gap, -gap - size.x, -gap - size.y, gap);
+        let corners = [(right, above), (right, below), (left, above), (left, below)];
+        let is_free = |&near: &DVec2| {
+            let (far, corner, room) = (near + size, self.view.corner, self.view.size);
+            let overlaps =
+                |(low, high): &(DVec2, DVec2)| near.cmplt(*high).all() && far.cmpgt(*low).all();
+            near.cmpge(corner).all()
+                && far.cmple(corner + room).all()
+                && !self.taken.iter().any(overlaps)
+        };
+        if let Some(near) = corners
+            .map(|corner| mark + DVec2::from(corner))
+            .into_iter()
+            .find(is_free)
+        {
+            self.taken.push((near, near + size));
+            svg.text(near + dvec2(0.0, FONT_SIZE), text, style);
+        }
+    }
+}

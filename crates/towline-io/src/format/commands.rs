@@ -1,0 +1,130 @@
+//! The table of commands.
+
+use serde::ser::{Serialize, SerializeMap, Serializer};
+
+use super::Absent::{Flag, Optional, Required, Word};
+use super::components::{ANY, COMPONENTS, COMPONENTS_FIELD, EASE, NOT_NEGATIVE, SOCKET, TAGS};
+use super::{Field, Kind, Range, Record, Severity, Shape};
+
+/// The largest tick that a JSON number holds exactly.
+pub(super) const TICKS: Range = Range::Whole(0, (1 << 53) - 1);
+
+/// A command of the timeline or of a handler.
+#[derive(Debug, Clone)]
+pub(crate) struct Cue {
+    /// `None` in a handler.
+    pub(crate) tick: Option<u64>,
+    pub(crate) op: Op,
+    /// The name of the entity acted on.
+    pub(crate) node: Box<str>,
+    pub(crate) fields: Record,
+}
+
+impl Serialize for Cue {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        if let Some(tick) = self.tick {
+            map.serialize_entry("tick", &tick)?;
+        }
+        map.serialize_entry("op", self.op.name())?;
+        map.serialize_entry("node", &self.node)?;
+        self.fields.serialize_entries(&mut map)?;
+        map.end()
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Op {
+    Attach,
+    Detach,
+    Own,
+    Spawn,
+    Set,
+    Teleport,
+    Despawn,
+    ActivatePath,
+    DeactivatePath,
+    Spin,
+    MoveTo,
+    TurnTo,
+    ScaleTo,
+    CancelTweens,
+}
+
+impl Op {
+    pub(crate) fn name(self) -> &'static str {
+        self.shape().name
+    }
+
+    /// The fields beside `tick`, `op` and `node`.
+    pub(super) fn shape(self) -> &'static Shape {
+        &OPS[self as usize].2
+    }
+}
+
+const KEEP: Field = Field::new(
+    "keep",
+    Kind::Word(&["world", "position", "local"]),
+    Word("world"),
+    "What stays as it is: the world matrix, the world position or the local pose.",
+);
+const SECONDS: Field = Field::new("seconds", NOT_NEGATIVE, Required, "How long it takes.");
+
+/// In the order of [`Op`].
+#[rustfmt::skip]
+pub(super) static OPS: [(Op, &str, Shape); 14] = [
+    (Op::Attach, "Gives the node a parent, and cancels its active path.", Shape::new("attach", &[
+        Field::new("to", Kind::Entity, Required, "The new parent."),
+        SOCKET,
+        KEEP,
+        Field::new("at", Kind::Point, Optional, "The new local position, in place of keep."),
+    ]).either(&["keep"], &["at"])),
+    (Op::Detach, "Makes the node a root.", Shape::new("detach", &[
+        KEEP,
+        Field::new("at", Kind::Point, Optional, "The new position, in place of keep."),
+    ]).either(&["keep"], &["at"])),
+    (Op::Own, "Gives the node an owner.", Shape::new("own", &[
+        Field::new("by", Kind::EntityOrNull, Required, "The new owner, or null to release."),
+    ])),
+    (Op::Spawn, "Makes a new entity of this name.", Shape::new("spawn", &[TAGS, COMPONENTS_FIELD])),
+    (Op::Set, "Changes the named fields, and adds components that were absent.", Shape::new("set", &[
+        Field::new("components", Kind::Patch(&COMPONENTS), Required, "Null removes a component or resets a field."),
+    ])),
+    (Op::Teleport, "Moves the node at once, and breaks its track.", Shape::new("teleport", &[
+        Field::new("to", Kind::Point, Required, "A position in the world."),
+    ])),
+    (Op::Despawn, "Removes the node and all that it owns.", Shape::new("despawn", &[])),
+    (Op::ActivatePath, "Starts one of the node's paths.", Shape::new("activatePath", &[
+        Field::new("path", Kind::PathName(Severity::Error), Required, "The path's name."),
+    ])),
+    (Op::DeactivatePath, "Stops the active path.", Shape::new("deactivatePath", &[
+        Field::new("path", Kind::Text, Optional, "Ignored: whichever path is active stops."),
+    ])),
+    (Op::Spin, "Turns the node about an axis.", Shape::new("spin", &[
+        Field::new("axis", Kind::Direction, Required, "The axis to turn about."),
+        Field::new("turns", ANY, Required, "How many whole turns. Negative turns go the other way."),
+        SECONDS,
+        Field::new("local", Kind::Flag, Flag(true), "The axis is in the node's own frame, not its parent's."),
+        EASE,
+    ])),
+    (Op::MoveTo, "Moves the node to a local position.", Shape::new("moveTo", &[
+        Field::new("to", Kind::Point, Required, "The position to reach."), SECONDS, EASE,
+    ])),
+    (Op::TurnTo, "Turns the node to a local rotation.", Shape::new("turnTo", &[
+        Field::new("to", Kind::Rotation, Required, "A quaternion [x, y, z, w], or an angle about Z."), SECONDS, EASE,
+    ])),
+    (Op::ScaleTo, "Scales the node to a local scale.", Shape::new("scaleTo", &[
+        Field::new("to", Kind::Scale, Required, "[x, y, z], or one number for all three."), SECONDS, EASE,
+    ])),
+    (Op::CancelTweens, "Stops the node's tweens where they are.", Shape::new("cancelTweens", &[])),
+];
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_op_finds_its_own_row() {
+        for (op, _, shape) in &super::OPS {
+            assert_eq!(op.name(), shape.name);
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! The top level of a scene file: entities, and the keys that start with `$`.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use serde_json::value::RawValue;
+
+use super::components::{AXES, COMPONENTS, ENTITY};
+use super::read::{Place, Reader};
+use super::state::StateText;
+use super::{Cue, ModelMention, Record, State};
+use crate::error::Fault;
+use crate::json::{Entries, Json};
+use crate::text::{quoted, same_word, suggestion};
+
+const SECTIONS: [&str; 4] = ["$schema", "$timeline", "$axes", "$state"];
+
+/// A whole file, checked but not yet built into a scene.
+pub(crate) struct Document {
+    pub(crate) entities: Vec<EntityText>,
+    /// By tick, and within a tick in file order.
+    pub(crate) timeline: Vec<Cue>,
+    pub(crate) axes: Option<(usize, Record)>,
+    pub(crate) state: Option<State>,
+    /// The `$` keys that are not ours to read.
+    pub(crate) other_sections: Vec<(Box<str>, Box<RawValue>)>,
+    pub(crate) spawned: Vec<Box<str>>,
+    pub(crate) models: Vec<ModelMention>,
+    pub(crate) warnings: Vec<Fault>,
+}
+
+pub(crate) struct EntityText {
+    pub(crate) name: Arc<str>,
+    pub(crate) offset: usize,
+    /// The tags, and any keys of other systems.
+    pub(crate) header: Record,
+    pub(crate) components: Record,
+}
+
+impl Document {
+    pub(crate) fn read(text: &str) -> Result<Self, Fault> {
+        let root = Json::parse(text)?;
+        if !root.is_object() {
+            let found = root.described();
+            let cause = format!("expected an object from entity name to entity, found {found}");
+            return Err(Fault::new(root.offset, cause));
+        }
+        let mut entities = root.entries()?;
+        let mut sections: Entries = entities
+            .extract_if(.., |(key, _)| key.starts_with('$'))
+            .collect();
+        // First of all, since a newer version may have changed anything else.
+        let state = take(&mut sections, "$state")?
+            .map(StateText::read)
+            .transpose()?;
+
+        let mut names = HashSet::with_capacity(entities.len());
+        for (name, json) in &entities {
+            if !names.insert(&**name) {
+                let cause = "a duplicate name: this entity is given twice";
+                return Err(Place::entity(name).fault(*json, cause));
+            }
+        }
+        names.extend(state.iter().flat_map(StateText::names));
+
+        let mut reader = Reader::new(&names);
+        let mut document = Self {
+            entities: Vec::with_capacity(entities.len()),
+            timeline: Vec::new(),
+            axes: None,
+            state: state
+                .as_ref()
+                .map(|state| state.check(&mut reader))
+                .transpose()?,
+            other_sections: Vec::new(),
+            spawned: Vec::new(),
+            models: Vec::new(),
+            warnings: Vec::new(),
+        };
+        for (name, json) in &entities {
+            document.entities.push(entity(&mut reader, name, *json)?);
+        }
+        if let Some(json) = take(&mut sections, "$timeline")? {
+            document.read_timeline(&mut reader, json)?;
+        }
+        if let Some(json) = take(&mut sections, "$axes")? {
+            let axes = reader.object(json, &AXES, &Place::section("$axes"))?;
+            document.axes = Some((json.offset, axes));
+        }
+        document.keep_sections(sections);
+        document.warnings.extend(reader.finish(state.is_some())?);
+        document.spawned = reader.mentions.spawned;
+        document.models = reader.mentions.models;
+        Ok(document)
+    }
+
+    fn read_timeline(&mut self, reader: &mut Reader, json: Json) -> Result<(), Fault> {
+        let place = Place::section("$timeline");
+        let saved_tick = self.state.as_ref().map(|state| state.clock.tick);
+        for (index, json) in place.items(json)?.into_iter().enumerate() {
+            let place = place.item(index);
+            let cue = reader.command(json, true, &place)?;
+            if let Some(saved) = saved_tick
+                && cue.tick <= saved_tick
+            {
+                let cause = format!("its tick has passed: the state was saved after tick {saved}");
+                return Err(place.fault(json, cause));
+            }
+            self.timeline.push(cue);
+        }
+        self.timeline.sort_by_key(|cue| cue.tick);
+        Ok(())
+    }
+
+    fn keep_sections(&mut self, sections: Entries) {
+        for (key, json) in sections {
+            let hint = suggestion(&key, SECTIONS);
+            if !hint.is_empty() && !same_word(&key, "$schema") {
+                let warning = format!("{} is kept but does nothing{hint}", quoted(&key));
+                self.warnings.push(Fault::new(json.offset, warning));
+            }
+            self.other_sections.push((key.into(), json.raw.to_owned()));
+        }
+    }
+}
+
+fn take<'a>(sections: &mut Entries<'a>, name: &str) -> Result<Option<Json<'a>>, Fault> {
+    let mut found = sections.extract_if(.., |(key, _)| same_word(key, name));
+    match (found.next(), found.next()) {
+        (first, None) => Ok(first.map(|(_, json)| json).filter(|json| !json.is_null())),
+        (_, Some((_, again))) => {
+            Err(Place::section(name).fault(again, "a duplicate: this is given twice"))
+        }
+    }
+}
+
+fn entity(reader: &mut Reader, name: &str, json: Json) -> Result<EntityText, Fault> {
+    let place = Place::entity(name);
+    if !json.is_object()
+        && let Some(section) = SECTIONS.iter().find(|key| same_word(&key[1..], name))
+    {
+        return Err(place.fault(
+            json,
+            format!("expected an object; did you mean \"{section}\"?"),
+        ));
+    }
+    let mut header = reader.object(json, &ENTITY, &place)?;
+    Ok(EntityText {
+        name: name.into(),
+        offset: json.offset,
+        components: header
+            .take_record("components")
+            .unwrap_or(Record::empty(&COMPONENTS)),
+        header,
+    })
+}

@@ -1,0 +1,157 @@
+//! Names that can be checked only when the whole file has been read.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use super::{Record, Severity};
+use crate::error::Fault;
+use crate::text::{listed, quoted, suggestion};
+
+/// Suggestions compare against every entity, so only the first few wrong names get one.
+const SUGGESTIONS: usize = 5;
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(super) enum Need {
+    Entity(String),
+    Path { entity: String, path: String },
+    Surface { entity: String },
+}
+
+struct Mention {
+    need: Need,
+    severity: Severity,
+    /// Its message is the entity and field that hold the name.
+    place: Fault,
+}
+
+/// A `Model` component, wherever it stands. Models are loaded before the first tick, so that a
+/// wrong file or clip is an error and not a surprise in the middle of a run.
+pub(crate) struct ModelMention {
+    pub(crate) model: Record,
+    pub(crate) place: Fault,
+}
+
+#[derive(Default)]
+pub(super) struct Mentions {
+    open: Vec<Mention>,
+    noted: HashSet<(Need, bool)>,
+    /// Entities that a command spawns, in file order.
+    pub(super) spawned: Vec<Box<str>>,
+    paths: BTreeMap<String, BTreeSet<String>>,
+    surfaces: HashSet<String>,
+    pub(super) models: Vec<ModelMention>,
+    noted_models: HashSet<(String, String)>,
+}
+
+impl Mentions {
+    pub(super) fn need(&mut self, need: Need, severity: Severity, place: impl FnOnce() -> Fault) {
+        if !self.is_met(&need)
+            && self
+                .noted
+                .insert((need.clone(), severity == Severity::Error))
+        {
+            let place = place();
+            self.open.push(Mention {
+                need,
+                severity,
+                place,
+            });
+        }
+    }
+
+    pub(super) fn has_path(&mut self, entity: &str, path: &str) {
+        self.paths
+            .entry(entity.to_owned())
+            .or_default()
+            .insert(path.to_owned());
+    }
+
+    pub(super) fn has_surface(&mut self, entity: &str) {
+        self.surfaces.insert(entity.to_owned());
+    }
+
+    pub(super) fn uses_model(&mut self, model: &Record, place: impl FnOnce() -> Fault) {
+        let Some(src) = model.given_text("src") else {
+            return;
+        };
+        if self
+            .noted_models
+            .insert((src.to_owned(), format!("{:?}", model.get("clip"))))
+        {
+            self.models.push(ModelMention {
+                model: model.clone(),
+                place: place(),
+            });
+        }
+    }
+
+    fn is_met(&self, need: &Need) -> bool {
+        match need {
+            Need::Entity(_) => false,
+            Need::Path { entity, path } => self
+                .paths
+                .get(entity)
+                .is_some_and(|paths| paths.contains(path)),
+            Need::Surface { entity } => self.surfaces.contains(entity),
+        }
+    }
+
+    /// Gives the warnings, or the first error.
+    ///
+    /// A saved state has lost the commands that ran before it, so only its entity names count.
+    pub(super) fn check(
+        &mut self,
+        entities: &HashSet<&str>,
+        is_saved: bool,
+    ) -> Result<Vec<Fault>, Fault> {
+        let open = std::mem::take(&mut self.open);
+        let spawned: HashSet<&str> = self.spawned.iter().map(|name| &**name).collect();
+        let mut warnings = Vec::new();
+        for Mention {
+            need,
+            severity,
+            mut place,
+        } in open
+        {
+            let cause = match &need {
+                Need::Entity(name) if spawned.contains(&**name) => continue,
+                Need::Entity(name) => {
+                    let mut cause = format!("no entity is named {}", quoted(name));
+                    if warnings.len() < SUGGESTIONS || severity == Severity::Error {
+                        cause += &suggestion(name, entities.union(&spawned).copied());
+                    }
+                    cause
+                }
+                _ if is_saved || self.is_met(&need) => continue,
+                Need::Path { entity, path } => self.unknown_path(entity, path),
+                Need::Surface { entity } => format!("{} has no Surface to land on", quoted(entity)),
+            };
+            place.message = format!("{}: {cause}", place.message);
+            match severity {
+                Severity::Error => return Err(place),
+                Severity::Warning => warnings.push(place),
+            }
+        }
+        Ok(warnings)
+    }
+
+    fn unknown_path(&self, entity: &str, path: &str) -> String {
+        let known = || {
+            self.paths
+                .get(entity)
+                .into_iter()
+                .flatten()
+                .map(String::as_str)
+        };
+        let hint = match suggestion(path, known().take(1000)) {
+            hint if hint.is_empty() && known().next().is_some() => {
+                format!("; its paths are {}", listed(known()))
+            }
+            hint => hint,
+        };
+        format!(
+            "{} has no path named {}{hint}",
+            quoted(entity),
+            quoted(path)
+        )
+    }
+}

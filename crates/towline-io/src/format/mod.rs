@@ -1,0 +1,181 @@
+//! The scene format as data. One table, in `components` and `commands`, drives the reader, its
+//! suggestions, the defaults and the JSON Schema.
+
+mod color;
+mod commands;
+mod components;
+mod document;
+mod mentions;
+mod read;
+mod schema;
+mod state;
+mod value;
+
+pub(crate) use commands::{Cue, Op};
+pub(crate) use components::{COMPONENTS, ENTITY};
+pub(crate) use document::{Document, EntityText};
+pub(crate) use mentions::ModelMention;
+pub use schema::schema;
+pub(crate) use state::{Clock, STATE_VERSION, State};
+pub(crate) use value::{Record, Value};
+
+/// A kind of JSON object: a component, a command, or a part of one.
+#[derive(Debug)]
+pub(crate) struct Shape {
+    pub(crate) name: &'static str,
+    pub(crate) fields: &'static [Field],
+    /// Two groups of fields that say the same thing, of which an object may use only one.
+    rivals: [&'static [&'static str]; 2],
+}
+
+impl Shape {
+    const fn new(name: &'static str, fields: &'static [Field]) -> Self {
+        let rivals: [&[&str]; 2] = [&[], &[]];
+        Self {
+            name,
+            fields,
+            rivals,
+        }
+    }
+
+    const fn either(mut self, a: &'static [&'static str], b: &'static [&'static str]) -> Self {
+        self.rivals = [a, b];
+        self
+    }
+
+    /// The field that `key` names, in any letter case.
+    fn find(&self, key: &str) -> Option<&'static Field> {
+        let fields = self.fields;
+        fields.iter().find(|field| field.name == key).or_else(|| {
+            let is_named =
+                |field: &&Field| field.names().any(|name| crate::text::same_word(name, key));
+            fields.iter().find(is_named)
+        })
+    }
+
+    fn rivals_of(&self, name: &str) -> &'static [&'static str] {
+        match self.rivals {
+            [a, b] if a.contains(&name) => b,
+            [a, b] if b.contains(&name) => a,
+            _ => &[],
+        }
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Field {
+    pub(crate) name: &'static str,
+    alias: Option<&'static str>,
+    kind: Kind,
+    absent: Absent,
+    doc: &'static str,
+}
+
+impl Field {
+    const fn new(name: &'static str, kind: Kind, absent: Absent, doc: &'static str) -> Self {
+        Self {
+            name,
+            alias: None,
+            kind,
+            absent,
+            doc,
+        }
+    }
+
+    const fn or(mut self, alias: &'static str) -> Self {
+        self.alias = Some(alias);
+        self
+    }
+
+    fn names(&self) -> impl Iterator<Item = &'static str> + use<> {
+        std::iter::once(self.name).chain(self.alias)
+    }
+}
+
+/// What leaving a field out means.
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Absent {
+    Required,
+    Optional,
+    Number(f64),
+    Flag(bool),
+    Word(&'static str),
+}
+
+/// What a field may hold.
+#[derive(Debug, Clone, Copy)]
+enum Kind {
+    Number(Range),
+    Flag,
+    Text,
+    /// One of these words, in any letter case.
+    Word(&'static [&'static str]),
+    /// The same, but any other text is allowed too.
+    OpenWord(&'static [&'static str]),
+    Ease,
+    Color,
+    /// A clip's name or index.
+    Clip,
+    /// `[x, y, z]`.
+    Point,
+    /// A point other than the origin.
+    Direction,
+    /// A point, or one number for all three axes.
+    Scale,
+    /// `[x, y, z, w]`, or an angle about Z.
+    Rotation,
+    /// A point, or an object that names an entity.
+    Target,
+    /// The name of an entity that must be in the file.
+    Entity,
+    /// The same, or null.
+    EntityOrNull,
+    /// The name of an entity whose absence is only a warning.
+    LooseEntity,
+    /// The name of one of the subject's paths, and how much a wrong one matters.
+    PathName(Severity),
+    Object(&'static Shape),
+    /// An object whose fields, at any depth, may all be left out.
+    Patch(&'static Shape),
+    List(&'static Kind),
+    /// An object whose keys are the user's own.
+    Named(&'static Shape),
+    /// A handler's command.
+    Command,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Severity {
+    Error,
+    Warning,
+}
+
+#[derive(Debug, Clone, Copy)]
+enum Range {
+    Any,
+    Positive,
+    NotNegative,
+    Whole(u64, u64),
+}
+
+impl Range {
+    fn holds(self, number: f64) -> bool {
+        match self {
+            Self::Any => true,
+            Self::Positive => number > 0.0,
+            Self::NotNegative => number >= 0.0,
+            Self::Whole(low, high) => {
+                number.fract() == 0.0 && (low as f64..=high as f64).contains(&number)
+            }
+        }
+    }
+
+    fn expectation(self) -> String {
+        match self {
+            Self::Any => "a number".to_owned(),
+            Self::Positive => "a positive number".to_owned(),
+            Self::NotNegative => "a number that is not negative".to_owned(),
+            Self::Whole(low, high) => format!("a whole number from {low} to {high}"),
+        }
+    }
+}

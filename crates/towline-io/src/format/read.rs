@@ -1,0 +1,325 @@
+//! Checks JSON against the table, and says where and why it does not fit.
+
+mod place;
+mod scalars;
+
+use std::collections::{HashMap, HashSet};
+
+use super::commands::{OPS, TICKS};
+use super::components::{COMPONENTS, ENTITY, MODEL, PATH, TARGET, TRANSFORM};
+use super::mentions::{Mentions, Need};
+use super::{Cue, Field, Kind, Op, Record, Severity, Shape, Value, color};
+use crate::error::Fault;
+use crate::json::{Entries, Json};
+use crate::text::{nearest, nearest_known, quoted, same_word, suggestion};
+pub(super) use place::Place;
+
+/// How many different unknown names get a warning of their own.
+const UNKNOWN_NAMES: usize = 200;
+
+pub(super) struct Reader<'a> {
+    entities: &'a HashSet<&'a str>,
+    pub(super) mentions: Mentions,
+    warnings: Vec<Fault>,
+    /// For each unknown name, its warning and how often it has come again.
+    repeats: HashMap<(&'static str, String), (usize, usize)>,
+}
+
+impl<'a> Reader<'a> {
+    pub(super) fn new(entities: &'a HashSet<&'a str>) -> Self {
+        Self {
+            entities,
+            mentions: Mentions::default(),
+            warnings: Vec::new(),
+            repeats: HashMap::new(),
+        }
+    }
+
+    /// Checks the names that were mentioned, and gives every warning.
+    pub(super) fn finish(&mut self, is_saved: bool) -> Result<Vec<Fault>, Fault> {
+        let mut warnings = std::mem::take(&mut self.warnings);
+        for &(warning, repeats) in self.repeats.values().filter(|(_, repeats)| *repeats > 0) {
+            warnings[warning].message += &format!(" (and {repeats} more like it)");
+        }
+        warnings.extend(self.mentions.check(self.entities, is_saved)?);
+        Ok(warnings)
+    }
+
+    fn warn_once(&mut self, shape: &Shape, name: &str, warning: impl FnOnce() -> Fault) {
+        let mut key = (shape.name, name.to_owned());
+        let is_one_too_many =
+            self.repeats.len() >= UNKNOWN_NAMES && !self.repeats.contains_key(&key);
+        if is_one_too_many {
+            key = ("", String::new());
+        }
+        let next = self.warnings.len();
+        self.repeats
+            .entry(key)
+            .and_modify(|(_, repeats)| *repeats += 1)
+            .or_insert_with(|| {
+                self.warnings.push(warning());
+                (next, 0)
+            });
+    }
+
+    pub(super) fn object(
+        &mut self,
+        json: Json,
+        shape: &'static Shape,
+        place: &Place,
+    ) -> Result<Record, Fault> {
+        self.fields(json, place.entries(json)?, shape, place)
+    }
+
+    fn fields(
+        &mut self,
+        json: Json,
+        entries: Entries,
+        shape: &'static Shape,
+        place: &Place,
+    ) -> Result<Record, Fault> {
+        let mut record = Record::empty(shape);
+        record
+            .known
+            .reserve_exact(entries.len().min(shape.fields.len()));
+        let mut foreign_keys = HashSet::new();
+        for (key, json) in &entries {
+            let inner = place.field(key);
+            let value = match shape.find(key) {
+                Some(field) if record.names(field.name) => None,
+                Some(field) => match self.field(*json, field, shape, &inner)? {
+                    Some(value) => Some(Ok((field, value))),
+                    None => Some(Err(json.raw)),
+                },
+                None => foreign_keys.insert(key).then(|| {
+                    self.warn_once(shape, key, || unknown(*json, key, shape, place));
+                    Err(json.raw)
+                }),
+            };
+            match value {
+                Some(Ok(known)) => record.known.push(known),
+                Some(Err(raw)) => record.foreign.push((Box::from(&**key), raw.to_owned())),
+                None => return Err(inner.fault(*json, "a duplicate: this is given twice")),
+            }
+        }
+        check_together(&record, place.is_patch).map_err(|cause| place.fault(json, cause))?;
+        if std::ptr::eq(shape, &COMPONENTS) && record.names("Surface") {
+            self.mentions.has_surface(place.subject);
+        }
+        if std::ptr::eq(shape, &TARGET)
+            && record.get("surface").is_some()
+            && !record.names("socket")
+        {
+            let entity = record.text("entity").to_owned();
+            self.mentions
+                .need(Need::Surface { entity }, Severity::Error, || {
+                    place.located(json)
+                });
+        }
+        if std::ptr::eq(shape, &MODEL) {
+            self.mentions.uses_model(&record, || place.located(json));
+        }
+        Ok(record)
+    }
+
+    /// `None` for a colour that is not understood, which is kept as foreign data.
+    fn field(
+        &mut self,
+        json: Json,
+        field: &Field,
+        shape: &Shape,
+        place: &Place,
+    ) -> Result<Option<Value>, Fault> {
+        if json.is_null() && field.absent != super::Absent::Required {
+            return Ok(Some(Value::Null));
+        }
+        if matches!(field.kind, Kind::Color) && color::parse(json).is_none() {
+            let cause = format!(
+                "{} is not a known colour; write \"#rrggbb\"",
+                json.described()
+            );
+            self.warn_once(shape, field.name, || place.fault(json, cause));
+            return Ok(None);
+        }
+        self.value(json, field.kind, place).map(Some)
+    }
+
+    fn value(&mut self, json: Json, kind: Kind, place: &Place) -> Result<Value, Fault> {
+        let boxed = |record| Value::Object(Box::new(record));
+        Ok(match kind {
+            Kind::Object(shape) => boxed(self.object(json, shape, place)?),
+            Kind::Patch(shape) => boxed(self.object(json, shape, &place.patch(true))?),
+            Kind::Target if json.is_object() => boxed(self.object(json, &TARGET, place)?),
+            Kind::List(kind) => {
+                let place = place.patch(false);
+                let items = place.items(json)?.into_iter().enumerate();
+                let values = items.map(|(index, item)| self.value(item, *kind, &place.item(index)));
+                Value::List(values.collect::<Result<_, _>>()?)
+            }
+            Kind::Named(shape) => Value::Named(self.paths(json, shape, place)?),
+            Kind::Command => Value::Command(Box::new(self.command(json, false, place)?)),
+            Kind::EntityOrNull if json.is_null() => Value::Null,
+            Kind::Entity | Kind::EntityOrNull => {
+                Value::Text(self.entity(json, Severity::Error, place)?)
+            }
+            Kind::LooseEntity => Value::Text(self.entity(json, Severity::Warning, place)?),
+            Kind::PathName(severity) => {
+                let path = place.string(json, "a path's name")?;
+                let need = Need::Path {
+                    entity: place.subject.to_owned(),
+                    path: path.to_string(),
+                };
+                self.mentions.need(need, severity, || place.located(json));
+                Value::Text(path.into())
+            }
+            _ => scalars::read(json, kind, place)?,
+        })
+    }
+
+    fn entity(&mut self, json: Json, severity: Severity, place: &Place) -> Result<Box<str>, Fault> {
+        let name = place.string(json, "an entity's name")?;
+        let means_nobody = name.is_empty() && severity == Severity::Warning;
+        if !means_nobody && !self.entities.contains(&*name) {
+            self.mentions
+                .need(Need::Entity(name.to_string()), severity, || {
+                    place.located(json)
+                });
+        }
+        Ok(name.into())
+    }
+
+    fn paths(
+        &mut self,
+        json: Json,
+        shape: &'static Shape,
+        place: &Place,
+    ) -> Result<Vec<(Box<str>, Record)>, Fault> {
+        let entries = place.entries(json)?;
+        let mut seen = HashSet::new();
+        let mut active = None;
+        let mut paths = Vec::with_capacity(entries.len());
+        for (name, json) in &entries {
+            let place = place.field(name);
+            if !seen.insert(name) {
+                return Err(place.fault(*json, "a duplicate: this path is given twice"));
+            }
+            let path = self.object(*json, shape, &place)?;
+            if !place.is_patch
+                && path.flag("active")
+                && let Some(other) = active.replace(name)
+            {
+                let cause = format!("{} is active too, and only one path can be", quoted(other));
+                return Err(place.fault(*json, cause));
+            }
+            self.mentions.has_path(place.subject, name);
+            paths.push((Box::from(&**name), path));
+        }
+        Ok(paths)
+    }
+
+    /// A command of the timeline, or of a handler on the place's subject.
+    pub(super) fn command(
+        &mut self,
+        json: Json,
+        is_timed: bool,
+        place: &Place,
+    ) -> Result<Cue, Fault> {
+        let mut entries = place.entries(json)?;
+        let mut take = |name: &'static str| {
+            let mut found = entries.extract_if(.., |(key, _)| same_word(key, name));
+            match (found.next(), found.next()) {
+                (first, None) => Ok(first.map(|(_, json)| json).filter(|json| !json.is_null())),
+                (_, Some((_, again))) => Err(place
+                    .field(name)
+                    .fault(again, "a duplicate: this is given twice")),
+            }
+        };
+        let (tick, op, node) = (take("tick")?, take("op")?, take("node")?);
+        let lacks =
+            |name: &str| place.fault(json, missing(name, entries.iter().map(|(key, _)| &**key)));
+
+        let names = OPS.each_ref().map(|(.., shape)| shape.name);
+        let op =
+            OPS[scalars::choice(op.ok_or_else(|| lacks("op"))?, &names, &place.field("op"))?].0;
+        let tick = match (tick, is_timed) {
+            (Some(tick), true) => Some(scalars::number(tick, TICKS, &place.field("tick"))? as u64),
+            (None, true) => return Err(lacks("tick")),
+            (Some(tick), false) => {
+                let cause = "ignored: a handler runs in the tick of its event";
+                self.warn_once(op.shape(), "tick", || {
+                    place.field("tick").fault(tick, cause)
+                });
+                None
+            }
+            (None, false) => None,
+        };
+        let node = match node {
+            Some(node) if op == Op::Spawn => scalars::new_name(node, &place.field("node"))?,
+            Some(node) => self.entity(node, Severity::Error, &place.field("node"))?,
+            None if is_timed => return Err(lacks("node")),
+            None => place.subject.into(),
+        };
+        if op == Op::Spawn {
+            self.mentions.spawned.push(node.clone());
+        }
+        let fields = self.fields(json, entries, op.shape(), &place.about(&node))?;
+        Ok(Cue {
+            tick,
+            op,
+            node,
+            fields,
+        })
+    }
+}
+
+/// Says that a required field is not there, and points out a key that looks like it.
+fn missing<'a>(name: &str, unknown_keys: impl Iterator<Item = &'a str>) -> String {
+    match nearest(name, unknown_keys.take(100)) {
+        Some((typo, true)) => format!(
+            "the field \"{name}\" is missing; is {} a typo?",
+            quoted(typo)
+        ),
+        _ => format!("the field \"{name}\" is missing"),
+    }
+}
+
+fn unknown(json: Json, key: &str, shape: &'static Shape, place: &Place) -> Fault {
+    let known = shape.fields.iter().flat_map(Field::names);
+    let name = quoted(key);
+    let cause = if std::ptr::eq(shape, &COMPONENTS) {
+        format!(
+            "the unknown component {name} is kept but does nothing{}",
+            suggestion(key, known)
+        )
+    } else if std::ptr::eq(shape, &ENTITY) && COMPONENTS.find(key).is_some() {
+        format!("{name} does nothing here; it belongs inside \"components\"")
+    } else {
+        format!("unknown field {name}{}", nearest_known(key, known))
+    };
+    place.fault(json, cause)
+}
+
+/// The rules that concern more than one field.
+fn check_together(record: &Record, is_patch: bool) -> Result<(), String> {
+    if !is_patch && let Some(name) = record.missing() {
+        return Err(missing(name, record.foreign.iter().map(|(key, _)| &**key)));
+    }
+    let first_given =
+        |names: &'static [&'static str]| names.iter().find(|name| record.get(name).is_some());
+    if let [Some(a), Some(b)] = record.shape.rivals.map(first_given) {
+        return Err(format!("give \"{a}\" or \"{b}\", not both"));
+    }
+    if std::ptr::eq(record.shape, &TRANSFORM) {
+        let is_zero = |name: &&str| (!is_patch || record.names(name)) && record.number(name) == 0.0;
+        if ["qw", "qx", "qy", "qz"].iter().all(is_zero) {
+            return Err("the rotation qx, qy, qz, qw is all zero".to_owned());
+        }
+    }
+    if std::ptr::eq(record.shape, &PATH)
+        && record.names("waypoints")
+        && record.list("waypoints").is_empty()
+    {
+        return Err("\"waypoints\" is empty; a path needs at least one waypoint".to_owned());
+    }
+    Ok(())
+}

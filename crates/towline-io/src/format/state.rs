@@ -1,0 +1,159 @@
+//! The `$state` section, which makes a scene file a saved state.
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use towline::{NodeId, SavedScene};
+
+use super::Record;
+use super::commands::TICKS;
+use super::components::{COMPONENTS, HANDLER};
+use super::read::{Place, Reader};
+use crate::error::Fault;
+use crate::json::Json;
+
+/// The version of `$state` that this release writes, and the newest that it reads.
+pub(crate) const STATE_VERSION: u64 = 1;
+
+/// Counts ticks. Time is a product, not a sum, for as long as the step stays the same.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(crate) struct Clock {
+    pub(crate) tick: u64,
+    pub(crate) dt: Option<f64>,
+    /// The tick and the time at which the step last changed.
+    since_tick: u64,
+    since_time: f64,
+}
+
+impl Clock {
+    pub(crate) fn time(&self) -> f64 {
+        self.since_time + (self.tick - self.since_tick) as f64 * self.dt.unwrap_or(0.0)
+    }
+
+    /// `None` if `dt` is no step, or the tick or the time would be too large to save.
+    pub(crate) fn advanced(mut self, dt: f64) -> Option<Self> {
+        if self.dt != Some(dt) {
+            (self.since_time, self.since_tick, self.dt) = (self.time(), self.tick, Some(dt));
+        }
+        self.tick += 1;
+        self.is_sound().then_some(self)
+    }
+
+    fn is_sound(&self) -> bool {
+        TICKS.holds(self.tick as f64)
+            && self.since_tick <= self.tick
+            && self.since_time >= 0.0
+            && self.dt.is_none_or(|dt| dt >= 0.0)
+            && self.time().is_finite()
+    }
+}
+
+pub(crate) struct State {
+    pub(crate) offset: usize,
+    pub(crate) clock: Clock,
+    /// The folder that models are relative to, from the saved file's own.
+    pub(crate) folder: String,
+    pub(crate) members: Vec<SavedMember>,
+    /// The handlers that the scene's callback tags stand for.
+    pub(crate) callbacks: Vec<Record>,
+    pub(crate) scene: SavedScene,
+}
+
+pub(crate) struct SavedMember {
+    pub(crate) name: Box<str>,
+    pub(crate) node: NodeId,
+    pub(crate) is_born: bool,
+    pub(crate) components: Record,
+}
+
+pub(super) struct StateText<'a> {
+    json: Json<'a>,
+    parts: Parts<'a>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Parts<'a> {
+    #[serde(rename = "version")]
+    _version: u64,
+    clock: Clock,
+    folder: String,
+    #[serde(borrow)]
+    entities: Vec<MemberText<'a>>,
+    callbacks: Vec<&'a RawValue>,
+    scene: &'a RawValue,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct MemberText<'a> {
+    #[serde(borrow)]
+    name: Cow<'a, str>,
+    node: NodeId,
+    #[serde(default)]
+    unborn: bool,
+    components: Option<&'a RawValue>,
+}
+
+impl<'a> StateText<'a> {
+    pub(super) fn read(json: Json<'a>) -> Result<Self, Fault> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            version: u64,
+        }
+        let place = Place::section("$state");
+        place.entries(json)?;
+        let Versioned { version } = place.placed(json.read())?;
+        if version != STATE_VERSION {
+            let advice = if version > STATE_VERSION {
+                "; open it with a newer towline"
+            } else {
+                ""
+            };
+            let cause = format!(
+                "this is format version {version}, and this release reads version {STATE_VERSION}{advice}"
+            );
+            return Err(place.fault(json, cause));
+        }
+        let parts: Parts = place.placed(json.read())?;
+        if !parts.clock.is_sound() {
+            return Err(place.fault(json, "the clock's tick, step or time is out of range"));
+        }
+        Ok(Self { json, parts })
+    }
+
+    pub(super) fn names(&self) -> impl Iterator<Item = &str> {
+        self.parts.entities.iter().map(|member| &*member.name)
+    }
+
+    pub(super) fn check(&self, reader: &mut Reader) -> Result<State, Fault> {
+        let mut members = Vec::with_capacity(self.parts.entities.len());
+        for member in &self.parts.entities {
+            let place = Place::entity(&member.name).patch(true);
+            let read = |raw| reader.object(self.json.inner(raw), &COMPONENTS, &place);
+            members.push(SavedMember {
+                name: Box::from(&*member.name),
+                node: member.node,
+                is_born: !member.unborn,
+                components: member
+                    .components
+                    .map_or(Ok(Record::empty(&COMPONENTS)), read)?,
+            });
+        }
+        let place = Place::section("$state.callbacks");
+        let callbacks = self.parts.callbacks.iter().enumerate();
+        let callbacks = callbacks
+            .map(|(index, raw)| reader.object(self.json.inner(raw), &HANDLER, &place.item(index)));
+        Ok(State {
+            offset: self.json.offset,
+            clock: self.parts.clock,
+            folder: self.parts.folder.clone(),
+            members,
+            callbacks: callbacks.collect::<Result<_, _>>()?,
+            scene: Place::section("$state.scene")
+                .placed(self.json.inner(self.parts.scene).read())?,
+        })
+    }
+}

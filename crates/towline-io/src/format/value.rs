@@ -1,0 +1,359 @@
+//! Objects of the scene format once they have been checked against the table.
+
+use serde::ser::{Serialize, SerializeMap, Serializer};
+use serde_json::value::RawValue;
+use towline::glam::DVec3;
+
+use super::{Absent, Cue, Field, Kind, Shape};
+use crate::json::Json;
+
+#[derive(Debug, Clone)]
+pub(crate) enum Value {
+    /// In a patch: remove what is there.
+    Null,
+    Number(f64),
+    Flag(bool),
+    Text(Box<str>),
+    Numbers(Box<[f64]>),
+    List(Box<[Value]>),
+    Object(Box<Record>),
+    Named(Vec<(Box<str>, Record)>),
+    Command(Box<Cue>),
+}
+
+impl Value {
+    pub(crate) fn as_record(&self) -> Option<&Record> {
+        match self {
+            Self::Object(record) => Some(record),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn as_text(&self) -> Option<&str> {
+        match self {
+            Self::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn as_point(&self) -> Option<DVec3> {
+        match self {
+            Self::Numbers(numbers) => numbers.first_chunk().copied().map(DVec3::from_array),
+            _ => None,
+        }
+    }
+}
+
+/// The fields that an object names. Getters fall back on the table's defaults.
+#[derive(Debug, Clone)]
+pub(crate) struct Record {
+    pub(crate) shape: &'static Shape,
+    pub(super) known: Vec<(&'static Field, Value)>,
+    /// Other systems' data, as it was written.
+    pub(super) foreign: Vec<(Box<str>, Box<RawValue>)>,
+}
+
+impl Record {
+    pub(crate) const fn empty(shape: &'static Shape) -> Self {
+        Self {
+            shape,
+            known: Vec::new(),
+            foreign: Vec::new(),
+        }
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.known.is_empty() && self.foreign.is_empty()
+    }
+
+    fn entry(&self, name: &str) -> Option<&Value> {
+        debug_assert!(
+            self.shape.find(name).is_some(),
+            "no field {name} in {}",
+            self.shape.name
+        );
+        let found = self.known.iter().find(|(field, _)| field.name == name);
+        found.map(|(_, value)| value)
+    }
+
+    /// Whether the field is written, if only as null.
+    pub(crate) fn names(&self, name: &str) -> bool {
+        self.entry(name).is_some()
+    }
+
+    pub(crate) fn get(&self, name: &str) -> Option<&Value> {
+        self.entry(name)
+            .filter(|value| !matches!(value, Value::Null))
+    }
+
+    fn default(&self, name: &str) -> Absent {
+        self.shape
+            .find(name)
+            .map_or(Absent::Optional, |field| field.absent)
+    }
+
+    pub(crate) fn given_number(&self, name: &str) -> Option<f64> {
+        match self.get(name) {
+            Some(Value::Number(number)) => Some(*number),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn number(&self, name: &str) -> f64 {
+        self.given_number(name)
+            .unwrap_or_else(|| match self.default(name) {
+                Absent::Number(number) => number,
+                _ => 0.0,
+            })
+    }
+
+    /// The number if this patch names the field, and otherwise the value it has now.
+    pub(crate) fn number_over(&self, name: &str, current: f64) -> f64 {
+        if self.names(name) {
+            self.number(name)
+        } else {
+            current
+        }
+    }
+
+    pub(crate) fn flag(&self, name: &str) -> bool {
+        match self.get(name) {
+            Some(Value::Flag(flag)) => *flag,
+            _ => self.default(name) == Absent::Flag(true),
+        }
+    }
+
+    pub(crate) fn given_text(&self, name: &str) -> Option<&str> {
+        self.get(name)?.as_text()
+    }
+
+    pub(crate) fn text(&self, name: &str) -> &str {
+        self.given_text(name)
+            .unwrap_or_else(|| match self.default(name) {
+                Absent::Word(word) => word,
+                _ => "",
+            })
+    }
+
+    pub(crate) fn point(&self, name: &str) -> Option<DVec3> {
+        self.get(name)?.as_point()
+    }
+
+    pub(crate) fn record(&self, name: &str) -> Option<&Record> {
+        self.get(name)?.as_record()
+    }
+
+    pub(crate) fn list(&self, name: &str) -> &[Value] {
+        match self.get(name) {
+            Some(Value::List(items)) => items,
+            _ => &[],
+        }
+    }
+
+    pub(crate) fn records(&self, name: &str) -> impl Iterator<Item = &Record> + use<'_> {
+        self.list(name).iter().filter_map(Value::as_record)
+    }
+
+    pub(crate) fn texts(&self, name: &str) -> impl Iterator<Item = &str> + use<'_> {
+        self.list(name).iter().filter_map(Value::as_text)
+    }
+
+    pub(crate) fn named(&self, name: &str) -> &[(Box<str>, Record)] {
+        match self.get(name) {
+            Some(Value::Named(entries)) => entries,
+            _ => &[],
+        }
+    }
+
+    pub(crate) fn foreign(&self, name: &str) -> Option<&str> {
+        let found = self.foreign.iter().find(|(key, _)| **key == *name);
+        found.map(|(_, raw)| raw.get())
+    }
+
+    pub(crate) fn known_names(&self) -> impl Iterator<Item = &'static str> {
+        self.known.iter().map(|(field, _)| field.name)
+    }
+
+    pub(crate) fn take_record(&mut self, name: &str) -> Option<Record> {
+        let place = self
+            .known
+            .iter()
+            .position(|(field, _)| field.name == name)?;
+        let (_, value) = self.known.remove(place);
+        self.known.shrink_to_fit();
+        match value {
+            Value::Object(record) => Some(*record),
+            _ => None,
+        }
+    }
+
+    /// Forgets the values of these components, but not the other systems' fields inside them.
+    pub(crate) fn forget(&mut self, components: &[&str]) {
+        self.known.retain_mut(|(field, value)| match value {
+            _ if !components.contains(&field.name) => true,
+            Value::Object(record) => {
+                record.known.clear();
+                !record.is_empty()
+            }
+            _ => false,
+        });
+        self.known.shrink_to_fit();
+    }
+
+    /// Moves the known fields that `stays` refuses into a record of their own.
+    pub(crate) fn split_off(&mut self, stays: impl Fn(&str) -> bool) -> Self {
+        let moved = self.known.extract_if(.., |(field, _)| !stays(field.name));
+        Self {
+            known: moved.collect(),
+            ..Self::empty(self.shape)
+        }
+    }
+
+    /// The first required field that is not there.
+    pub(crate) fn missing(&self) -> Option<&'static str> {
+        let is_missing = |field: &&Field| match field.kind {
+            _ if field.absent != Absent::Required => false,
+            Kind::EntityOrNull => !self.names(field.name),
+            _ => self.get(field.name).is_none(),
+        };
+        self.shape
+            .fields
+            .iter()
+            .find(is_missing)
+            .map(|field| field.name)
+    }
+
+    /// Changes the fields that `patch` names, at any depth. Lists are replaced whole.
+    pub(crate) fn merge(&mut self, patch: &Self) {
+        for (field, new) in &patch.known {
+            let place = self
+                .known
+                .iter()
+                .position(|(old, _)| old.name == field.name);
+            let old = place.map(|place| self.known.remove(place).1);
+            if let Some(value) = merged(old, new) {
+                self.known
+                    .insert(place.unwrap_or(self.known.len()), (field, value));
+                let rivals = self.shape.rivals_of(field.name);
+                self.known.retain(|(old, _)| !rivals.contains(&old.name));
+            }
+        }
+        merge_foreign(&mut self.foreign, &patch.foreign);
+    }
+
+    pub(crate) fn serialize_entries<M: SerializeMap>(&self, map: &mut M) -> Result<(), M::Error> {
+        for (field, value) in &self.known {
+            map.serialize_entry(field.name, value)?;
+        }
+        self.foreign
+            .iter()
+            .try_for_each(|(key, raw)| map.serialize_entry(key, raw))
+    }
+}
+
+fn merged(old: Option<Value>, new: &Value) -> Option<Value> {
+    match new {
+        Value::Null => None,
+        Value::Object(patch) => {
+            let mut record = match old {
+                Some(Value::Object(record)) => record,
+                _ => Box::new(Record::empty(patch.shape)),
+            };
+            record.merge(patch);
+            Some(Value::Object(record))
+        }
+        Value::Named(patches) => {
+            let mut entries = match old {
+                Some(Value::Named(entries)) => entries,
+                _ => Vec::new(),
+            };
+            let places = places_in(&entries, patches);
+            for ((name, patch), place) in patches.iter().zip(places) {
+                let place = place.unwrap_or_else(|| {
+                    entries.push((name.clone(), Record::empty(patch.shape)));
+                    entries.len() - 1
+                });
+                entries[place].1.merge(patch);
+            }
+            Some(Value::Named(entries))
+        }
+        _ => Some(new.clone()),
+    }
+}
+
+/// Where each key of `new` stands in `old`.
+fn places_in<A, B>(old: &[(Box<str>, A)], new: &[(Box<str>, B)]) -> Vec<Option<usize>> {
+    let places = old.iter().enumerate().map(|(place, (key, _))| (key, place));
+    let places: std::collections::HashMap<_, _> = places.collect();
+    new.iter()
+        .map(|(key, _)| places.get(key).copied())
+        .collect()
+}
+
+type Foreign = Vec<(Box<str>, Box<RawValue>)>;
+
+/// Other systems' objects follow the same rule as ours: only the fields named change.
+fn merge_foreign(old: &mut Foreign, new: &Foreign) {
+    if new.is_empty() {
+        return;
+    }
+    for ((key, raw), place) in new.iter().zip(places_in(old, new)) {
+        match place {
+            Some(place) => {
+                old[place].1 = merged_objects(&old[place].1, raw).unwrap_or_else(|| raw.clone());
+            }
+            None => old.push((key.clone(), raw.clone())),
+        }
+    }
+    let removed: std::collections::HashSet<_> = new
+        .iter()
+        .filter(|(_, raw)| raw.get() == "null")
+        .map(|(key, _)| key)
+        .collect();
+    old.retain(|(key, _)| !removed.contains(key));
+}
+
+fn merged_objects(old: &RawValue, new: &RawValue) -> Option<Box<RawValue>> {
+    let fields = |raw| -> Option<Foreign> {
+        let entries = Json { raw, offset: 0 }.entries().ok()?.into_iter();
+        Some(
+            entries
+                .map(|(key, json)| (key.into(), json.raw.to_owned()))
+                .collect(),
+        )
+    };
+    let mut foreign = fields(old)?;
+    merge_foreign(&mut foreign, &fields(new)?);
+    serde_json::value::to_raw_value(&Record {
+        foreign,
+        ..Record::empty(&super::ENTITY)
+    })
+    .ok()
+}
+
+impl Serialize for Record {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        self.serialize_entries(&mut map)?;
+        map.end()
+    }
+}
+
+impl Serialize for Value {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Null => serializer.serialize_none(),
+            Self::Number(number) if (*number as u32 as f64).to_bits() == number.to_bits() => {
+                serializer.serialize_u32(*number as u32)
+            }
+            Self::Number(number) => number.serialize(serializer),
+            Self::Flag(flag) => flag.serialize(serializer),
+            Self::Text(text) => text.serialize(serializer),
+            Self::Numbers(numbers) => numbers.serialize(serializer),
+            Self::List(items) => items.serialize(serializer),
+            Self::Object(record) => record.serialize(serializer),
+            Self::Named(entries) => serializer.collect_map(entries.iter().map(|(k, v)| (k, v))),
+            Self::Command(cue) => cue.serialize(serializer),
+        }
+    }
+}

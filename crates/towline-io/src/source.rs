@@ -1,0 +1,231 @@
+//! From a file's bytes to strict JSON text in which every character keeps its line and column.
+
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::Path;
+
+use crate::error::{Fault, SceneError};
+use crate::limits;
+
+/// Refuses what is not a plain file: opening a pipe, or reading a device, may never end.
+pub(crate) fn require_file(path: &Path) -> Result<fs::Metadata, String> {
+    let metadata = fs::metadata(path).map_err(|error| format!("cannot be read: {error}"))?;
+    if metadata.is_file() {
+        Ok(metadata)
+    } else if metadata.is_dir() {
+        Err("is a folder, not a file".to_owned())
+    } else {
+        Err("is a pipe or a device, not a file".to_owned())
+    }
+}
+
+pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>, String> {
+    let length = require_file(path)?.len();
+    check_length(length)?;
+    let file = File::open(path).map_err(|error| format!("cannot be read: {error}"))?;
+    read_all(file, length as usize)
+}
+
+pub(crate) fn read_all(reader: impl Read, expected_length: usize) -> Result<Vec<u8>, String> {
+    let mut bytes = Vec::with_capacity(expected_length);
+    reader
+        .take(limits::FILE_BYTES + 1)
+        .read_to_end(&mut bytes)
+        .map_err(|error| format!("cannot be read: {error}"))?;
+    check_length(bytes.len() as u64)?;
+    Ok(bytes)
+}
+
+pub(crate) fn check_length(length: u64) -> Result<(), String> {
+    if length > limits::FILE_BYTES {
+        let limit = limits::FILE_BYTES >> 20;
+        return Err(format!("is larger than the limit of {limit} MiB"));
+    }
+    Ok(())
+}
+
+/// The text of a scene file, with its comments and trailing commas turned into spaces.
+pub(crate) struct Source {
+    pub(crate) name: String,
+    pub(crate) text: String,
+}
+
+impl Source {
+    pub(crate) fn new(name: &str, bytes: Vec<u8>) -> Result<Self, SceneError> {
+        if bytes.starts_with(b"glTF") {
+            let cause = "is a glTF model, not a scene; name it in a Model component";
+            return Err(SceneError::new(name, cause));
+        }
+        let text = decode(bytes).map_err(|(valid, cause)| {
+            SceneError::new(name, cause).at(line_and_column(&valid, valid.len()))
+        })?;
+        let blanks = scan(text.as_bytes()).map_err(|fault| {
+            SceneError::new(name, fault.message).at(line_and_column(&text, fault.offset))
+        })?;
+        Ok(Self {
+            name: name.to_owned(),
+            text: blank_out(text, blanks),
+        })
+    }
+
+    pub(crate) fn error(&self, fault: Fault) -> SceneError {
+        SceneError::new(&self.name, fault.message).at(line_and_column(&self.text, fault.offset))
+    }
+
+    /// Words warnings in file order, reading the text once for all of them.
+    pub(crate) fn warnings(&self, mut faults: Vec<Fault>) -> Vec<String> {
+        faults.sort_by_key(|fault| fault.offset);
+        let (mut offset, mut line, mut column) = (0, 1, 1);
+        let locate = |fault: Fault| {
+            let (lines, columns) = line_and_column(&self.text[offset..], fault.offset - offset);
+            column = if lines == 1 {
+                column + columns - 1
+            } else {
+                columns
+            };
+            line += lines - 1;
+            offset = fault.offset;
+            let warning = SceneError::new(&self.name, fault.message);
+            warning.at((line, column)).to_string()
+        };
+        faults.into_iter().map(locate).collect()
+    }
+}
+
+fn line_and_column(text: &str, offset: usize) -> (usize, usize) {
+    let before = &text[..text.floor_char_boundary(offset)];
+    let line_start = before.rfind('\n').map_or(0, |end| end + 1);
+    let lines = before.bytes().filter(|&byte| byte == b'\n').count();
+    (lines + 1, before[line_start..].chars().count() + 1)
+}
+
+/// On failure, gives the text up to the fault.
+fn decode(bytes: Vec<u8>) -> Result<String, (String, &'static str)> {
+    // A scene starts with an ASCII character, so a zero byte gives UTF-16 away without a mark.
+    let mut text = match bytes[..] {
+        [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => {
+            return Err((String::new(), "is UTF-32; save it as UTF-8"));
+        }
+        [0xff, 0xfe, ..] | [1..=0x7f, 0, ..] => decode_utf16(&bytes, u16::from_le_bytes)?,
+        [0xfe, 0xff, ..] | [0, 1..=0x7f, ..] => decode_utf16(&bytes, u16::from_be_bytes)?,
+        _ => String::from_utf8(bytes).map_err(|error| {
+            let valid = error.utf8_error().valid_up_to();
+            let before = String::from_utf8_lossy(&error.as_bytes()[..valid]).into_owned();
+            (before, "is not UTF-8 or UTF-16 text; save it as UTF-8")
+        })?,
+    };
+    let marks = text.len() - text.trim_start_matches('\u{feff}').len();
+    text.drain(..marks);
+    Ok(text)
+}
+
+fn decode_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, (String, &'static str)> {
+    const BROKEN: &str = "is broken UTF-16 text; save it as UTF-8";
+    let (pairs, odd_byte) = bytes.as_chunks();
+    let mut text = String::with_capacity(pairs.len());
+    for c in char::decode_utf16(pairs.iter().copied().map(unit)) {
+        match c {
+            Ok(c) => text.push(c),
+            Err(_) => return Err((text, BROKEN)),
+        }
+    }
+    if odd_byte.is_empty() {
+        Ok(text)
+    } else {
+        Err((text, BROKEN))
+    }
+}
+
+/// One bit for each byte of the text, set where a comment or a trailing comma stands.
+#[derive(Default)]
+struct Blanks(Vec<u64>);
+
+impl Blanks {
+    fn add(&mut self, range: std::ops::Range<usize>) {
+        self.0.resize(self.0.len().max(range.end.div_ceil(64)), 0);
+        for offset in range {
+            self.0[offset / 64] |= 1 << (offset % 64);
+        }
+    }
+
+    fn contains(&self, offset: usize) -> bool {
+        let word = self.0.get(offset / 64);
+        word.is_some_and(|word| word >> (offset % 64) & 1 == 1)
+    }
+}
+
+fn blank_out(text: String, blanks: Blanks) -> String {
+    if blanks.0.is_empty() {
+        return text;
+    }
+    let keep_or_blank = |(offset, c)| match c {
+        '\n' => c,
+        _ if blanks.contains(offset) => ' ',
+        _ => c,
+    };
+    text.char_indices().map(keep_or_blank).collect()
+}
+
+/// Finds what strict JSON would refuse, and holds the text to the limits before any of it is
+/// parsed. Other faults are left for the parser to name.
+fn scan(text: &[u8]) -> Result<Blanks, Fault> {
+    let mut blanks = Blanks::default();
+    let (mut depth, mut values, mut keys) = (0_usize, 0, 0);
+    let mut after_value = false;
+    let mut open_comma = None;
+    let mut next = 0;
+    while let Some(&byte) = text.get(next) {
+        let start = next;
+        next += 1;
+        match (byte, text.get(next)) {
+            (b' ' | b'\t' | b'\r' | b'\n', _) => continue,
+            (b'/', Some(b'/')) => {
+                let rest = text[next..].iter();
+                next += rest.take_while(|b| !matches!(b, b'\n' | b'\r')).count();
+                blanks.add(start..next);
+                continue;
+            }
+            (b'/', Some(b'*')) => {
+                let end = text[next + 1..].windows(2).position(|pair| pair == b"*/");
+                next += 3 + end.ok_or_else(|| Fault::new(start, "this comment never ends"))?;
+                blanks.add(start..next);
+                continue;
+            }
+            (b'"', _) => next = string_end(text, next),
+            (b'{' | b'[', _) => depth += 1,
+            (b'}' | b']', _) => {
+                depth = depth.saturating_sub(1);
+                if let Some(comma) = open_comma {
+                    blanks.add(comma..comma + 1);
+                }
+            }
+            (b':', _) if depth == 1 => keys += 1,
+            _ => {}
+        }
+        open_comma = (byte == b',' && after_value).then_some(start);
+        after_value = !matches!(byte, b',' | b':' | b'{' | b'[');
+        values += usize::from(matches!(byte, b',' | b'{' | b'['));
+        for (count, limit, what) in [
+            (depth, limits::NESTING, "levels of nesting"),
+            (values, limits::VALUES, "values"),
+            (keys, limits::NODES, "entities"),
+        ] {
+            if count > limit {
+                let message = format!("the file has more than the limit of {limit} {what}");
+                return Err(Fault::new(start, message));
+            }
+        }
+    }
+    Ok(blanks)
+}
+
+/// The offset after the quote that closes a string whose contents begin at `next`.
+fn string_end(text: &[u8], mut next: usize) -> usize {
+    while let Some(&byte) = text.get(next) {
+        next += if byte == b'\\' { 2 } else { 1 };
+        if byte == b'"' || byte == b'\n' {
+            break;
+        }
+    }
+    next
+}

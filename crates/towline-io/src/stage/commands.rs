@@ -1,0 +1,110 @@
+//! Runs the commands of the timeline and of handlers.
+
+mod edit;
+
+use towline::glam::{DQuat, DVec4};
+use towline::{Command, Keep, Scene, Tween};
+
+use super::{Director, drivers};
+use crate::format::{Cue, Op, Record, Value};
+use crate::text::quoted;
+
+impl Director {
+    /// Runs one command. If it is refused nothing changes, and the log says why.
+    pub(super) fn run(&mut self, scene: &mut Scene, cue: &Cue) {
+        self.collect(scene, None);
+        let Some(member) = self.cast.find(&cue.node) else {
+            return;
+        };
+        let outcome = match cue.op {
+            Op::Spawn => self.spawn(scene, member, &cue.fields),
+            _ if !self.cast.members[member].is_born => {
+                Err(format!("{} has not been spawned yet", quoted(&cue.node)))
+            }
+            Op::Set => self.set(scene, member, &cue.fields),
+            _ => {
+                // The scene reports its own refusals, as events.
+                let _ = self.command(cue).map(|command| scene.apply(&command));
+                Ok(())
+            }
+        };
+        self.collect(scene, Some(cue.op));
+        if let Err(reason) = outcome {
+            self.refuse(self.cast.members[member].name.clone(), Some(cue.op), reason);
+        }
+    }
+
+    /// `None` for `spawn` and `set`, which speak of components and so only the stage can run.
+    pub(super) fn command(&self, cue: &Cue) -> Option<Command> {
+        let (node, fields) = (self.cast.node(&cue.node), &cue.fields);
+        let other = other_entity(cue).map(|name| self.cast.node(name));
+        let tween = |tween: Tween| Command::Tween {
+            node,
+            tween: tween.ease(drivers::ease(fields)),
+        };
+        let seconds = || fields.number("seconds");
+        Some(match cue.op {
+            Op::Spawn | Op::Set => return None,
+            Op::Attach => Command::Attach {
+                node,
+                to: other?,
+                socket: fields.given_text("socket").map(str::to_owned),
+                keep: keep(fields),
+            },
+            Op::Detach => Command::Detach {
+                node,
+                keep: keep(fields),
+            },
+            Op::Own => Command::Own { node, by: other },
+            Op::Teleport => Command::Teleport {
+                node,
+                to: fields.point("to")?,
+            },
+            Op::Despawn => Command::Despawn { node },
+            Op::ActivatePath => Command::ActivatePath {
+                node,
+                path: fields.text("path").to_owned(),
+            },
+            Op::DeactivatePath => Command::DeactivatePath { node },
+            Op::Spin => {
+                let axis = drivers::unit(fields.point("axis")?.extend(0.0))?.truncate();
+                tween(
+                    Tween::spin(axis, fields.number("turns"), seconds())
+                        .local(fields.flag("local")),
+                )
+            }
+            Op::MoveTo => tween(Tween::move_to(fields.point("to")?, seconds())),
+            Op::TurnTo => tween(Tween::turn_to(rotation(fields.get("to")?)?, seconds())),
+            Op::ScaleTo => tween(Tween::scale_to(fields.point("to")?, seconds())),
+            Op::CancelTweens => Command::CancelTweens { node },
+        })
+    }
+}
+
+/// The new parent or owner that a command names.
+pub(super) fn other_entity(cue: &Cue) -> Option<&str> {
+    match cue.op {
+        Op::Attach => cue.fields.given_text("to"),
+        Op::Own => cue.fields.given_text("by"),
+        _ => None,
+    }
+}
+
+fn keep(fields: &Record) -> Keep {
+    match (fields.point("at"), fields.text("keep")) {
+        (Some(point), _) => Keep::At(point),
+        (_, "position") => Keep::Position,
+        (_, "local") => Keep::Local,
+        _ => Keep::World,
+    }
+}
+
+fn rotation(value: &Value) -> Option<DQuat> {
+    match value {
+        Value::Number(angle) => Some(drivers::about_z(*angle)),
+        Value::Numbers(parts) => {
+            drivers::unit(DVec4::from_array(*parts.first_chunk()?)).map(DQuat::from_vec4)
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,306 @@
+//! Builds the scene that a file describes, up to the end of tick 0.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use towline::{Command, NodeId, Pose, Scene};
+
+use super::cast::{Cast, LIVE_COMPONENTS, Member};
+use super::install::Change;
+use super::models::Models;
+use super::{Director, Stage, drivers};
+use crate::error::{Fault, SceneError};
+use crate::format::{COMPONENTS, Clock, Document, EntityText, Op, Record};
+use crate::limits;
+use crate::source::Source;
+use crate::text::quoted;
+
+pub(super) fn load(source: &Source, folder: Option<&Path>) -> Result<Stage, SceneError> {
+    let located = |fault| source.error(fault);
+    let mut document = Document::read(&source.text).map_err(located)?;
+    let state = document.state.take();
+    let folder = folder.map(|folder| match &state {
+        Some(state) => folder.join(&state.folder),
+        None => folder.to_owned(),
+    });
+    let mut director = Director {
+        file: source.name.clone(),
+        clock: Clock::default(),
+        cast: Cast::default(),
+        models: Models::load(folder, &document.models).map_err(located)?,
+        callbacks: Default::default(),
+        log: Default::default(),
+    };
+    for warning in source.warnings(document.warnings) {
+        director.log.push_warning(|| warning);
+    }
+
+    let is_saved = state.is_some();
+    let mut scene = match state {
+        Some(state) => director.resume(state, document.entities, &document.spawned),
+        None => director.build(document.entities, &document.spawned),
+    }
+    .map_err(located)?;
+    if let Some((offset, axes)) = document.axes {
+        let axes = director.blame("$axes", drivers::axes(&axes));
+        scene.set_axes(axes.map_err(|cause| located(Fault::new(offset, cause)))?);
+    }
+    let mut stage = Stage {
+        scene,
+        director,
+        timeline: document.timeline.into(),
+        other_sections: document.other_sections,
+    };
+    if !is_saved {
+        stage.run_tick_zero()?;
+    }
+    Ok(stage)
+}
+
+impl Stage {
+    fn run_tick_zero(&mut self) -> Result<(), SceneError> {
+        // Paths start after the commands, so that they are measured in the finished scene. A
+        // command that starts or stops one overrules `active`.
+        let cues = self.timeline.iter().take_while(|cue| cue.tick == Some(0));
+        let switches_paths = |op, fields: &Record| match op {
+            Op::Set => fields.record("components").is_some_and(|patch| {
+                patch
+                    .named("Paths")
+                    .iter()
+                    .any(|(_, path)| path.names("active"))
+            }),
+            _ => matches!(op, Op::ActivatePath | Op::DeactivatePath | Op::Despawn),
+        };
+        let overruled: HashSet<_> = cues
+            .filter(|cue| switches_paths(cue.op, &cue.fields))
+            .map(|cue| &*cue.node)
+            .collect();
+        let members = self.director.cast.members.iter();
+        let starts = members
+            .filter(|member| !overruled.contains(&*member.name))
+            .filter_map(|member| {
+                let (name, _) = member
+                    .components
+                    .named("Paths")
+                    .iter()
+                    .find(|(_, path)| path.flag("active"))?;
+                Some((member.node, name.to_string()))
+            });
+        let starts: Vec<_> = starts.collect();
+
+        self.run_due_commands();
+        self.scene.update();
+        for (node, path) in starts {
+            if self.scene.contains(node) {
+                // The scene reports its own refusals, as events.
+                let _ = self.scene.apply(&Command::ActivatePath { node, path });
+            }
+        }
+        self.director
+            .collect(&mut self.scene, Some(Op::ActivatePath));
+        self.step_scene(0.0)
+    }
+}
+
+/// The file's entities while they are being put into the scene, in the cast's order.
+struct Arrivals(Vec<(usize, Record)>);
+
+impl Arrivals {
+    /// Runs one pass over every entity, and names the entity if it fails.
+    fn each(
+        &self,
+        director: &mut Director,
+        mut pass: impl FnMut(&mut Director, Change) -> Result<(), String>,
+    ) -> Result<(), Fault> {
+        for (member, (offset, components)) in self.0.iter().enumerate() {
+            let node = director.cast.members[member].node;
+            let change = Change {
+                member,
+                node,
+                patch: components,
+                merged: components,
+            };
+            pass(director, change).map_err(|cause| {
+                let name = quoted(&director.cast.members[member].name);
+                Fault::new(*offset, format_args!("entity {name}, {cause}"))
+            })?;
+        }
+        Ok(())
+    }
+
+    fn links(&self, cast: &Cast, component: &str) -> Vec<(NodeId, NodeId)> {
+        let links = self
+            .0
+            .iter()
+            .zip(&cast.members)
+            .filter_map(|((_, components), member)| {
+                let link = components.record(component)?;
+                let has_socket = component == "Parent" && link.get("socket").is_some();
+                (!has_socket).then(|| (member.node, cast.node(link.text("entity"))))
+            });
+        links.collect()
+    }
+
+    /// Points at the first member of a cycle.
+    fn link_fault(&self, cast: &Cast, component: &str, error: &towline::Error) -> Fault {
+        let culprit = match error {
+            towline::Error::Cycle { members } => {
+                members.first().and_then(|&node| cast.holder(node))
+            }
+            _ => None,
+        };
+        let arrival = culprit.and_then(|member| self.0.get(cast.find(&member.name)?));
+        Fault::new(
+            arrival.map_or(0, |(offset, _)| *offset),
+            format_args!("{component}: {}", cast.describe(error)),
+        )
+    }
+}
+
+impl Director {
+    fn build(&mut self, entities: Vec<EntityText>, spawned: &[Box<str>]) -> Result<Scene, Fault> {
+        let bones = entities
+            .iter()
+            .filter_map(|entity| entity.components.record("Model"));
+        let node_count = entities.len()
+            + bones
+                .map(|model| self.models.node_count(model))
+                .sum::<usize>();
+        require_room(node_count)?;
+        let mut scene = Scene::with_capacity(node_count);
+        let scene_ = &mut scene;
+        let arrivals = self.spawn_all(scene_, entities)?;
+        self.add_placeholders(scene_, spawned)?;
+        arrivals.each(self, |director, change| {
+            director.install_labels(scene_, change.member)?;
+            director.install_model(scene_, change)
+        })?;
+        self.link_all(scene_, &arrivals)?;
+        scene_.update();
+        arrivals.each(self, |director, change| {
+            director.warn_of_loose_ends(scene_, change, &arrivals);
+            director.install_drivers(scene_, change)
+        })?;
+        for (member, (_, mut components)) in self.cast.members.iter_mut().zip(arrivals.0) {
+            components.forget(&LIVE_COMPONENTS);
+            member.components = components;
+        }
+        scene.take_events().for_each(drop);
+        Ok(scene)
+    }
+
+    fn spawn_all(
+        &mut self,
+        scene: &mut Scene,
+        entities: Vec<EntityText>,
+    ) -> Result<Arrivals, Fault> {
+        self.cast.reserve(entities.len());
+        let mut arrivals = Vec::with_capacity(entities.len());
+        for EntityText {
+            name,
+            offset,
+            header,
+            components,
+        } in entities
+        {
+            let node = match components.record("Transform") {
+                Some(transform) => drivers::pose(transform, Pose::IDENTITY)
+                    .and_then(|pose| self.blame("Transform", scene.spawn(pose))),
+                None => self.blame("its node", scene.spawn_empty()),
+            };
+            let node = node.map_err(|cause| {
+                Fault::new(offset, format_args!("entity {}, {cause}", quoted(&name)))
+            })?;
+            self.cast.add(Member {
+                header,
+                ..Member::new(name, node, true)
+            });
+            arrivals.push((offset, components));
+        }
+        Ok(Arrivals(arrivals))
+    }
+
+    /// Gives a hidden node to each name that only a `spawn` has.
+    pub(super) fn add_placeholders(
+        &mut self,
+        scene: &mut Scene,
+        spawned: &[Box<str>],
+    ) -> Result<(), Fault> {
+        for name in spawned {
+            let member = match self.cast.find(name) {
+                Some(member) => member,
+                None => {
+                    require_room(scene.len() + 1)?;
+                    let node = self
+                        .blame("spawn", scene.spawn_empty())
+                        .map_err(|cause| Fault::new(0, cause))?;
+                    self.cast.add(Member::new((**name).into(), node, false));
+                    self.cast.members.len() - 1
+                }
+            };
+            self.cast.members[member].is_spawned = true;
+        }
+        Ok(())
+    }
+
+    /// In bulk, so that a deep chain is checked for cycles once.
+    fn link_all(&mut self, scene: &mut Scene, arrivals: &Arrivals) -> Result<(), Fault> {
+        let parents = scene.set_parents(&arrivals.links(&self.cast, "Parent"));
+        parents.map_err(|error| arrivals.link_fault(&self.cast, "Parent", &error))?;
+        let owners = scene.set_owners(&arrivals.links(&self.cast, "Owner"));
+        owners.map_err(|error| arrivals.link_fault(&self.cast, "Owner", &error))?;
+        arrivals.each(self, |director, change| {
+            let Some(link) = change.patch.record("Parent") else {
+                return Ok(());
+            };
+            let Some(socket) = link.given_text("socket") else {
+                return Ok(());
+            };
+            let model = director.cast.node(link.text("entity"));
+            director.blame(
+                "Parent",
+                scene.set_socket_parent(change.node, model, socket),
+            )
+        })
+    }
+
+    /// Links that are allowed, but that do nothing as the file stands.
+    fn warn_of_loose_ends(&mut self, scene: &Scene, change: Change, arrivals: &Arrivals) {
+        static ABSENT: Record = Record::empty(&COMPONENTS);
+        if let Some(car) = change.patch.record("FreighterCar")
+            && let Some(head) = self.cast.find(car.text("headEntityId"))
+            && !self.cast.members[head].is_spawned
+            && arrivals
+                .0
+                .get(head)
+                .map_or(&ABSENT, |(_, components)| components)
+                .get("FreighterHead")
+                .is_none()
+        {
+            let head = quoted(&self.cast.members[head].name);
+            self.warn_of(
+                change.member,
+                &format!("is a car of {head}, and stays still while that has no FreighterHead"),
+            );
+        }
+        for (component, field) in [("Parent", "entity"), ("Follow", "target")] {
+            if let Some(link) = change.patch.record(component)
+                && let Some(socket) = link.given_text("socket")
+                && let Some(complaint) = self.unknown_socket(scene, link.text(field), socket)
+            {
+                self.warn_of(change.member, &complaint);
+            }
+        }
+    }
+}
+
+fn require_room(node_count: usize) -> Result<(), Fault> {
+    if node_count > limits::NODES {
+        let cause = format!(
+            "with its models and spawns, the scene has more than the limit of {} nodes",
+            limits::NODES
+        );
+        return Err(Fault::new(0, cause));
+    }
+    Ok(())
+}

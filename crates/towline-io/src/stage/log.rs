@@ -1,0 +1,157 @@
+//! Events and warnings, in terms of entity names.
+
+use std::fmt::Display;
+use std::sync::Arc;
+
+use towline::{EventKind, Scene};
+
+use super::Director;
+use crate::SceneError;
+use crate::format::Op;
+use crate::text::quoted;
+
+const WARNINGS_KEPT: usize = 1000;
+
+pub(super) const EVENT_NAMES: [(EventKind, &str); 8] = [
+    (EventKind::Attached, "attached"),
+    (EventKind::Detached, "detached"),
+    (EventKind::Despawned, "despawned"),
+    (EventKind::PathActivated, "pathActivated"),
+    (EventKind::PathComplete, "pathComplete"),
+    (EventKind::TargetLost, "targetLost"),
+    (EventKind::GateCleared, "gateCleared"),
+    (EventKind::Refused, "refused"),
+];
+
+/// Something that happened to an entity. A node inside a model counts as the model's entity.
+#[derive(Debug, Clone, PartialEq)]
+pub struct StageEvent {
+    tick: u64,
+    kind: EventKind,
+    node: Arc<str>,
+    other: Option<Arc<str>>,
+    path: Option<Box<str>>,
+    reason: Option<Box<str>>,
+}
+
+impl StageEvent {
+    /// The tick in which it happened.
+    pub fn tick(&self) -> u64 {
+        self.tick
+    }
+
+    /// What happened.
+    pub fn kind(&self) -> EventKind {
+        self.kind
+    }
+
+    /// The kind as scene files and traces spell it, such as `pathComplete`.
+    pub fn kind_name(&self) -> &'static str {
+        let row = EVENT_NAMES.iter().find(|(kind, _)| *kind == self.kind);
+        row.map_or("callback", |(_, name)| name)
+    }
+
+    /// The name of the entity it happened to.
+    pub fn node(&self) -> &str {
+        &self.node
+    }
+
+    /// The name of the parent, the gate or the lost target.
+    pub fn other(&self) -> Option<&str> {
+        self.other.as_deref()
+    }
+
+    /// The name of the path.
+    pub fn path(&self) -> Option<&str> {
+        self.path.as_deref()
+    }
+
+    /// Why a command was refused.
+    pub fn reason(&self) -> Option<&str> {
+        self.reason.as_deref()
+    }
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Log {
+    events: Vec<StageEvent>,
+    warnings: Vec<String>,
+    warnings_dropped: usize,
+}
+
+impl Log {
+    pub(super) fn take_events(&mut self) -> Vec<StageEvent> {
+        std::mem::take(&mut self.events)
+    }
+
+    pub(super) fn take_warnings(&mut self, file: &str) -> Vec<String> {
+        let dropped = std::mem::take(&mut self.warnings_dropped);
+        if dropped > 0 {
+            let count = SceneError::new(file, format_args!("and {dropped} more warnings"));
+            self.warnings.push(count.to_string());
+        }
+        std::mem::take(&mut self.warnings)
+    }
+
+    pub(super) fn push_warning(&mut self, warning: impl FnOnce() -> String) {
+        if self.warnings.len() < WARNINGS_KEPT {
+            self.warnings.push(warning());
+        } else {
+            self.warnings_dropped += 1;
+        }
+    }
+}
+
+impl Director {
+    pub(super) fn warn(&mut self, message: impl Display) {
+        self.log
+            .push_warning(|| SceneError::new(&self.file, message).to_string());
+    }
+
+    /// Moves the scene's events and warnings into the log. `op` is the command that just ran.
+    pub(super) fn collect(&mut self, scene: &mut Scene, op: Option<Op>) {
+        let tick = self.clock.tick;
+        for event in scene.take_events() {
+            let Some(member) = self
+                .cast
+                .holder(event.node())
+                .filter(|member| member.node == event.node())
+            else {
+                continue;
+            };
+            if let Some(error) = event.error() {
+                self.refuse(member.name.clone(), op, self.cast.describe(error));
+                continue;
+            }
+            let other = event.other().and_then(|other| self.cast.holder(other));
+            self.log.events.push(StageEvent {
+                tick,
+                kind: event.kind(),
+                node: member.name.clone(),
+                other: other.map(|member| member.name.clone()),
+                path: event.path().map(Box::from),
+                reason: None,
+            });
+        }
+        for warning in scene.take_warnings() {
+            let warning = warning.describe(|node| self.cast.label(node));
+            self.warn(format_args!("tick {tick}: {warning}"));
+        }
+    }
+
+    pub(super) fn refuse(&mut self, node: Arc<str>, op: Option<Op>, reason: String) {
+        let (tick, command) = (self.clock.tick, op.map_or("a handler's command", Op::name));
+        self.warn(format_args!(
+            "tick {tick}: {command} on {} was refused: {reason}",
+            quoted(&node)
+        ));
+        self.log.events.push(StageEvent {
+            tick,
+            kind: EventKind::Refused,
+            node,
+            other: None,
+            path: None,
+            reason: Some(reason.into()),
+        });
+    }
+}

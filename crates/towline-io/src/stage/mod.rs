@@ -1,0 +1,234 @@
+//! A scene file that is running.
+
+mod cast;
+mod commands;
+mod drivers;
+mod entity;
+mod handlers;
+mod install;
+mod load;
+mod log;
+mod models;
+mod resume;
+mod save;
+
+use std::collections::VecDeque;
+use std::fmt;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use serde_json::value::RawValue;
+use towline::Scene;
+
+use crate::atomic::folder_of;
+use crate::format::{Clock, Cue};
+use crate::source::{self, Source};
+use crate::{BUILT_IN_SCENES, SceneError, built_in_scene, text};
+pub use entity::{Entity, Renderable, Size};
+pub use log::StageEvent;
+
+/// A loaded scene file or saved state: the scene, its entities' names and what is left of its
+/// timeline.
+///
+/// Loading ends at tick 0, after that tick's commands, or at the tick at which a state was saved.
+#[derive(Clone)]
+pub struct Stage {
+    scene: Scene,
+    director: Director,
+    timeline: VecDeque<Cue>,
+    other_sections: Vec<(Box<str>, Box<RawValue>)>,
+}
+
+/// All that the file adds to the scene. It stands apart so that a callback can hold both.
+#[derive(Clone)]
+struct Director {
+    file: String,
+    clock: Clock,
+    cast: cast::Cast,
+    models: models::Models,
+    callbacks: handlers::Callbacks,
+    log: log::Log,
+}
+
+impl Stage {
+    /// Loads a file, standard input for `-`, or one of the [`BUILT_IN_SCENES`].
+    ///
+    /// A file wins over a built-in scene of the same name.
+    ///
+    /// # Errors
+    ///
+    /// The scene cannot be read, is past one of the [`limits`](crate::limits), or is not valid.
+    pub fn open(scene: impl AsRef<Path>) -> Result<Self, SceneError> {
+        let path = scene.as_ref();
+        let name = path.to_string_lossy();
+        if name == "-" {
+            let name = "standard input";
+            let bytes = source::read_all(io::stdin().lock(), 0);
+            let bytes = bytes.map_err(|cause| SceneError::new(name, cause))?;
+            return Self::from_bytes(bytes, name, Some(Path::new(".")));
+        }
+        if let Some(text) = built_in_scene(&name).filter(|_| !path.is_file()) {
+            return Self::from_bytes(text, &name, None);
+        }
+        if path.try_exists().is_ok_and(|exists| !exists) {
+            let hint = text::suggestion(&name, BUILT_IN_SCENES);
+            let known = BUILT_IN_SCENES.join(", ");
+            let cause = format!("no such file, and not a built-in scene ({known}){hint}");
+            return Err(SceneError::new(&name, cause));
+        }
+        let bytes = source::read_file(path).map_err(|cause| SceneError::new(&name, cause))?;
+        // Models lie beside the file itself, not beside a link to it.
+        let target = path
+            .is_symlink()
+            .then(|| path.canonicalize().ok())
+            .flatten();
+        Self::from_bytes(
+            bytes,
+            &name,
+            Some(folder_of(target.as_deref().unwrap_or(path))),
+        )
+    }
+
+    /// Loads a scene or a saved state from memory.
+    ///
+    /// Messages call it `name`. Its models are relative to `folder`. With no folder, no file is
+    /// ever opened, and a scene that names one is an error.
+    ///
+    /// # Errors
+    ///
+    /// The scene is past one of the [`limits`](crate::limits), or is not valid.
+    pub fn from_bytes(
+        bytes: impl Into<Vec<u8>>,
+        name: &str,
+        folder: Option<&Path>,
+    ) -> Result<Self, SceneError> {
+        let bytes = bytes.into();
+        source::check_length(bytes.len() as u64).map_err(|cause| SceneError::new(name, cause))?;
+        load::load(&Source::new(name, bytes)?, folder)
+    }
+
+    /// Runs the next tick: its commands in file order, and then one step of `dt` seconds.
+    ///
+    /// A command that is refused changes nothing, and gives an event and a warning.
+    ///
+    /// # Errors
+    ///
+    /// `dt` is negative or not finite, and nothing has changed; or handlers kept triggering each
+    /// other, and the tick ended without the rest of them.
+    pub fn step(&mut self, dt: f64) -> Result<(), SceneError> {
+        self.director.clock = self.director.clock.advanced(dt).ok_or_else(|| {
+            let cause = format!(
+                "cannot step by {dt:?} seconds: the time must stay finite and never run back"
+            );
+            SceneError::new(self.name(), cause)
+        })?;
+        self.run_due_commands();
+        self.step_scene(dt)
+    }
+
+    fn run_due_commands(&mut self) {
+        let tick = Some(self.tick());
+        while let Some(cue) = self.timeline.pop_front_if(|cue| cue.tick <= tick) {
+            self.director.run(&mut self.scene, &cue);
+        }
+    }
+
+    fn step_scene(&mut self, dt: f64) -> Result<(), SceneError> {
+        let director = &mut self.director;
+        let outcome = self
+            .scene
+            .step_with(dt, |scene, event| director.call_back(scene, event));
+        director.collect(&mut self.scene, None);
+        let outcome = outcome.map_err(|error| {
+            let cause = director.cast.describe(&error);
+            SceneError::new(
+                &director.file,
+                format_args!("tick {}: {cause}", director.clock.tick),
+            )
+        });
+        director.cast.forget_retired();
+        outcome
+    }
+
+    /// The number of the last tick that ran.
+    pub fn tick(&self) -> u64 {
+        self.director.clock.tick
+    }
+
+    /// Seconds since tick 0: exactly the tick × `dt`, if `dt` has never changed.
+    pub fn time(&self) -> f64 {
+        self.director.clock.time()
+    }
+
+    /// The length of the last step, which a saved state remembers. `None` at tick 0.
+    pub fn dt(&self) -> Option<f64> {
+        self.director.clock.dt
+    }
+
+    /// What messages call the file.
+    pub fn name(&self) -> &str {
+        &self.director.file
+    }
+
+    /// The scene, for reading poses and links.
+    pub fn scene(&self) -> &Scene {
+        &self.scene
+    }
+
+    /// The scene, for the host's own edits and settings.
+    ///
+    /// Nodes spawned here are saved with the rest, but are not entities.
+    pub fn scene_mut(&mut self) -> &mut Scene {
+        &mut self.scene
+    }
+
+    /// The living entities: the file's in file order, and then those that commands spawned.
+    pub fn entities(&self) -> impl Iterator<Item = Entity<'_>> {
+        let members = self.director.cast.members.iter();
+        members.filter_map(|member| Entity::new(self, member))
+    }
+
+    /// The living entity of this name.
+    pub fn entity(&self, name: &str) -> Option<Entity<'_>> {
+        let cast = &self.director.cast;
+        Entity::new(self, &cast.members[cast.find(name)?])
+    }
+
+    /// How many commands of the timeline have yet to run.
+    pub fn pending_commands(&self) -> usize {
+        self.timeline.len()
+    }
+
+    /// Where a path written in the scene, such as a `glbSrc`, leads.
+    pub fn resolve(&self, relative: &str) -> PathBuf {
+        self.director.models.resolve(relative)
+    }
+
+    /// The JSON text of a top-level `$` key that towline does not read, such as `$camera`.
+    pub fn section(&self, key: &str) -> Option<&str> {
+        let found = self.other_sections.iter().find(|(name, _)| **name == *key);
+        found.map(|(_, raw)| raw.get())
+    }
+
+    /// The entities' events since the last call, in order. They gather until taken.
+    pub fn take_events(&mut self) -> Vec<StageEvent> {
+        self.director.log.take_events()
+    }
+
+    /// The warnings since the last call, each one line that starts with the file's name.
+    ///
+    /// Past the first thousand, a last line only counts the rest.
+    pub fn take_warnings(&mut self) -> Vec<String> {
+        self.director.log.take_warnings(&self.director.file)
+    }
+}
+
+impl fmt::Debug for Stage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Stage")
+            .field("name", &self.name())
+            .field("tick", &self.tick())
+            .field("nodes", &self.scene.len())
+            .finish_non_exhaustive()
+    }
+}

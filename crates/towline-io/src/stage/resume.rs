@@ -1,0 +1,103 @@
+//! Goes on from a saved state.
+
+use towline::Scene;
+
+use super::Director;
+use super::cast::Member;
+use super::save::SHOWN_COMPONENT;
+use crate::error::Fault;
+use crate::format::{EntityText, State};
+use crate::text::quoted;
+
+const HOW_TO_EDIT: &str = "to change a saved state, add a command to its $timeline";
+
+impl Director {
+    pub(super) fn resume(
+        &mut self,
+        state: State,
+        entities: Vec<EntityText>,
+        spawned: &[Box<str>],
+    ) -> Result<Scene, Fault> {
+        let broken = |cause: String| Fault::new(state.offset, format_args!("$state: {cause}"));
+        let scene = state.scene.into_scene(|src| self.models.get(src).cloned());
+        let mut scene = scene.map_err(|error| broken(error.to_string()))?;
+        self.clock = state.clock;
+        for handler in state.callbacks {
+            self.callbacks.push(handler);
+        }
+        self.cast.reserve(state.members.len());
+        for saved in state.members {
+            let member = Member {
+                components: saved.components,
+                ..Member::new((*saved.name).into(), saved.node, saved.is_born)
+            };
+            let name = || quoted(&saved.name);
+            if member.is_alive(&scene) && scene.name(member.node) != Some(&member.name) {
+                return Err(broken(format!(
+                    "the node of the entity {} has another name",
+                    name()
+                )));
+            }
+            if !self.cast.add(member) {
+                return Err(broken(format!(
+                    "the name or the node of the entity {} is given twice",
+                    name()
+                )));
+            }
+            self.cast
+                .claim(self.cast.members.len() - 1, scene.bones(saved.node));
+        }
+
+        let shown = entities.len();
+        let mut is_shown = vec![false; self.cast.members.len()];
+        for entity in entities {
+            is_shown[self.rejoin(&scene, entity)?] = true;
+        }
+        let mut members = self.cast.members.iter().zip(is_shown);
+        if let Some((member, _)) =
+            members.find(|(member, is_shown)| !is_shown && member.is_alive(&scene))
+        {
+            let name = quoted(&member.name);
+            return Err(broken(format!(
+                "the entity {name} is alive, but not among the file's {shown}; {HOW_TO_EDIT}"
+            )));
+        }
+        self.add_placeholders(&mut scene, spawned)?;
+        scene.update();
+        Ok(scene)
+    }
+
+    /// Joins the visible part of an entity to its part in `$state`. An edit that the restored
+    /// scene would not obey is an error, so that it is never silently lost.
+    fn rejoin(&mut self, scene: &Scene, entity: EntityText) -> Result<usize, Fault> {
+        let edited = |cause: &str| {
+            Fault::new(
+                entity.offset,
+                format_args!("entity {}: {cause}; {HOW_TO_EDIT}", quoted(&entity.name)),
+            )
+        };
+        let index = self
+            .cast
+            .find(&entity.name)
+            .filter(|&index| self.cast.members[index].is_alive(scene));
+        let index = index.ok_or_else(|| edited("it is not alive in $state"))?;
+        if let Some(component) = entity
+            .components
+            .known_names()
+            .find(|&name| name != SHOWN_COMPONENT)
+        {
+            return Err(edited(&format!("its {component} is held by $state")));
+        }
+        let member = &mut self.cast.members[index];
+        if let Some(tag) = entity
+            .header
+            .texts("tags")
+            .find(|tag| !scene.has_tag(member.node, tag))
+        {
+            return Err(edited(&format!("the tag {} is not in $state", quoted(tag))));
+        }
+        member.components.merge(&entity.components);
+        member.header = entity.header;
+        Ok(index)
+    }
+}

@@ -1,0 +1,220 @@
+//! Writes a saved state.
+//!
+//! It is a scene file whose entities hold only what does not move (tags, `Renderable` and other
+//! systems' components), with the rest of the timeline, and a `$state` for everything else.
+
+use std::io::{self, Write};
+use std::path::{Component, Path};
+
+use serde::Serialize;
+use serde::ser::{SerializeMap, Serializer};
+use towline::NodeId;
+
+use super::Stage;
+use super::cast::Member;
+use crate::format::{Record, STATE_VERSION};
+use crate::{AtomicFile, SceneError, limits};
+
+/// The one known component that a saved state's entities show, and that may be edited there.
+pub(super) const SHOWN_COMPONENT: &str = "Renderable";
+
+impl Stage {
+    /// Writes a saved state, from which [`Stage::open`] goes on bit for bit.
+    ///
+    /// The file is replaced atomically, and still finds its models from its own folder.
+    ///
+    /// # Errors
+    ///
+    /// The file cannot be written, or the state could not be read back: a pose has overflowed, or
+    /// it is past the [`limits`](crate::limits). The old file is then as it was.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), SceneError> {
+        let path = path.as_ref();
+        let write = || {
+            let mut file = AtomicFile::create(path)?;
+            let folder = self
+                .director
+                .models
+                .folder()
+                .map(|models| route(file.folder(), models))
+                .transpose()?;
+            self.write(&mut file, folder.as_deref().unwrap_or("."))?;
+            file.commit()
+        };
+        write().map_err(|error| {
+            SceneError::new(
+                &path.to_string_lossy(),
+                format_args!("cannot be saved: {error}"),
+            )
+        })
+    }
+
+    /// A saved state in memory, for [`Stage::from_bytes`] with the folder that the models are in.
+    ///
+    /// # Errors
+    ///
+    /// The state could not be read back: a pose has overflowed, or it is past the limits.
+    pub fn to_bytes(&self) -> Result<Vec<u8>, SceneError> {
+        let mut bytes = Vec::new();
+        let outcome = self.write(&mut bytes, ".");
+        outcome.map_err(|error| {
+            SceneError::new(self.name(), format_args!("cannot be saved: {error}"))
+        })?;
+        Ok(bytes)
+    }
+
+    fn write(&self, out: impl Write, folder: &str) -> io::Result<()> {
+        let Self {
+            scene, director, ..
+        } = self;
+        let has_overflowed = |&node: &NodeId| {
+            scene
+                .local_matrix(node)
+                .is_some_and(|matrix| !matrix.is_finite())
+        };
+        if let Some(node) = scene.nodes().find(has_overflowed) {
+            return Err(io::Error::other(format!(
+                "the pose of {} has overflowed",
+                director.cast.label(node)
+            )));
+        }
+        let out = &mut Measured {
+            out,
+            bytes: 0,
+            values: 0,
+        };
+        out.write_all(b"{\n")?;
+        for (key, raw) in &self.other_sections {
+            entry(out, key, raw)?;
+        }
+        let members = &director.cast.members;
+        for member in members.iter().filter(|member| member.is_alive(scene)) {
+            entry(out, &member.name, &Shown(member))?;
+        }
+        out.write_all(b"\"$timeline\":")?;
+        lines(out, &self.timeline)?;
+        write!(out, ",\n\"$state\":{{\n")?;
+        entry(out, "version", &STATE_VERSION)?;
+        entry(out, "clock", &director.clock)?;
+        entry(out, "folder", &folder)?;
+        out.write_all(b"\"entities\":")?;
+        lines(out, members.iter().map(Hidden::from))?;
+        out.write_all(b",\n\"callbacks\":")?;
+        lines(out, &director.callbacks.handlers)?;
+        out.write_all(b",\n\"scene\":")?;
+        serde_json::to_writer(&mut *out, &scene.save())?;
+        out.write_all(b"\n}\n}\n")
+    }
+}
+
+fn entry(out: &mut impl Write, key: &str, value: &impl Serialize) -> io::Result<()> {
+    serde_json::to_writer(&mut *out, key)?;
+    out.write_all(b":")?;
+    serde_json::to_writer(&mut *out, value)?;
+    out.write_all(b",\n")
+}
+
+/// A list with an item on each line.
+fn lines(out: &mut impl Write, items: impl IntoIterator<Item: Serialize>) -> io::Result<()> {
+    out.write_all(b"[")?;
+    for (index, item) in items.into_iter().enumerate() {
+        out.write_all(if index == 0 { b"\n" } else { b",\n" })?;
+        serde_json::to_writer(&mut *out, &item)?;
+    }
+    out.write_all(b"]")
+}
+
+struct Shown<'a>(&'a Member);
+
+impl Serialize for Shown<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut components = self.0.components.clone();
+        components.split_off(|name| name == SHOWN_COMPONENT);
+        let mut map = serializer.serialize_map(None)?;
+        self.0.header.serialize_entries(&mut map)?;
+        if !components.is_empty() {
+            map.serialize_entry("components", &components)?;
+        }
+        map.end()
+    }
+}
+
+#[derive(Serialize)]
+struct Hidden<'a> {
+    name: &'a str,
+    node: NodeId,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    unborn: bool,
+    #[serde(skip_serializing_if = "Record::is_empty")]
+    components: Record,
+}
+
+impl<'a> From<&'a Member> for Hidden<'a> {
+    fn from(member: &'a Member) -> Self {
+        Self {
+            name: &member.name,
+            node: member.node,
+            unborn: !member.is_born,
+            components: member
+                .components
+                .clone()
+                .split_off(|name| name == SHOWN_COMPONENT),
+        }
+    }
+}
+
+/// Fails rather than write a file that the reader would refuse for its size.
+struct Measured<W> {
+    out: W,
+    bytes: u64,
+    values: usize,
+}
+
+impl<W: Write> Write for Measured<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.bytes += bytes.len() as u64;
+        self.values += bytes
+            .iter()
+            .filter(|byte| matches!(byte, b',' | b'{' | b'['))
+            .count();
+        if self.bytes > limits::FILE_BYTES || self.values > limits::VALUES {
+            let (mebibytes, values) = (limits::FILE_BYTES >> 20, limits::VALUES);
+            return Err(io::Error::other(format!(
+                "it would be past the limit of {mebibytes} MiB or {values} values"
+            )));
+        }
+        self.out.write_all(bytes).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
+    }
+}
+
+/// The way from a canonical folder to another folder, with forward slashes on every system.
+fn route(from: &Path, to: &Path) -> io::Result<String> {
+    let to = to.canonicalize()?;
+    let shared = from
+        .components()
+        .zip(to.components())
+        .take_while(|(a, b)| a == b)
+        .count();
+    let not_text = || {
+        io::Error::other(format!(
+            "the name of the models' folder {to:?} is not UTF-8"
+        ))
+    };
+    if shared == 0 {
+        // Another drive.
+        return to.to_str().map(str::to_owned).ok_or_else(not_text);
+    }
+    let up = from.components().skip(shared).map(|_| Component::ParentDir);
+    let steps = up
+        .chain(to.components().skip(shared))
+        .map(|step| step.as_os_str().to_str());
+    let steps = steps.collect::<Option<Vec<_>>>().ok_or_else(not_text)?;
+    Ok(if steps.is_empty() {
+        ".".to_owned()
+    } else {
+        steps.join("/")
+    })
+}

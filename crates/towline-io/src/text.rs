@@ -1,0 +1,102 @@
+//! Users' words: comparing them loosely, suggesting the nearest and showing them safely.
+
+use std::borrow::Cow;
+
+/// The most characters of a name that a message repeats.
+const QUOTED_CHARS: usize = 80;
+
+/// Whether a terminal would obey `c` rather than show it: a control code, a line or paragraph
+/// separator, or a change of writing direction.
+pub fn is_unprintable(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// `text` with every [unprintable](is_unprintable) character written as an escape.
+///
+/// ```
+/// assert_eq!(towline_io::text::printable("Bäck\x1b[2J"), r"Bäck\u{1b}[2J");
+/// ```
+pub fn printable(text: &str) -> Cow<'_, str> {
+    if !text.contains(is_unprintable) {
+        return Cow::Borrowed(text);
+    }
+    let mut escaped = String::with_capacity(text.len() + 8);
+    for c in text.chars() {
+        if is_unprintable(c) {
+            escaped.extend(c.escape_default());
+        } else {
+            escaped.push(c);
+        }
+    }
+    Cow::Owned(escaped)
+}
+
+pub(crate) fn shortened(text: &str) -> Cow<'_, str> {
+    match text.char_indices().nth(QUOTED_CHARS) {
+        Some((end, _)) => Cow::Owned(format!("{}…", &text[..end])),
+        None => Cow::Borrowed(text),
+    }
+}
+
+pub(crate) fn quoted(name: &str) -> String {
+    format!("\"{}\"", shortened(name))
+}
+
+fn folded(word: &str) -> impl Iterator<Item = char> {
+    word.chars()
+        .filter(|c| !matches!(c, '_' | '-' | ' '))
+        .map(|c| c.to_ascii_lowercase())
+}
+
+/// Whether two words differ only in letter case and separators, as `snapPosition` and
+/// `snap_position` do.
+pub(crate) fn same_word(a: &str, b: &str) -> bool {
+    folded(a).eq(folded(b))
+}
+
+/// The known word with the fewest edits to `word`, and whether that is few enough for a typo.
+pub(crate) fn nearest<'a>(
+    word: &str,
+    known: impl IntoIterator<Item = &'a str>,
+) -> Option<(&'a str, bool)> {
+    let fold = |word| folded(word).take(QUOTED_CHARS).collect::<String>();
+    let word = fold(word);
+    let scored = known.into_iter().map(|candidate| {
+        let folded = folded(candidate).take(QUOTED_CHARS).collect::<String>();
+        // A word cut short, or run on, is as good as a typo.
+        let is_part =
+            word.len().min(folded.len()) >= 4 && (folded.contains(&word) || word.contains(&folded));
+        let edits = strsim::osa_distance(&word, &folded);
+        let is_typo = is_part || edits <= (word.chars().count() / 3).max(1);
+        (!is_typo, edits, candidate)
+    });
+    let (is_far, _, best) = scored.min()?;
+    Some((best, !is_far))
+}
+
+/// `; did you mean "x"?` if a known word is a typo away, and otherwise nothing.
+pub(crate) fn suggestion<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    match nearest(word, known) {
+        Some((best, true)) => format!("; did you mean {}?", quoted(best)),
+        _ => String::new(),
+    }
+}
+
+/// Like [`suggestion`], for a closed set of words, where even a distant one helps.
+pub(crate) fn nearest_known<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    match nearest(word, known) {
+        Some((best, true)) => format!("; did you mean {}?", quoted(best)),
+        Some((best, false)) => format!("; the nearest known name is {}", quoted(best)),
+        None => String::new(),
+    }
+}
+
+/// Up to twenty names, quoted, with commas between.
+pub(crate) fn listed<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+    let mut names = names.into_iter();
+    let mut shown: Vec<_> = names.by_ref().take(20).map(quoted).collect();
+    if names.next().is_some() {
+        shown.push("…".to_owned());
+    }
+    shown.join(", ")
+}

@@ -1,0 +1,207 @@
+//! Seeded scenes with every kind of driver, command and handler, many of which get refused.
+
+use fastrand::Rng;
+use serde_json::{Map, Value, json};
+
+pub(crate) const TICKS: u64 = 90;
+const ENTITIES: usize = 24;
+/// Names past the file's own entities, which only a `spawn` brings to life.
+const NAMES: usize = ENTITIES + 3;
+
+pub(crate) fn scene(seed: u64) -> String {
+    let mut dice = Dice(Rng::with_seed(seed));
+    let mut scene = Map::new();
+    for index in 0..ENTITIES {
+        scene.insert(name(index), dice.entity(index));
+    }
+    let mut timeline: Vec<_> = (0..60).map(|_| dice.command()).collect();
+    timeline.extend((ENTITIES..NAMES).map(|index| dice.spawn(index)));
+    for command in &mut timeline {
+        command["tick"] = json!(dice.0.u64(..TICKS));
+    }
+    scene.insert("$timeline".to_owned(), json!(timeline));
+    format!("{:#}", Value::Object(scene))
+}
+
+fn name(index: usize) -> String {
+    format!("e{index:02}")
+}
+
+struct Dice(Rng);
+
+impl Dice {
+    fn between(&mut self, low: f64, high: f64) -> f64 {
+        low + (high - low) * self.0.f64()
+    }
+
+    /// Not `usize`, whose draws depend on the platform.
+    fn below(&mut self, limit: usize) -> usize {
+        self.0.u32(..limit as u32) as usize
+    }
+
+    fn pick(&mut self, words: &[&'static str]) -> &'static str {
+        words[self.below(words.len())]
+    }
+
+    fn point(&mut self, reach: f64) -> [f64; 3] {
+        [(); 3].map(|()| self.between(-reach, reach))
+    }
+
+    fn anyone(&mut self) -> String {
+        name(self.below(NAMES))
+    }
+
+    fn ease(&mut self) -> &'static str {
+        towline::Ease::ALL[self.below(towline::Ease::ALL.len())].name()
+    }
+
+    fn transform(&mut self) -> Value {
+        let ([x, y, z], [qx, qy, qz]) = (self.point(20.0), self.point(1.0));
+        json!({"x": x, "y": y, "z": z, "qx": qx, "qy": qy, "qz": qz, "sx": self.between(0.8, 1.25)})
+    }
+
+    fn velocity(&mut self) -> Value {
+        let ([vx, vy, vz], [wx, wy, wz]) = (self.point(5.0), self.point(2.0));
+        json!({"vx": vx, "vy": vy, "vz": vz, "wx": wx, "wy": wy, "wz": wz})
+    }
+
+    fn follow(&mut self) -> Value {
+        let mut follow = json!({"target": self.anyone(), "offset": self.point(2.0)});
+        for switch in ["inheritVelocity", "snapPosition", "snapRotation", "lookAt"] {
+            follow[switch] = json!(self.0.bool());
+        }
+        for number in ["halfLife", "turnHalfLife", "stopDistance", "maxSpeed"] {
+            follow[number] = json!(self.0.bool().then(|| self.between(0.1, 2.0)));
+        }
+        follow
+    }
+
+    fn target(&mut self) -> Value {
+        match self.below(4) {
+            0 => json!(self.point(10.0)),
+            1 => json!({"entity": self.anyone(), "offset": self.point(1.0)}),
+            2 => json!({"entity": name(0), "socket": "hand_l"}),
+            _ => json!({"entity": self.anyone(), "surface": [self.0.f64(), self.0.f64(), 0.5]}),
+        }
+    }
+
+    fn path(&mut self, is_active: bool) -> Value {
+        json!({
+            "speed": self.between(30.0, 120.0), "ease": self.ease(), "active": is_active,
+            "hold": self.between(0.0, 0.2), "loop": self.below(4) == 0, "faceForward": self.0.bool(),
+            "waypoints": [{"to": self.target()}, {"to": self.target(), "controls": [self.target()]}],
+        })
+    }
+
+    /// Every entity has a path and a surface, so that any command may name them. The rest goes
+    /// by its index, so that each scene has every kind.
+    fn entity(&mut self, index: usize) -> Value {
+        let shape = self.pick(&["plane", "box", "sphere", "cylinder"]);
+        let mut components = json!({
+            "Transform": self.transform(), "Surface": {"shape": shape, "radius": 2},
+            "Paths": {"go": self.path(index % 12 >= 10)}, "Loot": {"gold": index},
+        });
+        let mut tags = Vec::new();
+        match index % 12 {
+            0 => {
+                let clip = self.pick(&["swing", "walk"]);
+                components["Model"] = json!({"src": "builtin:knight", "clip": clip, "speed": self.between(-2.0, 2.0)});
+                components["Velocity"] = self.velocity();
+            }
+            1 => {
+                tags.push("freighter-head");
+                let spacing = if index == 1 {
+                    "carSpacingSeconds"
+                } else {
+                    "carSpacingDistance"
+                };
+                components["FreighterHead"] =
+                    json!({spacing: self.between(0.1, 0.5), "turnRate": 4});
+                components["Velocity"] = json!({});
+            }
+            2 | 3 => {
+                components["FreighterCar"] =
+                    json!({"index": self.below(3), "headEntityId": name(index / 12 * 12 + 1)})
+            }
+            4 => {
+                tags.push("waypoint");
+                components["Waypoint"] = json!({"index": index, "radius": 12});
+            }
+            5 => {
+                tags.push("asteroid");
+                components["Renderable"] = json!({"shape": "sphere", "radius": 3, "color": "teal"});
+            }
+            6 => {
+                components["Parent"] =
+                    json!({"entity": name(0), "socket": self.pick(&["hand_r", "head"])})
+            }
+            7 => components["Parent"] = json!({"entity": name(ENTITIES + index / 12)}),
+            8 | 9 => {
+                components["Follow"] = self.follow();
+                components["Parent"] = json!({"entity": name(self.below(index))});
+                components["Owner"] = json!({"entity": name(self.below(index))});
+            }
+            _ => {
+                // Only on completion, which takes a step, so that handlers cannot loop.
+                let handlers = [self.command(), self.command()]
+                    .map(|command| json!({"event": "pathComplete", "do": command}));
+                components["On"] = json!(handlers);
+            }
+        }
+        json!({"tags": tags, "components": components})
+    }
+
+    fn spawn(&mut self, index: usize) -> Value {
+        let kind = self.pick_kind();
+        let mut command = self.entity(kind);
+        command["op"] = json!("spawn");
+        command["node"] = json!(name(index));
+        command
+    }
+
+    /// Any kind without handlers, which would nest without end.
+    fn pick_kind(&mut self) -> usize {
+        self.below(10)
+    }
+
+    fn command(&mut self) -> Value {
+        let (seconds, ease) = (self.between(0.1, 1.0), self.ease());
+        let mut command = match self.below(18) {
+            0 => {
+                json!({"op": "attach", "to": self.anyone(), "keep": self.pick(&["world", "position", "local"])})
+            }
+            1 => {
+                json!({"op": "attach", "to": self.anyone(), "socket": "head", "at": self.point(1.0)})
+            }
+            2 => json!({"op": "detach"}),
+            3 => json!({"op": "own", "by": self.0.bool().then(|| self.anyone())}),
+            4 => {
+                let index = self.below(NAMES);
+                return self.spawn(index);
+            }
+            5 => {
+                json!({"op": "set", "components": {"Velocity": self.velocity(), "Loot": {"keys": 1}}})
+            }
+            6 => json!({"op": "set", "components": {"Follow": self.follow()}}),
+            7 => {
+                json!({"op": "set", "components": {"Model": {"src": "builtin:knight", "clip": self.below(2)}}})
+            }
+            8 => json!({"op": "set", "components": {"Paths": {"go": self.path(true)}}}),
+            9 => json!({"op": "teleport", "to": self.point(20.0)}),
+            10 => json!({"op": "despawn"}),
+            11 => json!({"op": "activatePath", "path": "go"}),
+            12 => json!({"op": "deactivatePath"}),
+            13 => {
+                json!({"op": "spin", "axis": self.point(1.0), "turns": 2, "seconds": seconds, "ease": ease})
+            }
+            14 => json!({"op": "moveTo", "to": self.point(9.0), "seconds": seconds, "ease": ease}),
+            15 => {
+                json!({"op": "turnTo", "to": self.between(-3.0, 3.0), "seconds": seconds, "ease": ease})
+            }
+            16 => json!({"op": "scaleTo", "to": self.between(0.8, 1.25), "seconds": seconds}),
+            _ => json!({"op": "cancelTweens"}),
+        };
+        command["node"] = json!(self.anyone());
+        command
+    }
+}
