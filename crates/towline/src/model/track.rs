@@ -238,7 +238,7 @@ impl Track {
             Interpolation::CubicSpline => self.spline_rotation(span),
             Interpolation::Linear if span.fraction > 0.0 => {
                 let arc = &self.arcs[span.key];
-                let (sin, cos) = math::sin_cos(arc.angle * span.fraction);
+                let (sin, cos) = sin_cos(arc.angle * span.fraction);
                 let rotation = DQuat::from_vec4(value(span.key) * cos + arc.across * sin);
                 unit(rotation).unwrap_or(rotation)
             }
@@ -267,6 +267,34 @@ impl Track {
             a * values[0][i] + b * values[1][i] + c * values[2][i] + d * values[3][i]
         })
     }
+}
+
+/// Neighbouring keys are nearly always close, and there the Taylor series is exact to rounding
+/// and cheaper than a call. It is plain arithmetic, so its bits are the same everywhere too.
+#[inline]
+fn sin_cos(angle: f64) -> (f64, f64) {
+    /// The first term left out is below 1e-17 up to here.
+    const SMALL: f64 = 0.125;
+    if angle > SMALL {
+        return math::sin_cos(angle);
+    }
+    let square = angle * angle;
+    let series = |terms: [f64; 5]| terms.iter().rfold(0.0, |sum, term| (sum + term) * square);
+    let sin = series([
+        -1.0 / 6.0,
+        1.0 / 120.0,
+        -1.0 / 5040.0,
+        1.0 / 362_880.0,
+        -1.0 / 39_916_800.0,
+    ]);
+    let cos = series([
+        -0.5,
+        1.0 / 24.0,
+        -1.0 / 720.0,
+        1.0 / 40_320.0,
+        -1.0 / 3_628_800.0,
+    ]);
+    (angle + angle * sin, 1.0 + cos)
 }
 
 fn check_times(times: &[f64]) -> Result<(), String> {

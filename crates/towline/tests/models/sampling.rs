@@ -103,7 +103,7 @@ fn linear_rotations_match_slerp_for_keys_far_apart_and_nearly_equal() {
         )
         .rotation;
         assert!(
-            found.abs_diff_eq(slerp(from, to, time), 1e-9),
+            found.abs_diff_eq(slerp(from, to, time), 2e-15),
             "round {round}"
         );
         assert!((found.length() - 1.0).abs() < 1e-14, "round {round}");
