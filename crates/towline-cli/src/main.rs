@@ -4,6 +4,7 @@ mod check;
 mod completions;
 mod example;
 mod output;
+mod pose;
 mod run;
 mod schema;
 
@@ -25,6 +26,8 @@ enum Command {
     Run(run::Args),
     /// Validate a scene without running it
     Check(check::Args),
+    /// Print a glTF model's node tree, clips and world poses
+    Pose(pose::Args),
     /// Print a built-in scene, to start a file from
     Example(example::Args),
     /// Print the JSON Schema of scene files
@@ -37,6 +40,7 @@ fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Run(args) => run::run(args),
         Command::Check(args) => check::run(args),
+        Command::Pose(args) => pose::run(args),
         Command::Example(args) => example::run(args),
         Command::Schema(args) => schema::run(args),
         Command::Completions(args) => completions::run(args),

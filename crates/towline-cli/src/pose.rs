@@ -1,0 +1,282 @@
+//! `towline pose`: a glTF model's node tree, clips and world poses.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use anyhow::{Context, bail};
+use towline::glam::DAffine3;
+use towline::{ClipSample, Model, Pose};
+use towline_io::gltf;
+
+use crate::output::{self, printable};
+
+/// Deeper nodes show their level as a number, so that a long chain's output stays linear in size.
+const MAX_INDENT: usize = 24;
+/// Longer labels push their own row to the right instead of widening the column for all.
+const MAX_LABEL_WIDTH: usize = 72;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// A .glb or .gltf file, or builtin:knight
+    model: PathBuf,
+    /// The clip to sample; without one, the rest pose
+    #[arg(long, value_name = "NAME_OR_INDEX")]
+    clip: Option<String>,
+    /// Seconds into the clip; times outside it clamp [default: 0]
+    #[arg(long, value_name = "T", allow_negative_numbers = true, value_parser = seconds)]
+    time: Option<f64>,
+    /// Print only the node with this name (or index)
+    #[arg(long, value_name = "NAME")]
+    node: Option<String>,
+    /// Print JSON, with column-major world matrices
+    #[arg(long)]
+    json: bool,
+}
+
+fn seconds(text: &str) -> Result<f64, &'static str> {
+    let number = text.parse().ok().filter(|number: &f64| number.is_finite());
+    number.ok_or("expected a finite number of seconds, such as 0.25")
+}
+
+pub(crate) fn run(args: Args) -> anyhow::Result<()> {
+    let model = if args.model.as_os_str() == "builtin:knight" {
+        gltf::knight()
+    } else {
+        gltf::load(&args.model)?
+    };
+    let posed = Posed::new(&model, &args).with_context(|| args.model.display().to_string())?;
+    if args.clip.is_none() && args.time.is_some() {
+        output::warn("--time has no effect without --clip; this is the rest pose");
+    }
+    let mut out = output::stdout();
+    if args.json {
+        posed.write_json(&mut out)?;
+    } else {
+        posed.write_clips(&mut out)?;
+        posed.write_tree(&mut out)?;
+    }
+    Ok(out.flush()?)
+}
+
+struct Posed<'a> {
+    model: &'a Model,
+    sample: Option<ClipSample>,
+    only: Option<usize>,
+    worlds: Vec<DAffine3>,
+}
+
+impl<'a> Posed<'a> {
+    fn new(model: &'a Model, args: &Args) -> anyhow::Result<Self> {
+        let clip = args
+            .clip
+            .as_deref()
+            .map(|clip| find_clip(model, clip))
+            .transpose()?;
+        let sample = clip.map(|clip| {
+            let end = model.clips().get(clip).map_or(0.0, |clip| clip.duration());
+            ClipSample::new(clip, args.time.unwrap_or(0.0).clamp(0.0, end))
+        });
+        let only = args
+            .node
+            .as_deref()
+            .map(|node| find_node(model, node))
+            .transpose()?;
+        let mut worlds = vec![DAffine3::IDENTITY; model.bones().len()];
+        model.pose(sample.as_slice(), &mut worlds)?;
+        if let Some(node) = worlds.iter().position(|world| !world.is_finite()) {
+            bail!("the world pose of node {node} overflows; check its ancestors' scales");
+        }
+        Ok(Self {
+            model,
+            sample,
+            only,
+            worlds,
+        })
+    }
+
+    fn write_json(&self, out: &mut impl Write) -> anyhow::Result<()> {
+        write!(out, "{{\"nodes\":[")?;
+        let shown = self
+            .only
+            .map_or(0..self.worlds.len(), |only| only..only + 1);
+        for index in shown.clone() {
+            let bone = &self.model.bones()[index];
+            let comma = if index == shown.start { "" } else { "," };
+            write!(out, "{comma}{{\"index\":{index},\"name\":")?;
+            write_name(out, bone.name().unwrap_or_default())?;
+            write!(out, ",\"parent\":{}", serde_json::json!(bone.parent()))?;
+            let world = towline::glam::DMat4::from(self.worlds[index]).to_cols_array();
+            write!(out, ",\"world\":{}}}", serde_json::json!(world))?;
+        }
+        write!(out, "],\"clips\":[")?;
+        for (index, clip) in self.model.clips().iter().enumerate() {
+            let comma = if index == 0 { "" } else { "," };
+            write!(out, "{comma}{{\"index\":{index},\"name\":")?;
+            write_name(out, clip.name())?;
+            let duration = clip.refusal().is_none().then(|| clip.duration());
+            write!(out, ",\"duration\":{}}}", serde_json::json!(duration))?;
+        }
+        Ok(writeln!(out, "]}}")?)
+    }
+
+    fn write_clips(&self, out: &mut impl Write) -> io::Result<()> {
+        let clips = self.model.clips();
+        writeln!(
+            out,
+            "{}",
+            if clips.is_empty() {
+                "No clips"
+            } else {
+                "Clips"
+            }
+        )?;
+        for (index, clip) in clips.iter().enumerate() {
+            let label = label(index, clip.name());
+            match clip.refusal() {
+                Some(reason) => writeln!(out, "  {label}: cannot play: {reason}")?,
+                None => writeln!(out, "  {label}: {} s", rounded(clip.duration()))?,
+            }
+        }
+        Ok(())
+    }
+
+    fn write_tree(&self, out: &mut impl Write) -> io::Result<()> {
+        match &self.sample {
+            None => writeln!(out, "\nWorld poses at rest")?,
+            Some(sample) => {
+                let clip = label(sample.clip(), self.model.clips()[sample.clip()].name());
+                writeln!(
+                    out,
+                    "\nWorld poses in clip {clip} at {} s",
+                    rounded(sample.time())
+                )?;
+            }
+        }
+        let rows = self
+            .only
+            .map_or_else(|| tree_order(self.model), |only| vec![(only, 0)]);
+        let title = |&(index, depth): &(usize, usize)| {
+            let name = label(index, self.model.bones()[index].name().unwrap_or_default());
+            let level = if depth > MAX_INDENT {
+                format!("(level {depth}) ")
+            } else {
+                String::new()
+            };
+            format!("{}{level}{name}", "  ".repeat(depth.min(MAX_INDENT) + 1))
+        };
+        let widest = rows.iter().map(|row| title(row).chars().count()).max();
+        let width = widest.unwrap_or(0).min(MAX_LABEL_WIDTH);
+        for row in &rows {
+            writeln!(
+                out,
+                "{:width$}  {}",
+                title(row),
+                describe(self.worlds[row.0])
+            )?;
+        }
+        Ok(())
+    }
+}
+
+/// A name wins over an index, since exporters do name clips "0" and "1".
+fn find_clip(model: &Model, asked: &str) -> Result<usize, towline::ModelError> {
+    model
+        .clip_index(asked)
+        .or_else(|unknown| asked.parse().map_err(|_| unknown))
+}
+
+fn find_node(model: &Model, asked: &str) -> anyhow::Result<usize> {
+    let by_index = || {
+        asked
+            .parse()
+            .ok()
+            .filter(|&index| index < model.bones().len())
+    };
+    model.bone_index(asked).or_else(by_index).with_context(|| {
+        let wanted = asked.to_lowercase();
+        let names = model.bones().iter().filter_map(|bone| bone.name());
+        let similar: Vec<_> = names
+            .filter(|name| name.to_lowercase().contains(&wanted))
+            .take(8)
+            .collect();
+        if similar.is_empty() {
+            format!("the model has no node {asked:?}; leave out --node to list them all")
+        } else {
+            format!("the model has no node {asked:?}; similar names are {similar:?}")
+        }
+    })
+}
+
+/// Each node with its depth, parents before their children.
+fn tree_order(model: &Model) -> Vec<(usize, usize)> {
+    let mut children = vec![Vec::new(); model.bones().len()];
+    let mut pending = Vec::new();
+    for (index, bone) in model.bones().iter().enumerate().rev() {
+        match bone.parent() {
+            Some(parent) => children[parent].push(index),
+            None => pending.push((index, 0)),
+        }
+    }
+    let mut rows = Vec::new();
+    while let Some((index, depth)) = pending.pop() {
+        rows.push((index, depth));
+        pending.extend(children[index].iter().map(|&child| (child, depth + 1)));
+    }
+    rows
+}
+
+fn write_name(out: &mut impl Write, name: &str) -> io::Result<()> {
+    if name.is_empty() {
+        write!(out, "null")
+    } else {
+        output::write_json_string(out, name)
+    }
+}
+
+fn label(index: usize, name: &str) -> String {
+    if name.is_empty() {
+        format!("{index} (no name)")
+    } else {
+        format!("{index} {}", printable(name))
+    }
+}
+
+/// The position, and the rotation and scale unless they are the identity's.
+fn describe(world: DAffine3) -> String {
+    let list = |numbers: &[f64]| {
+        numbers
+            .iter()
+            .map(|&n| rounded(n))
+            .collect::<Vec<_>>()
+            .join(", ")
+    };
+    let pose = Pose::fit(world).pose();
+    let mut text = format!("at ({})", list(&pose.position.to_array()));
+    let (rotation, scale) = (
+        list(&pose.rotation.to_array()),
+        list(&pose.scale.to_array()),
+    );
+    if rotation != "0, 0, 0, 1" {
+        text += &format!("  rotation ({rotation})");
+    }
+    if scale != "1, 1, 1" {
+        text += &format!("  scale ({scale})");
+    }
+    // Looser than the fit's own test, because f32 keys leave a trace of shear in most rigs.
+    if !pose
+        .to_affine()
+        .matrix3
+        .abs_diff_eq(world.matrix3, 1e-4 * pose.scale.abs().max_element())
+    {
+        text += "  sheared";
+    }
+    text
+}
+
+fn rounded(number: f64) -> String {
+    let text = format!("{number:.4}");
+    match text.trim_end_matches('0').trim_end_matches('.') {
+        "-0" => "0".to_owned(),
+        short => short.to_owned(),
+    }
+}
