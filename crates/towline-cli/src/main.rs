@@ -3,25 +3,48 @@
 mod check;
 mod completions;
 mod example;
+mod flight;
 mod output;
 mod pose;
 mod run;
 mod schema;
+mod terminal;
+mod view;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::error::ErrorKind;
+use clap::{CommandFactory, Parser, Subcommand};
+
+const EXAMPLES: &str = "\
+Examples:
+  towline view convoy                 Watch a convoy fly its course
+  towline run convoy --ticks 120      Print its poses after two seconds
+  towline example convoy > my.json    Start a scene file from it
+  towline check my.json               Find mistakes in the file
+  ls -l | towline flight              Fly some text round a cube
+
+`towline COMMAND --help` has each command's options and more examples.";
 
 /// Everything that follows something else: scenes, convoys, sockets and a 3D text effect.
 #[derive(Parser)]
-#[command(name = "towline", version, arg_required_else_help = true)]
+#[command(name = "towline", version, arg_required_else_help = true, after_help = EXAMPLES)]
+// Flight's flags are accepted here too, but listed only under `flight`.
+#[command(mut_args = |arg| arg.hide(true))]
 struct Cli {
     #[command(subcommand)]
     command: Command,
+    #[command(flatten)]
+    flight: flight::Args,
 }
 
 #[derive(Subcommand)]
 enum Command {
+    /// Play a scene in the terminal
+    View(view::Args),
+    /// Fly text to a spinning cube and back
+    #[command(after_help = flight::EXAMPLES)]
+    Flight(flight::Args),
     /// Step a scene, and print its poses and events
     Run(run::Args),
     /// Validate a scene without running it
@@ -37,7 +60,16 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let outcome = match Cli::parse().command {
+    let cli = Cli::parse();
+    let outcome = match cli.command {
+        Command::Flight(args) => flight::run(args.or(cli.flight)),
+        _ if cli.flight != flight::Args::default() => {
+            let message = "only the options of `flight` can come before the command";
+            Cli::command()
+                .error(ErrorKind::ArgumentConflict, message)
+                .exit()
+        }
+        Command::View(args) => view::run(args),
         Command::Run(args) => run::run(args),
         Command::Check(args) => check::run(args),
         Command::Pose(args) => pose::run(args),

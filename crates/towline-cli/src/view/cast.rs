@@ -1,0 +1,165 @@
+//! Chooses a figure for each entity of a scene file.
+
+use std::collections::{BTreeMap, HashMap};
+
+use towline::glam::{DMat3, DQuat, DVec3, dvec3};
+use towline::{Model, NodeId};
+use towline_io::{Entity, Renderable, Size, Stage, gltf};
+use towline_term::{Figure, Rgb, Shape, Viewer};
+
+const SHIP: Rgb = Rgb::hex(0xff_b347);
+const GATE: Rgb = Rgb::hex(0x45_e6c3);
+const ROCK: Rgb = Rgb::hex(0x9c_8f8a);
+const BONE: Rgb = Rgb::hex(0xe8_e2d0);
+/// For entities that name no colour, in turn.
+const PALETTE: [Rgb; 5] = [
+    Rgb::hex(0x5c_a8ff),
+    Rgb::hex(0xff_7a90),
+    Rgb::hex(0xb0_92ff),
+    Rgb::hex(0x7a_dc8c),
+    Rgb::hex(0xff_d866),
+];
+
+/// Half-extents for a `Renderable` with no size, to suit cars at the default speed and spacing.
+const SHIP_SIZE: DVec3 = dvec3(9.0, 5.0, 13.0);
+const CAR_SIZE: DVec3 = dvec3(4.0, 4.0, 11.0);
+
+/// In a larger scene only leaders leave trails.
+const MOST_TRAILS: usize = 200;
+
+/// The models that `glbSrc` fields name, each loaded and warned about once.
+#[derive(Default)]
+pub(super) struct Cast {
+    models: HashMap<String, Option<Model>>,
+}
+
+impl Cast {
+    /// Gives every entity its figure.
+    pub(super) fn dress(&mut self, stage: &Stage, viewer: &mut Viewer, warnings: &mut Vec<String>) {
+        let gate_turns = gate_turns(stage);
+        let is_small = stage.entities().nth(MOST_TRAILS).is_none();
+        for entity in stage.entities() {
+            let source = entity.renderable().and_then(Renderable::glb_src);
+            let model = source.and_then(|source| {
+                let model = self
+                    .models
+                    .entry(source.to_owned())
+                    .or_insert_with_key(|source| {
+                        let warn = |error| {
+                            let (file, name) = (stage.name(), entity.name());
+                            warnings.push(format!(
+                                "{file}: {name}: glbSrc: {error}; drawing its shape"
+                            ));
+                        };
+                        gltf::load(stage.resolve(source)).map_err(warn).ok()
+                    });
+                model.as_ref()
+            });
+            let figure = figure(
+                stage,
+                entity,
+                model,
+                gate_turns.get(&entity.node()).copied(),
+            );
+            // A car's track is its leader's.
+            let has_trail = entity.is_leader() || is_small && entity.leader().is_none();
+            viewer.set_figure(entity.node(), figure.label(entity.name()).trail(has_trail));
+        }
+    }
+}
+
+fn figure(
+    stage: &Stage,
+    entity: Entity,
+    model: Option<&Model>,
+    gate_turn: Option<DQuat>,
+) -> Figure {
+    let renderable = entity.renderable();
+    let own_color = renderable.and_then(Renderable::color);
+    let color = |usual: Rgb| own_color.map_or(usual, |[r, g, b]| Rgb(r, g, b));
+    let index = entity.node().index();
+    let any = PALETTE[index as usize % PALETTE.len()];
+
+    if stage.scene().model(entity.node()).is_some() {
+        return Figure::skeleton(color(BONE));
+    }
+    if let Some(figure) = model.and_then(|model| Figure::rest_pose(model, color(BONE))) {
+        return figure;
+    }
+    if let Some((_, radius)) = entity.gate() {
+        return Figure::shape(Shape::ring(radius), color(GATE))
+            .turned(gate_turn.unwrap_or_default());
+    }
+
+    let half_extents = renderable.and_then(Renderable::half_extents);
+    let radius = renderable.and_then(Renderable::radius);
+    let size = half_extents.or(radius.map(DVec3::splat));
+    let name = match renderable {
+        Some(renderable) => Some(renderable.shape()),
+        None if entity.is_leader() => Some("freighter-head"),
+        None => entity.leader().map(|_| "freighter-car"),
+    };
+    if let Some(obstacle) = entity.obstacle().filter(|_| name != Some("box")) {
+        let half = match obstacle {
+            Size::Radius(radius) => DVec3::splat(radius),
+            Size::HalfExtents(half) => half,
+            _ => DVec3::ONE,
+        };
+        return Figure::shape(Shape::rock(size.unwrap_or(half), index), color(ROCK));
+    }
+
+    let axes = stage.scene().node_axes(entity.node()).unwrap_or_default();
+    let nose = look(axes.forward(), axes.up());
+    // Half-extents are in the node's frame, and a hull's are along its own side, top and nose.
+    let hull = |usual: DVec3| match (half_extents, radius) {
+        (Some(half), _) => (nose.inverse() * half).abs(),
+        (None, Some(radius)) => usual * (radius / usual.z),
+        (None, None) => usual,
+    };
+    let half = size.unwrap_or(DVec3::ONE);
+    let radius = radius.unwrap_or(half.x);
+    match name {
+        None => match stage.scene().surface(entity.node()) {
+            Some(surface) => Figure::shape(surface.into(), any),
+            None => Figure::marker(any),
+        },
+        Some("freighter-head") => {
+            Figure::shape(Shape::ship(hull(SHIP_SIZE)), color(SHIP)).turned(nose)
+        }
+        Some("freighter-car") => Figure::shape(Shape::car(hull(CAR_SIZE)), color(any)).turned(nose),
+        Some("sphere") => Figure::shape(Shape::sphere(radius), color(any)),
+        Some("cylinder") => Figure::shape(Shape::cylinder(radius, half.y), color(any)),
+        Some("plane") => Figure::shape(Shape::plane(half.x, half.z), color(any)),
+        Some(_) => Figure::shape(Shape::cuboid(half), color(any)),
+    }
+}
+
+/// The rotation that takes +Z to `forward`, with +Y toward `up`.
+fn look(forward: DVec3, up: DVec3) -> DQuat {
+    let side = up
+        .cross(forward)
+        .normalize_or(forward.any_orthonormal_vector());
+    DQuat::from_mat3(&DMat3::from_cols(side, forward.cross(side), forward))
+}
+
+/// A gate is a sphere to the helm. Its ring is turned to face the way that the course comes in.
+fn gate_turns(stage: &Stage) -> BTreeMap<NodeId, DQuat> {
+    let scene = stage.scene();
+    let mut gates: Vec<_> = stage
+        .entities()
+        .filter_map(|e| Some((e.gate()?.0, e.node(), scene.world_pose(e.node())?)))
+        .collect();
+    gates.sort_by_key(|&(index, node, _)| (index, node));
+    let previous = gates.last().into_iter().chain(&gates);
+    let turns = gates
+        .iter()
+        .zip(previous)
+        .map(|((_, node, pose), (_, _, before))| {
+            let way = (pose.position - before.position).normalize_or(scene.axes().forward());
+            (
+                *node,
+                pose.rotation.inverse() * look(way, scene.axes().up()),
+            )
+        });
+    turns.collect()
+}

@@ -1,0 +1,221 @@
+//! A scene, its viewer and what the keys do to them.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Context;
+use crossterm::event::KeyCode;
+use towline::NodeId;
+use towline_io::Stage;
+use towline_term::{Colors, Frame, Shot, Viewer};
+
+use super::cast::Cast;
+use super::{Args, bars};
+use crate::output;
+
+const USUAL_DT: f64 = 1.0 / 60.0;
+const SPEEDS: (f64, f64) = (0.125, 16.0);
+const ORBIT_STEP: f64 = 0.12;
+const ZOOM_STEP: f64 = 1.2;
+
+/// The longest that one frame steps for. A scene too heavy for that slows, and keys still work.
+const STEP_BUDGET: Duration = Duration::from_millis(50);
+/// Seconds of the scene for which an event stays in the status line.
+const NEWS_SECONDS: f64 = 3.0;
+/// A scene with no convoy and up to this many entities starts with their names shown.
+const MOST_NAMES: usize = 40;
+/// A scene can raise a warning on every tick, and a viewer can run for days.
+const MOST_WARNINGS: usize = 100;
+
+pub(super) struct Player {
+    start: Stage,
+    stage: Stage,
+    viewer: Viewer,
+    cast: Cast,
+    is_paused: bool,
+    speed: f64,
+    /// Seconds of the scene that are due but not yet stepped.
+    owed: f64,
+    links: bool,
+    trails: bool,
+    names: bool,
+    news: Option<(f64, String)>,
+    warnings: Vec<String>,
+}
+
+impl Player {
+    pub(super) fn new(mut stage: Stage, args: &Args, colors: Colors) -> anyhow::Result<Self> {
+        let subject = match &args.chase {
+            Some(name) => {
+                let missing = || format!("--chase: {} has no entity {name:?}", stage.name());
+                Some(stage.entity(name).with_context(missing)?.node())
+            }
+            None if args.fit => None,
+            None => leaders(&stage).next(),
+        };
+        let mut viewer = Viewer::new(colors);
+        viewer.set_shot(subject.map_or(Shot::Fit, Shot::Chase));
+        let mut player = Self {
+            warnings: stage.take_warnings(),
+            names: leaders(&stage).next().is_none() && stage.entities().nth(MOST_NAMES).is_none(),
+            start: stage.clone(),
+            stage,
+            viewer,
+            cast: Cast::default(),
+            is_paused: args.paused,
+            speed: 1.0,
+            owed: 0.0,
+            links: args.links,
+            trails: !args.no_trails,
+            news: None,
+        };
+        player.dress();
+        player.viewer.observe(player.stage.scene());
+        Ok(player)
+    }
+
+    pub(super) fn report_warnings(&mut self) {
+        self.warnings.drain(..).for_each(output::warn);
+    }
+
+    /// Steps the scene once.
+    pub(super) fn tick(&mut self) -> anyhow::Result<()> {
+        let pending = self.stage.pending_commands();
+        self.stage.step(self.dt())?;
+        let time = self.stage.time();
+        if let Some(event) = self.stage.take_events().last() {
+            let about = event.other().or(event.path()).unwrap_or_default();
+            self.news = Some((
+                time,
+                format!("{} {} {about}", event.node(), event.kind_name()),
+            ));
+        }
+        for warning in self.stage.take_warnings() {
+            self.news = Some((time, format!("warning: {warning}")));
+            if self.warnings.len() < MOST_WARNINGS {
+                self.warnings.push(warning);
+            }
+        }
+        // A command may have spawned an entity or changed how one looks.
+        if self.stage.pending_commands() != pending {
+            self.dress();
+        }
+        self.viewer.observe(self.stage.scene());
+        Ok(())
+    }
+
+    /// Steps for as long as `elapsed` is at the chosen speed, and says whether it stepped at all.
+    pub(super) fn advance(&mut self, elapsed: Duration) -> anyhow::Result<bool> {
+        if self.is_paused {
+            return Ok(false);
+        }
+        let (started, tick) = (Instant::now(), self.stage.tick());
+        self.owed += elapsed.min(2 * STEP_BUDGET).as_secs_f64() * self.speed;
+        // To the nearest tick, or jitter would make frames of none and of two in turn.
+        while self.owed > self.dt() / 2.0 {
+            self.tick()?;
+            self.owed -= self.dt();
+            if started.elapsed() > STEP_BUDGET {
+                self.owed = 0.0;
+            }
+        }
+        Ok(self.stage.tick() != tick)
+    }
+
+    pub(super) fn press(&mut self, key: KeyCode) -> anyhow::Result<()> {
+        match key {
+            KeyCode::Left => self.viewer.orbit(-ORBIT_STEP, 0.0),
+            KeyCode::Right => self.viewer.orbit(ORBIT_STEP, 0.0),
+            KeyCode::Up => self.viewer.orbit(0.0, ORBIT_STEP),
+            KeyCode::Down => self.viewer.orbit(0.0, -ORBIT_STEP),
+            KeyCode::Char(key) => match key.to_ascii_lowercase() {
+                ' ' => self.is_paused = !self.is_paused,
+                '.' => {
+                    self.is_paused = true;
+                    self.tick()?;
+                }
+                '[' => self.speed = (self.speed / 2.0).max(SPEEDS.0),
+                ']' => self.speed = (self.speed * 2.0).min(SPEEDS.1),
+                '+' | '=' => self.viewer.zoom(ZOOM_STEP),
+                '-' | '_' => self.viewer.zoom(1.0 / ZOOM_STEP),
+                'c' => self.viewer.set_shot(self.next_shot()),
+                'l' => self.links = !self.links,
+                't' => self.trails = !self.trails,
+                'n' => self.names = !self.names,
+                'r' => {
+                    (self.stage, self.news) = (self.start.clone(), None);
+                    self.viewer.observe(self.stage.scene());
+                    self.dress();
+                }
+                _ => {}
+            },
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// The scene alone.
+    pub(super) fn picture(&mut self, width: u16, height: u16) -> &mut Frame {
+        self.viewer.show_links(self.links);
+        self.viewer.show_trails(self.trails);
+        self.viewer.show_labels(self.names);
+        self.viewer.draw(self.stage.scene(), width, height)
+    }
+
+    /// The scene with its status and keys.
+    pub(super) fn screen(&mut self, (width, height): (u16, u16)) -> &Frame {
+        let stage = &self.stage;
+        let chased = match self.viewer.shot() {
+            Shot::Chase(node) => stage.scene().name(node),
+            _ => None,
+        };
+        let status = [
+            format!("{:.2} s", stage.time()),
+            format!("tick {}", stage.tick()),
+            format!(
+                "{}×{}",
+                self.speed,
+                if self.is_paused { " paused" } else { "" }
+            ),
+            chased.map_or("whole scene".into(), |name| format!("chasing {name}")),
+        ];
+        let title = stage.name().rsplit(std::path::is_separator).next();
+        let title = output::printable(title.unwrap_or_default()).into_owned();
+        let news = self
+            .news
+            .as_ref()
+            .filter(|(time, _)| stage.time() - time < NEWS_SECONDS);
+        let news = news.map(|(_, news)| news.clone()).unwrap_or_default();
+        let frame = self.picture(width, height);
+        bars::draw(frame, &title, &status, &news);
+        frame
+    }
+
+    fn dt(&self) -> f64 {
+        self.stage.dt().filter(|&dt| dt > 0.0).unwrap_or(USUAL_DT)
+    }
+
+    fn dress(&mut self) {
+        self.cast
+            .dress(&self.stage, &mut self.viewer, &mut self.warnings);
+    }
+
+    /// The whole scene, then each leader in turn; or each entity, if there is no convoy.
+    fn next_shot(&self) -> Shot {
+        let scene = self.stage.scene();
+        let mut subjects: Vec<NodeId> = leaders(&self.stage).collect();
+        if subjects.is_empty() {
+            let nodes = self.stage.entities().map(|entity| entity.node());
+            subjects.extend(nodes.filter(|&node| scene.world_position(node).is_some()));
+        }
+        let next = match self.viewer.shot() {
+            Shot::Chase(now) => subjects.iter().skip_while(|&&node| node != now).nth(1),
+            _ => subjects.first(),
+        };
+        next.map_or(Shot::Fit, |&node| Shot::Chase(node))
+    }
+}
+
+fn leaders(stage: &Stage) -> impl Iterator<Item = NodeId> {
+    let leaders = stage.entities().filter(|entity| entity.is_leader());
+    leaders.map(|entity| entity.node())
+}

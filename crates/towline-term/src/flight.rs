@@ -1,0 +1,311 @@
+//! Flight: text flies to a spinning cube, rides it, and flies home.
+//!
+//! This file is also the pattern for an effect of your own. [`Flight::new`] gives each character
+//! its paths and a handler, [`Flight::step`] says when things start, and the scene does the rest.
+
+use ratatui_core::buffer::Buffer;
+use ratatui_core::layout::Rect;
+use ratatui_core::widgets::Widget;
+use towline::glam::{DVec2, DVec3};
+use towline::math::{Rng, axis_angle};
+use towline::{
+    Command, Ease, Error, Event, EventKind, Handler, Keep, NodeId, Path, Pose, Scene, Surface,
+    Target, Tween,
+};
+
+use crate::{Camera, Canvas, Colors, Frame, Layout, Rgb, Shape, TextPlane};
+
+/// Frames in a second of scene time.
+const FPS: f64 = 60.0;
+const CUBE_HALF: DVec3 = DVec3::splat(12.0);
+const SPIN_FRAMES: u64 = 1200;
+const LAUNCHES_PER_FRAME: usize = 4;
+
+const CUBE_COLOR: Rgb = Rgb::hex(0x4a_62e8);
+const AWAY_COLOR: Rgb = Rgb::hex(0xff_dc8c);
+/// From the top left of the text to its bottom right. All read on light and dark terminals.
+const HOME_COLORS: [Rgb; 3] = [
+    Rgb::hex(0x1f_b8d8),
+    Rgb::hex(0x8f_86ff),
+    Rgb::hex(0xf5_68b0),
+];
+
+/// The choices in a [`Flight`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct FlightOptions {
+    seed: u64,
+    ride_frames: u32,
+    colors: Colors,
+}
+
+impl Default for FlightOptions {
+    fn default() -> Self {
+        Self {
+            seed: 0,
+            ride_frames: 120,
+            colors: Colors::default(),
+        }
+    }
+}
+
+impl FlightOptions {
+    /// Seeds the order of leaving and the spots on the cube (default 0).
+    #[must_use]
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Sets how many frames the text rides once all of it has landed (default 120).
+    #[must_use]
+    pub fn ride_frames(self, ride_frames: u32) -> Self {
+        Self {
+            ride_frames,
+            ..self
+        }
+    }
+
+    /// Sets the colours to draw with (default true colour).
+    #[must_use]
+    pub fn colors(self, colors: Colors) -> Self {
+        Self { colors, ..self }
+    }
+}
+
+/// The Flight text effect. `&mut Flight` is a ratatui widget that draws the current frame.
+///
+/// ```
+/// use towline_term::{Flight, FlightOptions, Layout, TextOptions};
+///
+/// let layout = Layout::new("ahoy", TextOptions::default());
+/// let mut flight = Flight::new(&layout, FlightOptions::default())?;
+/// while !flight.is_over() {
+///     flight.step()?;
+/// }
+/// assert_eq!(flight.draw().rows().collect::<Vec<_>>(), ["ahoy"]);
+/// # Ok::<(), towline::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Flight {
+    scene: Scene,
+    text: TextPlane,
+    cube: NodeId,
+
+    landed: usize,
+    act: Act,
+    frame: u64,
+    options: FlightOptions,
+    home_colors: Vec<Rgb>,
+    canvas: Canvas,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Act {
+    Boarding,
+    Riding { until: u64 },
+    Returning,
+    Over,
+}
+
+impl Flight {
+    /// Sets the stage: frame 0, with the text at home and the cube behind it.
+    ///
+    /// # Errors
+    ///
+    /// The scene has no room for the text's nodes.
+    pub fn new(layout: &Layout, options: FlightOptions) -> Result<Self, Error> {
+        let mut scene = Scene::new();
+        let mut rng = Rng::new(options.seed);
+        let text = TextPlane::spawn_shuffled(&mut scene, layout, &mut rng)?;
+
+        let tilt = axis_angle(DVec3::X, 20_f64.to_radians());
+        let cube = scene.spawn(Pose::at(0.0, 0.0, -30.0).with_rotation(tilt))?;
+        let surface = Surface::cuboid(CUBE_HALF);
+        scene.set_surface(cube, surface)?;
+
+        for character in text.characters() {
+            let (node, home) = (character.node(), character.home());
+
+            // The spot is a live target, so the path bends to meet the cube as it turns.
+            let spot = Target::node(cube).spot(surface.random_spot(&mut rng));
+            let out = Path::new(1.2 * FPS).ease(Ease::InOutSine);
+            scene.set_path(node, "out", out.curve_to(spot, [home + 30.0 * DVec3::Z]))?;
+
+            // Once attached, a rider needs nothing more: the cube carries it.
+            let land = Command::Attach {
+                node,
+                to: cube,
+                socket: None,
+                keep: Keep::Position,
+            };
+            scene.add_handler(
+                node,
+                Handler::new(EventKind::PathComplete, land).for_path("out"),
+            )?;
+
+            let back = Path::new(1.0 * FPS).ease(Ease::InOutCubic);
+            scene.set_path(node, "home", back.to(home))?;
+        }
+        scene.update();
+
+        Ok(Self {
+            home_colors: gradient(&text),
+            canvas: layout.canvas(options.colors),
+            scene,
+            text,
+            cube,
+
+            landed: 0,
+            act: Act::Boarding,
+            frame: 0,
+            options,
+        })
+    }
+
+    /// Goes on to the next frame, 1/60 s of scene time later. Does nothing once it is over.
+    ///
+    /// # Errors
+    ///
+    /// Passes on any error of the scene.
+    pub fn step(&mut self) -> Result<(), Error> {
+        let (scene, cube) = (&mut self.scene, self.cube);
+        let characters = self.text.characters();
+
+        // A long text takes more than one spin to board.
+        let is_spinning = matches!(self.act, Act::Boarding | Act::Riding { .. });
+        if is_spinning && self.frame.is_multiple_of(SPIN_FRAMES) {
+            scene.tween(cube, Tween::spin(DVec3::Y, 6.0, SPIN_FRAMES as f64 / FPS))?;
+        }
+
+        match self.act {
+            Act::Boarding => {
+                let leaving = characters
+                    .chunks(LAUNCHES_PER_FRAME)
+                    .nth(self.frame as usize);
+                for character in leaving.unwrap_or_default() {
+                    scene.activate_path(character.node(), "out")?;
+                }
+            }
+            Act::Riding { until } if self.frame >= until => {
+                for character in characters {
+                    scene.attach(character.node(), self.text.node(), Keep::Position)?;
+                    scene.activate_path(character.node(), "home")?;
+                }
+                let shrink = Tween::scale_to(DVec3::splat(0.05), 60.0 / FPS);
+                scene.cancel_tweens(cube)?;
+                scene.tween(cube, shrink.ease(Ease::InBack))?;
+                self.act = Act::Returning;
+            }
+            Act::Riding { .. } | Act::Returning => {}
+            Act::Over => return Ok(()),
+        }
+
+        scene.step(1.0 / FPS)?;
+        self.frame += 1;
+        let is_landing =
+            |event: &Event| event.kind() == EventKind::Attached && event.other() == Some(cube);
+        self.landed += scene.take_events().filter(is_landing).count();
+
+        if self.act == Act::Boarding && self.landed == characters.len() {
+            let until = self.frame + u64::from(self.options.ride_frames);
+            self.act = Act::Riding { until };
+        } else if self.act == Act::Returning && !scene.is_animating() {
+            scene.despawn(cube)?;
+            self.act = Act::Over;
+        }
+        Ok(())
+    }
+
+    /// Draws the current frame, at the layout's size.
+    pub fn draw(&mut self) -> &Frame {
+        let (canvas, characters) = (&mut self.canvas, self.text.characters());
+        canvas.clear(Camera::default());
+        canvas.body(&self.scene, self.cube, Shape::cuboid(CUBE_HALF), CUBE_COLOR);
+        self.text.draw(&self.scene, canvas, |index, position| {
+            // Characters light up as they leave, and cool as they come home.
+            let away = position.distance_squared(characters[index].home()) / 100.0;
+            self.home_colors[index].mix(AWAY_COLOR, away)
+        });
+        canvas.finish()
+    }
+
+    /// Changes to another layout, as after a resize, and carries on at the same frame number.
+    ///
+    /// It replays the frames so far without drawing them, so the cost grows with their number.
+    ///
+    /// # Errors
+    ///
+    /// As [`new`](Self::new) and [`step`](Self::step). The effect is then unchanged.
+    pub fn lay_out(&mut self, layout: &Layout) -> Result<(), Error> {
+        let mut replay = Self::new(layout, self.options)?;
+        while !replay.is_over() && (replay.frame < self.frame || self.is_over()) {
+            replay.step()?;
+        }
+        *self = replay;
+        Ok(())
+    }
+
+    /// Goes straight to the last frame: the text at home and no cube.
+    ///
+    /// # Errors
+    ///
+    /// Passes on any error of the scene.
+    pub fn skip(&mut self) -> Result<(), Error> {
+        if !self.is_over() {
+            for character in self.text.characters() {
+                let at_home = Keep::At(character.home());
+                self.scene
+                    .attach(character.node(), self.text.node(), at_home)?;
+            }
+            self.scene.despawn(self.cube)?;
+            self.act = Act::Over;
+        }
+        Ok(())
+    }
+
+    /// Whether this is the last frame.
+    pub fn is_over(&self) -> bool {
+        self.act == Act::Over
+    }
+
+    /// The number of the current frame, from 0.
+    pub fn frame(&self) -> u64 {
+        self.frame
+    }
+
+    /// The scene behind the picture.
+    pub fn scene(&self) -> &Scene {
+        &self.scene
+    }
+
+    /// The characters and their plane.
+    pub fn text(&self) -> &TextPlane {
+        &self.text
+    }
+
+    /// The cube's node, which is dead on the last frame.
+    pub fn cube(&self) -> NodeId {
+        self.cube
+    }
+}
+
+impl Widget for &mut Flight {
+    fn render(self, area: Rect, buffer: &mut Buffer) {
+        self.draw().render(area, buffer);
+    }
+}
+
+/// Each character's colour at home.
+fn gradient(text: &TextPlane) -> Vec<Rgb> {
+    let slant = DVec2::new(1.0, -1.0);
+    let places = text
+        .characters()
+        .iter()
+        .map(|c| c.home().truncate().dot(slant));
+    let first = places.clone().fold(f64::INFINITY, f64::min);
+    let length = (places.clone().fold(first, f64::max) - first).max(1.0);
+    let [start, middle, end] = HOME_COLORS;
+    let color = |along: f64| start.mix(middle, along).mix(end, along - 1.0);
+    places
+        .map(|at| color(2.0 * (at - first) / length))
+        .collect()
+}

@@ -1,0 +1,167 @@
+//! From a surface and a light to a colour, and from a cell's eight samples to a glyph.
+
+use towline::glam::{DVec3, Vec3, Vec4, vec3};
+
+use crate::Rgb;
+use crate::mesh::Finish;
+use crate::raster::Sample;
+
+/// Dark to bright.
+const RAMP: &[u8; 9] = b".:-=+*#%@";
+
+/// What a face turned from the light still gets: dim and cool, like sky light.
+const SHADOW: Vec3 = vec3(0.2, 0.22, 0.34);
+
+/// The colour and brightness of a point, with everything in the camera's frame.
+pub(crate) fn tone(color: Rgb, finish: Finish, at: DVec3, normal: DVec3, light: DVec3) -> Vec4 {
+    let color = color.to_vec();
+    let (color, gloss, glow) = match finish {
+        Finish::Paint => (color, 70.0, 0.0),
+        Finish::Trim => (color.lerp(vec3(90.0, 98.0, 124.0), 0.8), 40.0, 0.0),
+        Finish::Stone => (color, 0.0, 0.0),
+        Finish::Glass => (vec3(70.0, 200.0, 255.0), 140.0, 0.5),
+        Finish::Flame => (vec3(170.0, 235.0, 255.0), 0.0, 1.0),
+        Finish::Neon => (color, 90.0, 0.45),
+    };
+    // The light wraps a little past the terminator, or half of every shape would be one flat tone.
+    let facing = ((normal.dot(light) as f32 + 0.2) / 1.2).max(0.0);
+    let lit = glow + (1.0 - glow) * facing;
+    let halfway = (light - at.normalize_or_zero()).normalize_or_zero();
+    let shine = (0..4).fold(normal.dot(halfway).max(0.0) as f32, |x, _| x * x);
+    let color = color * SHADOW.lerp(Vec3::ONE, lit) + gloss * shine;
+    color.min(Vec3::splat(255.0)).extend(2.0 + 253.0 * lit)
+}
+
+/// What a cell shows. Colours that are `None` are the terminal's own.
+pub(crate) struct Look {
+    pub(crate) glyph: char,
+    pub(crate) fg: Rgb,
+    pub(crate) bg: Option<Rgb>,
+}
+
+/// Block glyphs, and the samples each covers: bit `2 × row + column`.
+const BLOCKS: [(char, u8); 17] = [
+    ('▄', 0xf0),
+    ('▌', 0x55),
+    ('▂', 0xc0),
+    ('▆', 0xfc),
+    ('▘', 0x05),
+    ('▝', 0x0a),
+    ('▖', 0x50),
+    ('▗', 0xa0),
+    ('▞', 0x5a),
+    // With two colours to choose, the rest repeat those above.
+    ('▀', 0x0f),
+    ('▐', 0xaa),
+    ('▟', 0xfa),
+    ('▙', 0xf5),
+    ('▜', 0xaf),
+    ('▛', 0x5f),
+    ('█', 0xff),
+    (' ', 0x00),
+];
+const TWO_COLOR_BLOCKS: usize = 9;
+
+/// The bit of each sample in a Braille pattern.
+const BRAILLE: [u32; 8] = [0x01, 0x08, 0x02, 0x10, 0x04, 0x20, 0x40, 0x80];
+
+/// Squared colour error that a block glyph must save to be worth more than the ramp.
+const EDGE_CONTRAST: f32 = 400.0;
+
+fn mask(samples: &[Sample; 8], test: impl Fn(&Sample) -> bool) -> u8 {
+    (0..8).fold(0, |mask, i| mask | u8::from(test(&samples[i])) << i)
+}
+
+fn chosen<T>(items: &[T; 8], mask: u8) -> impl Iterator<Item = &T> {
+    (0..8)
+        .filter(move |i| mask >> i & 1 == 1)
+        .map(|i| &items[i])
+}
+
+fn mean(samples: &[Sample; 8], mask: u8) -> Rgb {
+    let sum: Vec3 = chosen(samples, mask).map(|s| s.color.to_vec()).sum();
+    Rgb::from_vec(sum / mask.count_ones() as f32)
+}
+
+fn ramp(samples: &[Sample; 8], solid: u8) -> char {
+    let light: usize = chosen(samples, solid).map(|s| usize::from(s.light)).sum();
+    RAMP[light * RAMP.len() / (8 * 256)].into()
+}
+
+/// The colour behind a character that stands in this cell, if a shape fills most of it.
+pub(crate) fn ground(samples: &[Sample; 8]) -> Option<Rgb> {
+    let solid = mask(samples, Sample::is_solid);
+    (solid.count_ones() > 4).then(|| mean(samples, solid))
+}
+
+/// The glyph and colours nearest to a cell's samples, or `None` if it shows nothing.
+pub(crate) fn look(samples: &[Sample; 8], filled: bool, backdrop: Option<Rgb>) -> Option<Look> {
+    let (solid, dots) = (
+        mask(samples, Sample::is_solid),
+        mask(samples, Sample::is_dot),
+    );
+    // On a shape's edge a line gives way, or it would bite a whole cell out of the outline.
+    if dots != 0 && (solid.count_ones() < 2 || solid | dots == 0xff) {
+        return Some(Look {
+            glyph: char::from_u32(0x2800 + chosen(&BRAILLE, dots).sum::<u32>())?,
+            fg: mean(samples, dots),
+            bg: ground(samples).filter(|_| filled).or(backdrop),
+        });
+    }
+    if solid == 0 {
+        return None;
+    }
+    if filled && (solid == 0xff || backdrop.is_some()) {
+        return Some(two_colors(samples, solid, backdrop.unwrap_or_default()));
+    }
+    let glyph = match filled {
+        true => {
+            (BLOCKS
+                .iter()
+                .min_by_key(|(_, block)| (block ^ solid).count_ones()))?
+            .0
+        }
+        false => ramp(samples, solid),
+    };
+    let fg = mean(samples, solid);
+    (glyph != ' ').then_some(Look {
+        glyph,
+        fg,
+        bg: None,
+    })
+}
+
+/// The least-squares split of a cell into a block glyph and its background.
+fn two_colors(samples: &[Sample; 8], solid: u8, backdrop: Rgb) -> Look {
+    let colors = samples.map(|s| if s.is_solid() { s.color } else { backdrop }.to_vec());
+    let total: Vec3 = colors.iter().sum();
+    let average = total / 8.0;
+    let spread: f32 = colors.iter().map(|c| c.distance_squared(average)).sum();
+    let bg = Rgb::from_vec(average);
+    if spread < EDGE_CONTRAST {
+        return Look {
+            glyph: if solid == 0xff {
+                ramp(samples, solid)
+            } else {
+                ' '
+            },
+            fg: bg.mix(Rgb::hex(0xff_ffff), 0.1),
+            bg: Some(bg),
+        };
+    }
+    let mut best = (0.0, ' ', average, average);
+    for &(glyph, block) in &BLOCKS[..TWO_COLOR_BLOCKS] {
+        let count = block.count_ones() as f32;
+        let inside: Vec3 = chosen(&colors, block).sum();
+        let (fg, bg) = (inside / count, (total - inside) / (8.0 - count));
+        let saved = fg.distance_squared(bg) * count * (8.0 - count);
+        if saved > best.0 {
+            best = (saved, glyph, fg, bg);
+        }
+    }
+    Look {
+        glyph: best.1,
+        fg: Rgb::from_vec(best.2),
+        bg: Some(Rgb::from_vec(best.3)),
+    }
+}

@@ -1,0 +1,263 @@
+//! A scene as a picture: figures, a camera that keeps up, and scenery.
+
+mod figure;
+mod rig;
+mod scenery;
+
+use std::collections::BTreeMap;
+
+use ratatui_core::buffer::Buffer;
+use ratatui_core::layout::Rect;
+use ratatui_core::widgets::Widget;
+use towline::glam::DVec3;
+use towline::{NodeId, Scene};
+
+pub use self::figure::Figure;
+use self::figure::including;
+pub use self::rig::Shot;
+use self::rig::{Framing, Rig};
+use self::scenery::{SKY, Wake};
+use crate::{Canvas, Colors, Frame, Light, Rgb, text};
+
+const LINK: Rgb = Rgb::hex(0x7d_e8a8);
+const LABEL: Rgb = Rgb::hex(0xdc_e2f4);
+
+/// In columns, at the distance of the focus.
+const MARKER_RADIUS: f64 = 1.4;
+
+/// Shows a scene: give nodes a [`Figure`], then draw it or render its [`widget`](Self::widget).
+///
+/// It only reads the scene. The camera and the trails go by the scene's clock, so they stand still
+/// while it does. A frame costs in proportion to the number of figures.
+///
+/// ```
+/// use towline::{Pose, Scene};
+/// use towline_term::{Colors, Figure, Rgb, Shape, Viewer};
+///
+/// let mut scene = Scene::new();
+/// let tug = scene.spawn(Pose::IDENTITY)?;
+/// let mut viewer = Viewer::new(Colors::None);
+/// viewer.set_figure(tug, Figure::shape(Shape::ship([5.0, 3.0, 8.0]), Rgb(255, 170, 60)));
+/// let rows: Vec<String> = viewer.draw(&scene, 60, 20).rows().collect();
+/// assert!(rows[10].trim().len() > 10);
+/// # Ok::<(), towline::Error>(())
+/// ```
+#[derive(Debug, Clone)]
+pub struct Viewer {
+    figures: BTreeMap<NodeId, (Figure, Wake)>,
+    rig: Rig,
+    time: f64,
+    light: Light,
+    shows_links: bool,
+    shows_trails: bool,
+    shows_labels: bool,
+    shows_scenery: bool,
+    colors: Colors,
+    canvas: Canvas,
+    /// The cells that a label has taken.
+    labelled: Vec<bool>,
+}
+
+impl Viewer {
+    /// A viewer with no figures, a fitted camera, and trails and scenery shown.
+    pub fn new(colors: Colors) -> Self {
+        Self {
+            figures: BTreeMap::new(),
+            rig: Rig::default(),
+            time: 0.0,
+            light: Light::default(),
+            shows_links: false,
+            shows_trails: true,
+            shows_labels: false,
+            shows_scenery: true,
+            colors,
+            canvas: Canvas::new(0, 0, colors),
+            labelled: Vec::new(),
+        }
+    }
+
+    /// Sets how `node` is drawn; `None` stops drawing it. A figure is dropped when its node dies.
+    pub fn set_figure(&mut self, node: NodeId, figure: impl Into<Option<Figure>>) {
+        let old = self.figures.remove(&node);
+        if let Some(figure) = figure.into() {
+            let wake = old.filter(|_| figure.has_trail).map(|(_, wake)| wake);
+            self.figures
+                .insert(node, (figure, wake.unwrap_or_default()));
+        }
+    }
+
+    /// What the camera keeps in the picture.
+    pub fn shot(&self) -> Shot {
+        self.rig.shot
+    }
+
+    /// Cuts to another shot, and undoes any orbit and zoom.
+    pub fn set_shot(&mut self, shot: Shot) {
+        self.rig.cut_to(shot);
+    }
+
+    /// Moves the camera round what it looks at, by radians to the right and upward.
+    pub fn orbit(&mut self, right: f64, up: f64) {
+        self.rig.orbit(right, up);
+    }
+
+    /// Moves the camera `factor` times nearer, to between 1/50 and 200 times the shot's own view.
+    pub fn zoom(&mut self, factor: f64) {
+        self.rig.zoom(factor);
+    }
+
+    /// Sets the light (default upper left).
+    pub fn set_light(&mut self, light: Light) {
+        self.light = light;
+    }
+
+    /// Shows or hides a line from each figure to its node's parent.
+    pub fn show_links(&mut self, show: bool) {
+        self.shows_links = show;
+    }
+
+    /// Shows or hides the last eight seconds' track of each figure that has a trail.
+    pub fn show_trails(&mut self, show: bool) {
+        self.shows_trails = show;
+    }
+
+    /// Shows or hides labels. One that would cover another is left out.
+    pub fn show_labels(&mut self, show: bool) {
+        self.shows_labels = show;
+    }
+
+    /// Shows or hides the night sky and the floor, which need 256 colours or more. Without them the
+    /// terminal's own background shows.
+    pub fn show_scenery(&mut self, show: bool) {
+        self.shows_scenery = show;
+    }
+
+    /// Brings the trails and the camera up to the scene's time.
+    ///
+    /// Drawing does this too. Call it after steps that are not drawn, or trails cut corners.
+    pub fn observe(&mut self, scene: &Scene) {
+        let elapsed = scene.time() - std::mem::replace(&mut self.time, scene.time());
+        let has_rewound = elapsed < 0.0;
+        if has_rewound {
+            self.rig.forget_motion();
+        }
+        let (mut everything, mut subject_radius) = (None, 0.0);
+        self.figures.retain(|&node, (figure, wake)| {
+            if has_rewound || scene.jumped(node) {
+                wake.clear();
+            }
+            if let Some(position) = scene.world_position(node).filter(|_| figure.has_trail) {
+                wake.record(scene.time(), position);
+            }
+            if let Some(bounds) = figure.bounds(scene, node) {
+                let trail = wake.points().filter(|_| self.shows_trails);
+                everything = Some(
+                    trail
+                        .chain(bounds)
+                        .fold(everything.unwrap_or(bounds), including),
+                );
+                if self.rig.shot == Shot::Chase(node) {
+                    subject_radius = figure.radius(scene, node, bounds);
+                }
+            }
+            scene.contains(node)
+        });
+        self.rig
+            .track(scene, everything, subject_radius, elapsed.max(0.0));
+    }
+
+    /// Draws the scene as it is now, at this many columns and rows.
+    pub fn draw(&mut self, scene: &Scene, width: u16, height: u16) -> &mut Frame {
+        self.observe(scene);
+        let size = (width.min(Canvas::MAX_SIDE), height.min(Canvas::MAX_SIDE));
+        if self.canvas.size() != size {
+            self.canvas = Canvas::new(width, height, self.colors);
+        }
+        let framing = self.rig.frame(scene.axes().up(), size);
+        let has_scenery = self.shows_scenery && self.colors.fills_cells();
+
+        let canvas = &mut self.canvas;
+        canvas.set_light(self.light);
+        canvas.set_backdrop(has_scenery.then_some(SKY));
+        canvas.set_fog(framing.distance, 6.0 * framing.distance);
+        canvas.clear(framing.camera);
+        if has_scenery {
+            scenery::draw_stars(canvas, &framing);
+            scenery::draw_floor(canvas, &framing);
+        }
+        let marker_radius = MARKER_RADIUS * framing.distance / framing.camera.focal_length;
+        for (&node, (figure, wake)) in &self.figures {
+            let Some(position) = scene.world_position(node) else {
+                continue;
+            };
+            figure.draw(scene, node, marker_radius, canvas);
+            if self.shows_trails {
+                wake.draw(canvas, self.time, position, figure.color);
+            }
+            let parent = scene.parent(node).filter(|_| self.shows_links);
+            if let Some(parent) = parent.and_then(|parent| scene.world_position(parent)) {
+                canvas.line(position, parent, LINK);
+            }
+        }
+        canvas.finish();
+        if self.shows_labels {
+            self.print_labels(scene, &framing);
+        }
+        self.canvas.frame_mut()
+    }
+
+    /// A ratatui widget that draws the scene to fill its area.
+    pub fn widget<'a>(&'a mut self, scene: &'a Scene) -> impl Widget + 'a {
+        SceneWidget {
+            viewer: self,
+            scene,
+        }
+    }
+
+    fn print_labels(&mut self, scene: &Scene, framing: &Framing) {
+        let (width, height) = self.canvas.size();
+        let width = usize::from(width);
+        self.labelled.clear();
+        self.labelled.resize(width * usize::from(height), false);
+        for (&node, (figure, _)) in &self.figures {
+            let (Some(label), Some([low, high])) = (&figure.label, figure.bounds(scene, node))
+            else {
+                continue;
+            };
+            let top: DVec3 =
+                low.midpoint(high) + framing.up * (high - low).dot(framing.up.abs()) / 2.0;
+            let Some((column, row)) = self.canvas.cell_of(top) else {
+                continue;
+            };
+            let length = text::clusters(label)
+                .map(|(_, width)| width)
+                .sum::<usize>()
+                .min(width);
+            let start = usize::from(column)
+                .saturating_sub(length / 2)
+                .min(width - length);
+            let row = row.saturating_sub(1);
+            let taken = &mut self.labelled[usize::from(row) * width..][..width];
+            let with_margin = start.saturating_sub(1)..(start + length + 1).min(width);
+            if !taken[with_margin].contains(&true) {
+                taken[start..start + length].fill(true);
+                let color = figure.color.mix(LABEL, 0.5);
+                self.canvas
+                    .frame_mut()
+                    .print(start as u16, row, label, color);
+            }
+        }
+    }
+}
+
+struct SceneWidget<'a> {
+    viewer: &'a mut Viewer,
+    scene: &'a Scene,
+}
+
+impl Widget for SceneWidget<'_> {
+    fn render(self, area: Rect, buffer: &mut Buffer) {
+        let frame: &Frame = self.viewer.draw(self.scene, area.width, area.height);
+        frame.render(area, buffer);
+    }
+}

@@ -1,0 +1,198 @@
+//! The viewer's camera: what it frames, and how the user has turned it.
+
+use std::f64::consts::TAU;
+
+use towline::glam::DVec3;
+use towline::math::{axis_angle, exp2, sin_cos};
+use towline::{NodeId, Scene};
+
+use crate::Camera;
+
+/// What a [`Viewer`](crate::Viewer)'s camera keeps in the picture.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Shot {
+    /// Every figure and trail.
+    #[default]
+    Fit,
+    /// One node, from its quarter, swinging round as it turns. While the node is dead or has no
+    /// pose, this is `Fit`.
+    Chase(NodeId),
+}
+
+/// Radians round the up axis and above the horizon, before the user orbits.
+const FIT_ANGLES: (f64, f64) = (0.5, 0.33);
+const TOP_DOWN_ANGLES: (f64, f64) = (0.0, 1.0);
+const CHASE_ANGLES: (f64, f64) = (0.75, 0.36);
+const STEEPEST: f64 = 1.5;
+
+/// In radii of the subject: how far off the camera is, and how far astern it looks.
+const CHASE_DISTANCE: f64 = 6.5;
+const CHASE_ASTERN: f64 = 2.6;
+
+/// Seconds in which the camera closes half the gap.
+const SWING_HALF_LIFE: f64 = 0.7;
+const SHRINK_HALF_LIFE: f64 = 3.0;
+
+#[derive(Debug, Clone)]
+pub(super) struct Rig {
+    pub(super) shot: Shot,
+    yaw: f64,
+    pitch: f64,
+    zoom: f64,
+    /// Grows at once and shrinks slowly, so that nothing leaves and the picture does not pump.
+    bounds: Option<[DVec3; 2]>,
+    subject: Option<Subject>,
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Subject {
+    position: DVec3,
+    radius: f64,
+    heading: DVec3,
+}
+
+/// The camera of one frame.
+pub(super) struct Framing {
+    pub(super) camera: Camera,
+    pub(super) focus: DVec3,
+    pub(super) distance: f64,
+    pub(super) up: DVec3,
+    /// The height along `up` of the lowest thing.
+    pub(super) floor: f64,
+}
+
+impl Default for Rig {
+    fn default() -> Self {
+        Self {
+            shot: Shot::Fit,
+            yaw: 0.0,
+            pitch: 0.0,
+            zoom: 1.0,
+            bounds: None,
+            subject: None,
+        }
+    }
+}
+
+impl Rig {
+    pub(super) fn cut_to(&mut self, shot: Shot) {
+        *self = Self {
+            shot,
+            ..Self::default()
+        };
+    }
+
+    pub(super) fn forget_motion(&mut self) {
+        (self.bounds, self.subject) = (None, None);
+    }
+
+    pub(super) fn orbit(&mut self, yaw: f64, pitch: f64) {
+        if (yaw + pitch).is_finite() {
+            self.yaw = (self.yaw + yaw) % TAU;
+            let base = self.subject.map_or(FIT_ANGLES, |_| CHASE_ANGLES).1;
+            self.pitch = (self.pitch + pitch).clamp(-STEEPEST - base, STEEPEST - base);
+        }
+    }
+
+    pub(super) fn zoom(&mut self, factor: f64) {
+        if factor > 0.0 {
+            self.zoom = (self.zoom * factor).clamp(0.02, 200.0);
+        }
+    }
+
+    /// Catches up with the scene, `elapsed` seconds after the last time.
+    pub(super) fn track(
+        &mut self,
+        scene: &Scene,
+        everything: Option<[DVec3; 2]>,
+        subject_radius: f64,
+        elapsed: f64,
+    ) {
+        let closed = |half_life: f64| 1.0 - exp2(-elapsed / half_life);
+        if let Some([low, high]) = everything {
+            let [old_low, old_high] = self.bounds.unwrap_or([low, high]);
+            let share = closed(SHRINK_HALF_LIFE);
+            self.bounds = Some([
+                old_low.lerp(low, share).min(low),
+                old_high.lerp(high, share).max(high),
+            ]);
+        }
+
+        let pose = match self.shot {
+            Shot::Chase(node) => scene.world_pose(node).zip(scene.node_axes(node)),
+            Shot::Fit => None,
+        };
+        self.subject = pose.map(|(pose, axes)| {
+            let (up, before) = (scene.axes().up(), self.subject);
+            let level = |v: DVec3| v.reject_from_normalized(up);
+            let nose = level(pose.rotation * axes.forward());
+            let heading = before.map_or(nose, |s| s.heading.lerp(nose, closed(SWING_HALF_LIFE)));
+            let radius = if subject_radius > 0.0 {
+                subject_radius
+            } else {
+                1.0
+            };
+            Subject {
+                position: pose.position,
+                radius: before.map_or(radius, |s| s.radius + (radius - s.radius) * closed(1.0)),
+                heading: heading.normalize_or(scene.axes().forward()),
+            }
+        });
+    }
+
+    pub(super) fn frame(&self, up: DVec3, (columns, rows): (u16, u16)) -> Framing {
+        let [low, high] = self.bounds.unwrap_or_default();
+        let half = (high - low) / 2.0;
+        let half = if half == DVec3::ZERO {
+            DVec3::ONE
+        } else {
+            half
+        };
+        let centre = low.midpoint(high);
+        // Half the canvas in column widths, and a lens that shows the same on any terminal.
+        let (half_width, half_height) = (f64::from(columns.max(1)) / 2.0, f64::from(rows.max(1)));
+        let focal_length = (1.7 * half_width).min(2.9 * half_height);
+
+        let (front, (yaw, pitch)) = match self.subject {
+            Some(subject) => (subject.heading, CHASE_ANGLES),
+            None if up.z != 0.0 => (DVec3::NEG_Y, TOP_DOWN_ANGLES),
+            None => (DVec3::Z, FIT_ANGLES),
+        };
+        let (rise, run) = sin_cos((pitch + self.pitch).clamp(-STEEPEST, STEEPEST));
+        let back = axis_angle(up, yaw + self.yaw) * front * run + up * rise;
+
+        let (focus, distance) = match self.subject {
+            Some(Subject {
+                position,
+                radius,
+                heading,
+            }) => {
+                let astern = CHASE_ASTERN * radius / self.zoom.max(1.0).powi(2);
+                (position - heading * astern, CHASE_DISTANCE * radius)
+            }
+            None => {
+                let right = up.cross(back).normalize();
+                // The distance at which the box just touches the plane through an edge of the view.
+                let clearance = |side: DVec3, room: f64| {
+                    let reach = |side: DVec3| (side * (focal_length / room) + back).abs().dot(half);
+                    reach(side).max(reach(-side))
+                };
+                let across = clearance(right, half_width);
+                (
+                    centre,
+                    1.08 * across.max(clearance(back.cross(right), half_height)),
+                )
+            }
+        };
+        let distance = distance / self.zoom;
+        Framing {
+            camera: Camera::looking_at(focus + back * distance, focus, up)
+                .focal_length(focal_length),
+            focus,
+            distance,
+            up,
+            floor: centre.dot(up) - half.dot(up.abs()),
+        }
+    }
+}
