@@ -125,6 +125,9 @@ impl Scene {
             let Some(handlers) = self.state.tables.handlers.of(cause.node).cloned() else {
                 continue;
             };
+            if cause.kind == EventKind::PathComplete {
+                self.settle_landing(cause.node);
+            }
             for handler in handlers.iter() {
                 if !self.triggers(&cause, handler) {
                     continue;

@@ -6,10 +6,19 @@ use glam::DVec3;
 
 use super::Scene;
 use crate::event::Cause;
+use crate::hierarchy::Hierarchy;
 use crate::math::unit;
 use crate::path::{Anchor, Grave, Place, Progress};
-use crate::store::Slot;
-use crate::{EventKind, Pose, Target};
+use crate::store::{Slot, Table};
+use crate::{EventKind, NodeId, Pose, Surface, Target};
+
+/// Where a path ended in this step, kept until the mover's handlers run.
+#[derive(Debug, Clone)]
+pub(super) struct Landing {
+    target: Target,
+    parent: Option<Slot>,
+    position: DVec3,
+}
 
 impl Scene {
     /// Notes what a flight aims at.
@@ -135,22 +144,7 @@ impl Scene {
         let parent = hierarchy.frame(slot);
         route.restart(start);
         for knot in tables.flights.get(slot)?.path.knots.iter() {
-            let place = knot.target.place;
-            let point = match knot.target.anchor {
-                Anchor::Parent => place.point(|| None)?,
-                Anchor::World => hierarchy.point_under(parent, place.point(|| None)?).ok()?,
-                Anchor::Socket(..) => return None,
-                Anchor::Node(node) => {
-                    let target = hierarchy.posed(node)?;
-                    let point = place.point(|| tables.surfaces.get(target))?;
-                    if Some(target) == parent {
-                        point
-                    } else {
-                        let world = hierarchy.refresh(target).point(point);
-                        hierarchy.point_under(parent, world).ok()?
-                    }
-                }
-            };
+            let point = locate(hierarchy, &tables.surfaces, parent, &knot.target)?;
             route.push(point, knot.ends_leg);
         }
         Some(())
@@ -197,6 +191,7 @@ impl Scene {
                     .on_path(&flight.name);
                 self.scratch.raised.push(cause);
                 self.place_on_route(slot, 1.0);
+                self.note_landing(slot);
                 self.end_flight(slot);
             }
             Progress::Lapped(late) => {
@@ -204,6 +199,40 @@ impl Scene {
                 self.launch(slot, late);
                 self.advance_flight(slot, 0.0);
             }
+        }
+    }
+
+    fn note_landing(&mut self, slot: Slot) {
+        let tables = &self.state.tables;
+        if tables.handlers.contains(slot)
+            && let Some(last) = tables
+                .flights
+                .get(slot)
+                .and_then(|flight| flight.path.knots.last())
+        {
+            let landing = Landing {
+                target: last.target.clone(),
+                parent: self.hierarchy.frame(slot),
+                position: self.hierarchy.local(slot).position,
+            };
+            self.scratch
+                .landings
+                .insert(self.hierarchy.id(slot), landing);
+        }
+    }
+
+    /// Puts a mover back on its last target, which the handlers before its own may have moved.
+    pub(super) fn settle_landing(&mut self, node: NodeId) {
+        let (hierarchy, surfaces) = (&mut self.hierarchy, &self.state.tables.surfaces);
+        if let Some(slot) = hierarchy.posed(node)
+            && self.scratch.landings.of(node).is_some()
+            && let Some(landing) = self.scratch.landings.remove(slot)
+            && (landing.parent, landing.position)
+                == (hierarchy.frame(slot), hierarchy.local(slot).position)
+            && let Some(position) = locate(hierarchy, surfaces, landing.parent, &landing.target)
+            && position.is_finite()
+        {
+            hierarchy.set_position(slot, position);
         }
     }
 
@@ -239,4 +268,28 @@ impl Scene {
         let outcome = pose.checked().map(|pose| self.hierarchy.drive(slot, &pose));
         self.warn_of_overflow(slot, outcome);
     }
+}
+
+/// Where a target is now in the frame of `parent`, if it is ready.
+#[inline]
+fn locate(
+    hierarchy: &mut Hierarchy,
+    surfaces: &Table<Surface>,
+    parent: Option<Slot>,
+    target: &Target,
+) -> Option<DVec3> {
+    let world = match target.anchor {
+        Anchor::Parent => return target.place.point(|| None),
+        Anchor::Socket(..) => return None,
+        Anchor::World => target.place.point(|| None)?,
+        Anchor::Node(node) => {
+            let slot = hierarchy.posed(node)?;
+            let point = target.place.point(|| surfaces.get(slot))?;
+            if Some(slot) == parent {
+                return Some(point);
+            }
+            hierarchy.refresh(slot).point(point)
+        }
+    };
+    hierarchy.point_under(parent, world).ok()
 }

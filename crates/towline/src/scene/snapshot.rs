@@ -65,6 +65,7 @@ impl Scene {
         self.order.invalidate();
         let (scratch, tables) = (&mut self.scratch, &self.state.tables);
         scratch.redos.clear();
+        scratch.landings.clear();
         for set in [
             &mut scratch.relinked,
             &mut scratch.jumping,
@@ -80,6 +81,9 @@ impl Scene {
             .filter(|(_, follower)| follower.follow.extras().socket.is_some())
         {
             scratch.socketed.insert(node.index());
+        }
+        for node in tables.jumps.nodes() {
+            scratch.jumping.insert(node.index());
         }
         for row in 0..tables.flights.len() {
             self.note_flight(self.state.tables.flights.nodes()[row].index());

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
+use super::flights::Landing;
 use super::follows::Redo;
 use super::helms::Course;
 use crate::event::Cause;
@@ -187,6 +188,7 @@ pub(super) struct Scratch {
     pub(super) jumping: Bits,
     pub(super) jumped: Bits,
     pub(super) redos: Table<Redo>,
+    pub(super) landings: Table<Landing>,
     /// The followers that handlers have given new targets in this step.
     pub(super) relinked: Bits,
     /// Events of one stage, to be raised in the order of their nodes.

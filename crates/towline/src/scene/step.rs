@@ -137,6 +137,7 @@ impl Scene {
         }
         let scratch = &mut self.scratch;
         scratch.redos.clear();
+        scratch.landings.clear();
         scratch.jumped.clear();
         scratch.jumped.absorb(&mut scratch.jumping);
         (self.state.clock.stage, self.state.clock.dt) = (Stage::Between, 0.0);
