@@ -197,7 +197,11 @@ impl Recorder {
             history
                 .samples
                 .recent(back)
-                .is_some_and(|sample| sample.pose == pose)
+                .is_some_and(|sample| match self.keep_seconds {
+                    Some(_) => sample.pose == pose,
+                    // Only cars read this history, and turning on the spot is nothing to them.
+                    None => sample.pose.position == pose.position,
+                })
         };
         let jumped = self.jump != DVec3::ZERO && !history.is_empty();
         let departure = Pose {

@@ -57,7 +57,9 @@ impl Flight {
         } else {
             0.0
         };
-        (self.start, self.duration, self.fixed_route) = (start, Some(duration), None);
+        // Every lap but the first starts in the same place, and can keep the measured route.
+        self.fixed_route.take_if(|_| start != self.start);
+        (self.start, self.duration) = (start, Some(duration));
     }
 
     /// Replaces the targets for which `replace` has another, and says whether there were any.
