@@ -1,0 +1,21 @@
+//! The drivers, through the public API: velocities, follows, trails, the helm, paths, surfaces,
+//! tweens, handlers and saving. Expected values are worked by hand or come from a separate model.
+
+// The models use the platform's trigonometry on purpose: it is not the code under test.
+#![allow(clippy::disallowed_methods)]
+
+mod allocation;
+mod ease;
+mod follow;
+mod handlers;
+mod helm;
+mod history;
+mod order;
+mod paths;
+mod saving;
+mod step;
+mod support;
+mod surfaces;
+mod trails;
+mod tweens;
+mod world;
