@@ -80,3 +80,14 @@ pub use surface::{Shape, Spot, Surface};
 pub use trail::{Car, Trail};
 pub use tween::Tween;
 pub use velocity::Velocity;
+
+/// Compiles and runs the snippets of the manual.
+#[cfg(doctest)]
+mod manual {
+    #[doc = include_str!("../../../docs/follow.md")]
+    struct Follow;
+    #[doc = include_str!("../../../docs/paths.md")]
+    struct Paths;
+    #[doc = include_str!("../../../docs/trails.md")]
+    struct Trails;
+}
