@@ -91,7 +91,8 @@ pub trait TowlineCommands: Post {
     /// the core offers: handlers, several named paths, pausing.
     ///
     /// Poses, links and despawns that result reach the ECS. The closure must not restore or
-    /// replace the scene, or take its events or changes.
+    /// replace the scene, or take its events or changes. As a handler can move anything, the plugin
+    /// from then on also compares the local pose of each entity that moves.
     ///
     /// ```
     /// # use bevy_ecs::prelude::*;

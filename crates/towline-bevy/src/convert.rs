@@ -1,17 +1,19 @@
 //! Between Bevy's f32 transforms and towline's f64 poses.
 
-use bevy_math::{DQuat, Quat};
+use bevy_math::{DMat3, DQuat, Quat, Vec3, Vec3A};
 use bevy_transform::components::Transform;
 use towline::Pose;
 
+#[inline]
 pub(crate) fn to_pose(transform: &Transform) -> Pose {
     Pose::new(
         transform.translation.as_dvec3(),
-        transform.rotation.as_dquat(),
+        widen(transform.rotation),
         transform.scale.as_dvec3(),
     )
 }
 
+#[inline]
 pub(crate) fn to_transform(pose: &Pose) -> Transform {
     Transform {
         translation: pose.position.as_vec3(),
@@ -22,12 +24,13 @@ pub(crate) fn to_transform(pose: &Pose) -> Transform {
 
 /// `pose` with the channels that were edited between `before` and `after`. The others keep their
 /// f64 precision.
+#[inline]
 pub(crate) fn with_edits(mut pose: Pose, before: &Transform, after: &Transform) -> Pose {
     if after.translation != before.translation {
         pose.position = after.translation.as_dvec3();
     }
     if after.rotation != before.rotation {
-        pose.rotation = after.rotation.as_dquat();
+        pose.rotation = widen(after.rotation);
     }
     if after.scale != before.scale {
         pose.scale = after.scale.as_dvec3();
@@ -36,6 +39,7 @@ pub(crate) fn with_edits(mut pose: Pose, before: &Transform, after: &Transform) 
 }
 
 /// Copies to `onto` the channels that differ between `before` and `after`.
+#[inline]
 pub(crate) fn copy_edits(onto: &mut Transform, before: &Transform, after: &Transform) {
     if after.translation != before.translation {
         onto.translation = after.translation;
@@ -50,12 +54,38 @@ pub(crate) fn copy_edits(onto: &mut Transform, before: &Transform, after: &Trans
 
 /// `pose` in f32. The scene normalises rotations, so one that came from `source` is given back with
 /// its own bits: otherwise a resting entity would seem to have turned.
+#[inline]
 pub(crate) fn round_trip(pose: &Pose, source: &Transform) -> Transform {
     let mut transform = to_transform(pose);
     if transform.rotation != source.rotation && is_normalised(pose.rotation, source.rotation) {
         transform.rotation = source.rotation;
     }
     transform
+}
+
+/// A unit `Quat` is of unit length only to f32 rounding. Two terms of the series for `1 / √x` mend
+/// that without a root or a division, and any other length is left to the scene.
+#[inline]
+fn widen(rotation: Quat) -> DQuat {
+    let rotation = rotation.as_dquat();
+    let excess = rotation.length_squared() - 1.0;
+    match excess.abs() < 1e-6 {
+        true => rotation * (1.0 - excess * (0.5 - 0.375 * excess)),
+        false => rotation,
+    }
+}
+
+/// The rotation in `matrix`, if it is one times `scale` to f32 rounding.
+#[inline]
+pub(crate) fn rotation_of(matrix: &DMat3, scale: Vec3) -> Option<Quat> {
+    let inverse = Vec3A::from(scale).recip();
+    let x = matrix.x_axis.as_vec3a() * inverse.x;
+    let y = matrix.y_axis.as_vec3a() * inverse.y;
+    let z = matrix.z_axis.as_vec3a() * inverse.z;
+    // Only in a rotation is each axis the cross product of the other two.
+    let error = (x.cross(y) - z).abs() + (y.cross(z) - x).abs() + (z.cross(x) - y).abs();
+    let is_rotation = error.cmplt(Vec3A::splat(2e-6)).all() && x.abs().max_element() > 0.5;
+    is_rotation.then(|| Quat::from_rotation_axes(x.into(), y.into(), z.into()))
 }
 
 fn is_normalised(rotation: DQuat, source: Quat) -> bool {

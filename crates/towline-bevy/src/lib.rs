@@ -44,6 +44,7 @@ mod interpolate;
 mod links;
 mod mirror;
 mod path;
+mod place;
 mod plugin;
 mod read;
 mod relink;

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use bevy_ecs::change_detection::Tick;
 use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
 use towline::{Axes, Error, Event, EventKind, NodeId, Scene};
@@ -20,6 +21,9 @@ pub struct Towline {
     pub(crate) outbox: Outbox,
     /// Named descendants that something refers to, each with its entity once that exists.
     pub(crate) sockets: BTreeMap<(Entity, String), Option<Entity>>,
+    pub(crate) last_read: Tick,
+    /// The tick of the last write to transforms, if every one that bears it holds no edit.
+    pub(crate) last_write: Option<Tick>,
 }
 
 /// What the ECS has yet to be told.
@@ -35,6 +39,7 @@ pub(crate) struct Outbox {
     /// Nodes that were handed to a caller's closure: its handlers may change their owner silently.
     pub(crate) scripted: Vec<NodeId>,
     pub(crate) check_scripted: bool,
+    pub(crate) has_scripts: bool,
 }
 
 #[derive(Clone)]
@@ -49,6 +54,9 @@ pub(crate) struct Slot {
     pub(crate) attached: bool,
     /// The node that was named, if it was attached to a socket.
     pub(crate) model: Option<NodeId>,
+    /// Whether the scene may hold a local pose that did not come from a component. Most nodes'
+    /// never does, and theirs need neither merging nor writing back.
+    pub(crate) driven: bool,
     pub(crate) scripted: bool,
 }
 
@@ -60,6 +68,7 @@ impl Slot {
         frame: None,
         attached: false,
         model: None,
+        driven: false,
         scripted: false,
     };
 }
@@ -153,6 +162,8 @@ impl Towline {
             table: Table::default(),
             outbox: Outbox::default(),
             sockets: BTreeMap::new(),
+            last_read: Tick::new(0),
+            last_write: None,
         }
     }
 
@@ -314,6 +325,7 @@ impl Towline {
             EventKind::Detached if !slot.attached => return,
             EventKind::Attached | EventKind::Detached => {
                 slot.model = None;
+                slot.driven |= event.kind() == EventKind::Detached;
                 slot.attached = event.kind() == EventKind::Attached;
                 self.outbox.relinked.push(slot.node);
             }

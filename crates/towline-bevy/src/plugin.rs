@@ -12,7 +12,7 @@ use towline::Axes;
 
 use crate::inbox::{self, Inbox};
 use crate::interpolate::{self, Glides};
-use crate::{Towline, TowlineEvent, read, write};
+use crate::{Towline, TowlineEvent, place, read, write};
 
 /// The plugin's stages, in the order they run.
 ///
@@ -124,7 +124,7 @@ fn add_stages<M>(app: &mut App, schedule: InternedScheduleLabel, step: impl Into
         (
             read::read.in_set(Read),
             step.in_set(Step),
-            (write::transforms, write::helms, write::links, write::events)
+            (place::transforms, write::helms, write::links, write::events)
                 .chain()
                 .in_set(Write),
         ),

@@ -1,6 +1,7 @@
 //! From the ECS into the scene.
 
 use bevy_ecs::prelude::*;
+use bevy_ecs::system::SystemChangeTick;
 use bevy_transform::components::Transform;
 use towline::{Error, NodeId, Pose};
 
@@ -44,11 +45,13 @@ type LocalEdited = (With<AttachedTo>, Changed<LocalTransform>);
 
 fn read_poses(
     mut towline: ResMut<Towline>,
-    transforms: Query<(Entity, &Transform), Edited>,
-    locals: Query<(Entity, &LocalTransform), LocalEdited>,
+    transforms: Query<(Entity, Ref<Transform>), Edited>,
+    locals: Query<(Entity, Ref<LocalTransform>), LocalEdited>,
     poseless: Query<Entity, (With<Tracked>, Without<Transform>)>,
+    ticks: SystemChangeTick,
 ) {
     let towline = &mut *towline;
+    towline.last_read = ticks.this_run();
     for entity in &poseless {
         if let Some(node) = towline.node(entity)
             && towline.scene.local(node).is_some()
@@ -58,16 +61,25 @@ fn read_poses(
         }
     }
     locals.iter().for_each(|(entity, local)| {
-        if let Some(slot) = towline.table.of(entity)
-            && slot.attached
-            && let node = slot.node
-            && let Err(error) = towline.set_local(node, local)
-        {
+        let Some(slot) = towline.table.of(entity).filter(|slot| slot.attached) else {
+            return;
+        };
+        let node = slot.node;
+        // Any of these may be our own write.
+        let outcome = match slot.driven || towline.outbox.has_scripts || local.is_added() {
+            true => towline.set_local(node, &local),
+            false => towline.scene.set_local(node, to_pose(&local)),
+        };
+        if let Err(error) = outcome {
             towline.refuse(entity, error);
         }
     });
     let mut world_edits = Vec::new();
-    transforms.iter().for_each(|(entity, transform)| {
+    let last_write = towline.last_write;
+    let edited = transforms.iter();
+    let edited = edited.filter(|(_, transform)| Some(transform.last_changed()) != last_write);
+    edited.for_each(|(entity, transform)| {
+        let transform = transform.into_inner();
         let Some(slot) = towline.table.of(entity) else {
             return;
         };
@@ -111,6 +123,7 @@ impl Towline {
         let Some(slot) = self.table.slot_mut(node) else {
             return;
         };
+        slot.driven = true;
         let scene = &mut self.scene;
         let mut pose = to_pose(transform);
         if let Some(frame) = slot.frame.and_then(|frame| scene.world_matrix(frame)) {
@@ -184,6 +197,9 @@ impl Towline {
     }
 
     fn apply(&mut self, world: &World, entity: Entity, node: NodeId, note: Note) -> Outcome {
+        if let (Note::Setting(_) | Note::Edit(_), Some(slot)) = (&note, self.table.slot_mut(node)) {
+            slot.driven = true;
+        }
         match note {
             Note::DetachedFrom(parent) => self.follow_detaching(world, entity, node, parent),
             Note::ChildOfChanged => {

@@ -168,6 +168,7 @@ impl Towline {
 
     pub(crate) fn mark_scripted(&mut self, node: NodeId) {
         self.outbox.check_scripted = true;
+        self.outbox.has_scripts = true;
         if let Some(slot) = self.table.slot_mut(node)
             && !std::mem::replace(&mut slot.scripted, true)
         {

@@ -1,63 +1,11 @@
-//! From the scene back to the ECS. Only what differs is written, so only that is marked changed.
+//! Tells the ECS what the scene did, poses aside: helms, links, events and deaths.
 
 use bevy_ecs::prelude::*;
-use bevy_transform::components::Transform;
-use towline::{EventKind, Pose, Scene};
+use towline::EventKind;
 
-use crate::convert::{copy_edits, round_trip, to_transform};
+use crate::convert::to_transform;
 use crate::inbox::Inbox;
-use crate::mirror::Slot;
 use crate::{AttachedTo, Helm, LocalTransform, OwnedBy, Socket, Towline, Velocity};
-
-type Placed<'a> = (&'a mut Transform, Option<&'a mut LocalTransform>);
-
-pub(crate) fn transforms(
-    mut towline: ResMut<Towline>,
-    mut placed: Query<Placed<'static>>,
-    reframed: Query<Entity, (With<AttachedTo>, With<ChildOf>)>,
-) {
-    let towline = &mut *towline;
-    let changed = towline.scene.take_changes().map(|change| change.node());
-    let mut others = towline.outbox.relinked.clone();
-    // These are written relative to a parent that the scene does not see as theirs.
-    others.extend(reframed.iter().filter_map(|entity| towline.node(entity)));
-    for node in changed.chain(others) {
-        if let Some(slot) = towline.table.slot_mut(node)
-            && let Ok((transform, local)) = placed.get_mut(slot.entity)
-        {
-            place(&towline.scene, slot, transform, local);
-        }
-    }
-}
-
-#[inline]
-fn place(
-    scene: &Scene,
-    slot: &mut Slot,
-    mut transform: Mut<Transform>,
-    local_transform: Option<Mut<LocalTransform>>,
-) -> Option<()> {
-    let local = scene.local(slot.node)?;
-    let shown = if slot.attached {
-        if let Some(mut local_transform) = local_transform {
-            let current = round_trip(&local, &local_transform);
-            local_transform.set_if_neq(LocalTransform(current));
-        }
-        let pose = match slot.frame.filter(|&frame| scene.local(frame).is_some()) {
-            Some(frame) => Pose::fit(scene.relative_matrix(slot.node, frame)?).pose(),
-            None => scene.world_pose(slot.node)?,
-        };
-        to_transform(&pose)
-    } else {
-        round_trip(&local, &slot.seen)
-    };
-    if shown != slot.seen {
-        // Channel by channel, to spare an edit that has not been read yet.
-        copy_edits(&mut transform, &slot.seen, &shown);
-        slot.seen = shown;
-    }
-    Some(())
-}
 
 pub(crate) fn helms(towline: Res<Towline>, mut helms: Query<(Entity, &mut Helm, &mut Velocity)>) {
     for (entity, mut helm, mut velocity) in &mut helms {

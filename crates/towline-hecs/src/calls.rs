@@ -103,6 +103,7 @@ impl Towline {
         entities: [Entity; N],
         edit: impl FnOnce(&mut Scene, [NodeId; N]) -> R,
     ) -> R {
+        self.has_scripts = true;
         let (nodes, result) =
             self.call(world, entities, |scene, nodes| (nodes, edit(scene, nodes)));
         self.lent.extend(nodes);
@@ -117,6 +118,7 @@ impl Towline {
     ) -> R {
         self.read_some(world, &entities);
         let nodes = entities.map(|entity| self.track(world, entity));
+        nodes.iter().for_each(|&node| self.mark_driven(node));
         let result = call(&mut self.scene, nodes);
         self.relinked.extend(nodes);
         self.write(world);

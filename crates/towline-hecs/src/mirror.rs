@@ -14,6 +14,11 @@ pub struct Towline {
     pub(crate) scene: Scene,
     /// By node index. A dead node's entry stays until it is reused, so that events can name it.
     pub(crate) entities: Vec<(NodeId, Entity)>,
+    /// By node index: whether the scene may hold a local pose that did not come from the component.
+    /// Most nodes' never does, and theirs need no writing back.
+    pub(crate) driven: Vec<bool>,
+    /// A handler can move any node.
+    pub(crate) has_scripts: bool,
     /// How many entities have a living node. Fewer in the world means some were despawned.
     pub(crate) tracked: usize,
     pub(crate) events: Vec<Event>,
@@ -120,8 +125,10 @@ impl Towline {
         if self.entities.len() <= index {
             let vacant = (NodeId::DANGLING, Entity::DANGLING);
             self.entities.resize(index + 1, vacant);
+            self.driven.resize(index + 1, false);
         }
         self.entities[index] = (node, entity);
+        self.driven[index] = false;
         self.tracked += 1;
         _ = world.insert_one(entity, Tracked { node, entity });
         if let Ok(local) = world.query_one_mut::<&mut LocalPose>(entity) {
@@ -129,6 +136,12 @@ impl Towline {
         }
         self.read_pose(world, entity, node);
         node
+    }
+
+    pub(crate) fn mark_driven(&mut self, node: NodeId) {
+        if let Some(driven) = self.driven.get_mut(node.index() as usize) {
+            *driven = true;
+        }
     }
 
     pub(crate) fn refuse(&mut self, entity: Entity, error: Error) {

@@ -8,6 +8,9 @@ use crate::{Car, Follow, Name, Owner, Parent, Socket, Towline};
 type Outcome = Result<(), Error>;
 
 pub(crate) trait Setting: Component + Clone + PartialEq {
+    /// Whether it can make the scene change the node's local pose.
+    const DRIVES: bool = true;
+
     /// Makes the node agree with the component, or with its absence.
     fn apply(value: Option<Self>, at: Place) -> Outcome;
 }
@@ -127,6 +130,9 @@ fn read<T: Setting>(towline: &mut Towline, world: &mut World, entity: Entity) ->
         return Ok(());
     }
     let node = towline.track(world, entity);
+    if T::DRIVES {
+        towline.mark_driven(node);
+    }
     let value = world.query_one_mut::<&T>(entity).ok().cloned();
     let place = Place {
         towline,
@@ -171,6 +177,8 @@ plain_settings! {
 }
 
 impl Setting for Name {
+    const DRIVES: bool = false;
+
     fn apply(name: Option<Self>, at: Place) -> Outcome {
         let name = name.as_ref().map(|name| name.0.as_str());
         at.towline.scene.set_name(at.node, name)
@@ -178,6 +186,8 @@ impl Setting for Name {
 }
 
 impl Setting for Owner {
+    const DRIVES: bool = false;
+
     fn apply(owner: Option<Self>, at: Place) -> Outcome {
         if owner.is_some_and(|Owner(owner)| !at.world.contains(owner)) {
             // The owner came and went between two steps.
@@ -190,6 +200,8 @@ impl Setting for Owner {
 }
 
 impl Setting for Parent {
+    const DRIVES: bool = false;
+
     fn apply(parent: Option<Self>, at: Place) -> Outcome {
         let Some(Parent(parent)) = parent else {
             return at.towline.scene.detach(at.node, Keep::World);
@@ -208,6 +220,8 @@ impl Setting for Parent {
 }
 
 impl Setting for Socket {
+    const DRIVES: bool = false;
+
     fn apply(_: Option<Self>, at: Place) -> Outcome {
         match at.world.query_one_mut::<&Parent>(at.entity) {
             Ok(&parent) => Parent::apply(Some(parent), at),

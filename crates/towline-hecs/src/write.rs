@@ -33,7 +33,8 @@ impl Towline {
                 placed.0 = matrix;
             }
             // An edit that has not been read yet stands.
-            if local.in_step_with == node
+            if (self.has_scripts || self.driven[node.index() as usize])
+                && local.in_step_with == node
                 && let Some(pose) = self.scene.local(node)
                 && pose != local.pose
             {
@@ -118,7 +119,11 @@ impl Towline {
             };
             match event.kind() {
                 EventKind::Detached if !world.contains(entity) => continue,
-                EventKind::Attached | EventKind::Detached => self.relinked.push(event.node()),
+                EventKind::Attached => self.relinked.push(event.node()),
+                EventKind::Detached => {
+                    self.relinked.push(event.node());
+                    self.mark_driven(event.node());
+                }
                 EventKind::Despawned => self.despawn_entity(world, entity, event.node()),
                 _ => {}
             }

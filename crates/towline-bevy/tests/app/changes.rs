@@ -109,6 +109,50 @@ fn transform_that_is_not_finite_is_refused_once_and_spreads_nowhere() {
 }
 
 #[test]
+fn edit_made_between_the_stages_is_read_in_the_next_frame() {
+    for untouched_by_towline in [false, true] {
+        let mut game = Game::new();
+        let ship = game.spawn((at(0.0, 0.0, 0.0), moving(8.0, 0.0, 0.0)));
+        let buoy = game.spawn(at(0.0, 0.0, 0.0));
+        let edited = if untouched_by_towline { buoy } else { ship };
+        let rider = game.spawn((at(0.0, 1.0, 0.0), AttachedTo(edited)));
+        game.run(1);
+        let grow = move |world: &mut World| {
+            world.get_mut::<Transform>(edited).unwrap().scale = Vec3::splat(3.0);
+        };
+        let grow = grow.run_if(run_once).after(TowlineSystems::Step);
+        game.0
+            .add_systems(bevy_app::PostUpdate, grow.before(TowlineSystems::Write));
+        game.run(2);
+        assert_eq!(game.transform(rider).translation.y, 3.0);
+    }
+}
+
+#[test]
+fn sheared_and_mirrored_riders_get_the_cores_fit_as_they_turn() {
+    let scales = [
+        [1.0, 3.0, 1.0],
+        [-2.0, 2.0, 2.0],
+        [-1.0, -1.0, 1.0],
+        [0.0, 1.0, 1.0],
+    ];
+    for scale in scales {
+        let mut game = Game::new();
+        let parent = game.spawn(Transform::from_scale(scale.into()));
+        let askew = at(1.0, 2.0, 3.0).with_rotation(Quat::from_rotation_z(0.6));
+        let rider = game.spawn((askew, AttachedTo(parent)));
+        for _ in 0..20 {
+            game.transform(parent).rotate_y(0.4);
+            game.run(1);
+            let towline = game.0.world().resource::<Towline>();
+            let fit = towline.scene().world_pose(towline.node(rider).unwrap());
+            let shown = game.get::<Transform>(rider).unwrap().compute_affine();
+            assert!(shown.abs_diff_eq(fit.unwrap().to_affine().as_affine3a(), 1e-5));
+        }
+    }
+}
+
+#[test]
 fn only_entities_that_take_part_are_mirrored() {
     let mut game = Game::new();
     let root = game.spawn(at(0.0, 0.0, 0.0));

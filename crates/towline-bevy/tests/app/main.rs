@@ -5,6 +5,7 @@ mod drivers;
 mod fixed;
 mod links;
 mod parity;
+mod random;
 
 use std::time::Duration;
 

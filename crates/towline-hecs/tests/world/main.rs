@@ -4,6 +4,7 @@ mod edits;
 mod flat;
 mod links;
 mod parity;
+mod random;
 
 use hecs::{Component, DynamicBundle, Entity, World};
 use towline_hecs::glam::DVec3;
