@@ -1,12 +1,14 @@
 //! The least that an `all` frame in f64 can cost on one thread: its memory traffic alone.
 
-use bench_harness::{in_turns, time};
+use crate::process::Worker;
+use bench_harness::{Result, in_turns, median, time};
 use bench_hierarchy::{Pool, Trs};
 use std::hint::black_box;
 
 /// Milliseconds to write every local pose, then read each and write a world matrix, with no
-/// arithmetic, handles or parents.
-pub(crate) fn measure(nodes: usize) -> f64 {
+/// arithmetic, handles or parents; and those of the worker's `all` frame, in turns with it.
+pub(crate) fn beside(worker: &mut Worker, rounds: usize) -> Result<(f64, f64)> {
+    let nodes = worker.nodes;
     let pool = Pool::new(|pose| pose);
     let mut locals = vec![pool.pose(0, 0); nodes];
     let mut worlds = vec![[0.0; 12]; nodes];
@@ -26,5 +28,10 @@ pub(crate) fn measure(nodes: usize) -> f64 {
         }
         black_box(&worlds);
     };
-    in_turns(21, [&mut || time(&mut frame)])[0]
+    let (mut floors, mut ours) = (Vec::new(), Vec::new());
+    for _ in 0..rounds {
+        floors.extend(in_turns(3, [&mut || time(&mut frame)]));
+        ours.push(worker.turn("all")?);
+    }
+    Ok((median(&floors), median(&ours)))
 }

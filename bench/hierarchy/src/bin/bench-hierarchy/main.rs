@@ -32,7 +32,7 @@ fn run(options: &Options) -> Result {
     let asked = options.workloads_of(&[&WORKLOADS[..], &["hitch", "scale"]].concat());
     let (workloads, studies): (Vec<_>, Vec<_>) =
         asked.into_iter().partition(|name| WORKLOADS.contains(name));
-    let rounds = options.rounds_or(7);
+    let rounds = options.rounds_or(5);
     for library in &libraries {
         process::build(library)?;
     }

@@ -40,10 +40,9 @@ pub(crate) fn shape(
             _ => take_turns(&mut workers, workload, rounds)?,
         };
         compare(&mut workers, workload).map_err(|error| format!("{shape} {workload}: {error}"))?;
-        if workload == "all" {
-            results
-                .floors
-                .push((shape, floor::measure(workers[0].nodes)));
+        if workload == "all" && !is_peer(libraries[0]) {
+            let (floor, ours) = floor::beside(&mut workers[0], rounds)?;
+            results.floors.push((shape, floor, ours));
         }
         results.cells.push(Cell {
             shape,

@@ -46,7 +46,8 @@ pub(crate) struct Results {
     pub(crate) cells: Vec<Cell>,
     /// Shape, library and bytes a node.
     pub(crate) heap: Vec<(&'static str, &'static str, f64)>,
-    pub(crate) floors: Vec<(&'static str, f64)>,
+    /// Shape, the floor, and towline's `all` frame in turns with it.
+    pub(crate) floors: Vec<(&'static str, f64, f64)>,
     pub(crate) hitch: Option<Hitch>,
     pub(crate) scaling: Option<Scaling>,
 }

@@ -56,11 +56,9 @@ fn heap(results: &Results, libraries: &[&str]) -> Table {
 
 fn floors(results: &Results) -> Table {
     let mut table = Table::new(&["shape"], &["floor ms", "towline ms", "over the floor"]);
-    for &(shape, floor) in &results.floors {
-        if let Some(ours) = results.cell(shape, "all").and_then(|cell| cell.ours()) {
-            let ratio = times_as(ours / floor);
-            table.row([shape.into(), figure(floor), figure(ours), ratio]);
-        }
+    for &(shape, floor, ours) in &results.floors {
+        let ratio = times_as(ours / floor);
+        table.row([shape.into(), figure(floor), figure(ours), ratio]);
     }
     table
 }
