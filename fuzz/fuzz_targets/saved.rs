@@ -1,0 +1,9 @@
+//! The saved-state reader: the way in is that of a scene, but the corpus is saved states.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| towline_fuzz::read_stage(bytes));
+
+libfuzzer_sys::fuzz_mutator!(|bytes: &mut [u8], size: usize, most: usize, seed: u32| {
+    towline_fuzz::mutate_json(bytes, size, most, seed)
+});

@@ -1,0 +1,11 @@
+//! What the fuzz targets do with an input. See `README.md`.
+
+mod calls;
+mod checks;
+mod draw;
+mod mutate;
+mod readers;
+
+pub use calls::run_calls;
+pub use mutate::mutate_json;
+pub use readers::{read_model, read_stage};

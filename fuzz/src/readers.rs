@@ -1,0 +1,100 @@
+//! Reading a file, and using whatever was accepted. No folder is given, so no file is ever opened.
+
+use crate::checks;
+use std::{fmt::Display, hint::black_box};
+use towline::{ClipSample, Play, Pose, Scene};
+use towline_io::{Stage, gltf, text::is_unprintable};
+
+fn check_message(message: impl Display) {
+    let message = message.to_string();
+    let is_safe = |c: char| c == '\n' || !is_unprintable(c);
+    assert!(
+        message.chars().all(is_safe),
+        "a control code in {message:?}"
+    );
+}
+
+/// Loads a scene or a saved state, runs it, and checks that a save of it resumes bit for bit.
+pub fn read_stage(bytes: &[u8]) {
+    let mut stage = match Stage::from_bytes(bytes, "input", None) {
+        Ok(stage) => stage,
+        Err(error) => return check_message(error),
+    };
+    run(&mut stage);
+    checks::links_agree(stage.scene());
+    if let Ok(saved) = stage.to_bytes() {
+        let mut resumed = Stage::from_bytes(saved, "input", None).expect("a save that loads");
+        assert_eq!(
+            run(&mut resumed),
+            run(&mut stage),
+            "a resumed run went another way"
+        );
+    }
+    despawn_all(stage.scene_mut());
+    run(&mut stage);
+}
+
+/// The digest after each of a few uneven steps.
+fn run(stage: &mut Stage) -> [u64; 3] {
+    [1.0 / 60.0, 0.25, 1.0].map(|dt| {
+        stage.step(dt).unwrap_or_else(check_message);
+        stage.take_warnings().into_iter().for_each(check_message);
+        black_box(stage.take_events());
+        for entity in stage.entities() {
+            black_box((
+                entity.parent(),
+                entity.owner(),
+                entity.leader(),
+                entity.socket(),
+            ));
+            black_box((entity.gate(), entity.obstacle(), entity.renderable()));
+        }
+        stage.scene().digest()
+    })
+}
+
+fn despawn_all(scene: &mut Scene) {
+    for node in scene.nodes().collect::<Vec<_>>() {
+        assert_eq!(scene.contains(node), scene.despawn(node).is_ok());
+    }
+    assert_eq!(scene.len(), 0);
+}
+
+/// Loads a model, samples its clips inside and outside their keys, and plays them in a scene.
+pub fn read_model(bytes: &[u8]) {
+    let model = match gltf::from_bytes(bytes, None) {
+        Ok(model) => model,
+        Err(error) => return check_message(error),
+    };
+    let mut scene = Scene::new();
+    let node = scene.spawn(Pose::IDENTITY).expect("room for a node");
+    scene
+        .set_model(node, model.clone())
+        .expect("a model that expands");
+    let mut locals = vec![Pose::IDENTITY; model.bones().len()];
+    for (index, clip) in model.clips().iter().enumerate().take(4) {
+        for time in [-1.0, 0.0, 0.3, 1.0, clip.duration() * 0.7, 1e9] {
+            if model
+                .sample(&[ClipSample::new(index, time)], &mut locals)
+                .is_ok()
+            {
+                let is_finite = |pose: &Pose| {
+                    pose.position.is_finite()
+                        && pose.rotation.is_normalized()
+                        && pose.scale.is_finite()
+                };
+                assert!(locals.iter().all(is_finite), "a clip gave an invalid pose");
+            }
+        }
+        let play = Play::new(index).layer(index as u32).weight(0.5);
+        scene.play(node, play).unwrap_or_else(check_message);
+        checks::update_changes_no_read(&mut scene);
+        scene.step(0.4).expect("a step without handlers");
+        for name in model.bones().iter().filter_map(|bone| bone.name()) {
+            black_box(scene.socket_ahead(node, name, 0.5));
+        }
+    }
+    checks::links_agree(&scene);
+    scene.despawn(node).expect("a living node");
+    assert_eq!(scene.len(), 0, "a bone outlived its model");
+}
