@@ -61,13 +61,13 @@ pub use path::{Path, Target};
 pub use plugin::{TowlinePlugin, TowlineSystems};
 pub use towline::{self, Axes, Axis, Ease, EventKind, Keep, Spot, Tween};
 
-/// Everything a game needs, under names that do not clash with Bevy's prelude.
+/// What a game needs. [`Ease`] is left out, because Bevy has a trait of that name.
 pub mod prelude {
     pub use crate::{
-        AttachedTo, Attachments, Car, Ease, EventKind, Follow, Gate, Helm, Keep, Leader,
-        LocalTransform, NoInterpolation, Nose, Obstacle, OwnedBy, Owns, Path, RecordHistory,
-        Socket, Spot, Surface, Target, Towline, TowlineCommands, TowlineEvent, TowlinePlugin,
-        TowlineSystems, Tracked, Tween, Velocity,
+        AttachedTo, Attachments, Car, EventKind, Follow, Gate, Helm, Keep, Leader, LocalTransform,
+        NoInterpolation, Nose, Obstacle, OwnedBy, Owns, Path, RecordHistory, Socket, Spot, Surface,
+        Target, Towline, TowlineCommands, TowlineEvent, TowlinePlugin, TowlineSystems, Tracked,
+        Tween, Velocity,
     };
 }
 

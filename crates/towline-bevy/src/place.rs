@@ -1,5 +1,6 @@
 //! Writes moved nodes to their `Transform`. Only what differs is written, so only that is marked changed.
 
+use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemChangeTick;
 use bevy_transform::components::Transform;
@@ -15,10 +16,11 @@ pub(crate) fn transforms(world: &mut World) -> Result {
     Ok(world.run_system_cached(place_all)?)
 }
 
+// A change is listed only once, so a disabled entity must get it too.
 fn place_all(
     mut towline: ResMut<Towline>,
-    mut transforms: Query<&mut Transform>,
-    mut locals: Query<&mut LocalTransform>,
+    mut transforms: Query<&mut Transform, Allow<Disabled>>,
+    mut locals: Query<&mut LocalTransform, Allow<Disabled>>,
     reframed: Query<Entity, (With<AttachedTo>, With<ChildOf>)>,
     ticks: SystemChangeTick,
 ) {
@@ -71,7 +73,7 @@ fn place_all(
 fn place(
     scene: &Scene,
     slot: &Slot,
-    locals: &mut Query<&mut LocalTransform>,
+    locals: &mut Query<&mut LocalTransform, Allow<Disabled>>,
     change: Option<Change>,
 ) -> Option<Transform> {
     let local = scene.local(slot.node)?;

@@ -1,5 +1,6 @@
 //! From the ECS into the scene.
 
+use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemChangeTick;
 use bevy_transform::components::Transform;
@@ -35,13 +36,16 @@ pub(crate) fn poses(world: &mut World) -> Result {
     Ok(world.run_system_cached(read_poses)?)
 }
 
-fn note_changes<T: Setting>(changed: Query<Entity, Changed<T>>, mut inbox: ResMut<Inbox>) {
+fn note_changes<T: Setting>(
+    changed: Query<Entity, (Changed<T>, Allow<Disabled>)>,
+    mut inbox: ResMut<Inbox>,
+) {
     let notes = changed.iter().map(|entity| (entity, Note::setting::<T>()));
     inbox.notes.extend(notes);
 }
 
-type Edited = (With<Tracked>, Changed<Transform>);
-type LocalEdited = (With<AttachedTo>, Changed<LocalTransform>);
+type Edited = (With<Tracked>, Changed<Transform>, Allow<Disabled>);
+type LocalEdited = (With<AttachedTo>, Changed<LocalTransform>, Allow<Disabled>);
 
 fn read_poses(
     mut towline: ResMut<Towline>,

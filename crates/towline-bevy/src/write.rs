@@ -1,5 +1,6 @@
 //! Tells the ECS what the scene did, poses aside: helms, links, events and deaths.
 
+use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use towline::EventKind;
 
@@ -31,7 +32,7 @@ type LinkComponents<'a> = (
 
 pub(crate) fn links(
     mut towline: ResMut<Towline>,
-    components: Query<LinkComponents<'static>>,
+    components: Query<LinkComponents<'static>, Allow<Disabled>>,
     mut commands: Commands,
 ) {
     let towline = &mut *towline;

@@ -164,6 +164,21 @@ fn only_entities_that_take_part_are_mirrored() {
 }
 
 #[test]
+fn entity_that_was_disabled_misses_nothing() {
+    use bevy_ecs::entity_disabling::Disabled;
+
+    let mut game = Game::new();
+    let parent = game.spawn(at(0.0, 0.0, 0.0));
+    let child = game.spawn((at(0.0, 1.0, 0.0), AttachedTo(parent), Disabled));
+    game.run(1);
+    game.entity(parent).insert((at(5.0, 0.0, 0.0), Disabled));
+    game.run(2);
+    game.entity(child).remove::<Disabled>();
+    game.run(1);
+    assert_eq!(*game.transform(child), at(5.0, 1.0, 0.0));
+}
+
+#[test]
 fn cloned_entity_gets_a_node_of_its_own() {
     let mut game = Game::new();
     let parent = game.spawn(at(10.0, 0.0, 0.0));

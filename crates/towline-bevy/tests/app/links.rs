@@ -220,6 +220,28 @@ fn socket_waits_for_a_bone_that_is_spawned_later() {
 }
 
 #[test]
+fn socket_command_finds_a_bone_and_can_change_hands() {
+    let mut game = Game::new();
+    let model = game.spawn(at(10.0, 0.0, 0.0));
+    let hands = [("left", -1.0), ("right", 1.0)];
+    for (name, x) in hands {
+        game.spawn((at(x, 0.0, 0.0), Name::new(name), ChildOf(model)));
+    }
+    let sword = game.spawn(at(0.0, 1.0, 0.0));
+    for (name, x) in hands {
+        game.entity(sword)
+            .attach_to_socket(model, name, Keep::Local);
+        game.run(2);
+        game.assert_at(sword, [10.0 + x, 1.0, 0.0]);
+        assert_eq!(game.get(sword), Some(&AttachedTo(model)));
+        assert_eq!(game.get(sword), Some(&Socket::new(name)));
+    }
+    game.entity(sword).remove::<Socket>();
+    game.run(1);
+    game.assert_at(sword, [10.0, 1.0, 0.0]);
+}
+
+#[test]
 fn attached_entity_may_have_another_bevy_parent() {
     let mut game = Game::new();
     let unit = game.spawn(at(10.0, 0.0, 0.0));

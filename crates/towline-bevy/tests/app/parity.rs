@@ -1,6 +1,7 @@
 //! One scene with every driver, built twice: from components, and by calls on the core.
 
 use bevy_time::{Fixed, Time};
+use towline_bevy::Ease;
 use towline_bevy::towline::{self as core, NodeId, Pose, Scene};
 
 use crate::*;

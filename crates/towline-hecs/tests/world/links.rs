@@ -167,6 +167,35 @@ fn socket_waits_for_its_name() {
 }
 
 #[test]
+fn entity_rides_a_bone_that_has_no_entity_and_outlives_it() -> Result<(), Error> {
+    let mut game = Game::default();
+    let [model, sword] = [10.0, 1.0].map(|at| game.spawn((x(at),)));
+    let Game { world, towline } = &mut game;
+    towline.edit_scene(world, [model], |scene, [model]| {
+        let bone = scene.spawn_child(model, Pose::IDENTITY)?;
+        scene.set_name(bone, "hand")?;
+        scene.set_velocity(bone, Velocity::new(DVec3::Y * 8.0, DVec3::ZERO))
+    })?;
+    towline.attach_to_socket(world, sword, model, "hand", Keep::Local)?;
+    game.run(2);
+    game.assert_at(sword, [11.0, 2.0, 0.0]);
+    assert_eq!(
+        (game.get(sword), game.get(sword)),
+        (Some(Parent(model)), Some(Socket("hand".into())))
+    );
+
+    game.world.despawn(model).unwrap();
+    game.run(2);
+    game.assert_at(sword, [11.0, 2.0, 0.0]);
+    assert_eq!(
+        (game.get::<Parent>(sword), game.get::<Socket>(sword)),
+        (None, None)
+    );
+    assert_eq!(game.towline.scene().len(), 1);
+    Ok(())
+}
+
+#[test]
 fn lander_attaches_by_its_handler() -> Result<(), Error> {
     let mut game = Game::default();
     let barge = game.spawn((x(4.0), Velocity::new(DVec3::Z * 8.0, DVec3::ZERO)));
