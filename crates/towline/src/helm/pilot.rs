@@ -31,7 +31,7 @@ const FASTEST_ROLL: f64 = 0.6;
 /// The most that the two shares add up to. The hardest turn leaves √(1 − 0.96²) = 0.28.
 const ROLL_AND_TURN: f64 = 1.24;
 /// The most that one step turns, in radians, however long it is.
-const LONGEST_STEP: f64 = 1.5;
+const LONGEST_STEP: f64 = 1.0;
 
 /// The body that is flown, in world space.
 #[derive(Clone, Copy, Debug)]
@@ -82,13 +82,21 @@ impl Pilot {
         obstacles: &[Ball],
         dt: f64,
     ) -> DVec3 {
-        let step = (craft.turn_rate * dt).min(LONGEST_STEP);
+        // A long step widens the turning circle, and the steering has to know it.
+        let turn_rate = craft.turn_rate.min(LONGEST_STEP / dt);
+        let (craft, step) = (
+            &Craft {
+                turn_rate,
+                ..*craft
+            },
+            turn_rate * dt,
+        );
         if !(dt > 0.0 && step > 0.0) {
             return DVec3::ZERO;
         }
         let turn = self.turn_for_step(craft, gate, obstacles, step);
         // Rounding must not carry the result past the limit.
-        let limit = step / dt * (1.0 - 1e-12);
+        let limit = turn_rate * (1.0 - 1e-12);
         let spin = (turn / step).clamp_length_max(1.0) * limit;
         if spin.is_finite() && self.is_valid() {
             return spin;

@@ -401,3 +401,28 @@ fn a_gate_inside_a_rock_does_not_stop_the_convoy() {
     run(&mut course.scene, 70, 0.1);
     assert_eq!(take_count(&mut course.scene, EventKind::GateCleared), 1);
 }
+
+#[test]
+fn tracks_are_finished_when_a_step_is_longer_than_the_turning_radius() {
+    for seed in 0..100 {
+        let mut dice = Dice::new(seed);
+        let (turn_rate, dt) = dice.pick(&[(1000.0, 0.1), (60.0, 0.5), (1.0, 1.0), (3.0, 2.0)]);
+        let gates = [(); 4].map(|()| (dice.point(30.0), 0.1));
+        let mut course = Course::new(Helm::default().turn_rate(turn_rate), &gates, &[]);
+        assert_eq!(course.fly(5, dt, |_, _| {}), Ok(()), "seed {seed}");
+    }
+}
+
+#[test]
+fn sluggish_and_nimble_craft_touch_no_rock_either() {
+    for seed in 0..60 {
+        let mut dice = Dice::new(seed);
+        let far = dvec3(0.0, 0.0, 900.0);
+        let rocks = rock_field(&mut dice, far, dvec3(100.0, 100.0, 200.0));
+        let (speed, turn_rate) =
+            dice.pick(&[(45.0, 0.3), (200.0, 1.0), (45.0, 8.0), (45.0, 500.0)]);
+        let helm = Helm::default().cruise_speed(speed).turn_rate(turn_rate);
+        let flown = Course::new(helm, &[(far, 12.0)], &rocks).fly(1, 1.0 / 30.0, |_, _| {});
+        assert_eq!(flown, Ok(()), "seed {seed}");
+    }
+}

@@ -408,3 +408,24 @@ fn bad_paths_are_clear_errors_and_leave_the_active_one_flying() -> Outcome {
     assert_at(&scene, node, [2.0, 0.0, 0.0]);
     Ok(())
 }
+
+#[test]
+fn a_path_waits_for_its_socket_and_then_tracks_it() -> Outcome {
+    let mut scene = Scene::new();
+    let (node, body) = (scene.spawn(ORIGIN)?, scene.spawn(ORIGIN)?);
+    go(
+        &mut scene,
+        node,
+        Path::new(1.0).to(Target::socket(body, "hand")),
+    );
+    run(&mut scene, 5, 1.0);
+    assert_at(&scene, node, DVec3::ZERO);
+    let hand = scene.spawn_child(body, Pose::at(0.0, 2.0, 0.0))?;
+    scene.set_name(hand, "hand")?;
+    scene.step(1.0)?;
+    scene.set_position(body, [7.0, 0.0, 0.0])?;
+    run(&mut scene, 2, 1.0);
+    assert_at(&scene, node, [7.0, 2.0, 0.0]);
+    assert_eq!(completions(&mut scene), 1);
+    Ok(())
+}
