@@ -270,3 +270,16 @@ fn a_teleport_before_the_snapshot_is_still_a_jump_after_the_restore() -> Outcome
     assert!(scene.jumped(node));
     Ok(())
 }
+
+/// The number is not a worked answer: it holds every build profile and platform to the same bits.
+/// It changes when a driver's arithmetic does, and so does every replay that users have recorded.
+#[test]
+fn the_digest_of_a_run_with_every_driver_is_pinned() {
+    let digest = (0..5).fold(0, |digest, seed| {
+        let mut scene = busy_scene(seed).0;
+        (0..200).fold(digest, |digest, tick| {
+            digest ^ play(&mut scene, seed, tick).0.rotate_left(tick as u32)
+        })
+    });
+    assert_eq!(digest, 0x2e07_3beb_f952_a2b3, "it is now {digest:#018x}");
+}

@@ -106,7 +106,7 @@ impl Dice {
     }
 
     pub(crate) fn pose(&mut self, reach: f64) -> Pose {
-        let rotation = DQuat::from_scaled_axis(self.point(2.0));
+        let rotation = math::from_rotation_vector(self.point(2.0));
         Pose::new(self.point(reach), rotation, DVec3::ONE)
     }
 
