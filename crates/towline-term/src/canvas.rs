@@ -46,6 +46,7 @@ struct Mark {
     nearness: f32,
     rides: Body,
     sample: u8,
+    color: Rgb,
 }
 
 /// Where on the canvas a character would go.
@@ -183,6 +184,7 @@ impl Canvas {
             let cell = &mut self.frame.cells[index];
             if cell.glyph != Glyph::SPACE {
                 if let Some(ground) = shade::ground(samples).filter(|_| filled) {
+                    cell.fg = colors.ink(shade::legible(self.marks[index].color, ground));
                     cell.bg = colors.ink(ground);
                 }
             } else if let Some(look) = shade::look(samples, filled, self.backdrop) {
@@ -245,6 +247,7 @@ impl Canvas {
             nearness,
             rides,
             sample,
+            color,
         };
         if glyph.is_wide() {
             if x / 2 + 1 == self.size().0.into() || nearness <= self.marks[index + 1].nearness {
@@ -295,14 +298,15 @@ impl Canvas {
         // Cofactors carry normals through shear, and through a zero scale where no inverse exists.
         let handedness = to_view.matrix3.determinant().signum();
         let to_normal = DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * handedness;
-        for triangle in shape.triangles() {
+        for triangle in shape.triangles(span) {
             let [a, b, c] = triangle.corners.map(|p| to_view.transform_point3(p));
             if (b - a).cross(c - a).dot(a) * handedness >= 0.0 {
                 continue;
             }
             let corners = [(a, 0), (b, 1), (c, 2)].map(|(at, i)| {
                 let normal = (to_normal * triangle.normals[i]).normalize_or_zero();
-                let tone = shade::tone(color, triangle.finish, at, normal, self.light);
+                let lean = (at - centre).dot(self.light) / reach;
+                let tone = shade::tone(color, triangle.finish, at, normal, self.light, lean);
                 let tone = self.fogged(tone, -at.z);
                 Vertex { at, tone }
             });

@@ -21,7 +21,7 @@ const CUBE_HALF: DVec3 = DVec3::splat(12.0);
 const SPIN_FRAMES: u64 = 1200;
 const LAUNCHES_PER_FRAME: usize = 4;
 
-const CUBE_COLOR: Rgb = Rgb::hex(0x4a_62e8);
+const CUBE_COLOR: Rgb = Rgb::hex(0x44_58e0);
 const AWAY_COLOR: Rgb = Rgb::hex(0xff_dc8c);
 /// From the top left of the text to its bottom right. All read on light and dark terminals.
 const HOME_COLORS: [Rgb; 3] = [

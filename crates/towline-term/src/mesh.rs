@@ -84,14 +84,16 @@ pub(crate) static CYLINDER: LazyLock<Mesh> = LazyLock::new(|| {
     mesh
 });
 
-pub(crate) static RING: LazyLock<Mesh> = LazyLock::new(|| {
-    const TUBE: f64 = 0.055;
+/// Ever thicker, for rings so far off that a thin one would break up.
+pub(crate) static RINGS: LazyLock<[Mesh; 3]> = LazyLock::new(|| [0.055, 0.1, 0.18].map(ring));
+
+fn ring(tube: f64) -> Mesh {
     smooth(36, 6, Finish::Neon, |around, along| {
         let outward = circle(around).extend(0.0);
         let normal = outward * circle(along).x + DVec3::Z * circle(along).y;
-        (outward * (1.0 - TUBE) + normal * TUBE, normal)
+        (outward * (1.0 - tube) + normal * tube, normal)
     })
-});
+}
 
 pub(crate) static ROCKS: LazyLock<[Mesh; ROCK_VARIANTS]> = LazyLock::new(|| {
     std::array::from_fn(|variant| {
@@ -249,10 +251,10 @@ mod tests {
     fn meshes_face_outward_and_hold_their_solids_volume() {
         let torus = 2.0 * PI * PI * 0.945 * 0.055 * 0.055;
         for (mesh, exact, least) in [
-            (&CUBOID, 8.0, 0.999),
-            (&SPHERE, 4.0 / 3.0 * PI, 0.96),
-            (&CYLINDER, 2.0 * PI, 0.98),
-            (&RING, torus, 0.8),
+            (&*CUBOID, 8.0, 0.999),
+            (&*SPHERE, 4.0 / 3.0 * PI, 0.96),
+            (&*CYLINDER, 2.0 * PI, 0.98),
+            (&RINGS[0], torus, 0.8),
         ] {
             let share = volume(mesh) / exact;
             assert!(least < share && share < 1.001, "{share} of {exact}");

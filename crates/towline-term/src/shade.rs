@@ -10,10 +10,20 @@ use crate::raster::Sample;
 const RAMP: &[u8; 9] = b".:-=+*#%@";
 
 /// What a face turned from the light still gets: dim and cool, like sky light.
-const SHADOW: Vec3 = vec3(0.2, 0.22, 0.34);
+const SHADOW: Vec3 = vec3(0.27, 0.28, 0.42);
 
 /// The colour and brightness of a point, with everything in the camera's frame.
-pub(crate) fn tone(color: Rgb, finish: Finish, at: DVec3, normal: DVec3, light: DVec3) -> Vec4 {
+///
+/// `lean` is how far the point is from its shape's centre toward the light, within about ±0.5. It
+/// grades a flat face from bright to dim, as a lamp nearby would.
+pub(crate) fn tone(
+    color: Rgb,
+    finish: Finish,
+    at: DVec3,
+    normal: DVec3,
+    light: DVec3,
+    lean: f64,
+) -> Vec4 {
     let color = color.to_vec();
     let (color, gloss, glow) = match finish {
         Finish::Paint => (color, 70.0, 0.0),
@@ -28,7 +38,9 @@ pub(crate) fn tone(color: Rgb, finish: Finish, at: DVec3, normal: DVec3, light: 
     let lit = glow + (1.0 - glow) * facing;
     let halfway = (light - at.normalize_or_zero()).normalize_or_zero();
     let shine = (0..4).fold(normal.dot(halfway).max(0.0) as f32, |x, _| x * x);
-    let color = color * SHADOW.lerp(Vec3::ONE, lit) + gloss * shine;
+    let color =
+        color * SHADOW.lerp(Vec3::splat(1.15), lit * lit.sqrt()) * (1.0 + 0.5 * lean as f32)
+            + gloss * shine;
     color.min(Vec3::splat(255.0)).extend(2.0 + 253.0 * lit)
 }
 
@@ -51,12 +63,13 @@ const BLOCKS: [(char, u8); 17] = [
     ('▗', 0xa0),
     ('▞', 0x5a),
     // With two colours to choose, the rest repeat those above.
-    ('▀', 0x0f),
-    ('▐', 0xaa),
     ('▟', 0xfa),
     ('▙', 0xf5),
     ('▜', 0xaf),
     ('▛', 0x5f),
+    // Last, since later ones win ties: a quadrant would make teeth of a level edge.
+    ('▀', 0x0f),
+    ('▐', 0xaa),
     ('█', 0xff),
     (' ', 0x00),
 ];
@@ -94,6 +107,23 @@ pub(crate) fn ground(samples: &[Sample; 8]) -> Option<Rgb> {
     (solid.count_ones() > 4).then(|| mean(samples, solid))
 }
 
+/// A character's colour, paled or darkened as far as it needs to stand out from `ground`.
+pub(crate) fn legible(color: Rgb, ground: Rgb) -> Rgb {
+    const CONTRAST: f32 = 110.0;
+    let luma = |color: Rgb| color.to_vec().dot(vec3(0.3, 0.59, 0.11));
+    let (own, behind) = (luma(color), luma(ground));
+    if (own - behind).abs() >= CONTRAST {
+        color
+    } else if behind < 170.0 {
+        color.mix(
+            Rgb::hex(0xff_ffff),
+            ((behind + CONTRAST - own) / (256.0 - own)).into(),
+        )
+    } else {
+        color.mix(Rgb::hex(0), (1.0 - (behind - CONTRAST) / own).into())
+    }
+}
+
 /// The glyph and colours nearest to a cell's samples, or `None` if it shows nothing.
 pub(crate) fn look(samples: &[Sample; 8], filled: bool, backdrop: Option<Rgb>) -> Option<Look> {
     let (solid, dots) = (
@@ -118,6 +148,7 @@ pub(crate) fn look(samples: &[Sample; 8], filled: bool, backdrop: Option<Rgb>) -
         true => {
             (BLOCKS
                 .iter()
+                .rev()
                 .min_by_key(|(_, block)| (block ^ solid).count_ones()))?
             .0
         }

@@ -81,7 +81,8 @@ impl Shape {
         self.half
     }
 
-    pub(crate) fn triangles(self) -> &'static [Triangle] {
+    /// `span` is the sum of the half-extents on the screen, in samples.
+    pub(crate) fn triangles(self, span: f64) -> &'static [Triangle] {
         match self.form {
             Form::Plane => &mesh::PLANE,
             Form::Cuboid => &mesh::CUBOID,
@@ -89,7 +90,11 @@ impl Shape {
             Form::Cylinder => &mesh::CYLINDER,
             Form::Ship => &mesh::SHIP,
             Form::Car => &mesh::CAR,
-            Form::Ring => &mesh::RING,
+            Form::Ring => match span {
+                0.0..24.0 => &mesh::RINGS[2],
+                24.0..45.0 => &mesh::RINGS[1],
+                _ => &mesh::RINGS[0],
+            },
             Form::Rock(variant) => &mesh::ROCKS[variant],
             Form::Bone => &mesh::BONE,
         }

@@ -21,7 +21,7 @@ const PALETTE: [Rgb; 5] = [
 ];
 
 /// Half-extents for a `Renderable` with no size, to suit cars at the default speed and spacing.
-const SHIP_SIZE: DVec3 = dvec3(9.0, 5.0, 13.0);
+const SHIP_SIZE: DVec3 = dvec3(8.0, 5.0, 13.0);
 const CAR_SIZE: DVec3 = dvec3(4.0, 4.0, 11.0);
 
 /// In a larger scene only leaders leave trails.
@@ -94,10 +94,13 @@ fn figure(
     let half_extents = renderable.and_then(Renderable::half_extents);
     let radius = renderable.and_then(Renderable::radius);
     let size = half_extents.or(radius.map(DVec3::splat));
+    let leader = || stage.entity(entity.leader()?);
     let name = match renderable {
         Some(renderable) => Some(renderable.shape()),
-        None if entity.is_leader() => Some("freighter-head"),
-        None => entity.leader().map(|_| "freighter-car"),
+        None if is_ship(stage, entity) => Some("freighter-head"),
+        None => leader()
+            .filter(|&leader| is_ship(stage, leader))
+            .map(|_| "freighter-car"),
     };
     if let Some(obstacle) = entity.obstacle().filter(|_| name != Some("box")) {
         let half = match obstacle {
@@ -132,6 +135,14 @@ fn figure(
         Some("plane") => Figure::shape(Shape::plane(half.x, half.z), color(any)),
         Some(_) => Figure::shape(Shape::cuboid(half), color(any)),
     }
+}
+
+/// Whether it is a leader that the helm flies or that looks like a tug, and not, say, a sword's tip.
+pub(super) fn is_ship(stage: &Stage, entity: Entity) -> bool {
+    let is_tug = entity
+        .renderable()
+        .is_some_and(|r| r.shape() == "freighter-head");
+    entity.is_leader() && (is_tug || stage.scene().velocity(entity.node()).is_some())
 }
 
 /// The rotation that takes +Z to `forward`, with +Y toward `up`.

@@ -8,7 +8,7 @@ use towline::NodeId;
 use towline_io::Stage;
 use towline_term::{Colors, Frame, Shot, Viewer};
 
-use super::cast::Cast;
+use super::cast::{Cast, is_ship};
 use super::{Args, bars};
 use crate::output;
 
@@ -216,6 +216,6 @@ impl Player {
 }
 
 fn leaders(stage: &Stage) -> impl Iterator<Item = NodeId> {
-    let leaders = stage.entities().filter(|entity| entity.is_leader());
+    let leaders = stage.entities().filter(|&entity| is_ship(stage, entity));
     leaders.map(|entity| entity.node())
 }

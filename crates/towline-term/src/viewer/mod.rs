@@ -173,7 +173,13 @@ impl Viewer {
         if self.canvas.size() != size {
             self.canvas = Canvas::new(width, height, self.colors);
         }
-        let framing = self.rig.frame(scene.axes().up(), size);
+        let parts = self.figures.iter().flat_map(|(&node, (figure, wake))| {
+            let trail = wake.points().filter(|_| self.shows_trails);
+            trail
+                .map(|point| [point; 2])
+                .chain(figure.bounds(scene, node))
+        });
+        let framing = self.rig.frame(scene.axes().up(), size, parts);
         let has_scenery = self.shows_scenery && self.colors.fills_cells();
 
         let canvas = &mut self.canvas;

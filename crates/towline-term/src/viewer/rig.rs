@@ -21,14 +21,17 @@ pub enum Shot {
 }
 
 /// Radians round the up axis and above the horizon, before the user orbits.
-const FIT_ANGLES: (f64, f64) = (0.5, 0.33);
+const FIT_ANGLES: (f64, f64) = (0.5, 0.45);
 const TOP_DOWN_ANGLES: (f64, f64) = (0.0, 1.0);
 const CHASE_ANGLES: (f64, f64) = (0.75, 0.36);
 const STEEPEST: f64 = 1.5;
 
+/// Room round a fitted scene, for labels and status bars.
+const FIT_MARGIN: f64 = 1.2;
+
 /// In radii of the subject: how far off the camera is, and how far astern it looks.
-const CHASE_DISTANCE: f64 = 6.5;
-const CHASE_ASTERN: f64 = 2.6;
+const CHASE_DISTANCE: f64 = 6.8;
+const CHASE_ASTERN: f64 = 2.3;
 
 /// Seconds in which the camera closes half the gap.
 const SWING_HALF_LIFE: f64 = 0.7;
@@ -42,6 +45,8 @@ pub(super) struct Rig {
     zoom: f64,
     /// Grows at once and shrinks slowly, so that nothing leaves and the picture does not pump.
     bounds: Option<[DVec3; 2]>,
+    /// How much of the distance that fits `bounds` is needed, since their corners are mostly empty.
+    fullness: f64,
     subject: Option<Subject>,
 }
 
@@ -70,6 +75,7 @@ impl Default for Rig {
             pitch: 0.0,
             zoom: 1.0,
             bounds: None,
+            fullness: 0.0,
             subject: None,
         }
     }
@@ -84,11 +90,12 @@ impl Rig {
     }
 
     pub(super) fn forget_motion(&mut self) {
-        (self.bounds, self.subject) = (None, None);
+        (self.bounds, self.fullness, self.subject) = (None, 0.0, None);
     }
 
     pub(super) fn orbit(&mut self, yaw: f64, pitch: f64) {
         if (yaw + pitch).is_finite() {
+            self.fullness = 0.0;
             self.yaw = (self.yaw + yaw) % TAU;
             let base = self.subject.map_or(FIT_ANGLES, |_| CHASE_ANGLES).1;
             self.pitch = (self.pitch + pitch).clamp(-STEEPEST - base, STEEPEST - base);
@@ -113,6 +120,7 @@ impl Rig {
         if let Some([low, high]) = everything {
             let [old_low, old_high] = self.bounds.unwrap_or([low, high]);
             let share = closed(SHRINK_HALF_LIFE);
+            self.fullness *= 1.0 - share / 10.0;
             self.bounds = Some([
                 old_low.lerp(low, share).min(low),
                 old_high.lerp(high, share).max(high),
@@ -141,7 +149,13 @@ impl Rig {
         });
     }
 
-    pub(super) fn frame(&self, up: DVec3, (columns, rows): (u16, u16)) -> Framing {
+    /// `parts` are the boxes that a fitted camera keeps in view.
+    pub(super) fn frame(
+        &mut self,
+        up: DVec3,
+        (columns, rows): (u16, u16),
+        parts: impl Iterator<Item = [DVec3; 2]>,
+    ) -> Framing {
         let [low, high] = self.bounds.unwrap_or_default();
         let half = (high - low) / 2.0;
         let half = if half == DVec3::ZERO {
@@ -173,16 +187,21 @@ impl Rig {
             }
             None => {
                 let right = up.cross(back).normalize();
-                // The distance at which the box just touches the plane through an edge of the view.
-                let clearance = |side: DVec3, room: f64| {
-                    let reach = |side: DVec3| (side * (focal_length / room) + back).abs().dot(half);
-                    reach(side).max(reach(-side))
+                let top = back.cross(right);
+                let (across, down) = (focal_length / half_width, focal_length / half_height);
+                let edges = [right * across, -right * across, top * down, -top * down];
+                // The distance at which a box just touches a plane through an edge of the view.
+                let clearance = |offset: DVec3, half: DVec3| {
+                    let normals = edges.iter().map(|&edge| edge + back);
+                    normals
+                        .map(|n| n.dot(offset) + n.abs().dot(half))
+                        .fold(0.0, f64::max)
                 };
-                let across = clearance(right, half_width);
-                (
-                    centre,
-                    1.08 * across.max(clearance(back.cross(right), half_height)),
-                )
+                let parts = parts
+                    .map(|[low, high]| clearance(low.midpoint(high) - centre, (high - low) / 2.0));
+                let (whole, needed) = (clearance(DVec3::ZERO, half), parts.fold(0.0, f64::max));
+                self.fullness = self.fullness.max(needed / whole).clamp(0.5, 1.0);
+                (centre, FIT_MARGIN * self.fullness * whole)
             }
         };
         let distance = distance / self.zoom;

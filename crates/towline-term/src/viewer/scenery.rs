@@ -10,7 +10,7 @@ use crate::{Canvas, Rgb};
 
 pub(super) const SKY: Rgb = Rgb::hex(0x0a_0d1c);
 const STAR: Rgb = Rgb::hex(0xc8_d4ff);
-const GRID: Rgb = Rgb::hex(0x2c_3a6e);
+const GRID: Rgb = Rgb::hex(0x34_447e);
 
 const STARS: usize = 1100;
 /// Squares from the middle of the floor to its edge.
