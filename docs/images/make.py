@@ -118,7 +118,7 @@ def picture(screen: pyte.Screen) -> Image.Image:
 
 
 def convoy(towline: str) -> None:
-    command = [towline, "view", "convoy", "--ticks", "600"]
+    command = [towline, "view", "convoy", "--ticks", "590"]
     picture(next(screens(command, 120, 36))).save(FOLDER / "convoy.png", optimize=True)
 
 

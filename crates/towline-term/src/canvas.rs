@@ -1,10 +1,11 @@
 //! Draws shapes, lines and characters through a camera.
 
-use towline::glam::{DAffine3, DMat3, DVec2, DVec3, Vec4, dvec2};
+use towline::glam::{DAffine3, DMat3, DVec3, Vec4};
 use towline::{NodeId, Scene};
 
 use crate::frame::{Cell, Glyph};
-use crate::raster::{Body, NEAR, Raster, Vertex};
+use crate::lens::{Lens, Slot};
+use crate::raster::{Body, Raster, Vertex};
 use crate::{Camera, Colors, Frame, Light, Rgb, Shape, shade};
 
 /// A character stays visible this much behind a shape, as a share of its depth. A sample is half a
@@ -47,44 +48,6 @@ struct Mark {
     rides: Body,
     sample: u8,
     color: Rgb,
-}
-
-/// Where on the canvas a character would go.
-#[derive(Clone, Copy)]
-pub(crate) struct Slot {
-    index: usize,
-    nearness: f32,
-    /// In samples.
-    x: u32,
-    y: u32,
-}
-
-/// The camera and the canvas's size in one matrix, for placing many points.
-pub(crate) struct Lens {
-    /// To x and y in samples, each times the depth, and the depth.
-    to_screen: DAffine3,
-    size: DVec2,
-    width: u32,
-}
-
-impl Lens {
-    /// `None` off the canvas or behind the camera.
-    #[inline]
-    pub(crate) fn slot(&self, point: DVec3) -> Option<Slot> {
-        let p = self.to_screen.transform_point3(point);
-        let nearness = 1.0 / p.z;
-        let (x, y) = (p.x * nearness, p.y * nearness);
-        if !(p.z >= NEAR && x >= 0.0 && y >= 0.0 && x < self.size.x && y < self.size.y) {
-            return None;
-        }
-        let (x, y) = (x as u32, y as u32);
-        Some(Slot {
-            index: (y / 4 * self.width + x / 2) as usize,
-            nearness: nearness as f32,
-            x,
-            y,
-        })
-    }
 }
 
 impl Canvas {
@@ -141,7 +104,7 @@ impl Canvas {
 
     /// The column and row that show a point of the world, if any do.
     pub fn cell_of(&self, point: impl Into<DVec3>) -> Option<(u16, u16)> {
-        let Slot { x, y, .. } = self.lens().slot(point.into())?;
+        let (x, y, _) = self.raster.locate(self.to_view(point.into()))?;
         Some(((x / 2) as u16, (y / 4) as u16))
     }
 
@@ -212,25 +175,15 @@ impl Canvas {
     }
 
     pub(crate) fn lens(&self) -> Lens {
-        let (width, height) = self.size();
-        let size = dvec2(f64::from(width) * 2.0, f64::from(height) * 4.0);
-        let focal_length = self.camera.focal_length * 2.0;
-        let projection = DMat3::from_cols(
-            DVec3::X * focal_length,
-            DVec3::NEG_Y * focal_length,
-            -(size / 2.0).extend(1.0),
-        );
-        Lens {
-            to_screen: DAffine3::from_mat3(projection) * self.camera.view,
-            size,
-            width: width.into(),
-        }
+        Lens::new(&self.camera, self.size())
     }
 
-    /// Whether no nearer character is in the slot's cell.
+    /// Whether the slot is on the canvas, with no nearer character in its cell.
     #[inline]
     pub(crate) fn is_free(&self, slot: &Slot) -> bool {
-        slot.nearness > self.marks[slot.index].nearness
+        self.marks
+            .get(slot.index)
+            .is_some_and(|mark| slot.nearness > mark.nearness)
     }
 
     /// Puts a character in a free slot. A wide one is left out unless the next cell is free too.
@@ -239,10 +192,8 @@ impl Canvas {
         let Slot {
             index,
             nearness,
-            x,
-            y,
+            sample,
         } = slot;
-        let sample = (y % 4 * 2 + x % 2) as u8;
         let mark = Mark {
             nearness,
             rides,
@@ -250,7 +201,9 @@ impl Canvas {
             color,
         };
         if glyph.is_wide() {
-            if x / 2 + 1 == self.size().0.into() || nearness <= self.marks[index + 1].nearness {
+            if (index + 1).is_multiple_of(self.size().0.into())
+                || nearness <= self.marks[index + 1].nearness
+            {
                 return;
             }
             self.marks[index + 1] = mark;

@@ -115,13 +115,13 @@ impl Flight {
     pub fn new(layout: &Layout, options: FlightOptions) -> Result<Self, Error> {
         let mut scene = Scene::new();
         let mut rng = Rng::new(options.seed);
-        let text = TextPlane::spawn_shuffled(&mut scene, layout, &mut rng)?;
 
         let tilt = axis_angle(DVec3::X, 20_f64.to_radians());
         let cube = scene.spawn(Pose::at(0.0, 0.0, -30.0).with_rotation(tilt))?;
         let surface = Surface::cuboid(CUBE_HALF);
         scene.set_surface(cube, surface)?;
 
+        let text = TextPlane::spawn_shuffled(&mut scene, layout, &mut rng)?;
         for character in text.characters() {
             let (node, home) = (character.node(), character.home());
 
@@ -222,8 +222,11 @@ impl Flight {
         canvas.body(&self.scene, self.cube, Shape::cuboid(CUBE_HALF), CUBE_COLOR);
         self.text.draw(&self.scene, canvas, |index, position| {
             // Characters light up as they leave, and cool as they come home.
-            let away = position.distance_squared(characters[index].home()) / 100.0;
-            self.home_colors[index].mix(AWAY_COLOR, away)
+            match position.distance_squared(characters[index].home()) {
+                0.0 => self.home_colors[index],
+                100.0.. => AWAY_COLOR,
+                away => self.home_colors[index].mix(AWAY_COLOR, away / 100.0),
+            }
         });
         canvas.finish()
     }

@@ -107,6 +107,17 @@ impl Frame {
     ///
     /// Control codes are left out. The background stays as it is.
     pub fn print(&mut self, column: u16, row: u16, line: &str, color: Rgb) -> u16 {
+        self.print_on(column, row, line, color, None)
+    }
+
+    pub(crate) fn print_on(
+        &mut self,
+        column: u16,
+        row: u16,
+        line: &str,
+        color: Rgb,
+        background: Option<Ink>,
+    ) -> u16 {
         let mut column = usize::from(column);
         for (cluster, width) in text::clusters(line) {
             if row >= self.height || column + width > self.width.into() {
@@ -115,6 +126,7 @@ impl Frame {
             let glyph = self.glyph(cluster, width);
             let index = usize::from(row) * usize::from(self.width) + column;
             self.put(index, glyph, self.colors.ink(color));
+            self.cells[index].bg = background.unwrap_or(self.cells[index].bg);
             column += width;
         }
         column as u16

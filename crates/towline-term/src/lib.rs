@@ -16,6 +16,7 @@ mod canvas;
 mod color;
 mod flight;
 mod frame;
+mod lens;
 mod mesh;
 mod painter;
 mod plane;

@@ -5,6 +5,7 @@ use towline::math::Rng;
 use towline::{NodeId, Pose, Scene, Surface};
 
 use crate::frame::Glyph;
+use crate::lens::BATCH;
 use crate::raster::Body;
 use crate::text::Placed;
 use crate::{Canvas, Layout, Rgb};
@@ -131,32 +132,38 @@ impl TextPlane {
     pub fn draw(&self, scene: &Scene, canvas: &mut Canvas, color: impl Fn(usize, DVec3) -> Rgb) {
         let mut mount = Mount::of(scene, Some(self.node), canvas.eye());
         let lens = canvas.lens();
-        for (index, &node) in self.nodes.iter().enumerate() {
-            let Some(position) = scene.world_position(node) else {
-                continue;
-            };
-            // Thousands of riders share a few cells, so the cheap test for a free cell goes first.
-            let Some(slot) = lens.slot(position).filter(|slot| canvas.is_free(slot)) else {
-                continue;
-            };
-            let parent = scene.parent(node);
-            let mut rides = Body::NONE;
-            if parent != Some(self.node) {
-                if parent != mount.node {
-                    mount = Mount::of(scene, parent, canvas.eye());
-                }
-                match mount.faces_camera(position) {
-                    Some(true) => rides = parent.map_or(Body::NONE, Body::of),
-                    Some(false) if self.hides_far_riders => continue,
-                    _ => {}
-                }
+        let mut positions = [DVec3::NAN; BATCH];
+        for (batch, nodes) in self.nodes.chunks(BATCH).enumerate() {
+            for (position, &node) in positions.iter_mut().zip(nodes) {
+                *position = scene.world_position(node).unwrap_or(DVec3::NAN);
             }
-            let character = &self.characters[index];
-            let glyph = character.glyph.unwrap_or_else(|| {
-                let width = 1 + usize::from(character.wide);
-                canvas.frame_mut().glyph(&character.symbol, width)
-            });
-            canvas.character(slot, glyph, color(index, position), rides);
+            let slots = lens.slots(&positions);
+            // Thousands of riders share a few cells, so the cheap test for a free cell goes first.
+            for (i, &node) in nodes.iter().enumerate() {
+                let slot = slots.get(i);
+                if !canvas.is_free(&slot) {
+                    continue;
+                }
+                let (index, position) = (batch * BATCH + i, positions[i]);
+                let parent = scene.parent(node);
+                let mut rides = Body::NONE;
+                if parent != Some(self.node) {
+                    if parent != mount.node {
+                        mount = Mount::of(scene, parent, canvas.eye());
+                    }
+                    match mount.faces_camera(position) {
+                        Some(true) => rides = parent.map_or(Body::NONE, Body::of),
+                        Some(false) if self.hides_far_riders => continue,
+                        _ => {}
+                    }
+                }
+                let character = &self.characters[index];
+                let glyph = character.glyph.unwrap_or_else(|| {
+                    let width = 1 + usize::from(character.wide);
+                    canvas.frame_mut().glyph(&character.symbol, width)
+                });
+                canvas.character(slot, glyph, color(index, position), rides);
+            }
         }
     }
 }
@@ -187,15 +194,15 @@ impl Mount {
     fn faces_camera(&self, position: DVec3) -> Option<bool> {
         let surface = self.surface.as_ref()?;
         let local = self.from_world.transform_point3(position);
-        let normal = match surface.shape() {
+        let toward_eye = self.eye - local;
+        Some(match surface.shape() {
             // The same answer as below, several times sooner.
             towline::Shape::Cuboid { half_extents } => {
                 let beyond = local.abs() - half_extents;
-                let face = beyond.max_position();
-                DVec3::AXES[face] * local[face].signum()
+                let is_nearest_face = beyond.cmpeq(DVec3::splat(beyond.max_element()));
+                (is_nearest_face & (toward_eye * local).cmpgt(DVec3::ZERO)).any()
             }
-            _ => surface.normal(surface.nearest(local)),
-        };
-        Some(normal.dot(self.eye - local) > 0.0)
+            _ => surface.normal(surface.nearest(local)).dot(toward_eye) > 0.0,
+        })
     }
 }

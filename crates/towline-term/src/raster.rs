@@ -114,7 +114,7 @@ impl Raster {
 
     /// The sample that shows a point of the camera's frame, and the point's nearness.
     #[inline]
-    fn locate(&self, at: DVec3) -> Option<(usize, usize, f32)> {
+    pub(crate) fn locate(&self, at: DVec3) -> Option<(usize, usize, f32)> {
         let p = self.project(at);
         let inside = (0.0..self.size.x).contains(&p.x) && (0.0..self.size.y).contains(&p.y);
         (inside && -at.z >= NEAR).then_some((p.x as u32 as usize, p.y as u32 as usize, p.z as f32))

@@ -164,6 +164,13 @@ fn every_built_in_scene_prints_one_plain_frame_without_a_terminal() {
 }
 
 #[test]
+fn a_sword_that_leads_sparks_is_not_chased_as_a_tug() {
+    let frame = run("view knight --ticks 40", "").1;
+    assert_eq!(frame, run("view knight --ticks 40 --fit", "").1);
+    assert!(frame.contains("Knight"));
+}
+
+#[test]
 fn a_missing_model_is_one_warning_and_the_shape_is_drawn() {
     let scene = |extra: &str| {
         let entity = format!(

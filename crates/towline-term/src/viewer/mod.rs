@@ -248,9 +248,10 @@ impl Viewer {
             if !taken[with_margin].contains(&true) {
                 taken[start..start + length].fill(true);
                 let color = figure.color.mix(LABEL, 0.5);
-                self.canvas
-                    .frame_mut()
-                    .print(start as u16, row, label, color);
+                // On the sky's colour, so that it reads over any shape.
+                let frame = self.canvas.frame_mut();
+                let background = frame.blank(self.shows_scenery.then_some(SKY)).bg;
+                frame.print_on(start as u16, row, label, color, Some(background));
             }
         }
     }

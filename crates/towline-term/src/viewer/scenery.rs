@@ -17,7 +17,7 @@ const STARS: usize = 1100;
 const GRID_REACH: i32 = 7;
 
 const TRAIL_SECONDS: f64 = 8.0;
-const TRAIL_INTERVAL: f64 = 1.0 / 20.0;
+const TRAIL_INTERVAL: f64 = 0.03;
 
 pub(super) fn draw_stars(canvas: &mut Canvas, framing: &Framing) {
     let mut rng = Rng::new(0);

@@ -141,6 +141,23 @@ fn any_numbers_on_any_canvas_draw_without_a_panic_and_clear_again() {
 }
 
 #[test]
+fn a_level_edge_has_no_teeth_wherever_it_crosses_a_row() {
+    for quarter in 0..4 {
+        let mut canvas = Canvas::new(8, 4, Colors::True);
+        canvas.shape(
+            Shape::cuboid([9.0, 2.0, 1.0]),
+            at(0.0, 0.5 * f64::from(quarter), -1.0),
+            RED,
+        );
+        assert!(
+            !rows(canvas.finish())
+                .concat()
+                .contains(['▘', '▝', '▖', '▗', '▛', '▜', '▙', '▟'])
+        );
+    }
+}
+
+#[test]
 fn a_frame_as_a_widget_stays_in_its_area_and_splits_no_wide_glyph() {
     let mut canvas = Canvas::new(6, 2, Colors::None);
     let frame = canvas.finish();
