@@ -251,11 +251,13 @@ fn describe(world: DAffine3) -> String {
             .join(", ")
     };
     let pose = Pose::fit(world).pose();
+    let turn = if pose.rotation.w < 0.0 {
+        -pose.rotation
+    } else {
+        pose.rotation
+    };
     let mut text = format!("at ({})", list(&pose.position.to_array()));
-    let (rotation, scale) = (
-        list(&pose.rotation.to_array()),
-        list(&pose.scale.to_array()),
-    );
+    let (rotation, scale) = (list(&turn.to_array()), list(&pose.scale.to_array()));
     if rotation != "0, 0, 0, 1" {
         text += &format!("  rotation ({rotation})");
     }

@@ -31,7 +31,7 @@ impl Hierarchy {
     }
 
     /// Like `set_local`, but any shear goes too.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn set_plain_local(&mut self, slot: Slot, pose: &Pose) {
         if self.nodes.metas[slot as usize].flags & HAS_MATRIX != 0 {
             self.set_matrix(slot, None);

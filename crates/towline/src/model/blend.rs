@@ -121,6 +121,7 @@ impl<'a> Blend<'a> {
     }
 
     /// The bone's blended pose, or `None` if no sample moves it.
+    #[inline(always)]
     pub(crate) fn pose(&mut self, bone: usize) -> Option<Pose> {
         let rest = self.model.bones()[bone].rest();
         let mut position = Mean::new(rest.position);
@@ -153,6 +154,7 @@ impl<'a> Blend<'a> {
     }
 
     /// What the bone holds: the blend, or its rest pose, and then `offset` in its own frame.
+    #[inline(always)]
     pub(crate) fn local(&mut self, bone: usize, offset: Option<&Pose>) -> Local {
         let at_rest = &self.model.bones()[bone];
         match (self.pose(bone), offset) {
@@ -215,6 +217,7 @@ impl Mix for DVec3 {
 }
 
 impl Mix for DQuat {
+    #[inline(always)]
     fn mix(self, other: Self, fraction: f64) -> Self {
         unit(math::slerp(self, other, fraction)).unwrap_or(self)
     }

@@ -231,7 +231,8 @@ impl Track {
     }
 
     /// The value of a rotation track.
-    #[inline]
+    // Left to itself the compiler passes each quaternion through memory, which stalls the loop.
+    #[inline(always)]
     pub(super) fn rotation(&self, span: Span) -> DQuat {
         let value = |index: usize| DVec4::from_array(self.values.as_chunks().0[index]);
         match self.interpolation {
@@ -246,6 +247,7 @@ impl Track {
         }
     }
 
+    #[inline(never)]
     fn spline_rotation(&self, span: Span) -> DQuat {
         let on_key = Span {
             fraction: 0.0,

@@ -1,6 +1,6 @@
 use towline::glam::DAffine3;
 use towline::model::Bone;
-use towline::{Follow, Keep, Model, Path, Play, Pose, Scene, Target};
+use towline::{Command, EventKind, Follow, Handler, Keep, Model, Path, Play, Pose, Scene, Target};
 
 use crate::rigs::*;
 
@@ -124,4 +124,30 @@ fn a_clip_skips_a_despawned_bone_and_the_node_that_takes_its_place() {
         ),
         (None, None)
     );
+}
+
+#[test]
+fn a_models_own_bone_wins_over_a_rider_of_the_same_name_until_it_is_moved_away() {
+    let (mut scene, root) = scene_with(crane());
+    let (bone, glove) = (
+        scene.bones(root)[2],
+        scene.spawn_child(root, Pose::IDENTITY).unwrap(),
+    );
+    scene.set_name(glove, "hand").unwrap();
+    assert_eq!(scene.find_socket(root, "hand"), Some(bone));
+    scene.detach(bone, Keep::World).unwrap();
+    assert_eq!(scene.find_socket(root, "hand"), Some(glove));
+}
+
+#[test]
+fn a_handler_for_a_model_runs_on_attaching_to_its_bone() {
+    let (mut scene, root) = scene_with(crane());
+    let coin = scene.spawn(Pose::IDENTITY).unwrap();
+    let vanish = Handler::new(EventKind::Attached, Command::Despawn { node: coin });
+    scene.add_handler(coin, vanish.for_other(root)).unwrap();
+    scene
+        .attach_to_socket(coin, root, "hand", Keep::Local)
+        .unwrap();
+    scene.step(0.1).unwrap();
+    assert!(!scene.contains(coin));
 }
