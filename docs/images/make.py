@@ -27,13 +27,13 @@ FOREGROUND, BACKGROUND = "#dce2f4", "#0a0d1c"
 END_OF_FRAME = b"\x1b[?2026l"
 
 TEXT = r"""
- _                       _  _
-| |_   ___  __      __  | |(_) _ __    ___
-| __| / _ \ \ \ /\ / /  | || || '_ \  / _ \
-| |_ | (_) | \ V  V /   | || || | | ||  __/
- \__| \___/   \_/\_/    |_||_||_| |_| \___|
+ _                     _  _
+| |_   ___  __      __| |(_) _ __    ___
+| __| / _ \ \ \ /\ / /| || || '_ \  / _ \
+| |_ | (_) | \ V  V / | || || | | ||  __/
+ \__| \___/   \_/\_/  |_||_||_| |_| \___|
 
-   everything that follows something else
+  everything that follows something else
 """
 
 # Terminals draw block and Braille glyphs themselves, to fill the cell, and so does this.
@@ -118,8 +118,8 @@ def picture(screen: pyte.Screen) -> Image.Image:
 
 
 def convoy(towline: str) -> None:
-    command = [towline, "view", "convoy", "--ticks", "590"]
-    picture(next(screens(command, 120, 36))).save(FOLDER / "convoy.png", optimize=True)
+    command = [towline, "view", "convoy", "--ticks", "330"]
+    picture(next(screens(command, 120, 32))).save(FOLDER / "convoy.png", optimize=True)
 
 
 def flight(towline: str) -> None:

@@ -26,7 +26,7 @@ Examples:
 
 `towline COMMAND --help` has each command's options and more examples.";
 
-/// Everything that follows something else: scenes, convoys, sockets and a 3D text effect.
+/// Runs and draws scenes of things that follow other things
 #[derive(Parser)]
 #[command(name = "towline", version, arg_required_else_help = true, after_help = EXAMPLES)]
 // Flight's flags are accepted here too, but listed only under `flight`.
