@@ -1,8 +1,9 @@
 //! `run --plot`: records where things went, and draws it as SVG.
 
 mod figures;
-mod panel;
+mod page;
 mod svg;
+mod view;
 
 use std::collections::HashMap;
 use std::io::{self, Write};
@@ -120,7 +121,7 @@ impl Plot {
     }
 
     pub(super) fn write(&self, stage: &Stage, out: &mut impl Write) -> io::Result<()> {
-        out.write_all(panel::draw(self, stage).as_bytes())
+        out.write_all(page::draw(self, stage).as_bytes())
     }
 }
 

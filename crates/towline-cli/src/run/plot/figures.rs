@@ -1,6 +1,9 @@
 //! The gates, obstacles and bodies of a plot, at their final poses.
 
+use std::f64::consts::TAU;
+
 use towline::glam::{DAffine3, DVec2, DVec3};
+use towline::math;
 use towline_io::{Entity, Renderable, Size, Stage};
 
 use super::is_drawable;
@@ -15,10 +18,22 @@ pub(super) enum Role {
     Body,
 }
 
+impl Role {
+    /// Higher layers are drawn over lower ones, so that no rock hides a gate.
+    fn layer(self) -> usize {
+        match self {
+            Self::Obstacle => 0,
+            Self::Gate(_) => 1,
+            Self::Body => 2,
+        }
+    }
+}
+
 pub(super) enum Outline {
     Point,
     Ball(f64),
-    Corners([DVec3; 8]),
+    /// Points whose convex hull is the shape.
+    Corners(Vec<DVec3>),
 }
 
 pub(super) struct Figure<'a> {
@@ -31,10 +46,10 @@ pub(super) struct Figure<'a> {
 impl Figure<'_> {
     /// Points whose bounding box holds the figure.
     pub(super) fn extremes(&self) -> Vec<DVec3> {
-        match self.outline {
+        match &self.outline {
             Outline::Point => vec![self.centre],
             Outline::Ball(radius) => vec![self.centre - radius, self.centre + radius],
-            Outline::Corners(corners) => corners.to_vec(),
+            Outline::Corners(corners) => corners.clone(),
         }
     }
 }
@@ -46,17 +61,14 @@ pub(super) fn gather(stage: &Stage) -> (Vec<Figure<'_>>, usize) {
         let Some(frame) = stage.scene().world_matrix(entity.node()) else {
             continue;
         };
-        let (role, outline, count) = match (entity.gate(), entity.obstacle()) {
-            (Some((index, radius)), _) => {
-                (Role::Gate(index), Outline::Ball(radius), &mut counts[0])
-            }
-            (_, Some(size)) => (Role::Obstacle, outline(Some(size), frame), &mut counts[1]),
-            _ => (
-                Role::Body,
-                outline(entity.renderable().and_then(size_of), frame),
-                &mut counts[2],
-            ),
+        let (role, outline) = match (entity.gate(), entity.obstacle(), entity.renderable()) {
+            (Some((index, radius)), ..) => (Role::Gate(index), Outline::Ball(radius)),
+            (_, Some(Size::Radius(radius)), _) => (Role::Obstacle, ball(radius, frame)),
+            (_, Some(Size::HalfExtents(half)), _) => (Role::Obstacle, cuboid(half, frame)),
+            (.., Some(renderable)) => (Role::Body, body_outline(renderable, frame)),
+            _ => (Role::Body, Outline::Point),
         };
+        let count = &mut counts[role.layer()];
         *count += 1;
         let figure = Figure {
             entity,
@@ -68,37 +80,49 @@ pub(super) fn gather(stage: &Stage) -> (Vec<Figure<'_>>, usize) {
             figures.push(figure);
         }
     }
+    figures.sort_by_key(|figure| figure.role.layer());
     let left_out = counts.iter().sum::<usize>() - figures.len();
     (figures, left_out)
 }
 
-fn size_of(renderable: Renderable) -> Option<Size> {
-    let radius = renderable.radius().map(Size::Radius);
-    let half_extents = renderable
-        .half_extents()
-        .map(|half| match renderable.shape() {
-            "plane" => Size::HalfExtents(half.with_y(0.0)),
-            _ => Size::HalfExtents(half),
-        });
-    if renderable.shape() == "sphere" {
-        radius.or(half_extents)
-    } else {
-        half_extents.or(radius)
+fn body_outline(renderable: Renderable, frame: DAffine3) -> Outline {
+    match (
+        renderable.shape(),
+        renderable.radius(),
+        renderable.half_extents(),
+    ) {
+        ("sphere", Some(radius), _) => ball(radius, frame),
+        ("cylinder", Some(radius), half) => {
+            cylinder(radius, half.map_or(radius, |half| half.y), frame)
+        }
+        ("plane", _, Some(half)) => cuboid(half.with_y(0.0), frame),
+        (_, _, Some(half)) => cuboid(half, frame),
+        (_, Some(radius), _) => ball(radius, frame),
+        _ => Outline::Point,
     }
 }
 
-fn outline(size: Option<Size>, frame: DAffine3) -> Outline {
-    match size {
-        Some(Size::Radius(radius)) => {
-            let stretch = DVec3::AXES.map(|axis| frame.transform_vector3(axis).length());
-            Outline::Ball(radius * DVec3::from(stretch).max_element())
-        }
-        Some(Size::HalfExtents(half)) => Outline::Corners(std::array::from_fn(|corner| {
-            let signs = [1, 2, 4].map(|bit| if corner & bit == 0 { -1.0 } else { 1.0 });
-            frame.transform_point3(half * DVec3::from(signs))
-        })),
-        _ => Outline::Point,
-    }
+fn ball(radius: f64, frame: DAffine3) -> Outline {
+    let stretch = DVec3::AXES.map(|axis| frame.transform_vector3(axis).length());
+    Outline::Ball(radius * DVec3::from(stretch).max_element())
+}
+
+fn cuboid(half: DVec3, frame: DAffine3) -> Outline {
+    let corner = |corner: u8| {
+        let signs = [1, 2, 4].map(|bit| if corner & bit == 0 { -1.0 } else { 1.0 });
+        frame.transform_point3(half * DVec3::from(signs))
+    };
+    Outline::Corners((0..8).map(corner).collect())
+}
+
+fn cylinder(radius: f64, half_height: f64, frame: DAffine3) -> Outline {
+    const SIDES: u8 = 32;
+    let edge = |side| {
+        let (sin, cos) = math::sin_cos(TAU * f64::from(side) / f64::from(SIDES));
+        [-half_height, half_height]
+            .map(|y| frame.transform_point3(DVec3::new(radius * cos, y, radius * sin)))
+    };
+    Outline::Corners((0..SIDES).flat_map(edge).collect())
 }
 
 /// The convex hull, by Andrew's monotone chain.

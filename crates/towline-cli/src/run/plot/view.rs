@@ -1,177 +1,48 @@
-//! Lays out the two views. They share a scale and a horizontal axis, as in a technical drawing.
+//! Draws one view: its grid, figures, tracks and labels.
 
 use std::collections::HashMap;
 
 use towline::NodeId;
 use towline::glam::{DVec2, DVec3, dvec2};
-use towline_io::Stage;
 use unicode_width::UnicodeWidthStr;
 
+use super::Track;
 use super::figures::{self, Figure, Outline, Role};
 use super::svg::{FONT_SIZE, Svg};
-use super::{Plot, Track};
 use crate::output::rounded;
 
-const WIDTH: f64 = 1000.0;
-const LEFT: f64 = 76.0;
-const PADDING: f64 = 36.0;
-const HEIGHTS: std::ops::RangeInclusive<f64> = 130.0..=640.0;
 const ARROW_SPACING: f64 = 170.0;
 
-const INK: &str = "fill='#1f2937'";
-const FAINT: &str = "fill='#6b7280'";
-const ROCK: &str = "fill='#a8a29e' fill-opacity='0.75' stroke='#57534e' stroke-width='1.2'";
-const GATE: &str = "fill='#22c55e' fill-opacity='0.16' stroke='#15803d' stroke-width='2'";
-const PALETTE: [&str; 8] = [
-    "#2563eb", "#ea580c", "#9333ea", "#0891b2", "#db2777", "#a16207", "#4f46e5", "#dc2626",
-];
+pub(super) const INK: &str = "fill='#1f2937'";
+pub(super) const FAINT: &str = "fill='#6b7280'";
+pub(super) const ROCK: &str =
+    "fill='#a8a29e' fill-opacity='0.75' stroke='#57534e' stroke-width='1.2'";
+pub(super) const GATE: &str =
+    "fill='#22c55e' fill-opacity='0.16' stroke='#15803d' stroke-width='2'";
 
-struct Contents<'a> {
-    tracks: &'a [Track],
-    figures: Vec<Figure<'a>>,
-    colors: HashMap<NodeId, String>,
+pub(super) struct Contents<'a> {
+    pub(super) tracks: &'a [Track],
+    pub(super) figures: Vec<Figure<'a>>,
+    pub(super) colors: HashMap<NodeId, String>,
 }
 
-pub(super) fn draw(plot: &Plot, stage: &Stage) -> String {
-    let (figures, left_out) = figures::gather(stage);
-    let colors = plot.tracks.iter().zip(PALETTE.iter().cycle());
-    let colors =
-        colors.map(|(track, spare)| (track.node, track.color.map_or(spare.to_string(), legible)));
-    let contents = Contents {
-        tracks: &plot.tracks,
-        figures,
-        colors: colors.collect(),
-    };
-
-    let points = plot
-        .tracks
-        .iter()
-        .flat_map(|track| &track.points)
-        .map(|(point, _)| *point);
-    let points = points.chain(contents.figures.iter().flat_map(Figure::extremes));
-    let bounds = points
-        .map(|point| (point, point))
-        .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
-    let (low, high) = bounds.unwrap_or_default();
-    let extent = |axis: DVec3| (high - low).dot(axis).abs();
-
-    let up = stage.scene().axes().up();
-    let level = DVec3::AXES.into_iter().filter(|axis| axis.dot(up) == 0.0);
-    let across = level
-        .reduce(|a, b| if extent(b) > extent(a) { b } else { a })
-        .unwrap_or(DVec3::X);
-    let away = up.cross(across);
-    let fit = |room: f64, axis| (room - 2.0 * PADDING) / extent(axis);
-    let scale = fit(WIDTH, across)
-        .min(fit(*HEIGHTS.end(), away))
-        .min(fit(*HEIGHTS.end(), up));
-    let scale = if scale < 1e12 { scale } else { 50.0 };
-
-    let mut svg = Svg::default();
-    let ticks = format!("ticks {} to {}", plot.first_tick.unwrap_or(0), stage.tick());
-    let title = format!("{}: {ticks} ({} s)", stage.name(), rounded(stage.time()));
-    svg.text(
-        dvec2(LEFT, 32.0),
-        &title,
-        &format!("{INK} font-size='18' font-weight='bold'"),
-    );
-    draw_legend(&mut svg, &contents, 58.0);
-    let mut top = 98.0;
-    for (title, upward) in [("From above", away), ("From the side", up)] {
-        let height = (extent(upward) * scale + 2.0 * PADDING)
-            .clamp(*HEIGHTS.start(), *HEIGHTS.end())
-            .round();
-        let view = View {
-            corner: dvec2(LEFT, top),
-            size: dvec2(WIDTH, height),
-            centre: (low + high) / 2.0,
-            across,
-            upward,
-            scale,
-        };
-        svg.text(
-            dvec2(LEFT, top - 8.0),
-            title,
-            &format!("{INK} font-size='14' font-weight='bold'"),
-        );
-        view.draw(&mut svg, &contents);
-        top += height + 60.0;
-    }
-    if plot.untracked + left_out > 0 {
-        let note = format!(
-            "Not drawn: {} more tracks and {left_out} more entities",
-            plot.untracked
-        );
-        svg.text(dvec2(LEFT, top - 22.0), &note, FAINT);
-    }
-    svg.finish(dvec2(LEFT + WIDTH + 28.0, top - 12.0))
-}
-
-/// A colour chosen for a dark screen, dimmed until it shows on white.
-fn legible(color: [u8; 3]) -> String {
-    let color = DVec3::from(color.map(f64::from));
-    let brightness = color.dot(DVec3::new(0.3, 0.59, 0.11));
-    let [red, green, blue] = (color * (135.0 / brightness).min(1.0))
-        .to_array()
-        .map(|level| level as u8);
-    format!("#{red:02x}{green:02x}{blue:02x}")
-}
-
-fn draw_legend(svg: &mut Svg, contents: &Contents, y: f64) {
-    let mut x = LEFT + 8.0;
-    let mut entry = |svg: &mut Svg, label: &str| {
-        let at = dvec2(x, y - 4.0);
-        svg.text(dvec2(x + 14.0, y), label, FAINT);
-        x += text_width(label) + 40.0;
-        at
-    };
-    if let Some(track) = contents.tracks.first() {
-        let color = &contents.colors[&track.node];
-        let at = entry(svg, "track");
-        svg.line(
-            &[at - DVec2::X * 8.0, at + DVec2::X * 8.0],
-            &format!("stroke='{color}' stroke-width='2.4'"),
-            None,
-        );
-        let at = entry(svg, "start");
-        svg.circle(at, 3.5, &start_style(color), None);
-        let at = entry(svg, "end");
-        svg.circle(at, 4.0, &format!("fill='{color}'"), None);
-    }
-    if contents
-        .figures
-        .iter()
-        .any(|figure| matches!(figure.role, Role::Gate(_)))
-    {
-        let at = entry(svg, "gate, with its index");
-        svg.circle(at, 7.0, GATE, None);
-    }
-    if contents
-        .figures
-        .iter()
-        .any(|figure| figure.role == Role::Obstacle)
-    {
-        let at = entry(svg, "obstacle");
-        svg.circle(at, 7.0, ROCK, None);
-    }
-}
-
-fn start_style(color: &str) -> String {
+pub(super) fn start_style(color: &str) -> String {
     format!("fill='#ffffff' stroke='{color}' stroke-width='1.6'")
 }
 
-fn text_width(text: &str) -> f64 {
+pub(super) fn text_width(text: &str) -> f64 {
     text.width() as f64 * FONT_SIZE * 0.6
 }
 
-struct View {
-    corner: DVec2,
-    size: DVec2,
+/// One rectangle of the picture, and the direction from which it sees the world.
+pub(super) struct View {
+    pub(super) corner: DVec2,
+    pub(super) size: DVec2,
     /// The point of the world in the middle, and the world's axes to the right and to the top.
-    centre: DVec3,
-    across: DVec3,
-    upward: DVec3,
-    scale: f64,
+    pub(super) centre: DVec3,
+    pub(super) across: DVec3,
+    pub(super) upward: DVec3,
+    pub(super) scale: f64,
 }
 
 impl View {
@@ -180,7 +51,7 @@ impl View {
         self.corner + self.size / 2.0 + dvec2(offset.dot(self.across), -offset.dot(self.upward))
     }
 
-    fn draw(&self, svg: &mut Svg, contents: &Contents) {
+    pub(super) fn draw(&self, svg: &mut Svg, contents: &Contents) {
         let (near, far) = (self.corner, self.corner + self.size);
         svg.polygon(
             &[near, dvec2(far.x, near.y), far, dvec2(near.x, far.y)],
@@ -259,7 +130,7 @@ impl View {
     fn draw_grid(&self, svg: &mut Svg) {
         let mut step = 1e-12;
         for factor in [2.0, 2.5, 2.0].into_iter().cycle() {
-            if step * self.scale >= 64.0 {
+            if step * self.scale >= 52.0 {
                 break;
             }
             step *= factor;
@@ -314,7 +185,7 @@ impl View {
 
     fn draw_outline(&self, svg: &mut Svg, figure: &Figure, style: &str) {
         let name = Some(figure.entity.name());
-        match figure.outline {
+        match &figure.outline {
             Outline::Point => {}
             Outline::Ball(radius) => svg.circle(
                 self.place(figure.centre),
@@ -324,7 +195,7 @@ impl View {
             ),
             Outline::Corners(corners) => {
                 svg.polygon(
-                    &figures::hull(corners.map(|corner| self.place(corner)).into()),
+                    &figures::hull(corners.iter().map(|&corner| self.place(corner)).collect()),
                     style,
                     name,
                 );
@@ -402,7 +273,12 @@ impl Labels<'_> {
             .find(is_free)
         {
             self.taken.push((near, near + size));
-            svg.text(near + dvec2(0.0, FONT_SIZE), text, style);
+            let halo = "stroke='#f9fafb' stroke-width='3' paint-order='stroke'";
+            svg.text(
+                near + dvec2(0.0, FONT_SIZE),
+                text,
+                &format!("{style} {halo}"),
+            );
         }
     }
 }
