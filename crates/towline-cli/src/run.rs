@@ -124,6 +124,8 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let mut out = output::stdout();
     play(&args, &mut stage, &mut report, plot.as_mut(), &mut out)?;
 
+    warn_of_overflow(&stage);
+
     // Files first, so that they are written even if the reader of a long tree leaves early.
     if let Some(path) = &args.save {
         stage.save(path)?;
@@ -190,6 +192,21 @@ fn play(
         ));
     }
     Ok(())
+}
+
+/// Finite local poses can still multiply to infinity, which the scene does not watch for.
+fn warn_of_overflow(stage: &Stage) {
+    let mut overflowed = stage.entities().filter(|entity| {
+        let matrix = stage.scene().world_matrix(entity.node());
+        matrix.is_some_and(|matrix| !matrix.is_finite())
+    });
+    if let Some(first) = overflowed.next() {
+        let count = output::counted(1 + overflowed.count() as u64, "entity", "entities");
+        let (file, first) = (stage.name(), first.name());
+        output::warn(format_args!(
+            "{file}: the world pose of {count} has overflowed, starting with \"{first}\""
+        ));
+    }
 }
 
 /// Finds a file that cannot be written before the run, not after it.

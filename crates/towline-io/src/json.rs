@@ -141,6 +141,8 @@ fn syntax_hint(text: &str, offset: usize) -> &'static str {
         " (numbers must be finite)"
     } else if starts_with_any(&["True", "False", "None", "TRUE", "FALSE"]) {
         " (write true, false or null)"
+    } else if rest.starts_with("```") {
+        " (remove the Markdown fence)"
     } else if rest.starts_with('\u{a0}') {
         " (this is a no-break space)"
     } else {

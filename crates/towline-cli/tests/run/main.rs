@@ -271,3 +271,19 @@ fn a_plot_of_nothing_or_of_extremes_holds_only_finite_numbers() {
         assert!(!plot.contains("NaN") && !plot.contains("inf"), "{plot}");
     }
 }
+
+#[test]
+fn a_world_pose_that_overflows_is_null_in_the_trace_and_warned_of() {
+    let scene = r#"{"P": {"components": {"Transform": {"sx": 1e200}}},
+        "C": {"components": {"Transform": {"x": 1e200}, "Parent": {"entity": "P"}}}}"#;
+    let outcome = towline("run - --json --ticks 0", scene);
+    assert_eq!(
+        outcome.trace()[0]["entities"]["C"]["matrix"][12],
+        Value::Null
+    );
+    assert!(
+        outcome.errors.contains(r#"overflowed, starting with "C""#),
+        "{}",
+        outcome.errors
+    );
+}

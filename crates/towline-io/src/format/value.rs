@@ -241,10 +241,14 @@ impl Record {
         merge_foreign(&mut self.foreign, &patch.foreign);
     }
 
-    pub(crate) fn serialize_entries<M: SerializeMap>(&self, map: &mut M) -> Result<(), M::Error> {
+    pub(super) fn serialize_entries<M: SerializeMap>(&self, map: &mut M) -> Result<(), M::Error> {
         for (field, value) in &self.known {
             map.serialize_entry(field.name, value)?;
         }
+        self.serialize_foreign(map)
+    }
+
+    pub(crate) fn serialize_foreign<M: SerializeMap>(&self, map: &mut M) -> Result<(), M::Error> {
         self.foreign
             .iter()
             .try_for_each(|(key, raw)| map.serialize_entry(key, raw))

@@ -20,6 +20,11 @@ pub(super) struct Change<'a> {
 }
 
 impl<'a> Change<'a> {
+    /// A new entity has nothing to merge with, so its patch is all there is.
+    fn is_new_entity(&self) -> bool {
+        std::ptr::eq(self.patch, self.merged)
+    }
+
     /// `None` if the component stays as it is, and `Some(None)` if it is removed.
     pub(super) fn touched(&self, component: &str) -> Option<Option<&'a Record>> {
         self.patch
@@ -144,13 +149,14 @@ impl Director {
                 gate.map(|gate| Gate::new(gate.number("index") as u32, gate.number("radius")));
             self.blame("Waypoint", scene.set_gate(node, gate))?;
         }
-        let is_new = std::ptr::eq(change.patch, change.merged);
-        let is_resized =
-            is_new || change.patch.names("Collider") || change.patch.names("Renderable");
+        let is_resized = change.is_new_entity()
+            || change.patch.names("Collider")
+            || change.patch.names("Renderable");
         if is_resized && scene.has_tag(node, OBSTACLE_TAG) {
             let obstacle = drivers::obstacle(change.merged);
             if obstacle.is_none() {
-                self.warn_of(change.member, "is tagged \"asteroid\" but has no size in a Collider or a Renderable, so no helm avoids it");
+                let complaint = "is tagged \"asteroid\" but has no size, so no helm avoids it";
+                self.warn_of(change.member, complaint);
             }
             self.blame("Collider", scene.set_obstacle(node, obstacle))?;
         }

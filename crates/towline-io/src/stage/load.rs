@@ -168,18 +168,17 @@ impl Director {
                 .sum::<usize>();
         require_room(node_count)?;
         let mut scene = Scene::with_capacity(node_count);
-        let scene_ = &mut scene;
-        let arrivals = self.spawn_all(scene_, entities)?;
-        self.add_placeholders(scene_, spawned)?;
+        let arrivals = self.spawn_all(&mut scene, entities)?;
+        self.add_placeholders(&mut scene, spawned)?;
         arrivals.each(self, |director, change| {
-            director.install_labels(scene_, change.member)?;
-            director.install_model(scene_, change)
+            director.install_labels(&mut scene, change.member)?;
+            director.install_model(&mut scene, change)
         })?;
-        self.link_all(scene_, &arrivals)?;
-        scene_.update();
+        self.link_all(&mut scene, &arrivals)?;
+        scene.update();
         arrivals.each(self, |director, change| {
-            director.warn_of_loose_ends(scene_, change, &arrivals);
-            director.install_drivers(scene_, change)
+            director.warn_of_loose_ends(&scene, change, &arrivals);
+            director.install_drivers(&mut scene, change)
         })?;
         for (member, (_, mut components)) in self.cast.members.iter_mut().zip(arrivals.0) {
             components.forget(&LIVE_COMPONENTS);

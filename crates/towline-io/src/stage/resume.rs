@@ -1,5 +1,7 @@
 //! Goes on from a saved state.
 
+use std::collections::BTreeSet;
+
 use towline::Scene;
 
 use super::Director;
@@ -34,7 +36,7 @@ impl Director {
             let name = || quoted(&saved.name);
             if member.is_alive(&scene) && scene.name(member.node) != Some(&member.name) {
                 return Err(broken(format!(
-                    "the node of the entity {} has another name",
+                    "the entity {} has another name in the saved scene",
                     name()
                 )));
             }
@@ -89,12 +91,13 @@ impl Director {
             return Err(edited(&format!("its {component} is held by $state")));
         }
         let member = &mut self.cast.members[index];
-        if let Some(tag) = entity
-            .header
-            .texts("tags")
-            .find(|tag| !scene.has_tag(member.node, tag))
-        {
-            return Err(edited(&format!("the tag {} is not in $state", quoted(tag))));
+        let shown: BTreeSet<_> = entity.header.texts("tags").collect();
+        let held: BTreeSet<_> = scene.tags(member.node).collect();
+        if let Some(tag) = shown.symmetric_difference(&held).next() {
+            return Err(edited(&format!(
+                "$state disagrees about the tag {}",
+                quoted(tag)
+            )));
         }
         member.components.merge(&entity.components);
         member.header = entity.header;

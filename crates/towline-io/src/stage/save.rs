@@ -8,7 +8,7 @@ use std::path::{Component, Path};
 
 use serde::Serialize;
 use serde::ser::{SerializeMap, Serializer};
-use towline::NodeId;
+use towline::{NodeId, Scene};
 
 use super::Stage;
 use super::cast::Member;
@@ -25,8 +25,8 @@ impl Stage {
     ///
     /// # Errors
     ///
-    /// The file cannot be written, or the state could not be read back: a pose has overflowed, or
-    /// it is past the [`limits`](crate::limits). The old file is then as it was.
+    /// The file cannot be written, or the state is past the [`limits`](crate::limits) and so
+    /// could not be read back. The old file is then as it was.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), SceneError> {
         let path = path.as_ref();
         let write = || {
@@ -52,7 +52,7 @@ impl Stage {
     ///
     /// # Errors
     ///
-    /// The state could not be read back: a pose has overflowed, or it is past the limits.
+    /// The state is past the [`limits`](crate::limits), and so could not be read back.
     pub fn to_bytes(&self) -> Result<Vec<u8>, SceneError> {
         let mut bytes = Vec::new();
         let outcome = self.write(&mut bytes, ".");
@@ -66,17 +66,6 @@ impl Stage {
         let Self {
             scene, director, ..
         } = self;
-        let has_overflowed = |&node: &NodeId| {
-            scene
-                .local_matrix(node)
-                .is_some_and(|matrix| !matrix.is_finite())
-        };
-        if let Some(node) = scene.nodes().find(has_overflowed) {
-            return Err(io::Error::other(format!(
-                "the pose of {} has overflowed",
-                director.cast.label(node)
-            )));
-        }
         let out = &mut Measured {
             out,
             bytes: 0,
@@ -88,7 +77,7 @@ impl Stage {
         }
         let members = &director.cast.members;
         for member in members.iter().filter(|member| member.is_alive(scene)) {
-            entry(out, &member.name, &Shown(member))?;
+            entry(out, &member.name, &Shown(member, scene))?;
         }
         out.write_all(b"\"$timeline\":")?;
         lines(out, &self.timeline)?;
@@ -123,14 +112,19 @@ fn lines(out: &mut impl Write, items: impl IntoIterator<Item: Serialize>) -> io:
     out.write_all(b"]")
 }
 
-struct Shown<'a>(&'a Member);
+struct Shown<'a>(&'a Member, &'a Scene);
 
 impl Serialize for Shown<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut components = self.0.components.clone();
+        let Self(member, scene) = self;
+        let mut components = member.components.clone();
         components.split_off(|name| name == SHOWN_COMPONENT);
         let mut map = serializer.serialize_map(None)?;
-        self.0.header.serialize_entries(&mut map)?;
+        let tags: Vec<_> = scene.tags(member.node).collect();
+        if !tags.is_empty() {
+            map.serialize_entry("tags", &tags)?;
+        }
+        member.header.serialize_foreign(&mut map)?;
         if !components.is_empty() {
             map.serialize_entry("components", &components)?;
         }

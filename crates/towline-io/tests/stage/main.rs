@@ -3,6 +3,7 @@
 mod commands;
 mod input;
 mod models;
+mod pinned;
 mod random;
 mod saving;
 

@@ -152,16 +152,12 @@ impl Dice {
     }
 
     fn spawn(&mut self, index: usize) -> Value {
-        let kind = self.pick_kind();
+        // Any kind without handlers, which would nest without end.
+        let kind = self.below(10);
         let mut command = self.entity(kind);
         command["op"] = json!("spawn");
         command["node"] = json!(name(index));
         command
-    }
-
-    /// Any kind without handlers, which would nest without end.
-    fn pick_kind(&mut self) -> usize {
-        self.below(10)
     }
 
     fn command(&mut self) -> Value {

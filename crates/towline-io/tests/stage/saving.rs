@@ -225,15 +225,15 @@ fn a_failed_save_leaves_the_old_file_whole_and_nothing_beside_it() {
 }
 
 #[test]
-fn a_run_that_overflows_never_saves_a_file_that_cannot_be_read() {
-    let mut stage =
-        load(r#"{"Far": {"components": {"Transform": {"x": 1e308}, "Velocity": {"vx": 1e308}}}}"#);
+fn a_run_that_overflows_still_saves_and_resumes() {
+    let mut stage = load(
+        r#"{"Far": {"components": {"Transform": {"x": 1e308, "sx": 1e200}, "Velocity": {"vx": 1e308}}},
+            "Head": {"tags": ["freighter-head"], "components": {"Transform": {"x": 1e200}, "Parent": {"entity": "Far"}, "FreighterHead": {}, "Velocity": {}}},
+            "Pet": {"components": {"Transform": {}, "Follow": {"target": "Head", "snapPosition": true, "halfLife": 1}}}}"#,
+    );
     advance(&mut stage, 3, 1.0);
-    assert_mentions(&stage.take_warnings()[0], &["Far"]);
-    match stage.to_bytes() {
-        Ok(_) => assert_eq!(resumed(&stage).scene().digest(), stage.scene().digest()),
-        Err(error) => assert_mentions(&error.to_string(), &["Far", "overflowed"]),
-    }
+    assert_mentions(&stage.take_warnings()[0], &["Far", "overflow"]);
+    assert_eq!(resumed(&stage).scene().digest(), stage.scene().digest());
 }
 
 #[cfg(unix)]

@@ -1,6 +1,6 @@
 //! `spawn` and `set`. Each checks all that could refuse it before it changes anything.
 
-use towline::{Command, Keep, NodeId, Pose, Scene};
+use towline::{Command, Keep, NodeId, Pose, Scene, Tree};
 
 use crate::format::{COMPONENTS, Record};
 use crate::limits;
@@ -198,7 +198,7 @@ impl Director {
                 "Parent",
                 node,
                 socket.unwrap_or(parent),
-                Scene::parent,
+                scene.spatial(),
             )?;
         }
         if let Some(link) = change.patch.record("Owner") {
@@ -207,7 +207,7 @@ impl Director {
                 "Owner",
                 node,
                 self.cast.node(link.text("entity")),
-                Scene::owner,
+                scene.ownership(),
             )?;
         }
         Ok(())
@@ -219,10 +219,11 @@ impl Director {
         component: &str,
         node: NodeId,
         to: NodeId,
-        up: fn(&Scene, NodeId) -> Option<NodeId>,
+        tree: Tree,
     ) -> Result<(), String> {
-        let above = || std::iter::successors(Some(to), |&above| up(scene, above));
-        if above().any(|above| above == node) {
+        let above = || std::iter::successors(Some(to), |&above| tree.parent(above));
+        // A leaf needs no walk, so a timeline builds a deep chain in linear time.
+        if to == node || (tree.child_count(node) > 0 && above().any(|above| above == node)) {
             let members = std::iter::once(node)
                 .chain(above().take_while(|&above| above != node))
                 .collect();
