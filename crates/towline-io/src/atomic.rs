@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::NamedTempFile;
+use tempfile::TempPath;
 
 /// A file that takes the place of another only when it is complete.
 ///
@@ -12,7 +12,8 @@ use tempfile::NamedTempFile;
 /// succeeded the old file is whole, whatever happens to the process or the disk.
 #[derive(Debug)]
 pub struct AtomicFile {
-    draft: BufWriter<NamedTempFile>,
+    draft: BufWriter<fs::File>,
+    draft_path: TempPath,
     destination: PathBuf,
 }
 
@@ -38,14 +39,16 @@ impl AtomicFile {
             },
         };
         // Opened by hand, because `tempfile` would let only the owner read it.
-        let draft = tempfile::Builder::new()
+        let (draft, draft_path) = tempfile::Builder::new()
             .prefix(".towline-")
-            .make_in(folder_of(&destination), |draft| fs::File::create_new(draft))?;
+            .make_in(folder_of(&destination), |draft| fs::File::create_new(draft))?
+            .into_parts();
         if let Some(old) = existing {
-            draft.as_file().set_permissions(old.permissions())?;
+            draft.set_permissions(old.permissions())?;
         }
         Ok(Self {
             draft: BufWriter::with_capacity(1 << 16, draft),
+            draft_path,
             destination,
         })
     }
@@ -65,8 +68,9 @@ impl AtomicFile {
             .draft
             .into_inner()
             .map_err(|error| error.into_error())?;
-        draft.as_file().sync_all()?;
-        draft.persist(&self.destination)?;
+        draft.sync_all()?;
+        drop(draft);
+        self.draft_path.persist(&self.destination)?;
         Ok(())
     }
 }

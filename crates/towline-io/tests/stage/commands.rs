@@ -261,3 +261,13 @@ fn the_built_in_scenes_do_what_they_say() {
         assert_eq!(count.count(), 4, "{kind}");
     }
 }
+
+#[test]
+fn a_spawned_entity_is_linked_silently_even_without_a_pose() {
+    let mut stage = load(
+        r#"{"P": {}, "$timeline": [{"tick": 0, "op": "spawn", "node": "C", "components": {
+            "Parent": {"entity": "P"}, "On": [{"event": "attached", "do": {"op": "despawn"}}]}}]}"#,
+    );
+    assert_eq!(stage.entity("C").unwrap().parent(), Some("P"));
+    assert_eq!(events(&mut stage), [""; 0]);
+}

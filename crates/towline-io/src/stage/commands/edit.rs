@@ -48,15 +48,11 @@ impl Director {
         self.install_labels(scene, member)?;
         self.install_pose(scene, change)?;
         self.install_model(scene, change)?;
-        // Like those of the file's own entities, these links raise no event.
-        if let Some(link) = components.record("Parent") {
-            let (node, parent) = (change.node, self.cast.node(link.text("entity")));
-            let outcome = match link.given_text("socket") {
-                Some(socket) => scene.set_socket_parent(node, parent, socket),
-                None => scene.set_parents(&[(node, parent)]),
-            };
-            self.blame("Parent", outcome)?;
-        }
+        // Like the links of the file's own entities, this one raises no event. The node has no
+        // handlers yet, so none is triggered.
+        self.collect(scene, None);
+        self.install_parent(scene, change)?;
+        scene.take_events().for_each(drop);
         self.finish(scene, change)
     }
 
@@ -85,6 +81,11 @@ impl Director {
 
         self.install_pose(scene, change)?;
         self.install_model(scene, change)?;
+        self.install_parent(scene, change)?;
+        self.finish(scene, change)
+    }
+
+    fn install_parent(&self, scene: &mut Scene, change: Change) -> Result<(), String> {
         if let Some(link) = change.touched("Parent") {
             let node = change.node;
             let outcome = match link.map(|link| {
@@ -101,7 +102,7 @@ impl Director {
             };
             self.blame("Parent", outcome)?;
         }
-        self.finish(scene, change)
+        Ok(())
     }
 
     /// The entity that a `Parent` names, or failing that the node's present one.
