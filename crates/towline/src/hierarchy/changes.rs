@@ -22,17 +22,25 @@ impl Channels {
 
     #[inline]
     pub(super) fn between(old: &Pose, new: &Pose) -> Self {
-        let differs = |old: &[f64], new: &[f64]| {
-            old.iter()
-                .zip(new)
-                .fold(false, |any, (a, b)| any | (a != b))
-        };
-        let position = differs(&old.position.to_array(), &new.position.to_array());
-        let rotation = differs(&old.rotation.to_array(), &new.rotation.to_array());
-        let scale = differs(&old.scale.to_array(), &new.scale.to_array());
-        // A zero scale hides the rotation from a fit, and a mirror can pass for a turn.
-        let rotation = rotation || scale && old.scale.min(new.scale).min_element() <= 0.0;
-        Self(u8::from(position) | u8::from(rotation) << 1 | u8::from(scale) << 2)
+        let mut channels = Self::NONE;
+        if old.position != new.position {
+            channels |= Self::POSITION;
+        }
+        if old.rotation != new.rotation {
+            channels |= Self::ROTATION;
+        }
+        if old.scale != new.scale {
+            channels |= Self::SCALE;
+        }
+        channels
+    }
+
+    /// Like `between`, for poses whose scale may be zero, which hides the rotation from a fit, or
+    /// negative, which can pass for a turn.
+    pub(super) fn between_any(old: &Pose, new: &Pose) -> Self {
+        let channels = Self::between(old, new);
+        let degenerate = old.scale.min(new.scale).min_element() <= 0.0;
+        if degenerate && channels.contains(Self::SCALE) { channels | Self::ROTATION } else { channels }
     }
 
     #[inline]

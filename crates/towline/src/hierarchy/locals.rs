@@ -4,10 +4,15 @@ use glam::{DMat3, DQuat, DVec3};
 
 use super::Hierarchy;
 use super::changes::Channels;
-use super::nodes::{Frame, HAS_MATRIX, LocalMatrix, NO_POSE};
-use crate::Pose;
+use super::nodes::{Frame, HAS_MATRIX, LocalMatrix, NO_POSE, ODD_SCALE};
+use crate::{NodeId, Pose};
 use crate::math::{Matrix, Mirror, fit};
 use crate::store::Slot;
+
+#[inline]
+fn is_odd(scale: DVec3) -> bool {
+    scale.x <= 0.0 || scale.y <= 0.0 || scale.z <= 0.0
+}
 
 impl Hierarchy {
     /// The identity for a node without a pose.
@@ -19,6 +24,26 @@ impl Hierarchy {
     #[inline]
     pub(crate) fn local_matrix(&self, slot: Slot) -> Matrix {
         self.nodes.local_matrix(slot)
+    }
+
+    /// `set_local` for a handle and a pose that nobody has checked. It returns false, and does
+    /// nothing, unless both are ordinary. This is the hottest path there is.
+    #[inline(always)]
+    pub(crate) fn try_set_plain(&mut self, node: NodeId, pose: &Pose) -> bool {
+        let slot = node.index() as usize;
+        let (Some(meta), Some(local)) = (self.nodes.metas.get_mut(slot), self.nodes.locals.get_mut(slot)) else {
+            return false;
+        };
+        if meta.generation != node.generation() || meta.flags != 0 || !pose.is_plain() {
+            return false;
+        }
+        let channels = Channels::between(local, pose);
+        if channels != Channels::NONE {
+            *local = *pose;
+            meta.channels |= channels;
+            self.written.insert(node.index());
+        }
+        true
     }
 
     /// Gives the node a pose if it has none.
@@ -40,24 +65,26 @@ impl Hierarchy {
     }
 
     /// Stores a pose without marking it, and says what changed.
-    #[inline]
+    #[inline(always)]
     pub(super) fn store_local(&mut self, slot: Slot, pose: &Pose) -> Channels {
         let local = &mut self.nodes.locals[slot as usize];
         let channels = Channels::between(local, pose);
+        if self.nodes.metas[slot as usize].flags != 0 || channels.contains(Channels::SCALE) && is_odd(pose.scale) {
+            return self.store_unusual_local(slot, *pose);
+        }
         if channels != Channels::NONE {
             *local = *pose;
-        }
-        if channels.contains(Channels::SCALE) {
-            self.nodes.inherits |= Mirror::of(pose.scale) != Mirror::NONE;
-        }
-        if self.nodes.metas[slot as usize].flags & (NO_POSE | HAS_MATRIX) != 0 {
-            self.finish_unusual_write(slot, channels);
         }
         channels
     }
 
     #[cold]
-    fn finish_unusual_write(&mut self, slot: Slot, channels: Channels) {
+    fn store_unusual_local(&mut self, slot: Slot, pose: Pose) -> Channels {
+        let channels = Channels::between_any(self.local(slot), &pose);
+        if channels != Channels::NONE {
+            self.nodes.locals[slot as usize] = pose;
+            self.note_scale(slot, pose.scale);
+        }
         self.set_has_pose(slot, true);
         if channels.contains(Channels::SCALE) {
             self.set_matrix(slot, None);
@@ -72,6 +99,13 @@ impl Hierarchy {
                 _ => self.store_matrix(slot, None),
             }
         }
+        channels
+    }
+
+    #[inline]
+    pub(super) fn note_scale(&mut self, slot: Slot, scale: DVec3) {
+        self.set_flag(slot, ODD_SCALE, is_odd(scale));
+        self.nodes.inherits |= is_odd(scale) && Mirror::of(scale) != Mirror::NONE;
     }
 
     /// For a node that has a pose.
@@ -137,6 +171,7 @@ impl Hierarchy {
     pub(crate) fn remove_pose(&mut self, slot: Slot) {
         self.set_matrix(slot, None);
         self.nodes.locals[slot as usize] = Pose::IDENTITY;
+ self.note_scale(slot, DVec3::ONE);
         self.set_has_pose(slot, false);
     }
 

@@ -28,7 +28,7 @@ pub(crate) use saved::SavedNodes;
 
 use crate::error::{Error, Result};
 use crate::id::VACANT;
-use crate::math::{Matrix, Mirror};
+use crate::math::Matrix;
 use crate::store::{Bits, NONE, Slot};
 use crate::{NodeId, Pose};
 use changes::{ChangeLog, Channels};
@@ -221,7 +221,7 @@ impl Hierarchy {
         meta.channels = Channels::NONE;
         let pose = pose.unwrap_or(&Pose::IDENTITY);
         self.nodes.locals[slot as usize] = *pose;
-        self.nodes.inherits |= Mirror::of(pose.scale) != Mirror::NONE;
+        self.note_scale(slot, pose.scale);
         self.nodes.alive += 1;
         self.schedule.invalidate();
         self.mark(slot, Channels::ALL);

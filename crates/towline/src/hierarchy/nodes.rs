@@ -13,6 +13,8 @@ pub(super) const NO_POSE: u8 = 1;
 pub(super) const UNBOUND: u8 = 2;
 /// The node has a row in `Nodes::matrices`.
 pub(super) const HAS_MATRIX: u8 = 4;
+/// The node's scale is zero or negative on some axis.
+pub(super) const ODD_SCALE: u8 = 8;
 
 /// What a write checks and marks, together in one cache line.
 #[derive(Debug, Clone, Copy)]

@@ -82,7 +82,7 @@ impl Hierarchy {
     #[inline]
     fn restore_pose(&mut self, then: &Nodes, slot: usize) -> bool {
         let (local, pose) = (&mut self.nodes.locals[slot], &then.locals[slot]);
-        let channels = Channels::between(local, pose);
+        let channels = Channels::between_any(local, pose);
         let differs = channels != Channels::NONE || !same_bits(local, pose);
         *local = *pose;
         self.nodes.metas[slot].channels |= channels;

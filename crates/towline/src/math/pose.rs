@@ -102,18 +102,18 @@ impl Pose {
         fit(&Matrix::from_affine(&matrix), Mirror::NONE)
     }
 
-    /// Whether a scene stores this pose as it is.
+    /// A quick test that most poses pass: finite, of unit rotation and of positive scale.
     #[inline]
-    pub(crate) fn is_storable(&self) -> bool {
-        // Only a number that is not finite survives being multiplied by zero.
-        let residue = (self.position * 0.0 + self.scale * 0.0).element_sum();
-        (residue == 0.0) & is_unit(self.rotation)
+    pub(crate) fn is_plain(&self) -> bool {
+        let Self { position: p, scale: s, .. } = self;
+        let sum = (p.x + s.x) + (p.y + s.y) + (p.z + s.z);
+        sum * 0.0 == 0.0 && s.x > 0.0 && s.y > 0.0 && s.z > 0.0 && is_unit(self.rotation)
     }
 
     /// The pose as a scene stores it.
     #[inline]
     pub(crate) fn checked(self) -> Result<Self> {
-        if self.is_storable() {
+        if self.is_plain() {
             return Ok(self);
         }
         finite_vector("position", self.position)?;

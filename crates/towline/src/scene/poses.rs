@@ -27,10 +27,19 @@ impl Scene {
     }
 
     /// Sets the local pose. A node without one gets it, and its waiting children compose at once.
-    #[inline]
+    #[inline(always)]
     pub fn set_local(&mut self, node: NodeId, pose: Pose) -> Result<(), Error> {
+        if self.hierarchy.try_set_plain(node, &pose) {
+            return Ok(());
+        }
+        self.set_any_local(node, pose.position, pose.rotation, pose.scale)
+    }
+
+    /// It takes the pose in parts, so that the quick path need not keep a copy in memory for it.
+    #[inline(never)]
+    fn set_any_local(&mut self, node: NodeId, position: DVec3, rotation: DQuat, scale: DVec3) -> Result<(), Error> {
         let slot = self.hierarchy.require(node)?;
-        self.hierarchy.set_local(slot, &pose.checked()?);
+        self.hierarchy.set_local(slot, &Pose { position, rotation, scale }.checked()?);
         Ok(())
     }
 
