@@ -35,12 +35,27 @@ impl Channels {
         channels
     }
 
+    /// Overwrites a plain pose with another if they differ, and notes how.
+    #[inline(always)]
+    pub(super) fn store(old: &mut Pose, new: &Pose, noted: &mut Self) -> bool {
+        let channels = Self::between(old, new);
+        if channels != Self::NONE {
+            *old = *new;
+            *noted |= channels;
+        }
+        channels != Self::NONE
+    }
+
     /// Like `between`, for poses whose scale may be zero, which hides the rotation from a fit, or
     /// negative, which can pass for a turn.
     pub(super) fn between_any(old: &Pose, new: &Pose) -> Self {
         let channels = Self::between(old, new);
         let degenerate = old.scale.min(new.scale).min_element() <= 0.0;
-        if degenerate && channels.contains(Self::SCALE) { channels | Self::ROTATION } else { channels }
+        if degenerate && channels.contains(Self::SCALE) {
+            channels | Self::ROTATION
+        } else {
+            channels
+        }
     }
 
     #[inline]
@@ -205,7 +220,7 @@ impl Hierarchy {
                 && channels | bent != channels
                 && frame
                     .parent()
-                    .is_some_and(|parent| !worlds[parent as usize].is_uniform())
+                    .is_some_and(|parent| !worlds.get(parent).is_uniform())
             {
                 channels |= bent;
             }

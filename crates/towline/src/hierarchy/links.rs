@@ -1,57 +1,47 @@
 use crate::store::{Bits, NONE, Slot, reusing_clone};
 
-/// What a walk downward reads.
+/// One node's links, together because an edit touches them all.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Below {
+pub(super) struct Kin {
+    parent: Slot,
     pub(super) first_child: Slot,
     pub(super) next_sibling: Slot,
+    previous_sibling: Slot,
 }
 
 reusing_clone! {
     /// One forest over the slots. The order of siblings is an accident, and must not reach a result.
     #[derive(Debug, Default)]
     pub(crate) struct Links {
-        parents: Vec<Slot>,
-        pub(super) below: Vec<Below>,
-        previous_siblings: Vec<Slot>,
+        pub(super) kin: Vec<Kin>,
     }
 }
 
 impl Links {
-    pub(super) const BYTES_A_NODE: usize = 2 * size_of::<Slot>() + size_of::<Below>();
-
-    pub(super) fn reserve_exact(&mut self, more: usize) {
-        self.parents.reserve_exact(more);
-        self.below.reserve_exact(more);
-        self.previous_siblings.reserve_exact(more);
-    }
-
     #[inline]
     pub(super) fn push(&mut self) {
-        self.parents.push(NONE);
-        self.below.push(Below {
+        self.kin.push(Kin {
+            parent: NONE,
             first_child: NONE,
             next_sibling: NONE,
+            previous_sibling: NONE,
         });
-        self.previous_siblings.push(NONE);
     }
 
     #[inline]
     pub(crate) fn parent(&self, slot: Slot) -> Option<Slot> {
-        some(self.parents[slot as usize])
+        some(self.kin[slot as usize].parent)
     }
 
     #[inline]
     pub(crate) fn has_children(&self, slot: Slot) -> bool {
-        self.below[slot as usize].first_child != NONE
+        self.kin[slot as usize].first_child != NONE
     }
 
     #[inline]
     pub(crate) fn children(&self, slot: Slot) -> impl Iterator<Item = Slot> {
-        let first = some(self.below[slot as usize].first_child);
-        std::iter::successors(first, |&child| {
-            some(self.below[child as usize].next_sibling)
-        })
+        let first = some(self.kin[slot as usize].first_child);
+        std::iter::successors(first, |&child| some(self.kin[child as usize].next_sibling))
     }
 
     /// From the parent up to the root.
@@ -62,11 +52,11 @@ impl Links {
     /// `root` and everything below it, parents first, without allocating.
     pub(crate) fn subtree(&self, root: Slot) -> impl Iterator<Item = Slot> {
         std::iter::successors(Some(root), move |&slot| {
-            some(self.below[slot as usize].first_child).or_else(|| {
+            some(self.kin[slot as usize].first_child).or_else(|| {
                 let upward = std::iter::once(slot).chain(self.ancestors(slot));
                 upward
                     .take_while(|&above| above != root)
-                    .find_map(|above| some(self.below[above as usize].next_sibling))
+                    .find_map(|above| some(self.kin[above as usize].next_sibling))
             })
         })
     }
@@ -74,26 +64,32 @@ impl Links {
     /// Makes `slot` a child of `parent`, or a root. The caller has ruled out a cycle.
     #[inline]
     pub(super) fn set(&mut self, slot: Slot, parent: Option<Slot>) {
-        if let Some(old) = self.parent(slot) {
-            let next = self.below[slot as usize].next_sibling;
-            let previous = self.previous_siblings[slot as usize];
-            match some(previous) {
-                Some(previous) => self.below[previous as usize].next_sibling = next,
-                None => self.below[old as usize].first_child = next,
-            }
-            if next != NONE {
-                self.previous_siblings[next as usize] = previous;
-            }
+        let (kin, parent) = (&mut self.kin[..], parent.unwrap_or(NONE));
+        let old = kin[slot as usize];
+        if old.parent == parent {
+            return;
         }
-        let next = parent.map_or(NONE, |parent| {
-            std::mem::replace(&mut self.below[parent as usize].first_child, slot)
+        // `NONE` is past the end, so a link that is not there finds nothing.
+        if let Some(previous) = kin.get_mut(old.previous_sibling as usize) {
+            previous.next_sibling = old.next_sibling;
+        } else if let Some(parent) = kin.get_mut(old.parent as usize) {
+            parent.first_child = old.next_sibling;
+        }
+        if let Some(next) = kin.get_mut(old.next_sibling as usize) {
+            next.previous_sibling = old.previous_sibling;
+        }
+        let next_sibling = kin.get_mut(parent as usize).map_or(NONE, |parent| {
+            std::mem::replace(&mut parent.first_child, slot)
         });
-        if next != NONE {
-            self.previous_siblings[next as usize] = slot;
+        if let Some(next) = kin.get_mut(next_sibling as usize) {
+            next.previous_sibling = slot;
         }
-        self.parents[slot as usize] = parent.unwrap_or(NONE);
-        self.below[slot as usize].next_sibling = next;
-        self.previous_siblings[slot as usize] = NONE;
+        kin[slot as usize] = Kin {
+            parent,
+            next_sibling,
+            previous_sibling: NONE,
+            ..old
+        };
     }
 
     /// The cycle that linking `child` to `parent` would close, starting at `child`.

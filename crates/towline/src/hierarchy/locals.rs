@@ -5,9 +5,9 @@ use glam::{DMat3, DQuat, DVec3};
 use super::Hierarchy;
 use super::changes::Channels;
 use super::nodes::{Frame, HAS_MATRIX, LocalMatrix, NO_POSE, ODD_SCALE};
-use crate::{NodeId, Pose};
 use crate::math::{Matrix, Mirror, fit};
 use crate::store::Slot;
+use crate::{NodeId, Pose};
 
 #[inline]
 fn is_odd(scale: DVec3) -> bool {
@@ -31,16 +31,16 @@ impl Hierarchy {
     #[inline(always)]
     pub(crate) fn try_set_plain(&mut self, node: NodeId, pose: &Pose) -> bool {
         let slot = node.index() as usize;
-        let (Some(meta), Some(local)) = (self.nodes.metas.get_mut(slot), self.nodes.locals.get_mut(slot)) else {
+        let (Some(meta), Some(local)) = (
+            self.nodes.metas.get_mut(slot),
+            self.nodes.locals.get_mut(slot),
+        ) else {
             return false;
         };
         if meta.generation != node.generation() || meta.flags != 0 || !pose.is_plain() {
             return false;
         }
-        let channels = Channels::between(local, pose);
-        if channels != Channels::NONE {
-            *local = *pose;
-            meta.channels |= channels;
+        if Channels::store(local, pose, &mut meta.channels) {
             self.written.insert(node.index());
         }
         true
@@ -69,7 +69,9 @@ impl Hierarchy {
     pub(super) fn store_local(&mut self, slot: Slot, pose: &Pose) -> Channels {
         let local = &mut self.nodes.locals[slot as usize];
         let channels = Channels::between(local, pose);
-        if self.nodes.metas[slot as usize].flags != 0 || channels.contains(Channels::SCALE) && is_odd(pose.scale) {
+        if self.nodes.metas[slot as usize].flags != 0
+            || channels.contains(Channels::SCALE) && is_odd(pose.scale)
+        {
             return self.store_unusual_local(slot, *pose);
         }
         if channels != Channels::NONE {
@@ -171,7 +173,7 @@ impl Hierarchy {
     pub(crate) fn remove_pose(&mut self, slot: Slot) {
         self.set_matrix(slot, None);
         self.nodes.locals[slot as usize] = Pose::IDENTITY;
- self.note_scale(slot, DVec3::ONE);
+        self.note_scale(slot, DVec3::ONE);
         self.set_has_pose(slot, false);
     }
 

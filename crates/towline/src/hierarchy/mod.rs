@@ -4,7 +4,9 @@
 //! rewrites a few indices. Propagation gets its locality from visiting slots in ascending order,
 //! with a parent pulled forward only when it lies after its child.
 
+mod bulk;
 mod changes;
+mod column;
 mod kernel;
 mod links;
 mod locals;
@@ -28,10 +30,11 @@ pub(crate) use saved::SavedNodes;
 
 use crate::error::{Error, Result};
 use crate::id::VACANT;
-use crate::math::Matrix;
+
 use crate::store::{Bits, NONE, Slot};
 use crate::{NodeId, Pose};
 use changes::{ChangeLog, Channels};
+use column::WorldColumn;
 use nodes::{Frame, HAS_MATRIX, Inherited, Meta, NO_POSE, UNBOUND};
 use schedule::Schedule;
 
@@ -45,7 +48,7 @@ pub(crate) enum Link {
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Hierarchy {
     nodes: Nodes,
-    worlds: Vec<Matrix>,
+    worlds: WorldColumn,
     /// Nodes written to, whose descendants have not been marked yet.
     written: Bits,
     /// Nodes whose stored world matrix is out of date. All below such a node are in the set too.
@@ -57,6 +60,7 @@ pub(crate) struct Hierarchy {
     pub(crate) threads: usize,
     queue: VecDeque<Slot>,
     stack: Vec<Slot>,
+    words: Vec<u64>,
 }
 
 impl Hierarchy {
@@ -159,9 +163,9 @@ impl Hierarchy {
         nodes.metas.reserve_exact(more);
         nodes.frames.reserve_exact(more);
         nodes.locals.reserve_exact(more);
-        nodes.spatial.reserve_exact(more);
-        nodes.owners.reserve_exact(more);
-        self.worlds.reserve_exact(more);
+        nodes.spatial.kin.reserve_exact(more);
+        nodes.owners.kin.reserve_exact(more);
+        self.worlds.grow_to(nodes.metas.capacity());
     }
 
     /// Refuses if `count` more nodes would not fit.
@@ -193,7 +197,7 @@ impl Hierarchy {
         nodes.locals.push(Pose::IDENTITY);
         nodes.spatial.push();
         nodes.owners.push();
-        self.worlds.push(Matrix::IDENTITY);
+
         slot as Slot
     }
 
@@ -231,10 +235,15 @@ impl Hierarchy {
     #[inline]
     pub(crate) fn despawn(&mut self, slot: Slot) {
         let nodes = &mut self.nodes;
-        nodes.spatial.set(slot, None);
+        if nodes.spatial.parent(slot).is_some()
+            || nodes.metas[slot as usize].flags & HAS_MATRIX != 0
+        {
+            nodes.spatial.set(slot, None);
+            nodes.frames[slot as usize] = Frame::ROOT;
+        }
         nodes.owners.set(slot, None);
         nodes.matrices.remove(slot);
-        nodes.frames[slot as usize] = Frame::ROOT;
+
         nodes.alive -= 1;
         self.vacate(slot, self.nodes.metas[slot as usize].generation);
         self.schedule.invalidate();
@@ -244,10 +253,12 @@ impl Hierarchy {
     #[inline]
     fn vacate(&mut self, slot: Slot, generation: u32) {
         self.nodes.metas[slot as usize].generation = generation | VACANT;
-        // A slot that has used all its generations is retired, so that no handle comes back.
-        if generation < VACANT - 1 {
-            self.nodes.free.insert(slot);
-        }
+        let slots = if generation < VACANT - 1 {
+            &mut self.nodes.free
+        } else {
+            &mut self.nodes.retired
+        };
+        slots.insert(slot);
     }
 
     fn cycle_error(&self, cycle: Option<Vec<Slot>>) -> Result {

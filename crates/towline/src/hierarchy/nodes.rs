@@ -1,7 +1,7 @@
 use glam::DMat3;
 
 use super::changes::Channels;
-use super::links::{Links, some};
+use super::links::{Kin, Links, some};
 use crate::id::VACANT;
 use crate::math::{Matrix, Mirror};
 use crate::store::{Bits, NONE, Slot, Table, reusing_clone};
@@ -90,6 +90,8 @@ reusing_clone! {
         pub(super) spatial: Links,
         pub(super) owners: Links,
         pub(super) free: Bits,
+        /// Slots that have used all their generations. They stay empty, so that no handle comes back.
+        pub(super) retired: Bits,
         pub(super) alive: usize,
         /// Whether any node has ever been mirrored or has waited. Until then nothing is inherited.
         pub(super) inherits: bool,
@@ -150,9 +152,21 @@ impl Nodes {
         self.metas[slot as usize].inherited = self.inherit(slot, parent);
     }
 
+    /// Adds every living slot to `set`.
+    pub(super) fn fill(&self, set: &mut Bits) {
+        let slots = self.metas.len();
+        for index in 0..slots.div_ceil(64) {
+            let in_use = u64::MAX >> (64 - (slots - index * 64).min(64));
+            set.insert_word(
+                index,
+                in_use & !self.free.word(index) & !self.retired.word(index),
+            );
+        }
+    }
+
     pub(crate) fn size_in_bytes(&self) -> usize {
         let node =
-            size_of::<Meta>() + size_of::<Frame>() + size_of::<Pose>() + 2 * Links::BYTES_A_NODE;
+            size_of::<Meta>() + size_of::<Frame>() + size_of::<Pose>() + 2 * size_of::<Kin>();
         self.metas.len() * node + self.matrices.size_in_bytes()
     }
 }

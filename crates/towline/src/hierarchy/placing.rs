@@ -35,7 +35,7 @@ impl Hierarchy {
         world: &Matrix,
         mirror: Mirror,
     ) -> Result {
-        if *self.refresh(slot) == *world && self.has_pose(slot) {
+        if self.refresh(slot) == *world && self.has_pose(slot) {
             return Ok(());
         }
         let (local, mirror) = self.matrix_under(self.frame(slot), world, mirror)?;

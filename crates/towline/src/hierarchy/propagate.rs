@@ -4,7 +4,7 @@
 use std::borrow::Cow;
 
 use super::Hierarchy;
-use super::kernel::{Batch, Worlds};
+use super::kernel::{Batch, Composer, Worlds};
 use super::nodes::Frame;
 use crate::store::{Bits, NONE, Slot};
 
@@ -38,7 +38,11 @@ impl Hierarchy {
 
     fn propagate(&mut self) {
         let many = (self.len() / SWEEP_SHARE).max(SWEEP_LEAST);
-        if self.written.len() + self.stale.len() <= many && self.spread(many) {
+        let few = self.written.len() + self.stale.len() <= many;
+        if few
+            && !(self.len() > SWEEP_LEAST && self.schedule.covers_all(&self.written))
+            && self.spread(many)
+        {
             self.collect();
         } else {
             self.stale.absorb(&mut self.written);
@@ -49,17 +53,17 @@ impl Hierarchy {
     /// Marks the written nodes and all below them as stale. It gives up, and returns false, once
     /// more than `limit` are; only a sweep can finish from there.
     pub(super) fn spread(&mut self, limit: usize) -> bool {
-        let (below, queue) = (&self.nodes.spatial.below, &mut self.queue);
+        let (kin, queue) = (&self.nodes.spatial.kin, &mut self.queue);
         while let Some((index, word)) = self.written.pop_word() {
             let new = Bits::slots(index, self.stale.insert_word(index, word));
             queue.extend(
-                new.map(|slot| below[slot as usize].first_child)
+                new.map(|slot| kin[slot as usize].first_child)
                     .filter(|&child| child != NONE),
             );
         }
         // Taking turns among the sibling lists lets their cache misses overlap.
         while let Some(slot) = queue.pop_front() {
-            let links = below[slot as usize];
+            let links = kin[slot as usize];
             if links.next_sibling != NONE {
                 queue.push_back(links.next_sibling);
             }
@@ -90,7 +94,14 @@ impl Hierarchy {
                 .into_iter()
                 .for_each(|slot| self.nodes.store_inherited(slot));
         }
-        let mut batch = Batch::new(self.kernel, &self.nodes, Worlds::new(&mut self.worlds));
+        let mut batch = Batch::new(
+            Composer {
+                kernel: self.kernel,
+                nodes: &self.nodes,
+                scattered: true,
+            },
+            Worlds::new(&mut self.worlds),
+        );
         drain_parents_first(
             &mut self.stale,
             &self.nodes.frames,
@@ -103,10 +114,23 @@ impl Hierarchy {
     fn sweep(&mut self) {
         self.schedule
             .prepare(&self.nodes, self.threads, &mut self.stack);
-        self.schedule.load(&mut self.stale);
-        self.schedule
-            .run(self.kernel, &self.nodes, &mut self.worlds);
-        self.schedule.unload(&mut self.changes.recent);
+        let Self {
+            schedule,
+            nodes,
+            worlds,
+            stale,
+            changes,
+            ..
+        } = self;
+        if schedule.covers_all(stale) {
+            stale.clear();
+            schedule.run_all(self.kernel, nodes, worlds);
+            nodes.fill(&mut changes.recent);
+        } else {
+            schedule.load(stale);
+            schedule.run_marked(self.kernel, nodes, worlds);
+            schedule.unload(&mut changes.recent);
+        }
         if self.nodes.inherits {
             self.schedule
                 .slots()

@@ -59,9 +59,9 @@ impl Hierarchy {
         now.spatial.clone_from(&then.spatial);
         now.owners.clone_from(&then.owners);
         now.free.clone_from(&then.free);
+        now.retired.clone_from(&then.retired);
         now.alive = then.alive;
         now.inherits |= then.inherits;
-        self.worlds.truncate(slots);
     }
 
     /// Restores a slot's handle, flags and pose, and says whether its world matrix may differ.

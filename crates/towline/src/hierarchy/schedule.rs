@@ -2,19 +2,18 @@
 
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
-use super::kernel::{self, Batch, Kernel, Worlds};
+use super::column::WorldColumn;
+use super::kernel::{self, Batch, Composer, Kernel, Worlds};
 use super::nodes::Nodes;
 use super::propagate::drain_parents_first;
-use crate::math::Matrix;
 use crate::store::{Bits, Slot};
-
-/// Below this many nodes for each, threads cost more to wake than they save.
-const NODES_A_THREAD: usize = 8192;
-const MOST_LANES: usize = 64;
 
 /// The trunk is the top of the trees, done first so that one large tree can be shared out.
 const TRUNK_LEVELS: u8 = 7;
 const TRUNK_NODES: usize = 1024;
+
+/// A parent this many slots away is still in the cache.
+const NEAR: u32 = 2048;
 
 /// Every living node once, parents first. A node's parent is in the trunk or in the node's own
 /// lane, so lanes can run at the same time.
@@ -26,6 +25,9 @@ pub(super) struct Schedule {
     /// During a sweep, 1 for each stale slot, and otherwise 0. Bytes let threads write side by side.
     marks: Vec<AtomicU8>,
     unvisited: Bits,
+    roots: Bits,
+    /// Whether many nodes are far from their parents, whose matrices are then worth prefetching.
+    scattered: bool,
 }
 
 /// A copy builds its own.
@@ -49,10 +51,7 @@ impl Schedule {
     }
 
     pub(super) fn prepare(&mut self, nodes: &Nodes, threads: usize, stack: &mut Vec<Slot>) {
-        let lanes = match nodes.alive / NODES_A_THREAD {
-            0 | 1 => 1,
-            most => kernel::thread_count(threads).min(most).min(MOST_LANES),
-        };
+        let lanes = kernel::thread_count(threads, nodes.alive);
         if !self.valid || lanes != self.lanes.len() {
             self.lanes.resize_with(lanes, Vec::new);
             self.build(nodes, stack);
@@ -65,6 +64,7 @@ impl Schedule {
             lanes,
             marks,
             unvisited,
+            roots,
             ..
         } = self;
         let slots = nodes.metas.len();
@@ -78,13 +78,11 @@ impl Schedule {
         marks.resize_with(slots.next_multiple_of(64), AtomicU8::default);
         trunk.clear();
         lanes.iter_mut().for_each(Vec::clear);
-        for index in 0..slots.div_ceil(64) {
-            let in_use = u64::MAX >> (64 - (slots - index * 64).min(64));
-            unvisited.insert_word(index, in_use & !nodes.free.word(index));
-        }
+        nodes.fill(unvisited);
+        roots.clear();
 
         // For now a mark holds a trunk node's level, or TRUNK_LEVELS + 1 + the node's lane.
-        let (mut lane, mut heads, mut next_turn) = (0, 0, 0);
+        let (mut lane, mut heads, mut next_turn, mut far) = (0, 0, 0, 0);
         drain_parents_first(unvisited, &nodes.frames, stack, |slot| {
             let above = marks
                 .get_mut(nodes.frame(slot).index() as usize)
@@ -106,6 +104,10 @@ impl Schedule {
                 TRUNK_LEVELS + 1 + lane as u8
             };
             *marks[slot as usize].get_mut() = mark;
+            match nodes.frame(slot).parent() {
+                Some(parent) => far += usize::from(parent.abs_diff(slot) > NEAR),
+                None => _ = roots.insert(slot),
+            }
             match mark.checked_sub(TRUNK_LEVELS + 1) {
                 Some(lane) => lanes[lane as usize].push(slot),
                 None => trunk.push(slot),
@@ -118,7 +120,7 @@ impl Schedule {
         {
             lane.shrink_to(lane.len() + lane.len() / 8);
         }
-        self.valid = true;
+        (self.valid, self.scattered) = (true, far > nodes.alive / 16);
     }
 
     /// Moves the stale set into the marks.
@@ -147,19 +149,45 @@ impl Schedule {
         }
     }
 
+    /// Whether the set is known to hold every root, so that every node is stale.
+    #[inline]
+    pub(super) fn covers_all(&self, set: &Bits) -> bool {
+        self.valid
+            && set.len() >= self.roots.len()
+            && self
+                .roots
+                .words()
+                .all(|(index, roots)| roots & !set.word(index) == 0)
+    }
+
+    pub(super) fn run_all(&self, kernel: Kernel, nodes: &Nodes, worlds: &mut WorldColumn) {
+        let composer = Composer {
+            kernel,
+            nodes,
+            scattered: self.scattered,
+        };
+        composer.compose(&mut Worlds::new(worlds), &self.trunk);
+        kernel::for_each_lane(self, worlds, |slots, mut worlds| {
+            composer.compose(&mut worlds, slots)
+        });
+    }
+
     /// Composes the marked nodes and all below them, which it marks too.
-    pub(super) fn run(&self, kernel: Kernel, nodes: &Nodes, worlds: &mut [Matrix]) {
+    pub(super) fn run_marked(&self, kernel: Kernel, nodes: &Nodes, worlds: &mut WorldColumn) {
+        let composer = Composer {
+            kernel,
+            nodes,
+            scattered: self.scattered,
+        };
         let sweep = |slots: &[Slot], worlds: Worlds<'_>| {
             let (marks, frames) = (&self.marks[..], &nodes.frames[..]);
-            let mut batch = Batch::new(kernel, nodes, worlds);
+            let mut batch = Batch::new(composer, worlds);
             for &slot in slots {
                 let above = marks
                     .get(frames[slot as usize].index() as usize)
                     .map_or(0, |mark| mark.load(Relaxed));
                 let own = marks[slot as usize].load(Relaxed);
-                if above > own {
-                    marks[slot as usize].store(1, Relaxed);
-                }
+                marks[slot as usize].store(own | above, Relaxed);
                 batch.push_if(slot, own | above != 0);
             }
             batch.flush();

@@ -19,7 +19,7 @@ impl Hierarchy {
     #[inline]
     pub(crate) fn world(&self, slot: Slot) -> Matrix {
         if self.is_current(slot) {
-            self.worlds[slot as usize]
+            self.worlds.get(slot)
         } else {
             self.recompose(slot).0
         }
@@ -37,7 +37,7 @@ impl Hierarchy {
     #[inline]
     fn stored(&self, slot: Slot) -> (Matrix, Inherited) {
         (
-            self.worlds[slot as usize],
+            self.worlds.get(slot),
             self.nodes.metas[slot as usize].inherited,
         )
     }
@@ -90,11 +90,11 @@ impl Hierarchy {
     /// Brings the node and its ancestors up to date, so that reading them costs O(1). Each is
     /// composed once for each time it goes stale, so a loop over a deep chain stays linear.
     #[inline]
-    pub(crate) fn refresh(&mut self, slot: Slot) -> &Matrix {
+    pub(crate) fn refresh(&mut self, slot: Slot) -> Matrix {
         if !self.is_current(slot) {
             self.refresh_chain(slot);
         }
-        &self.worlds[slot as usize]
+        self.worlds.get(slot)
     }
 
     fn refresh_chain(&mut self, slot: Slot) {
@@ -112,8 +112,9 @@ impl Hierarchy {
     /// The parent must be up to date.
     #[inline]
     fn compose_now(&mut self, slot: Slot) {
-        let parent = self.frame(slot).map(|parent| &self.worlds[parent as usize]);
-        self.worlds[slot as usize] = self.nodes.compose(slot, parent);
+        let parent = self.frame(slot).map(|parent| self.worlds.get(parent));
+        self.worlds
+            .set(slot, &self.nodes.compose(slot, parent.as_ref()));
         if self.nodes.inherits {
             self.nodes.store_inherited(slot);
         }

@@ -105,7 +105,11 @@ impl Pose {
     /// A quick test that most poses pass: finite, of unit rotation and of positive scale.
     #[inline]
     pub(crate) fn is_plain(&self) -> bool {
-        let Self { position: p, scale: s, .. } = self;
+        let Self {
+            position: p,
+            scale: s,
+            ..
+        } = self;
         let sum = (p.x + s.x) + (p.y + s.y) + (p.z + s.z);
         sum * 0.0 == 0.0 && s.x > 0.0 && s.y > 0.0 && s.z > 0.0 && is_unit(self.rotation)
     }

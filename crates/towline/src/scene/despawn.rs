@@ -12,6 +12,14 @@ impl Scene {
     /// `Detached`. Then each dead node raises `Despawned`, owned before owner.
     pub fn despawn(&mut self, node: NodeId) -> Result<(), Error> {
         let root = self.hierarchy.require(node)?;
+        if [Link::Owner, Link::Parent]
+            .iter()
+            .all(|&link| !self.hierarchy.links(link).has_children(root))
+        {
+            self.bury(root);
+            self.remove(root);
+            return Ok(());
+        }
         let mut dying = std::mem::take(&mut self.scratch.slots);
         self.list_owned(root, &mut dying);
         dying.iter().for_each(|&slot| self.bury(slot));
@@ -19,6 +27,7 @@ impl Scene {
         for slot in dying.drain(..).rev() {
             self.remove(slot);
         }
+        self.scratch.dying.clear();
         self.scratch.slots = dying;
         Ok(())
     }
@@ -48,7 +57,7 @@ impl Scene {
         let hierarchy = &mut self.hierarchy;
         let worlds: Vec<_> = orphans
             .iter()
-            .map(|&orphan| (*hierarchy.refresh(orphan), hierarchy.fresh_mirror(orphan)))
+            .map(|&orphan| (hierarchy.refresh(orphan), hierarchy.fresh_mirror(orphan)))
             .collect();
         for (orphan, (world, mirror)) in orphans.into_iter().zip(worlds) {
             self.relink_and_announce(orphan, None, None);
@@ -71,13 +80,8 @@ impl Scene {
         }
         self.state.tables.forget(slot);
         self.scratch.redos.remove(slot);
-        for set in [
-            &mut self.scratch.dying,
-            &mut self.scratch.jumping,
-            &mut self.scratch.jumped,
-        ] {
-            set.remove(slot);
-        }
+        self.scratch.jumping.remove(slot);
+        self.scratch.jumped.remove(slot);
         self.order.note_despawn(slot);
         self.hierarchy.despawn(slot);
         self.raise(Cause::new(EventKind::Despawned, node, None));

@@ -74,7 +74,7 @@ impl Scene {
     #[inline]
     pub(super) fn bury(&mut self, slot: Slot) {
         if self.scratch.aimed_at.contains(slot) && !self.state.tables.flights.is_empty() {
-            let world = *self.hierarchy.refresh(slot);
+            let world = self.hierarchy.refresh(slot);
             let world = if world.not_finite().is_none() {
                 world
             } else {

@@ -158,7 +158,7 @@ impl Scene {
                 position = Some(hierarchy.point_under(frame, world)?);
             }
             Keep::World => {
-                let (world, mirror) = (*hierarchy.refresh(child), hierarchy.fresh_mirror(child));
+                let (world, mirror) = (hierarchy.refresh(child), hierarchy.fresh_mirror(child));
                 matrix = Some(hierarchy.matrix_under(frame, &world, mirror)?);
             }
         }

@@ -79,7 +79,7 @@ impl Scene {
     /// Makes a node with no parent and no owner.
     #[inline]
     pub fn spawn(&mut self, pose: Pose) -> Result<NodeId, Error> {
-        self.spawn_under(None, Some(&pose.checked()?))
+        self.spawn_posed(None, &pose)
     }
 
     /// Makes a node without a pose, such as a UI layer. It can own others, and its children wait until it gets one.
@@ -91,7 +91,16 @@ impl Scene {
     #[inline]
     pub fn spawn_child(&mut self, parent: NodeId, pose: Pose) -> Result<NodeId, Error> {
         let parent = self.hierarchy.require(parent)?;
-        self.spawn_under(Some(parent), Some(&pose.checked()?))
+        self.spawn_posed(Some(parent), &pose)
+    }
+
+    #[inline]
+    fn spawn_posed(&mut self, parent: Option<Slot>, pose: &Pose) -> Result<NodeId, Error> {
+        if pose.is_plain() {
+            self.spawn_under(parent, Some(pose))
+        } else {
+            self.spawn_under(parent, Some(&pose.checked()?))
+        }
     }
 
     #[inline]

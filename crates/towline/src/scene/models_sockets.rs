@@ -86,7 +86,7 @@ impl Scene {
                 record.note_late_change(now, &instance.playback);
                 continue;
             }
-            let root = *self.hierarchy.refresh(slot);
+            let root = self.hierarchy.refresh(slot);
             if root.not_finite().is_none() {
                 record.push(now, root, &instance.playback);
             }

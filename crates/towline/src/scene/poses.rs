@@ -37,9 +37,23 @@ impl Scene {
 
     /// It takes the pose in parts, so that the quick path need not keep a copy in memory for it.
     #[inline(never)]
-    fn set_any_local(&mut self, node: NodeId, position: DVec3, rotation: DQuat, scale: DVec3) -> Result<(), Error> {
+    fn set_any_local(
+        &mut self,
+        node: NodeId,
+        position: DVec3,
+        rotation: DQuat,
+        scale: DVec3,
+    ) -> Result<(), Error> {
         let slot = self.hierarchy.require(node)?;
-        self.hierarchy.set_local(slot, &Pose { position, rotation, scale }.checked()?);
+        self.hierarchy.set_local(
+            slot,
+            &Pose {
+                position,
+                rotation,
+                scale,
+            }
+            .checked()?,
+        );
         Ok(())
     }
 
@@ -49,6 +63,33 @@ impl Scene {
         poses
             .iter()
             .try_for_each(|&(node, pose)| self.set_local(node, pose))
+    }
+
+    /// Asks `pose_of` for the new local pose of every living node, if it has one. When much of a
+    /// scene moves this is the fastest way to write, because it goes through memory in order and
+    /// on as many [threads](Self::set_threads) as an update.
+    ///
+    /// # Errors
+    ///
+    /// As with [`set_local`](Self::set_local) in a loop, each node is written or refused on its
+    /// own. The error is that of the lowest node refused.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use towline::{Pose, Scene};
+    /// # let mut scene = Scene::new();
+    /// let boid = scene.spawn(Pose::IDENTITY)?;
+    /// let flock = vec![Pose::at(1.0, 2.0, 0.0)]; // by `NodeId::index`
+    /// scene.set_locals_with(|node| flock.get(node.index() as usize).copied())?;
+    /// assert_eq!(scene.world_pose(boid), Some(flock[0]));
+    /// # Ok::<(), towline::Error>(())
+    /// ```
+    pub fn set_locals_with(
+        &mut self,
+        pose_of: impl Fn(NodeId) -> Option<Pose> + Sync,
+    ) -> Result<(), Error> {
+        self.hierarchy.set_locals_with(pose_of)
     }
 
     fn check_poses(&self, poses: &[(NodeId, Pose)]) -> Result<(), Error> {

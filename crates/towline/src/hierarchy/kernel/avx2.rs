@@ -5,41 +5,50 @@
 
 use std::arch::x86_64::*;
 
-use super::{Worlds, compose_portably};
+use super::{Composer, Worlds, compose_portably};
 use crate::Pose;
 use crate::hierarchy::nodes::Nodes;
 use crate::math::Matrix;
 use crate::store::Slot;
 
 /// How many nodes ahead memory is asked for.
-const AHEAD: usize = 12;
+const AHEAD: usize = 20;
 
 /// Lane orders for `_mm256_permute4x64_pd`.
 const YZX: i32 = 0b11_00_10_01;
 const ZXY: i32 = 0b11_01_00_10;
 
 /// Composes the slots, or returns false if this CPU has no AVX2.
-pub(super) fn try_compose(nodes: &Nodes, worlds: &mut Worlds<'_>, slots: &[Slot]) -> bool {
+pub(super) fn try_compose(composer: Composer<'_>, worlds: &mut Worlds<'_>, slots: &[Slot]) -> bool {
     let supported = is_x86_feature_detected!("avx2");
     if supported {
+        let kernel = if composer.scattered {
+            compose::<true>
+        } else {
+            compose::<false>
+        };
         // SAFETY: the CPU has AVX2.
-        unsafe { compose(nodes, worlds, slots) }
+        unsafe { kernel(composer.nodes, worlds, slots) }
     }
     supported
 }
 
 #[target_feature(enable = "avx2")]
-fn compose(nodes: &Nodes, worlds: &mut Worlds<'_>, slots: &[Slot]) {
-    let (frames, locals) = (&nodes.frames[..], &nodes.locals[..]);
+fn compose<const SCATTERED: bool>(nodes: &Nodes, worlds: &mut Worlds<'_>, slots: &[Slot]) {
+    // With one length for all columns, one check covers a slot.
+    let frames = &nodes.frames[..];
+    let (locals, mut worlds) = (&nodes.locals[..frames.len()], worlds.first(frames.len()));
+    let last = slots.len().saturating_sub(1);
     for (index, &slot) in slots.iter().enumerate() {
-        if let Some(&later) = slots.get(index + AHEAD) {
-            prefetch(locals.as_ptr().wrapping_add(later as usize));
-            prefetch(worlds.address(later));
+        let later = slots[last.min(index + AHEAD)];
+        prefetch(locals.as_ptr().wrapping_add(later as usize));
+        prefetch(worlds.address(later));
+        if SCATTERED {
             prefetch(worlds.address(frames[later as usize].parent().unwrap_or(later)));
         }
         let frame = frames[slot as usize];
         if frame.has_matrix() {
-            compose_with_matrix(nodes, worlds, slot);
+            compose_with_matrix(nodes, &mut worlds.first(frames.len()), slot);
             continue;
         }
         let local = rows_of(&locals[slot as usize]);

@@ -4,7 +4,7 @@
 mod avx2;
 mod split;
 
-pub(super) use split::{Worlds, for_each_lane, thread_count};
+pub(super) use split::{Worlds, at_once, for_each_lane, thread_count};
 
 use super::nodes::Nodes;
 use crate::store::Slot;
@@ -20,12 +20,41 @@ pub enum Kernel {
     Portable,
 }
 
+/// A kernel and what it reads.
+#[derive(Clone, Copy)]
+pub(super) struct Composer<'a> {
+    pub(super) kernel: Kernel,
+    pub(super) nodes: &'a Nodes,
+    /// Whether parents' matrices are likely to be out of the cache.
+    pub(super) scattered: bool,
+}
+
+impl Composer<'_> {
+    /// The slots must come parents first.
+    pub(super) fn compose(self, worlds: &mut Worlds<'_>, slots: &[Slot]) {
+        #[cfg(target_arch = "x86_64")]
+        if self.kernel == Kernel::Auto && avx2::try_compose(self, worlds, slots) {
+            return;
+        }
+        #[cfg(not(target_arch = "x86_64"))]
+        let _ = (self.kernel, self.scattered);
+        for &slot in slots {
+            compose_portably(self.nodes, worlds, slot);
+        }
+    }
+}
+
+#[inline]
+fn compose_portably(nodes: &Nodes, worlds: &mut Worlds<'_>, slot: Slot) {
+    let world = nodes.compose(slot, worlds.get(nodes.frame(slot).index()));
+    *worlds.get_mut(slot) = world;
+}
+
 const BATCH: usize = 512;
 
-/// Gathers slots, parents first, so that the kernel can fetch ahead of the one it is composing.
+/// Gathers slots, so that the kernel can fetch ahead of the one it is composing.
 pub(super) struct Batch<'a> {
-    kernel: Kernel,
-    nodes: &'a Nodes,
+    composer: Composer<'a>,
     worlds: Worlds<'a>,
     slots: [Slot; BATCH],
     len: usize,
@@ -33,10 +62,9 @@ pub(super) struct Batch<'a> {
 
 impl<'a> Batch<'a> {
     #[inline]
-    pub(super) fn new(kernel: Kernel, nodes: &'a Nodes, worlds: Worlds<'a>) -> Self {
+    pub(super) fn new(composer: Composer<'a>, worlds: Worlds<'a>) -> Self {
         Self {
-            kernel,
-            nodes,
+            composer,
             worlds,
             slots: [0; BATCH],
             len: 0,
@@ -55,30 +83,8 @@ impl<'a> Batch<'a> {
 
     #[inline]
     pub(super) fn flush(&mut self) {
-        compose(
-            self.kernel,
-            self.nodes,
-            &mut self.worlds,
-            &self.slots[..self.len],
-        );
+        self.composer
+            .compose(&mut self.worlds, &self.slots[..self.len]);
         self.len = 0;
     }
-}
-
-fn compose(kernel: Kernel, nodes: &Nodes, worlds: &mut Worlds<'_>, slots: &[Slot]) {
-    #[cfg(target_arch = "x86_64")]
-    if kernel == Kernel::Auto && avx2::try_compose(nodes, worlds, slots) {
-        return;
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = kernel;
-    for &slot in slots {
-        compose_portably(nodes, worlds, slot);
-    }
-}
-
-#[inline]
-fn compose_portably(nodes: &Nodes, worlds: &mut Worlds<'_>, slot: Slot) {
-    let world = nodes.compose(slot, worlds.get(nodes.frame(slot).index()));
-    *worlds.get_mut(slot) = world;
 }

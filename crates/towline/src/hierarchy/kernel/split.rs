@@ -3,6 +3,7 @@
 
 use std::marker::PhantomData;
 
+use crate::hierarchy::column::WorldColumn;
 use crate::hierarchy::schedule::Schedule;
 use crate::math::Matrix;
 use crate::store::Slot;
@@ -19,12 +20,22 @@ unsafe impl Send for Worlds<'_> {}
 
 impl<'a> Worlds<'a> {
     #[inline]
-    pub(in crate::hierarchy) fn new(worlds: &'a mut [Matrix]) -> Self {
+    pub(in crate::hierarchy) fn new(column: &'a mut WorldColumn) -> Self {
+        let rows = column.as_mut_slice();
+        // `Matrix` is a transparent wrapper of these rows.
         Self {
-            start: worlds.as_mut_ptr(),
-            len: worlds.len(),
+            start: rows.as_mut_ptr().cast(),
+            len: rows.len(),
             borrow: PhantomData,
         }
+    }
+
+    /// The same view for the length of a borrow, which the compiler can keep in registers.
+    #[cfg(target_arch = "x86_64")]
+    #[inline]
+    pub(super) fn first(&mut self, len: usize) -> Worlds<'_> {
+        assert!(len <= self.len);
+        Worlds { len, ..*self }
     }
 
     /// For prefetching only: it may lie past the end.
@@ -48,14 +59,38 @@ impl<'a> Worlds<'a> {
     }
 }
 
-/// How many threads a request for `wanted` gets. Zero asks for all.
-pub(in crate::hierarchy) fn thread_count(wanted: usize) -> usize {
+/// Below this many nodes for each, threads cost more to wake than they save.
+const NODES_A_THREAD: usize = 8192;
+const MOST_THREADS: usize = 64;
+
+/// How many ways to split work on this many nodes. A `wanted` of zero asks for all threads.
+pub(in crate::hierarchy) fn thread_count(wanted: usize, nodes: usize) -> usize {
+    let most = (nodes / NODES_A_THREAD).min(MOST_THREADS);
     match wanted {
+        _ if most < 2 || !cfg!(feature = "parallel") => 1,
         #[cfg(feature = "parallel")]
-        0 => rayon::current_num_threads(),
-        _ if cfg!(feature = "parallel") => wanted,
-        _ => 1,
+        0 => rayon::current_num_threads().min(most),
+        _ => wanted.min(most),
     }
+}
+
+/// Does the jobs at the same time, the first on this thread.
+pub(in crate::hierarchy) fn at_once<T: Send>(
+    jobs: impl Iterator<Item = T>,
+    work: impl Fn(T) + Sync,
+) {
+    let mut jobs = jobs.peekable();
+    let Some(first) = jobs.next() else { return };
+    #[cfg(feature = "parallel")]
+    if jobs.peek().is_some() {
+        let work = &work;
+        return rayon::in_place_scope(|scope| {
+            jobs.for_each(|job| scope.spawn(move |_| work(job)));
+            work(first);
+        });
+    }
+    work(first);
+    jobs.for_each(work);
 }
 
 /// Runs `compose` on each lane, at the same time if there are several.
@@ -65,23 +100,13 @@ pub(in crate::hierarchy) fn thread_count(wanted: usize) -> usize {
 /// or in the trunk, which nobody writes meanwhile.
 pub(in crate::hierarchy) fn for_each_lane(
     schedule: &Schedule,
-    worlds: &mut [Matrix],
+    worlds: &mut WorldColumn,
     compose: impl Fn(&[Slot], Worlds<'_>) + Sync,
 ) {
-    #[cfg(feature = "parallel")]
-    if let [first, rest @ ..] = schedule.lanes()
-        && rest.iter().any(|lane| !lane.is_empty())
-    {
-        let (all, compose) = (Worlds::new(worlds), &compose);
-        return rayon::in_place_scope(|scope| {
-            for lane in rest {
-                let view = Worlds { ..all };
-                scope.spawn(move |_| compose(lane, view));
-            }
-            compose(first, Worlds { ..all });
-        });
-    }
-    for lane in schedule.lanes() {
-        compose(lane, Worlds::new(worlds));
-    }
+    let all = Worlds::new(worlds);
+    let lanes = schedule.lanes().iter().filter(|lane| !lane.is_empty());
+    at_once(
+        lanes.map(|lane| (lane, Worlds { ..all })),
+        |(lane, view)| compose(lane, view),
+    );
 }
