@@ -57,20 +57,33 @@ pub(crate) fn twins() -> Result<Twins> {
     Ok((scene, Box::new(Movers { targets, movers })))
 }
 
-struct Curve([DVec3; 3]);
+/// The points, and the coefficients of the squared speed.
+struct Curve([DVec3; 3], [f64; 3]);
 
 impl Curve {
     #[inline]
+    fn new(points: [DVec3; 3]) -> Self {
+        let first = (points[1] - points[0]) * 2.0;
+        let change = (points[2] - points[1]) * 2.0 - first;
+        Self(
+            points,
+            [
+                change.length_squared(),
+                2.0 * first.dot(change),
+                first.length_squared(),
+            ],
+        )
+    }
+
+    #[inline]
     fn speed(&self, t: f64) -> f64 {
-        let (first, second) = (self.0[1] - self.0[0], self.0[2] - self.0[1]);
-        2.0 * (first + (second - first) * t).length()
+        ((self.1[0] * t + self.1[1]) * t + self.1[2]).abs().sqrt()
     }
 
     #[inline]
     fn length(&self, from: f64, to: f64) -> f64 {
-        let [a, b, c] =
-            GAUSS.map(|(place, weight)| self.speed(from + (to - from) * place) * weight);
-        (a + b + c) * (to - from)
+        let term = |(place, weight): (f64, f64)| self.speed(from + (to - from) * place) * weight;
+        (term(GAUSS[0]) + term(GAUSS[1]) + term(GAUSS[2])) * (to - from)
     }
 
     #[inline]
@@ -119,7 +132,7 @@ impl FlatLoop for Movers {
             let mut position = self.targets[mover.target].body.pose.position;
             if !has_arrived(mover) {
                 let fraction = Ease::InOutSine.apply(mover.elapsed / mover.duration);
-                position = Curve([mover.start, mover.control, position]).point_at(fraction);
+                position = Curve::new([mover.start, mover.control, position]).point_at(fraction);
             }
             mover.body.place(position, mover.body.pose.rotation);
         }

@@ -11,6 +11,9 @@ use towline::{Keep, NodeId, Pose, Scene, glam::DQuat};
 #[global_allocator]
 static HEAP: Allocator = ALLOCATOR;
 
+const METHODS: [Method; 3] = [Method::ByHandle, Method::Batch, Method::Scan];
+const BATCH: usize = 128;
+
 /// Runs the worker on this many threads, or on all for 0.
 pub fn serve(threads: usize) -> bench_harness::Result {
     bench_hierarchy::serve(|nodes, borrower| {
@@ -18,6 +21,9 @@ pub fn serve(threads: usize) -> bench_harness::Result {
             scene: Scene::new(),
             threads,
             handles: vec![NodeId::DANGLING; nodes],
+            keys: vec![0; nodes],
+            method: Method::ByHandle,
+            batch: Vec::new(),
             pool: Pool::new(|pose| {
                 Pose::new(pose.position, DQuat::from_array(pose.rotation), pose.scale)
             }),
@@ -25,8 +31,20 @@ pub fn serve(threads: usize) -> bench_harness::Result {
     })
 }
 
+/// The ways to write. As for the peers, each cell takes the fastest.
+#[derive(Clone, Copy)]
+enum Method {
+    ByHandle,
+    Batch,
+    Scan,
+}
+
 struct Towline {
     scene: Scene,
+    method: Method,
+    /// The key of each node, by the index of its handle.
+    keys: Vec<u32>,
+    batch: Vec<(NodeId, Pose)>,
     threads: usize,
     handles: Vec<NodeId>,
     pool: Pool<Pose>,
@@ -52,7 +70,9 @@ impl Hierarchy for Towline {
                 Some(parent) => self.scene.spawn_child(self.handles[parent as usize], pose),
                 None => self.scene.spawn(pose),
             };
-            self.handles[link.key as usize] = node.expect("a valid pose and parent");
+            let node = node.expect("a valid pose and parent");
+            self.handles[link.key as usize] = node;
+            self.keys[node.index() as usize] = link.key;
         }
     }
 
@@ -80,10 +100,33 @@ impl Hierarchy for Towline {
     }
 
     fn write(&mut self, movers: &Movers, tick: u32) {
-        for &key in movers.keys() {
-            let (node, pose) = (self.handles[key as usize], self.pool.pose(key, tick));
-            self.scene.set_local(node, pose).expect("a living node");
+        let (scene, pool, keys) = (&mut self.scene, &self.pool, &self.keys[..]);
+        let mut poses = movers
+            .keys()
+            .iter()
+            .map(|&key| (self.handles[key as usize], pool.pose(key, tick)));
+        match self.method {
+            Method::ByHandle => poses.try_for_each(|(node, pose)| scene.set_local(node, pose)),
+            // Short batches stay in the cache.
+            Method::Batch => (0..movers.keys().len().div_ceil(BATCH)).try_for_each(|_| {
+                self.batch.clear();
+                self.batch.extend(poses.by_ref().take(BATCH));
+                scene.set_locals(&self.batch)
+            }),
+            Method::Scan => scene.set_locals_with(|node| {
+                let key = keys[node.index() as usize];
+                movers.contains(key).then(|| pool.pose(key, tick))
+            }),
         }
+        .expect("living nodes and valid poses");
+    }
+
+    fn methods(&self) -> usize {
+        METHODS.len()
+    }
+
+    fn use_method(&mut self, method: usize) {
+        self.method = METHODS[method];
     }
 
     fn update(&mut self) {

@@ -46,6 +46,19 @@ impl Part<'_> {
 }
 
 impl Hierarchy {
+    /// Starts to bring these nodes into the cache. In this short loop many misses overlap, as they cannot between whole writes.
+    #[inline]
+    pub(crate) fn fetch_locals(&self, nodes: impl ExactSizeIterator<Item = NodeId>) {
+        // More would push the first ones out again.
+        if nodes.len() <= 4096 {
+            for slot in nodes.map(|node| node.index() as usize) {
+                kernel::prefetch(self.nodes.metas.as_ptr().wrapping_add(slot));
+                kernel::prefetch(self.nodes.locals.as_ptr().wrapping_add(slot));
+                kernel::prefetch(self.nodes.spatial.kin.as_ptr().wrapping_add(slot));
+            }
+        }
+    }
+
     /// Writes every pose that is valid, and returns the error of the first that is not.
     pub(crate) fn set_locals_with(
         &mut self,

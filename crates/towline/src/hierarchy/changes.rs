@@ -22,6 +22,17 @@ impl Channels {
 
     #[inline]
     pub(super) fn between(old: &Pose, new: &Pose) -> Self {
+        let channels = Self::between_places(old, new);
+        if old.scale != new.scale {
+            channels | Self::SCALE
+        } else {
+            channels
+        }
+    }
+
+    /// `between`, leaving out the scale.
+    #[inline(always)]
+    pub(super) fn between_places(old: &Pose, new: &Pose) -> Self {
         let mut channels = Self::NONE;
         if old.position != new.position {
             channels |= Self::POSITION;
@@ -29,9 +40,7 @@ impl Channels {
         if old.rotation != new.rotation {
             channels |= Self::ROTATION;
         }
-        if old.scale != new.scale {
-            channels |= Self::SCALE;
-        }
+
         channels
     }
 
@@ -66,13 +75,9 @@ impl Channels {
     /// What a change of these channels in a parent's world pose can do to a child's.
     #[inline]
     fn passed_down(self) -> Self {
-        if self.contains(Self::SCALE) {
-            Self::ALL
-        } else if self.contains(Self::ROTATION) {
-            Self::POSITION | Self::ROTATION
-        } else {
-            Self(self.0 & Self::POSITION.0)
-        }
+        // A scale can change all three, and a rotation the position too.
+        let own = self.0 & Self::ALL.0;
+        Self(own | own >> 1 | own >> 2)
     }
 }
 
@@ -145,6 +150,9 @@ pub(super) struct ChangeLog {
     earlier: Bits,
     /// While set, taking the list leaves `recent` for `has_moved` to read.
     watching: bool,
+    /// Whether any node has ever been scaled unevenly.
+    stretched: bool,
+    unvisited: Bits,
     pub(super) went: BTreeSet<NodeId>,
 }
 
@@ -191,32 +199,30 @@ impl Hierarchy {
             stack,
             ..
         } = self;
-        for (index, word) in changes.recent.words() {
-            changes.earlier.insert_word(index, word);
-        }
+        changes.earlier.add_all(&changes.recent);
         if !changes.watching {
             changes.recent.clear();
         }
-        let mut list = Vec::with_capacity(changes.earlier.len() + changes.went.len());
-        let change = |node, channels| Change { node, channels };
-        list.extend(
-            changes
-                .earlier
-                .iter()
-                .map(|slot| change(nodes.id(slot), Channels::NONE)),
+        changes.unvisited.add_all(&changes.earlier);
+        let (metas, frames, stretched) = (
+            &mut nodes.metas[..],
+            &nodes.frames[..],
+            &mut changes.stretched,
         );
-
-        let (metas, frames) = (&mut nodes.metas, &nodes.frames);
-        drain_parents_first(&mut changes.earlier, frames, stack, |slot| {
-            let frame = frames[slot as usize];
-            let own = metas[slot as usize].channels;
-            let above = frame
-                .parent()
-                .map_or(Channels::NONE, |parent| metas[parent as usize].channels);
+        drain_parents_first(&mut changes.unvisited, frames, stack, |slot| {
+            let (frame, own) = (frames[slot as usize], metas[slot as usize].channels);
+            let above = metas
+                .get(frame.index() as usize)
+                .map_or(Channels::NONE, |parent| parent.channels);
             let mut channels = own | above.passed_down();
+            if own.contains(Channels::SCALE) && !*stretched {
+                let scale = nodes.locals[slot as usize].scale.abs();
+                *stretched = scale.x != scale.y || scale.y != scale.z || frame.has_matrix();
+            }
             // Under a stretched parent, turning changes the fitted scale and scaling the fitted rotation.
             let bent = Channels::ROTATION | Channels::SCALE;
-            if own.contains(bent)
+            if *stretched
+                && own.contains(bent)
                 && channels | bent != channels
                 && frame
                     .parent()
@@ -226,11 +232,18 @@ impl Hierarchy {
             }
             metas[slot as usize].channels = channels;
         });
-        list.retain_mut(|change| {
-            let meta = &mut metas[change.node.index() as usize];
-            change.channels = std::mem::replace(&mut meta.channels, Channels::NONE);
-            change.channels != Channels::NONE
-        });
+
+        let change = |node, channels| Change { node, channels };
+        let mut list = Vec::with_capacity(changes.earlier.len() + changes.went.len());
+        while let Some((index, word)) = changes.earlier.pop_word() {
+            for slot in Bits::slots(index, word) {
+                let meta = &mut metas[slot as usize];
+                let channels = std::mem::replace(&mut meta.channels, Channels::NONE);
+                if channels != Channels::NONE {
+                    list.push(change(NodeId::new(slot, meta.generation), channels));
+                }
+            }
+        }
         if !changes.went.is_empty() {
             let went = std::mem::take(&mut changes.went);
             list.extend(went.into_iter().map(|node| change(node, Channels::WENT)));

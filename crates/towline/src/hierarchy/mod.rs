@@ -322,7 +322,7 @@ impl Hierarchy {
         let parent = link.filter(|&parent| flags & UNBOUND == 0 && self.has_pose(parent));
         self.nodes.inherits |= parent != link;
         self.nodes.frames[slot as usize] = Frame::new(parent, flags & HAS_MATRIX != 0);
-        self.schedule.invalidate();
+        self.schedule.note_new_frame(slot, parent);
         self.mark(slot, Channels::ALL);
     }
 

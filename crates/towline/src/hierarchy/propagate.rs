@@ -79,9 +79,7 @@ impl Hierarchy {
     }
 
     fn collect(&mut self) {
-        for (index, word) in self.stale.words() {
-            self.changes.recent.insert_word(index, word);
-        }
+        self.changes.recent.add_all(&self.stale);
         if self.nodes.inherits {
             let mut order = Vec::with_capacity(self.stale.len());
             drain_parents_first(
@@ -140,7 +138,7 @@ impl Hierarchy {
 }
 
 /// Empties `set` into `visit` in ascending order, except that a parent comes before its children.
-#[inline]
+#[inline(always)]
 pub(super) fn drain_parents_first(
     set: &mut Bits,
     frames: &[Frame],
@@ -162,10 +160,14 @@ pub(super) fn drain_parents_first(
                 stack.push(above);
                 above = frames[above as usize].index();
             }
-            while let Some(above) = stack.pop() {
-                visit(above);
+            // One call of `visit`, so that it is inlined.
+            loop {
+                let next = stack.pop();
+                visit(next.unwrap_or(slot));
+                if next.is_none() {
+                    break;
+                }
             }
-            visit(slot);
         }
     }
 }

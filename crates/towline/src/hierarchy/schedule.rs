@@ -26,6 +26,7 @@ pub(super) struct Schedule {
     marks: Vec<AtomicU8>,
     unvisited: Bits,
     roots: Bits,
+    in_trunk: Bits,
     /// Whether many nodes are far from their parents, whose matrices are then worth prefetching.
     scattered: bool,
 }
@@ -41,6 +42,21 @@ impl Schedule {
     #[inline]
     pub(super) fn invalidate(&mut self) {
         self.valid = false;
+    }
+
+    /// A node of a lane can become a root or move under the trunk without breaking the order.
+    #[inline]
+    pub(super) fn note_new_frame(&mut self, slot: Slot, parent: Option<Slot>) {
+        self.valid = self.valid
+            && !self.in_trunk.contains(slot)
+            && parent.is_none_or(|parent| self.in_trunk.contains(parent));
+        if self.valid {
+            _ = if parent.is_none() {
+                self.roots.insert(slot)
+            } else {
+                self.roots.remove(slot)
+            };
+        }
     }
 
     pub(super) fn slots(&self) -> impl Iterator<Item = Slot> {
@@ -114,6 +130,10 @@ impl Schedule {
             }
         });
         marks.iter_mut().for_each(|mark| *mark.get_mut() = 0);
+        self.in_trunk.clear();
+        trunk
+            .iter()
+            .for_each(|&slot| _ = self.in_trunk.insert(slot));
         for lane in lanes
             .iter_mut()
             .filter(|lane| lane.capacity() > lane.len() + lane.len() / 3)

@@ -4,9 +4,9 @@ use glam::{DQuat, DVec3};
 
 use super::Hierarchy;
 use super::changes::Channels;
-use super::nodes::Inherited;
+use super::nodes::{Frame, Inherited};
 use crate::error::{Error, Result, finite, finite_vector};
-use crate::math::{Inverse, Matrix, Mirror, fit, unit};
+use crate::math::{Inverse, Matrix, Mirror, fit, is_unit, unit};
 use crate::store::Slot;
 use crate::{Fit, Pose};
 
@@ -16,7 +16,7 @@ impl Hierarchy {
         self.written.is_empty() && !self.stale.contains(slot)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn world(&self, slot: Slot) -> Matrix {
         if self.is_current(slot) {
             self.worlds.get(slot)
@@ -74,22 +74,27 @@ impl Hierarchy {
             .fold(start, |above, &slot| descend(Some(above), slot))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn world_fit(&self, slot: Slot) -> Fit {
-        let frame = self.nodes.frame(slot);
-        if frame.parent().is_none() && !frame.has_matrix() {
-            return Fit {
+        if self.nodes.frame(slot) == Frame::ROOT {
+            Fit {
                 pose: *self.local(slot),
                 exact: true,
-            };
+            }
+        } else {
+            self.fit_composed(slot)
         }
+    }
+
+    #[inline(never)]
+    fn fit_composed(&self, slot: Slot) -> Fit {
         let (matrix, inherited) = self.world_and_inherited(slot);
         fit(&matrix, inherited.mirror)
     }
 
     /// Brings the node and its ancestors up to date, so that reading them costs O(1). Each is
     /// composed once for each time it goes stale, so a loop over a deep chain stays linear.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn refresh(&mut self, slot: Slot) -> Matrix {
         if !self.is_current(slot) {
             self.refresh_chain(slot);
@@ -115,13 +120,18 @@ impl Hierarchy {
         let parent = self.frame(slot).map(|parent| self.worlds.get(parent));
         self.worlds
             .set(slot, &self.nodes.compose(slot, parent.as_ref()));
+        self.note_composed(slot);
+    }
+
+    #[inline(always)]
+    fn note_composed(&mut self, slot: Slot) {
         if self.nodes.inherits {
             self.nodes.store_inherited(slot);
         }
         self.changes.recent.insert(slot);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn fresh_pose(&mut self, slot: Slot) -> Pose {
         if self.frame(slot).is_some() {
             self.refresh(slot);
@@ -129,7 +139,7 @@ impl Hierarchy {
         self.world_fit(slot).pose
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn fresh_position(&mut self, slot: Slot) -> DVec3 {
         let local = self.local(slot).position;
         self.frame(slot)
@@ -202,7 +212,7 @@ impl Hierarchy {
     }
 
     /// Sets the world position, rotation or both of a node that has a pose.
-    #[inline]
+    #[inline(never)]
     pub(crate) fn place(
         &mut self,
         slot: Slot,
@@ -217,26 +227,77 @@ impl Hierarchy {
         if let Some(rotation) = rotation {
             pose.rotation = self.rotation_under(parent, rotation)?;
         }
-        self.drive(slot, &pose);
+        self.drive(slot, pose.position, pose.rotation);
         Ok(())
     }
 
-    /// `set_local` for a follower. A leaf is composed at once, while its pose is in the cache.
-    #[inline]
-    pub(crate) fn drive(&mut self, slot: Slot, pose: &Pose) {
-        let channels = self.store_local(slot, pose);
+    /// `place` for a follower. It returns false if the pose would overflow. Under a flat parent there is simply nowhere to go.
+    #[inline(always)]
+    pub(crate) fn place_follower(
+        &mut self,
+        slot: Slot,
+        position: Option<DVec3>,
+        rotation: Option<DQuat>,
+    ) -> bool {
+        let local = self.local(slot);
+        let (to, turn) = (
+            position.unwrap_or(local.position),
+            rotation.unwrap_or(local.rotation),
+        );
+        if self.frame(slot).is_none() && to.element_sum() * 0.0 == 0.0 && is_unit(turn) {
+            self.drive(slot, to, turn);
+            return true;
+        }
+        !matches!(
+            self.place(slot, position, rotation),
+            Err(Error::Invalid { .. })
+        )
+    }
+
+    /// Writes a checked local position and rotation. A leaf is composed at once, while it is in the cache.
+    #[inline(always)]
+    pub(crate) fn drive(&mut self, slot: Slot, position: DVec3, rotation: DQuat) {
+        let parent = self.frame(slot);
+        let at_once = !self.nodes.spatial.has_children(slot)
+            && parent.is_none_or(|parent| self.is_current(parent));
+        let (meta, local) = (
+            &mut self.nodes.metas[slot as usize],
+            &mut self.nodes.locals[slot as usize],
+        );
+        let pose = Pose {
+            position,
+            rotation,
+            scale: local.scale,
+        };
+        if meta.flags != 0 || !at_once {
+            return self.drive_later(slot, position, rotation);
+        }
+        let channels = Channels::between_places(local, &pose);
         if channels == Channels::NONE {
             return;
         }
-        if self.nodes.spatial.has_children(slot)
-            || self
-                .frame(slot)
-                .is_some_and(|parent| !self.is_current(parent))
-        {
-            return self.mark(slot, channels);
+        (local.position, local.rotation) = (position, rotation);
+        meta.channels |= channels;
+        let world = Matrix::from_pose(&pose);
+        match parent {
+            Some(parent) => self.worlds.set(slot, &self.worlds.get(parent).then(&world)),
+            None => self.worlds.set(slot, &world),
         }
-        self.nodes.metas[slot as usize].channels |= channels;
-        self.stale.remove(slot);
-        self.compose_now(slot);
+        if !self.stale.is_empty() {
+            self.stale.remove(slot);
+        }
+        self.note_composed(slot);
+    }
+
+    #[inline(never)]
+    fn drive_later(&mut self, slot: Slot, position: DVec3, rotation: DQuat) {
+        self.set_local(
+            slot,
+            &Pose {
+                position,
+                rotation,
+                scale: self.local(slot).scale,
+            },
+        );
     }
 }

@@ -36,8 +36,10 @@ impl Mirror {
         Self(scale.cmplt(DVec3::ZERO).bitmask() as u8)
     }
 
+    #[inline]
     fn signs(self) -> DVec3 {
-        DVec3::from_array([1, 2, 4].map(|bit| if self.0 & bit == 0 { 1.0 } else { -1.0 }))
+        let sign = |bit: u8| if self.0 & bit == 0 { 1.0 } else { -1.0 };
+        DVec3::new(sign(1), sign(2), sign(4))
     }
 
     /// A rotation vector as seen in the mirror.
@@ -70,7 +72,7 @@ const SQUARE: f64 = 1e-12;
 #[inline]
 pub(crate) fn fit(matrix: &Matrix, mirror: Mirror) -> Fit {
     let position = matrix.position();
-    let [x, y, z] = [0, 1, 2].map(|index| matrix.column(index));
+    let (x, y, z) = (matrix.column(0), matrix.column(1), matrix.column(2));
     let scale = DVec3::new(x.length(), y.length(), z.length()) * mirror.signs();
     let (x, y, z) = (x / scale.x, y / scale.y, z / scale.z);
     let shear = x.dot(y).abs() + y.dot(z).abs() + z.dot(x).abs();

@@ -21,7 +21,7 @@ impl Matrix {
         [0.0, 0.0, 1.0, 0.0],
     ]);
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn from_pose(pose: &Pose) -> Self {
         let Pose {
             position: t,
@@ -55,7 +55,7 @@ impl Matrix {
     }
 
     /// `self × local`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn then(&self, local: &Self) -> Self {
         let [a, b, c] = &local.0;
         let row = |p: &[f64; 4]| {
@@ -80,7 +80,7 @@ impl Matrix {
         Self::from_parts(&affine.matrix3, affine.translation)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn to_affine(self) -> DAffine3 {
         DAffine3 {
             matrix3: self.linear(),
@@ -88,27 +88,27 @@ impl Matrix {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn column(&self, index: usize) -> DVec3 {
         DVec3::new(self.0[0][index], self.0[1][index], self.0[2][index])
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn position(&self) -> DVec3 {
         self.column(3)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn linear(&self) -> DMat3 {
         DMat3::from_cols(self.column(0), self.column(1), self.column(2))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn direction(&self, direction: DVec3) -> DVec3 {
         self.column(0) * direction.x + self.column(1) * direction.y + self.column(2) * direction.z
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn point(&self, point: DVec3) -> DVec3 {
         self.direction(point) + self.position()
     }
@@ -124,7 +124,7 @@ impl Matrix {
 
     /// Whether the matrix keeps angles: it is a rotation and one scale for all axes.
     pub(crate) fn is_uniform(&self) -> bool {
-        let [x, y, z] = [0, 1, 2].map(|index| self.column(index));
+        let (x, y, z) = (self.column(0), self.column(1), self.column(2));
         let size = x.length_squared();
         let errors = [
             y.length_squared() - size,
@@ -139,7 +139,7 @@ impl Matrix {
     /// The way from the world into this frame, or `None` if it is flat or has overflowed.
     #[inline]
     pub(crate) fn inverse(&self) -> Option<Inverse> {
-        let [x, y, z] = [0, 1, 2].map(|index| self.column(index));
+        let (x, y, z) = (self.column(0), self.column(1), self.column(2));
         let volume = x.dot(y.cross(z));
         let edges = x.abs().max_element() * y.abs().max_element() * z.abs().max_element();
         let solid =
@@ -164,12 +164,12 @@ pub(crate) struct Inverse {
 }
 
 impl Inverse {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn direction(&self, direction: DVec3) -> DVec3 {
         self.linear * direction
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn point(&self, point: DVec3) -> DVec3 {
         self.linear * (point - self.origin)
     }

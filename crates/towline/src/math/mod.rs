@@ -15,7 +15,7 @@ pub use rotation::{axis_angle, from_rotation_vector, slerp, to_rotation_vector};
 
 pub(crate) use fit::{Mirror, fit};
 pub(crate) use matrix::{Inverse, Matrix};
-pub(crate) use rotation::unit;
+pub(crate) use rotation::{is_unit, unit};
 
 /// The types that the crate root exports.
 pub(crate) mod types {

@@ -59,7 +59,7 @@ pub fn slerp(from: DQuat, to: DQuat, t: f64) -> DQuat {
 
 /// Rotations this near to unit length are stored as given, so that reading one and writing it back changes nothing.
 #[inline]
-pub(super) fn is_unit(rotation: DQuat) -> bool {
+pub(crate) fn is_unit(rotation: DQuat) -> bool {
     (rotation.length_squared() - 1.0).abs() <= 4.0 * f64::EPSILON
 }
 

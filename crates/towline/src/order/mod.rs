@@ -11,6 +11,9 @@ use crate::hierarchy::Hierarchy;
 use crate::store::{Bits, NONE, Slot, Table};
 use graph::Graph;
 
+/// How far up a relink looks for followers before it settles for a rebuild.
+const MOST_CLIMB: usize = 64;
+
 /// Who follows whom.
 pub(crate) trait Followers {
     /// Every follower, in any order, and perhaps more than once.
@@ -64,12 +67,27 @@ impl Order {
         hierarchy: &Hierarchy,
         followers: &impl Followers,
     ) {
-        // Becoming a root only lifts demands on the order, which can matter only to a loop.
-        let demands = hierarchy.parent(slot).is_some();
+        let parent = hierarchy.parent(slot);
         if self.read.contains(slot) {
-            self.valid &= !(demands || self.has_loops);
-        } else if demands && self.places.contains(slot) {
+            // Ancestors that follow nothing make no demand on the order, though a loop may have opened.
+            let mut upward =
+                std::iter::successors(parent, |&above| hierarchy.parent(above)).enumerate();
+            self.valid = self.valid
+                && !self.has_loops
+                && upward
+                    .all(|(height, above)| height < MOST_CLIMB && !self.places.contains(above));
+            if let Some(parent) = parent.filter(|_| self.valid) {
+                self.mark_read(parent, hierarchy);
+            }
+        } else if parent.is_some() && self.places.contains(slot) {
             self.note_new_targets(slot, hierarchy, followers);
+        }
+    }
+
+    fn mark_read(&mut self, slot: Slot, hierarchy: &Hierarchy) {
+        let mut next = Some(slot);
+        while let Some(above) = next.filter(|&above| self.read.insert(above)) {
+            next = hierarchy.parent(above);
         }
     }
 
@@ -89,10 +107,7 @@ impl Order {
         if follows {
             self.list(hierarchy.id(slot));
             self.awaits_birth |= inputs(slot, hierarchy, followers, |input| {
-                let mut next = Some(input);
-                while let Some(above) = next.filter(|&above| self.read.insert(above)) {
-                    next = hierarchy.parent(above);
-                }
+                self.mark_read(input, hierarchy)
             });
         }
     }

@@ -1,5 +1,6 @@
 //! Paths to fixed and moving targets.
 
+mod bezier;
 mod flight;
 mod route;
 

@@ -1,11 +1,6 @@
 use glam::DVec3;
 
-/// Three-point Gauss-Legendre quadrature on 0..1: places and weights.
-const GAUSS: [(f64, f64); 3] = [
-    (0.112_701_665_379_258_31, 5.0 / 18.0),
-    (0.5, 8.0 / 18.0),
-    (0.887_298_334_620_741_7, 5.0 / 18.0),
-];
+use super::bezier::{Bezier, Speed, with_speed};
 
 /// Lines and Bézier curves through fixed points, walked by arc length. It needs no scene.
 ///
@@ -77,9 +72,9 @@ impl Route {
             let edge = |part| span.from + width * f64::from(part);
             match leg.0 {
                 [from, to] => from.distance(*to),
-                _ => (0..PARTS)
-                    .map(|part| leg.length(edge(part), edge(part + 1)))
-                    .sum(),
+                _ => with_speed!(leg, |speed| (0..PARTS)
+                    .map(|part| speed.length(edge(part), edge(part + 1)))
+                    .sum()),
             }
         };
         self.spans
@@ -114,14 +109,14 @@ impl Route {
         let mut end = self.spans.last().map_or(0.0, |span| span.end);
         let parts = (8 * (leg.1 - leg.0 - 1)).clamp(1, 64) as u32;
         let width = 1.0 / f64::from(parts);
-        for part in 0..parts {
+        with_speed!(curve, |speed| for part in 0..parts {
             let (from, to) = (f64::from(part) * width, f64::from(part + 1) * width);
             let start = end;
-            end += curve.length(from, to);
+            end += speed.length(from, to);
             if end > start {
                 self.spans.push(Span { end, leg, from, to });
             }
-        }
+        });
     }
 
     #[inline]
@@ -162,76 +157,12 @@ impl Route {
             .checked_sub(1)
             .map_or(0.0, |index| self.spans[index].end);
         let leg = self.leg(span);
-        let t = leg.parameter(span.from, span.to, along - before, span.end - before);
+        let t = with_speed!(leg, |speed| speed.parameter(
+            span.from,
+            span.to,
+            along - before,
+            span.end - before
+        ));
         (leg.point(t), leg.velocity(t))
-    }
-}
-
-/// The start, control points and end of one leg.
-#[derive(Clone, Copy)]
-struct Bezier<'a>(&'a [DVec3]);
-
-impl Bezier<'_> {
-    #[inline]
-    fn point(self, t: f64) -> DVec3 {
-        bernstein(self.0.len() - 1, |index| self.0[index], t)
-    }
-
-    #[inline]
-    fn velocity(self, t: f64) -> DVec3 {
-        let degree = self.0.len() - 1;
-        bernstein(degree - 1, |index| self.0[index + 1] - self.0[index], t) * degree as f64
-    }
-
-    #[inline]
-    fn length(self, from: f64, to: f64) -> f64 {
-        if let [start, end] = self.0 {
-            return start.distance(*end) * (to - from);
-        }
-        let [a, b, c] = GAUSS
-            .map(|(place, weight)| self.velocity(from + (to - from) * place).length() * weight);
-        (a + b + c) * (to - from)
-    }
-
-    /// The parameter that lies `along` after `from`, in a range that is `length` long.
-    #[inline]
-    fn parameter(self, from: f64, to: f64, along: f64, length: f64) -> f64 {
-        let (mut low, mut high) = (from, to);
-        let mut t = from + (to - from) * (along / length);
-        // Newton's method, with bisection for a cusp, where the speed is zero.
-        for _ in 0..if self.0.len() == 2 { 0 } else { 24 } {
-            let error = self.length(from, t) - along;
-            (low, high) = if error > 0.0 { (low, t) } else { (t, high) };
-            let next = t - error / self.velocity(t).length();
-            let converging = (low..=high).contains(&next);
-            t = if converging { next } else { low.midpoint(high) };
-            if converging && error.abs() <= 1e-4 * length {
-                break;
-            }
-        }
-        t
-    }
-}
-
-#[inline]
-fn bernstein(degree: usize, point: impl Fn(usize) -> DVec3, t: f64) -> DVec3 {
-    let between = |from: DVec3, to: DVec3, t: f64| from + (to - from) * t;
-    match degree {
-        0 => point(0),
-        1 => between(point(0), point(1), t),
-        2 => between(
-            between(point(0), point(1), t),
-            between(point(1), point(2), t),
-            t,
-        ),
-        // Woźny and Chudy's scheme: linear in the degree, and as stable as de Casteljau's.
-        _ => {
-            let mut share = 1.0;
-            (1..=degree).fold(point(0), |sum, index| {
-                share *= t * (degree - index + 1) as f64;
-                share /= index as f64 * (1.0 - t) + share;
-                between(sum, point(index), share)
-            })
-        }
     }
 }

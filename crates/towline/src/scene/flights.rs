@@ -10,7 +10,7 @@ use crate::hierarchy::Hierarchy;
 use crate::math::unit;
 use crate::path::{Anchor, Grave, Place, Progress};
 use crate::store::{Slot, Table};
-use crate::{EventKind, NodeId, Pose, Surface, Target};
+use crate::{EventKind, NodeId, Surface, Target};
 
 /// Where a path ended in this step, kept until the mover's handlers run.
 #[derive(Debug, Clone)]
@@ -255,18 +255,18 @@ impl Scene {
             }
             self.scratch.route.sample(fraction)
         };
-        let mut pose = Pose {
-            position,
-            ..*self.hierarchy.local(slot)
-        };
+        let mut rotation = self.hierarchy.local(slot).rotation;
         if face_forward {
-            let rotation = self
-                .axes_of(slot)
-                .look(direction, self.state.axes.up(), pose.rotation);
-            pose.rotation = unit(rotation).unwrap_or(pose.rotation);
+            rotation = unit(
+                self.axes_of(slot)
+                    .look(direction, self.state.axes.up(), rotation),
+            )
+            .unwrap_or(rotation);
         }
-        let outcome = pose.checked().map(|pose| self.hierarchy.drive(slot, &pose));
-        self.warn_of_overflow(slot, outcome);
+        if position.is_finite() {
+            self.hierarchy.drive(slot, position, rotation);
+        }
+        self.warn_unless(position.is_finite(), slot);
     }
 }
 

@@ -93,7 +93,7 @@ impl Scene {
     }
 
     /// Applies the node's follow, if it has one.
-    #[inline]
+    #[inline(always)]
     pub(super) fn pursue(&mut self, slot: Slot, decay: &mut Decay) {
         let (hierarchy, tables) = (&mut self.hierarchy, &mut self.state.tables);
         let Some(Follower { follow, aim }) = tables.followers.get(slot) else {
@@ -116,8 +116,8 @@ impl Scene {
             )
         };
         let rotation = goal_rotation(hierarchy, follow, target, slot, position, axes);
-        let outcome = hierarchy.place(slot, position, rotation);
-        self.warn_of_overflow(slot, outcome);
+        let placed = hierarchy.place_follower(slot, position, rotation);
+        self.warn_unless(placed, slot);
     }
 
     /// The general case: damping, limits, an inherited velocity or a teleport.
@@ -187,7 +187,7 @@ impl Scene {
             }
         }
 
-        let outcome = hierarchy.place(slot, position, rotation);
+        let placed = hierarchy.place_follower(slot, position, rotation);
         if let Some((before, memory)) = undo {
             let after = *hierarchy.local(slot);
             self.scratch.redos.insert(
@@ -200,7 +200,7 @@ impl Scene {
                 },
             );
         }
-        self.warn_of_overflow(slot, outcome);
+        self.warn_unless(placed, slot);
         self.add_jump(slot, jump);
     }
 
@@ -286,13 +286,13 @@ impl Scene {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn goal_position(hierarchy: &mut Hierarchy, follow: &Follow, target: Slot) -> DVec3 {
     hierarchy.refresh(target).point(follow.offset) + follow.extras().world_offset
 }
 
 /// The rotation that a follower at `position`, or where it is, should have.
-#[inline]
+#[inline(always)]
 fn goal_rotation(
     hierarchy: &mut Hierarchy,
     follow: &Follow,
@@ -306,16 +306,31 @@ fn goal_rotation(
             .snap_rotation
             .then(|| hierarchy.fresh_pose(target).rotation);
     }
-    let (current, (axes, up)) = (hierarchy.fresh_pose(follower), axes_and_up());
-    let (from, to) = (
-        position.unwrap_or(current.position),
-        hierarchy.refresh(target).point(follow.extras().look_offset),
-    );
+    let (axes, up) = axes_and_up();
+    let to = hierarchy.refresh(target).point(follow.extras().look_offset);
+    Some(look_rotation(
+        hierarchy.fresh_pose(follower),
+        position,
+        to,
+        axes,
+        up,
+    ))
+}
+
+#[inline(never)]
+fn look_rotation(
+    current: Pose,
+    position: Option<DVec3>,
+    to: DVec3,
+    axes: Axes,
+    up: DVec3,
+) -> DQuat {
+    let from = position.unwrap_or(current.position);
     // In the same place but for rounding, the direction would be noise.
     let apart = from.distance(to) > 1e-12 * to.abs().max_element();
-    Some(if apart {
+    if apart {
         axes.look(to - from, up, current.rotation)
     } else {
         current.rotation
-    })
+    }
 }

@@ -59,6 +59,8 @@ impl Scene {
 
     /// Sets many local poses: all of them, or on an error none.
     pub fn set_locals(&mut self, poses: &[(NodeId, Pose)]) -> Result<(), Error> {
+        self.hierarchy
+            .fetch_locals(poses.iter().map(|&(node, _)| node));
         self.check_poses(poses)?;
         poses
             .iter()
@@ -95,7 +97,11 @@ impl Scene {
     fn check_poses(&self, poses: &[(NodeId, Pose)]) -> Result<(), Error> {
         poses.iter().try_for_each(|(node, pose)| {
             self.hierarchy.require(*node)?;
-            pose.checked().map(drop)
+            if pose.is_plain() {
+                Ok(())
+            } else {
+                pose.checked().map(drop)
+            }
         })
     }
 

@@ -186,6 +186,10 @@ impl Scene {
         self.hold_lost_targets();
         self.bind_follower_sockets();
         self.order.prepare(&self.hierarchy, &self.state.tables);
+        // One update is cheaper than composing what the followers read a node at a time.
+        if !self.order.entries().is_empty() {
+            self.update();
+        }
         // A follower that is moved to the end meanwhile has had its turn.
         for index in 0..self.order.entries().len() {
             let slot = self.order.entries()[index];
@@ -216,10 +220,10 @@ impl Scene {
         }
     }
 
-    /// Reports a driver's write that was refused. Under a flat parent there is simply nowhere to go.
+    /// Reports a follower that was not placed because its pose would overflow.
     #[inline]
-    pub(super) fn warn_of_overflow(&mut self, slot: Slot, outcome: Result<(), Error>) {
-        if let Err(Error::Invalid { .. }) = outcome {
+    pub(super) fn warn_unless(&mut self, placed: bool, slot: Slot) {
+        if !placed {
             self.warn(Warning::Overflow {
                 node: self.hierarchy.id(slot),
             });

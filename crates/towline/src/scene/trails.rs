@@ -171,8 +171,8 @@ impl Scene {
         else {
             return;
         };
-        let outcome = hierarchy.place(slot, Some(pose.position), Some(pose.rotation));
-        self.warn_of_overflow(slot, outcome);
+        let placed = hierarchy.place_follower(slot, Some(pose.position), Some(pose.rotation));
+        self.warn_unless(placed, slot);
         self.add_jump(slot, jump);
     }
 }

@@ -155,6 +155,12 @@ impl Bits {
             .flat_map(|(index, word)| Self::slots(index, word))
     }
 
+    pub(crate) fn add_all(&mut self, other: &Self) {
+        for (index, word) in other.words() {
+            self.insert_word(index, word);
+        }
+    }
+
     /// Moves every member of `other` into this set.
     pub(crate) fn absorb(&mut self, other: &mut Self) {
         while let Some((index, word)) = other.pop_word() {

@@ -68,12 +68,17 @@ fn compose_with_matrix(nodes: &Nodes, worlds: &mut Worlds<'_>, slot: Slot) {
     compose_portably(nodes, worlds, slot);
 }
 
-#[inline]
-#[target_feature(enable = "avx2")]
-fn prefetch<T>(value: *const T) {
+/// Asks for the one or two cache lines at which a value starts. Any address will do.
+#[inline(always)]
+pub(in crate::hierarchy) fn prefetch<T>(value: *const T) {
     let start = value.cast::<i8>();
-    _mm_prefetch::<_MM_HINT_T0>(start);
-    _mm_prefetch::<_MM_HINT_T0>(start.wrapping_add(64));
+    // SAFETY: every x86-64 CPU has SSE, and a prefetch cannot fault.
+    unsafe {
+        _mm_prefetch::<_MM_HINT_T0>(start);
+        if size_of::<T>() > 64 {
+            _mm_prefetch::<_MM_HINT_T0>(start.wrapping_add(64));
+        }
+    }
 }
 
 #[inline]

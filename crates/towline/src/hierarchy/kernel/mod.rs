@@ -6,6 +6,9 @@ mod split;
 
 pub(super) use split::{Worlds, at_once, for_each_lane, thread_count};
 
+#[cfg(target_arch = "x86_64")]
+pub(super) use avx2::prefetch;
+
 use super::nodes::Nodes;
 use crate::store::Slot;
 
@@ -19,6 +22,9 @@ pub enum Kernel {
     /// Plain Rust, for any CPU.
     Portable,
 }
+
+#[cfg(not(target_arch = "x86_64"))]
+pub(super) fn prefetch<T>(_: *const T) {}
 
 /// A kernel and what it reads.
 #[derive(Clone, Copy)]
