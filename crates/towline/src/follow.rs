@@ -75,6 +75,17 @@ impl Follow {
         self.extras.as_deref().unwrap_or(&NO_EXTRAS)
     }
 
+    /// Followers are often made in runs with the same options, which then need be in the cache only once.
+    pub(crate) fn sharing_extras(self, other: Option<&Self>) -> Self {
+        match other {
+            Some(other) if other.extras == self.extras => Self {
+                extras: other.extras.clone(),
+                ..self
+            },
+            _ => self,
+        }
+    }
+
     fn with(self, edit: impl FnOnce(&mut Extras)) -> Self {
         let mut extras = self.extras().clone();
         edit(&mut extras);

@@ -33,6 +33,30 @@ impl Measure {
     }
 }
 
+/// The samples on either side of a place.
+pub(crate) struct Interval<'a> {
+    pub(crate) index: usize,
+    from: &'a Sample,
+    to: Option<&'a Sample>,
+}
+
+impl Interval<'_> {
+    #[inline(always)]
+    pub(crate) fn pose(&self, measure: Measure, place: f64) -> Pose {
+        let start = measure.of(self.from);
+        let Some(to) = self.to.filter(|_| place > start) else {
+            return self.from.pose;
+        };
+        let t = ((place - start) / (measure.of(to) - start)).min(1.0);
+        let (from, to) = (&self.from.pose, &to.pose);
+        Pose {
+            position: from.position + (to.position - from.position) * t,
+            rotation: slerp(from.rotation, to.rotation, t),
+            scale: from.scale + (to.scale - from.scale) * t,
+        }
+    }
+}
+
 reusing_clone! {
     /// Poses over time. A scene keeps one for each node that records; it also works on its own.
     ///
@@ -123,8 +147,10 @@ impl History {
     /// The pose at `time`, linear between samples and by the shortest arc, or `None` outside the history.
     pub fn pose_at(&self, time: f64) -> Option<Pose> {
         let (first, last) = (self.samples.iter().next()?, self.samples.recent(0)?);
-        (time >= first.time - ON_TIME && time <= last.time + ON_TIME)
-            .then(|| self.pose_after(self.locate(Measure::Time, time, None), Measure::Time, time))
+        (time >= first.time - ON_TIME && time <= last.time + ON_TIME).then(|| {
+            self.locate(Measure::Time, time, None)
+                .pose(Measure::Time, time)
+        })
     }
 
     /// The velocity, over the newest interval, of a point in the recorded frame.
@@ -149,39 +175,38 @@ impl History {
         self.dropped.wrapping_add(index as u64)
     }
 
-    /// The index of the last sample at or before `place`, or 0. The number of a sample just before it speeds the search.
-    #[inline]
-    pub(crate) fn locate(&self, measure: Measure, place: f64, near: Option<u64>) -> usize {
+    /// The last sample at or before `place`, or else the oldest, and the next. The number of a
+    /// sample just before it speeds the search. The history must not be empty.
+    #[inline(always)]
+    pub(crate) fn locate(&self, measure: Measure, place: f64, near: Option<u64>) -> Interval<'_> {
         // Rounding must not decide on which side of a teleport a car is.
         let place = place + place.abs() * 1e-12;
-        let reached =
-            |index: usize| index < self.len() && measure.of(&self.samples[index]) <= place;
         if let Some(near) =
-            near.and_then(|near| usize::try_from(near.wrapping_sub(self.dropped)).ok())
-            && reached(near)
-            && let Some(index) = (near..near + 3).find(|index| !reached(index + 1))
+            near.and_then(|near| u32::try_from(near.wrapping_sub(self.dropped)).ok())
+            && let Some(mut from) = self
+                .samples
+                .get(near as usize)
+                .filter(|from| measure.of(from) <= place)
         {
-            return index;
+            for index in near as usize..near as usize + 3 {
+                match self.samples.get(index + 1) {
+                    Some(to) if measure.of(to) <= place => from = to,
+                    to => return Interval { index, from, to },
+                }
+            }
         }
-        self.samples
-            .partition_point(|sample| measure.of(sample) <= place)
-            .saturating_sub(1)
+        self.search(measure, place)
     }
 
-    /// The pose at `place`, which lies between the sample at `index` and the next.
-    #[inline]
-    pub(crate) fn pose_after(&self, index: usize, measure: Measure, place: f64) -> Pose {
-        let from = &self.samples[index];
-        if index + 1 == self.len() || place <= measure.of(from) {
-            return from.pose;
-        }
-        let to = &self.samples[index + 1];
-        let t = ((place - measure.of(from)) / (measure.of(to) - measure.of(from))).min(1.0);
-        let (from, to) = (&from.pose, &to.pose);
-        Pose {
-            position: from.position + (to.position - from.position) * t,
-            rotation: slerp(from.rotation, to.rotation, t),
-            scale: from.scale + (to.scale - from.scale) * t,
+    fn search(&self, measure: Measure, place: f64) -> Interval<'_> {
+        let index = self
+            .samples
+            .partition_point(|sample| measure.of(sample) <= place)
+            .saturating_sub(1);
+        Interval {
+            index,
+            from: &self.samples[index],
+            to: self.samples.get(index + 1),
         }
     }
 

@@ -1,6 +1,7 @@
 use glam::{DQuat, DVec3};
 
 use crate::error::{Result, positive, require};
+use crate::hierarchy::prefetch;
 use crate::history::Measure;
 use crate::math::slerp;
 use crate::store::reusing_clone;
@@ -158,6 +159,9 @@ reusing_clone! {
         reach: f64,
         /// How many of the newest samples are of a step that has not ended, and may be replaced.
         open: u8,
+        /// Where the last car was, for guessing which samples to fetch.
+        #[cfg_attr(feature = "serde", serde(skip))]
+        last_placed: usize,
     }
 }
 
@@ -267,7 +271,7 @@ impl Recorder {
     }
 
     /// Where a car belongs now, and how far it was teleported on the way. `current` gives its world pose.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn place(
         &mut self,
         carriage: &mut Carriage,
@@ -282,7 +286,18 @@ impl Recorder {
         let history = &self.history;
         let newest = history.samples.recent(0)?;
         let place = measure.of(newest) - lag;
-        let index = history.locate(measure, place, carriage.passed);
+        let interval = history.locate(measure, place, carriage.passed);
+        let index = interval.index;
+        // The next cars are probably further back by as much as this one is behind the last.
+        let stride = std::mem::replace(&mut self.last_placed, index).wrapping_sub(index);
+        let ahead = index.wrapping_sub(stride.wrapping_mul(3));
+        for sample in [ahead.wrapping_sub(1), ahead, ahead.wrapping_add(1)] {
+            history
+                .samples
+                .get(sample)
+                .into_iter()
+                .for_each(|sample| prefetch(sample));
+        }
         if index == 0
             && place < measure.of(&history.samples[0])
             && history.len() < self.capacity(Self::limit(histories))
@@ -292,10 +307,11 @@ impl Recorder {
         let since = carriage.passed.replace(history.number(index));
         carriage.start = None;
         let jump = since.map_or(DVec3::ZERO, |since| history.jump_between(since, index));
-        Some((history.pose_after(index, measure, place), jump))
+        Some((interval.pose(measure, place), jump))
     }
 
     /// Moves a car evenly to the oldest sample, to get there as the history comes to reach back to it.
+    #[inline(never)]
     fn warm_up(
         &self,
         carriage: &mut Carriage,

@@ -209,29 +209,35 @@ impl Hierarchy {
             &nodes.frames[..],
             &mut changes.stretched,
         );
-        drain_parents_first(&mut changes.unvisited, frames, stack, |slot| {
-            let (frame, own) = (frames[slot as usize], metas[slot as usize].channels);
-            let above = metas
-                .get(frame.index() as usize)
-                .map_or(Channels::NONE, |parent| parent.channels);
-            let mut channels = own | above.passed_down();
-            if own.contains(Channels::SCALE) && !*stretched {
-                let scale = nodes.locals[slot as usize].scale.abs();
-                *stretched = scale.x != scale.y || scale.y != scale.z || frame.has_matrix();
-            }
-            // Under a stretched parent, turning changes the fitted scale and scaling the fitted rotation.
-            let bent = Channels::ROTATION | Channels::SCALE;
-            if *stretched
-                && own.contains(bent)
-                && channels | bent != channels
-                && frame
-                    .parent()
-                    .is_some_and(|parent| !worlds.get(parent).is_uniform())
-            {
-                channels |= bent;
-            }
-            metas[slot as usize].channels = channels;
-        });
+        drain_parents_first(
+            &mut changes.unvisited,
+            frames,
+            stack,
+            #[inline(always)]
+            |slot| {
+                let (frame, own) = (frames[slot as usize], metas[slot as usize].channels);
+                let above = metas
+                    .get(frame.index() as usize)
+                    .map_or(Channels::NONE, |parent| parent.channels);
+                let mut channels = own | above.passed_down();
+                if own.contains(Channels::SCALE) && !*stretched {
+                    let scale = nodes.locals[slot as usize].scale.abs();
+                    *stretched = scale.x != scale.y || scale.y != scale.z || frame.has_matrix();
+                }
+                // Under a stretched parent, turning changes the fitted scale and scaling the fitted rotation.
+                let bent = Channels::ROTATION | Channels::SCALE;
+                if *stretched
+                    && own.contains(bent)
+                    && channels | bent != channels
+                    && frame
+                        .parent()
+                        .is_some_and(|parent| !worlds.get(parent).is_uniform())
+                {
+                    channels |= bent;
+                }
+                metas[slot as usize].channels = channels;
+            },
+        );
 
         let change = |node, channels| Change { node, channels };
         let mut list = Vec::with_capacity(changes.earlier.len() + changes.went.len());

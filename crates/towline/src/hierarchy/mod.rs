@@ -23,6 +23,7 @@ use std::collections::VecDeque;
 
 pub use changes::Change;
 pub use kernel::Kernel;
+pub(crate) use kernel::prefetch;
 pub(crate) use links::Links;
 pub(crate) use nodes::Nodes;
 #[cfg(feature = "serde")]

@@ -99,36 +99,42 @@ impl Schedule {
 
         // For now a mark holds a trunk node's level, or TRUNK_LEVELS + 1 + the node's lane.
         let (mut lane, mut heads, mut next_turn, mut far) = (0, 0, 0, 0);
-        drain_parents_first(unvisited, &nodes.frames, stack, |slot| {
-            let above = marks
-                .get_mut(nodes.frame(slot).index() as usize)
-                .map_or(0, |mark| *mark.get_mut());
-            let mark = if above > TRUNK_LEVELS {
-                above
-            } else if above < TRUNK_LEVELS
-                && trunk.len() < TRUNK_NODES
-                && nodes.spatial.has_children(slot)
-            {
-                above + 1
-            } else {
-                // Turns grow longer, so that a few large trees are shared out and many small ones stay in runs.
-                if heads == next_turn {
-                    lane = (lane + 1) % lanes.len();
-                    next_turn += (heads / 32).clamp(4, 2048);
+        drain_parents_first(
+            unvisited,
+            &nodes.frames,
+            stack,
+            #[inline(always)]
+            |slot| {
+                let above = marks
+                    .get_mut(nodes.frame(slot).index() as usize)
+                    .map_or(0, |mark| *mark.get_mut());
+                let mark = if above > TRUNK_LEVELS {
+                    above
+                } else if above < TRUNK_LEVELS
+                    && trunk.len() < TRUNK_NODES
+                    && nodes.spatial.has_children(slot)
+                {
+                    above + 1
+                } else {
+                    // Turns grow longer, so that a few large trees are shared out and many small ones stay in runs.
+                    if heads == next_turn {
+                        lane = (lane + 1) % lanes.len();
+                        next_turn += (heads / 32).clamp(4, 2048);
+                    }
+                    heads += 1;
+                    TRUNK_LEVELS + 1 + lane as u8
+                };
+                *marks[slot as usize].get_mut() = mark;
+                match nodes.frame(slot).parent() {
+                    Some(parent) => far += usize::from(parent.abs_diff(slot) > NEAR),
+                    None => _ = roots.insert(slot),
                 }
-                heads += 1;
-                TRUNK_LEVELS + 1 + lane as u8
-            };
-            *marks[slot as usize].get_mut() = mark;
-            match nodes.frame(slot).parent() {
-                Some(parent) => far += usize::from(parent.abs_diff(slot) > NEAR),
-                None => _ = roots.insert(slot),
-            }
-            match mark.checked_sub(TRUNK_LEVELS + 1) {
-                Some(lane) => lanes[lane as usize].push(slot),
-                None => trunk.push(slot),
-            }
-        });
+                match mark.checked_sub(TRUNK_LEVELS + 1) {
+                    Some(lane) => lanes[lane as usize].push(slot),
+                    None => trunk.push(slot),
+                }
+            },
+        );
         marks.iter_mut().for_each(|mark| *mark.get_mut() = 0);
         self.in_trunk.clear();
         trunk

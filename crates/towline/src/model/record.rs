@@ -105,7 +105,7 @@ impl Record {
     /// The root and the playback at `time`, and the time itself, which is that of a step if it is
     /// within rounding of one.
     pub(crate) fn at(&self, history: &History, time: f64) -> Option<(Matrix, &Playback, f64)> {
-        let index = history.locate(Measure::Time, time, None);
+        let index = history.locate(Measure::Time, time, None).index;
         let mut nearby =
             (index..history.len().min(index + 2)).map(|index| history.samples[index].time);
         let time = nearby

@@ -29,6 +29,14 @@ impl Scene {
         if self.follow(node) == follow.as_ref() {
             return Ok(());
         }
+        let last = self
+            .state
+            .tables
+            .followers
+            .nodes()
+            .last()
+            .and_then(|&last| self.follow(last));
+        let follow = follow.map(|follow| follow.sharing_extras(last));
         let target = follow
             .as_ref()
             .filter(|follow| follow.extras().socket.is_none());

@@ -51,15 +51,20 @@ impl<T> Index<usize> for Ring<T> {
 
     #[inline]
     fn index(&self, index: usize) -> &T {
-        let place = index + self.skipped;
-        match self.sealed.get(place / CHUNK) {
-            Some(chunk) => &chunk[place % CHUNK],
-            None => &self.tail[place - self.sealed.len() * CHUNK],
-        }
+        self.get(index).expect("an index within the ring")
     }
 }
 
 impl<T> Ring<T> {
+    #[inline(always)]
+    pub(crate) fn get(&self, index: usize) -> Option<&T> {
+        let place = index.checked_add(self.skipped)?;
+        match self.sealed.get(place / CHUNK) {
+            Some(chunk) => chunk.get(place % CHUNK),
+            None => self.tail.get(place - self.sealed.len() * CHUNK),
+        }
+    }
+
     #[inline]
     pub(crate) fn len(&self) -> usize {
         self.sealed.len() * CHUNK + self.tail.len() - self.skipped

@@ -70,7 +70,7 @@ fn compose_with_matrix(nodes: &Nodes, worlds: &mut Worlds<'_>, slot: Slot) {
 
 /// Asks for the one or two cache lines at which a value starts. Any address will do.
 #[inline(always)]
-pub(in crate::hierarchy) fn prefetch<T>(value: *const T) {
+pub(crate) fn prefetch<T>(value: *const T) {
     let start = value.cast::<i8>();
     // SAFETY: every x86-64 CPU has SSE, and a prefetch cannot fault.
     unsafe {

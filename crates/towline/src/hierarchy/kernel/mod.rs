@@ -7,7 +7,7 @@ mod split;
 pub(super) use split::{Worlds, at_once, for_each_lane, thread_count};
 
 #[cfg(target_arch = "x86_64")]
-pub(super) use avx2::prefetch;
+pub(crate) use avx2::prefetch;
 
 use super::nodes::Nodes;
 use crate::store::Slot;
@@ -24,7 +24,7 @@ pub enum Kernel {
 }
 
 #[cfg(not(target_arch = "x86_64"))]
-pub(super) fn prefetch<T>(_: *const T) {}
+pub(crate) fn prefetch<T>(_: *const T) {}
 
 /// A kernel and what it reads.
 #[derive(Clone, Copy)]
