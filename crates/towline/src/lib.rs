@@ -84,6 +84,12 @@ pub use velocity::Velocity;
 /// Compiles and runs the snippets of the manual.
 #[cfg(doctest)]
 mod manual {
+    #[doc = include_str!("../../../README.md")]
+    struct Readme;
+    #[doc = include_str!("../../../docs/choosing.md")]
+    struct Choosing;
+    #[doc = include_str!("../../../docs/hierarchy.md")]
+    struct Hierarchy;
     #[doc = include_str!("../../../docs/follow.md")]
     struct Follow;
     #[doc = include_str!("../../../docs/paths.md")]

@@ -72,3 +72,68 @@ fn stale_reads_work_from_many_threads_at_once() -> Outcome {
     });
     Ok(())
 }
+
+#[test]
+fn writing_by_scan_equals_writing_by_handle() -> Outcome {
+    for threads in [1, 2, 3] {
+        let mut rng = fastrand::Rng::with_seed(8);
+        let (mut by_handle, nodes) = forest(&mut rng)?;
+        by_handle.despawn(nodes[77])?;
+        by_handle.remove_pose(nodes[5])?;
+        by_handle.take_changes().for_each(drop);
+        let mut by_scan = by_handle.clone();
+        by_scan.set_threads(threads);
+
+        let mut poses: Vec<_> = nodes
+            .iter()
+            .map(|_| rng.bool().then(|| random_pose(&mut rng)))
+            .collect();
+        poses[5] = Some(Pose::IDENTITY);
+        poses[30_000] = Some(Pose::at(f64::NAN, 0.0, 0.0));
+        let pose_of = |node: NodeId| poses[node.index() as usize];
+        let mut outcome = Ok(());
+        for node in by_handle.nodes().collect::<Vec<_>>() {
+            outcome =
+                outcome.and(pose_of(node).map_or(Ok(()), |pose| by_handle.set_local(node, pose)));
+        }
+        assert!(outcome.is_err() && by_scan.set_locals_with(pose_of).is_err());
+        assert!(by_scan.take_changes().eq(by_handle.take_changes()));
+        assert_eq!(by_scan.digest(), by_handle.digest());
+    }
+    Ok(())
+}
+
+#[test]
+fn sweeps_stay_right_when_nodes_become_roots_or_move_to_the_top_between_them() -> Outcome {
+    let mut rng = fastrand::Rng::with_seed(9);
+    let (mut scene, nodes) = forest(&mut rng)?;
+    scene.set_threads(2);
+    for round in 0..6 {
+        scene.update();
+        for _ in 0..50 {
+            let node = nodes[rng.usize(5000..nodes.len())];
+            match rng.bool() {
+                true => scene.detach(node, Keep::Local)?,
+                false => scene.attach(node, nodes[rng.usize(..4)], Keep::Local)?,
+            }
+        }
+        // With every root, all nodes are composed; with the first alone, only those marked.
+        let roots: Vec<_> = scene
+            .nodes()
+            .filter(|&node| scene.parent(node).is_none())
+            .collect();
+        for &root in &roots[..if round % 2 == 0 { roots.len() } else { 1 }] {
+            scene.set_local(root, random_pose(&mut rng))?;
+        }
+        let read = |scene: &Scene| -> Vec<_> {
+            nodes
+                .iter()
+                .map(|&node| bits(scene.world_matrix(node)))
+                .collect()
+        };
+        let before = read(&scene);
+        scene.update();
+        assert!(before == read(&scene), "round {round}");
+    }
+    Ok(())
+}
