@@ -56,6 +56,10 @@ pub(crate) fn links_agree(scene: &Scene) {
     }
 }
 
+fn save(scene: &Scene) -> Vec<u8> {
+    serde_json::to_vec(&scene.save()).expect("a scene that saves")
+}
+
 /// A saved and loaded copy on the portable kernel, and the scene itself after a rollback, take the
 /// same steps as the scene.
 pub(crate) fn copies_continue_alike(scene: &mut Scene) {
@@ -63,10 +67,10 @@ pub(crate) fn copies_continue_alike(scene: &mut Scene) {
     let run = |scene: &mut Scene| {
         [None, Some(0.25), Some(1.0)].map(|dt| {
             let stepped = dt.map(|dt| scene.step(dt).is_ok());
-            (stepped, scene.digest(), worlds(scene))
+            (stepped, scene.digest(), worlds(scene), save(scene))
         })
     };
-    let json = serde_json::to_vec(&scene.save()).expect("a scene that saves");
+    let json = save(scene);
     let snapshot = scene.snapshot();
     let expected = run(scene);
     scene.restore(&snapshot).expect("a restore outside a step");
