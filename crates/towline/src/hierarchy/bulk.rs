@@ -2,10 +2,13 @@
 
 use super::changes::Channels;
 use super::nodes::Meta;
-use super::{Hierarchy, kernel};
+use super::{Hierarchy, Kernel, kernel, prefetch};
 use crate::error::Result;
 use crate::store::Slot;
 use crate::{NodeId, Pose};
+
+/// How many nodes ahead memory is asked for.
+const AHEAD: usize = 24;
 
 /// A run of slots, starting on a word of the bit sets, and what became of them.
 struct Part<'a> {
@@ -18,29 +21,60 @@ struct Part<'a> {
 }
 
 impl Part<'_> {
-    #[inline]
-    fn write(&mut self, pose_of: &impl Fn(NodeId) -> Option<Pose>) {
+    fn write(&mut self, kernel: Kernel, pose_of: &impl Fn(NodeId) -> Option<Pose>) {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(avx2) = kernel::Avx2::chosen_by(kernel) {
+            return avx2.run(
+                #[inline(always)]
+                || {
+                    self.write_by(
+                        pose_of,
+                        #[inline(always)]
+                        |old, new| avx2.store_plain(old, new),
+                    )
+                },
+            );
+        }
+        #[cfg(not(target_arch = "x86_64"))]
+        let _ = kernel;
+        self.write_by(pose_of, Channels::store_plain);
+    }
+
+    #[inline(always)]
+    fn write_by(
+        &mut self,
+        pose_of: &impl Fn(NodeId) -> Option<Pose>,
+        store_plain: impl Fn(&mut Pose, &Pose) -> Option<Channels>,
+    ) {
+        let mut waiting = [(0, Pose::IDENTITY); 64];
         let words = self
             .metas
             .chunks_mut(64)
             .zip(self.locals.chunks_mut(64))
             .zip(&mut *self.written);
         for (index, ((metas, locals), written)) in (self.first_word..).zip(words) {
-            let mut word = 0;
-            for (slot, (meta, local)) in (index as Slot * 64..).zip(metas.iter_mut().zip(locals)) {
+            let (first, mut changed, mut unusual) = (index as Slot * 64, 0u64, 0);
+            for (bit, (meta, local)) in metas.iter_mut().zip(locals).enumerate() {
+                prefetch(std::ptr::from_ref(local).wrapping_add(AHEAD));
                 if !meta.is_alive() {
                     continue;
                 }
-                let Some(pose) = pose_of(NodeId::new(slot, meta.generation)) else {
+                let Some(pose) = pose_of(NodeId::new(first + bit as Slot, meta.generation)) else {
                     continue;
                 };
-                if meta.flags != 0 || !pose.is_plain() {
-                    self.unusual.push((slot, pose));
-                } else if Channels::store(local, &pose, &mut meta.channels) {
-                    word |= 1 << (slot % 64);
+                if meta.flags == 0
+                    && let Some(channels) = store_plain(local, &pose)
+                {
+                    meta.channels |= channels;
+                    changed |= u64::from(channels != Channels::NONE) << (bit % 64);
+                } else {
+                    // A call here would make the compiler keep every pose in memory.
+                    waiting[unusual % 64] = (first + bit as Slot, pose);
+                    unusual += 1;
                 }
             }
-            *written = word;
+            *written = changed;
+            self.unusual.extend_from_slice(&waiting[..unusual]);
         }
     }
 }
@@ -52,11 +86,20 @@ impl Hierarchy {
         // More would push the first ones out again.
         if nodes.len() <= 4096 {
             for slot in nodes.map(|node| node.index() as usize) {
-                kernel::prefetch(self.nodes.metas.as_ptr().wrapping_add(slot));
-                kernel::prefetch(self.nodes.locals.as_ptr().wrapping_add(slot));
-                kernel::prefetch(self.nodes.spatial.kin.as_ptr().wrapping_add(slot));
+                prefetch(self.nodes.metas.as_ptr().wrapping_add(slot));
+                prefetch(self.nodes.locals.as_ptr().wrapping_add(slot));
+                prefetch(self.nodes.spatial.kin.as_ptr().wrapping_add(slot));
             }
         }
+    }
+
+    /// Starts to bring into the cache what an edit of the node's links will touch.
+    #[inline]
+    pub(crate) fn fetch_links(&self, node: NodeId) {
+        let (nodes, slot) = (&self.nodes, node.index() as usize);
+        prefetch(nodes.spatial.kin.as_ptr().wrapping_add(slot));
+        prefetch(nodes.owners.kin.as_ptr().wrapping_add(slot));
+        prefetch(nodes.frames.as_ptr().wrapping_add(slot));
     }
 
     /// Writes every pose that is valid, and returns the error of the first that is not.
@@ -86,7 +129,7 @@ impl Hierarchy {
         );
         let unusual = std::sync::Mutex::new(Vec::new());
         kernel::at_once(parts, |mut part| {
-            part.write(&pose_of);
+            part.write(self.kernel, &pose_of);
             unusual
                 .lock()
                 .unwrap_or_else(|held| held.into_inner())

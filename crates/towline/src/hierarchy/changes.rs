@@ -44,15 +44,23 @@ impl Channels {
         channels
     }
 
-    /// Overwrites a plain pose with another if they differ, and notes how.
+    /// Overwrites a plain pose with one that differs, and says how. `None` if the new one is not plain.
     #[inline(always)]
-    pub(super) fn store(old: &mut Pose, new: &Pose, noted: &mut Self) -> bool {
+    pub(super) fn store_plain(old: &mut Pose, new: &Pose) -> Option<Self> {
+        if !new.is_plain() {
+            return None;
+        }
         let channels = Self::between(old, new);
         if channels != Self::NONE {
             *old = *new;
-            *noted |= channels;
         }
-        channels != Self::NONE
+        Some(channels)
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    #[inline(always)]
+    pub(super) fn new(position: bool, rotation: bool, scale: bool) -> Self {
+        Self(u8::from(position) | u8::from(rotation) << 1 | u8::from(scale) << 2)
     }
 
     /// Like `between`, for poses whose scale may be zero, which hides the rotation from a fit, or

@@ -37,10 +37,14 @@ impl Hierarchy {
         ) else {
             return false;
         };
-        if meta.generation != node.generation() || meta.flags != 0 || !pose.is_plain() {
+        if meta.generation != node.generation() || meta.flags != 0 {
             return false;
         }
-        if Channels::store(local, pose, &mut meta.channels) {
+        let Some(channels) = Channels::store_plain(local, pose) else {
+            return false;
+        };
+        if channels != Channels::NONE {
+            meta.channels |= channels;
             self.written.insert(node.index());
         }
         true

@@ -243,7 +243,7 @@ impl Hierarchy {
             nodes.frames[slot as usize] = Frame::ROOT;
         }
         nodes.owners.set(slot, None);
-        nodes.matrices.remove(slot);
+        nodes.matrices.discard(slot);
 
         nodes.alive -= 1;
         self.vacate(slot, self.nodes.metas[slot as usize].generation);

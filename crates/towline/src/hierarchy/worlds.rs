@@ -283,9 +283,7 @@ impl Hierarchy {
             Some(parent) => self.worlds.set(slot, &self.worlds.get(parent).then(&world)),
             None => self.worlds.set(slot, &world),
         }
-        if !self.stale.is_empty() {
-            self.stale.remove(slot);
-        }
+        self.stale.remove(slot);
         self.note_composed(slot);
     }
 

@@ -15,6 +15,8 @@ pub use rotation::{axis_angle, from_rotation_vector, slerp, to_rotation_vector};
 
 pub(crate) use fit::{Mirror, fit};
 pub(crate) use matrix::{Inverse, Matrix};
+#[cfg(target_arch = "x86_64")]
+pub(crate) use rotation::UNIT_TOLERANCE;
 pub(crate) use rotation::{is_unit, unit};
 
 /// The types that the crate root exports.

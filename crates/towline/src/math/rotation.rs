@@ -57,10 +57,14 @@ pub fn slerp(from: DQuat, to: DQuat, t: f64) -> DQuat {
     from * DQuat::from_vec4((between.xyz() * (part_sin / sin)).extend(part_cos))
 }
 
+pub(crate) const UNIT_TOLERANCE: f64 = 4.0 * f64::EPSILON;
+
 /// Rotations this near to unit length are stored as given, so that reading one and writing it back changes nothing.
 #[inline]
 pub(crate) fn is_unit(rotation: DQuat) -> bool {
-    (rotation.length_squared() - 1.0).abs() <= 4.0 * f64::EPSILON
+    let DQuat { x, y, z, w } = rotation;
+    // In the order in which a vector register is summed.
+    ((x * x + z * z) + (y * y + w * w) - 1.0).abs() <= UNIT_TOLERANCE
 }
 
 /// `rotation` at unit length.

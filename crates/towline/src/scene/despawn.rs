@@ -1,8 +1,8 @@
 use super::Scene;
-use crate::event::Cause;
+use crate::event::{Cause, Detail};
 use crate::hierarchy::Link;
 use crate::store::Slot;
-use crate::{Error, EventKind, NodeId};
+use crate::{Error, Event, EventKind, NodeId};
 
 /// # Despawning
 impl Scene {
@@ -11,6 +11,7 @@ impl Scene {
     /// Each child that lives on becomes a root with exactly the world matrix it had, and raises
     /// `Detached`. Then each dead node raises `Despawned`, owned before owner.
     pub fn despawn(&mut self, node: NodeId) -> Result<(), Error> {
+        self.hierarchy.fetch_links(node);
         let root = self.hierarchy.require(node)?;
         if [Link::Owner, Link::Parent]
             .iter()
@@ -41,7 +42,9 @@ impl Scene {
             self.scratch.dying.insert(slot);
             let siblings = stack.len();
             stack.extend(owners.children(slot));
-            stack[siblings..].sort_unstable();
+            if stack.len() > siblings + 1 {
+                stack[siblings..].sort_unstable();
+            }
         }
     }
 
@@ -79,11 +82,15 @@ impl Scene {
             self.labels_mut().forget(node);
         }
         self.state.tables.forget(slot);
-        self.scratch.redos.remove(slot);
+        self.scratch.redos.discard(slot);
         self.scratch.jumping.remove(slot);
         self.scratch.jumped.remove(slot);
         self.order.note_despawn(slot);
         self.hierarchy.despawn(slot);
-        self.raise(Cause::new(EventKind::Despawned, node, None));
+        // The dead have no handlers.
+        self.events.push(Event {
+            cause: Cause::new(EventKind::Despawned, node, None),
+            detail: Detail::None,
+        });
     }
 }

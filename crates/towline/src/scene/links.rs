@@ -46,6 +46,8 @@ impl Scene {
 
     /// [`attach`](Self::attach) and [`set_owner`](Self::set_owner) in one: both, or on an error neither.
     pub fn adopt(&mut self, child: NodeId, parent: NodeId, keep: Keep) -> Result<(), Error> {
+        self.hierarchy.fetch_links(child);
+        self.hierarchy.fetch_links(parent);
         let (child, parent) = (
             self.hierarchy.require(child)?,
             self.hierarchy.require(parent)?,

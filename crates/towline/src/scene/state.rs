@@ -39,7 +39,7 @@ macro_rules! tables {
         impl Tables {
             #[inline]
             pub(super) fn forget(&mut self, slot: Slot) {
-                $(self.$name.remove(slot);)*
+                $(self.$name.discard(slot);)*
             }
 
             pub(super) fn size_in_bytes(&self) -> usize {

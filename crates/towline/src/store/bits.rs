@@ -94,9 +94,9 @@ impl Bits {
     }
 
     /// Whether the slot was in the set.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn remove(&mut self, slot: Slot) -> bool {
-        let present = self.contains(slot);
+        let present = !self.is_empty() && self.contains(slot);
         if present {
             let index = slot as usize / 64;
             self.words[index] &= !(1 << (slot % 64));

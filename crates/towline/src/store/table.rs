@@ -110,18 +110,33 @@ impl<T> Table<T> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn remove(&mut self, slot: Slot) -> Option<T> {
+        (!self.is_empty() && self.contains(slot)).then(|| self.remove_present(slot))
+    }
+
+    #[inline(never)]
+    fn remove_present(&mut self, slot: Slot) -> T {
         let row = self.row(slot);
-        if row >= self.nodes.len() {
-            return None;
-        }
         self.nodes.swap_remove(row);
         if let Some(moved) = self.nodes.get(row) {
             self.rows[moved.index() as usize] = row as u32;
         }
         self.rows[slot as usize] = NONE;
-        Some(self.values.swap_remove(row))
+        self.values.swap_remove(row)
+    }
+
+    /// `remove` for a caller that does not want the value, which costs least where there is none.
+    #[inline(always)]
+    pub(crate) fn discard(&mut self, slot: Slot) {
+        if !self.is_empty() {
+            self.discard_any(slot);
+        }
+    }
+
+    #[inline(never)]
+    fn discard_any(&mut self, slot: Slot) {
+        self.remove(slot);
     }
 
     pub(crate) fn clear(&mut self) {

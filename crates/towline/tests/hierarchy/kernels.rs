@@ -1,3 +1,4 @@
+use towline::glam::{DQuat, DVec3};
 use towline::{Keep, Kernel, NodeId, Pose, Scene};
 
 use crate::{Outcome, bits, random_pose};
@@ -24,6 +25,18 @@ fn forest(rng: &mut fastrand::Rng) -> Result<(Scene, Vec<NodeId>), towline::Erro
     Ok((scene, nodes))
 }
 
+fn update_changes_no_bit(scene: &mut Scene) -> bool {
+    let read = |scene: &Scene| -> Vec<_> {
+        scene
+            .nodes()
+            .map(|node| bits(scene.world_matrix(node)))
+            .collect()
+    };
+    let before = read(scene);
+    scene.update();
+    before == read(scene)
+}
+
 #[test]
 fn every_kernel_and_thread_count_gives_the_bits_of_a_read_before_the_update() -> Outcome {
     for (kernel, threads) in [
@@ -42,16 +55,8 @@ fn every_kernel_and_thread_count_gives_the_bits_of_a_read_before_the_update() ->
                 scene.set_local(nodes[rng.usize(..nodes.len())], random_pose(&mut rng))?;
             }
             scene.attach(nodes[40 + moving], nodes[39_999], Keep::World)?;
-            let read = |scene: &Scene| -> Vec<_> {
-                nodes
-                    .iter()
-                    .map(|&node| bits(scene.world_matrix(node)))
-                    .collect()
-            };
-            let before = read(&scene);
-            scene.update();
             assert!(
-                before == read(&scene),
+                update_changes_no_bit(&mut scene),
                 "{kernel:?} on {threads} threads, {moving} moving"
             );
         }
@@ -75,13 +80,14 @@ fn stale_reads_work_from_many_threads_at_once() -> Outcome {
 
 #[test]
 fn writing_by_scan_equals_writing_by_handle() -> Outcome {
-    for threads in [1, 2, 3] {
+    for (kernel, threads) in [(Kernel::Auto, 1), (Kernel::Portable, 2), (Kernel::Auto, 3)] {
         let mut rng = fastrand::Rng::with_seed(8);
         let (mut by_handle, nodes) = forest(&mut rng)?;
         by_handle.despawn(nodes[77])?;
         by_handle.remove_pose(nodes[5])?;
         by_handle.take_changes().for_each(drop);
         let mut by_scan = by_handle.clone();
+        by_scan.set_kernel(kernel);
         by_scan.set_threads(threads);
 
         let mut poses: Vec<_> = nodes
@@ -89,7 +95,32 @@ fn writing_by_scan_equals_writing_by_handle() -> Outcome {
             .map(|_| rng.bool().then(|| random_pose(&mut rng)))
             .collect();
         poses[5] = Some(Pose::IDENTITY);
-        poses[30_000] = Some(Pose::at(f64::NAN, 0.0, 0.0));
+        // Each of the ten numbers alone: changed, zero, negative and not finite.
+        let values = [1e-9, 0.0, -1.0, f64::NAN, f64::INFINITY];
+        for (index, pose) in poses[100..600].iter_mut().enumerate() {
+            let Pose {
+                position,
+                rotation,
+                scale,
+            } = by_handle.local(nodes[100 + index]).unwrap();
+            let mut numbers = [
+                &position.to_array()[..],
+                &rotation.to_array(),
+                &scale.to_array(),
+            ]
+            .concat();
+            let value = values[index / 10 % 5];
+            numbers[index % 10] = if value == 1e-9 {
+                numbers[index % 10] + value
+            } else {
+                value
+            };
+            *pose = Some(Pose::new(
+                DVec3::from_slice(&numbers),
+                DQuat::from_slice(&numbers[3..]),
+                DVec3::from_slice(&numbers[7..]),
+            ));
+        }
         let pose_of = |node: NodeId| poses[node.index() as usize];
         let mut outcome = Ok(());
         for node in by_handle.nodes().collect::<Vec<_>>() {
@@ -125,15 +156,7 @@ fn sweeps_stay_right_when_nodes_become_roots_or_move_to_the_top_between_them() -
         for &root in &roots[..if round % 2 == 0 { roots.len() } else { 1 }] {
             scene.set_local(root, random_pose(&mut rng))?;
         }
-        let read = |scene: &Scene| -> Vec<_> {
-            nodes
-                .iter()
-                .map(|&node| bits(scene.world_matrix(node)))
-                .collect()
-        };
-        let before = read(&scene);
-        scene.update();
-        assert!(before == read(&scene), "round {round}");
+        assert!(update_changes_no_bit(&mut scene), "round {round}");
     }
     Ok(())
 }

@@ -7,6 +7,8 @@ mod split;
 pub(super) use split::{Worlds, at_once, for_each_lane, thread_count};
 
 #[cfg(target_arch = "x86_64")]
+pub(super) use avx2::Avx2;
+#[cfg(target_arch = "x86_64")]
 pub(crate) use avx2::prefetch;
 
 use super::nodes::Nodes;
@@ -39,8 +41,8 @@ impl Composer<'_> {
     /// The slots must come parents first.
     pub(super) fn compose(self, worlds: &mut Worlds<'_>, slots: &[Slot]) {
         #[cfg(target_arch = "x86_64")]
-        if self.kernel == Kernel::Auto && avx2::try_compose(self, worlds, slots) {
-            return;
+        if let Some(avx2) = Avx2::chosen_by(self.kernel) {
+            return avx2.compose(self, worlds, slots);
         }
         #[cfg(not(target_arch = "x86_64"))]
         let _ = (self.kernel, self.scattered);

@@ -41,8 +41,8 @@ impl<'a> Worlds<'a> {
     /// For prefetching only: it may lie past the end.
     #[cfg(target_arch = "x86_64")]
     #[inline]
-    pub(super) fn address(&self, slot: Slot) -> *const Matrix {
-        self.start.wrapping_add(slot as usize)
+    pub(super) fn address(&self, slot: usize) -> *const Matrix {
+        self.start.wrapping_add(slot)
     }
 
     #[inline]
