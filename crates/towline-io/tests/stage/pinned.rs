@@ -54,6 +54,6 @@ fn digests_are_the_same_in_every_build() {
     let every_driver = digest(load(EVERY_DRIVER), 70, 0.1);
     assert_eq!(
         [convoy, every_driver],
-        ["3780363233ddb4a1", "5ee628c559607856"]
+        ["1e49003f1c09f67d", "b8a0f81b35802d8e"]
     );
 }

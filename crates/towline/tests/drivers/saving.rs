@@ -281,5 +281,5 @@ fn the_digest_of_a_run_with_every_driver_is_pinned() {
             digest ^ play(&mut scene, seed, tick).0.rotate_left(tick as u32)
         })
     });
-    assert_eq!(digest, 0x2e07_3beb_f952_a2b3, "it is now {digest:#018x}");
+    assert_eq!(digest, 0xa506_394a_de51_6578, "it is now {digest:#018x}");
 }

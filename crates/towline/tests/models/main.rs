@@ -1,5 +1,6 @@
 //! Skeletons, clips, playback and sockets.
 
+mod allocation;
 mod blending;
 mod expansion;
 mod playback;

@@ -1,14 +1,6 @@
-//! A binary of its own with one test, because the allocator counts for every thread.
-
-use std::alloc::System;
-
-use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 use towline::glam::DAffine3;
 use towline::model::{Bone, Channel, Clip, Interpolation, Track};
 use towline::{ClipSample, Model, Play, Pose, Scene};
-
-#[global_allocator]
-static HEAP: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 
 #[test]
 fn sampling_stepping_and_socket_queries_do_not_allocate() {
@@ -56,8 +48,6 @@ fn sampling_stepping_and_socket_queries_do_not_allocate() {
     // The history fills up, and buffers reach their size.
     (0..700).for_each(|_| frame());
 
-    let region = Region::new(HEAP);
-    (0..200).for_each(|_| frame());
-    let used = region.change();
-    assert_eq!((used.allocations, used.reallocations), (0, 0));
+    let used = allocation_counter::measure(|| (0..200).for_each(|_| frame()));
+    assert_eq!(used.count_total, 0);
 }
