@@ -1,10 +1,11 @@
 //! Writing local poses by visiting every node, on several threads.
 
 use super::changes::Channels;
-use super::nodes::Meta;
-use super::{Hierarchy, Kernel, kernel, prefetch};
+use super::nodes::{Frame, Meta};
+use super::{Hierarchy, Kernel, Links, kernel, prefetch};
 use crate::error::Result;
-use crate::store::Slot;
+use crate::math::Matrix;
+use crate::store::{Bits, Slot};
 use crate::{NodeId, Pose};
 
 /// How many nodes ahead memory is asked for.
@@ -15,7 +16,11 @@ struct Part<'a> {
     first_word: usize,
     metas: &'a mut [Meta],
     locals: &'a mut [Pose],
-    written: &'a mut [u64],
+    worlds: &'a mut [[[f64; 4]; 3]],
+    frames: &'a [Frame],
+    spatial: &'a Links,
+    /// For each word, the slots that are left to the update, and those composed already.
+    outcomes: &'a mut [(u64, u64)],
     /// Poses that need more than a store.
     unusual: Vec<(Slot, Pose)>,
 }
@@ -51,10 +56,11 @@ impl Part<'_> {
             .metas
             .chunks_mut(64)
             .zip(self.locals.chunks_mut(64))
-            .zip(&mut *self.written);
-        for (index, ((metas, locals), written)) in (self.first_word..).zip(words) {
+            .zip(self.worlds.chunks_mut(64))
+            .zip(&mut *self.outcomes);
+        for (index, (((metas, locals), worlds), outcome)) in (self.first_word..).zip(words) {
             let (first, mut changed, mut unusual) = (index as Slot * 64, 0u64, 0);
-            for (bit, (meta, local)) in metas.iter_mut().zip(locals).enumerate() {
+            for (bit, (meta, local)) in metas.iter_mut().zip(&mut *locals).enumerate() {
                 prefetch(std::ptr::from_ref(local).wrapping_add(AHEAD));
                 if !meta.is_alive() {
                     continue;
@@ -73,7 +79,20 @@ impl Part<'_> {
                     unusual += 1;
                 }
             }
-            *written = changed;
+            // Where there are nodes with neither parent nor child, they are composed while in the cache.
+            let mut composed = 0;
+            if self.frames[first as usize] == Frame::ROOT {
+                for slot in Bits::slots(index, changed) {
+                    if self.frames[slot as usize] == Frame::ROOT && !self.spatial.has_children(slot)
+                    {
+                        let bit = slot as usize % 64;
+                        prefetch(worlds.as_ptr().wrapping_add(bit + AHEAD));
+                        worlds[bit] = Matrix::from_pose(&locals[bit]).0;
+                        composed |= 1 << bit;
+                    }
+                }
+            }
+            *outcome = (changed & !composed, composed);
             self.unusual.extend_from_slice(&waiting[..unusual]);
         }
     }
@@ -111,34 +130,45 @@ impl Hierarchy {
         let share = words
             .div_ceil(kernel::thread_count(self.threads, self.len()))
             .max(1);
-        let mut written = std::mem::take(&mut self.words);
-        written.resize(words, 0);
-        let columns = self
-            .nodes
+        let Self {
+            nodes,
+            worlds,
+            outcomes,
+            kernel,
+            ..
+        } = self;
+        outcomes.resize(words, (0, 0));
+        let columns = nodes
             .metas
             .chunks_mut(share * 64)
-            .zip(self.nodes.locals.chunks_mut(share * 64));
-        let parts = columns.zip(written.chunks_mut(share)).enumerate().map(
-            |(index, ((metas, locals), written))| Part {
+            .zip(nodes.locals.chunks_mut(share * 64));
+        let columns = columns
+            .zip(worlds.as_mut_slice().chunks_mut(share * 64))
+            .zip(outcomes.chunks_mut(share));
+        let parts = columns
+            .enumerate()
+            .map(|(index, (((metas, locals), worlds), outcomes))| Part {
                 first_word: index * share,
                 metas,
                 locals,
-                written,
+                worlds,
+                frames: &nodes.frames,
+                spatial: &nodes.spatial,
+                outcomes,
                 unusual: Vec::new(),
-            },
-        );
+            });
         let unusual = std::sync::Mutex::new(Vec::new());
         kernel::at_once(parts, |mut part| {
-            part.write(self.kernel, &pose_of);
+            part.write(*kernel, &pose_of);
             unusual
                 .lock()
                 .unwrap_or_else(|held| held.into_inner())
                 .append(&mut part.unusual);
         });
-        for (index, &word) in written.iter().enumerate() {
-            self.written.insert_word(index, word);
+        for (index, &(written, composed)) in self.outcomes.iter().enumerate() {
+            self.written.insert_word(index, written);
+            self.changes.recent.insert_word(index, composed);
         }
-        self.words = written;
 
         let mut unusual = unusual
             .into_inner()

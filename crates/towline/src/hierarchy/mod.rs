@@ -61,7 +61,9 @@ pub(crate) struct Hierarchy {
     pub(crate) threads: usize,
     queue: VecDeque<Slot>,
     stack: Vec<Slot>,
-    words: Vec<u64>,
+    outcomes: Vec<(u64, u64)>,
+    /// How many nodes the last update composed for each that was written.
+    fan_out: usize,
 }
 
 impl Hierarchy {

@@ -2,14 +2,22 @@
 //! by sweeping all nodes when they are many.
 
 use std::borrow::Cow;
+use std::collections::VecDeque;
 
-use super::Hierarchy;
 use super::kernel::{Batch, Composer, Worlds};
 use super::nodes::Frame;
+use super::{Hierarchy, prefetch};
 use crate::store::{Bits, NONE, Slot};
 
 /// An update sweeps once more than one node in this many is stale.
 const SWEEP_SHARE: usize = 6;
+
+/// The same, when the sweep's schedule is ready.
+const READY_SWEEP_SHARE: usize = 28;
+
+/// An update expects each write to move as many nodes as in the last, up to this many. The cap
+/// keeps a wrong guess in proportion to the writes.
+const MOST_FAN_OUT: usize = 16;
 
 /// In a scene this small, building the sweep's schedule never pays.
 const SWEEP_LEAST: usize = 256;
@@ -37,38 +45,45 @@ impl Hierarchy {
     }
 
     fn propagate(&mut self) {
-        let many = (self.len() / SWEEP_SHARE).max(SWEEP_LEAST);
-        let few = self.written.len() + self.stale.len() <= many;
-        if few
-            && !(self.len() > SWEEP_LEAST && self.schedule.covers_all(&self.written))
-            && self.spread(many)
-        {
-            self.collect();
+        let share = if self.schedule.is_ready() {
+            READY_SWEEP_SHARE
+        } else {
+            SWEEP_SHARE
+        };
+        let (many, written) = ((self.len() / share).max(SWEEP_LEAST), self.written.len());
+        let expected = written * self.fan_out.clamp(1, MOST_FAN_OUT) + self.stale.len();
+        let few = expected <= many
+            && !(self.len() > SWEEP_LEAST && self.schedule.covers_all(&self.written));
+        let composed = if few && self.spread(many) {
+            self.collect()
         } else {
             self.stale.absorb(&mut self.written);
-            self.sweep();
-        }
+            self.sweep()
+        };
+        self.fan_out = composed / written.max(1);
     }
 
     /// Marks the written nodes and all below them as stale. It gives up, and returns false, once
     /// more than `limit` are; only a sweep can finish from there.
     pub(super) fn spread(&mut self, limit: usize) -> bool {
         let (kin, queue) = (&self.nodes.spatial.kin, &mut self.queue);
+        let enqueue = |queue: &mut VecDeque<Slot>, slot: Slot| {
+            if slot != NONE {
+                prefetch(kin.as_ptr().wrapping_add(slot as usize));
+                queue.push_back(slot);
+            }
+        };
         while let Some((index, word)) = self.written.pop_word() {
-            let new = Bits::slots(index, self.stale.insert_word(index, word));
-            queue.extend(
-                new.map(|slot| kin[slot as usize].first_child)
-                    .filter(|&child| child != NONE),
-            );
+            for slot in Bits::slots(index, self.stale.insert_word(index, word)) {
+                enqueue(queue, kin[slot as usize].first_child);
+            }
         }
         // Taking turns among the sibling lists lets their cache misses overlap.
         while let Some(slot) = queue.pop_front() {
             let links = kin[slot as usize];
-            if links.next_sibling != NONE {
-                queue.push_back(links.next_sibling);
-            }
-            if self.stale.insert(slot) && links.first_child != NONE {
-                queue.push_back(links.first_child);
+            enqueue(queue, links.next_sibling);
+            if self.stale.insert(slot) {
+                enqueue(queue, links.first_child);
             }
             if self.stale.len() > limit {
                 queue.clear();
@@ -78,7 +93,9 @@ impl Hierarchy {
         true
     }
 
-    fn collect(&mut self) {
+    /// Returns how many nodes it composed.
+    fn collect(&mut self) -> usize {
+        let count = self.stale.len();
         self.changes.recent.add_all(&self.stale);
         if self.nodes.inherits {
             let mut order = Vec::with_capacity(self.stale.len());
@@ -107,9 +124,11 @@ impl Hierarchy {
             |slot| batch.push_if(slot, true),
         );
         batch.flush();
+        count
     }
 
-    fn sweep(&mut self) {
+    /// Returns how many nodes it composed.
+    fn sweep(&mut self) -> usize {
         self.schedule
             .prepare(&self.nodes, self.threads, &mut self.stack);
         let Self {
@@ -120,20 +139,22 @@ impl Hierarchy {
             changes,
             ..
         } = self;
-        if schedule.covers_all(stale) {
+        let count = if schedule.covers_all(stale) {
             stale.clear();
             schedule.run_all(self.kernel, nodes, worlds);
             nodes.fill(&mut changes.recent);
+            nodes.alive
         } else {
             schedule.load(stale);
             schedule.run_marked(self.kernel, nodes, worlds);
-            schedule.unload(&mut changes.recent);
-        }
+            schedule.unload(&mut changes.recent)
+        };
         if self.nodes.inherits {
             self.schedule
                 .slots()
                 .for_each(|slot| self.nodes.store_inherited(slot));
         }
+        count
     }
 }
 

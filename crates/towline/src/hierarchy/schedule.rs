@@ -59,6 +59,12 @@ impl Schedule {
         }
     }
 
+    /// Whether a sweep is at its cheapest: built, in memory order and shared among threads.
+    #[inline]
+    pub(super) fn is_ready(&self) -> bool {
+        self.valid && self.lanes.len() > 1 && !self.scattered
+    }
+
     pub(super) fn slots(&self) -> impl Iterator<Item = Slot> {
         self.trunk
             .iter()
@@ -162,8 +168,9 @@ impl Schedule {
         }
     }
 
-    /// Moves the marks into `swept`.
-    pub(super) fn unload(&mut self, swept: &mut Bits) {
+    /// Moves the marks into `swept`, and counts them.
+    pub(super) fn unload(&mut self, swept: &mut Bits) -> usize {
+        let mut count = 0;
         for (index, marks) in self.marks.as_chunks_mut::<64>().0.iter_mut().enumerate() {
             let mut bits = [0; 8];
             for (group, bits) in marks.as_chunks_mut::<8>().0.iter_mut().zip(&mut bits) {
@@ -171,8 +178,11 @@ impl Schedule {
                 // The product gathers the low bit of each byte in the top byte.
                 *bits = (bytes.wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8;
             }
-            swept.insert_word(index, u64::from_le_bytes(bits));
+            let word = u64::from_le_bytes(bits);
+            swept.insert_word(index, word);
+            count += word.count_ones() as usize;
         }
+        count
     }
 
     /// Whether the set is known to hold every root, so that every node is stale.

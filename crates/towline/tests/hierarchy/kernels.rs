@@ -82,7 +82,10 @@ fn stale_reads_work_from_many_threads_at_once() -> Outcome {
 fn writing_by_scan_equals_writing_by_handle() -> Outcome {
     for (kernel, threads) in [(Kernel::Auto, 1), (Kernel::Portable, 2), (Kernel::Auto, 3)] {
         let mut rng = fastrand::Rng::with_seed(8);
-        let (mut by_handle, nodes) = forest(&mut rng)?;
+        let (mut by_handle, mut nodes) = forest(&mut rng)?;
+        for _ in 0..200 {
+            nodes.push(by_handle.spawn(random_pose(&mut rng))?);
+        }
         by_handle.despawn(nodes[77])?;
         by_handle.remove_pose(nodes[5])?;
         by_handle.take_changes().for_each(drop);
