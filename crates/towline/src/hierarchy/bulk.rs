@@ -1,5 +1,8 @@
 //! Writing local poses by visiting every node, on several threads.
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::{Mutex, PoisonError};
+
 use super::changes::Channels;
 use super::nodes::{Frame, Meta};
 use super::{Hierarchy, Kernel, Links, kernel, prefetch};
@@ -79,6 +82,18 @@ impl Part<'_> {
                     unusual += 1;
                 }
             }
+            // Most of these only need normalising, as a rotation from f32 does.
+            for &(slot, pose) in &waiting[..unusual] {
+                let bit = slot as usize % 64;
+                let tidied = pose.checked().ok().filter(|_| metas[bit].flags == 0);
+                match tidied.and_then(|pose| Channels::store_plain(&mut locals[bit], &pose)) {
+                    Some(channels) => {
+                        metas[bit].channels |= channels;
+                        changed |= u64::from(channels != Channels::NONE) << bit;
+                    }
+                    None => self.unusual.push((slot, pose)),
+                }
+            }
             // Where there are nodes with neither parent nor child, they are composed while in the cache.
             let mut composed = 0;
             if self.frames[first as usize] == Frame::ROOT {
@@ -93,34 +108,11 @@ impl Part<'_> {
                 }
             }
             *outcome = (changed & !composed, composed);
-            self.unusual.extend_from_slice(&waiting[..unusual]);
         }
     }
 }
 
 impl Hierarchy {
-    /// Starts to bring these nodes into the cache. In this short loop many misses overlap, as they cannot between whole writes.
-    #[inline]
-    pub(crate) fn fetch_locals(&self, nodes: impl ExactSizeIterator<Item = NodeId>) {
-        // More would push the first ones out again.
-        if nodes.len() <= 4096 {
-            for slot in nodes.map(|node| node.index() as usize) {
-                prefetch(self.nodes.metas.as_ptr().wrapping_add(slot));
-                prefetch(self.nodes.locals.as_ptr().wrapping_add(slot));
-                prefetch(self.nodes.spatial.kin.as_ptr().wrapping_add(slot));
-            }
-        }
-    }
-
-    /// Starts to bring into the cache what an edit of the node's links will touch.
-    #[inline]
-    pub(crate) fn fetch_links(&self, node: NodeId) {
-        let (nodes, slot) = (&self.nodes, node.index() as usize);
-        prefetch(nodes.spatial.kin.as_ptr().wrapping_add(slot));
-        prefetch(nodes.owners.kin.as_ptr().wrapping_add(slot));
-        prefetch(nodes.frames.as_ptr().wrapping_add(slot));
-    }
-
     /// Writes every pose that is valid, and returns the error of the first that is not.
     pub(crate) fn set_locals_with(
         &mut self,
@@ -157,22 +149,23 @@ impl Hierarchy {
                 outcomes,
                 unusual: Vec::new(),
             });
-        let unusual = std::sync::Mutex::new(Vec::new());
-        kernel::at_once(parts, |mut part| {
+        let unusual = Mutex::new(Vec::new());
+        let write = |mut part: Part<'_>| {
             part.write(*kernel, &pose_of);
-            unusual
-                .lock()
-                .unwrap_or_else(|held| held.into_inner())
-                .append(&mut part.unusual);
-        });
+            let mut all = unusual.lock().unwrap_or_else(PoisonError::into_inner);
+            all.append(&mut part.unusual);
+        };
+        if let Err(panic) = catch_unwind(AssertUnwindSafe(|| kernel::at_once(parts, write))) {
+            // Nobody knows which poses were written, and reads must still be right.
+            self.nodes.fill(&mut self.written);
+            resume_unwind(panic);
+        }
         for (index, &(written, composed)) in self.outcomes.iter().enumerate() {
             self.written.insert_word(index, written);
             self.changes.recent.insert_word(index, composed);
         }
 
-        let mut unusual = unusual
-            .into_inner()
-            .unwrap_or_else(|held| held.into_inner());
+        let mut unusual = unusual.into_inner().unwrap_or_else(PoisonError::into_inner);
         unusual.sort_by_key(|&(slot, _)| slot);
         let mut outcome = Ok(());
         for (slot, pose) in unusual {

@@ -2,9 +2,9 @@
 
 use glam::{DMat3, DQuat, DVec3};
 
-use super::Hierarchy;
 use super::changes::Channels;
 use super::nodes::{Frame, HAS_MATRIX, LocalMatrix, NO_POSE, ODD_SCALE};
+use super::{Hierarchy, prefetch};
 use crate::math::{Matrix, Mirror, fit};
 use crate::store::Slot;
 use crate::{NodeId, Pose};
@@ -24,6 +24,44 @@ impl Hierarchy {
     #[inline]
     pub(crate) fn local_matrix(&self, slot: Slot) -> Matrix {
         self.nodes.local_matrix(slot)
+    }
+
+    /// `try_set_plain` for all of these, or for none.
+    pub(crate) fn try_set_all_plain(&mut self, poses: &[(NodeId, Pose)]) -> bool {
+        self.fetch_locals(poses);
+        let is_plain = |(node, pose): &(NodeId, Pose)| {
+            self.meta(*node).is_some_and(|meta| meta.flags == 0) && pose.is_plain()
+        };
+        if !poses.iter().all(is_plain) {
+            return false;
+        }
+        let (metas, locals) = (&mut self.nodes.metas[..], &mut self.nodes.locals[..]);
+        for (node, pose) in poses {
+            let slot = node.index() as usize;
+            let channels = Channels::between(&locals[slot], pose);
+            if channels != Channels::NONE {
+                locals[slot] = *pose;
+                metas[slot].channels |= channels;
+                self.written.insert(node.index());
+            }
+        }
+        true
+    }
+
+    /// In this short loop many cache misses overlap, as they cannot between whole writes.
+    fn fetch_locals(&self, poses: &[(NodeId, Pose)]) {
+        let [(first, _), .., (last, _)] = poses else {
+            return;
+        };
+        // The CPU foresees a run by itself, and a long list would push its first nodes out again.
+        if first.index().abs_diff(last.index()) as usize <= poses.len() || poses.len() > 4096 {
+            return;
+        }
+        for slot in poses.iter().map(|(node, _)| node.index() as usize) {
+            prefetch(self.nodes.metas.as_ptr().wrapping_add(slot));
+            prefetch(self.nodes.locals.as_ptr().wrapping_add(slot));
+            prefetch(self.nodes.spatial.kin.as_ptr().wrapping_add(slot));
+        }
     }
 
     /// `set_local` for a handle and a pose that nobody has checked. It returns false, and does

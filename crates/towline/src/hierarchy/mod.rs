@@ -119,6 +119,15 @@ impl Hierarchy {
         node.index() < NONE && meta.is_none_or(|meta| meta.generation & !VACANT < node.generation())
     }
 
+    /// Starts to bring into the cache what an edit of the node's links will touch.
+    #[inline]
+    pub(crate) fn fetch_links(&self, node: NodeId) {
+        let (nodes, slot) = (&self.nodes, node.index() as usize);
+        prefetch(nodes.spatial.kin.as_ptr().wrapping_add(slot));
+        prefetch(nodes.owners.kin.as_ptr().wrapping_add(slot));
+        prefetch(nodes.frames.as_ptr().wrapping_add(slot));
+    }
+
     #[inline]
     pub(crate) fn require(&self, node: NodeId) -> Result<Slot> {
         match self.slot(node) {

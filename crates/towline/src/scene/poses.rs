@@ -59,8 +59,9 @@ impl Scene {
 
     /// Sets many local poses: all of them, or on an error none.
     pub fn set_locals(&mut self, poses: &[(NodeId, Pose)]) -> Result<(), Error> {
-        self.hierarchy
-            .fetch_locals(poses.iter().map(|&(node, _)| node));
+        if self.hierarchy.try_set_all_plain(poses) {
+            return Ok(());
+        }
         self.check_poses(poses)?;
         poses
             .iter()

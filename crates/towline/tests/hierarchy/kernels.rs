@@ -138,6 +138,23 @@ fn writing_by_scan_equals_writing_by_handle() -> Outcome {
 }
 
 #[test]
+fn reads_stay_right_after_a_panic_in_a_scan() -> Outcome {
+    let mut scene = Scene::new();
+    let root = scene.spawn(Pose::IDENTITY)?;
+    let leaf = scene.spawn_child(root, Pose::at(1.0, 0.0, 0.0))?;
+    scene.update();
+    let scan = || {
+        scene.set_locals_with(|node| {
+            assert_eq!(node, root, "the caller's own bug");
+            Some(Pose::at(2.0, 0.0, 0.0))
+        })
+    };
+    assert!(std::panic::catch_unwind(std::panic::AssertUnwindSafe(scan)).is_err());
+    assert_eq!(scene.world_pose(leaf), Some(Pose::at(3.0, 0.0, 0.0)));
+    Ok(())
+}
+
+#[test]
 fn sweeps_stay_right_when_nodes_become_roots_or_move_to_the_top_between_them() -> Outcome {
     let mut rng = fastrand::Rng::with_seed(9);
     let (mut scene, nodes) = forest(&mut rng)?;

@@ -188,18 +188,18 @@ fn rows_of(pose: &Pose) -> [__m256d; 3] {
         scale,
     } = pose;
     let q = _mm256_setr_pd(rotation.x, rotation.y, rotation.z, rotation.w);
-    let q2 = _mm256_add_pd(q, q);
-    let squares = _mm256_mul_pd(q, q2);
-    let others = _mm256_add_pd(
-        _mm256_permute4x64_pd::<YZX>(squares),
-        _mm256_permute4x64_pd::<ZXY>(squares),
+    let (next, last) = (
+        _mm256_permute4x64_pd::<YZX>(q),
+        _mm256_permute4x64_pd::<ZXY>(q),
     );
+    let twice = |part| _mm256_add_pd(part, part);
+    let (q2, next2, last2) = (twice(q), twice(next), twice(last));
+    let w = _mm256_set1_pd(rotation.w);
+    let others = _mm256_add_pd(_mm256_mul_pd(next, next2), _mm256_mul_pd(last, last2));
     let diagonal = _mm256_sub_pd(_mm256_set1_pd(1.0), others);
-    // (xy, yz, zx) and (wz, wx, wy).
-    let cross = _mm256_mul_pd(q, _mm256_permute4x64_pd::<YZX>(q2));
-    let w = _mm256_mul_pd(_mm256_set1_pd(rotation.w), _mm256_permute4x64_pd::<ZXY>(q2));
-    let plus = _mm256_add_pd(cross, w);
-    let minus = _mm256_permute4x64_pd::<ZXY>(_mm256_sub_pd(cross, w));
+    // (xy + wz, yz + wx, zx + wy) and (zx − wy, xy − wz, yz − wx).
+    let plus = _mm256_add_pd(_mm256_mul_pd(q, next2), _mm256_mul_pd(w, last2));
+    let minus = _mm256_sub_pd(_mm256_mul_pd(last, q2), _mm256_mul_pd(w, next2));
     let scale = _mm256_setr_pd(scale.x, scale.y, scale.z, scale.z);
     let row = |x, y, z, position| {
         let turned = _mm256_blend_pd::<0b0100>(_mm256_blend_pd::<0b0010>(x, y), z);
