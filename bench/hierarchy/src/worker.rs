@@ -95,16 +95,19 @@ impl Worker<'_> {
                 time(|| edit.apply(scene))
             }
             "reparent" | "despawn" => {
-                self.tick += 1;
-                let [edit, undo] = self.edits(workload, self.tick.into());
                 self.tuned = None;
                 let update_methods = scene.update_methods();
-                let run = |method| {
+                // Each run has an edit of its own, or a later one would find its nodes in the cache.
+                let mut run = |method| {
+                    self.tick += 1;
+                    let [edit, undo] = self.edits(workload, self.tick.into());
                     scene.use_method(method);
                     let ms = time(|| edit.apply(scene));
                     undo.apply(scene);
                     ms
                 };
+                // As for frames, one run warms the caches after the other workers' turns.
+                run(0);
                 (0..update_methods).map(run).fold(f64::INFINITY, f64::min)
             }
             _ => {
