@@ -14,6 +14,9 @@ use crate::{NodeId, Pose};
 /// How many nodes ahead memory is asked for.
 const AHEAD: usize = 24;
 
+/// How many words of slots a thread takes at a time.
+const PART_WORDS: usize = 64;
+
 /// A run of slots, starting on a word of the bit sets, and what became of them.
 struct Part<'a> {
     first_word: usize,
@@ -119,9 +122,7 @@ impl Hierarchy {
         pose_of: impl Fn(NodeId) -> Option<Pose> + Sync,
     ) -> Result {
         let words = self.slot_count().div_ceil(64);
-        let share = words
-            .div_ceil(kernel::thread_count(self.threads, self.len()))
-            .max(1);
+        let threads = kernel::thread_count(self.threads, self.len());
         let Self {
             nodes,
             worlds,
@@ -132,15 +133,15 @@ impl Hierarchy {
         outcomes.resize(words, (0, 0));
         let columns = nodes
             .metas
-            .chunks_mut(share * 64)
-            .zip(nodes.locals.chunks_mut(share * 64));
+            .chunks_mut(PART_WORDS * 64)
+            .zip(nodes.locals.chunks_mut(PART_WORDS * 64));
         let columns = columns
-            .zip(worlds.as_mut_slice().chunks_mut(share * 64))
-            .zip(outcomes.chunks_mut(share));
+            .zip(worlds.as_mut_slice().chunks_mut(PART_WORDS * 64))
+            .zip(outcomes.chunks_mut(PART_WORDS));
         let parts = columns
             .enumerate()
             .map(|(index, (((metas, locals), worlds), outcomes))| Part {
-                first_word: index * share,
+                first_word: index * PART_WORDS,
                 metas,
                 locals,
                 worlds,
@@ -155,7 +156,9 @@ impl Hierarchy {
             let mut all = unusual.lock().unwrap_or_else(PoisonError::into_inner);
             all.append(&mut part.unusual);
         };
-        if let Err(panic) = catch_unwind(AssertUnwindSafe(|| kernel::at_once(parts, write))) {
+        if let Err(panic) =
+            catch_unwind(AssertUnwindSafe(|| kernel::at_once(threads, parts, write)))
+        {
             // Nobody knows which poses were written, and reads must still be right.
             self.nodes.fill(&mut self.written);
             resume_unwind(panic);

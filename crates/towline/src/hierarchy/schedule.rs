@@ -12,6 +12,11 @@ use crate::store::{Bits, Slot};
 const TRUNK_LEVELS: u8 = 7;
 const TRUNK_NODES: usize = 1024;
 
+/// Several, so that a faster thread can take more. Scattered lanes share cache lines, and stay few.
+const LANES_A_THREAD: usize = 8;
+/// A lane's number must fit in a mark.
+const MOST_LANES: usize = 128;
+
 /// A parent this many slots away is still in the cache.
 const NEAR: u32 = 2048;
 
@@ -20,6 +25,7 @@ const NEAR: u32 = 2048;
 #[derive(Debug, Default)]
 pub(super) struct Schedule {
     valid: bool,
+    threads: usize,
     trunk: Vec<Slot>,
     lanes: Vec<Vec<Slot>>,
     /// During a sweep, 1 for each stale slot, and otherwise 0. Bytes let threads write side by side.
@@ -62,7 +68,7 @@ impl Schedule {
     /// Whether a sweep is at its cheapest: built, in memory order and shared among threads.
     #[inline]
     pub(super) fn is_ready(&self) -> bool {
-        self.valid && self.lanes.len() > 1 && !self.scattered
+        self.valid && self.threads > 1 && !self.scattered
     }
 
     pub(super) fn slots(&self) -> impl Iterator<Item = Slot> {
@@ -73,7 +79,11 @@ impl Schedule {
     }
 
     pub(super) fn prepare(&mut self, nodes: &Nodes, threads: usize, stack: &mut Vec<Slot>) {
-        let lanes = kernel::thread_count(threads, nodes.alive);
+        self.threads = kernel::thread_count(threads, nodes.alive);
+        let lanes = match self.threads > 1 && !self.scattered {
+            true => (self.threads * LANES_A_THREAD).min(MOST_LANES),
+            false => self.threads,
+        };
         if !self.valid || lanes != self.lanes.len() {
             self.lanes.resize_with(lanes, Vec::new);
             self.build(nodes, stack);
@@ -230,6 +240,10 @@ impl Schedule {
         };
         sweep(&self.trunk, Worlds::new(worlds));
         kernel::for_each_lane(self, worlds, sweep);
+    }
+
+    pub(super) fn threads(&self) -> usize {
+        self.threads
     }
 
     pub(super) fn lanes(&self) -> &[Vec<Slot>] {

@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 use std::marker::PhantomData;
+use std::sync::Mutex;
 
 use crate::hierarchy::column::WorldColumn;
 use crate::hierarchy::schedule::Schedule;
@@ -28,6 +29,11 @@ impl<'a> Worlds<'a> {
             len: rows.len(),
             borrow: PhantomData,
         }
+    }
+
+    /// Another view of the same matrices, for `for_each_lane` alone.
+    fn again(&self) -> Self {
+        Self { ..*self }
     }
 
     /// The same view for the length of a borrow, which the compiler can keep in registers.
@@ -74,23 +80,26 @@ pub(in crate::hierarchy) fn thread_count(wanted: usize, nodes: usize) -> usize {
     }
 }
 
-/// Does the jobs at the same time, the first on this thread.
-pub(in crate::hierarchy) fn at_once<T: Send>(
-    jobs: impl Iterator<Item = T>,
+/// Does the jobs on this thread and `threads - 1` others. Each takes the next when it is free, so
+/// a core that is slow to wake, or busy with other work, holds up no more than one job.
+pub(in crate::hierarchy) fn at_once<T>(
+    threads: usize,
+    jobs: impl Iterator<Item = T> + Send,
     work: impl Fn(T) + Sync,
 ) {
-    let mut jobs = jobs.peekable();
-    let Some(first) = jobs.next() else { return };
-    #[cfg(feature = "parallel")]
-    if jobs.peek().is_some() {
-        let work = &work;
-        return rayon::in_place_scope(|scope| {
-            jobs.for_each(|job| scope.spawn(move |_| work(job)));
-            work(first);
-        });
+    if threads < 2 {
+        return jobs.for_each(work);
     }
-    work(first);
-    jobs.for_each(work);
+    let jobs = Mutex::new(jobs);
+    let next = || jobs.lock().ok()?.next();
+    let work_to_the_end = || std::iter::from_fn(next).for_each(&work);
+    #[cfg(feature = "parallel")]
+    rayon::in_place_scope(|scope| {
+        (1..threads).for_each(|_| scope.spawn(|_| work_to_the_end()));
+        work_to_the_end();
+    });
+    #[cfg(not(feature = "parallel"))]
+    work_to_the_end();
 }
 
 /// Runs `compose` on each lane, at the same time if there are several.
@@ -106,7 +115,8 @@ pub(in crate::hierarchy) fn for_each_lane(
     let all = Worlds::new(worlds);
     let lanes = schedule.lanes().iter().filter(|lane| !lane.is_empty());
     at_once(
-        lanes.map(|lane| (lane, Worlds { ..all })),
+        schedule.threads(),
+        lanes.map(move |lane| (lane, all.again())),
         |(lane, view)| compose(lane, view),
     );
 }
