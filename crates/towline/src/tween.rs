@@ -3,7 +3,7 @@ use std::f64::consts::TAU;
 use glam::{DQuat, DVec3};
 
 use crate::error::{Result, finite, finite_vector, not_negative, require};
-use crate::math::{axis_angle, slerp, unit};
+use crate::math::{axis_angle, slerp, unit, unit_or};
 use crate::{Ease, Pose};
 
 /// A duration has passed once the time is within this many seconds of it.
@@ -146,12 +146,12 @@ impl Running {
             Motion::Scale(to) => pose.scale = between(self.from.scale, to),
             Motion::Turn(to) if over => pose.rotation = to,
             Motion::Turn(to) => {
-                pose.rotation = slerp(self.from.rotation, unit(to).unwrap_or(to), progress)
+                pose.rotation = slerp(self.from.rotation, unit_or(to, to), progress)
             }
             Motion::Spin { axis, turns, local } => {
                 let spin = |from: DQuat, progress: f64| {
                     let turn = axis_angle(axis, (turns * progress).fract() * TAU);
-                    unit(if local { from * turn } else { turn * from }).unwrap_or(from)
+                    unit_or(if local { from * turn } else { turn * from }, from)
                 };
                 if pose.rotation != self.spun_to {
                     self.from.rotation = spin(pose.rotation, -self.tween.progress(before));

@@ -2,7 +2,7 @@ use std::ops::BitXor;
 
 use glam::{DMat3, DQuat, DVec3};
 
-use super::{Matrix, unit};
+use super::{Matrix, unit_or};
 use crate::Pose;
 
 /// The position, rotation and scale nearest to a matrix.
@@ -79,7 +79,7 @@ pub(crate) fn fit(matrix: &Matrix, mirror: Mirror) -> Fit {
     let volume = x.dot(y.cross(z));
     if shear <= SQUARE && (volume - 1.0).abs() <= SQUARE && position.is_finite() {
         let rotation = DQuat::from_mat3(&DMat3::from_cols(x, y, z));
-        let rotation = unit(rotation).unwrap_or(DQuat::IDENTITY);
+        let rotation = unit_or(rotation, DQuat::IDENTITY);
         return Fit {
             pose: Pose {
                 position,
@@ -164,5 +164,5 @@ fn nearest_rotation(m: &DMat3) -> DQuat {
     let best = (1..4).fold(0, |best, k| if a[k][k] > a[best][best] { k } else { best });
     let [w, x, y, z] = vectors.map(|row| row[best]);
     let rotation = DQuat::from_xyzw(x, y, z, w);
-    unit(if w < 0.0 { -rotation } else { rotation }).unwrap_or(DQuat::IDENTITY)
+    unit_or(if w < 0.0 { -rotation } else { rotation }, DQuat::IDENTITY)
 }

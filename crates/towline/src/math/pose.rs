@@ -103,7 +103,7 @@ impl Pose {
     }
 
     /// A quick test that most poses pass: finite, of unit rotation and of positive scale.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn is_plain(&self) -> bool {
         let Self {
             position: p,

@@ -44,17 +44,42 @@ pub fn to_rotation_vector(rotation: DQuat) -> DVec3 {
 /// The rotation a fraction `t` of the way from `from` to `to`, at an even rate along the shortest arc.
 #[inline]
 pub fn slerp(from: DQuat, to: DQuat, t: f64) -> DQuat {
-    if from == to {
-        return from;
+    match Turn::between(from, to) {
+        Some(turn) => from * turn.part(sin_cos(turn.half_angle() * t)),
+        None => from,
     }
-    let between = from.conjugate() * to;
-    let between = if between.w < 0.0 { -between } else { between };
-    let sin = between.xyz().length();
-    if sin == 0.0 {
-        return from;
+}
+
+/// The steps of a slerp. Each waits for the last, so many slerps are quicker a step at a time.
+#[derive(Clone, Copy)]
+pub(crate) struct Turn {
+    whole: DQuat,
+    sin: f64,
+}
+
+impl Turn {
+    /// The shortest turn from one rotation to another, in the first one's frame, unless there is none.
+    #[inline(always)]
+    pub(crate) fn between(from: DQuat, to: DQuat) -> Option<Self> {
+        if from == to {
+            return None;
+        }
+        let whole = from.conjugate() * to;
+        let whole = if whole.w < 0.0 { -whole } else { whole };
+        let sin = whole.xyz().length();
+        (sin != 0.0).then_some(Self { whole, sin })
     }
-    let (part_sin, part_cos) = sin_cos(atan2(sin, between.w) * t);
-    from * DQuat::from_vec4((between.xyz() * (part_sin / sin)).extend(part_cos))
+
+    #[inline(always)]
+    pub(crate) fn half_angle(&self) -> f64 {
+        atan2(self.sin, self.whole.w)
+    }
+
+    /// The turn about the same axis whose half angle has this sine and cosine.
+    #[inline(always)]
+    pub(crate) fn part(&self, (sin, cos): (f64, f64)) -> DQuat {
+        DQuat::from_vec4((self.whole.xyz() * (sin / self.sin)).extend(cos))
+    }
 }
 
 pub(crate) const UNIT_TOLERANCE: f64 = 4.0 * f64::EPSILON;
@@ -74,6 +99,22 @@ pub(crate) fn unit(rotation: DQuat) -> Result<DQuat> {
         Ok(rotation)
     } else {
         normalised(rotation)
+    }
+}
+
+/// `unit(rotation).unwrap_or(otherwise)`. With no `Result` on the way, the quaternion stays in registers.
+#[inline(always)]
+pub(crate) fn unit_or(rotation: DQuat, otherwise: DQuat) -> DQuat {
+    #[inline(never)]
+    fn of_parts(x: f64, y: f64, z: f64, w: f64) -> Option<DQuat> {
+        normalised(DQuat::from_xyzw(x, y, z, w)).ok()
+    }
+    if is_unit(rotation) {
+        return rotation;
+    }
+    match of_parts(rotation.x, rotation.y, rotation.z, rotation.w) {
+        Some(DQuat { x, y, z, w }) => DQuat::from_xyzw(x, y, z, w),
+        None => otherwise,
     }
 }
 

@@ -1,13 +1,14 @@
-use glam::{DQuat, DVec3, DVec4};
+use glam::{DQuat, DVec4};
 
 use super::{
-    BoneMask, Channel, Model, ModelError,
+    Bone, BoneMask, Channel, Model, ModelError,
     clip::Cursor,
     error::{check_amount, check_number},
+    mean::{GROUP, Group, Means},
 };
 use crate::{
     Pose,
-    math::{self, Matrix, unit},
+    math::{Matrix, unit_or},
 };
 
 /// A blend remembers its key searches for this many samples. Any further ones search afresh.
@@ -94,12 +95,21 @@ pub(crate) enum Local {
 }
 
 impl Local {
-    /// The same bits that a node with this local pose has under a parent at `frame`.
-    #[inline]
-    pub(crate) fn placed_in(&self, frame: &Matrix) -> Matrix {
+    /// What a bone holds: its blended pose or its rest pose, and then `offset` in its own frame.
+    #[inline(always)]
+    pub(super) fn of(bone: &Bone, blended: Option<Pose>, offset: Option<&Pose>) -> Self {
+        match (blended, offset) {
+            (None, None) => bone.rest_local(),
+            (Some(pose), None) => Self::Pose(pose),
+            (pose, Some(offset)) => Self::Pose(offset_by(pose.unwrap_or(bone.rest()), offset)),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn matrix(&self) -> Matrix {
         match self {
-            Self::Pose(pose) => frame.then(&Matrix::from_pose(pose)),
-            Self::Matrix(matrix) => frame.then(matrix),
+            Self::Pose(pose) => Matrix::from_pose(pose),
+            Self::Matrix(matrix) => *matrix,
         }
     }
 }
@@ -122,11 +132,8 @@ impl<'a> Blend<'a> {
 
     /// The bone's blended pose, or `None` if no sample moves it.
     #[inline(always)]
-    pub(crate) fn pose(&mut self, bone: usize) -> Option<Pose> {
-        let rest = self.model.bones()[bone].rest();
-        let mut position = Mean::new(rest.position);
-        let mut rotation = Mean::new(rest.rotation);
-        let mut scale = Mean::new(rest.scale);
+    fn pose(&mut self, bone: usize) -> Option<Pose> {
+        let mut means = Means::NONE;
         for (index, sample) in self.samples.iter().enumerate() {
             if !sample.reaches(bone) {
                 continue;
@@ -136,36 +143,49 @@ impl<'a> Blend<'a> {
             let cursor = cursor
                 .get_or_insert_with(|| Cursor::new(&self.model.clips()[sample.clip], sample.time));
             for track in cursor.tracks_of(bone) {
-                let span = cursor.span(track);
-                match track.channel() {
-                    Channel::Position => position.add(track.vector(span), sample.weight),
-                    Channel::Rotation => rotation.add(track.rotation(span), sample.weight),
-                    Channel::Scale => scale.add(track.vector(span), sample.weight),
-                }
+                means.add(track, cursor.span(track), sample.weight);
             }
         }
-        (position.weight + rotation.weight + scale.weight > 0.0).then(|| {
-            without_negative_zeros(Pose {
-                position: position.filled_with(rest.position),
-                rotation: rotation.filled_with(rest.rotation),
-                scale: scale.filled_with(rest.scale),
-            })
-        })
+        means.pose(&self.model.bones()[bone])
     }
 
-    /// What the bone holds: the blend, or its rest pose, and then `offset` in its own frame.
     #[inline(always)]
     pub(crate) fn local(&mut self, bone: usize, offset: Option<&Pose>) -> Local {
-        let at_rest = &self.model.bones()[bone];
-        match (self.pose(bone), offset) {
-            (None, None) => at_rest.rest_local(),
-            (Some(pose), None) => Local::Pose(pose),
-            (pose, Some(offset)) => Local::Pose(offset_by(pose.unwrap_or(at_rest.rest()), offset)),
-        }
+        Local::of(&self.model.bones()[bone], self.pose(bone), offset)
     }
 }
 
 impl Model {
+    /// Gives every bone's [`Blend::pose`], to the bit. Going clip by clip lets the CPU work on
+    /// several bones at once.
+    #[inline]
+    pub(super) fn blend_all(
+        &self,
+        samples: &[ClipSample],
+        mut put: impl FnMut(usize, Option<Pose>),
+    ) {
+        for (group, bones) in self.bones().chunks(GROUP).enumerate() {
+            let (first, mut means) = (group * GROUP, Group::new());
+            for sample in samples {
+                let mut cursor = Cursor::new(&self.clips()[sample.clip], sample.time);
+                for track in cursor.tracks_within(first..first + GROUP) {
+                    if sample.reaches(track.bone()) {
+                        means.add(
+                            track.bone() - first,
+                            track,
+                            cursor.span(track),
+                            sample.weight,
+                        );
+                    }
+                }
+                means.finish_turns();
+            }
+            for (index, bone) in bones.iter().enumerate() {
+                put(first + index, means.pose(index, bone));
+            }
+        }
+    }
+
     /// Gives the pose of each bone that one clip moves at full weight: the same bits as a
     /// [`Blend`] of that clip alone, without the bookkeeping.
     #[inline]
@@ -191,7 +211,7 @@ impl Model {
 fn offset_by(pose: Pose, offset: &Pose) -> Pose {
     without_negative_zeros(Pose {
         position: pose.position + pose.rotation * (pose.scale * offset.position),
-        rotation: unit(pose.rotation * offset.rotation).unwrap_or(pose.rotation),
+        rotation: unit_or(pose.rotation * offset.rotation, pose.rotation),
         scale: pose.scale * offset.scale,
     })
 }
@@ -203,60 +223,5 @@ pub(super) fn without_negative_zeros(pose: Pose) -> Pose {
         position: pose.position + 0.0,
         rotation: DQuat::from_vec4(DVec4::from(pose.rotation) + 0.0),
         scale: pose.scale + 0.0,
-    }
-}
-
-trait Mix: Copy {
-    fn mix(self, other: Self, fraction: f64) -> Self;
-}
-
-impl Mix for DVec3 {
-    fn mix(self, other: Self, fraction: f64) -> Self {
-        self + (other - self) * fraction
-    }
-}
-
-impl Mix for DQuat {
-    #[inline(always)]
-    fn mix(self, other: Self, fraction: f64) -> Self {
-        unit(math::slerp(self, other, fraction)).unwrap_or(self)
-    }
-}
-
-/// A running weighted mean. The first value is taken as it is, so one clip alone is exact.
-struct Mean<T> {
-    value: T,
-    weight: f64,
-}
-
-impl<T: Mix> Mean<T> {
-    /// Weights that miss 1 by less than this, as a cross-fade's do by rounding, count as 1.
-    const SLACK: f64 = 1e-12;
-
-    fn new(rest: T) -> Self {
-        Self {
-            value: rest,
-            weight: 0.0,
-        }
-    }
-
-    #[inline]
-    fn add(&mut self, value: T, weight: f64) {
-        let first = self.weight == 0.0;
-        self.weight += weight;
-        self.value = if first {
-            value
-        } else {
-            self.value.mix(value, weight / self.weight)
-        };
-    }
-
-    #[inline]
-    fn filled_with(&self, rest: T) -> T {
-        if self.weight == 0.0 || self.weight >= 1.0 - Self::SLACK {
-            self.value
-        } else {
-            rest.mix(self.value, self.weight)
-        }
     }
 }

@@ -1,4 +1,4 @@
-use std::{collections::HashMap, sync::Arc};
+use std::{collections::HashMap, ops::Range, sync::Arc};
 
 use super::{
     error::check_amount,
@@ -100,7 +100,7 @@ impl Clip {
     }
 }
 
-/// Reads one clip at one time, and remembers its last two searches.
+/// Reads one clip at one time, and remembers its last searches.
 #[derive(Clone, Copy)]
 pub(super) struct Cursor<'a> {
     tracks: &'a [Track],
@@ -135,6 +135,12 @@ impl<'a> Cursor<'a> {
         let count = from.iter().take_while(|track| track.bone() == bone).count();
         self.next += count;
         &from[..count]
+    }
+
+    #[inline]
+    pub(super) fn tracks_within(&self, bones: Range<usize>) -> &'a [Track] {
+        let before = |bone: usize| self.tracks.partition_point(|track| track.bone() < bone);
+        &self.tracks[before(bones.start)..before(bones.end)]
     }
 
     #[inline]

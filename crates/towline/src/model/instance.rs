@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::playback::Playback;
-use super::{Blend, Local, Model};
+use super::{Local, Model};
 use crate::NodeId;
 use crate::hierarchy::Hierarchy;
 use crate::math::Mirror;
@@ -70,10 +70,12 @@ impl Instance {
             });
         }
         playback.with_samples(model, now, |samples| {
-            let mut blend = Blend::new(model, samples);
-            for bone in (0..self.driven.len()).filter(|&bone| self.driven[bone]) {
-                self.write(hierarchy, bone, &blend.local(bone, playback.offset(bone)));
-            }
+            model.blend_all(samples, |bone, pose| {
+                if self.driven[bone] {
+                    let local = Local::of(&model.bones()[bone], pose, playback.offset(bone));
+                    self.write(hierarchy, bone, &local);
+                }
+            })
         });
     }
 

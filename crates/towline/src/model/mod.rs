@@ -26,6 +26,7 @@ mod clip;
 mod error;
 mod instance;
 mod mask;
+mod mean;
 mod play;
 mod playback;
 mod record;
@@ -160,10 +161,9 @@ impl Model {
     pub fn sample(&self, samples: &[ClipSample], locals: &mut [Pose]) -> Result<(), ModelError> {
         self.check_samples(samples)?;
         self.check_length("the output", locals.len())?;
-        let mut blend = Blend::new(self, samples);
-        for (bone, local) in locals.iter_mut().enumerate() {
-            *local = blend.pose(bone).unwrap_or(self.bones()[bone].rest());
-        }
+        self.blend_all(samples, |bone, pose| {
+            locals[bone] = pose.unwrap_or(self.bones()[bone].rest());
+        });
         Ok(())
     }
 
@@ -181,13 +181,19 @@ impl Model {
     ) -> Result<(), ModelError> {
         self.check_samples(samples)?;
         self.check_length("the output", matrices.len())?;
-        let mut blend = Blend::new(self, samples);
+        self.blend_all(samples, |bone, pose| {
+            matrices[bone] = Local::of(&self.bones()[bone], pose, None)
+                .matrix()
+                .to_affine();
+        });
         for &bone in self.data.skeleton.parents_first() {
             let parent = self.bones()[bone].parent();
             let frame = parent.map_or(Matrix::IDENTITY, |parent| {
                 Matrix::from_affine(&matrices[parent])
             });
-            matrices[bone] = blend.local(bone, None).placed_in(&frame).to_affine();
+            matrices[bone] = frame
+                .then(&Matrix::from_affine(&matrices[bone]))
+                .to_affine();
         }
         Ok(())
     }
@@ -217,7 +223,7 @@ impl Model {
     ) -> DAffine3 {
         let mut frame = root;
         let skeleton = &self.data.skeleton;
-        skeleton.walk_down_to(bone, |link| frame = local(link).placed_in(&frame));
+        skeleton.walk_down_to(bone, |link| frame = frame.then(&local(link).matrix()));
         frame.to_affine()
     }
 

@@ -3,7 +3,7 @@ use std::{fmt, sync::Arc};
 use glam::{DQuat, DVec3, DVec4};
 
 use super::in_range;
-use crate::math::{self, unit};
+use crate::math::{self, unit, unit_or};
 
 /// The part of a bone's local pose that a [`Track`] sets.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -236,12 +236,15 @@ impl Track {
     pub(super) fn rotation(&self, span: Span) -> DQuat {
         let value = |index: usize| DVec4::from_array(self.values.as_chunks().0[index]);
         match self.interpolation {
-            Interpolation::CubicSpline => self.spline_rotation(span),
+            Interpolation::CubicSpline => {
+                let DQuat { x, y, z, w } = self.spline_rotation(span);
+                DQuat::from_xyzw(x, y, z, w)
+            }
             Interpolation::Linear if span.fraction > 0.0 => {
                 let arc = &self.arcs[span.key];
                 let (sin, cos) = sin_cos(arc.angle * span.fraction);
                 let rotation = DQuat::from_vec4(value(span.key) * cos + arc.across * sin);
-                unit(rotation).unwrap_or(rotation)
+                unit_or(rotation, rotation)
             }
             _ => DQuat::from_vec4(value(span.key)),
         }

@@ -92,7 +92,7 @@ fn a_socket_has_the_same_bits_as_the_whole_pose() {
             at(pick(&mut rng, 3), rng.next_f64() * 1.3, rng.next_f64()).with_mask(mask)
         };
         let samples: Vec<_> = (0..round % 7).map(sample).collect();
-        let mut matrices = [DAffine3::IDENTITY; 12];
+        let mut matrices = [DAffine3::IDENTITY; BONES];
         model.pose(&samples, &mut matrices).unwrap();
         for (bone, matrix) in matrices.into_iter().enumerate() {
             assert_eq!(

@@ -88,10 +88,12 @@ pub(crate) fn pick(rng: &mut Rng, count: usize) -> usize {
     (rng.next_f64() * count as f64) as usize
 }
 
-/// Twelve bones named `b0`…, children before parents, some of them sheared matrices, and three
+/// More than are blended together in one group.
+pub(crate) const BONES: usize = 40;
+
+/// Bones named `b0`…, children before parents, some of them sheared matrices, and three
 /// clips with every kind of track.
 pub(crate) fn random_model(rng: &mut Rng) -> Model {
-    const BONES: usize = 12;
     let bones = (0..BONES).map(|index| {
         let bone = match index % 4 {
             3 => Bone::from_matrix(random_pose(rng).to_affine() * random_pose(rng).to_affine()),

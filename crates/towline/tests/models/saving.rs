@@ -86,7 +86,7 @@ mod files {
         let saved = serde_json::to_value(scene.save()).unwrap();
         let message = load(&saved, &random_model(&mut Rng::new(1))).unwrap_err();
         assert!(
-            message.contains("crane") && message.contains("12"),
+            message.contains("crane") && message.contains(&BONES.to_string()),
             "{message}"
         );
     }

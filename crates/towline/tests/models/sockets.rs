@@ -11,7 +11,7 @@ pub(crate) fn meddle(scene: &mut Scene, root: NodeId, rng: &mut Rng) {
         .layer(layer)
         .speed(amount * 4.0 - 2.0)
         .looped(pick(rng, 2) == 0);
-    let bone = format!("b{}", pick(rng, 12));
+    let bone = format!("b{}", pick(rng, BONES));
     match pick(rng, 24) {
         0 | 1 => scene.play(root, play),
         2 | 3 => scene.play(root, play.fade(amount * 0.3)),
