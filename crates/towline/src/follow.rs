@@ -5,7 +5,7 @@ use glam::{DQuat, DVec3};
 
 use crate::NodeId;
 use crate::error::{Result, finite_vector, not_negative, positive};
-use crate::math::{from_rotation_vector, to_rotation_vector};
+use crate::math::{Matrix, from_rotation_vector, to_rotation_vector};
 
 /// A one-way attachment: the follower reads its target on every step, and is not its child.
 ///
@@ -195,7 +195,19 @@ impl Follow {
         self.extras().validate()
     }
 
-    /// Whether it only snaps, so that running it twice in a step does no harm.
+    /// The position to snap to, on a target with this world matrix.
+    #[inline(always)]
+    pub(crate) fn goal_on(&self, target: &Matrix) -> DVec3 {
+        target.point(self.offset) + self.extras().world_offset
+    }
+
+    /// Whether it is rigid, and copies a rotation if it turns at all.
+    #[inline]
+    pub(crate) fn only_snaps(&self) -> bool {
+        !self.look_at && self.is_rigid()
+    }
+
+    /// Whether it has no memory, so that running it twice in a step does no harm.
     #[inline]
     pub(crate) fn is_rigid(&self) -> bool {
         let snaps = |extras: &Extras| extras.moves_rigidly() && extras.turns_rigidly();

@@ -54,16 +54,17 @@ impl WorldColumn {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn get(&self, slot: Slot) -> Matrix {
         let (rows, _) = self.numbers[self.start + slot as usize * ENTRIES..][..ENTRIES].as_chunks();
         Matrix([rows[0], rows[1], rows[2]])
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn set(&mut self, slot: Slot, matrix: &Matrix) {
-        self.numbers[self.start + slot as usize * ENTRIES..][..ENTRIES]
-            .copy_from_slice(matrix.0.as_flattened());
+        let (rows, _) =
+            self.numbers[self.start + slot as usize * ENTRIES..][..ENTRIES].as_chunks_mut();
+        [rows[0], rows[1], rows[2]] = matrix.0;
     }
 
     pub(super) fn as_mut_slice(&mut self) -> &mut [[[f64; 4]; 3]] {

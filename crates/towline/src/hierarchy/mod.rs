@@ -17,6 +17,7 @@ mod restore;
 #[cfg(feature = "serde")]
 mod saved;
 mod schedule;
+mod settled;
 mod worlds;
 
 use std::collections::VecDeque;

@@ -24,7 +24,7 @@ const SWEEP_LEAST: usize = 256;
 
 impl Hierarchy {
     #[inline]
-    fn is_clean(&self) -> bool {
+    pub(super) fn is_clean(&self) -> bool {
         self.written.is_empty() && self.stale.is_empty()
     }
 

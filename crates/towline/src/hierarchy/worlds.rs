@@ -21,7 +21,9 @@ impl Hierarchy {
         if self.is_current(slot) {
             self.worlds.get(slot)
         } else {
-            self.recompose(slot).0
+            // Taken apart, or the quick case would pass through this call's memory too.
+            let [x, y, z] = self.recompose(slot).0.0;
+            Matrix([x, y, z])
         }
     }
 
@@ -137,6 +139,16 @@ impl Hierarchy {
             self.refresh(slot);
         }
         self.world_fit(slot).pose
+    }
+
+    /// The rotation of `fresh_pose`. A root's is not copied through memory, which would stall a loop.
+    #[inline(always)]
+    pub(crate) fn fresh_rotation(&mut self, slot: Slot) -> DQuat {
+        if self.nodes.frame(slot) == Frame::ROOT {
+            return self.local(slot).rotation;
+        }
+        self.refresh(slot);
+        self.fit_composed(slot).pose.rotation
     }
 
     #[inline(always)]

@@ -6,9 +6,9 @@ use glam::DVec3;
 
 use super::Scene;
 use crate::event::Cause;
-use crate::hierarchy::Hierarchy;
+use crate::hierarchy::{Hierarchy, prefetch};
 use crate::math::unit;
-use crate::path::{Anchor, Grave, Place, Progress};
+use crate::path::{Anchor, Flight, Grave, Place, Progress};
 use crate::store::{Slot, Table};
 use crate::{EventKind, NodeId, Surface, Target};
 
@@ -175,6 +175,7 @@ impl Scene {
     }
 
     fn advance_flight(&mut self, slot: Slot, dt: f64) {
+        fetch_later_knots(&self.state.tables.flights, slot);
         let Some(flight) = self.state.tables.flights.get_mut(slot) else {
             return;
         };
@@ -267,6 +268,22 @@ impl Scene {
             self.hierarchy.drive(slot, position, rotation);
         }
         self.warn_unless(position.is_finite(), slot);
+    }
+}
+
+/// A path's knots are two pointers away, so each is asked for some movers before it is read.
+#[inline]
+fn fetch_later_knots(flights: &Table<Flight>, slot: Slot) {
+    if let Some(flight) = flights.after(slot, 4) {
+        prefetch(Arc::as_ptr(&flight.path.knots));
+    }
+    if let Some(flight) = flights.after(slot, 2) {
+        flight
+            .path
+            .knots
+            .iter()
+            .take(2)
+            .for_each(|knot| prefetch(knot));
     }
 }
 

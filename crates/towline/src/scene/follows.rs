@@ -1,8 +1,11 @@
+use std::ops::Range;
+
 use glam::{DQuat, DVec3};
 
 use super::Scene;
 use crate::follow::{Decay, Follower, Memory};
 use crate::hierarchy::{Hierarchy, Link};
+use crate::math::Matrix;
 use crate::store::Slot;
 use crate::{Axes, Error, Follow, NodeId, Pose};
 
@@ -100,6 +103,34 @@ impl Scene {
         self.note_new_targets(slot);
     }
 
+    /// Places followers from these entries of the order, for as long as they only snap and stand
+    /// alone, as most do. It gives what `pursue` would, and returns the entry at which it stopped.
+    #[inline(never)]
+    pub(super) fn snap_run(&mut self, run: Range<usize>) -> usize {
+        let (tables, entries) = (&self.state.tables, self.order.entries());
+        let Some(mut hierarchy) = self.hierarchy.settled().filter(|_| tables.jumps.is_empty())
+        else {
+            return run.start;
+        };
+        for (index, &slot) in run.clone().zip(&entries[run.clone()]) {
+            let Some(Follower { follow, aim }) = tables.followers.get(slot) else {
+                return index;
+            };
+            if let Some(later) = tables.followers.after(slot, 4) {
+                hierarchy.fetch(later.aim);
+            }
+            let goal = |target: &Matrix| follow.snap_position.then(|| follow.goal_on(target));
+            let placed = follow.only_snaps()
+                && !tables.carriages.contains(slot)
+                && !tables.flights.contains(slot)
+                && hierarchy.pin(slot, *aim, goal, follow.snap_rotation);
+            if !placed {
+                return index;
+            }
+        }
+        run.end
+    }
+
     /// Applies the node's follow, if it has one.
     #[inline(always)]
     pub(super) fn pursue(&mut self, slot: Slot, decay: &mut Decay) {
@@ -185,7 +216,7 @@ impl Scene {
         let mut rotation = goal_rotation(hierarchy, follow, target, slot, position, axes);
         if let Some(goal) = rotation.filter(|_| !extras.turns_rigidly()) {
             rotation = Some(extras.turn(
-                hierarchy.fresh_pose(slot).rotation,
+                hierarchy.fresh_rotation(slot),
                 memory.rotation.unwrap_or(goal),
                 goal,
                 decay,
@@ -296,7 +327,7 @@ impl Scene {
 
 #[inline(always)]
 fn goal_position(hierarchy: &mut Hierarchy, follow: &Follow, target: Slot) -> DVec3 {
-    hierarchy.refresh(target).point(follow.offset) + follow.extras().world_offset
+    follow.goal_on(&hierarchy.refresh(target))
 }
 
 /// The rotation that a follower at `position`, or where it is, should have.
@@ -312,7 +343,7 @@ fn goal_rotation(
     if !follow.look_at {
         return follow
             .snap_rotation
-            .then(|| hierarchy.fresh_pose(target).rotation);
+            .then(|| hierarchy.fresh_rotation(target));
     }
     let (axes, up) = axes_and_up();
     let to = hierarchy.refresh(target).point(follow.extras().look_offset);

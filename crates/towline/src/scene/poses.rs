@@ -155,7 +155,7 @@ impl Scene {
 /// [`Error::SingularParent`] under a parent that has zero scale.
 impl Scene {
     /// The world matrix, shear included.
-    #[inline]
+    #[inline(always)]
     pub fn world_matrix(&self, node: NodeId) -> Option<DAffine3> {
         self.hierarchy
             .posed(node)

@@ -82,14 +82,23 @@ impl Scene {
             (clock.stage, dt) = (Stage::Placed, clock.dt);
         }
         let mut decay = Decay::over(dt);
-        self.for_each_follower(|scene, slot| {
-            if !scene.state.tables.carriages.contains(slot) {
-                scene.fly(slot, dt);
-                scene.pursue(slot, &mut decay);
-            } else if dt > 0.0 {
-                scene.place_car(slot, false);
+        let (mut next, end) = (0, self.prepare_followers());
+        while next < end {
+            let follower = self.state.tables.followers.get(self.order.entries()[next]);
+            if follower.is_some_and(|follower| follower.follow.only_snaps()) {
+                next = self.snap_run(next..end);
             }
-        });
+            match self.follower_at(next).filter(|_| next < end) {
+                Some(slot) if !self.state.tables.carriages.contains(slot) => {
+                    self.fly(slot, dt);
+                    self.pursue(slot, &mut decay);
+                }
+                Some(slot) if dt > 0.0 => self.place_car(slot, false),
+                _ => {}
+            }
+            next += 1;
+        }
+        self.raise_gathered();
     }
 
     /// The last stage: followers if they have not been placed, then handlers, history and the update.
@@ -156,33 +165,43 @@ impl Scene {
 
     fn place_disturbed_followers(&mut self) {
         let mut decay = Decay::over(self.state.clock.dt);
-        self.for_each_follower(|scene, slot| {
-            let hierarchy = &mut scene.hierarchy;
-            let mut disturbed = hierarchy.has_moved(slot) || scene.scratch.relinked.contains(slot);
-            scene.state.tables.targets(slot, |target| {
-                disturbed |= hierarchy
-                    .slot(target)
-                    .is_some_and(|target| hierarchy.has_moved(target));
-            });
-            if !disturbed {
-                return;
+        for index in 0..self.prepare_followers() {
+            let Some(slot) = self
+                .follower_at(index)
+                .filter(|&slot| self.is_disturbed(slot))
+            else {
+                continue;
+            };
+            if self.state.tables.carriages.contains(slot) {
+                self.place_car(slot, true);
+                continue;
             }
-            if scene.state.tables.carriages.contains(slot) {
-                return scene.place_car(slot, true);
-            }
-            let undone = scene.undo_pursuit(slot);
-            scene.fly(slot, 0.0);
+            let undone = self.undo_pursuit(slot);
+            self.fly(slot, 0.0);
             match undone {
-                true => scene.pursue(slot, &mut decay),
-                false => scene.pursue(slot, &mut Decay::over(0.0)),
+                true => self.pursue(slot, &mut decay),
+                false => self.pursue(slot, &mut Decay::over(0.0)),
             }
-        });
+        }
+        self.raise_gathered();
         self.scratch.relinked.clear();
     }
 
-    /// Visits the followers that have a pose, each after whatever it reads.
-    #[inline]
-    fn for_each_follower(&mut self, mut place: impl FnMut(&mut Self, Slot)) {
+    fn is_disturbed(&mut self, follower: Slot) -> bool {
+        let hierarchy = &mut self.hierarchy;
+        let mut disturbed =
+            hierarchy.has_moved(follower) || self.scratch.relinked.contains(follower);
+        self.state.tables.targets(follower, |target| {
+            disturbed |= hierarchy
+                .slot(target)
+                .is_some_and(|target| hierarchy.has_moved(target));
+        });
+        disturbed
+    }
+
+    /// Returns how many entries of the order to visit. A follower that is moved past them
+    /// meanwhile has had its turn.
+    fn prepare_followers(&mut self) -> usize {
         self.hold_lost_targets();
         self.bind_follower_sockets();
         self.order.prepare(&self.hierarchy, &self.state.tables);
@@ -190,14 +209,14 @@ impl Scene {
         if !self.order.entries().is_empty() {
             self.update();
         }
-        // A follower that is moved to the end meanwhile has had its turn.
-        for index in 0..self.order.entries().len() {
-            let slot = self.order.entries()[index];
-            if slot != NONE && self.hierarchy.has_pose(slot) {
-                place(self, slot);
-            }
-        }
-        self.raise_gathered();
+        self.order.entries().len()
+    }
+
+    /// The follower at this entry of the order, if it is still there and has a pose.
+    #[inline]
+    fn follower_at(&self, index: usize) -> Option<Slot> {
+        let slot = *self.order.entries().get(index)?;
+        (slot != NONE && self.hierarchy.has_pose(slot)).then_some(slot)
     }
 
     fn bind_follower_sockets(&mut self) {

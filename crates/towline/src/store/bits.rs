@@ -50,7 +50,7 @@ impl Bits {
     }
 
     /// Whether the slot is new to the set.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn insert(&mut self, slot: Slot) -> bool {
         let (index, bit) = (slot as usize / 64, 1 << (slot % 64));
         let old = self.word(index);

@@ -70,6 +70,12 @@ impl<T> Table<T> {
         self.values.get_mut(row)
     }
 
+    /// The value that lies `rows` after the slot's, which a loop over the nodes probably reaches soon.
+    #[inline]
+    pub(crate) fn after(&self, slot: Slot, rows: usize) -> Option<&T> {
+        self.values.get(self.row(slot) + rows)
+    }
+
     /// Like `get`, for a handle that may be stale.
     #[inline]
     pub(crate) fn of(&self, node: NodeId) -> Option<&T> {
