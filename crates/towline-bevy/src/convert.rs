@@ -4,7 +4,7 @@ use bevy_math::{DMat3, DQuat, Quat, Vec3, Vec3A};
 use bevy_transform::components::Transform;
 use towline::Pose;
 
-#[inline]
+#[inline(always)]
 pub(crate) fn to_pose(transform: &Transform) -> Pose {
     Pose::new(
         transform.translation.as_dvec3(),
@@ -39,7 +39,7 @@ pub(crate) fn with_edits(mut pose: Pose, before: &Transform, after: &Transform) 
 }
 
 /// Copies to `onto` the channels that differ between `before` and `after`.
-#[inline]
+#[inline(always)]
 pub(crate) fn copy_edits(onto: &mut Transform, before: &Transform, after: &Transform) {
     if after.translation != before.translation {
         onto.translation = after.translation;
@@ -76,7 +76,7 @@ fn widen(rotation: Quat) -> DQuat {
 }
 
 /// The rotation in `matrix`, if it is one times `scale` to f32 rounding.
-#[inline]
+#[inline(always)]
 pub(crate) fn rotation_of(matrix: &DMat3, scale: Vec3) -> Option<Quat> {
     let inverse = Vec3A::from(scale).recip();
     let x = matrix.x_axis.as_vec3a() * inverse.x;

@@ -1,5 +1,6 @@
 //! Writes moved nodes to their `Transform`. Only what differs is written, so only that is marked changed.
 
+use bevy_ecs::change_detection::Tick;
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemChangeTick;
@@ -19,7 +20,7 @@ pub(crate) fn transforms(world: &mut World) -> Result {
 // A change is listed only once, so a disabled entity must get it too.
 fn place_all(
     mut towline: ResMut<Towline>,
-    mut transforms: Query<&mut Transform, Allow<Disabled>>,
+    mut transforms: Query<&'static mut Transform, Allow<Disabled>>,
     mut locals: Query<&mut LocalTransform, Allow<Disabled>>,
     reframed: Query<Entity, (With<AttachedTo>, With<ChildOf>)>,
     ticks: SystemChangeTick,
@@ -29,17 +30,11 @@ fn place_all(
     // These are written relative to a parent that the scene does not see as theirs.
     others.extend(reframed.iter().filter_map(|entity| towline.node(entity)));
 
-    let (now, last_read) = (ticks.this_run(), towline.last_read);
-    let mut hid_an_edit = false;
-    let mut show = |slot: &mut Slot, shown: Transform| {
-        if shown != slot.seen
-            && let Ok(mut transform) = transforms.get_mut(slot.entity)
-        {
-            // Channel by channel, to spare an edit that has not been read yet.
-            hid_an_edit |= transform.last_changed().is_newer_than(last_read, now);
-            copy_edits(&mut transform, &slot.seen, &shown);
-            slot.seen = shown;
-        }
+    let mut output = Output {
+        transforms: transforms.reborrow(),
+        now: ticks.this_run(),
+        last_read: towline.last_read,
+        hid_an_edit: false,
     };
 
     // A handler can move any node.
@@ -48,45 +43,78 @@ fn place_all(
         let Some(slot) = towline.table.slot_mut(change.node()) else {
             continue;
         };
-        if slot.driven || all_driven {
-            if let Some(shown) = place(&towline.scene, slot, &mut locals, Some(change)) {
-                show(slot, shown);
-            }
-        } else if slot.attached
-            && slot.frame.is_none()
-            && let Some(shown) = in_the_world(&towline.scene, slot, change)
-        {
-            show(slot, shown);
+        let is_driven = slot.driven || all_driven;
+        if is_driven {
+            write_local(&towline.scene, slot, &mut locals);
+        }
+        let is_in_world = slot.attached && slot.frame.is_none();
+        if is_in_world && let Some(shown) = moved_or_turned(&towline.scene, slot, change) {
+            output.show(slot, shown);
+        } else if is_in_world || is_driven {
+            output.show_afresh(&towline.scene, slot);
         }
     }
     for node in others {
-        if let Some(slot) = towline.table.slot_mut(node)
-            && let Some(shown) = place(&towline.scene, slot, &mut locals, None)
-        {
-            show(slot, shown);
+        if let Some(slot) = towline.table.slot_mut(node) {
+            write_local(&towline.scene, slot, &mut locals);
+            output.show_afresh(&towline.scene, slot);
         }
     }
-    towline.last_write = (!hid_an_edit).then_some(now);
+    towline.last_write = (!output.hid_an_edit).then_some(output.now);
 }
 
-/// Brings the `LocalTransform` up to date, and returns what the `Transform` should be.
-fn place(
+/// The transforms, and what writing them has come across.
+struct Output<'w, 's> {
+    transforms: Query<'w, 's, &'static mut Transform, Allow<Disabled>>,
+    now: Tick,
+    last_read: Tick,
+    hid_an_edit: bool,
+}
+
+impl Output<'_, '_> {
+    #[inline(always)]
+    fn show(&mut self, slot: &mut Slot, shown: Transform) {
+        if shown != slot.seen
+            && let Ok(mut transform) = self.transforms.get_mut(slot.entity)
+        {
+            // Channel by channel, to spare an edit that has not been read yet.
+            self.hid_an_edit |= transform
+                .last_changed()
+                .is_newer_than(self.last_read, self.now);
+            copy_edits(&mut transform, &slot.seen, &shown);
+            slot.seen = shown;
+        }
+    }
+
+    #[inline(never)]
+    fn show_afresh(&mut self, scene: &Scene, slot: &mut Slot) {
+        if let Some(shown) = transform_of(scene, slot) {
+            self.show(slot, shown);
+        }
+    }
+}
+
+fn write_local(
     scene: &Scene,
     slot: &Slot,
     locals: &mut Query<&mut LocalTransform, Allow<Disabled>>,
-    change: Option<Change>,
-) -> Option<Transform> {
-    let local = scene.local(slot.node)?;
-    if !slot.attached {
-        return Some(round_trip(&local, &slot.seen));
-    }
-    if let Ok(mut component) = locals.get_mut(slot.entity) {
+) {
+    if slot.attached
+        && let Some(local) = scene.local(slot.node)
+        && let Ok(mut component) = locals.get_mut(slot.entity)
+    {
         let current = round_trip(&local, &component);
         component.set_if_neq(LocalTransform(current));
     }
-    let pose = match (slot.frame, change) {
-        (None, Some(change)) => return in_the_world(scene, slot, change),
-        (Some(frame), _) if scene.local(frame).is_some() => {
+}
+
+/// What the entity's `Transform` should be.
+fn transform_of(scene: &Scene, slot: &Slot) -> Option<Transform> {
+    if !slot.attached {
+        return Some(round_trip(&scene.local(slot.node)?, &slot.seen));
+    }
+    let pose = match slot.frame {
+        Some(frame) if scene.local(frame).is_some() => {
             Pose::fit(scene.relative_matrix(slot.node, frame)?).pose()
         }
         _ => scene.world_pose(slot.node)?,
@@ -94,27 +122,20 @@ fn place(
     Some(to_transform(&pose))
 }
 
-/// The node's world pose. Decomposing a matrix is the dear part, so it works out only what changed.
+/// The node's world pose, if its scale is as it was. That spares decomposing the matrix.
 #[inline(always)]
-fn in_the_world(scene: &Scene, slot: &Slot, change: Change) -> Option<Transform> {
-    if !change.scale() {
-        let matrix = scene.world_matrix(slot.node)?;
-        let rotation = match change.rotation() {
-            true => rotation_of(&matrix.matrix3, slot.seen.scale),
-            false => Some(slot.seen.rotation),
-        };
-        if let Some(rotation) = rotation {
-            return Some(Transform {
-                translation: matrix.translation.as_vec3(),
-                rotation,
-                scale: slot.seen.scale,
-            });
-        }
+fn moved_or_turned(scene: &Scene, slot: &Slot, change: Change) -> Option<Transform> {
+    if change.scale() {
+        return None;
     }
-    fitted(scene, slot)
-}
-
-#[inline(never)]
-fn fitted(scene: &Scene, slot: &Slot) -> Option<Transform> {
-    Some(to_transform(&scene.world_pose(slot.node)?))
+    let matrix = scene.world_matrix(slot.node)?;
+    let rotation = match change.rotation() {
+        true => rotation_of(&matrix.matrix3, slot.seen.scale)?,
+        false => slot.seen.rotation,
+    };
+    Some(Transform {
+        translation: matrix.translation.as_vec3(),
+        rotation,
+        scale: slot.seen.scale,
+    })
 }
