@@ -60,7 +60,11 @@ impl Hierarchy {
         for slot in poses.iter().map(|(node, _)| node.index() as usize) {
             prefetch(self.nodes.metas.as_ptr().wrapping_add(slot));
             prefetch(self.nodes.locals.as_ptr().wrapping_add(slot));
-            prefetch(self.nodes.spatial.kin.as_ptr().wrapping_add(slot));
+            prefetch(self.nodes.frames.as_ptr().wrapping_add(slot));
+            match self.nodes.runs.is_empty() {
+                true => prefetch(self.nodes.spatial.kin.as_ptr().wrapping_add(slot)),
+                false => prefetch(self.nodes.runs.address(slot)),
+            }
         }
     }
 

@@ -14,6 +14,7 @@ mod nodes;
 mod placing;
 mod propagate;
 mod restore;
+mod runs;
 #[cfg(feature = "serde")]
 mod saved;
 mod schedule;
@@ -38,6 +39,7 @@ use crate::{NodeId, Pose};
 use changes::{ChangeLog, Channels};
 use column::WorldColumn;
 use nodes::{Frame, HAS_MATRIX, Inherited, Meta, NO_POSE, UNBOUND};
+use runs::Subtrees;
 use schedule::Schedule;
 
 /// Which of the two hierarchies.
@@ -60,10 +62,11 @@ pub(crate) struct Hierarchy {
     pub(crate) kernel: Kernel,
     /// Zero means as many as the pool has.
     pub(crate) threads: usize,
+    subtrees: Subtrees,
     queue: VecDeque<Slot>,
     stack: Vec<Slot>,
     outcomes: Vec<(u64, u64)>,
-    /// How many nodes the last update composed for each that was written.
+    /// How many nodes the last update had to find for each that was written.
     fan_out: usize,
 }
 
@@ -127,6 +130,7 @@ impl Hierarchy {
         prefetch(nodes.spatial.kin.as_ptr().wrapping_add(slot));
         prefetch(nodes.owners.kin.as_ptr().wrapping_add(slot));
         prefetch(nodes.frames.as_ptr().wrapping_add(slot));
+        prefetch(nodes.runs.address(slot));
     }
 
     #[inline]
@@ -251,7 +255,7 @@ impl Hierarchy {
         if nodes.spatial.parent(slot).is_some()
             || nodes.metas[slot as usize].flags & HAS_MATRIX != 0
         {
-            nodes.spatial.set(slot, None);
+            nodes.relink(slot, None);
             nodes.frames[slot as usize] = Frame::ROOT;
         }
         nodes.owners.set(slot, None);
@@ -311,7 +315,7 @@ impl Hierarchy {
         if self.parent(slot) == parent && self.is_unbound(slot) == unbound {
             return;
         }
-        self.nodes.spatial.set(slot, parent);
+        self.nodes.relink(slot, parent);
         self.set_flag(slot, UNBOUND, unbound);
         self.reframe(slot);
     }

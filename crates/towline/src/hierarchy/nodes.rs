@@ -2,6 +2,7 @@ use glam::DMat3;
 
 use super::changes::Channels;
 use super::links::{Kin, Links, some};
+use super::runs::Runs;
 use crate::id::VACANT;
 use crate::math::{Matrix, Mirror};
 use crate::store::{Bits, NONE, Slot, Table, reusing_clone};
@@ -88,6 +89,7 @@ reusing_clone! {
         pub(super) locals: Vec<Pose>,
         pub(super) matrices: Table<LocalMatrix>,
         pub(super) spatial: Links,
+        pub(super) runs: Runs,
         pub(super) owners: Links,
         pub(super) free: Bits,
         /// Slots that have used all their generations. They stay empty, so that no handle comes back.
@@ -107,6 +109,14 @@ impl Nodes {
     #[inline]
     pub(super) fn frame(&self, slot: Slot) -> Frame {
         self.frames[slot as usize]
+    }
+
+    /// Changes the link to the parent. The caller has ruled out a cycle.
+    #[inline]
+    pub(super) fn relink(&mut self, slot: Slot, parent: Option<Slot>) {
+        self.runs.end_at(self.spatial.parent(slot), &self.spatial);
+        self.runs.end_at(parent, &self.spatial);
+        self.spatial.set(slot, parent);
     }
 
     #[inline]
@@ -167,6 +177,6 @@ impl Nodes {
     pub(crate) fn size_in_bytes(&self) -> usize {
         let node =
             size_of::<Meta>() + size_of::<Frame>() + size_of::<Pose>() + 2 * size_of::<Kin>();
-        self.metas.len() * node + self.matrices.size_in_bytes()
+        self.metas.len() * node + self.runs.size_in_bytes() + self.matrices.size_in_bytes()
     }
 }

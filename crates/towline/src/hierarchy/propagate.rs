@@ -4,8 +4,9 @@
 use std::borrow::Cow;
 use std::collections::VecDeque;
 
-use super::kernel::{Batch, Composer, Worlds};
+use super::kernel::{self, Batch, Composer, Worlds};
 use super::nodes::Frame;
+use super::runs::drain_skipping;
 use super::{Hierarchy, prefetch};
 use crate::store::{Bits, NONE, Slot};
 
@@ -18,6 +19,9 @@ const READY_SWEEP_SHARE: usize = 28;
 /// An update expects each write to move as many nodes as in the last, up to this many. The cap
 /// keeps a wrong guess in proportion to the writes.
 const MOST_FAN_OUT: usize = 16;
+
+/// A node that is composed apart from its neighbours takes about this many times as long.
+const SPARSE_COST: usize = 4;
 
 /// In a scene this small, building the sweep's schedule never pays.
 const SWEEP_LEAST: usize = 256;
@@ -54,48 +58,61 @@ impl Hierarchy {
         let expected = written * self.fan_out.clamp(1, MOST_FAN_OUT) + self.stale.len();
         let few = expected <= many
             && !(self.len() > SWEEP_LEAST && self.schedule.covers_all(&self.written));
-        let composed = if few && self.spread(many) {
-            self.collect()
-        } else {
-            self.stale.absorb(&mut self.written);
-            self.sweep()
+        let found = few.then(|| self.spread(many)).flatten();
+        let found = match found {
+            Some(found) => {
+                self.collect();
+                found
+            }
+            None => {
+                self.stale.absorb(&mut self.written);
+                self.sweep()
+            }
         };
-        self.fan_out = composed / written.max(1);
+        self.fan_out = found / written.max(1);
     }
 
-    /// Marks the written nodes and all below them as stale. It gives up, and returns false, once
-    /// more than `limit` are; only a sweep can finish from there.
-    pub(super) fn spread(&mut self, limit: usize) -> bool {
-        let (kin, queue) = (&self.nodes.spatial.kin, &mut self.queue);
+    /// Marks the written nodes and all below them as stale, and counts those that it finds by their
+    /// links. It gives up once they are more than `limit`; only a sweep can finish from there.
+    pub(super) fn spread(&mut self, limit: usize) -> Option<usize> {
+        let (kin, runs) = (&self.nodes.spatial.kin, &self.nodes.runs);
+        let (stale, queue) = (&mut self.stale, &mut self.queue);
         let enqueue = |queue: &mut VecDeque<Slot>, slot: Slot| {
             if slot != NONE {
                 prefetch(kin.as_ptr().wrapping_add(slot as usize));
                 queue.push_back(slot);
             }
         };
-        while let Some((index, word)) = self.written.pop_word() {
-            for slot in Bits::slots(index, self.stale.insert_word(index, word)) {
-                enqueue(queue, kin[slot as usize].first_child);
+        // Returns the slot after those that it has dealt with.
+        let mut mark = |queue: &mut VecDeque<Slot>, slot: Slot| {
+            if stale.insert(slot) {
+                match runs.of(slot) {
+                    Some(run) if run.len() == 1 => {}
+                    Some(run) => {
+                        stale.insert_run(run.clone());
+                        return run.end;
+                    }
+                    None => enqueue(queue, kin[slot as usize].first_child),
+                }
             }
-        }
+            slot + 1
+        };
+        drain_skipping(&mut self.written, |slot| mark(queue, slot));
         // Taking turns among the sibling lists lets their cache misses overlap.
+        let mut found = 0;
         while let Some(slot) = queue.pop_front() {
-            let links = kin[slot as usize];
-            enqueue(queue, links.next_sibling);
-            if self.stale.insert(slot) {
-                enqueue(queue, links.first_child);
-            }
-            if self.stale.len() > limit {
+            enqueue(queue, kin[slot as usize].next_sibling);
+            mark(queue, slot);
+            found += 1;
+            if found > limit {
                 queue.clear();
-                return false;
+                return None;
             }
         }
-        true
+        Some(found)
     }
 
-    /// Returns how many nodes it composed.
-    fn collect(&mut self) -> usize {
-        let count = self.stale.len();
+    fn collect(&mut self) {
         self.changes.recent.add_all(&self.stale);
         if self.nodes.inherits {
             let mut order = Vec::with_capacity(self.stale.len());
@@ -109,28 +126,36 @@ impl Hierarchy {
                 .into_iter()
                 .for_each(|slot| self.nodes.store_inherited(slot));
         }
-        let mut batch = Batch::new(
-            Composer {
-                kernel: self.kernel,
-                nodes: &self.nodes,
-                scattered: true,
-            },
-            Worlds::new(&mut self.worlds),
-        );
-        drain_parents_first(
-            &mut self.stale,
-            &self.nodes.frames,
-            &mut self.stack,
-            |slot| batch.push_if(slot, true),
-        );
-        batch.flush();
-        count
+        let composer = Composer {
+            kernel: self.kernel,
+            nodes: &self.nodes,
+            scattered: true,
+        };
+        // Nothing is written just now, so that set is free to hold the nodes above the subtrees.
+        let (subtrees, above) = (&mut self.subtrees, &mut self.written);
+        subtrees.gather(&self.nodes.runs, &mut self.stale, above);
+        if !above.is_empty() {
+            let mut batch = Batch::new(composer, Worlds::new(&mut self.worlds));
+            drain_parents_first(above, &self.nodes.frames, &mut self.stack, |slot| {
+                batch.push_if(slot, true)
+            });
+            batch.flush();
+        }
+        let threads = kernel::thread_count(self.threads, subtrees.nodes() * SPARSE_COST);
+        kernel::for_each_share(subtrees, threads, &mut self.worlds, |runs, worlds| {
+            let mut batch = Batch::new(composer, worlds);
+            runs.iter()
+                .cloned()
+                .flatten()
+                .for_each(|slot| batch.push_if(slot, true));
+            batch.flush();
+        });
     }
 
     /// Returns how many nodes it composed.
     fn sweep(&mut self) -> usize {
         self.schedule
-            .prepare(&self.nodes, self.threads, &mut self.stack);
+            .prepare(&mut self.nodes, self.threads, &mut self.stack);
         let Self {
             schedule,
             nodes,

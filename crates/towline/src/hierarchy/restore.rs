@@ -57,6 +57,7 @@ impl Hierarchy {
         now.frames.clone_from(&then.frames);
         now.matrices.clone_from(&then.matrices);
         now.spatial.clone_from(&then.spatial);
+        now.runs.clone_from(&then.runs);
         now.owners.clone_from(&then.owners);
         now.free.clone_from(&then.free);
         now.retired.clone_from(&then.retired);

@@ -78,7 +78,7 @@ impl Schedule {
             .copied()
     }
 
-    pub(super) fn prepare(&mut self, nodes: &Nodes, threads: usize, stack: &mut Vec<Slot>) {
+    pub(super) fn prepare(&mut self, nodes: &mut Nodes, threads: usize, stack: &mut Vec<Slot>) {
         self.threads = kernel::thread_count(threads, nodes.alive);
         let lanes = match self.threads > 1 && !self.scattered {
             true => (self.threads * LANES_A_THREAD).min(MOST_LANES),
@@ -87,6 +87,10 @@ impl Schedule {
         if !self.valid || lanes != self.lanes.len() {
             self.lanes.resize_with(lanes, Vec::new);
             self.build(nodes, stack);
+            match self.scattered {
+                true => nodes.runs.clear(),
+                false => nodes.runs.find_all(&nodes.spatial, stack),
+            }
         }
     }
 

@@ -1,3 +1,5 @@
+use std::ops::Range;
+
 use super::{Slot, reusing_clone};
 
 reusing_clone! {
@@ -72,6 +74,14 @@ impl Bits {
             self.len += new.count_ones() as usize;
         }
         new
+    }
+
+    #[inline]
+    pub(crate) fn insert_run(&mut self, run: Range<Slot>) {
+        for index in run.start / 64..run.end.div_ceil(64) {
+            let from = |slot: Slot| u64::MAX.unbounded_shl(slot.saturating_sub(index * 64));
+            self.insert_word(index as usize, from(run.start) & !from(run.end));
+        }
     }
 
     #[inline]

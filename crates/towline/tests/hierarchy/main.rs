@@ -5,6 +5,7 @@
 mod attaching;
 mod changes;
 mod deep;
+mod depth_first;
 mod kernels;
 mod naive;
 mod poses;

@@ -32,7 +32,14 @@ impl Run {
 
     fn spawn(&mut self) {
         let pose = random_pose(&mut self.rng);
-        let parent = (!self.naive.0.is_empty() && self.rng.u8(..4) > 0).then(|| self.any());
+        // Mostly depth first, which makes the subtrees that fill a run of slots.
+        let last = self.naive.0.keys().next_back().copied();
+        let mut lineage = std::iter::successors(last, |node| self.naive.0[node].parent);
+        let parent = match self.rng.u8(..8) {
+            0 if last.is_some() => Some(self.any()),
+            1 => None,
+            _ => lineage.nth(self.rng.usize(..3)),
+        };
         let local = Some(affine(pose)).filter(|_| parent.is_some() || self.rng.u8(..4) > 0);
         let id = match (parent, local) {
             (Some(parent), _) => self.scene.spawn_child(parent, pose),

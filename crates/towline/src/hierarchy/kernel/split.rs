@@ -2,9 +2,11 @@
 #![allow(unsafe_code)]
 
 use std::marker::PhantomData;
+use std::ops::Range;
 use std::sync::Mutex;
 
 use crate::hierarchy::column::WorldColumn;
+use crate::hierarchy::runs::Subtrees;
 use crate::hierarchy::schedule::Schedule;
 use crate::math::Matrix;
 use crate::store::Slot;
@@ -31,7 +33,7 @@ impl<'a> Worlds<'a> {
         }
     }
 
-    /// Another view of the same matrices, for `for_each_lane` alone.
+    /// Another view of the same matrices. The two callers below say why theirs never clash.
     fn again(&self) -> Self {
         Self { ..*self }
     }
@@ -53,14 +55,14 @@ impl<'a> Worlds<'a> {
 
     #[inline]
     pub(super) fn get(&self, slot: Slot) -> Option<&Matrix> {
-        // SAFETY: the slot is in bounds, and no other view writes it: see `for_each_lane`.
+        // SAFETY: the slot is in bounds, and no other view writes it: see `again`.
         ((slot as usize) < self.len).then(|| unsafe { &*self.start.add(slot as usize) })
     }
 
     #[inline]
     pub(super) fn get_mut(&mut self, slot: Slot) -> &mut Matrix {
         assert!((slot as usize) < self.len);
-        // SAFETY: the slot is in bounds, and no other view uses it: see `for_each_lane`.
+        // SAFETY: the slot is in bounds, and no other view uses it: see `again`.
         unsafe { &mut *self.start.add(slot as usize) }
     }
 }
@@ -119,4 +121,19 @@ pub(in crate::hierarchy) fn for_each_lane(
         lanes.map(move |lane| (lane, all.again())),
         |(lane, view)| compose(lane, view),
     );
+}
+
+/// Runs `compose` on each share of the subtrees, at the same time if there are threads.
+///
+/// `compose` may write the matrices of its subtrees and read those of their tops' parents. The
+/// views then never clash, because no subtree holds a node, or the parent of a node, of another.
+pub(in crate::hierarchy) fn for_each_share(
+    subtrees: &Subtrees,
+    threads: usize,
+    worlds: &mut WorldColumn,
+    compose: impl Fn(&[Range<Slot>], Worlds<'_>) + Sync,
+) {
+    let all = Worlds::new(worlds);
+    let shares = subtrees.shares().map(move |runs| (runs, all.again()));
+    at_once(threads, shares, |(runs, view)| compose(runs, view));
 }

@@ -1,0 +1,139 @@
+//! Subtrees that fill a run of slots, as those spawned depth first do. An update can mark and
+//! compose one without following a link, and on any thread.
+
+use std::ops::Range;
+
+use super::Links;
+use crate::store::{Bits, Slot, reusing_clone};
+
+reusing_clone! {
+    /// For each slot, how many slots its subtree fills from there on, parents first; or zero if it
+    /// does not, or that is not known. Every node below one with a run has a run.
+    #[derive(Debug, Default)]
+    pub(super) struct Runs {
+        lengths: Vec<u16>,
+    }
+}
+
+impl Runs {
+    #[inline]
+    pub(super) fn of(&self, slot: Slot) -> Option<Range<Slot>> {
+        let length = *self.lengths.get(slot as usize)?;
+        (length > 0).then(|| slot..slot + Slot::from(length))
+    }
+
+    /// For prefetching only: it may lie past the end.
+    #[inline]
+    pub(super) fn address(&self, slot: usize) -> *const u16 {
+        self.lengths.as_ptr().wrapping_add(slot)
+    }
+
+    pub(super) fn size_in_bytes(&self) -> usize {
+        size_of_val(&*self.lengths)
+    }
+
+    #[inline]
+    pub(super) fn is_empty(&self) -> bool {
+        self.lengths.is_empty()
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.lengths.clear();
+    }
+
+    /// `parent` gains or loses a child. Each run ends only once, so on average this costs O(1).
+    #[inline]
+    pub(super) fn end_at(&mut self, mut parent: Option<Slot>, links: &Links) {
+        while let Some(slot) = parent.filter(|&slot| self.of(slot).is_some()) {
+            self.lengths[slot as usize] = 0;
+            parent = links.parent(slot);
+        }
+    }
+
+    pub(super) fn find_all(&mut self, links: &Links, open: &mut Vec<Slot>) {
+        let slots = links.kin.len();
+        self.lengths.clear();
+        self.lengths.reserve_exact(slots);
+        self.lengths.resize(slots, 1);
+        // `open` holds the ancestors whose runs reach the slot.
+        for slot in 0..=slots as Slot {
+            let parent = (slot < slots as Slot).then(|| links.parent(slot)).flatten();
+            while let Some(top) = open.pop_if(|top| Some(*top) != parent) {
+                let length = &mut self.lengths[top as usize];
+                if *length != 0 {
+                    *length = u16::try_from(slot - top).unwrap_or(0);
+                }
+            }
+            if open.is_empty() {
+                self.end_at(parent, links);
+            }
+            open.push(slot);
+        }
+        open.clear();
+    }
+}
+
+/// Empties `set` into `visit` in ascending order. Each visit returns the slot at which to go on.
+#[inline(always)]
+pub(super) fn drain_skipping(set: &mut Bits, mut visit: impl FnMut(Slot) -> Slot) {
+    let mut next: Slot = 0;
+    while let Some((index, mut word)) = set.pop_word() {
+        let first = index as Slot * 64;
+        loop {
+            word &= u64::MAX.unbounded_shl(next.saturating_sub(first));
+            if word == 0 {
+                break;
+            }
+            next = visit(first + word.trailing_zeros());
+        }
+    }
+}
+
+/// Whole subtrees that share no node, so none holds the parent of another's top.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Subtrees {
+    runs: Vec<Range<Slot>>,
+    nodes: usize,
+}
+
+impl Subtrees {
+    /// About how many nodes a thread takes at a time.
+    const SHARE: usize = 512;
+
+    /// Empties `set`: members that have a run become these subtrees, and the others go to
+    /// `rest`, which must be empty.
+    pub(super) fn gather(&mut self, runs: &Runs, set: &mut Bits, rest: &mut Bits) {
+        self.runs.clear();
+        self.nodes = 0;
+        if runs.is_empty() {
+            return std::mem::swap(set, rest);
+        }
+        drain_skipping(set, |slot| {
+            let Some(run) = runs.of(slot) else {
+                rest.insert(slot);
+                return slot + 1;
+            };
+            self.nodes += run.len();
+            self.runs.push(run.clone());
+            run.end
+        });
+    }
+
+    pub(super) fn nodes(&self) -> usize {
+        self.nodes
+    }
+
+    /// The subtrees in groups.
+    pub(super) fn shares(&self) -> impl Iterator<Item = &[Range<Slot>]> {
+        let mut left = &self.runs[..];
+        std::iter::from_fn(move || {
+            let mut nodes = 0;
+            let last = left.iter().position(|run| {
+                nodes += run.len();
+                nodes >= Self::SHARE
+            });
+            let share = left.split_off(..last.map_or(left.len(), |last| last + 1))?;
+            (!share.is_empty()).then_some(share)
+        })
+    }
+}
