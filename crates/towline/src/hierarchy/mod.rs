@@ -66,7 +66,7 @@ pub(crate) struct Hierarchy {
     queue: VecDeque<Slot>,
     stack: Vec<Slot>,
     outcomes: Vec<(u64, u64)>,
-    /// How many nodes the last update had to find for each that was written.
+    /// A guess at how many nodes an update must find by their links, for each that is written.
     fan_out: usize,
 }
 

@@ -10,13 +10,13 @@ use super::runs::drain_skipping;
 use super::{Hierarchy, prefetch};
 use crate::store::{Bits, NONE, Slot};
 
-/// An update sweeps once more than one node in this many is stale.
+/// An update sweeps rather than find more than one node in this many by its links.
 const SWEEP_SHARE: usize = 6;
 
 /// The same, when the sweep's schedule is ready.
 const READY_SWEEP_SHARE: usize = 28;
 
-/// An update expects each write to move as many nodes as in the last, up to this many. The cap
+/// An update expects each write to lead to as many nodes as in the last, up to this many. The cap
 /// keeps a wrong guess in proportion to the writes.
 const MOST_FAN_OUT: usize = 16;
 
@@ -58,18 +58,18 @@ impl Hierarchy {
         let expected = written * self.fan_out.clamp(1, MOST_FAN_OUT) + self.stale.len();
         let few = expected <= many
             && !(self.len() > SWEEP_LEAST && self.schedule.covers_all(&self.written));
-        let found = few.then(|| self.spread(many)).flatten();
-        let found = match found {
-            Some(found) => {
-                self.collect();
-                found
-            }
-            None => {
-                self.stale.absorb(&mut self.written);
-                self.sweep()
-            }
+        if few && let Some(found) = self.spread(many) {
+            self.fan_out = found / written.max(1);
+            return self.collect();
+        }
+        // A sweep cannot tell what marking would have cost, so the guess sinks until it is tried again.
+        self.fan_out = if few {
+            MOST_FAN_OUT
+        } else {
+            self.fan_out.min(MOST_FAN_OUT).saturating_sub(1)
         };
-        self.fan_out = found / written.max(1);
+        self.stale.absorb(&mut self.written);
+        self.sweep();
     }
 
     /// Marks the written nodes and all below them as stale, and counts those that it finds by their
@@ -152,8 +152,7 @@ impl Hierarchy {
         });
     }
 
-    /// Returns how many nodes it composed.
-    fn sweep(&mut self) -> usize {
+    fn sweep(&mut self) {
         self.schedule
             .prepare(&mut self.nodes, self.threads, &mut self.stack);
         let Self {
@@ -164,22 +163,20 @@ impl Hierarchy {
             changes,
             ..
         } = self;
-        let count = if schedule.covers_all(stale) {
+        if schedule.covers_all(stale) {
             stale.clear();
             schedule.run_all(self.kernel, nodes, worlds);
             nodes.fill(&mut changes.recent);
-            nodes.alive
         } else {
             schedule.load(stale);
             schedule.run_marked(self.kernel, nodes, worlds);
-            schedule.unload(&mut changes.recent)
-        };
+            schedule.unload(&mut changes.recent);
+        }
         if self.nodes.inherits {
             self.schedule
                 .slots()
                 .for_each(|slot| self.nodes.store_inherited(slot));
         }
-        count
     }
 }
 

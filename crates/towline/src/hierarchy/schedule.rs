@@ -182,9 +182,8 @@ impl Schedule {
         }
     }
 
-    /// Moves the marks into `swept`, and counts them.
-    pub(super) fn unload(&mut self, swept: &mut Bits) -> usize {
-        let mut count = 0;
+    /// Moves the marks into `swept`.
+    pub(super) fn unload(&mut self, swept: &mut Bits) {
         for (index, marks) in self.marks.as_chunks_mut::<64>().0.iter_mut().enumerate() {
             let mut bits = [0; 8];
             for (group, bits) in marks.as_chunks_mut::<8>().0.iter_mut().zip(&mut bits) {
@@ -192,11 +191,8 @@ impl Schedule {
                 // The product gathers the low bit of each byte in the top byte.
                 *bits = (bytes.wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8;
             }
-            let word = u64::from_le_bytes(bits);
-            swept.insert_word(index, word);
-            count += word.count_ones() as usize;
+            swept.insert_word(index, u64::from_le_bytes(bits));
         }
-        count
     }
 
     /// Whether the set is known to hold every root, so that every node is stale.
