@@ -85,21 +85,18 @@ impl<'a> Reader<'a> {
         let mut foreign_keys = HashSet::new();
         for (key, json) in &entries {
             let inner = place.field(key);
-            let value = match shape.find(key) {
-                Some(field) if record.names(field.name) => None,
-                Some(field) => match self.field(*json, field, shape, &inner)? {
-                    Some(value) => Some(Ok((field, value))),
-                    None => Some(Err(json.raw)),
-                },
-                None => foreign_keys.insert(key).then(|| {
+            match shape.find(key) {
+                Some(field) if !record.names(field.name) => {
+                    let value = self.field(*json, field, shape, &inner)?;
+                    record.known.push((field, value));
+                }
+                None if foreign_keys.insert(key) => {
                     self.warn_once(shape, key, || unknown(*json, key, shape, place));
-                    Err(json.raw)
-                }),
-            };
-            match value {
-                Some(Ok(known)) => record.known.push(known),
-                Some(Err(raw)) => record.foreign.push((Box::from(&**key), raw.to_owned())),
-                None => return Err(inner.fault(*json, "a duplicate: this is given twice")),
+                    record
+                        .foreign
+                        .push((Box::from(&**key), json.raw.to_owned()));
+                }
+                _ => return Err(inner.fault(*json, "a duplicate: this is given twice")),
             }
         }
         check_together(&record, place.is_patch).map_err(|cause| place.fault(json, cause))?;
@@ -122,16 +119,15 @@ impl<'a> Reader<'a> {
         Ok(record)
     }
 
-    /// `None` for a colour that is not understood, which is kept as foreign data.
     fn field(
         &mut self,
         json: Json,
         field: &Field,
         shape: &Shape,
         place: &Place,
-    ) -> Result<Option<Value>, Fault> {
+    ) -> Result<Value, Fault> {
         if json.is_null() && field.absent != super::Absent::Required {
-            return Ok(Some(Value::Null));
+            return Ok(Value::Null);
         }
         if matches!(field.kind, Kind::Color) && color::parse(json).is_none() {
             let cause = format!(
@@ -139,9 +135,9 @@ impl<'a> Reader<'a> {
                 json.described()
             );
             self.warn_once(shape, field.name, || place.fault(json, cause));
-            return Ok(None);
+            return Ok(Value::Unread(json.raw.to_owned()));
         }
-        self.value(json, field.kind, place).map(Some)
+        self.value(json, field.kind, place)
     }
 
     fn value(&mut self, json: Json, kind: Kind, place: &Place) -> Result<Value, Fault> {

@@ -19,6 +19,8 @@ pub(crate) enum Value {
     Object(Box<Record>),
     Named(Vec<(Box<str>, Record)>),
     Command(Box<Cue>),
+    /// A colour that is not understood, as it was written. It may be another system's.
+    Unread(Box<RawValue>),
 }
 
 impl Value {
@@ -358,6 +360,7 @@ impl Serialize for Value {
             Self::Object(record) => record.serialize(serializer),
             Self::Named(entries) => serializer.collect_map(entries.iter().map(|(k, v)| (k, v))),
             Self::Command(cue) => cue.serialize(serializer),
+            Self::Unread(raw) => raw.serialize(serializer),
         }
     }
 }

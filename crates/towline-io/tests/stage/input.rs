@@ -86,6 +86,11 @@ fn a_bad_component_names_its_entity_field_and_cause() {
         ),
         (r#""Transform": {"x": 1, "X": 2}"#, "Transform.X", "twice"),
         (
+            r#""Renderable": {"color": "puce", "color": "red"}"#,
+            "Renderable.color",
+            "twice",
+        ),
+        (
             r#""Transform": {}, "Transform6DOF": {}"#,
             "Transform6DOF",
             "twice",

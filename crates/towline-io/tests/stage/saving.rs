@@ -253,3 +253,24 @@ fn saving_follows_a_link_and_keeps_the_permissions() {
     assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o640);
     assert_eq!(Stage::open(&file).unwrap().entities().count(), 1);
 }
+
+#[test]
+fn a_colour_that_is_not_understood_replaces_and_is_replaced_like_any_other() {
+    for (first, second, expected) in [
+        ("puce", "red", Some([255, 0, 0])),
+        ("red", "puce", None),
+        ("puce", "taupe", None),
+    ] {
+        let mut stage = load(&format!(
+            r#"{{"A": {{"components": {{"Renderable": {{"color": "{first}"}}}}}},
+                "$timeline": [{{"tick": 1, "op": "set", "node": "A",
+                                "components": {{"Renderable": {{"Color": "{second}"}}}}}}]}}"#
+        ));
+        advance(&mut stage, 2, 0.1);
+        let saved = String::from_utf8(stage.to_bytes().unwrap()).unwrap();
+        let resumed = load(&saved);
+        let color = resumed.entity("A").unwrap().renderable().unwrap().color();
+        assert_eq!(color, expected, "{first}, then {second}");
+        assert!(expected.is_some() || saved.contains(second));
+    }
+}
