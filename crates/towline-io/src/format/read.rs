@@ -101,7 +101,7 @@ impl<'a> Reader<'a> {
         }
         check_together(&record, place.is_patch).map_err(|cause| place.fault(json, cause))?;
         if std::ptr::eq(shape, &COMPONENTS) && record.names("Surface") {
-            self.mentions.has_surface(place.subject);
+            self.mentions.has_surface(place.subject());
         }
         if std::ptr::eq(shape, &TARGET)
             && record.get("surface").is_some()
@@ -162,7 +162,7 @@ impl<'a> Reader<'a> {
             Kind::PathName(severity) => {
                 let path = place.string(json, "a path's name")?;
                 let need = Need::Path {
-                    entity: place.subject.to_owned(),
+                    entity: place.subject().to_owned(),
                     path: path.to_string(),
                 };
                 self.mentions.need(need, severity, || place.located(json));
@@ -207,7 +207,7 @@ impl<'a> Reader<'a> {
                 let cause = format!("{} is active too, and only one path can be", quoted(other));
                 return Err(place.fault(*json, cause));
             }
-            self.mentions.has_path(place.subject, name);
+            self.mentions.has_path(place.subject(), name);
             paths.push((Box::from(&**name), path));
         }
         Ok(paths)
@@ -252,8 +252,8 @@ impl<'a> Reader<'a> {
         let node = match node {
             Some(node) if op == Op::Spawn => scalars::new_name(node, &place.field("node"))?,
             Some(node) => self.entity(node, Severity::Error, &place.field("node"))?,
-            None if is_timed => return Err(lacks("node")),
-            None => place.subject.into(),
+            None if !place.has_subject() => return Err(lacks("node")),
+            None => place.subject().into(),
         };
         if op == Op::Spawn {
             self.mentions.spawned.push(node.clone());

@@ -274,3 +274,13 @@ fn a_colour_that_is_not_understood_replaces_and_is_replaced_like_any_other() {
         assert!(expected.is_some() || saved.contains(second));
     }
 }
+
+#[test]
+fn a_saved_callback_that_names_no_node_is_refused() {
+    let mut state = saved_trader();
+    state["$state"]["callbacks"] = json!([{"event": "attached", "do": {"op": "despawn"}}]);
+    assert_mentions(
+        &error_of(state.to_string()),
+        &["$state.callbacks[0].do", "\"node\" is missing"],
+    );
+}

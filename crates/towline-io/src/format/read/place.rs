@@ -11,7 +11,7 @@ use crate::text::{quoted, same_word, shortened};
 pub(in crate::format) struct Place<'a> {
     step: Step<'a>,
     /// The entity that the value is about.
-    pub(super) subject: &'a str,
+    subject: Option<&'a str>,
     /// Whether required fields may be left out.
     pub(super) is_patch: bool,
 }
@@ -30,7 +30,7 @@ impl<'a> Place<'a> {
     pub(in crate::format) fn entity(name: &'a str) -> Self {
         Self {
             step: Step::Entity(name),
-            subject: name,
+            subject: Some(name),
             is_patch: false,
         }
     }
@@ -38,7 +38,7 @@ impl<'a> Place<'a> {
     pub(in crate::format) fn section(key: &'a str) -> Self {
         Self {
             step: Step::Section(key),
-            subject: "",
+            subject: None,
             is_patch: false,
         }
     }
@@ -64,9 +64,18 @@ impl<'a> Place<'a> {
     pub(super) fn about(&'a self, subject: &'a str) -> Self {
         Self {
             step: Step::About(self),
-            subject,
+            subject: Some(subject),
             is_patch: false,
         }
+    }
+
+    /// Components and commands always have one.
+    pub(super) fn subject(&self) -> &'a str {
+        self.subject.unwrap_or_default()
+    }
+
+    pub(super) fn has_subject(&self) -> bool {
+        self.subject.is_some()
     }
 
     pub(super) fn located(&self, json: Json) -> Fault {
@@ -124,7 +133,7 @@ impl fmt::Display for Place<'_> {
             Step::Section(key) => f.write_str(key),
             Step::Item(outer, index) => write!(f, "{outer}[{index}]"),
             Step::About(outer) if outer.subject == self.subject => outer.fmt(f),
-            Step::About(outer) => write!(f, "{outer} for {}", quoted(self.subject)),
+            Step::About(outer) => write!(f, "{outer} for {}", quoted(self.subject())),
             Step::Field(outer, key) => {
                 // A component's name says enough without `components.` before it.
                 let outer = match outer.step {
