@@ -57,7 +57,6 @@ impl Channels {
         Some(channels)
     }
 
-    #[cfg(target_arch = "x86_64")]
     #[inline(always)]
     pub(super) fn new(position: bool, rotation: bool, scale: bool) -> Self {
         Self(u8::from(position) | u8::from(rotation) << 1 | u8::from(scale) << 2)

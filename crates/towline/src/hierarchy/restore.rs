@@ -1,23 +1,52 @@
 //! Going back to a snapshot. It holds no world matrices: what differs is marked, as a write would mark it.
 
+use std::ops::Range;
+
 use super::Hierarchy;
 use super::changes::Channels;
 use super::nodes::Nodes;
 use crate::Pose;
-use crate::store::Slot;
+use crate::store::{Bits, Slot};
 
-/// Unlike `==`, this tells 0.0 from −0.0.
-#[inline]
-fn same_bits(a: &Pose, b: &Pose) -> bool {
-    let differing = |a: &[f64], b: &[f64]| {
-        a.iter()
-            .zip(b)
-            .fold(0, |any, (a, b)| any | (a.to_bits() ^ b.to_bits()))
-    };
-    differing(&a.position.to_array(), &b.position.to_array())
-        | differing(&a.rotation.to_array(), &b.rotation.to_array())
-        | differing(&a.scale.to_array(), &b.scale.to_array())
-        == 0
+/// Unlike `Channels::between`, this tells 0.0 from −0.0.
+#[inline(always)]
+fn differing_bits(a: &Pose, b: &Pose) -> Channels {
+    let differ = |a: &[f64], b: &[f64]| a.iter().zip(b).any(|(a, b)| a.to_bits() != b.to_bits());
+    Channels::new(
+        differ(a.position.as_ref(), b.position.as_ref()),
+        differ(a.rotation.as_ref(), b.rotation.as_ref()),
+        differ(a.scale.as_ref(), b.scale.as_ref()),
+    )
+}
+
+impl Nodes {
+    /// Restores those of up to 64 slots in which only a plain pose can differ. It returns a bit
+    /// for each that has moved, and one for each that it has left alone.
+    fn restore_plain(&mut self, then: &Self, slots: Range<usize>) -> (u64, u64) {
+        let (metas, locals) = (
+            &mut self.metas[slots.clone()],
+            &mut self.locals[slots.clone()],
+        );
+        let same_frames = self.frames[slots.clone()] == then.frames[slots.clone()];
+        let (mut moved, mut left) = (0, 0);
+        for (bit, slot) in slots.enumerate() {
+            let (meta, new, pose) = (&mut metas[bit], then.metas[slot], &then.locals[slot]);
+            let is_plain = meta.generation == new.generation
+                && meta.flags | new.flags == 0
+                && (same_frames || self.frames[slot] == then.frames[slot]);
+            if !is_plain {
+                left |= 1 << bit;
+                continue;
+            }
+            let channels = differing_bits(&locals[bit], pose);
+            if channels != Channels::NONE && new.is_alive() {
+                locals[bit] = *pose;
+                meta.channels |= channels;
+                moved |= 1 << bit;
+            }
+        }
+        (moved, left)
+    }
 }
 
 impl Hierarchy {
@@ -34,10 +63,14 @@ impl Hierarchy {
             self.withdraw(slot as Slot);
         }
         for index in 0..slots.div_ceil(64) {
-            let differing = (index * 64..slots.min(index * 64 + 64)).fold(0, |word, slot| {
-                word | u64::from(self.restore_slot(then, slot)) << (slot % 64)
-            });
-            self.written.insert_word(index, differing);
+            let word = index * 64..slots.min(index * 64 + 64);
+            let (moved, left) = self.nodes.restore_plain(then, word);
+            self.written.insert_word(index, moved);
+            for slot in Bits::slots(index, left) {
+                if self.restore_slot(then, slot as usize) {
+                    self.written.insert(slot);
+                }
+            }
         }
 
         let now = &mut self.nodes;
@@ -66,32 +99,7 @@ impl Hierarchy {
     }
 
     /// Restores a slot's handle, flags and pose, and says whether its world matrix may differ.
-    #[inline]
     fn restore_slot(&mut self, then: &Nodes, slot: usize) -> bool {
-        let (old, new) = (self.nodes.metas[slot], then.metas[slot]);
-        let frame = then.frames[slot];
-        if old.generation != new.generation
-            || old.flags != new.flags
-            || self.nodes.frames[slot] != frame
-            || frame.has_matrix()
-        {
-            return self.restore_unusual_slot(then, slot);
-        }
-        self.restore_pose(then, slot) & new.is_alive()
-    }
-
-    #[inline]
-    fn restore_pose(&mut self, then: &Nodes, slot: usize) -> bool {
-        let (local, pose) = (&mut self.nodes.locals[slot], &then.locals[slot]);
-        let channels = Channels::between_any(local, pose);
-        let differs = channels != Channels::NONE || !same_bits(local, pose);
-        *local = *pose;
-        self.nodes.metas[slot].channels |= channels;
-        differs
-    }
-
-    #[cold]
-    fn restore_unusual_slot(&mut self, then: &Nodes, slot: usize) -> bool {
         let (old, new) = (self.nodes.metas[slot], then.metas[slot]);
         let mut channels = Channels::NONE;
         if old.generation != new.generation {
@@ -103,11 +111,13 @@ impl Hierarchy {
         {
             channels = Channels::ALL;
         }
-        let differs = self.restore_pose(then, slot) || channels != Channels::NONE;
+        let (local, pose) = (&mut self.nodes.locals[slot], &then.locals[slot]);
+        channels |= Channels::between_any(local, pose) | differing_bits(local, pose);
+        *local = *pose;
         let meta = &mut self.nodes.metas[slot];
         (meta.generation, meta.flags) = (new.generation, new.flags);
         meta.channels |= channels;
-        differs && new.is_alive()
+        channels != Channels::NONE && new.is_alive()
     }
 
     fn withdraw(&mut self, slot: Slot) {
