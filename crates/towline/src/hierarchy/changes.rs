@@ -44,17 +44,23 @@ impl Channels {
         channels
     }
 
-    /// Overwrites a plain pose with one that differs, and says how. `None` if the new one is not plain.
+    /// Overwrites a pose with one that differs, and says how. Both must have positive scale.
+    #[inline(always)]
+    pub(super) fn store(old: &mut Pose, new: &Pose) -> Self {
+        let channels = Self::between(old, new);
+        if channels != Self::NONE {
+            *old = *new;
+        }
+        channels
+    }
+
+    /// `store` over a plain pose, for a new one that nobody has checked. `None` if that is not plain.
     #[inline(always)]
     pub(super) fn store_plain(old: &mut Pose, new: &Pose) -> Option<Self> {
         if !new.is_plain() {
             return None;
         }
-        let channels = Self::between(old, new);
-        if channels != Self::NONE {
-            *old = *new;
-        }
-        Some(channels)
+        Some(Self::store(old, new))
     }
 
     #[inline(always)]

@@ -38,9 +38,8 @@ impl Hierarchy {
         let (metas, locals) = (&mut self.nodes.metas[..], &mut self.nodes.locals[..]);
         for (node, pose) in poses {
             let slot = node.index() as usize;
-            let channels = Channels::between(&locals[slot], pose);
+            let channels = Channels::store(&mut locals[slot], pose);
             if channels != Channels::NONE {
-                locals[slot] = *pose;
                 metas[slot].channels |= channels;
                 self.written.insert(node.index());
             }
@@ -112,18 +111,11 @@ impl Hierarchy {
 
     /// Stores a pose without marking it, and says what changed.
     #[inline(always)]
-    pub(super) fn store_local(&mut self, slot: Slot, pose: &Pose) -> Channels {
-        let local = &mut self.nodes.locals[slot as usize];
-        let channels = Channels::between(local, pose);
-        if self.nodes.metas[slot as usize].flags != 0
-            || channels.contains(Channels::SCALE) && is_odd(pose.scale)
-        {
+    fn store_local(&mut self, slot: Slot, pose: &Pose) -> Channels {
+        if self.nodes.metas[slot as usize].flags != 0 || is_odd(pose.scale) {
             return self.store_unusual_local(slot, *pose);
         }
-        if channels != Channels::NONE {
-            *local = *pose;
-        }
-        channels
+        Channels::store(&mut self.nodes.locals[slot as usize], pose)
     }
 
     #[cold]

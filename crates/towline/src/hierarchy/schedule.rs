@@ -206,12 +206,16 @@ impl Schedule {
                 .all(|(index, roots)| roots & !set.word(index) == 0)
     }
 
-    pub(super) fn run_all(&self, kernel: Kernel, nodes: &Nodes, worlds: &mut WorldColumn) {
-        let composer = Composer {
+    fn composer<'a>(&self, kernel: Kernel, nodes: &'a Nodes) -> Composer<'a> {
+        Composer {
             kernel,
             nodes,
             scattered: self.scattered,
-        };
+        }
+    }
+
+    pub(super) fn run_all(&self, kernel: Kernel, nodes: &Nodes, worlds: &mut WorldColumn) {
+        let composer = self.composer(kernel, nodes);
         composer.compose(&mut Worlds::new(worlds), &self.trunk);
         kernel::for_each_lane(self, worlds, |slots, mut worlds| {
             composer.compose(&mut worlds, slots)
@@ -220,11 +224,7 @@ impl Schedule {
 
     /// Composes the marked nodes and all below them, which it marks too.
     pub(super) fn run_marked(&self, kernel: Kernel, nodes: &Nodes, worlds: &mut WorldColumn) {
-        let composer = Composer {
-            kernel,
-            nodes,
-            scattered: self.scattered,
-        };
+        let composer = self.composer(kernel, nodes);
         let sweep = |slots: &[Slot], worlds: Worlds<'_>| {
             let (marks, frames) = (&self.marks[..], &nodes.frames[..]);
             let mut batch = Batch::new(composer, worlds);

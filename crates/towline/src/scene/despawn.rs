@@ -1,8 +1,8 @@
 use super::Scene;
-use crate::event::{Cause, Detail};
+use crate::event::Cause;
 use crate::hierarchy::Link;
 use crate::store::Slot;
-use crate::{Error, Event, EventKind, NodeId};
+use crate::{Error, EventKind, NodeId};
 
 /// # Despawning
 impl Scene {
@@ -87,10 +87,6 @@ impl Scene {
         self.scratch.jumped.remove(slot);
         self.order.note_despawn(slot);
         self.hierarchy.despawn(slot);
-        // The dead have no handlers.
-        self.events.push(Event {
-            cause: Cause::new(EventKind::Despawned, node, None),
-            detail: Detail::None,
-        });
+        self.raise(Cause::new(EventKind::Despawned, node, None));
     }
 }

@@ -7,7 +7,7 @@ use glam::DVec3;
 use super::Scene;
 use crate::event::Cause;
 use crate::hierarchy::{Hierarchy, prefetch};
-use crate::math::unit;
+use crate::math::unit_or;
 use crate::path::{Anchor, Flight, Grave, Place, Progress};
 use crate::store::{Slot, Table};
 use crate::{EventKind, NodeId, Surface, Target};
@@ -258,11 +258,10 @@ impl Scene {
         };
         let mut rotation = self.hierarchy.local(slot).rotation;
         if face_forward {
-            rotation = unit(
-                self.axes_of(slot)
-                    .look(direction, self.state.axes.up(), rotation),
-            )
-            .unwrap_or(rotation);
+            let facing = self
+                .axes_of(slot)
+                .look(direction, self.state.axes.up(), rotation);
+            rotation = unit_or(facing, rotation);
         }
         if position.is_finite() {
             self.hierarchy.drive(slot, position, rotation);

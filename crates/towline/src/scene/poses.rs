@@ -98,11 +98,7 @@ impl Scene {
     fn check_poses(&self, poses: &[(NodeId, Pose)]) -> Result<(), Error> {
         poses.iter().try_for_each(|(node, pose)| {
             self.hierarchy.require(*node)?;
-            if pose.is_plain() {
-                Ok(())
-            } else {
-                pose.checked().map(drop)
-            }
+            pose.checked().map(drop)
         })
     }
 

@@ -1,43 +1,33 @@
 use towline::glam::DAffine3;
-use towline::model::{Bone, Channel, Clip, Interpolation, Track};
-use towline::{ClipSample, Model, Play, Pose, Scene};
+use towline::{ClipSample, Play, Pose, Scene};
+
+use crate::rigs::crane;
 
 #[test]
 fn sampling_stepping_and_socket_queries_do_not_allocate() {
-    let bones = vec![
-        Bone::new(Pose::IDENTITY),
-        Bone::new(Pose::IDENTITY).with_name("hand").with_parent(0),
-    ];
-    let keys = vec![0.0, 0.0, 0.0, 1.0, 0.0, 1.0, 0.0, 1.0];
-    let turn = Track::new(
-        0,
-        Channel::Rotation,
-        Interpolation::Linear,
-        [0.0, 1.0],
-        keys,
-    );
-    let model = Model::new(bones, vec![Clip::new("turn", vec![turn])]).unwrap();
+    let model = crane();
+    let turn = model.clip_index("turn").unwrap();
     let samples = [
-        ClipSample::new(0, 0.2),
-        ClipSample::new(0, 0.7).with_mask(model.mask(|_| true)),
+        ClipSample::new(turn, 0.2),
+        ClipSample::new(turn, 0.7).with_mask(model.mask(|_| true)),
     ];
 
     let mut scene = Scene::new();
     let [alone, fading, hosted] = [(); 3].map(|()| {
         let root = scene.spawn(Pose::IDENTITY).unwrap();
         scene.set_model(root, model.clone()).unwrap();
-        scene.play(root, Play::new(0)).unwrap();
+        scene.play(root, Play::new(turn)).unwrap();
         root
     });
     scene
-        .play(fading, Play::new(0).time(0.5).fade(1000.0))
+        .play(fading, Play::new(turn).time(0.5).fade(1000.0))
         .unwrap();
     scene.record_history(fading, 1.0).unwrap();
     let mut frame = || {
         scene.set_clip_samples(hosted, &samples).unwrap();
         scene.step(0.01).unwrap();
-        model.pose(&samples, &mut [DAffine3::IDENTITY; 2]).unwrap();
-        model.sample(&samples, &mut [Pose::IDENTITY; 2]).unwrap();
+        model.pose(&samples, &mut [DAffine3::IDENTITY; 3]).unwrap();
+        model.sample(&samples, &mut [Pose::IDENTITY; 3]).unwrap();
         model.socket("hand", &samples).unwrap();
         scene.socket(alone, "hand").unwrap();
         scene

@@ -222,7 +222,7 @@ impl Director {
         to: NodeId,
         tree: Tree,
     ) -> Result<(), String> {
-        let above = || std::iter::successors(Some(to), |&above| tree.parent(above));
+        let above = || std::iter::once(to).chain(tree.ancestors(to));
         // A leaf needs no walk, so a timeline builds a deep chain in linear time.
         if to == node || (tree.child_count(node) > 0 && above().any(|above| above == node)) {
             let members = std::iter::once(node)
