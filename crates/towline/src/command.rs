@@ -122,7 +122,6 @@ impl Command {
 
 /// A command to run when a node raises an event. It is data, so it is saved and restored with the scene.
 #[derive(Debug, Clone, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Handler {
     pub(crate) event: EventKind,
     pub(crate) path: Option<String>,
@@ -184,3 +183,5 @@ impl Handler {
         }
     }
 }
+
+crate::saved::stored_as!(pub v1::Handler for Handler { event, path, other, command });

@@ -71,6 +71,13 @@ pub enum Error {
     ChildOfPoseless,
     /// A saved state is damaged, or newer than this library.
     BadState(String),
+    /// A [`CustomDriver`](crate::CustomDriver) cannot be set or registered.
+    Driver {
+        /// Its type, or the name under which it is saved.
+        name: String,
+        /// Why.
+        cause: String,
+    },
 }
 
 /// How many members of a cycle a message lists.
@@ -132,6 +139,7 @@ impl Error {
             Self::InsideCallback => "a callback cannot step or restore its scene".into(),
             Self::TooManyNodes => "the scene has run out of node handles".into(),
             Self::ChildOfPoseless => "a tree has children under a node without a pose".into(),
+            Self::Driver { name, cause } => format!("the driver {name:?} cannot be used: {cause}"),
             Self::BadState(cause) => format!("the saved state cannot be used: {cause}"),
         }
     }
@@ -206,20 +214,21 @@ pub(crate) fn nearest_name<'a>(
 ) -> Option<String> {
     // Long names are cut, because the distance is quadratic in their length.
     let letters =
-        |text: &str| -> Vec<char> { text.chars().take(64).flat_map(char::to_lowercase).collect() };
+        |text: &str| -> String { text.chars().take(64).flat_map(char::to_lowercase).collect() };
     let name = letters(name);
-    let distance = |candidate: &&str| {
-        let mut row: Vec<usize> = (0..=name.len()).collect();
-        for letter in letters(candidate) {
-            let mut diagonal = row[0];
-            row[0] += 1;
-            for (i, &other) in name.iter().enumerate() {
-                let replaced = diagonal + usize::from(letter != other);
-                diagonal = row[i + 1];
-                row[i + 1] = replaced.min(row[i] + 1).min(diagonal + 1);
-            }
-        }
-        row[name.len()]
-    };
+    let distance = |candidate: &&str| strsim::levenshtein(&name, &letters(candidate));
     candidates.min_by_key(distance).map(String::from)
+}
+
+/// The error for a node of a saved state.
+#[cfg(feature = "serde")]
+pub(crate) fn bad_state(node: NodeId, cause: impl fmt::Display) -> Error {
+    Error::BadState(format!("node {node}: {cause}"))
+}
+
+/// Checks every row of a table from a file.
+#[cfg(feature = "serde")]
+pub(crate) fn each<T>(table: &crate::store::Table<T>, validate: impl Fn(&T) -> Result) -> Result {
+    let mut rows = table.iter();
+    rows.try_for_each(|(node, value)| validate(value).map_err(|error| bad_state(node, error)))
 }

@@ -30,7 +30,6 @@ pub enum EventKind {
 
 /// The part of an event that handlers match.
 #[derive(Debug, Clone, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Cause {
     pub(crate) kind: EventKind,
     pub(crate) node: NodeId,
@@ -46,13 +45,6 @@ impl Cause {
             node,
             other,
             path: None,
-        }
-    }
-
-    pub(crate) fn on_path(self, path: &Arc<str>) -> Self {
-        Self {
-            path: Some(path.clone()),
-            ..self
         }
     }
 }
@@ -137,6 +129,18 @@ pub enum Warning {
         /// The node.
         node: NodeId,
     },
+    /// A custom driver used a node that it lists neither as read nor as written, to no effect.
+    UndeclaredNode {
+        /// The driver's node.
+        node: NodeId,
+        /// The node that it used.
+        other: NodeId,
+    },
+    /// A custom driver from a saved state is idle, because its name has not been registered.
+    DriverNotRegistered {
+        /// The driver's node.
+        node: NodeId,
+    },
 }
 
 impl Warning {
@@ -161,6 +165,15 @@ impl Warning {
                     name(leader)
                 )
             }
+            Self::UndeclaredNode { node, other } => format!(
+                "a driver of {} uses {} to no effect; list it in the driver's `reads` or `writes`",
+                name(node),
+                name(other)
+            ),
+            Self::DriverNotRegistered { node } => format!(
+                "a saved driver of {} is idle until `register_driver` is called for it",
+                name(node)
+            ),
             Self::Overflow { node } => format!(
                 "the pose of {} would overflow, so it stays where it was",
                 name(node)
@@ -175,6 +188,8 @@ impl Warning {
             Self::HistoryTooShort { leader, .. } => (leader, 2),
             Self::HistoryAtLimit { leader, .. } => (leader, 4),
             Self::Overflow { node } => (node, 8),
+            Self::UndeclaredNode { node, .. } => (node, 16),
+            Self::DriverNotRegistered { node } => (node, 32),
         }
     }
 }
@@ -184,3 +199,5 @@ impl fmt::Display for Warning {
         f.write_str(&self.describe(|node| node.to_string()))
     }
 }
+
+crate::saved::stored_as!(v1::Cause for Cause { kind, node, other, path });

@@ -3,7 +3,7 @@ use std::hash::{DefaultHasher, Hasher};
 use std::sync::Arc;
 
 use crate::NodeId;
-use crate::store::Table;
+use crate::store::{PerNode, Slot, Table};
 
 /// The nodes that may have a label, in ascending order. It is keyed by a hash, so hits need checking.
 #[derive(Debug, Clone, Default)]
@@ -26,13 +26,10 @@ impl Index {
 
 /// Names and tags, which can be looked up both ways.
 #[derive(Debug, Clone, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Labels {
     names: Table<Arc<str>>,
     tags: Table<Vec<Arc<str>>>,
-    #[cfg_attr(feature = "serde", serde(skip))]
     by_name: Index,
-    #[cfg_attr(feature = "serde", serde(skip))]
     by_tag: Index,
 }
 
@@ -86,35 +83,48 @@ impl Labels {
             self.by_tag.0.remove(&Index::key(tag, node));
         }
     }
+}
 
-    #[inline]
-    pub(crate) fn knows(&self, node: NodeId) -> bool {
-        self.names.contains(node.index()) || self.tags.contains(node.index())
-    }
-
-    pub(crate) fn forget(&mut self, node: NodeId) {
-        self.set_name(node, None);
-        for tag in self.tags.remove(node.index()).into_iter().flatten() {
-            self.by_tag.0.remove(&Index::key(&tag, node));
+impl PerNode for Arc<Labels> {
+    #[inline(always)]
+    fn forget(&mut self, slot: Slot) {
+        if self.names.contains(slot) || self.tags.contains(slot) {
+            Arc::make_mut(self).remove(slot);
         }
     }
 
-    /// Rebuilds the indices after loading. The error is a node that is dead or listed twice.
-    #[cfg(feature = "serde")]
-    pub(crate) fn reindex(&mut self, alive: impl Fn(NodeId) -> bool) -> Result<(), NodeId> {
-        self.names.reindex(&alive)?;
-        self.tags.reindex(&alive)?;
-        self.by_name = Index(
-            self.names
-                .iter()
-                .map(|(node, name)| Index::key(name, node))
-                .collect(),
-        );
-        let tags = self
-            .tags
+    fn reindex(&mut self, alive: &dyn Fn(NodeId) -> bool) -> Result<(), NodeId> {
+        let Labels {
+            names,
+            tags,
+            by_name,
+            by_tag,
+        } = Arc::make_mut(self);
+        names.reindex(alive)?;
+        tags.reindex(alive)?;
+        by_name.0 = names
             .iter()
-            .flat_map(|(node, tags)| tags.iter().map(move |tag| Index::key(tag, node)));
-        self.by_tag = Index(tags.collect());
+            .map(|(node, name)| Index::key(name, node))
+            .collect();
+        by_tag.0 = tags
+            .iter()
+            .flat_map(|(node, tags)| tags.iter().map(move |tag| Index::key(tag, node)))
+            .collect();
         Ok(())
     }
 }
+
+impl Labels {
+    fn remove(&mut self, slot: Slot) {
+        if let Some(node) = self.names.node(slot) {
+            self.set_name(node, None);
+        }
+        if let Some(node) = self.tags.node(slot) {
+            for tag in self.tags.remove(slot).into_iter().flatten() {
+                self.by_tag.0.remove(&Index::key(&tag, node));
+            }
+        }
+    }
+}
+
+crate::saved::stored_as!(v1::Labels for Labels { names, tags; .. by_name, by_tag });

@@ -15,7 +15,7 @@
 //!
 //! Start at [`Scene`]. A node in it may have a **parent** (where it is), an **owner** (how long it
 //! lives) and **drivers** that move it on each [`Scene::step`]: a [`Velocity`], [`Helm`],
-//! [`Tween`], [`Path`], [`Follow`] or [`Car`].
+//! [`Tween`], [`Path`], [`Follow`], [`Car`] or a [`CustomDriver`] of your own.
 //!
 //! # Conventions
 //!
@@ -35,51 +35,47 @@
 //! | `serde` | Saved states |
 //! | `mint` | mint's vectors and quaternions wherever glam's are taken |
 
+// A driver whose types are not exported below must not compile.
+#![deny(unnameable_types)]
+
 pub mod math;
 pub mod model;
 
 mod builder;
 mod command;
-mod ease;
+mod driver;
+mod drivers;
 mod error;
 mod event;
-mod follow;
-mod helm;
 mod hierarchy;
-mod history;
 mod id;
 mod labels;
-mod order;
-mod path;
+mod saved;
 mod scene;
+mod solve;
 mod store;
-mod surface;
-mod trail;
-mod tween;
-mod velocity;
 
 pub use glam;
 
 pub use builder::TreeBuilder;
 pub use command::{Command, Handler, Keep};
-pub use ease::Ease;
+pub use drivers::custom::{CustomDriver, DriverContext};
+pub use drivers::follow::Follow;
+pub use drivers::helm::{Gate, Helm, Obstacle};
+pub use drivers::path::{Path, Target};
+pub use drivers::trail::{Car, Trail};
+pub use drivers::tween::Tween;
+pub use drivers::velocity::Velocity;
 pub use error::Error;
 pub use event::{Event, EventKind, Warning};
-pub use follow::Follow;
-pub use helm::{Gate, Helm, Obstacle};
 pub use hierarchy::{Change, Kernel};
-pub use history::History;
 pub use id::NodeId;
 pub use math::types::{Axes, Axis, Fit, Pose};
 pub use model::{BoneMask, ClipSample, Model, ModelError, Play};
-pub use path::{Path, Route, Target};
 #[cfg(feature = "serde")]
 pub use scene::SavedScene;
 pub use scene::{Scene, Snapshot, Tree, Walk};
-pub use surface::{Shape, Spot, Surface};
-pub use trail::{Car, Trail};
-pub use tween::Tween;
-pub use velocity::Velocity;
+pub use solve::{Ease, History, Route, Shape, Spot, Surface};
 
 /// Compiles and runs the snippets of the manual.
 #[cfg(doctest)]

@@ -28,8 +28,7 @@ pub use kernel::Kernel;
 pub(crate) use kernel::prefetch;
 pub(crate) use links::Links;
 pub(crate) use nodes::Nodes;
-#[cfg(feature = "serde")]
-pub(crate) use saved::SavedNodes;
+pub(crate) use settled::Settled;
 
 use crate::error::{Error, Result};
 use crate::id::VACANT;

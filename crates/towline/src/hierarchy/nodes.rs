@@ -5,7 +5,7 @@ use super::links::{Kin, Links, some};
 use super::runs::Runs;
 use crate::id::VACANT;
 use crate::math::{Matrix, Mirror};
-use crate::store::{Bits, NONE, Slot, Table, reusing_clone};
+use crate::store::{Bits, NONE, PerNode, Slot, Table, reusing_clone};
 use crate::{NodeId, Pose};
 
 /// The node has no pose.
@@ -73,7 +73,6 @@ impl Frame {
 
 /// The linear part of a local matrix that the pose does not give to the bit.
 #[derive(Debug, Clone, Copy, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct LocalMatrix {
     pub(super) linear: DMat3,
     /// With shear, the part that stays when the node is turned.
@@ -180,3 +179,5 @@ impl Nodes {
         self.metas.len() * node + self.runs.size_in_bytes() + self.matrices.size_in_bytes()
     }
 }
+
+crate::saved::stored_as!(v1::LocalMatrix for LocalMatrix { linear, stretch });

@@ -142,14 +142,7 @@ impl Hierarchy {
             batch.flush();
         }
         let threads = kernel::thread_count(self.threads, subtrees.nodes() * SPARSE_COST);
-        kernel::for_each_share(subtrees, threads, &mut self.worlds, |runs, worlds| {
-            let mut batch = Batch::new(composer, worlds);
-            runs.iter()
-                .cloned()
-                .flatten()
-                .for_each(|slot| batch.push_if(slot, true));
-            batch.flush();
-        });
+        subtrees.compose(composer, threads, &mut self.worlds);
     }
 
     fn sweep(&mut self) {

@@ -4,6 +4,8 @@
 use std::ops::Range;
 
 use super::Links;
+use super::column::WorldColumn;
+use super::kernel::{self, Batch, Composer};
 use crate::store::{Bits, Slot, reusing_clone};
 
 reusing_clone! {
@@ -123,8 +125,32 @@ impl Subtrees {
         self.nodes
     }
 
+    /// Composes the subtrees, whose tops' parents must be up to date.
+    #[allow(unsafe_code)]
+    pub(super) fn compose(&self, composer: Composer<'_>, threads: usize, worlds: &mut WorldColumn) {
+        fn slots(share: &[Range<Slot>]) -> impl Iterator<Item = Slot> {
+            share.iter().cloned().flatten()
+        }
+        // SAFETY: a batch writes the slots that it is given and reads their parents. `gather` has
+        // skipped all that lies in a run, and `Nodes::relink` ends a run when its subtree changes.
+        unsafe {
+            kernel::for_each_part(
+                threads,
+                self.shares(),
+                slots,
+                composer.nodes,
+                worlds,
+                |share, view| {
+                    let mut batch = Batch::new(composer, view);
+                    slots(share).for_each(|slot| batch.push_if(slot, true));
+                    batch.flush();
+                },
+            );
+        }
+    }
+
     /// The subtrees in groups.
-    pub(super) fn shares(&self) -> impl Iterator<Item = &[Range<Slot>]> {
+    fn shares(&self) -> impl Iterator<Item = &[Range<Slot>]> + Clone {
         let mut left = &self.runs[..];
         std::iter::from_fn(move || {
             let mut nodes = 0;

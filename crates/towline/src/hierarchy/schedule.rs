@@ -214,15 +214,20 @@ impl Schedule {
         }
     }
 
+    #[allow(unsafe_code)]
     pub(super) fn run_all(&self, kernel: Kernel, nodes: &Nodes, worlds: &mut WorldColumn) {
         let composer = self.composer(kernel, nodes);
         composer.compose(&mut Worlds::new(worlds), &self.trunk);
-        kernel::for_each_lane(self, worlds, |slots, mut worlds| {
-            composer.compose(&mut worlds, slots)
-        });
+        // SAFETY: a composer writes the slots that it is given and reads their parents.
+        unsafe {
+            self.for_each_lane(nodes, worlds, |slots, mut view| {
+                composer.compose(&mut view, slots)
+            })
+        }
     }
 
     /// Composes the marked nodes and all below them, which it marks too.
+    #[allow(unsafe_code)]
     pub(super) fn run_marked(&self, kernel: Kernel, nodes: &Nodes, worlds: &mut WorldColumn) {
         let composer = self.composer(kernel, nodes);
         let sweep = |slots: &[Slot], worlds: Worlds<'_>| {
@@ -239,14 +244,37 @@ impl Schedule {
             batch.flush();
         };
         sweep(&self.trunk, Worlds::new(worlds));
-        kernel::for_each_lane(self, worlds, sweep);
+        // SAFETY: `sweep` composes some of the slots that it is given, which reads their parents.
+        unsafe { self.for_each_lane(nodes, worlds, sweep) }
     }
 
-    pub(super) fn threads(&self) -> usize {
-        self.threads
-    }
-
-    pub(super) fn lanes(&self) -> &[Vec<Slot>] {
-        &self.lanes
+    /// # Safety
+    ///
+    /// `compose` must write only the slots that it is given, and read only those and their parents.
+    #[allow(unsafe_code)]
+    unsafe fn for_each_lane(
+        &self,
+        nodes: &Nodes,
+        worlds: &mut WorldColumn,
+        compose: impl Fn(&[Slot], Worlds<'_>) + Sync,
+    ) {
+        assert!(self.valid, "a link has changed since the schedule was made");
+        let lanes = self
+            .lanes
+            .iter()
+            .map(Vec::as_slice)
+            .filter(|lane| !lane.is_empty());
+        // SAFETY: a valid schedule has each slot once, and a parent in its child's lane or in the
+        // trunk, which nobody writes meanwhile. Every change of a link that breaks this invalidates it.
+        unsafe {
+            kernel::for_each_part(
+                self.threads,
+                lanes,
+                |lane| lane.iter().copied(),
+                nodes,
+                worlds,
+                compose,
+            )
+        }
     }
 }

@@ -243,9 +243,9 @@ impl Hierarchy {
         Ok(())
     }
 
-    /// `place` for a follower. It returns false if the pose would overflow. Under a flat parent there is simply nowhere to go.
+    /// A quicker `place`. It returns false if the pose would overflow. Under a flat parent there is simply nowhere to go.
     #[inline(always)]
-    pub(crate) fn place_follower(
+    pub(crate) fn try_place(
         &mut self,
         slot: Slot,
         position: Option<DVec3>,

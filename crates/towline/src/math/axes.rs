@@ -38,7 +38,6 @@ impl Axis {
 ///
 /// A top-down 2D game wants +X or +Y forward and +Z up; a Bevy camera −Z forward and +Y up.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Axes {
     forward: Axis,
     up: Axis,
@@ -101,3 +100,5 @@ impl Axes {
         DQuat::from_mat3(&(DMat3::from_cols(side, nose.cross(side), nose) * body.transpose()))
     }
 }
+
+crate::saved::stored_as!(pub v1::Axes for Axes { forward, up });

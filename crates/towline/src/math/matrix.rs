@@ -7,7 +7,6 @@ use crate::Pose;
 /// `from_pose` and `then` define the bits of every world pose. The vector kernel does the same
 /// operations in the same order.
 #[derive(Debug, Clone, Copy, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(transparent)]
 pub(crate) struct Matrix(pub(crate) [[f64; 4]; 3]);
 
@@ -181,3 +180,5 @@ impl Inverse {
         )
     }
 }
+
+crate::saved::stored_as!(v1::Matrix for Matrix { 0 });

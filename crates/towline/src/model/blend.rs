@@ -21,10 +21,10 @@ const CURSORS: usize = 4;
 /// the difference.
 #[derive(Debug, Clone, PartialEq)]
 pub struct ClipSample {
-    pub(super) clip: usize,
-    pub(super) time: f64,
-    pub(super) weight: f64,
-    pub(super) mask: Option<BoneMask>,
+    pub(crate) clip: usize,
+    pub(crate) time: f64,
+    pub(crate) weight: f64,
+    pub(crate) mask: Option<BoneMask>,
 }
 
 impl ClipSample {
@@ -72,7 +72,7 @@ impl ClipSample {
         self.mask.as_ref()
     }
 
-    pub(super) fn check(&self, model: &Model) -> Result<(), ModelError> {
+    pub(crate) fn check(&self, model: &Model) -> Result<(), ModelError> {
         model.playable(self.clip)?;
         check_number("a clip's time", self.time)?;
         check_amount("a clip's weight", self.weight)?;
@@ -97,7 +97,7 @@ pub(crate) enum Local {
 impl Local {
     /// What a bone holds: its blended pose or its rest pose, and then `offset` in its own frame.
     #[inline(always)]
-    pub(super) fn of(bone: &Bone, blended: Option<Pose>, offset: Option<&Pose>) -> Self {
+    pub(crate) fn of(bone: &Bone, blended: Option<Pose>, offset: Option<&Pose>) -> Self {
         match (blended, offset) {
             (None, None) => bone.rest_local(),
             (Some(pose), None) => Self::Pose(pose),
@@ -159,7 +159,7 @@ impl Model {
     /// Gives every bone's [`Blend::pose`], to the bit. Going clip by clip lets the CPU work on
     /// several bones at once.
     #[inline]
-    pub(super) fn blend_all(
+    pub(crate) fn blend_all(
         &self,
         samples: &[ClipSample],
         mut put: impl FnMut(usize, Option<Pose>),

@@ -61,7 +61,7 @@ pub enum ModelError {
     },
 }
 
-pub(super) fn check_number(field: &'static str, value: f64) -> Result<(), ModelError> {
+pub(crate) fn check_number(field: &'static str, value: f64) -> Result<(), ModelError> {
     if super::in_range(value) {
         return Ok(());
     }
@@ -72,7 +72,7 @@ pub(super) fn check_number(field: &'static str, value: f64) -> Result<(), ModelE
     })
 }
 
-pub(super) fn check_amount(field: &'static str, value: f64) -> Result<(), ModelError> {
+pub(crate) fn check_amount(field: &'static str, value: f64) -> Result<(), ModelError> {
     if (0.0..=super::MAX_NUMBER).contains(&value) {
         return Ok(());
     }

@@ -24,12 +24,11 @@
 mod blend;
 mod clip;
 mod error;
-mod instance;
+
 mod mask;
 mod mean;
 mod play;
-mod playback;
-mod record;
+
 mod skeleton;
 mod track;
 
@@ -41,11 +40,11 @@ pub use blend::ClipSample;
 pub(crate) use blend::{Blend, Local};
 pub use clip::Clip;
 pub use error::ModelError;
-pub(crate) use instance::Instance;
+pub(crate) use error::{check_amount, check_number};
+
 pub use mask::BoneMask;
 pub use play::Play;
-pub(crate) use playback::Playback;
-pub(crate) use record::Record;
+
 pub use skeleton::Bone;
 use skeleton::Skeleton;
 pub use track::{Channel, Interpolation, Track};
@@ -57,7 +56,7 @@ use crate::{Pose, math::Matrix};
 const MAX_NUMBER: f64 = f32::MAX as f64;
 
 /// False for NaN too.
-fn in_range(number: f64) -> bool {
+pub(crate) fn in_range(number: f64) -> bool {
     number.abs() <= MAX_NUMBER
 }
 
@@ -227,12 +226,12 @@ impl Model {
         frame.to_affine()
     }
 
-    fn check_samples(&self, samples: &[ClipSample]) -> Result<(), ModelError> {
+    pub(crate) fn check_samples(&self, samples: &[ClipSample]) -> Result<(), ModelError> {
         samples.iter().try_for_each(|sample| sample.check(self))
     }
 
     /// The clip, if it exists and can play.
-    fn playable(&self, index: usize) -> Result<&Clip, ModelError> {
+    pub(crate) fn playable(&self, index: usize) -> Result<&Clip, ModelError> {
         let Some(clip) = self.clips().get(index) else {
             return Err(self.unknown_clip(index.to_string()));
         };

@@ -3,14 +3,14 @@ use super::BoneMask;
 /// How to play a clip: see [`Scene::play`](crate::Scene::play).
 #[derive(Debug, Clone, PartialEq)]
 pub struct Play {
-    pub(super) clip: usize,
-    pub(super) time: Option<f64>,
-    pub(super) speed: f64,
-    pub(super) looped: bool,
-    pub(super) weight: f64,
-    pub(super) mask: Option<BoneMask>,
-    pub(super) layer: u32,
-    pub(super) fade: f64,
+    pub(crate) clip: usize,
+    pub(crate) time: Option<f64>,
+    pub(crate) speed: f64,
+    pub(crate) looped: bool,
+    pub(crate) weight: f64,
+    pub(crate) mask: Option<BoneMask>,
+    pub(crate) layer: u32,
+    pub(crate) fade: f64,
 }
 
 impl Play {

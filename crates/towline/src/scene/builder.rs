@@ -39,7 +39,7 @@ impl Scene {
             node.tags
                 .iter()
                 .for_each(|tag| self.labels_mut().add_tag(id, tag));
-            self.state.tables.user_data.set(id, node.user_data);
+            self.state.user_data.set(id, node.user_data);
             made.push(id);
         }
         self.bind_sockets_above(made[0].index());

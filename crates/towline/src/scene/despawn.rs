@@ -1,7 +1,8 @@
 use super::Scene;
+use crate::driver::Pass;
 use crate::event::Cause;
 use crate::hierarchy::Link;
-use crate::store::Slot;
+use crate::store::{PerNode, Slot};
 use crate::{Error, EventKind, NodeId};
 
 /// # Despawning
@@ -31,6 +32,12 @@ impl Scene {
         self.scratch.dying.clear();
         self.scratch.slots = dying;
         Ok(())
+    }
+
+    /// Tells the drivers of a node that is about to die or lose its pose.
+    #[inline]
+    pub(super) fn bury(&mut self, slot: Slot) {
+        self.with_drivers(0.0, Pass::Final, |drivers, _, cx| drivers.leaving(slot, cx));
     }
 
     /// Lists owners before what they own, with siblings in descending order.
@@ -78,12 +85,7 @@ impl Scene {
             self.state.waiting.remove(&node);
             self.stop_waiting(slot);
         }
-        if self.state.labels.knows(node) {
-            self.labels_mut().forget(node);
-        }
-        self.state.tables.forget(slot);
-        self.scratch.redos.discard(slot);
-        self.scratch.jumping.remove(slot);
+        self.state.forget(slot);
         self.scratch.jumped.remove(slot);
         self.order.note_despawn(slot);
         self.hierarchy.despawn(slot);

@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
 use super::Scene;
+use crate::driver::Pass;
 use crate::event::{Cause, Detail};
 use crate::{Command, Error, Event, EventKind, Handler, NodeId, Warning};
 
@@ -67,28 +68,19 @@ impl Scene {
     pub fn add_handler(&mut self, node: NodeId, handler: Handler) -> Result<(), Error> {
         self.hierarchy.require(node)?;
         handler.validate()?;
-        Arc::make_mut(
-            self.state
-                .tables
-                .handlers
-                .get_or_insert_with(node, Arc::default),
-        )
-        .push(handler);
+        Arc::make_mut(self.state.handlers.get_or_insert_with(node, Arc::default)).push(handler);
         Ok(())
     }
 
     /// Removes all the node's handlers.
     pub fn clear_handlers(&mut self, node: NodeId) -> Result<(), Error> {
-        self.state
-            .tables
-            .handlers
-            .remove(self.hierarchy.require(node)?);
+        self.state.handlers.remove(self.hierarchy.require(node)?);
         Ok(())
     }
 
     #[inline]
     pub(super) fn raise(&mut self, cause: Cause) {
-        let handlers = self.state.tables.handlers.of(cause.node);
+        let handlers = self.state.handlers.of(cause.node);
         if handlers
             .is_some_and(|handlers| handlers.iter().any(|handler| handler.event == cause.kind))
         {
@@ -101,21 +93,11 @@ impl Scene {
     }
 
     /// Raises a stage's events by node, because the order of its work depends on past edits.
-    pub(super) fn raise_gathered(&mut self) {
-        let mut raised = std::mem::take(&mut self.scratch.raised);
+    pub(crate) fn raise_gathered(&mut self) {
+        let mut raised = std::mem::take(&mut self.scratch.outbox.events);
         raised.sort_by_key(|cause| cause.node);
         raised.drain(..).for_each(|cause| self.raise(cause));
-        self.scratch.raised = raised;
-    }
-
-    #[cold]
-    pub(super) fn warn(&mut self, warning: Warning) {
-        let (node, kind) = warning.key();
-        let given = self.state.tables.warned.get_or_insert_with(node, || 0);
-        if *given & kind == 0 {
-            *given |= kind;
-            self.warnings.push(warning);
-        }
+        self.scratch.outbox.events = raised;
     }
 
     pub(super) fn run_handlers(&mut self, mut callback: Callback<'_>) -> Result<(), Error> {
@@ -124,12 +106,12 @@ impl Scene {
         while let Some(cause) = self.state.unhandled.pop_front() {
             let is_chained = first_hand == 0;
             first_hand = first_hand.saturating_sub(1);
-            let Some(handlers) = self.state.tables.handlers.of(cause.node).cloned() else {
+            let Some(handlers) = self.state.handlers.of(cause.node).cloned() else {
                 continue;
             };
-            if cause.kind == EventKind::PathComplete {
-                self.settle_landing(cause.node);
-            }
+            self.with_drivers(0.0, Pass::Final, |drivers, _, cx| {
+                drivers.before_handlers(&cause, cx)
+            });
             for handler in handlers.iter() {
                 if !self.triggers(&cause, handler) {
                     continue;
@@ -168,7 +150,6 @@ impl Scene {
     fn chain_limit(&self) -> usize {
         let handlers: usize = self
             .state
-            .tables
             .handlers
             .iter()
             .map(|(_, handlers)| handlers.len())

@@ -2,7 +2,7 @@ use glam::{DAffine3, DMat4, DVec3};
 
 use super::Scene;
 use crate::math::{Inverse, Matrix};
-use crate::store::Slot;
+
 use crate::{Axes, Error, NodeId};
 
 /// # Frames and axes
@@ -75,12 +75,12 @@ impl Scene {
 
     /// Chooses which way noses and tops point. Its up is also the world's, to which look-at and helms keep upright.
     pub fn set_axes(&mut self, axes: Axes) {
-        self.state.axes = axes;
+        self.state.bearings.axes = axes;
     }
 
     /// The scene's axes.
     pub fn axes(&self) -> Axes {
-        self.state.axes
+        self.state.bearings.axes
     }
 
     /// Gives one node other axes than the scene's.
@@ -89,16 +89,16 @@ impl Scene {
         node: NodeId,
         axes: impl Into<Option<Axes>>,
     ) -> Result<(), Error> {
-        self.set_checked(node, axes.into(), Axes::validate, |tables| &mut tables.axes)
+        let axes = axes.into();
+        self.check(node, axes.as_ref(), Axes::validate)?;
+        self.state.bearings.node_axes.set(node, axes);
+        Ok(())
     }
 
     /// The axes that the node obeys: its own, or else the scene's.
     pub fn node_axes(&self, node: NodeId) -> Option<Axes> {
-        self.hierarchy.slot(node).map(|slot| self.axes_of(slot))
-    }
-
-    #[inline]
-    pub(super) fn axes_of(&self, slot: Slot) -> Axes {
-        *self.state.tables.axes.get(slot).unwrap_or(&self.state.axes)
+        self.hierarchy
+            .slot(node)
+            .map(|slot| self.state.bearings.axes_of(slot))
     }
 }

@@ -6,7 +6,7 @@ use crate::{Error, NodeId};
 
 /// # Names, tags and user data
 impl Scene {
-    pub(super) fn labels_mut(&mut self) -> &mut Labels {
+    pub(crate) fn labels_mut(&mut self) -> &mut Labels {
         Arc::make_mut(&mut self.state.labels)
     }
 
@@ -68,13 +68,13 @@ impl Scene {
         data: impl Into<Option<u64>>,
     ) -> Result<(), Error> {
         self.hierarchy.require(node)?;
-        self.state.tables.user_data.set(node, data.into());
+        self.state.user_data.set(node, data.into());
         Ok(())
     }
 
     /// The caller's own number.
     #[inline]
     pub fn user_data(&self, node: NodeId) -> Option<u64> {
-        self.state.tables.user_data.of(node).copied()
+        self.state.user_data.of(node).copied()
     }
 }

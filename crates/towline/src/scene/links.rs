@@ -1,4 +1,5 @@
 use super::{Scene, Tree};
+use crate::driver::Pass;
 use crate::error::finite_vector;
 use crate::event::Cause;
 use crate::hierarchy::Link;
@@ -195,9 +196,11 @@ impl Scene {
         }
     }
 
-    /// Changes the link, and cancels the path, whose points were in the old frame.
+    /// Tells the drivers, and changes the link.
     pub(super) fn relink(&mut self, child: Slot, parent: Option<Slot>, awaited: Option<&str>) {
-        self.end_flight(child);
+        self.with_drivers(0.0, Pass::Final, |drivers, _, cx| {
+            drivers.attaching(child, cx)
+        });
         self.set_link(child, parent, awaited);
     }
 
@@ -213,6 +216,6 @@ impl Scene {
         }
         self.hierarchy.set_parent(child, parent, awaited.is_some());
         self.order
-            .note_new_parent(child, &self.hierarchy, &self.state.tables);
+            .note_new_parent(child, &self.hierarchy, &self.state.drivers);
     }
 }

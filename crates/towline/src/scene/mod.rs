@@ -1,19 +1,16 @@
-//! The scene: the hierarchy and every driver's table, joined by the step. Each file adds one group of calls.
+//! The scene: the hierarchy and the drivers, joined by the step. Each file adds one group of calls.
 
 mod builder;
 mod despawn;
+mod driving;
 mod events;
-mod flights;
-mod follows;
+
 mod frames;
-mod helms;
+
 mod labels;
 mod links;
-mod models;
-mod models_play;
-mod models_sockets;
-mod motion;
-mod paths;
+
+mod placing;
 mod poses;
 #[cfg(feature = "serde")]
 mod saved;
@@ -21,7 +18,7 @@ mod snapshot;
 mod sockets;
 mod state;
 mod step;
-mod trails;
+
 mod tree;
 
 use std::fmt;
@@ -29,11 +26,13 @@ use std::fmt;
 #[cfg(feature = "serde")]
 pub use saved::SavedScene;
 pub use snapshot::Snapshot;
+#[cfg(feature = "serde")]
+pub(crate) use state::stored::StoredState;
 pub use tree::{Tree, Walk};
 
+use crate::driver::Order;
 use crate::hierarchy::Hierarchy;
 use crate::math::Rng;
-use crate::order::Order;
 use crate::store::Slot;
 use crate::{Change, Error, Event, Kernel, NodeId, Pose, Warning};
 use state::{Scratch, State};
@@ -104,15 +103,25 @@ impl Scene {
     }
 
     #[inline]
-    fn spawn_under(&mut self, parent: Option<Slot>, pose: Option<&Pose>) -> Result<NodeId, Error> {
+    pub(crate) fn spawn_under(
+        &mut self,
+        parent: Option<Slot>,
+        pose: Option<&Pose>,
+    ) -> Result<NodeId, Error> {
         self.hierarchy.require_room(1)?;
         let slot = self.hierarchy.spawn(pose);
-        if parent.is_some() {
-            self.hierarchy.set_parent(slot, parent, false);
-            self.hierarchy.set_owner(slot, parent);
+        if let Some(parent) = parent {
+            self.link_new(slot, parent);
         }
         self.order.note_spawn();
         Ok(self.hierarchy.id(slot))
+    }
+
+    /// Sets both links of a node that no job knows of yet.
+    #[inline]
+    pub(crate) fn link_new(&mut self, slot: Slot, parent: Slot) {
+        self.hierarchy.set_parent(slot, Some(parent), false);
+        self.hierarchy.set_owner(slot, Some(parent));
     }
 
     /// Whether the node is alive.

@@ -1,6 +1,7 @@
 use glam::{DAffine3, DQuat, DVec2, DVec3};
 
 use super::Scene;
+use crate::driver::Pass;
 use crate::error::{finite, finite_vector};
 use crate::math::{Matrix, Mirror, axis_angle, unit};
 use crate::store::{Slot, Table};
@@ -260,7 +261,7 @@ impl Scene {
         finite_vector("position", position)?;
         self.watch_if_placed();
         let jump = self.move_in_world(slot, position)?;
-        self.add_jump(slot, jump);
+        self.with_drivers(0.0, Pass::Final, |_, _, cx| cx.add_jump(slot, jump));
         Ok(())
     }
 

@@ -1,42 +1,20 @@
-use std::sync::Arc;
-
-use serde::{Deserialize, Serialize};
-
 use super::Scene;
 use super::state::{Clock, State};
-use crate::error::{Result, finite, finite_vector, not_negative, require};
-use crate::follow::Memory;
-use crate::helm::Helmsman;
-use crate::hierarchy::{Hierarchy, SavedNodes};
-use crate::path::Flight;
-use crate::store::Table;
-use crate::trail::Carriage;
-use crate::tween::Tweens;
-use crate::{Axes, Error, Gate, Handler, History, Model, NodeId, Obstacle, Surface, Velocity};
+use crate::driver::Loading;
+use crate::error::{Result, bad_state, each, finite_vector, not_negative, require};
+use crate::hierarchy::Hierarchy;
+use crate::saved::v1;
+use crate::store::PerNode;
+use crate::{Axes, Error, Handler, History, Model};
 
 /// A scene as plain data for serde, from which it continues bit for bit.
 ///
 /// Use a format that describes itself and keeps every bit of an f64, such as JSON with
 /// serde_json's feature `float_roundtrip`. Events, warnings and changes that were not taken are left out.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub struct SavedScene {
-    #[serde(deserialize_with = "known_version")]
-    version: u32,
-    nodes: SavedNodes,
-    state: State,
-}
-
-/// The version comes first, so a newer state is refused by its number before its contents can confuse.
-fn known_version<'de, D: serde::Deserializer<'de>>(
-    deserializer: D,
-) -> std::result::Result<u32, D::Error> {
-    match u32::deserialize(deserializer)? {
-        version @ 1..=SavedScene::VERSION => Ok(version),
-        version => Err(serde::de::Error::custom(format!(
-            "the saved state has format version {version}, and this towline reads up to version {}",
-            SavedScene::VERSION
-        ))),
-    }
+    pub(crate) nodes: v1::Nodes,
+    pub(crate) state: State,
 }
 
 /// # Saving
@@ -44,7 +22,6 @@ impl Scene {
     /// The scene as data for serde.
     pub fn save(&self) -> SavedScene {
         SavedScene {
-            version: SavedScene::VERSION,
             nodes: self.hierarchy.save(),
             state: self.state.clone(),
         }
@@ -53,19 +30,15 @@ impl Scene {
 
 impl SavedScene {
     /// The format version that this library writes. It reads this one and all before it.
-    pub const VERSION: u32 = 1;
+    pub const VERSION: u32 = 2;
 
     /// Leaves the histories out. They refill from live poses, with cars warming up as in a new convoy.
     #[must_use]
     pub fn without_history(mut self) -> Self {
-        let tables = &mut self.state.tables;
-        for (_, recorder) in tables.recorders.iter_mut() {
+        for (_, recorder) in self.state.shared.recorders.iter_mut() {
             recorder.history = History::new();
         }
-        for (_, carriage) in tables.carriages.iter_mut() {
-            *carriage = Carriage::new(carriage.car);
-        }
-        tables.model_records = Table::default();
+        self.state.drivers.forget_history();
         self
     }
 
@@ -89,7 +62,7 @@ impl SavedScene {
 
     fn checked_scene(
         self,
-        load_model: impl FnMut(&str) -> std::result::Result<Model, String>,
+        mut load_model: impl FnMut(&str) -> std::result::Result<Model, String>,
     ) -> Result<Scene> {
         let mut scene = Scene {
             hierarchy: Hierarchy::load(&self.nodes)?,
@@ -99,17 +72,13 @@ impl SavedScene {
         let Scene {
             hierarchy, state, ..
         } = &mut scene;
-        let alive = |node| hierarchy.slot(node).is_some();
-        let indexed = state
-            .tables
-            .reindex(alive)
-            .and_then(|()| Arc::make_mut(&mut state.labels).reindex(alive));
-        indexed.map_err(|node| bad(node, "it is dead or listed twice"))?;
+        let indexed = state.reindex(&|node| hierarchy.slot(node).is_some());
+        indexed.map_err(|node| bad_state(node, "it is dead or listed twice"))?;
         for (&parent, children) in &state.waiting {
             for &child in children.keys() {
                 let (slot, parent) = (hierarchy.require(child)?, hierarchy.require(parent)?);
                 if hierarchy.parent(slot) != Some(parent) {
-                    return Err(bad(
+                    return Err(bad_state(
                         child,
                         "it waits for a socket of a node that is not its parent",
                     ));
@@ -118,21 +87,14 @@ impl SavedScene {
             }
         }
         validate(state)?;
-        scene.bind_models(load_model)?;
-        scene.rederive();
+        state.drivers.check(&mut Loading {
+            time: state.clock.time,
+            shared: &mut state.shared,
+            load_model: &mut load_model,
+        })?;
         scene.update();
         Ok(scene)
     }
-}
-
-fn bad(node: NodeId, cause: impl std::fmt::Display) -> Error {
-    Error::BadState(format!("node {node}: {cause}"))
-}
-
-fn each<T>(table: &Table<T>, validate: impl Fn(&T) -> Result) -> Result {
-    table
-        .iter()
-        .try_for_each(|(node, value)| validate(value).map_err(|error| bad(node, error)))
 }
 
 fn validate(state: &State) -> Result {
@@ -147,38 +109,10 @@ fn validate(state: &State) -> Result {
         "a rounding error",
         residue,
     )?;
-    state.axes.validate()?;
-    for grave in state.graves.values() {
-        finite(
-            "a lost target's matrix",
-            grave.world.not_finite().unwrap_or(0.0),
-        )?;
-        grave.surface.as_ref().map_or(Ok(()), Surface::validate)?;
-    }
-
-    let tables = &state.tables;
-    each(&tables.axes, Axes::validate)?;
-    each(&tables.velocities, Velocity::validate)?;
-    each(&tables.tweens, Tweens::validate)?;
-    each(&tables.followers, |follower| follower.follow.validate())?;
-    each(&tables.memories, Memory::validate)?;
-    each(&tables.recorders, |recorder| recorder.validate(time))?;
-    each(&tables.carriages, Carriage::validate)?;
-    each(&tables.helmsmen, Helmsman::validate)?;
-    each(&tables.gates, Gate::validate)?;
-    each(&tables.obstacles, Obstacle::validate)?;
-    each(&tables.surfaces, Surface::validate)?;
-    each(&tables.flights, Flight::validate)?;
-    each(&tables.handlers, |handlers| {
+    state.bearings.axes.validate()?;
+    each(&state.bearings.node_axes, Axes::validate)?;
+    each(&state.bearings.jumps, |&jump| finite_vector("jump", jump))?;
+    each(&state.handlers, |handlers| {
         handlers.iter().try_for_each(Handler::validate)
-    })?;
-    each(&tables.jumps, |&jump| finite_vector("jump", jump))?;
-    each(&tables.paths, |paths| {
-        match paths.is_sorted_by(|a, b| a.0 < b.0) {
-            true => paths.iter().try_for_each(|(_, path)| path.validate()),
-            false => Err(Error::BadState(
-                "paths are not in the order of their names".into(),
-            )),
-        }
     })
 }

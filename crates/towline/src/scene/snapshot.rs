@@ -2,6 +2,7 @@ use super::Scene;
 use super::state::State;
 use crate::Error;
 use crate::hierarchy::Nodes;
+use crate::store::PerNode;
 
 /// A scene at one moment, to go back to with [`Scene::restore`]. The default is an empty scene.
 #[derive(Debug, Clone, Default)]
@@ -13,17 +14,10 @@ pub struct Snapshot {
 impl Snapshot {
     /// The bytes that taking it copies. Names, paths, handlers, models and all but the newest samples of histories are shared instead.
     pub fn size_in_bytes(&self) -> usize {
-        let tables = &self.state.tables;
-        let histories: usize = tables
-            .recorders
-            .iter()
-            .map(|(_, recorder)| recorder.history.samples.size_in_bytes())
-            .sum();
-        let records = tables
-            .model_records
-            .iter()
-            .map(|(_, record)| record.size_in_bytes());
-        self.nodes.size_in_bytes() + tables.size_in_bytes() + histories + records.sum::<usize>()
+        self.nodes.size_in_bytes()
+            + self.state.size_in_bytes()
+            + self.state.drivers.bytes_beside_tables()
+            + self.state.shared.bytes_beside_tables()
     }
 }
 
@@ -56,37 +50,9 @@ impl Scene {
         self.hierarchy.stop_watching();
         self.hierarchy.restore(&snapshot.nodes);
         self.state.clone_from(&snapshot.state);
-        self.rederive();
-        Ok(())
-    }
-
-    /// Works out again what snapshots and saved states leave out.
-    pub(super) fn rederive(&mut self) {
         self.order.invalidate();
-        let (scratch, tables) = (&mut self.scratch, &self.state.tables);
-        scratch.redos.clear();
-        scratch.landings.clear();
-        for set in [
-            &mut scratch.relinked,
-            &mut scratch.jumping,
-            &mut scratch.jumped,
-            &mut scratch.socketed,
-            &mut scratch.aimed_at,
-        ] {
-            set.clear();
-        }
-        for (node, _) in tables
-            .followers
-            .iter()
-            .filter(|(_, follower)| follower.follow.extras().socket.is_some())
-        {
-            scratch.socketed.insert(node.index());
-        }
-        for node in tables.jumps.nodes() {
-            scratch.jumping.insert(node.index());
-        }
-        for row in 0..tables.flights.len() {
-            self.note_flight(self.state.tables.flights.nodes()[row].index());
-        }
+        self.scratch.jumped.clear();
+        self.scratch.changed.clear();
+        Ok(())
     }
 }

@@ -86,7 +86,7 @@ impl Scene {
 
     /// Binds the children that wait at or above a node that has got a name, a parent or a subtree.
     #[inline]
-    pub(super) fn bind_sockets_above(&mut self, slot: Slot) {
+    pub(crate) fn bind_sockets_above(&mut self, slot: Slot) {
         if !self.state.waiting.is_empty() {
             self.bind_sockets(self.anchors_above(slot));
         }

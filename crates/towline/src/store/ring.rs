@@ -144,20 +144,10 @@ impl<T: Clone> Ring<T> {
     }
 }
 
-#[cfg(feature = "serde")]
-impl<T: serde::Serialize> serde::Serialize for Ring<T> {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.iter())
-    }
-}
-
-#[cfg(feature = "serde")]
-impl<'de, T: serde::Deserialize<'de> + Clone> serde::Deserialize<'de> for Ring<T> {
-    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+impl<T: Clone> FromIterator<T> for Ring<T> {
+    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
         let mut ring = Self::default();
-        Vec::deserialize(deserializer)?
-            .into_iter()
-            .for_each(|item| ring.push(item));
-        Ok(ring)
+        items.into_iter().for_each(|item| ring.push(item));
+        ring
     }
 }

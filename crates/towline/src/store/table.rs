@@ -1,4 +1,4 @@
-use super::{NONE, Slot};
+use super::{NONE, PerNode, Slot};
 use crate::NodeId;
 
 /// A value for some of the nodes, stored densely so that a node without one costs nothing to step.
@@ -74,6 +74,11 @@ impl<T> Table<T> {
     #[inline]
     pub(crate) fn after(&self, slot: Slot, rows: usize) -> Option<&T> {
         self.values.get(self.row(slot) + rows)
+    }
+
+    /// The handle under which the slot has a row.
+    pub(crate) fn node(&self, slot: Slot) -> Option<NodeId> {
+        self.nodes.get(self.row(slot)).copied()
     }
 
     /// Like `get`, for a handle that may be stale.
@@ -173,14 +178,34 @@ impl<T> Table<T> {
         }
     }
 
-    /// The bytes that a copy moves, leaving out what the values point to.
-    pub(crate) fn size_in_bytes(&self) -> usize {
+    /// Rows from a file. The index waits for `reindex`, because their handles could make it any size.
+    #[cfg(feature = "serde")]
+    pub(crate) fn unindexed(rows: impl Iterator<Item = (NodeId, T)>) -> Self {
+        let (nodes, values) = rows.unzip();
+        Self {
+            rows: Vec::new(),
+            nodes,
+            values,
+        }
+    }
+}
+
+impl<T> PerNode for Table<T> {
+    #[inline(always)]
+    fn forget(&mut self, slot: Slot) {
+        self.discard(slot);
+    }
+
+    fn is_blank(&self) -> bool {
+        self.is_empty()
+    }
+
+    /// It leaves out what the values point to.
+    fn size_in_bytes(&self) -> usize {
         size_of_val(&*self.rows) + size_of_val(&*self.nodes) + size_of_val(&*self.values)
     }
 
-    /// Makes a deserialised table usable. The error is a node that is dead or listed twice.
-    #[cfg(feature = "serde")]
-    pub(crate) fn reindex(&mut self, alive: impl Fn(NodeId) -> bool) -> Result<(), NodeId> {
+    fn reindex(&mut self, alive: &dyn Fn(NodeId) -> bool) -> Result<(), NodeId> {
         self.rows.clear();
         for row in 0..self.len() {
             let node = self.nodes[row];
@@ -190,27 +215,5 @@ impl<T> Table<T> {
             self.index(node.index(), row);
         }
         Ok(())
-    }
-}
-
-#[cfg(feature = "serde")]
-impl<T: serde::Serialize> serde::Serialize for Table<T> {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.nodes.iter().zip(&self.values))
-    }
-}
-
-/// The index waits for `reindex`, because a handle from a file could make it any size.
-#[cfg(feature = "serde")]
-impl<'de, T: serde::Deserialize<'de>> serde::Deserialize<'de> for Table<T> {
-    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let (nodes, values) = Vec::<(NodeId, T)>::deserialize(deserializer)?
-            .into_iter()
-            .unzip();
-        Ok(Self {
-            rows: Vec::new(),
-            nodes,
-            values,
-        })
     }
 }

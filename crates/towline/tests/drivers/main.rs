@@ -5,6 +5,7 @@
 #![allow(clippy::disallowed_methods)]
 
 mod allocation;
+mod custom;
 mod ease;
 mod follow;
 mod handlers;

@@ -172,7 +172,6 @@ fn a_handler_that_was_pending_at_the_snapshot_runs_after_the_restore() -> Outcom
     Ok(())
 }
 
-#[cfg(feature = "serde")]
 mod saved {
     use serde_json::Value;
 

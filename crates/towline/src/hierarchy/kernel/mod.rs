@@ -4,7 +4,7 @@
 mod avx2;
 mod split;
 
-pub(super) use split::{Worlds, at_once, for_each_lane, for_each_share, thread_count};
+pub(super) use split::{Worlds, at_once, for_each_part, thread_count};
 
 #[cfg(target_arch = "x86_64")]
 pub(super) use avx2::Avx2;

@@ -2,12 +2,11 @@
 #![allow(unsafe_code)]
 
 use std::marker::PhantomData;
-use std::ops::Range;
+
 use std::sync::Mutex;
 
 use crate::hierarchy::column::WorldColumn;
-use crate::hierarchy::runs::Subtrees;
-use crate::hierarchy::schedule::Schedule;
+use crate::hierarchy::nodes::{Frame, Nodes};
 use crate::math::Matrix;
 use crate::store::Slot;
 
@@ -33,8 +32,12 @@ impl<'a> Worlds<'a> {
         }
     }
 
-    /// Another view of the same matrices. The two callers below say why theirs never clash.
-    fn again(&self) -> Self {
+    /// Another view of the same matrices.
+    ///
+    /// # Safety
+    ///
+    /// While both exist, neither may read or write a matrix that the other writes.
+    unsafe fn alias(&self) -> Self {
         Self { ..*self }
     }
 
@@ -55,14 +58,14 @@ impl<'a> Worlds<'a> {
 
     #[inline]
     pub(super) fn get(&self, slot: Slot) -> Option<&Matrix> {
-        // SAFETY: the slot is in bounds, and no other view writes it: see `again`.
+        // SAFETY: the slot is in bounds, and no other view writes it: see `alias`.
         ((slot as usize) < self.len).then(|| unsafe { &*self.start.add(slot as usize) })
     }
 
     #[inline]
     pub(super) fn get_mut(&mut self, slot: Slot) -> &mut Matrix {
         assert!((slot as usize) < self.len);
-        // SAFETY: the slot is in bounds, and no other view uses it: see `again`.
+        // SAFETY: the slot is in bounds, and no other view uses it: see `alias`.
         unsafe { &mut *self.start.add(slot as usize) }
     }
 }
@@ -104,36 +107,86 @@ pub(in crate::hierarchy) fn at_once<T>(
     work_to_the_end();
 }
 
-/// Runs `compose` on each lane, at the same time if there are several.
+/// Runs `compose` on each part, at the same time if there are threads, with a view of all matrices.
 ///
-/// `compose` may write the matrices of its lane's slots and read those of their parents. The views
-/// then never clash, because a schedule has each slot once and puts a parent in its child's lane
-/// or in the trunk, which nobody writes meanwhile.
-pub(in crate::hierarchy) fn for_each_lane(
-    schedule: &Schedule,
+/// # Safety
+///
+/// `compose` may write only the matrices of its part's `slots`, and read only those and their
+/// parents'. No slot may be in two parts, nor be the parent of a slot in another part. Debug
+/// builds check the parts before any thread starts.
+pub(in crate::hierarchy) unsafe fn for_each_part<P, S: Iterator<Item = Slot>>(
+    threads: usize,
+    parts: impl Iterator<Item = P> + Clone + Send,
+    slots: impl Fn(P) -> S,
+    nodes: &Nodes,
     worlds: &mut WorldColumn,
-    compose: impl Fn(&[Slot], Worlds<'_>) + Sync,
+    compose: impl Fn(P, Worlds<'_>) + Sync,
 ) {
+    if cfg!(debug_assertions) && threads > 1 {
+        assert_disjoint(parts.clone().map(slots), &nodes.frames);
+    }
     let all = Worlds::new(worlds);
-    let lanes = schedule.lanes().iter().filter(|lane| !lane.is_empty());
-    at_once(
-        schedule.threads(),
-        lanes.map(move |lane| (lane, all.again())),
-        |(lane, view)| compose(lane, view),
-    );
+    // SAFETY: the caller promises that no part touches a matrix that another writes.
+    let views = parts.map(move |part| (part, unsafe { all.alias() }));
+    at_once(threads, views, |(part, view)| compose(part, view));
 }
 
-/// Runs `compose` on each share of the subtrees, at the same time if there are threads.
-///
-/// `compose` may write the matrices of its subtrees and read those of their tops' parents. The
-/// views then never clash, because no subtree holds a node, or the parent of a node, of another.
-pub(in crate::hierarchy) fn for_each_share(
-    subtrees: &Subtrees,
-    threads: usize,
-    worlds: &mut WorldColumn,
-    compose: impl Fn(&[Range<Slot>], Worlds<'_>) + Sync,
-) {
-    let all = Worlds::new(worlds);
-    let shares = subtrees.shares().map(move |runs| (runs, all.again()));
-    at_once(threads, shares, |(runs, view)| compose(runs, view));
+fn assert_disjoint(parts: impl Iterator<Item = impl Iterator<Item = Slot>>, frames: &[Frame]) {
+    let mut writers = vec![None; frames.len()];
+    for (part, slots) in parts.enumerate() {
+        for slot in slots {
+            let earlier = writers[slot as usize].replace(part);
+            assert!(earlier.is_none(), "slot {slot} is written twice");
+        }
+    }
+    for (slot, (writer, frame)) in writers.iter().zip(frames).enumerate() {
+        let above = frame.parent().and_then(|parent| writers[parent as usize]);
+        let is_raced = writer.is_some() && above.is_some() && above != *writer;
+        assert!(!is_raced, "the parent of slot {slot} is in another part");
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+    use std::sync::Condvar;
+    use std::time::Duration;
+
+    use super::*;
+
+    /// Slot 0 is the parent of 1 and 2, and 2 of 3.
+    fn check(parts: &[&[Slot]]) {
+        let frames = [None, Some(0), Some(0), Some(2)].map(|parent| Frame::new(parent, false));
+        assert_disjoint(parts.iter().map(|part| part.iter().copied()), &frames);
+    }
+
+    #[test]
+    fn parts_may_share_a_parent_that_none_writes() {
+        check(&[&[1], &[2, 3]]);
+    }
+
+    #[test]
+    #[should_panic = "slot 1 is written twice"]
+    fn a_slot_in_two_parts_is_caught() {
+        check(&[&[1], &[1, 2]]);
+    }
+
+    #[test]
+    #[should_panic = "the parent of slot 3"]
+    fn a_parent_in_another_part_is_caught() {
+        check(&[&[1, 3], &[2]]);
+    }
+
+    /// Each job waits for the other, so one thread could not finish them without timing out.
+    #[test]
+    fn a_large_scene_is_really_shared_among_threads() {
+        let (seen, arrived) = (Mutex::new(HashSet::new()), Condvar::new());
+        at_once(thread_count(2, 40_000), 0..2, |_| {
+            let mut seen = seen.lock().unwrap();
+            seen.insert(std::thread::current().id());
+            arrived.notify_all();
+            drop(arrived.wait_timeout_while(seen, Duration::from_secs(20), |seen| seen.len() < 2));
+        });
+        assert_eq!(seen.into_inner().unwrap().len(), 2);
+    }
 }

@@ -1,0 +1,151 @@
+use std::sync::Arc;
+
+use glam::DVec3;
+
+use super::Space;
+use crate::drivers::Recorder;
+use crate::event::Cause;
+use crate::saved::stored;
+use crate::store::{Slot, Table, tables};
+use crate::{EventKind, NodeId, Surface, Velocity, Warning};
+
+/// All of a scene that a driver can reach, beside its own state.
+pub(crate) struct Context<'a> {
+    pub(crate) space: Space<'a>,
+    pub(crate) shared: &'a mut Shared,
+    pub(crate) outbox: &'a mut Outbox,
+    pub(crate) time: f64,
+    /// The seconds that this call is to spend, which may be zero.
+    pub(crate) dt: f64,
+    pub(crate) pass: Pass,
+}
+
+/// Whether a job may have to be done again in this step, or is being.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Pass {
+    /// Nothing can move after this, so there is nothing to keep for `Driver::take_back`.
+    Final,
+    First,
+    Again,
+}
+
+tables! {
+    /// What several drivers know of a node.
+    pub(crate) struct Shared {
+        pub(crate) velocities: Table<Velocity>,
+        pub(crate) surfaces: Table<Surface>,
+        pub(crate) recorders: Table<Recorder>,
+        /// The nodes that one driver alone places, so that their velocities move nothing.
+        pub(crate) taken: Table<()>,
+    }
+}
+
+impl Shared {
+    /// See `Driver::bytes_beside_tables`.
+    pub(crate) fn bytes_beside_tables(&self) -> usize {
+        self.recorders
+            .iter()
+            .map(|(_, recorder)| recorder.history.samples.size_in_bytes())
+            .sum()
+    }
+}
+
+stored! {
+    struct StoredShared for Shared {
+        velocities: Rows<v1::Velocity>,
+        surfaces: Rows<v1::Surface>,
+        recorders: Rows<v1::Recorder>,
+        .. taken
+    }
+}
+
+/// What drivers have to tell the scene.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Outbox {
+    /// Raised by node at the end of the stage, because the order of its work depends on past edits.
+    pub(crate) events: Vec<Cause>,
+    pub(crate) warnings: Vec<Warning>,
+    /// Nodes whose jobs the order has to look at again.
+    pub(crate) relinked: Vec<Slot>,
+    /// Nodes whose jobs are to be done again, if they have been done in this step.
+    pub(crate) changed: Vec<Slot>,
+    pub(crate) teleported: Vec<(Slot, DVec3)>,
+}
+
+impl Outbox {
+    pub(crate) fn raise(
+        &mut self,
+        kind: EventKind,
+        node: NodeId,
+        other: Option<NodeId>,
+        path: Option<&Arc<str>>,
+    ) {
+        let path = path.cloned();
+        self.events.push(Cause {
+            kind,
+            node,
+            other,
+            path,
+        });
+    }
+
+    /// The scene gives each kind only once for a node.
+    #[cold]
+    pub(crate) fn warn(&mut self, warning: Warning) {
+        self.warnings.push(warning);
+    }
+
+    /// The node has gained a job, or one of its jobs reads or writes other nodes.
+    pub(crate) fn relink(&mut self, slot: Slot) {
+        self.relinked.push(slot);
+        self.redo(slot);
+    }
+
+    /// The node has lost a job.
+    pub(crate) fn unlink(&mut self, slot: Slot) {
+        self.relinked.push(slot);
+    }
+
+    /// One of the node's jobs has other options.
+    pub(crate) fn redo(&mut self, slot: Slot) {
+        self.changed.push(slot);
+    }
+
+    #[inline(always)]
+    pub(crate) fn has_news(&self) -> bool {
+        self.warnings.len() | self.relinked.len() | self.changed.len() | self.teleported.len() != 0
+    }
+}
+
+impl Context<'_> {
+    pub(crate) fn reborrow(&mut self) -> Context<'_> {
+        Context {
+            space: self.space.reborrow(),
+            shared: self.shared,
+            outbox: self.outbox,
+            ..*self
+        }
+    }
+
+    /// Reports a node that was left where it was because its pose would overflow.
+    #[inline]
+    pub(crate) fn warn_unless(&mut self, placed: bool, slot: Slot) {
+        if !placed {
+            let node = self.space.id(slot);
+            self.outbox.warn(Warning::Overflow { node });
+        }
+    }
+
+    /// Tells whatever tracks a node, or any below it, that it has been teleported.
+    #[inline]
+    pub(crate) fn add_jump(&mut self, root: Slot, jump: DVec3) {
+        if jump != DVec3::ZERO {
+            self.space.spread_jump(root, jump, |slot| {
+                if let Some(recorder) = self.shared.recorders.get_mut(slot) {
+                    super::space::add_finite(&mut recorder.jump, jump);
+                }
+                self.outbox.teleported.push((slot, jump));
+            });
+        }
+    }
+}

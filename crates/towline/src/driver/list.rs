@@ -1,0 +1,207 @@
+//! Makes everything that is done to all drivers alike from one list of them. Dispatch is static.
+
+use super::Driver;
+use crate::drivers::Drivers;
+
+/// A driver that is in the list. Its calls need this, so one that is left out does not compile.
+pub(crate) trait Listed: Driver {
+    fn of(drivers: &Drivers) -> &Self;
+
+    fn of_mut(drivers: &mut Drivers) -> &mut Self;
+}
+
+/// Defines `Drivers`, which holds the state of each and passes every call of `Driver` on.
+macro_rules! list {
+    ($($name:ident: $kind:ty,)*) => {
+        use $crate::driver::{Context, Driver, Job, Jobs, Listed};
+        use $crate::store::Slot;
+
+        $crate::store::tables! {
+            pub(crate) struct Drivers { $($name: $kind,)* }
+        }
+
+        #[allow(non_camel_case_types)]
+        enum Rank { $($name,)* }
+
+        $(impl Listed for $kind {
+            #[inline(always)]
+            fn of(drivers: &Drivers) -> &Self {
+                &drivers.$name
+            }
+
+            #[inline(always)]
+            fn of_mut(drivers: &mut Drivers) -> &mut Self {
+                &mut drivers.$name
+            }
+        })*
+
+        impl Drivers {
+            pub(crate) fn open(&mut self, cx: &mut Context<'_>) {
+                $(self.$name.open(cx);)*
+            }
+
+            pub(crate) fn advance(&mut self, cx: &mut Context<'_>) {
+                $(self.$name.advance(cx);)*
+                $(self.$name.observe(cx);)*
+            }
+
+            pub(crate) fn prepare(scene: &mut $crate::Scene) {
+                $(<$kind>::prepare(scene);)*
+            }
+
+            pub(crate) fn place_all(&mut self, jobs: &[Job], cx: &mut Context<'_>) {
+                for run in jobs.chunk_by(|a, b| a.driver == b.driver) {
+                    $(if run[0].driver == Rank::$name as u8 {
+                        self.$name.place_all(run, cx);
+                    })*
+                }
+            }
+
+            pub(crate) fn take_back(&mut self, job: Job, cx: &mut Context<'_>) -> bool {
+                $(job.driver == Rank::$name as u8 && self.$name.take_back(job, cx))||*
+            }
+
+            pub(crate) fn before_handlers(&mut self, cause: &$crate::event::Cause, cx: &mut Context<'_>) {
+                $(self.$name.before_handlers(cause, cx);)*
+            }
+
+            pub(crate) fn close(&mut self, cx: &mut Context<'_>) {
+                $(self.$name.close(cx);)*
+            }
+
+            #[inline(always)]
+            pub(crate) fn attaching(&mut self, slot: Slot, cx: &mut Context<'_>) {
+                $(self.$name.attaching(slot, cx);)*
+            }
+
+            #[inline(always)]
+            pub(crate) fn leaving(&mut self, slot: Slot, cx: &mut Context<'_>) {
+                $(self.$name.leaving(slot, cx);)*
+            }
+
+            pub(crate) fn teleported(&mut self, slot: Slot, jump: glam::DVec3) {
+                $(self.$name.teleported(slot, jump);)*
+            }
+
+            pub(crate) fn bytes_beside_tables(&self) -> usize {
+                0 $(+ self.$name.bytes_beside_tables())*
+            }
+
+            pub(crate) fn is_animating(&self) -> bool {
+                $(self.$name.is_animating())||*
+            }
+        }
+
+        impl Jobs for Drivers {
+            fn anchors(&self, mut visit: impl FnMut(Slot)) {
+                $(self.$name.anchors().iter().for_each(|node| visit(node.index()));)*
+            }
+
+            #[inline]
+            fn on(&self, slot: Slot, mut visit: impl FnMut(Job)) {
+                let mut first = 0;
+                $(if <$kind>::REPLACES_EARLIER && self.$name.jobs_on(slot) > 0 {
+                    first = Rank::$name as u8;
+                })*
+                $(if Rank::$name as u8 >= first {
+                    for part in 0..self.$name.jobs_on(slot) {
+                        visit(Job { slot, driver: Rank::$name as u8, part });
+                    }
+                })*
+            }
+
+            #[inline]
+            fn reads(&self, job: Job, mut visit: impl FnMut($crate::NodeId)) {
+                $(if job.driver == Rank::$name as u8 {
+                    self.$name.reads(job, &mut visit);
+                })*
+            }
+
+            #[inline]
+            fn writes(&self, job: Job, mut visit: impl FnMut($crate::NodeId)) {
+                $(if job.driver == Rank::$name as u8 {
+                    self.$name.writes(job, &mut visit);
+                })*
+            }
+        }
+
+        #[cfg(feature = "serde")]
+        $crate::driver::stored_list! { $($name: $kind,)* }
+    };
+}
+pub(crate) use list;
+
+/// Defines `StoredDrivers`: a map from each driver's key to its form, without those that have
+/// nothing to save. A new driver therefore changes no old file, in any serde format.
+#[cfg(feature = "serde")]
+macro_rules! stored_list {
+    ($($name:ident: $kind:ty,)*) => {
+        use $crate::driver::{Loading, Saved};
+        use $crate::saved::Form;
+        use $crate::store::PerNode;
+
+        impl Drivers {
+            pub(crate) fn check(&mut self, loading: &mut Loading<'_>) -> $crate::error::Result {
+                $(self.$name.check(loading)?;)*
+                Ok(())
+            }
+
+            pub(crate) fn forget_history(&mut self) {
+                $(self.$name.forget_history();)*
+            }
+        }
+
+        #[derive(Default)]
+        pub(crate) struct StoredDrivers { $(pub(crate) $name: Option<<$kind as Saved>::Form>,)* }
+
+        impl Form<Drivers> for StoredDrivers {
+            fn of(live: &Drivers) -> Self {
+                Self { $($name: (!live.$name.is_blank()).then(|| Form::of(&live.$name)),)* }
+            }
+
+            fn live(self) -> Drivers {
+                Drivers { $($name: self.$name.map(Form::live).unwrap_or_default(),)* }
+            }
+        }
+
+        impl serde::Serialize for StoredDrivers {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                use serde::ser::SerializeMap;
+                let count = 0 $(+ usize::from(self.$name.is_some()))*;
+                let mut map = serializer.serialize_map(Some(count))?;
+                $(if let Some(form) = &self.$name {
+                    map.serialize_entry(<$kind>::KEY, form)?;
+                })*
+                map.end()
+            }
+        }
+
+        impl<'de> serde::Deserialize<'de> for StoredDrivers {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                deserializer.deserialize_map(Self::default())
+            }
+        }
+
+        impl<'de> serde::de::Visitor<'de> for StoredDrivers {
+            type Value = Self;
+
+            fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.write_str("the state of each driver")
+            }
+
+            fn visit_map<A: serde::de::MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+                while let Some(key) = map.next_key::<String>()? {
+                    $(if key == <$kind>::KEY {
+                        self.$name = Some(map.next_value()?);
+                        continue;
+                    })*
+                    let cause = format!("the driver {key:?} is unknown; open it with a newer towline");
+                    return Err(serde::de::Error::custom(cause));
+                }
+                Ok(self)
+            }
+        }
+    };
+}
+#[cfg(feature = "serde")]
+pub(crate) use stored_list;

@@ -1,0 +1,114 @@
+use std::sync::Arc;
+
+use super::{Clips, Instance};
+use crate::{Error, Model, NodeId, Scene};
+
+/// # Models
+///
+/// A model in a scene is one ordinary node for each of its bones.
+impl Scene {
+    /// Expands a model under `node`, at rest: one named node for each bone, parented and owned.
+    ///
+    /// Children that wait for one of its sockets bind at once. Expanding raises no event. Setting
+    /// the model that the node has already changes nothing; any other, or `None`, first
+    /// [`despawn`](Self::despawn)s the old bones.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use towline::{Keep, Model, Pose, Scene, model::Bone};
+    /// let mast = Model::new(vec![Bone::new(Pose::at(0.0, 9.0, 0.0)).with_name("top")], vec![])?;
+    /// let mut scene = Scene::new();
+    /// let (boat, flag) = (scene.spawn(Pose::IDENTITY)?, scene.spawn(Pose::IDENTITY)?);
+    /// scene.attach_to_socket(flag, boat, "top", Keep::Local)?;
+    /// scene.set_model(boat, mast)?;
+    /// assert_eq!(scene.world_position(flag), Some([0.0, 9.0, 0.0].into()));
+    /// # Ok::<(), towline::Error>(())
+    /// ```
+    pub fn set_model(
+        &mut self,
+        node: NodeId,
+        model: impl Into<Option<Model>>,
+    ) -> Result<(), Error> {
+        let (slot, model) = (self.require(node)?, model.into());
+        if self.model(node) == model.as_ref() {
+            return Ok(());
+        }
+        self.require_room(model.as_ref().map_or(0, |model| model.bones().len()))?;
+        self.remove_model(node)?;
+        if let Some(model) = model {
+            let bones = self.spawn_bones(node, &model)?;
+            self.edit(|own: &mut Clips, cx| {
+                own.models
+                    .insert(node, Instance::new(model, bones, &mut cx.space))
+            });
+            self.bind_sockets_above(slot);
+        }
+        Ok(())
+    }
+
+    /// The model that is expanded under the node.
+    pub fn model(&self, node: NodeId) -> Option<&Model> {
+        Some(&self.state_of::<Clips>().models.of(node)?.model)
+    }
+
+    /// The nodes of the node's model, by the index of their bone. Empty without a model.
+    ///
+    /// A bone that has been despawned leaves its stale handle here, and clips skip it.
+    pub fn bones(&self, node: NodeId) -> &[NodeId] {
+        self.state_of::<Clips>()
+            .models
+            .of(node)
+            .map_or(&[], |instance| &instance.bones)
+    }
+
+    /// The bone of this name in the node's model, unless the caller has renamed it or moved it away.
+    pub(crate) fn find_bone(&self, node: NodeId, name: &str) -> Option<NodeId> {
+        let bone = self.bones(node)[self.model(node)?.bone_index(name)?];
+        let in_place = self.name(bone) == Some(name)
+            && self.spatial().ancestors(bone).any(|above| above == node);
+        in_place.then_some(bone)
+    }
+
+    fn spawn_bones(&mut self, node: NodeId, model: &Model) -> Result<Arc<[NodeId]>, Error> {
+        let spawned = model
+            .bones()
+            .iter()
+            .map(|bone| self.spawn_under(Some(node.index()), Some(&bone.rest())));
+        let nodes: Arc<[NodeId]> = spawned.collect::<Result<_, _>>()?;
+        for (bone, &spawned) in model.bones().iter().zip(&*nodes) {
+            // A parent may come after its child in the asset, so the links wait until all exist.
+            if let Some(parent) = bone.parent().map(|parent| nodes[parent].index()) {
+                self.link_new(spawned.index(), parent);
+            }
+            if let Some(name) = bone.shared_name() {
+                self.labels_mut().set_name(spawned, Some(name));
+            }
+        }
+        Ok(nodes)
+    }
+
+    fn remove_model(&mut self, node: NodeId) -> Result<(), Error> {
+        let instance = self.edit(|own: &mut Clips, _| {
+            own.moving.remove(node.index());
+            own.records.remove(node.index());
+            own.models.remove(node.index())
+        });
+        let Some(instance) = instance else {
+            return Ok(());
+        };
+        let owned = instance
+            .bones
+            .iter()
+            .filter(|&&bone| self.owner(bone) == Some(node));
+        let tops: Vec<_> = owned.copied().collect();
+        let Some(&first) = tops.first() else {
+            return Ok(());
+        };
+        // Under one owner they die together, so that nothing among them reports `Detached`.
+        for &top in tops.iter().filter(|&&top| top != first) {
+            self.set_owner(top, first)?;
+        }
+        self.despawn(first)
+    }
+}

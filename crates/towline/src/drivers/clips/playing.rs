@@ -1,0 +1,105 @@
+use std::sync::Arc;
+
+use super::{Clips, Playback};
+use crate::{ClipSample, Error, Model, ModelError, NodeId, Play, Pose, Scene};
+
+/// # Playing clips
+///
+/// Each of these calls poses the bones at once, and each step poses them before any follower runs.
+/// Only bones that a playing clip has a track for are written; when it lets go they return to rest.
+///
+/// The errors are [`Error::NoModel`], and [`Error::Model`] for a clip, mask, layer or number that
+/// does not suit the model.
+impl Scene {
+    /// Starts a clip now, in place of what plays on its layer. A paused model stays paused.
+    pub fn play(&mut self, node: NodeId, play: Play) -> Result<(), Error> {
+        self.edit_playback(node, |playback, model, now| playback.play(model, play, now))
+    }
+
+    /// Stops what plays on a layer, if anything, fading it out over `fade` seconds.
+    pub fn stop_layer(&mut self, node: NodeId, layer: u32, fade: f64) -> Result<(), Error> {
+        self.edit_playback(node, |playback, _, now| {
+            playback.stop_layer(layer, fade, now)
+        })
+    }
+
+    /// Changes the weight of the clip on a layer.
+    pub fn set_layer_weight(&mut self, node: NodeId, layer: u32, weight: f64) -> Result<(), Error> {
+        self.edit_playback(node, |playback, _, _| playback.set_weight(layer, weight))
+    }
+
+    /// Changes the speed of the clip on a layer, which goes on from where it is.
+    pub fn set_layer_speed(&mut self, node: NodeId, layer: u32, speed: f64) -> Result<(), Error> {
+        self.edit_playback(node, |playback, model, now| {
+            playback.set_speed(model, layer, speed, now)
+        })
+    }
+
+    /// Holds all the node's clips and fades where they are, or lets them go on from there.
+    pub fn pause_clips(&mut self, node: NodeId, paused: bool) -> Result<(), Error> {
+        self.edit_playback(node, |playback, _, now| {
+            playback.set_paused(paused, now);
+            Ok(())
+        })
+    }
+
+    /// Replaces all layers with times and weights from the host's own animation system.
+    ///
+    /// They hold until the next call, on layers 0, 1 and so on. No samples means the rest pose.
+    pub fn set_clip_samples(&mut self, node: NodeId, samples: &[ClipSample]) -> Result<(), Error> {
+        self.edit_playback(node, |playback, model, now| {
+            playback.hold(model, samples, now)
+        })
+    }
+
+    /// Moves, turns and scales a bone by `offset` after the clips, in the frame that they gave it.
+    ///
+    /// This is for aiming. Unlike a write to the bone's node it outlasts the next step, and
+    /// [`socket_at`](Self::socket_at) and [`socket_ahead`](Self::socket_ahead) see it.
+    pub fn set_bone_offset(
+        &mut self,
+        node: NodeId,
+        bone: &str,
+        offset: impl Into<Option<Pose>>,
+    ) -> Result<(), Error> {
+        self.edit_playback(node, |playback, model, _| {
+            let index = model
+                .bone_index(bone)
+                .ok_or_else(|| ModelError::UnknownBone(bone.to_owned()))?;
+            playback.set_offset(index, offset.into())
+        })
+    }
+
+    /// Seconds into the clip on the lowest layer that has one, leaving out any that fade out.
+    pub fn clip_time(&self, node: NodeId) -> Option<f64> {
+        let instance = self.state_of::<Clips>().models.of(node)?;
+        instance.playback.clip_time(&instance.model, self.time())
+    }
+
+    /// The clips that the node plays now, by layer, with their times and their weights after fading.
+    pub fn clip_samples(&self, node: NodeId) -> impl Iterator<Item = ClipSample> {
+        let instance = self.state_of::<Clips>().models.of(node).into_iter();
+        instance.flat_map(|instance| instance.playback.samples(&instance.model, self.time()))
+    }
+
+    /// `edit` must change nothing if it fails.
+    fn edit_playback(
+        &mut self,
+        node: NodeId,
+        edit: impl FnOnce(&mut Playback, &Model, f64) -> Result<(), ModelError>,
+    ) -> Result<(), Error> {
+        let slot = self.require(node)?;
+        self.edit(|own: &mut Clips, cx| {
+            let instance = own.models.get_mut(slot).ok_or(Error::NoModel(node))?;
+            edit(
+                Arc::make_mut(&mut instance.playback),
+                &instance.model,
+                cx.time,
+            )?;
+            instance.repose(&mut cx.space, cx.time);
+            let moving = instance.playback.is_moving(&instance.model, cx.time);
+            own.moving.set(node, moving.then_some(()));
+            Ok(())
+        })
+    }
+}

@@ -1,0 +1,190 @@
+//! What an instance played and where its root was, for asking about the past.
+
+use std::sync::Arc;
+
+use glam::DMat3;
+
+use super::playback::Playback;
+use crate::History;
+use crate::math::Matrix;
+use crate::solve::Measure;
+use crate::solve::ON_TIME;
+use crate::store::{Ring, reusing_clone};
+
+/// The root at the end of a step. Its [`History`] holds only the nearest pose, which has other
+/// bits and no shear.
+#[derive(Debug, Clone, Copy)]
+struct Root {
+    time: f64,
+    matrix: Matrix,
+}
+
+#[derive(Debug, Clone)]
+struct Change {
+    time: f64,
+    /// It came after the step at `time` had ended, so that step does not show it.
+    late: bool,
+    playback: Arc<Playback>,
+}
+
+impl Change {
+    fn shows_at(&self, time: f64) -> bool {
+        self.time < time || (self.time == time && !self.late)
+    }
+}
+
+reusing_clone! {
+    #[derive(Debug, Default)]
+    pub(crate) struct Record {
+        roots: Ring<Root>,
+        changes: Ring<Change>,
+    }
+}
+
+impl Record {
+    /// Whether a step that ended at `now` has been recorded.
+    pub(crate) fn reaches(&self, now: f64) -> bool {
+        self.roots.recent(0).is_some_and(|root| root.time == now)
+    }
+
+    /// Notes what the caller has changed since the step that ended at `now`.
+    pub(crate) fn note_late_change(&mut self, now: f64, playback: &Arc<Playback>) {
+        self.note_change(now, true, playback);
+    }
+
+    /// Records the end of a step, in place of any earlier one at the same time.
+    pub(crate) fn push(&mut self, now: f64, matrix: Matrix, playback: &Arc<Playback>) {
+        let is_here = |back| {
+            self.roots
+                .recent(back)
+                .is_some_and(|root| root.matrix == matrix)
+        };
+        // A root that stands still needs only the two ends of its stay.
+        if self.reaches(now) || (is_here(0) && is_here(1)) {
+            self.roots.pop_back();
+        }
+        self.roots.push(Root { time: now, matrix });
+        while self
+            .changes
+            .recent(0)
+            .is_some_and(|change| change.time == now)
+        {
+            self.changes.pop_back();
+        }
+        self.note_change(now, false, playback);
+    }
+
+    fn note_change(&mut self, time: f64, late: bool, playback: &Arc<Playback>) {
+        let same =
+            |last: &Change| Arc::ptr_eq(&last.playback, playback) || last.playback == *playback;
+        if !self.changes.recent(0).is_some_and(same) {
+            self.changes.push(Change {
+                time,
+                late,
+                playback: playback.clone(),
+            });
+        }
+    }
+
+    /// Forgets what the root's history no longer covers, and anything beyond `limit` entries.
+    pub(crate) fn trim(&mut self, history: &History, limit: usize) {
+        let earliest = history.samples().next().map_or(0.0, |(time, _)| time);
+        while self.roots.len() > 1 && (self.roots.len() > limit || self.roots[1].time <= earliest) {
+            self.roots.pop_front();
+        }
+        while self.changes.len() > 1
+            && (self.changes.len() > limit || self.changes[1].shows_at(earliest))
+        {
+            self.changes.pop_front();
+        }
+    }
+
+    /// The root and the playback at `time`, and the time itself, which is that of a step if it is
+    /// within rounding of one.
+    pub(crate) fn at(&self, history: &History, time: f64) -> Option<(Matrix, &Playback, f64)> {
+        let index = history.locate(Measure::Time, time, None).index;
+        let mut nearby =
+            (index..history.len().min(index + 2)).map(|index| history.samples[index].time);
+        let time = nearby
+            .find(|step| (step - time).abs() <= ON_TIME)
+            .unwrap_or(time);
+        if !(history.samples.iter().next()?.time..=history.samples.recent(0)?.time).contains(&time)
+        {
+            return None;
+        }
+        let change = self
+            .changes
+            .partition_point(|change| change.shows_at(time))
+            .checked_sub(1)?;
+        Some((
+            self.root_at(history, time)?,
+            &self.changes[change].playback,
+            time,
+        ))
+    }
+
+    fn root_at(&self, history: &History, time: f64) -> Option<Matrix> {
+        let next = self.roots.partition_point(|root| root.time <= time);
+        let from = &self.roots[next.checked_sub(1)?];
+        if from.time == time {
+            return Some(from.matrix);
+        }
+        let to = (next < self.roots.len()).then(|| &self.roots[next])?;
+        if from.matrix == to.matrix {
+            return Some(from.matrix);
+        }
+        // The history knows of arcs and teleports. Only the shear is added to it.
+        let fitted = Matrix::from_pose(&history.pose_at(time)?);
+        let (before, after) = (from.shear(history), to.shear(history));
+        let shear = before + (after - before) * ((time - from.time) / (to.time - from.time));
+        Some(Matrix::from_parts(
+            &(fitted.linear() + shear),
+            fitted.position(),
+        ))
+    }
+
+    pub(crate) fn size_in_bytes(&self) -> usize {
+        self.roots.size_in_bytes() + self.changes.size_in_bytes()
+    }
+
+    /// Checks a record that comes from a file.
+    #[cfg(feature = "serde")]
+    pub(crate) fn check(&self, model: &crate::Model, now: f64) -> Result<(), String> {
+        let root_times = self.roots.iter().map(|root| root.time);
+        let change_times = self.changes.iter().map(|change| change.time);
+        if !([0.0].into_iter().chain(root_times).chain([now]).is_sorted()
+            && [0.0]
+                .into_iter()
+                .chain(change_times)
+                .chain([now])
+                .is_sorted())
+        {
+            return Err("the times in its history are out of order".to_owned());
+        }
+        if self
+            .roots
+            .iter()
+            .any(|root| root.matrix.not_finite().is_some())
+        {
+            return Err("a matrix in its history is not finite".to_owned());
+        }
+        self.changes
+            .iter()
+            .try_for_each(|change| change.playback.check(model))
+    }
+}
+
+impl Root {
+    /// What the history's pose lacks of this matrix.
+    fn shear(&self, history: &History) -> DMat3 {
+        if self.matrix.is_uniform() {
+            return DMat3::ZERO;
+        }
+        let lack = |pose| self.matrix.linear() - Matrix::from_pose(&pose).linear();
+        history.pose_at(self.time).map_or(DMat3::ZERO, lack)
+    }
+}
+
+crate::saved::stored_as!(v1::Record for Record { roots, changes });
+crate::saved::stored_as!(v1::Root for Root { time, matrix });
+crate::saved::stored_as!(v1::Change for Change { time, late, playback });

@@ -1,0 +1,125 @@
+//! What a driver from outside the crate sees.
+
+use glam::{DAffine3, DQuat, DVec3};
+
+use super::Links;
+use crate::driver::Context;
+use crate::store::Slot;
+use crate::{NodeId, Pose, Warning};
+
+/// A driver of your own. It runs after everything that moves what it reads, and before everything
+/// that reads what it writes. Snapshots hold a clone of it. See [`Scene::set_driver`](crate::Scene::set_driver).
+///
+/// ```
+/// # use towline::{CustomDriver, DriverContext, NodeId, Pose, Scene};
+/// /// Keeps its node on the ground below another.
+/// #[derive(Clone)]
+/// struct Shadow(NodeId);
+///
+/// impl CustomDriver for Shadow {
+///     fn reads(&self) -> Vec<NodeId> {
+///         vec![self.0]
+///     }
+///
+///     fn step(&mut self, node: NodeId, context: &mut DriverContext<'_>) {
+///         if let Some(body) = context.world_pose(self.0) {
+///             context.set_world_position(node, body.position.with_y(0.0));
+///         }
+///     }
+/// }
+///
+/// let mut scene = Scene::new();
+/// let (bird, shadow) = (scene.spawn(Pose::at(3.0, 9.0, 0.0))?, scene.spawn(Pose::IDENTITY)?);
+/// scene.set_driver(shadow, Shadow(bird))?;
+/// scene.step(0.1)?;
+/// assert_eq!(scene.world_pose(shadow), Some(Pose::at(3.0, 0.0, 0.0)));
+/// # Ok::<(), towline::Error>(())
+/// ```
+pub trait CustomDriver: Clone + Send + Sync + 'static {
+    /// The other nodes whose poses it reads. This is asked once, when the driver is set.
+    fn reads(&self) -> Vec<NodeId>;
+
+    /// The other nodes that it moves, and may read too. This is asked once, when the driver is set.
+    fn writes(&self) -> Vec<NodeId> {
+        Vec::new()
+    }
+
+    /// Moves `node`, on which the driver was set, and any of its [`writes`](Self::writes).
+    ///
+    /// It may be called more than once in a step, on clones of the driver from before the step:
+    /// say, when a handler has moved what it read. So it must change nothing but itself and what
+    /// `context` offers. For the same bits on every machine, use [`math`](crate::math).
+    fn step(&mut self, node: NodeId, context: &mut DriverContext<'_>);
+}
+
+/// The poses that a [`CustomDriver`] has asked for. Every read is fresh, also after a write.
+///
+/// A node that is dead or has no pose reads as `None`, and is left alone. So is one that the
+/// driver did not list, with a [`Warning::UndeclaredNode`]. A pose that is not finite is not
+/// written, with a [`Warning::Overflow`].
+pub struct DriverContext<'a> {
+    pub(super) cx: Context<'a>,
+    pub(super) node: NodeId,
+    pub(super) links: &'a Links,
+}
+
+impl DriverContext<'_> {
+    /// The seconds to spend. They are zero when followers are placed with no time passing.
+    pub fn dt(&self) -> f64 {
+        self.cx.dt
+    }
+
+    /// The node's world matrix, shear included.
+    pub fn world_matrix(&mut self, node: NodeId) -> Option<DAffine3> {
+        let slot = self.readable(node)?;
+        Some(self.cx.space.world(slot).to_affine())
+    }
+
+    /// The position, rotation and scale nearest to the node's world matrix.
+    pub fn world_pose(&mut self, node: NodeId) -> Option<Pose> {
+        let slot = self.readable(node)?;
+        Some(self.cx.space.pose(slot))
+    }
+
+    /// Moves a node. Those below it go along, so write parents first.
+    pub fn set_world_position(&mut self, node: NodeId, position: impl Into<DVec3>) {
+        self.place(node, Some(position.into()), None);
+    }
+
+    /// Turns a node.
+    pub fn set_world_rotation(&mut self, node: NodeId, rotation: impl Into<DQuat>) {
+        self.place(node, None, Some(rotation.into()));
+    }
+
+    fn place(&mut self, node: NodeId, position: Option<DVec3>, rotation: Option<DQuat>) {
+        if let Some(slot) = self.writable(node) {
+            let placed = self.cx.space.place(slot, position, rotation);
+            self.cx.warn_unless(placed, slot);
+        }
+    }
+
+    fn readable(&mut self, node: NodeId) -> Option<Slot> {
+        match self.links.reads.binary_search(&node) {
+            Ok(_) => self.cx.space.posed(node),
+            Err(_) => self.writable(node),
+        }
+    }
+
+    fn writable(&mut self, other: NodeId) -> Option<Slot> {
+        let node = self.node;
+        if other != node && self.links.writes.binary_search(&other).is_err() {
+            self.cx.outbox.warn(Warning::UndeclaredNode { node, other });
+            return None;
+        }
+        self.cx.space.posed(other)
+    }
+}
+
+impl std::fmt::Debug for DriverContext<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("DriverContext")
+            .field("node", &self.node)
+            .field("dt", &self.dt())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,228 @@
+//! Drivers that users write.
+
+mod api;
+mod erased;
+#[cfg(feature = "serde")]
+mod saving;
+
+pub use api::{CustomDriver, DriverContext};
+
+use std::sync::Arc;
+
+use crate::driver::{Context, Driver, Job, Mark, Pass};
+use crate::store::{PerNode, Slot, Table, reusing_clone, tables};
+use crate::{Error, NodeId, Scene};
+use erased::AnyDriver;
+
+tables! {
+    pub(crate) struct Customs {
+        /// Each node's drivers, in the order in which they were first set.
+        drivers: Table<Vec<Installed>>,
+        names: Names,
+    }
+}
+
+#[cfg(feature = "serde")]
+type Names = Arc<Vec<saving::Codec>>;
+#[cfg(not(feature = "serde"))]
+type Names = ();
+
+impl PerNode for Names {}
+
+/// The other nodes that a driver has listed, in ascending order.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Links {
+    reads: Vec<NodeId>,
+    writes: Vec<NodeId>,
+}
+
+impl Links {
+    fn new(node: NodeId, reads: Vec<NodeId>, writes: Vec<NodeId>) -> Self {
+        let [reads, writes] = [reads, writes].map(|mut nodes| {
+            nodes.retain(|&other| other != node);
+            nodes.sort_unstable();
+            nodes.dedup();
+            nodes
+        });
+        Self { reads, writes }
+    }
+}
+
+reusing_clone! {
+    #[derive(Debug)]
+    pub(crate) struct Installed {
+        driver: AnyDriver,
+        links: Arc<Links>,
+        /// The driver as this step found it, while there are `marks`. After that it is a spare box.
+        before: Option<AnyDriver>,
+        marks: Vec<(NodeId, Mark)>,
+    }
+}
+
+impl Installed {
+    fn step(&mut self, node: NodeId, cx: &mut Context<'_>) {
+        let may_repeat = cx.dt > 0.0 && cx.pass != Pass::Final;
+        if may_repeat {
+            match &mut self.before {
+                Some(spare) => spare.clone_from(&self.driver),
+                none => *none = Some(self.driver.clone()),
+            }
+            let written = std::iter::once(node).chain(self.links.writes.iter().copied());
+            let mark = |node| Some((node, cx.space.mark(cx.space.posed(node)?)));
+            self.marks.clear();
+            self.marks.extend(written.filter_map(mark));
+        }
+        let (cx, links) = (cx.reborrow(), &self.links);
+        let mut context = DriverContext { cx, node, links };
+        self.driver.step(node, &mut context);
+        if may_repeat {
+            for (node, mark) in &mut self.marks {
+                *mark = context.cx.space.seal(node.index(), *mark);
+            }
+        }
+    }
+
+    fn take_back(&mut self, cx: &mut Context<'_>) -> bool {
+        let is_untouched = |(node, mark): &(NodeId, Mark)| {
+            cx.space
+                .slot(*node)
+                .is_none_or(|slot| cx.space.is_untouched(slot, mark))
+        };
+        let can_repeat = !self.marks.is_empty() && self.marks.iter().all(is_untouched);
+        if let Some(before) = self.before.as_mut().filter(|_| can_repeat) {
+            std::mem::swap(before, &mut self.driver);
+            for (node, mark) in &self.marks {
+                if let Some(slot) = cx.space.slot(*node) {
+                    cx.space.take_back(slot, mark);
+                }
+            }
+        }
+        self.marks.clear();
+        can_repeat
+    }
+}
+
+impl Customs {
+    fn get(&self, job: Job) -> Option<&Installed> {
+        self.drivers.get(job.slot)?.get(usize::from(job.part))
+    }
+
+    fn get_mut(&mut self, job: Job) -> Option<&mut Installed> {
+        self.drivers
+            .get_mut(job.slot)?
+            .get_mut(usize::from(job.part))
+    }
+
+    /// Where the node's driver of this type is among its others.
+    fn place_of<D: CustomDriver>(&self, node: NodeId) -> Option<usize> {
+        let mut own = self.drivers.of(node)?.iter();
+        own.position(|installed| installed.driver.get::<D>().is_some())
+    }
+}
+
+impl Driver for Customs {
+    fn anchors(&self) -> &[NodeId] {
+        self.drivers.nodes()
+    }
+
+    fn jobs_on(&self, slot: Slot) -> u8 {
+        self.drivers.get(slot).map_or(0, |own| own.len() as u8)
+    }
+
+    fn reads(&self, job: Job, visit: &mut impl FnMut(NodeId)) {
+        if let Some(installed) = self.get(job) {
+            installed.links.reads.iter().copied().for_each(visit);
+        }
+    }
+
+    fn writes(&self, job: Job, visit: &mut impl FnMut(NodeId)) {
+        if let Some(installed) = self.get(job) {
+            installed.links.writes.iter().copied().for_each(visit);
+        }
+    }
+
+    /// A driver that only moves other nodes needs no pose of its own.
+    fn place_all(&mut self, jobs: &[Job], cx: &mut Context<'_>) {
+        for &job in jobs {
+            if let Some(installed) = self.get_mut(job) {
+                installed.step(cx.space.id(job.slot), cx);
+            }
+        }
+    }
+
+    fn take_back(&mut self, job: Job, cx: &mut Context<'_>) -> bool {
+        self.get_mut(job)
+            .is_some_and(|installed| installed.take_back(cx))
+    }
+
+    fn close(&mut self, _: &mut Context<'_>) {
+        let all = self.drivers.iter_mut().flat_map(|(_, own)| own);
+        all.for_each(|installed| installed.marks.clear());
+    }
+}
+
+/// # Drivers of your own
+impl Scene {
+    /// Gives the node a driver, in place of any of the same type. It runs from the next step on,
+    /// and dies with the node.
+    ///
+    /// On any one node, custom drivers write after the built-in ones: first by the handle of the
+    /// node that they were set on, then in the order in which they were first set there.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Driver`] if the node has drivers of 255 other types.
+    pub fn set_driver<D: CustomDriver>(&mut self, node: NodeId, driver: D) -> Result<(), Error> {
+        let slot = self.require(node)?;
+        let new = Installed {
+            links: Arc::new(Links::new(node, driver.reads(), driver.writes())),
+            driver: AnyDriver::new(driver),
+            before: None,
+            marks: Vec::new(),
+        };
+        self.edit(|own: &mut Customs, cx| {
+            let place = own.place_of::<D>(node);
+            let list = own.drivers.get_or_insert_with(node, Vec::new);
+            match place {
+                // Changing only its numbers, as a game may on every frame, leaves the order alone.
+                Some(place) if list[place].links == new.links => {
+                    list[place] = new;
+                    cx.outbox.redo(slot);
+                    return Ok(());
+                }
+                Some(place) => list[place] = new,
+                None if list.len() < u8::MAX.into() => list.push(new),
+                None => {
+                    let (name, cause) = (
+                        format!("{:?}", new.driver),
+                        "its node has 255 others".into(),
+                    );
+                    return Err(Error::Driver { name, cause });
+                }
+            }
+            cx.outbox.relink(slot);
+            Ok(())
+        })
+    }
+
+    /// The node's driver of this type, as the last step left it.
+    pub fn driver<D: CustomDriver>(&self, node: NodeId) -> Option<&D> {
+        let own = self.state_of::<Customs>().drivers.of(node)?;
+        own.iter().find_map(|installed| installed.driver.get())
+    }
+
+    /// Removes the node's driver of this type, if it has one. What it moved stays where it is.
+    pub fn remove_driver<D: CustomDriver>(&mut self, node: NodeId) -> Result<(), Error> {
+        let slot = self.require(node)?;
+        self.edit(|own: &mut Customs, cx| {
+            if let Some((place, list)) = own.place_of::<D>(node).zip(own.drivers.get_mut(slot)) {
+                list.remove(place);
+                if list.is_empty() {
+                    own.drivers.remove(slot);
+                }
+                cx.outbox.unlink(slot);
+            }
+        });
+        Ok(())
+    }
+}

@@ -1,0 +1,252 @@
+//! A saved custom driver is its name and its state as MessagePack, which describes itself and keeps
+//! every bit. So it passes through any format, and waits there until its type is known.
+
+use std::any::TypeId;
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize, Serializer};
+
+use super::{AnyDriver, CustomDriver, Customs, DriverContext, Installed, Links};
+use crate::driver::{Listed, Loading, Saved, StoredMark};
+use crate::error::{Result, each, require};
+use crate::saved::{Form, Rows};
+use crate::store::Table;
+use crate::{Error, NodeId, SavedScene, Scene, Warning};
+
+type Encoding = std::result::Result<Vec<u8>, String>;
+
+/// The name of one type of driver, and how to write it.
+#[derive(Debug, Clone)]
+pub(crate) struct Codec {
+    name: Arc<str>,
+    of: TypeId,
+    /// `None` for a driver of another type.
+    encode: fn(&AnyDriver) -> Option<Encoding>,
+}
+
+/// A driver as a file holds it. In a scene it is idle.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Encoded {
+    name: Arc<str>,
+    state: Arc<[u8]>,
+}
+
+impl CustomDriver for Encoded {
+    fn reads(&self) -> Vec<NodeId> {
+        Vec::new()
+    }
+
+    fn step(&mut self, node: NodeId, context: &mut DriverContext<'_>) {
+        context
+            .cx
+            .outbox
+            .warn(Warning::DriverNotRegistered { node });
+    }
+}
+
+/// Fails the save, if the driver could not be encoded.
+struct Attempt(std::result::Result<Encoded, String>);
+
+impl Serialize for Attempt {
+    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        self.0
+            .as_ref()
+            .map_err(serde::ser::Error::custom)?
+            .serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Attempt {
+    fn deserialize<D: serde::Deserializer<'de>>(
+        deserializer: D,
+    ) -> std::result::Result<Self, D::Error> {
+        Ok(Self(Ok(Encoded::deserialize(deserializer)?)))
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct StoredDriver {
+    driver: Attempt,
+    reads: Vec<NodeId>,
+    writes: Vec<NodeId>,
+    before: Option<Attempt>,
+    marks: Vec<(NodeId, StoredMark)>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(transparent)]
+pub(crate) struct StoredCustoms(Rows<Vec<StoredDriver>>);
+
+impl Customs {
+    /// `None` if its type has no name.
+    fn encode(&self, driver: &AnyDriver) -> Option<std::result::Result<Encoded, String>> {
+        driver.get().cloned().map(Ok).or_else(|| {
+            self.names.iter().find_map(|codec| {
+                let (name, state) = (codec.name.clone(), (codec.encode)(driver)?);
+                Some(state.map(|state| Encoded {
+                    name,
+                    state: state.into(),
+                }))
+            })
+        })
+    }
+
+    fn store(&self, node: NodeId, installed: &Installed) -> StoredDriver {
+        let attempt = |driver: &AnyDriver| {
+            let advice = "it has no name; call `register_driver` or `without_unnamed_drivers`";
+            let encoded = self.encode(driver).unwrap_or_else(|| Err(advice.into()));
+            Attempt(encoded.map_err(|cause| {
+                format!("node {node}: the driver {driver:?} cannot be saved: {cause}")
+            }))
+        };
+        let before = installed
+            .before
+            .as_ref()
+            .filter(|_| !installed.marks.is_empty());
+        StoredDriver {
+            driver: attempt(&installed.driver),
+            reads: installed.links.reads.clone(),
+            writes: installed.links.writes.clone(),
+            before: before.map(attempt),
+            marks: Form::of(&installed.marks),
+        }
+    }
+}
+
+impl Form<Customs> for StoredCustoms {
+    fn of(live: &Customs) -> Self {
+        let store = |(node, own): (NodeId, &Vec<Installed>)| {
+            (
+                node,
+                own.iter()
+                    .map(|installed| live.store(node, installed))
+                    .collect(),
+            )
+        };
+        let mut rows: Vec<_> = live.drivers.iter().map(store).collect();
+        rows.sort_unstable_by_key(|&(node, _)| node);
+        Self(rows)
+    }
+
+    fn live(self) -> Customs {
+        let idle = |attempt: Attempt| attempt.0.ok().map(AnyDriver::new);
+        let rows = self.0.into_iter().map(|(node, own)| {
+            let own = own.into_iter().filter_map(|stored| {
+                Some(Installed {
+                    driver: idle(stored.driver)?,
+                    links: Arc::new(Links::new(node, stored.reads, stored.writes)),
+                    before: stored.before.and_then(idle),
+                    marks: stored.marks.live(),
+                })
+            });
+            (node, own.collect())
+        });
+        Customs {
+            drivers: Table::unindexed(rows),
+            ..Customs::default()
+        }
+    }
+}
+
+impl Saved for Customs {
+    const KEY: &str = "custom";
+    type Form = StoredCustoms;
+
+    fn check(&mut self, _: &mut Loading<'_>) -> Result {
+        each(&self.drivers, |own| {
+            require(
+                own.len() <= u8::MAX.into(),
+                "the number of drivers",
+                "at most 255",
+                own.len() as f64,
+            )?;
+            let mut marks = own.iter().flat_map(|installed| &installed.marks);
+            marks.try_for_each(|(_, mark)| mark.validate())
+        })
+    }
+}
+
+/// # Saving drivers of your own
+impl Scene {
+    /// Gives a type of driver the name under which saved states hold it.
+    ///
+    /// Call it on a new scene, and again on a loaded one. There, drivers of this name are kept
+    /// but idle until then, with a [`Warning::DriverNotRegistered`].
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Driver`] if the name or the type is taken, or a loaded driver does not fit the type.
+    pub fn register_driver<D>(&mut self, name: &str) -> Result
+    where
+        D: CustomDriver + Serialize + DeserializeOwned,
+    {
+        let refusal = |cause: String| Error::Driver {
+            name: name.into(),
+            cause,
+        };
+        let own = self.state_of::<Customs>();
+        let matches = |codec: &Codec| (&*codec.name == name, codec.of == TypeId::of::<D>());
+        match own
+            .names
+            .iter()
+            .map(matches)
+            .find(|&found| found != (false, false))
+        {
+            Some((true, true)) => return Ok(()),
+            Some((true, false)) => return Err(refusal("another type has this name".into())),
+            Some(_) => return Err(refusal("its type has another name".into())),
+            None => {}
+        }
+        let mut woken = own.drivers.clone();
+        for (node, list) in woken.iter_mut() {
+            let wake = |driver: &mut AnyDriver| match driver.get::<Encoded>() {
+                Some(encoded) if &*encoded.name == name => {
+                    match rmp_serde::from_slice::<D>(&encoded.state) {
+                        Ok(decoded) => Ok(*driver = AnyDriver::new(decoded)),
+                        Err(error) => Err(refusal(format!(
+                            "its saved state on node {node} does not fit: {error}"
+                        ))),
+                    }
+                }
+                _ => Ok(()),
+            };
+            for Installed { driver, before, .. } in list {
+                std::iter::once(driver).chain(before).try_for_each(wake)?;
+            }
+        }
+        self.edit(|own: &mut Customs, _| {
+            own.drivers = woken;
+            Arc::make_mut(&mut own.names).push(Codec {
+                name: name.into(),
+                of: TypeId::of::<D>(),
+                encode: |driver| {
+                    Some(
+                        rmp_serde::to_vec_named(driver.get::<D>()?)
+                            .map_err(|error| error.to_string()),
+                    )
+                },
+            });
+        });
+        Ok(())
+    }
+}
+
+impl SavedScene {
+    /// Leaves out the custom drivers whose types have not been [registered](Scene::register_driver).
+    /// Otherwise they make serializing fail, so that none is lost unnoticed.
+    #[must_use]
+    pub fn without_unnamed_drivers(mut self) -> Self {
+        let own = Customs::of_mut(&mut self.state.drivers);
+        let rows = own.drivers.iter().filter_map(|(node, list)| {
+            let named = list
+                .iter()
+                .filter(|installed| own.encode(&installed.driver).is_some());
+            Some((node, named.cloned().collect::<Vec<_>>())).filter(|(_, list)| !list.is_empty())
+        });
+        own.drivers = Table::unindexed(rows);
+        self
+    }
+}

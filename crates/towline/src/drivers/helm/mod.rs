@@ -1,0 +1,195 @@
+//! The autopilot, and what it steers for and around.
+
+mod course;
+mod options;
+mod pilot;
+
+pub use options::{Gate, Helm, Obstacle};
+
+use glam::{DQuat, DVec3};
+
+use crate::driver::{Context, Driver};
+use crate::math::from_rotation_vector;
+use crate::saved::stored;
+use crate::store::{Scratch, Slot, Table, tables};
+use crate::{Error, EventKind, NodeId, Scene, Velocity};
+use course::Course;
+use options::Helmsman;
+use pilot::Craft;
+
+tables! {
+    pub(crate) struct Helms {
+        helmsmen: Table<Helmsman>,
+        gates: Table<Gate>,
+        obstacles: Table<Obstacle>,
+        course: Scratch<Course>,
+    }
+}
+
+impl Driver for Helms {
+    /// Writes each craft's velocity.
+    fn advance(&mut self, cx: &mut Context<'_>) {
+        if self.helmsmen.is_empty() {
+            return;
+        }
+        let (space, course, dt) = (&mut cx.space, &mut *self.course, cx.dt);
+        course.survey_gates(&self.gates, space);
+        course.survey_obstacles(&self.obstacles, space);
+        for (
+            node,
+            Helmsman {
+                helm,
+                pilot,
+                position,
+                ..
+            },
+        ) in self.helmsmen.iter_mut()
+        {
+            let slot = node.index();
+            let flies = space.has_pose(slot) && !cx.shared.taken.contains(slot);
+            let Some(velocity) = cx.shared.velocities.get_mut(slot).filter(|_| flies) else {
+                *position = None;
+                continue;
+            };
+            let (pose, axes) = (space.pose(slot), space.axes_of(slot));
+            position.get_or_insert(pose.position);
+            helm.clock = (helm.clock + dt).min(f64::MAX);
+            let craft = Craft {
+                position: pose.position,
+                rotation: pose.rotation * DQuat::from_mat3(&axes.basis()),
+                up: space.up(),
+                speed: helm.cruise_speed,
+                turn_rate: helm.turn_rate,
+                clock: helm.clock,
+            };
+            let gate = course
+                .place_of(helm.gate)
+                .map(|place| course.gates[place].2);
+            let angular = pilot.steer(&craft, gate, course.obstacles_for(node), dt);
+            let linear = from_rotation_vector(angular * dt)
+                * (pose.rotation * axes.forward())
+                * helm.cruise_speed;
+            if let Some((linear, angular)) = space.velocity_under(slot, linear, angular)
+                && linear.is_finite()
+                && angular.is_finite()
+            {
+                *velocity = Velocity::new(linear, angular).external(velocity.is_external());
+            }
+        }
+    }
+
+    /// Clears the gates that each craft has entered since the last look, however fast it went.
+    fn observe(&mut self, cx: &mut Context<'_>) {
+        if self.helmsmen.is_empty() {
+            return;
+        }
+        let course = &mut *self.course;
+        course.survey_gates(&self.gates, &mut cx.space);
+        for (node, helmsman) in self.helmsmen.iter_mut() {
+            let Some(mut from) = helmsman.position else {
+                continue;
+            };
+            let to = cx.space.position(node.index());
+            helmsman.position = to.is_finite().then_some(to);
+            let Some(mut place) = course.place_of(helmsman.helm.gate) else {
+                continue;
+            };
+            if helmsman.must_leave {
+                helmsman.must_leave = course.gates[place].2.contains(to);
+            } else {
+                while let Some(entry) = course.gates[place].2.entry(from, to) {
+                    cx.outbox.raise(
+                        EventKind::GateCleared,
+                        node,
+                        Some(course.gates[place].1),
+                        None,
+                    );
+                    helmsman.pilot.gate_changed();
+                    (from, place) = (entry, (place + 1) % course.gates.len());
+                    if place == 0 {
+                        helmsman.must_leave = course.gates[0].2.contains(to);
+                        break;
+                    }
+                }
+            }
+            helmsman.helm.gate = course.gates[place].0;
+        }
+    }
+
+    fn teleported(&mut self, slot: Slot, jump: DVec3) {
+        if let Some(Helmsman {
+            position: Some(position),
+            ..
+        }) = self.helmsmen.get_mut(slot)
+            && (*position + jump).is_finite()
+        {
+            *position += jump;
+        }
+    }
+}
+
+stored! {
+    struct StoredHelms for Helms {
+        helmsmen: Rows<v1::Helmsman>,
+        gates: Rows<v1::Gate>,
+        obstacles: Rows<v1::Obstacle>,
+        .. course
+    }
+}
+
+#[cfg(feature = "serde")]
+impl crate::driver::Saved for Helms {
+    const KEY: &str = "helm";
+    type Form = stored::StoredHelms;
+
+    fn check(&mut self, _: &mut crate::driver::Loading<'_>) -> Result<(), Error> {
+        use crate::error::each;
+        each(&self.helmsmen, Helmsman::validate)?;
+        each(&self.gates, Gate::validate)?;
+        each(&self.obstacles, Obstacle::validate)
+    }
+}
+
+/// # The helm
+impl Scene {
+    /// Gives the node an autopilot, which flies it while it also has a velocity.
+    pub fn set_helm(&mut self, node: NodeId, helm: impl Into<Option<Helm>>) -> Result<(), Error> {
+        let helm = helm.into();
+        let slot = self.check(node, helm.as_ref(), Helm::validate)?;
+        self.edit(|own: &mut Helms, _| {
+            let mut helmsman = own.helmsmen.get(slot).copied().unwrap_or_default();
+            if helm.is_some_and(|helm| helm.gate != helmsman.helm.gate) {
+                helmsman.pilot.gate_changed();
+                helmsman.must_leave = false;
+            }
+            own.helmsmen
+                .set(node, helm.map(|helm| Helmsman { helm, ..helmsman }));
+        });
+        Ok(())
+    }
+
+    /// The node's helm, with its present clock and gate.
+    pub fn helm(&self, node: NodeId) -> Option<Helm> {
+        Some(self.state_of::<Helms>().helmsmen.of(node)?.helm)
+    }
+
+    /// Makes the node a gate of the track that all helms fly.
+    pub fn set_gate(&mut self, node: NodeId, gate: impl Into<Option<Gate>>) -> Result<(), Error> {
+        let gate = gate.into();
+        self.check(node, gate.as_ref(), Gate::validate)?;
+        self.edit(|own: &mut Helms, _| own.gates.set(node, gate));
+        Ok(())
+    }
+
+    /// Makes the node an obstacle that all helms avoid.
+    pub fn set_obstacle(
+        &mut self,
+        node: NodeId,
+        obstacle: impl Into<Option<Obstacle>>,
+    ) -> Result<(), Error> {
+        let obstacle = obstacle.into();
+        self.check(node, obstacle.as_ref(), Obstacle::validate)?;
+        self.edit(|own: &mut Helms, _| own.obstacles.set(node, obstacle));
+        Ok(())
+    }
+}

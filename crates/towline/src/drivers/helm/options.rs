@@ -1,0 +1,184 @@
+use glam::DVec3;
+
+use super::pilot::{Ball, Pilot};
+
+use crate::error::{Result, finite, not_negative, positive};
+
+/// An autopilot. It writes the [`Velocity`](crate::Velocity) of a node that has one, to fly it
+/// through the scene's [`Gate`]s in order and round its [`Obstacle`]s. With no gates it weaves.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Helm {
+    pub(crate) cruise_speed: f64,
+    pub(crate) turn_rate: f64,
+    pub(crate) gate: u32,
+    pub(crate) clock: f64,
+}
+
+impl Default for Helm {
+    fn default() -> Self {
+        Self {
+            cruise_speed: 45.0,
+            turn_rate: 1.0,
+            gate: 0,
+            clock: 0.0,
+        }
+    }
+}
+
+impl Helm {
+    /// World units a second along the nose. The default is 45.
+    #[must_use]
+    pub fn cruise_speed(self, cruise_speed: f64) -> Self {
+        Self {
+            cruise_speed,
+            ..self
+        }
+    }
+
+    /// The fastest turn, in radians a second. The default is 1.
+    #[must_use]
+    pub fn turn_rate(self, turn_rate: f64) -> Self {
+        Self { turn_rate, ..self }
+    }
+
+    /// The index of the gate to steer for. If no gate has it, the next higher one is taken.
+    #[must_use]
+    pub fn gate(self, index: u32) -> Self {
+        Self {
+            gate: index,
+            ..self
+        }
+    }
+
+    /// The time on the helm's own clock, which sets the phase of the weave.
+    #[must_use]
+    pub fn clock(self, seconds: f64) -> Self {
+        Self {
+            clock: seconds,
+            ..self
+        }
+    }
+
+    /// The index of the gate that it is steering for.
+    pub fn current_gate(&self) -> u32 {
+        self.gate
+    }
+
+    /// The time on its own clock.
+    pub fn current_clock(&self) -> f64 {
+        self.clock
+    }
+
+    pub(crate) fn validate(&self) -> Result {
+        positive("cruiseSpeed", self.cruise_speed)?;
+        positive("turnRate", self.turn_rate)?;
+        finite("clock", self.clock)
+    }
+}
+
+/// A helm and what it remembers.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Helmsman {
+    pub(crate) helm: Helm,
+    pub(crate) pilot: Pilot,
+    /// Where the body was when gates were last checked.
+    pub(crate) position: Option<DVec3>,
+    /// A new lap began inside its first gate, which counts only once it is entered from outside.
+    pub(crate) must_leave: bool,
+}
+
+#[cfg(feature = "serde")]
+impl Helmsman {
+    pub(crate) fn validate(&self) -> Result {
+        crate::error::finite_vector("position", self.position.unwrap_or_default())?;
+        if !self.pilot.is_valid() {
+            return Err(crate::Error::BadState(
+                "the pilot's state is out of range".into(),
+            ));
+        }
+        self.helm.validate()
+    }
+}
+
+/// A sphere round a node that helms fly through. Of several with one index, the lowest handle counts.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Gate {
+    pub(crate) index: u32,
+    pub(crate) radius: f64,
+}
+
+impl Gate {
+    /// Gate `index` of the track, with a radius in world units.
+    pub fn new(index: u32, radius: f64) -> Self {
+        Self { index, radius }
+    }
+
+    pub(crate) fn validate(&self) -> Result {
+        positive("radius", self.radius)
+    }
+}
+
+/// Something that helms steer round. It grows with its node's scale.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Obstacle(Extent);
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Extent {
+    Sphere(f64),
+    Cuboid(DVec3),
+}
+
+impl Obstacle {
+    /// A ball.
+    pub fn sphere(radius: f64) -> Self {
+        Self(Extent::Sphere(radius))
+    }
+
+    /// A box, which helms keep clear of by the ball through its corners.
+    pub fn cuboid(half_extents: impl Into<DVec3>) -> Self {
+        Self(Extent::Cuboid(half_extents.into()))
+    }
+
+    pub(crate) fn radius(&self, scale: DVec3) -> f64 {
+        match self.0 {
+            Extent::Sphere(radius) => radius * scale.abs().max_element(),
+            Extent::Cuboid(half) => (half * scale).length(),
+        }
+    }
+
+    pub(crate) fn validate(&self) -> Result {
+        match self.0 {
+            Extent::Sphere(radius) => positive("radius", radius),
+            Extent::Cuboid(half) => {
+                half.to_array()
+                    .into_iter()
+                    .try_for_each(|extent| not_negative("a half-extent", extent))?;
+                positive("a half-extent", half.max_element())
+            }
+        }
+    }
+}
+
+impl Ball {
+    pub(crate) fn contains(&self, point: DVec3) -> bool {
+        point.distance(self.centre) <= self.radius
+    }
+
+    /// The first point of the segment that is in the ball.
+    pub(crate) fn entry(&self, from: DVec3, to: DVec3) -> Option<DVec3> {
+        if self.contains(from) {
+            return Some(from);
+        }
+        let direction = (to - from).try_normalize()?;
+        let nearest = (self.centre - from).dot(direction);
+        let miss = (from + direction * nearest).distance_squared(self.centre);
+        let along = nearest - (self.radius * self.radius - miss).sqrt();
+        (nearest > 0.0 && along <= from.distance(to)).then(|| from + direction * along)
+    }
+}
+
+crate::saved::stored_as!(pub v1::Helm for Helm { cruise_speed, turn_rate, gate, clock });
+crate::saved::stored_as!(pub v1::Gate for Gate { index, radius });
+crate::saved::stored_as!(pub v1::Obstacle for Obstacle { 0 });
+crate::saved::stored_as!(v1::Extent for enum Extent { Sphere(radius), Cuboid(half) });
+crate::saved::stored_as!(v1::Helmsman for Helmsman { helm, pilot, position, must_leave });

@@ -1,0 +1,124 @@
+//! Recording world poses. The table is in `Shared`, because cars and models read it.
+
+mod recorder;
+
+pub(crate) use recorder::Recorder;
+
+use glam::DVec3;
+
+use crate::driver::{Context, Driver};
+use crate::error::not_negative;
+use crate::math::{Matrix, Mirror, fit};
+use crate::store::PerNode;
+use crate::{Error, History, NodeId, Pose, Scene, Warning};
+use recorder::Shortfall;
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Histories;
+
+impl PerNode for Histories {}
+
+impl Driver for Histories {
+    /// Gives histories that have not seen a step their first sample.
+    fn open(&mut self, cx: &mut Context<'_>) {
+        for (node, recorder) in cx.shared.recorders.iter_mut() {
+            if (recorder.is_open() || recorder.history.is_empty())
+                && cx.space.has_pose(node.index())
+            {
+                recorder.record(cx.time, cx.space.pose(node.index()), Recorder::limit(1));
+                recorder.close();
+            }
+        }
+    }
+
+    fn close(&mut self, cx: &mut Context<'_>) {
+        let limit = Recorder::limit(cx.shared.recorders.len());
+        for (leader, recorder) in cx.shared.recorders.iter_mut() {
+            if cx.space.has_pose(leader.index()) {
+                recorder.record(cx.time, cx.space.pose(leader.index()), limit);
+            }
+            recorder.close();
+            // Only a step that has placed the cars knows how far back they reach.
+            match (cx.dt > 0.0).then(|| recorder.trim(limit)).flatten() {
+                Some(Shortfall::Capacity { needed }) => {
+                    cx.outbox.warn(Warning::HistoryTooShort { leader, needed })
+                }
+                Some(Shortfall::Limit) => cx.outbox.warn(Warning::HistoryAtLimit { leader, limit }),
+                None => {}
+            }
+        }
+    }
+}
+
+#[cfg(feature = "serde")]
+impl crate::driver::Saved for Histories {
+    const KEY: &str = "history";
+    type Form = crate::saved::Nothing;
+
+    fn check(&mut self, loading: &mut crate::driver::Loading<'_>) -> Result<(), Error> {
+        crate::error::each(&loading.shared.recorders, |recorder| {
+            recorder.validate(loading.time)
+        })
+    }
+}
+
+/// # History
+///
+/// A history starts with the pose that the node has when the next step begins, and gains a sample
+/// at the end of every step. It is in world space, so a change of parent leaves no streak.
+impl Scene {
+    /// Makes the node record its world pose, and keep at least the last `seconds` of it.
+    pub fn record_history(
+        &mut self,
+        node: NodeId,
+        seconds: impl Into<Option<f64>>,
+    ) -> Result<(), Error> {
+        let seconds = seconds.into();
+        self.check(node, seconds.as_ref(), |&seconds| {
+            not_negative("seconds", seconds)
+        })?;
+        self.edit_recorder(node, |recorder| recorder.keep_seconds = seconds);
+        Ok(())
+    }
+
+    /// The history of a leader or of a node that records.
+    pub fn history(&self, node: NodeId) -> Option<&History> {
+        self.shared()
+            .recorders
+            .of(node)
+            .map(|recorder| &recorder.history)
+    }
+
+    /// The node's world pose at a [`time`](Self::time) within its history.
+    pub fn pose_at(&self, node: NodeId, time: f64) -> Option<Pose> {
+        self.history(node)?.pose_at(time)
+    }
+
+    /// The pose of `node` in the frame of `frame`, at a time within both their histories.
+    pub fn relative_pose_at(&self, node: NodeId, frame: NodeId, time: f64) -> Option<Pose> {
+        let (node, frame) = (self.pose_at(node, time)?, self.pose_at(frame, time)?);
+        let relative = Matrix::from_pose(&frame)
+            .inverse()?
+            .matrix(&Matrix::from_pose(&node));
+        Some(fit(&relative, Mirror::of(node.scale) ^ Mirror::of(frame.scale)).pose)
+    }
+
+    /// The world velocity, over the last step, of a point in the frame of a node that records: what a dropped thing starts with.
+    pub fn point_velocity(&self, node: NodeId, point: impl Into<DVec3>) -> Option<DVec3> {
+        self.history(node)?.point_velocity(point.into())
+    }
+
+    /// Changes the reasons for which a living node records.
+    pub(crate) fn edit_recorder(&mut self, node: NodeId, edit: impl FnOnce(&mut Recorder)) {
+        self.edit(|_: &mut Histories, cx| {
+            let (slot, recorders) = (node.index(), &mut cx.shared.recorders);
+            let recorder = recorders.get_or_insert_with(node, Recorder::default);
+            edit(recorder);
+            if recorder.trail.is_none() && recorder.keep_seconds.is_none() {
+                recorders.remove(slot);
+            } else if recorder.history.is_empty() && cx.space.has_pose(slot) {
+                recorder.record(cx.time, cx.space.pose(slot), Recorder::limit(1));
+            }
+        });
+    }
+}

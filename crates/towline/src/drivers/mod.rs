@@ -1,0 +1,26 @@
+//! Every driver, each in a folder with its options, state, step, stored form and calls.
+
+pub(crate) mod clips;
+pub(crate) mod custom;
+pub(crate) mod follow;
+pub(crate) mod helm;
+pub(crate) mod history;
+pub(crate) mod path;
+pub(crate) mod trail;
+pub(crate) mod tween;
+pub(crate) mod velocity;
+
+pub(crate) use history::Recorder;
+
+// This is the order of each stage, and so the rank of the drivers that write one node.
+crate::driver::list! {
+    history: history::Histories,
+    helm: helm::Helms,
+    velocity: velocity::Velocities,
+    tween: tween::Tweening,
+    clips: clips::Clips,
+    path: path::Paths,
+    follow: follow::Follows,
+    trail: trail::Trails,
+    custom: custom::Customs,
+}

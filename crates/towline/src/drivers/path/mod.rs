@@ -1,0 +1,140 @@
+//! Paths to fixed and moving targets.
+
+mod calls;
+mod flight;
+mod flying;
+mod options;
+mod targets;
+
+pub use options::{Path, Target};
+
+use std::sync::Arc;
+
+use glam::DVec3;
+
+use crate::driver::{Context, Driver, Job};
+use crate::event::Cause;
+use crate::saved::stored;
+use crate::store::{Scratch, Slot, Table, tables};
+use crate::{EventKind, NodeId, Route, Scene};
+use flight::Flight;
+use targets::{Aimers, Graves};
+
+tables! {
+    pub(crate) struct Paths {
+        /// In the order of their names.
+        paths: Table<Arc<Vec<(Arc<str>, Path)>>>,
+        flights: Table<Flight>,
+        graves: Graves,
+        landings: Table<Landing>,
+        /// At least the movers that wait for a socket.
+        socketed: Table<()>,
+        aimers: Aimers,
+        route: Scratch<Route>,
+    }
+}
+
+/// Where a path ended in this step, kept until the mover's handlers run.
+#[derive(Debug, Clone)]
+pub(crate) struct Landing {
+    target: Target,
+    frame: Option<NodeId>,
+    position: DVec3,
+}
+
+impl Driver for Paths {
+    fn prepare(scene: &mut Scene) {
+        scene.edit(Self::hold_lost_targets);
+        // From the last row, because a mover that has found its sockets leaves the table.
+        for row in (0..scene.state_of::<Self>().socketed.len()).rev() {
+            scene.bind_path_sockets(scene.state_of::<Self>().socketed.nodes()[row]);
+        }
+    }
+
+    fn anchors(&self) -> &[NodeId] {
+        self.flights.nodes()
+    }
+
+    fn jobs_on(&self, slot: Slot) -> u8 {
+        self.flights.contains(slot).into()
+    }
+
+    fn reads(&self, job: Job, visit: &mut impl FnMut(NodeId)) {
+        let flight = self.flights.get(job.slot).into_iter();
+        flight.flat_map(Flight::live_targets).for_each(visit);
+    }
+
+    #[inline(always)]
+    fn place(&mut self, Job { slot, .. }: Job, cx: &mut Context<'_>) {
+        if self.flights.get(slot).is_some_and(|flight| !flight.paused) {
+            self.fly(slot, cx.dt, cx);
+        }
+    }
+
+    fn before_handlers(&mut self, cause: &Cause, cx: &mut Context<'_>) {
+        if cause.kind == EventKind::PathComplete {
+            self.settle_landing(cause.node, cx);
+        }
+    }
+
+    fn close(&mut self, _: &mut Context<'_>) {
+        self.landings.clear();
+    }
+
+    /// The path's points were in the old frame.
+    #[inline(always)]
+    fn attaching(&mut self, slot: Slot, cx: &mut Context<'_>) {
+        self.end_flight(slot, cx);
+    }
+
+    #[inline(always)]
+    fn leaving(&mut self, slot: Slot, cx: &mut Context<'_>) {
+        if !self.flights.is_empty() {
+            self.bury(slot, cx);
+        }
+    }
+
+    fn is_animating(&self) -> bool {
+        self.flights.iter().any(|(_, flight)| !flight.paused)
+    }
+}
+
+stored! {
+    struct StoredPaths for Paths {
+        paths: Rows<Vec<(Arc<str>, v1::Path)>>,
+        flights: Rows<v1::Flight>,
+        graves: std::collections::BTreeMap<NodeId, v1::Grave>,
+        landings: Rows<StoredLanding>,
+        .. socketed, aimers, route
+    }
+
+    struct StoredLanding for Landing {
+        target: v1::Target,
+        frame: Option<NodeId>,
+        position: DVec3,
+    }
+}
+
+#[cfg(feature = "serde")]
+impl crate::driver::Saved for Paths {
+    const KEY: &str = "path";
+    type Form = stored::StoredPaths;
+
+    fn check(&mut self, loading: &mut crate::driver::Loading<'_>) -> crate::error::Result {
+        use crate::error::each;
+        for &mover in self.flights.nodes() {
+            self.socketed.insert(mover, ());
+        }
+        self.graves.values().try_for_each(flight::Grave::validate)?;
+        each(&loading.shared.surfaces, crate::Surface::validate)?;
+        each(&self.flights, Flight::validate)?;
+        each(&self.paths, |paths| {
+            match paths.is_sorted_by(|a, b| a.0 < b.0) {
+                true => paths.iter().try_for_each(|(_, path)| path.validate()),
+                false => Err(crate::Error::BadState(
+                    "paths are not in the order of their names".into(),
+                )),
+            }
+        })
+    }
+}

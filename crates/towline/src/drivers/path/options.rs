@@ -1,0 +1,229 @@
+use std::sync::Arc;
+
+use glam::DVec3;
+
+use crate::error::{Error, Result, finite_vector, not_negative, positive};
+use crate::{Ease, NodeId, Spot};
+
+/// A waypoint or control point of a [`Path`]. All but a fixed point are read again on every step.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Target {
+    pub(crate) anchor: Anchor,
+    pub(crate) place: Place,
+}
+
+/// The frame that a target's place is in.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Anchor {
+    Parent,
+    /// Where a lost target is held.
+    World,
+    Node(NodeId),
+    Socket(NodeId, Arc<str>),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Place {
+    Point(DVec3),
+    Spot(Spot),
+}
+
+impl Target {
+    /// A fixed point in the mover's parent frame.
+    pub fn point(point: impl Into<DVec3>) -> Self {
+        Self {
+            anchor: Anchor::Parent,
+            place: Place::Point(point.into()),
+        }
+    }
+
+    /// A node's origin.
+    pub fn node(node: NodeId) -> Self {
+        Self {
+            anchor: Anchor::Node(node),
+            ..Self::point(DVec3::ZERO)
+        }
+    }
+
+    /// The origin of the node called `name` below `model`. A path waits until there is one.
+    pub fn socket(model: NodeId, name: &str) -> Self {
+        Self {
+            anchor: Anchor::Socket(model, name.into()),
+            ..Self::point(DVec3::ZERO)
+        }
+    }
+
+    /// A point in the node's frame instead of its origin.
+    #[must_use]
+    pub fn offset(self, offset: impl Into<DVec3>) -> Self {
+        let from = match self.place {
+            Place::Point(point) if self.anchor == Anchor::Parent => point,
+            _ => DVec3::ZERO,
+        };
+        Self {
+            place: Place::Point(from + offset.into()),
+            ..self
+        }
+    }
+
+    /// A spot on the node's [`Surface`](crate::Surface) instead of its origin. A fixed point has no surface, and stays as it is.
+    #[must_use]
+    pub fn spot(self, spot: Spot) -> Self {
+        if self.anchor == Anchor::Parent {
+            self
+        } else {
+            Self {
+                place: Place::Spot(spot),
+                ..self
+            }
+        }
+    }
+}
+
+impl From<DVec3> for Target {
+    fn from(point: DVec3) -> Self {
+        Self::point(point)
+    }
+}
+
+impl From<[f64; 3]> for Target {
+    fn from(point: [f64; 3]) -> Self {
+        Self::point(point)
+    }
+}
+
+impl From<NodeId> for Target {
+    fn from(node: NodeId) -> Self {
+        Self::node(node)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Knot {
+    pub(crate) target: Target,
+    /// A waypoint, not a control point.
+    pub(crate) ends_leg: bool,
+}
+
+/// A way to travel from wherever a node is, through waypoints that may move.
+///
+/// The duration is fixed at activation, as the length then divided by the speed. The mover lands
+/// exactly on the last target when that time has passed, wherever the target has gone.
+///
+/// ```
+/// # use towline::{Path, Pose, Scene};
+/// let mut scene = Scene::new();
+/// let coin = scene.spawn(Pose::IDENTITY)?;
+/// let player = scene.spawn(Pose::at(10.0, 0.0, 0.0))?;
+/// scene.set_path(coin, "collect", Path::new(5.0).to(player))?;
+/// scene.activate_path(coin, "collect")?;
+/// scene.set_position(player, [0.0, 40.0, 0.0])?;
+/// scene.step(2.0)?;
+/// assert_eq!(scene.world_position(coin), scene.world_position(player));
+/// # Ok::<(), towline::Error>(())
+/// ```
+#[derive(Debug, Clone, PartialEq)]
+pub struct Path {
+    pub(crate) knots: Arc<Vec<Knot>>,
+    pub(super) speed: f64,
+    pub(super) hold: f64,
+    pub(super) ease: Ease,
+    pub(super) looped: bool,
+    pub(crate) face_forward: bool,
+}
+
+impl Path {
+    /// A path without waypoints yet, at `speed` units a second in the mover's parent frame.
+    pub fn new(speed: f64) -> Self {
+        Self {
+            knots: Arc::default(),
+            speed,
+            hold: 0.0,
+            ease: Ease::Linear,
+            looped: false,
+            face_forward: false,
+        }
+    }
+
+    /// Adds a straight leg.
+    #[must_use]
+    pub fn to(mut self, target: impl Into<Target>) -> Self {
+        let knots = Arc::make_mut(&mut self.knots);
+        // Most paths are short, and a scene may have a great many.
+        if knots.len() < 4 {
+            knots.reserve_exact(1);
+        }
+        knots.push(Knot {
+            target: target.into(),
+            ends_leg: true,
+        });
+        self
+    }
+
+    /// Adds a Bézier curve with any number of control points.
+    #[must_use]
+    pub fn curve_to(
+        mut self,
+        target: impl Into<Target>,
+        controls: impl IntoIterator<Item = impl Into<Target>>,
+    ) -> Self {
+        let controls = controls.into_iter().map(|control| Knot {
+            target: control.into(),
+            ends_leg: false,
+        });
+        Arc::make_mut(&mut self.knots).extend(controls);
+        self.to(target)
+    }
+
+    /// One easing over the whole way. The default is linear.
+    #[must_use]
+    pub fn ease(self, ease: Ease) -> Self {
+        Self { ease, ..self }
+    }
+
+    /// Stays on the last target for this many seconds before completing.
+    #[must_use]
+    pub fn hold(self, seconds: f64) -> Self {
+        Self {
+            hold: seconds,
+            ..self
+        }
+    }
+
+    /// Goes on from the last waypoint to the first, measuring each lap anew, and never completes.
+    #[must_use]
+    pub fn looped(self, looped: bool) -> Self {
+        Self { looped, ..self }
+    }
+
+    /// Turns the mover's nose along the path, upright in its parent's frame.
+    #[must_use]
+    pub fn face_forward(self, face_forward: bool) -> Self {
+        Self {
+            face_forward,
+            ..self
+        }
+    }
+
+    pub(crate) fn validate(&self) -> Result {
+        positive("speed", self.speed)?;
+        not_negative("hold", self.hold)?;
+        if !self.knots.last().is_some_and(|knot| knot.ends_leg) {
+            return Err(Error::EmptyPath);
+        }
+        self.knots
+            .iter()
+            .try_for_each(|knot| match knot.target.place {
+                Place::Point(point) => finite_vector("a waypoint", point),
+                Place::Spot(Spot { u, v, height, .. }) => {
+                    finite_vector("a surface spot", DVec3::new(u, v, height))
+                }
+            })
+    }
+}
+
+crate::saved::stored_as!(pub v1::Path for Path { knots, speed, hold, ease, looped, face_forward });
+crate::saved::stored_as!(pub v1::Target for Target { anchor, place });
+crate::saved::stored_as!(v1::Knot for Knot { target, ends_leg });
+crate::saved::stored_as!(v1::Anchor for enum Anchor { Parent, World, Node(node), Socket(node, name) });
+crate::saved::stored_as!(v1::Place for enum Place { Point(point), Spot(spot) });

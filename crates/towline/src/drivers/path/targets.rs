@@ -1,0 +1,192 @@
+//! What happens to flights when their targets arrive, die or lose their surfaces.
+
+use std::collections::BTreeMap;
+
+use super::Paths;
+use super::flight::{Flight, Grave};
+use super::options::{Anchor, Place, Target};
+use crate::driver::Context;
+use crate::store::{NONE, PerNode, Slot, Table};
+use crate::{EventKind, NodeId, Scene, Surface};
+
+/// The targets that have gone since paths were last placed.
+pub(super) type Graves = BTreeMap<NodeId, Grave>;
+
+impl PerNode for Graves {
+    fn is_blank(&self) -> bool {
+        self.is_empty()
+    }
+}
+
+/// For each slot, at least the movers whose flights aim at it. It is a cache, built when it is needed.
+#[derive(Debug, Default)]
+pub(crate) struct Aimers {
+    /// How many more links it may gain before most could be out of date. Zero if it is not built.
+    room: usize,
+    first: Vec<u32>,
+    /// A mover, and the next link of the same target.
+    links: Vec<(Slot, u32)>,
+}
+
+impl PerNode for Aimers {}
+
+impl Clone for Aimers {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+
+    fn clone_from(&mut self, _: &Self) {
+        self.room = 0;
+    }
+}
+
+impl Aimers {
+    /// The mover has a new flight, or its flight has new targets.
+    pub(super) fn note(&mut self, mover: Slot, flight: &Flight, cx: &Context<'_>) {
+        if self.room > 0 {
+            self.link(mover, flight, cx);
+            self.room = self.room.saturating_sub(flight.path.knots.len());
+        }
+    }
+
+    fn link(&mut self, mover: Slot, flight: &Flight, cx: &Context<'_>) {
+        for target in flight.named_nodes().filter_map(|node| cx.space.slot(node)) {
+            if self.first.len() <= target as usize {
+                self.first.resize(target as usize + 1, NONE);
+            }
+            let next = std::mem::replace(&mut self.first[target as usize], self.links.len() as u32);
+            self.links.push((mover, next));
+        }
+    }
+
+    /// Takes the movers that may aim at `target` off its list, until `keep` accepts one.
+    fn find(
+        &mut self,
+        target: Slot,
+        flights: &mut Table<Flight>,
+        cx: &Context<'_>,
+        mut keep: impl FnMut(&mut Flight) -> bool,
+    ) -> bool {
+        self.build(flights, cx);
+        while let Some(first) = self.first.get_mut(target as usize)
+            && let Some(&(mover, next)) = self.links.get(*first as usize)
+        {
+            if flights.get_mut(mover).is_some_and(&mut keep) {
+                return true;
+            }
+            *first = next;
+        }
+        false
+    }
+
+    fn movers(&self, target: Slot) -> impl Iterator<Item = Slot> {
+        let first = self
+            .first
+            .get(target as usize)
+            .and_then(|&first| self.links.get(first as usize));
+        std::iter::successors(first, |link| self.links.get(link.1 as usize)).map(|link| link.0)
+    }
+
+    fn build(&mut self, flights: &Table<Flight>, cx: &Context<'_>) {
+        if self.room == 0 {
+            self.first.clear();
+            self.links.clear();
+            for (mover, flight) in flights.iter() {
+                self.link(mover.index(), flight, cx);
+            }
+            self.room = self.links.len() + flights.len() + self.first.len() / 8 + 64;
+        }
+    }
+}
+
+impl Paths {
+    /// Keeps the place of a node that is about to die or lose its pose, if a flight aims at it.
+    #[inline(never)]
+    pub(super) fn bury(&mut self, slot: Slot, cx: &mut Context<'_>) {
+        let node = cx.space.id(slot);
+        let aims = |flight: &mut Flight| flight.named_nodes().any(|named| named == node);
+        if self.aimers.find(slot, &mut self.flights, cx, aims) {
+            let world = Some(cx.space.world(slot)).filter(|world| world.not_finite().is_none());
+            self.graves.entry(node).or_insert(Grave {
+                world: world.unwrap_or_else(|| cx.space.local_matrix(slot)),
+                surface: cx.shared.surfaces.get(slot).copied(),
+            });
+        }
+    }
+
+    /// Fixes buried targets at their last places, with an event for each.
+    pub(super) fn hold_lost_targets(&mut self, cx: &mut Context<'_>) {
+        if self.graves.is_empty() {
+            return;
+        }
+        let graves = std::mem::take(&mut self.graves);
+        for (node, flight) in self.flights.iter_mut() {
+            let mut lost = Vec::new();
+            let changed = flight.retarget(|target| {
+                let other = target.anchor.node()?;
+                let grave = graves.get(&other)?;
+                let point = target.place.point(|| grave.surface.as_ref());
+                let point = Some(grave.world.point(point.unwrap_or_default()))
+                    .filter(|point| point.is_finite());
+                lost.push(other);
+                Some(Target {
+                    anchor: Anchor::World,
+                    place: Place::Point(point.unwrap_or(grave.world.position())),
+                })
+            });
+            if changed {
+                cx.outbox.relink(node.index());
+            }
+            lost.sort_unstable();
+            lost.dedup();
+            for other in lost {
+                cx.outbox
+                    .raise(EventKind::TargetLost, node, Some(other), Some(&flight.name));
+            }
+        }
+    }
+
+    /// Turns the spots on a surface that is being removed into plain points.
+    pub(super) fn keep_spots(&mut self, node: NodeId, surface: &Surface, cx: &Context<'_>) {
+        self.aimers.build(&self.flights, cx);
+        for mover in self.aimers.movers(node.index()) {
+            if let Some(flight) = self.flights.get_mut(mover) {
+                flight.retarget(|target| {
+                    let point = target.place.point(|| Some(surface));
+                    Some(
+                        target
+                            .clone()
+                            .offset(point.filter(|_| target.anchor == Anchor::Node(node))?),
+                    )
+                });
+            }
+        }
+    }
+}
+
+impl Scene {
+    /// Finds the sockets that a flight names.
+    pub(super) fn bind_path_sockets(&mut self, mover: NodeId) {
+        let (mut flight, mut missing) =
+            (self.state_of::<Paths>().flights.of(mover).cloned(), false);
+        flight.take_if(|flight| {
+            !flight.retarget(|target| {
+                let Anchor::Socket(model, name) = &target.anchor else {
+                    return None;
+                };
+                let socket = self.find_socket(*model, name);
+                missing |= socket.is_none();
+                Some(Target {
+                    anchor: Anchor::Node(socket?),
+                    place: target.place,
+                })
+            })
+        });
+        self.edit(|own: &mut Paths, cx| {
+            own.socketed.set(mover, missing.then_some(()));
+            if let Some(flight) = flight {
+                own.start_flight(mover, flight, cx);
+            }
+        });
+    }
+}

@@ -1,0 +1,123 @@
+use glam::{DQuat, DVec3};
+
+use super::{Car, Trail};
+use crate::Pose;
+use crate::drivers::Recorder;
+use crate::hierarchy::prefetch;
+use crate::math::slerp;
+use crate::solve::Measure;
+
+/// A car and what it remembers.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Carriage {
+    pub(crate) car: Car,
+    /// The number of the sample that it last passed.
+    pub(crate) passed: Option<u64>,
+    start: Option<Start>,
+}
+
+/// Where a car was when it began to wait for the history, and how far back that reached.
+#[derive(Debug, Clone, Copy)]
+struct Start {
+    position: DVec3,
+    rotation: DQuat,
+    span: f64,
+}
+
+impl Carriage {
+    pub(crate) fn new(car: Car) -> Self {
+        Self {
+            car,
+            passed: None,
+            start: None,
+        }
+    }
+
+    #[cfg(feature = "serde")]
+    pub(crate) fn validate(&self) -> crate::error::Result {
+        self.start.map_or(Ok(()), |start| {
+            Pose::new(start.position, start.rotation, DVec3::ONE).checked()?;
+            crate::error::not_negative("span", start.span)
+        })
+    }
+}
+
+impl Recorder {
+    /// Where a car belongs now, and how far it was teleported on the way. `current` gives its world pose.
+    #[inline(always)]
+    pub(crate) fn place(
+        &mut self,
+        carriage: &mut Carriage,
+        histories: usize,
+        current: impl FnOnce() -> Pose,
+    ) -> Option<(Pose, DVec3)> {
+        let Trail {
+            measure, spacing, ..
+        } = self.trail?;
+        let lag = ((f64::from(carriage.car.index()) + 1.0) * spacing).min(f64::MAX);
+        self.reach = self.reach.max(lag);
+        let history = &self.history;
+        let newest = history.samples.recent(0)?;
+        let place = measure.of(newest) - lag;
+        let interval = history.locate(measure, place, carriage.passed);
+        let index = interval.index;
+        // The next cars are probably further back by as much as this one is behind the last.
+        let stride = std::mem::replace(&mut self.last_placed, index).wrapping_sub(index);
+        let ahead = index.wrapping_sub(stride.wrapping_mul(3));
+        for sample in [ahead.wrapping_sub(1), ahead, ahead.wrapping_add(1)] {
+            history
+                .samples
+                .get(sample)
+                .into_iter()
+                .for_each(|sample| prefetch(sample));
+        }
+        if index == 0
+            && place < measure.of(&history.samples[0])
+            && history.len() < self.capacity(Self::limit(histories))
+        {
+            return Some((self.warm_up(carriage, measure, lag, current), DVec3::ZERO));
+        }
+        let since = carriage.passed.replace(history.number(index));
+        carriage.start = None;
+        let jump = since.map_or(DVec3::ZERO, |since| history.jump_between(since, index));
+        Some((interval.pose(measure, place), jump))
+    }
+
+    /// Moves a car evenly to the oldest sample, to get there as the history comes to reach back to it.
+    #[inline(never)]
+    fn warm_up(
+        &self,
+        carriage: &mut Carriage,
+        measure: Measure,
+        lag: f64,
+        current: impl FnOnce() -> Pose,
+    ) -> Pose {
+        let samples = &self.history.samples;
+        let oldest = &samples[0];
+        let span = |back: u8| {
+            samples
+                .recent(back.into())
+                .map_or(0.0, |sample| measure.of(sample) - measure.of(oldest))
+        };
+        let start = *carriage.start.get_or_insert_with(|| {
+            let Pose {
+                position, rotation, ..
+            } = current();
+            Start {
+                position,
+                rotation,
+                span: span(self.open),
+            }
+        });
+        carriage.passed = Some(self.history.number(0));
+        let t = ((span(0) - start.span) / (lag - start.span)).clamp(0.0, 1.0);
+        Pose {
+            position: start.position + (oldest.pose.position - start.position) * t,
+            rotation: slerp(start.rotation, oldest.pose.rotation, t),
+            ..oldest.pose
+        }
+    }
+}
+
+crate::saved::stored_as!(v1::Carriage for Carriage { car, passed, start });
+crate::saved::stored_as!(v1::Start for Start { position, rotation, span });

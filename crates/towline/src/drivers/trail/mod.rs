@@ -1,0 +1,122 @@
+//! Cars on a leader's track.
+
+mod carriage;
+mod options;
+
+pub use options::{Car, Trail};
+
+use super::Recorder;
+use super::velocity::warn_if_ignored;
+use crate::driver::{Context, Driver, Job, Pass};
+use crate::saved::stored;
+use crate::store::{Slot, Table, tables};
+use crate::{Error, NodeId, Scene};
+use carriage::Carriage;
+
+tables! {
+    pub(crate) struct Trails {
+        carriages: Table<Carriage>,
+    }
+}
+
+impl Driver for Trails {
+    const REPLACES_EARLIER: bool = true;
+
+    fn anchors(&self) -> &[NodeId] {
+        self.carriages.nodes()
+    }
+
+    fn jobs_on(&self, slot: Slot) -> u8 {
+        self.carriages.contains(slot).into()
+    }
+
+    fn reads(&self, job: Job, visit: &mut impl FnMut(NodeId)) {
+        if let Some(carriage) = self.carriages.get(job.slot) {
+            visit(carriage.car.leader());
+        }
+    }
+
+    /// The first car of a step records its leader, which has been placed by then.
+    #[inline(always)]
+    fn place(&mut self, Job { slot, .. }: Job, cx: &mut Context<'_>) {
+        let (space, count) = (&mut cx.space, cx.shared.recorders.len());
+        if cx.dt > 0.0
+            && let Some(carriage) = self.carriages.get_mut(slot)
+            && let Some(leader) = space.posed(carriage.car.leader())
+            && let Some(recorder) = cx.shared.recorders.get_mut(leader)
+        {
+            if cx.pass == Pass::Again || !recorder.is_open() {
+                recorder.record(cx.time, space.pose(leader), Recorder::limit(count));
+            }
+            if let Some((pose, jump)) = recorder.place(carriage, count, || space.pose(slot)) {
+                let placed = space.place(slot, Some(pose.position), Some(pose.rotation));
+                cx.warn_unless(placed, slot);
+                cx.add_jump(slot, jump);
+            }
+        }
+    }
+
+    /// A car's place depends on the track alone, so there is nothing to undo.
+    fn take_back(&mut self, _: Job, _: &mut Context<'_>) -> bool {
+        true
+    }
+}
+
+stored! {
+    struct StoredTrails for Trails {
+        carriages: Rows<v1::Carriage>,
+    }
+}
+
+#[cfg(feature = "serde")]
+impl crate::driver::Saved for Trails {
+    const KEY: &str = "trail";
+    type Form = stored::StoredTrails;
+
+    fn check(&mut self, loading: &mut crate::driver::Loading<'_>) -> Result<(), Error> {
+        for &car in self.carriages.nodes() {
+            loading.shared.taken.insert(car, ());
+        }
+        crate::error::each(&self.carriages, Carriage::validate)
+    }
+
+    fn forget_history(&mut self) {
+        for (_, carriage) in self.carriages.iter_mut() {
+            *carriage = Carriage::new(carriage.car);
+        }
+    }
+}
+
+/// # Trails
+impl Scene {
+    /// Makes the node record its track for cars to follow. Setting another trail keeps the history.
+    pub fn set_leader(
+        &mut self,
+        node: NodeId,
+        trail: impl Into<Option<Trail>>,
+    ) -> Result<(), Error> {
+        let trail = trail.into();
+        self.check(node, trail.as_ref(), Trail::validate)?;
+        self.edit_recorder(node, |recorder| recorder.trail = trail);
+        Ok(())
+    }
+
+    /// Makes the node a car. From then on the trail alone places it.
+    pub fn set_car(&mut self, node: NodeId, car: impl Into<Option<Car>>) -> Result<(), Error> {
+        let (slot, car) = (self.require(node)?, car.into());
+        if self.car(node) != car {
+            self.edit(|own: &mut Trails, cx| {
+                own.carriages.set(node, car.map(Carriage::new));
+                cx.shared.taken.set(node, car.map(drop));
+                cx.outbox.relink(slot);
+                warn_if_ignored(node, cx);
+            });
+        }
+        Ok(())
+    }
+
+    /// The node's place in a convoy.
+    pub fn car(&self, node: NodeId) -> Option<Car> {
+        Some(self.state_of::<Trails>().carriages.of(node)?.car)
+    }
+}

@@ -1,0 +1,88 @@
+//! Changing a local position, rotation or scale over a time.
+
+mod options;
+
+pub use options::Tween;
+
+use crate::driver::{Context, Driver};
+use crate::saved::stored;
+use crate::store::{Table, tables};
+use crate::{Error, NodeId, Scene, Warning};
+use options::Tweens;
+
+tables! {
+    pub(crate) struct Tweening {
+        tweens: Table<Tweens>,
+    }
+}
+
+impl Driver for Tweening {
+    fn advance(&mut self, cx: &mut Context<'_>) {
+        self.tweens.retain(|node, tweens| {
+            if tweens.paused {
+                return true;
+            }
+            let slot = node.index();
+            let mut pose = *cx.space.local(slot);
+            let unfinished = tweens.advance(&mut pose, cx.dt);
+            match pose.checked() {
+                Ok(pose) if cx.space.has_pose(slot) => cx.space.set_local(slot, &pose),
+                Ok(_) => {}
+                Err(_) => cx.outbox.warn(Warning::Overflow { node }),
+            }
+            unfinished
+        });
+    }
+
+    fn is_animating(&self) -> bool {
+        self.tweens.iter().any(|(_, tweens)| !tweens.paused)
+    }
+}
+
+stored! {
+    struct StoredTweening for Tweening {
+        tweens: Rows<v1::Tweens>,
+    }
+}
+
+#[cfg(feature = "serde")]
+impl crate::driver::Saved for Tweening {
+    const KEY: &str = "tween";
+    type Form = stored::StoredTweening;
+
+    fn check(&mut self, _: &mut crate::driver::Loading<'_>) -> Result<(), Error> {
+        crate::error::each(&self.tweens, Tweens::validate)
+    }
+}
+
+/// # Tweens
+impl Scene {
+    /// Starts a tween from the node's present local pose, in place of any other on the same one of position, rotation and scale.
+    pub fn tween(&mut self, node: NodeId, tween: Tween) -> Result<(), Error> {
+        let slot = self.require_posed(node)?;
+        tween.validate()?;
+        self.edit(|own: &mut Tweening, cx| {
+            let tweens = own.tweens.get_or_insert_with(node, Tweens::default);
+            tweens.start(tween, *cx.space.local(slot));
+        });
+        Ok(())
+    }
+
+    /// Stops the node's tweens where they are.
+    pub fn cancel_tweens(&mut self, node: NodeId) -> Result<(), Error> {
+        let slot = self.require(node)?;
+        self.edit(|own: &mut Tweening, _| own.tweens.discard(slot));
+        Ok(())
+    }
+
+    /// Pauses or resumes the node's tweens, if it has any.
+    pub fn pause_tweens(&mut self, node: NodeId, paused: bool) -> Result<(), Error> {
+        let slot = self.require(node)?;
+        self.edit(|own: &mut Tweening, _| {
+            if let Some(tweens) = own.tweens.get_mut(slot) {
+                tweens.paused = paused;
+            }
+        });
+        Ok(())
+    }
+}

@@ -1,0 +1,201 @@
+use std::f64::consts::TAU;
+
+use glam::{DQuat, DVec3};
+
+use crate::error::{Result, finite, finite_vector, not_negative, require};
+use crate::math::{axis_angle, slerp, unit, unit_or};
+use crate::solve::ON_TIME;
+use crate::{Ease, Pose};
+
+/// A change of a node's local position, rotation or scale over a time. See [`Scene::tween`](crate::Scene::tween).
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Tween {
+    motion: Motion,
+    seconds: f64,
+    ease: Ease,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Motion {
+    Move(DVec3),
+    Turn(DQuat),
+    Scale(DVec3),
+    Spin {
+        axis: DVec3,
+        turns: f64,
+        local: bool,
+    },
+}
+
+impl Tween {
+    fn new(motion: Motion, seconds: f64) -> Self {
+        Self {
+            motion,
+            seconds,
+            ease: Ease::Linear,
+        }
+    }
+
+    /// Spins about one of the node's own axes. Whole turns come back to the start exactly.
+    pub fn spin(axis: impl Into<DVec3>, turns: f64, seconds: f64) -> Self {
+        Self::new(
+            Motion::Spin {
+                axis: axis.into(),
+                turns,
+                local: true,
+            },
+            seconds,
+        )
+    }
+
+    /// Moves in a straight line to a point in the parent's frame.
+    pub fn move_to(position: impl Into<DVec3>, seconds: f64) -> Self {
+        Self::new(Motion::Move(position.into()), seconds)
+    }
+
+    /// Turns the short way to a local rotation.
+    pub fn turn_to(rotation: impl Into<DQuat>, seconds: f64) -> Self {
+        Self::new(Motion::Turn(rotation.into()), seconds)
+    }
+
+    /// Scales to a local scale.
+    pub fn scale_to(scale: impl Into<DVec3>, seconds: f64) -> Self {
+        Self::new(Motion::Scale(scale.into()), seconds)
+    }
+
+    /// Whether a spin's axis is in the node's own frame, as by default, or in its parent's.
+    #[must_use]
+    pub fn local(mut self, own_frame: bool) -> Self {
+        if let Motion::Spin { local, .. } = &mut self.motion {
+            *local = own_frame;
+        }
+        self
+    }
+
+    /// The easing. The default is linear.
+    #[must_use]
+    pub fn ease(self, ease: Ease) -> Self {
+        Self { ease, ..self }
+    }
+
+    pub(crate) fn validate(&self) -> Result {
+        not_negative("seconds", self.seconds)?;
+        match self.motion {
+            Motion::Move(to) | Motion::Scale(to) => finite_vector("to", to),
+            Motion::Turn(to) => unit(to).map(drop),
+            Motion::Spin { axis, turns, .. } => {
+                finite_vector("axis", axis)?;
+                require(axis != DVec3::ZERO, "axis", "of some length", 0.0)?;
+                finite("turns", turns)
+            }
+        }
+    }
+
+    /// Which of position, rotation and scale it writes.
+    fn channel(&self) -> usize {
+        match self.motion {
+            Motion::Move(_) => 0,
+            Motion::Turn(_) | Motion::Spin { .. } => 1,
+            Motion::Scale(_) => 2,
+        }
+    }
+
+    fn is_over(&self, elapsed: f64) -> bool {
+        elapsed > 0.0 && elapsed >= self.seconds - ON_TIME
+    }
+
+    fn progress(&self, elapsed: f64) -> f64 {
+        match elapsed {
+            0.0 => 0.0,
+            _ if self.is_over(elapsed) => 1.0,
+            _ => self.ease.apply(elapsed / self.seconds),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Running {
+    tween: Tween,
+    from: Pose,
+    elapsed: f64,
+    /// The rotation as a spin left it, to notice when something else has turned the node.
+    spun_to: DQuat,
+}
+
+impl Running {
+    /// Returns whether there is more to do.
+    fn advance(&mut self, pose: &mut Pose, dt: f64) -> bool {
+        let before = self.elapsed;
+        self.elapsed += dt;
+        let over = self.tween.is_over(self.elapsed);
+        let progress = self.tween.progress(self.elapsed);
+        let between = |from: DVec3, to: DVec3| {
+            if over {
+                to
+            } else {
+                from + (to - from) * progress
+            }
+        };
+        match self.tween.motion {
+            Motion::Move(to) => pose.position = between(self.from.position, to),
+            Motion::Scale(to) => pose.scale = between(self.from.scale, to),
+            Motion::Turn(to) if over => pose.rotation = to,
+            Motion::Turn(to) => {
+                pose.rotation = slerp(self.from.rotation, unit_or(to, to), progress)
+            }
+            Motion::Spin { axis, turns, local } => {
+                let spin = |from: DQuat, progress: f64| {
+                    let turn = axis_angle(axis, (turns * progress).fract() * TAU);
+                    unit_or(if local { from * turn } else { turn * from }, from)
+                };
+                if pose.rotation != self.spun_to {
+                    self.from.rotation = spin(pose.rotation, -self.tween.progress(before));
+                }
+                pose.rotation = spin(self.from.rotation, progress);
+                self.spun_to = pose.rotation;
+            }
+        }
+        !over
+    }
+}
+
+/// A node's tweens: at most one each for position, rotation and scale.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Tweens {
+    channels: [Option<Running>; 3],
+    pub(crate) paused: bool,
+}
+
+impl Tweens {
+    pub(crate) fn start(&mut self, tween: Tween, from: Pose) {
+        self.channels[tween.channel()] = Some(Running {
+            tween,
+            from,
+            elapsed: 0.0,
+            spun_to: from.rotation,
+        });
+    }
+
+    /// Returns whether there is more to do.
+    pub(crate) fn advance(&mut self, pose: &mut Pose, dt: f64) -> bool {
+        for channel in &mut self.channels {
+            channel.take_if(|running| !running.advance(pose, dt));
+        }
+        self.channels.iter().any(Option::is_some)
+    }
+
+    #[cfg(feature = "serde")]
+    pub(crate) fn validate(&self) -> Result {
+        self.channels.iter().flatten().try_for_each(|running| {
+            running.from.checked()?;
+            unit(running.spun_to)?;
+            not_negative("elapsed", running.elapsed)?;
+            running.tween.validate()
+        })
+    }
+}
+
+crate::saved::stored_as!(pub v1::Tween for Tween { motion, seconds, ease });
+crate::saved::stored_as!(v1::Motion for enum Motion { Move(to), Turn(to), Scale(to), Spin { axis, turns, local } });
+crate::saved::stored_as!(v1::Running for Running { tween, from, elapsed, spun_to });
+crate::saved::stored_as!(v1::Tweens for Tweens { channels, paused });

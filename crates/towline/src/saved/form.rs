@@ -1,0 +1,138 @@
+//! The way between what a scene holds and what a file does.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
+
+use glam::{DMat3, DQuat, DVec3};
+
+use crate::driver::Driver;
+use crate::store::{Ring, Table};
+use crate::{Axis, BoneMask, Command, Ease, EventKind, NodeId, Pose, Shape, Spot};
+
+/// The stored form of `Live`.
+pub(crate) trait Form<Live> {
+    fn of(live: &Live) -> Self;
+
+    /// The value is unchecked, and its tables wait for `PerNode::reindex`.
+    fn live(self) -> Live;
+}
+
+/// A table, in the order of its handles.
+pub(crate) type Rows<F> = Vec<(NodeId, F)>;
+
+macro_rules! own_form {
+    ($($kind:ty),*) => {$(
+        impl Form<$kind> for $kind {
+            fn of(live: &Self) -> Self {
+                Clone::clone(live)
+            }
+
+            fn live(self) -> Self {
+                self
+            }
+        }
+    )*};
+}
+
+own_form!((), bool, u8, u32, u64, usize, f64, String, Arc<str>);
+own_form!(DVec3, DQuat, DMat3, [[f64; 4]; 3]);
+// Every name in these is public, so it cannot change. Their enums gain variants only at the end.
+own_form!(
+    NodeId, Pose, Spot, Shape, Axis, Ease, EventKind, Command, BoneMask
+);
+
+impl<L, F: Form<L>> Form<Option<L>> for Option<F> {
+    fn of(live: &Option<L>) -> Self {
+        live.as_ref().map(F::of)
+    }
+
+    fn live(self) -> Option<L> {
+        self.map(F::live)
+    }
+}
+
+impl<L, F: Form<L>> Form<[L; 3]> for [F; 3] {
+    fn of(live: &[L; 3]) -> Self {
+        live.each_ref().map(F::of)
+    }
+
+    fn live(self) -> [L; 3] {
+        self.map(F::live)
+    }
+}
+
+impl<A, B, F: Form<A>, G: Form<B>> Form<(A, B)> for (F, G) {
+    fn of((a, b): &(A, B)) -> Self {
+        (F::of(a), G::of(b))
+    }
+
+    fn live(self) -> (A, B) {
+        (self.0.live(), self.1.live())
+    }
+}
+
+impl<L, F: Form<L>> Form<Arc<L>> for F {
+    fn of(live: &Arc<L>) -> Self {
+        <F as Form<L>>::of(live)
+    }
+
+    fn live(self) -> Arc<L> {
+        Arc::new(<F as Form<L>>::live(self))
+    }
+}
+
+macro_rules! list_form {
+    ($($list:ty $(where L: $bound:ident)?),*) => {$(
+        impl<L $(: $bound)?, F: Form<L>> Form<$list> for Vec<F> {
+            fn of(live: &$list) -> Self {
+                live.iter().map(F::of).collect()
+            }
+
+            fn live(self) -> $list {
+                self.into_iter().map(F::live).collect()
+            }
+        }
+    )*};
+}
+
+list_form!(Vec<L>, VecDeque<L>, Arc<[L]>, Ring<L> where L: Clone);
+
+impl<L, F: Form<L>> Form<BTreeMap<NodeId, L>> for BTreeMap<NodeId, F> {
+    fn of(live: &BTreeMap<NodeId, L>) -> Self {
+        let entries = live.iter();
+        entries.map(|(&node, value)| (node, F::of(value))).collect()
+    }
+
+    fn live(self) -> BTreeMap<NodeId, L> {
+        let entries = self.into_iter();
+        entries.map(|(node, value)| (node, value.live())).collect()
+    }
+}
+
+impl<L, F: Form<L>> Form<Table<L>> for Rows<F> {
+    fn of(live: &Table<L>) -> Self {
+        let rows = live.iter().map(|(node, value)| (node, F::of(value)));
+        let mut rows: Self = rows.collect();
+        // The table's own order is an accident of past removals.
+        rows.sort_unstable_by_key(|&(node, _)| node);
+        rows
+    }
+
+    fn live(self) -> Table<L> {
+        Table::unindexed(self.into_iter().map(|(node, value)| (node, value.live())))
+    }
+}
+
+/// The form of a driver whose tables are all shared.
+#[derive(serde::Serialize, serde::Deserialize)]
+pub(crate) struct Nothing;
+
+impl<D: Driver> Form<D> for Nothing {
+    fn of(_: &D) -> Self {
+        Self
+    }
+
+    fn live(self) -> D {
+        D::default()
+    }
+}

@@ -1,0 +1,100 @@
+//! Declares stored forms. Without the feature `serde` these macros make nothing.
+//!
+//! A form lists every field of its live type. So renaming or adding a private field stops the
+//! build, where a derive would quietly change what files hold. The names and the order in a form
+//! that has been released never change.
+
+/// Ties a live type to a form of a released version, field by field. Those after `..` are caches.
+///
+/// With `pub`, the live type also gets serde, in the shape of that form.
+macro_rules! stored_as {
+    (pub $version:ident::$form:ident for $live:ident $fields:tt) => {
+        $crate::saved::stored_as!($version::$form for $live $fields);
+
+        #[cfg(feature = "serde")]
+        impl serde::Serialize for $live {
+            fn serialize<S>(&self, serializer: S) -> ::std::result::Result<S::Ok, S::Error>
+            where
+                S: serde::Serializer,
+            {
+                let form: $crate::saved::$version::$form = $crate::saved::Form::of(self);
+                form.serialize(serializer)
+            }
+        }
+
+        #[cfg(feature = "serde")]
+        impl<'de> serde::Deserialize<'de> for $live {
+            fn deserialize<D>(deserializer: D) -> ::std::result::Result<Self, D::Error>
+            where
+                D: serde::Deserializer<'de>,
+            {
+                $crate::saved::$version::$form::deserialize(deserializer).map($crate::saved::Form::live)
+            }
+        }
+    };
+    ($version:ident::$form:ident for enum $live:ident {
+        $($variant:ident $(($($item:ident),*))? $({ $($field:ident),* })?),* $(,)?
+    }) => {
+        #[cfg(feature = "serde")]
+        impl $crate::saved::Form<$live> for $crate::saved::$version::$form {
+            fn of(live: &$live) -> Self {
+                match live {$(
+                    $live::$variant $(($($item),*))? $({ $($field),* })? => Self::$variant
+                        $(($($crate::saved::Form::of($item)),*))?
+                        $({ $($field: $crate::saved::Form::of($field)),* })?,
+                )*}
+            }
+
+            fn live(self) -> $live {
+                match self {$(
+                    Self::$variant $(($($item),*))? $({ $($field),* })? => $live::$variant
+                        $(($($crate::saved::Form::live($item)),*))?
+                        $({ $($field: $crate::saved::Form::live($field)),* })?,
+                )*}
+            }
+        }
+    };
+    ($version:ident::$form:ident for $live:ident $fields:tt) => {
+        $crate::saved::stored_as!(@fields $crate::saved::$version::$form, $live $fields);
+    };
+    (@fields $form:ty, $live:ident { $($field:tt),* $(; .. $($cache:ident),*)? }) => {
+        #[cfg(feature = "serde")]
+        impl $crate::saved::Form<$live> for $form {
+            fn of(live: &$live) -> Self {
+                Self { $($field: $crate::saved::Form::of(&live.$field),)* }
+            }
+
+            fn live(self) -> $live {
+                $live {
+                    $($field: $crate::saved::Form::live(self.$field),)*
+                    $($($cache: Default::default(),)*)?
+                }
+            }
+        }
+    };
+}
+pub(crate) use stored_as;
+
+/// Declares forms of today's version, each with its live type. Its fields may name `Rows` and `v1`.
+macro_rules! stored {
+    ($($(#[$doc:meta])* struct $form:ident for $live:ident {
+        $($field:ident: $kind:ty,)* $(.. $($cache:ident),*)?
+    })*) => {
+        #[cfg(feature = "serde")]
+        pub(crate) mod stored {
+            use super::*;
+            #[allow(unused_imports)]
+            use $crate::saved::{Rows, v1};
+
+            $(
+                $(#[$doc])*
+                #[derive(serde::Serialize, serde::Deserialize)]
+                #[serde(deny_unknown_fields)]
+                pub(crate) struct $form { $(pub(crate) $field: $kind,)* }
+
+                $crate::saved::stored_as!(@fields $form, $live { $($field),* $(; .. $($cache),*)? });
+            )*
+        }
+    };
+}
+pub(crate) use stored;

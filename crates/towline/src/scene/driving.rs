@@ -1,0 +1,113 @@
+//! The way from a driver's calls to its state, and from what it reports to the rest of the scene.
+
+use super::Scene;
+use super::state::State;
+use crate::driver::{Context, Listed, Order, Pass, Shared, Space};
+use crate::drivers::Drivers;
+use crate::store::Slot;
+use crate::{Error, NodeId};
+
+impl Scene {
+    #[inline(always)]
+    pub(crate) fn state_of<D: Listed>(&self) -> &D {
+        D::of(&self.state.drivers)
+    }
+
+    #[inline(always)]
+    pub(crate) fn shared(&self) -> &Shared {
+        &self.state.shared
+    }
+
+    /// Lets a call change a driver's state, with no time passing. Its events wait for `raise_gathered`.
+    #[inline(always)]
+    pub(crate) fn edit<D: Listed, R>(
+        &mut self,
+        edit: impl FnOnce(&mut D, &mut Context<'_>) -> R,
+    ) -> R {
+        self.with_drivers(0.0, Pass::Final, |drivers, _, cx| {
+            edit(D::of_mut(drivers), cx)
+        })
+    }
+
+    #[inline(always)]
+    pub(super) fn with_drivers<R>(
+        &mut self,
+        dt: f64,
+        pass: Pass,
+        work: impl FnOnce(&mut Drivers, &Order, &mut Context<'_>) -> R,
+    ) -> R {
+        let State {
+            clock,
+            bearings,
+            shared,
+            drivers,
+            ..
+        } = &mut self.state;
+        let mut cx = Context {
+            space: Space::new(&mut self.hierarchy, bearings),
+            shared,
+            outbox: &mut self.scratch.outbox,
+            time: clock.time,
+            dt,
+            pass,
+        };
+        let result = work(drivers, &self.order, &mut cx);
+        if self.scratch.outbox.has_news() {
+            self.take_news();
+        }
+        result
+    }
+
+    #[inline(never)]
+    pub(super) fn take_news(&mut self) {
+        let (outbox, state) = (&mut self.scratch.outbox, &mut self.state);
+        for slot in outbox.relinked.drain(..) {
+            self.order
+                .note_new_jobs(slot, &self.hierarchy, &state.drivers);
+        }
+        for slot in outbox
+            .changed
+            .drain(..)
+            .filter(|_| self.hierarchy.is_watching())
+        {
+            self.scratch.changed.insert(slot);
+        }
+        for (slot, jump) in outbox.teleported.drain(..) {
+            state.drivers.teleported(slot, jump);
+        }
+        for warning in outbox.warnings.drain(..) {
+            let (node, kind) = warning.key();
+            let given = state.warned.get_or_insert_with(node, || 0);
+            if *given & kind == 0 {
+                *given |= kind;
+                self.warnings.push(warning);
+            }
+        }
+    }
+
+    /// The slot of a living node.
+    #[inline]
+    pub(crate) fn require(&self, node: NodeId) -> Result<Slot, Error> {
+        self.hierarchy.require(node)
+    }
+
+    #[inline]
+    pub(crate) fn require_posed(&self, node: NodeId) -> Result<Slot, Error> {
+        self.hierarchy.require_posed(node)
+    }
+
+    pub(crate) fn require_room(&self, nodes: usize) -> Result<(), Error> {
+        self.hierarchy.require_room(nodes)
+    }
+
+    /// The slot of a living node, if the value to give it is valid.
+    pub(crate) fn check<T>(
+        &self,
+        node: NodeId,
+        value: Option<&T>,
+        validate: fn(&T) -> Result<(), Error>,
+    ) -> Result<Slot, Error> {
+        let slot = self.require(node)?;
+        value.map_or(Ok(()), validate).map(|()| slot)
+    }
+}

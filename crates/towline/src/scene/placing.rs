@@ -1,0 +1,103 @@
+//! Doing the drivers' jobs, and doing again those whose inputs have moved since.
+
+use super::Scene;
+use super::state::{Scratch, Stage};
+use crate::driver::{Job, Jobs, Pass};
+use crate::drivers::Drivers;
+
+impl Scene {
+    pub(super) fn place_all(&mut self, dt: f64, pass: Pass) {
+        self.prepare_jobs();
+        self.with_drivers(dt, pass, |drivers, order, cx| {
+            drivers.place_all(order.entries(), cx)
+        });
+        self.raise_gathered();
+    }
+
+    fn prepare_jobs(&mut self) {
+        Drivers::prepare(self);
+        self.order.prepare(&self.hierarchy, &self.state.drivers);
+        // One update is cheaper than composing what the jobs read a node at a time.
+        if !self.order.entries().is_empty() {
+            self.update();
+        }
+    }
+
+    /// Once followers are in place, notes what moves, so that its followers can be placed again.
+    pub(super) fn watch_if_placed(&mut self) {
+        if self.state.clock.stage == Stage::Placed
+            && self.state.clock.dt > 0.0
+            && !self.hierarchy.is_watching()
+        {
+            self.hierarchy.start_watching();
+        }
+    }
+
+    pub(super) fn place_disturbed(&mut self) {
+        self.prepare_jobs();
+        for entry in 0..self.order.entries().len() as u32 {
+            let job = self.order.entries()[entry as usize];
+            if !self.scratch.again.contains(entry) {
+                if job.is_blank() || !self.is_disturbed(job) {
+                    continue;
+                }
+                self.take_back_from(entry);
+            }
+            let dt = match self.scratch.timed.contains(entry) {
+                true => self.state.clock.dt,
+                false => 0.0,
+            };
+            self.with_drivers(dt, Pass::Again, |drivers, _, cx| {
+                drivers.place_all(&[job], cx)
+            });
+        }
+        self.raise_gathered();
+        let Scratch {
+            again,
+            timed,
+            changed,
+            ..
+        } = &mut self.scratch;
+        [again, timed, changed]
+            .into_iter()
+            .for_each(|set| set.clear());
+    }
+
+    fn is_disturbed(&mut self, job: Job) -> bool {
+        let hierarchy = &mut self.hierarchy;
+        let mut disturbed =
+            hierarchy.has_moved(job.slot) || self.scratch.changed.contains(job.slot);
+        let mut look_at = |node| {
+            disturbed |= hierarchy
+                .slot(node)
+                .is_some_and(|slot| hierarchy.has_moved(slot));
+        };
+        self.state.drivers.reads(job, &mut look_at);
+        self.state.drivers.writes(job, &mut look_at);
+        disturbed
+    }
+
+    /// Undoes a job, and before it those that have written over it, the last first.
+    fn take_back_from(&mut self, entry: u32) {
+        let (mut entries, mut next) = (std::mem::take(&mut self.scratch.slots), 0);
+        entries.push(entry);
+        while let Some(&earlier) = entries.get(next) {
+            self.order.next_writers(earlier, |later| {
+                if self.scratch.again.insert(later) {
+                    entries.push(later);
+                }
+            });
+            next += 1;
+        }
+        entries.sort_unstable();
+        for entry in entries.drain(..).rev() {
+            let job = self.order.entries()[entry as usize];
+            if self.with_drivers(0.0, Pass::Again, |drivers, _, cx| {
+                drivers.take_back(job, cx)
+            }) {
+                self.scratch.timed.insert(entry);
+            }
+        }
+        self.scratch.slots = entries;
+    }
+}

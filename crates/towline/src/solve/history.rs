@@ -1,0 +1,248 @@
+use glam::DVec3;
+
+use crate::Pose;
+use crate::error::{Error, finite, require};
+use crate::math::{slerp, to_rotation_vector};
+use crate::solve::ON_TIME;
+use crate::store::{Ring, reusing_clone};
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Sample {
+    pub(crate) time: f64,
+    /// The length of the track up to here. A teleport adds nothing.
+    pub(crate) distance: f64,
+    pub(crate) pose: Pose,
+}
+
+/// What a place on the track is measured in.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Measure {
+    Time,
+    Distance,
+}
+
+impl Measure {
+    #[inline]
+    pub(crate) fn of(self, sample: &Sample) -> f64 {
+        match self {
+            Self::Time => sample.time,
+            Self::Distance => sample.distance,
+        }
+    }
+}
+
+/// The samples on either side of a place.
+pub(crate) struct Interval<'a> {
+    pub(crate) index: usize,
+    from: &'a Sample,
+    to: Option<&'a Sample>,
+}
+
+impl Interval<'_> {
+    #[inline(always)]
+    pub(crate) fn pose(&self, measure: Measure, place: f64) -> Pose {
+        let start = measure.of(self.from);
+        let Some(to) = self.to.filter(|_| place > start) else {
+            return self.from.pose;
+        };
+        let t = ((place - start) / (measure.of(to) - start)).min(1.0);
+        let (from, to) = (&self.from.pose, &to.pose);
+        Pose {
+            position: from.position + (to.position - from.position) * t,
+            rotation: slerp(from.rotation, to.rotation, t),
+            scale: from.scale + (to.scale - from.scale) * t,
+        }
+    }
+}
+
+reusing_clone! {
+    /// Poses over time. A scene keeps one for each node that records; it also works on its own.
+    ///
+    /// Two samples of the same time are a teleport, and nothing is interpolated between them.
+    /// A clone shares all but the newest samples.
+    #[derive(Debug, Default)]
+    pub struct History {
+        pub(crate) samples: Ring<Sample>,
+        /// How many samples have been forgotten, so that a sample's number never changes.
+        dropped: u64,
+        /// No teleport lands on a sample with a higher number.
+        last_landing: u64,
+    }
+}
+
+impl History {
+    /// The most samples that a scene keeps for one node, at 96 bytes each.
+    pub const MAX_SAMPLES: usize = 1 << 20;
+
+    /// The most samples that a scene keeps in all. Its histories get equal shares, but at least 480 each.
+    pub const MAX_SAMPLES_IN_SCENE: usize = 1 << 23;
+
+    /// An empty history.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The number of samples.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.samples.len()
+    }
+
+    /// Whether there are no samples.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The times and poses, oldest first.
+    pub fn samples(&self) -> impl ExactSizeIterator<Item = (f64, Pose)> + DoubleEndedIterator {
+        self.samples.iter().map(|sample| (sample.time, sample.pose))
+    }
+
+    /// Adds the newest sample.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Invalid`] if a number is not finite, or `time` is before that of the last sample.
+    pub fn push(&mut self, time: f64, pose: Pose) -> Result<(), Error> {
+        finite("time", time)?;
+        let in_order = self.samples.recent(0).is_none_or(|last| last.time <= time);
+        require(in_order, "time", "no earlier than the last sample", time)?;
+        self.append(time, pose.checked()?);
+        Ok(())
+    }
+
+    pub(crate) fn append(&mut self, time: f64, pose: Pose) {
+        let distance = match self.samples.recent(0) {
+            Some(last) if last.time == time => {
+                self.last_landing = self.number(self.len());
+                last.distance
+            }
+            Some(last) => {
+                (last.distance + last.pose.position.distance(pose.position)).min(f64::MAX)
+            }
+            None => 0.0,
+        };
+        self.samples.push(Sample {
+            time,
+            distance,
+            pose,
+        });
+    }
+
+    /// Drops the samples that no answer from `time` on needs.
+    pub fn forget_before(&mut self, time: f64) {
+        while self.len() > 1 && self.samples[1].time < time {
+            self.drop_oldest();
+        }
+    }
+
+    pub(crate) fn drop_oldest(&mut self) {
+        self.samples.pop_front();
+        self.dropped = self.dropped.wrapping_add(1);
+    }
+
+    /// The pose at `time`, linear between samples and by the shortest arc, or `None` outside the history.
+    pub fn pose_at(&self, time: f64) -> Option<Pose> {
+        let (first, last) = (self.samples.iter().next()?, self.samples.recent(0)?);
+        (time >= first.time - ON_TIME && time <= last.time + ON_TIME).then(|| {
+            self.locate(Measure::Time, time, None)
+                .pose(Measure::Time, time)
+        })
+    }
+
+    /// The velocity, over the newest interval, of a point in the recorded frame.
+    pub(crate) fn point_velocity(&self, point: DVec3) -> Option<DVec3> {
+        let now = self.samples.recent(0)?;
+        // Where the interval ended in a teleport, it is measured on the near side.
+        let after = self
+            .samples
+            .partition_point(|sample| sample.time < now.time);
+        let (from, to) = (&self.samples[after.checked_sub(1)?], &self.samples[after]);
+        let (dt, from, to) = (to.time - from.time, from.pose, to.pose);
+        let turned = to_rotation_vector(to.rotation * from.rotation.conjugate());
+        let grown = to.rotation * ((to.scale - from.scale) * point);
+        Some(
+            (to.position - from.position + turned.cross(to.rotation * (to.scale * point)) + grown)
+                / dt,
+        )
+    }
+
+    #[inline]
+    pub(crate) fn number(&self, index: usize) -> u64 {
+        self.dropped.wrapping_add(index as u64)
+    }
+
+    /// The last sample at or before `place`, or else the oldest, and the next. The number of a
+    /// sample just before it speeds the search. The history must not be empty.
+    #[inline(always)]
+    pub(crate) fn locate(&self, measure: Measure, place: f64, near: Option<u64>) -> Interval<'_> {
+        // Rounding must not decide on which side of a teleport a car is.
+        let place = place + place.abs() * 1e-12;
+        if let Some(near) =
+            near.and_then(|near| u32::try_from(near.wrapping_sub(self.dropped)).ok())
+            && let Some(mut from) = self
+                .samples
+                .get(near as usize)
+                .filter(|from| measure.of(from) <= place)
+        {
+            for index in near as usize..near as usize + 3 {
+                match self.samples.get(index + 1) {
+                    Some(to) if measure.of(to) <= place => from = to,
+                    to => return Interval { index, from, to },
+                }
+            }
+        }
+        self.search(measure, place)
+    }
+
+    fn search(&self, measure: Measure, place: f64) -> Interval<'_> {
+        let index = self
+            .samples
+            .partition_point(|sample| measure.of(sample) <= place)
+            .saturating_sub(1);
+        Interval {
+            index,
+            from: &self.samples[index],
+            to: self.samples.get(index + 1),
+        }
+    }
+
+    /// The sum of the teleports after the sample numbered `since`, up to the one at `index`.
+    #[inline]
+    pub(crate) fn jump_between(&self, since: u64, index: usize) -> DVec3 {
+        if self.last_landing <= since {
+            return DVec3::ZERO;
+        }
+        let start = usize::try_from(since.saturating_sub(self.dropped)).unwrap_or(index);
+        let pairs = (start..index).map(|index| (&self.samples[index], &self.samples[index + 1]));
+        pairs
+            .filter(|(from, to)| from.time == to.time)
+            .map(|(from, to)| to.pose.position - from.pose.position)
+            .sum()
+    }
+
+    #[cfg(feature = "serde")]
+    pub(crate) fn validate(&self, now: f64) -> Result<(), Error> {
+        let mut last = (0.0, 0.0);
+        self.samples.iter().try_for_each(|sample| {
+            require(
+                (last.0..=now).contains(&sample.time),
+                "a sample's time",
+                "in order",
+                sample.time,
+            )?;
+            require(
+                (last.1..=f64::MAX).contains(&sample.distance),
+                "a sample's distance",
+                "in order",
+                sample.distance,
+            )?;
+            last = (sample.time, sample.distance);
+            sample.pose.checked().map(drop)
+        })
+    }
+}
+
+crate::saved::stored_as!(pub v1::History for History { samples, dropped, last_landing });
+crate::saved::stored_as!(v1::Sample for Sample { time, distance, pose });
+crate::saved::stored_as!(v1::Measure for enum Measure { Time, Distance });

@@ -1,0 +1,18 @@
+//! Arithmetic that works without a scene.
+
+mod bezier;
+mod decay;
+mod ease;
+mod history;
+mod route;
+mod surface;
+
+pub(crate) use decay::Decay;
+pub use ease::Ease;
+pub use history::History;
+pub(crate) use history::Measure;
+pub use route::Route;
+pub use surface::{Shape, Spot, Surface};
+
+/// A duration has passed once the time is within this many seconds of it.
+pub(crate) const ON_TIME: f64 = 1e-9;
