@@ -22,7 +22,9 @@
 
 mod atomic;
 mod built_in;
+mod components;
 mod error;
+mod files;
 mod format;
 pub mod gltf;
 mod json;

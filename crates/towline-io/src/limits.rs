@@ -1,6 +1,6 @@
 //! How large a scene file may be. A file past a limit is refused before it is parsed.
 
-/// Bytes in a scene file or a saved state.
+/// Bytes in a scene file, a saved state or a model.
 pub const FILE_BYTES: u64 = 1 << 30;
 
 /// Levels of brackets and braces inside one another. Chains of parents do not count.

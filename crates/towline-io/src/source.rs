@@ -1,63 +1,26 @@
 //! From a file's bytes to strict JSON text in which every character keeps its line and column.
 
-use std::fs::{self, File};
-use std::io::Read;
-use std::path::Path;
+use std::borrow::Cow;
 
 use crate::error::{Fault, SceneError};
-use crate::limits;
-
-/// Refuses what is not a plain file: opening a pipe, or reading a device, may never end.
-pub(crate) fn require_file(path: &Path) -> Result<fs::Metadata, String> {
-    let metadata = fs::metadata(path).map_err(|error| format!("cannot be read: {error}"))?;
-    if metadata.is_file() {
-        Ok(metadata)
-    } else if metadata.is_dir() {
-        Err("is a folder, not a file".to_owned())
-    } else {
-        Err("is a pipe or a device, not a file".to_owned())
-    }
-}
-
-pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>, String> {
-    let length = require_file(path)?.len();
-    check_length(length)?;
-    let file = File::open(path).map_err(|error| format!("cannot be read: {error}"))?;
-    read_all(file, length as usize)
-}
-
-pub(crate) fn read_all(reader: impl Read, expected_length: usize) -> Result<Vec<u8>, String> {
-    let mut bytes = Vec::with_capacity(expected_length);
-    reader
-        .take(limits::FILE_BYTES + 1)
-        .read_to_end(&mut bytes)
-        .map_err(|error| format!("cannot be read: {error}"))?;
-    check_length(bytes.len() as u64)?;
-    Ok(bytes)
-}
-
-pub(crate) fn check_length(length: u64) -> Result<(), String> {
-    if length > limits::FILE_BYTES {
-        let limit = limits::FILE_BYTES >> 20;
-        return Err(format!("is larger than the limit of {limit} MiB"));
-    }
-    Ok(())
-}
+use crate::{limits, text};
 
 /// The text of a scene file, with its comments and trailing commas turned into spaces.
-pub(crate) struct Source {
+pub(crate) struct Source<'a> {
     pub(crate) name: String,
-    pub(crate) text: String,
+    pub(crate) text: Cow<'a, str>,
 }
 
-impl Source {
-    pub(crate) fn new(name: &str, bytes: Vec<u8>) -> Result<Self, SceneError> {
+impl<'a> Source<'a> {
+    pub(crate) fn new(name: &str, bytes: &'a [u8]) -> Result<Self, SceneError> {
         if bytes.starts_with(b"glTF") {
             let cause = "is a glTF model, not a scene; name it in a Model component";
             return Err(SceneError::new(name, cause));
         }
-        let text = decode(bytes).map_err(|(valid, cause)| {
-            SceneError::new(name, cause).at(line_and_column(&valid, valid.len()))
+        let text = text::decode(bytes).map_err(|lossy| {
+            let place =
+                line_and_column(&lossy, lossy.find(char::REPLACEMENT_CHARACTER).unwrap_or(0));
+            SceneError::new(name, "is not UTF-8 or UTF-16 text; save it as UTF-8").at(place)
         })?;
         let blanks = scan(text.as_bytes()).map_err(|fault| {
             SceneError::new(name, fault.message).at(line_and_column(&text, fault.offset))
@@ -99,43 +62,6 @@ fn line_and_column(text: &str, offset: usize) -> (usize, usize) {
     (lines + 1, before[line_start..].chars().count() + 1)
 }
 
-/// On failure, gives the text up to the fault.
-fn decode(bytes: Vec<u8>) -> Result<String, (String, &'static str)> {
-    // A scene starts with an ASCII character, so a zero byte gives UTF-16 away without a mark.
-    let mut text = match bytes[..] {
-        [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => {
-            return Err((String::new(), "is UTF-32; save it as UTF-8"));
-        }
-        [0xff, 0xfe, ..] | [1..=0x7f, 0, ..] => decode_utf16(&bytes, u16::from_le_bytes)?,
-        [0xfe, 0xff, ..] | [0, 1..=0x7f, ..] => decode_utf16(&bytes, u16::from_be_bytes)?,
-        _ => String::from_utf8(bytes).map_err(|error| {
-            let valid = error.utf8_error().valid_up_to();
-            let before = String::from_utf8_lossy(&error.as_bytes()[..valid]).into_owned();
-            (before, "is not UTF-8 or UTF-16 text; save it as UTF-8")
-        })?,
-    };
-    let marks = text.len() - text.trim_start_matches('\u{feff}').len();
-    text.drain(..marks);
-    Ok(text)
-}
-
-fn decode_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, (String, &'static str)> {
-    const BROKEN: &str = "is broken UTF-16 text; save it as UTF-8";
-    let (pairs, odd_byte) = bytes.as_chunks();
-    let mut text = String::with_capacity(pairs.len());
-    for c in char::decode_utf16(pairs.iter().copied().map(unit)) {
-        match c {
-            Ok(c) => text.push(c),
-            Err(_) => return Err((text, BROKEN)),
-        }
-    }
-    if odd_byte.is_empty() {
-        Ok(text)
-    } else {
-        Err((text, BROKEN))
-    }
-}
-
 /// One bit for each byte of the text, set where a comment or a trailing comma stands.
 #[derive(Default)]
 struct Blanks(Vec<u64>);
@@ -154,7 +80,7 @@ impl Blanks {
     }
 }
 
-fn blank_out(text: String, blanks: Blanks) -> String {
+fn blank_out(text: Cow<'_, str>, blanks: Blanks) -> Cow<'_, str> {
     if blanks.0.is_empty() {
         return text;
     }

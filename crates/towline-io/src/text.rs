@@ -1,9 +1,35 @@
-//! Users' words: comparing them loosely, suggesting the nearest and showing them safely.
+//! Users' words: decoding them, comparing them loosely, suggesting the nearest and showing them safely.
 
 use std::borrow::Cow;
 
 /// The most characters of a name that a message repeats.
 const QUOTED_CHARS: usize = 80;
+
+/// A file's text, from UTF-8 or UTF-16, without its byte-order mark.
+///
+/// # Errors
+///
+/// Some bytes are neither. The error is the text with U+FFFD in their place.
+///
+/// ```
+/// assert_eq!(towline_io::text::decode(b"\xff\xfeh\0i\0").unwrap(), "hi");
+/// assert_eq!(towline_io::text::decode(b"B\xe4ck").unwrap_err(), "B\u{fffd}ck");
+/// ```
+pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Cow<'_, str>> {
+    // A mark overrules this. Without one, UTF-16 is known by two ASCII characters, as in RFC 4627.
+    let unmarked = match bytes {
+        [1..=0x7f, 0, 1..=0x7f, 0, ..] => encoding_rs::UTF_16LE,
+        [0, 1..=0x7f, 0, 1..=0x7f, ..] => encoding_rs::UTF_16BE,
+        _ => encoding_rs::UTF_8,
+    };
+    let (text, _, is_broken) = unmarked.decode(bytes);
+    // Some tools add a mark to a text that has one.
+    let text = match text.strip_prefix('\u{feff}') {
+        Some(rest) => rest.trim_start_matches('\u{feff}').to_owned().into(),
+        None => text,
+    };
+    if is_broken { Err(text) } else { Ok(text) }
+}
 
 /// Whether a terminal would obey `c` rather than show it: a control code, a line or paragraph
 /// separator, or a change of writing direction.

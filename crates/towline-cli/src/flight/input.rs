@@ -26,18 +26,15 @@ pub(super) fn read(file: Option<&Path>) -> anyhow::Result<(String, String)> {
     if bytes.len() as u64 > MAX_BYTES {
         bail!("{name} is over the limit of 1 MiB");
     }
-    // Without its mark, UTF-16 of plain letters is valid UTF-8 with a zero in every other byte.
-    let zeros = bytes.iter().filter(|&&byte| byte == 0).count();
-    let has_mark = matches!(bytes[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..]);
-    if has_mark || zeros > 1 && zeros * 3 > bytes.len() {
-        bail!("{name} is not UTF-8; if it is UTF-16, convert it with `iconv -f UTF-16 -t UTF-8`");
-    }
-    match String::from_utf8(bytes) {
-        Ok(text) => Ok((text, name)),
-        Err(error) => {
-            let (good, bad) = error.as_bytes().split_at(error.utf8_error().valid_up_to());
-            let line = 1 + good.iter().filter(|&&byte| byte == b'\n').count();
-            bail!("{name} is not UTF-8: byte {:#04x} on line {line}", bad[0])
+    match towline_io::text::decode(&bytes) {
+        Ok(text) => Ok((text.into_owned(), name)),
+        Err(lossy) => {
+            let good = lossy
+                .split(char::REPLACEMENT_CHARACTER)
+                .next()
+                .unwrap_or_default();
+            let line = 1 + good.matches('\n').count();
+            bail!("{name} is not UTF-8 or UTF-16 text, on line {line}; save it as UTF-8")
         }
     }
 }

@@ -88,10 +88,9 @@ fn bad_text_gets_one_line_and_status_1() {
         (
             "flight",
             b"ok\ncaf\xe9",
-            "is not UTF-8: byte 0xe9 on line 2",
+            "is not UTF-8 or UTF-16 text, on line 2",
         ),
-        ("flight", b"\xff\xfea\0", "UTF-16"),
-        ("flight", b"a\0b\0", "UTF-16"),
+        ("flight", b"\xff\xfea\0\n\0\0\xd8", "on line 2"),
         ("flight", &too_large, "limit of 1 MiB"),
         (
             "flight --input-file no-such-file",
@@ -205,5 +204,16 @@ fn help_has_examples_and_completions_know_the_flags() {
     for shell in ["bash", "zsh", "fish", "powershell", "elvish"] {
         let (status, script, _) = run(&format!("completions {shell}"), "");
         assert!(status == 0 && script.contains("ride-frames"), "{shell}");
+    }
+}
+
+#[test]
+fn flight_reads_utf_16_as_the_same_text() {
+    for input in [
+        &b"\xff\xfeo\0k\0\xe9\0"[..],
+        b"\xfe\xff\0o\0k\0\xe9",
+        b"o\0k\0\xe9\0",
+    ] {
+        assert_eq!(run("flight", input).1, "oké\n");
     }
 }

@@ -2,15 +2,6 @@
 
 use crate::json::Json;
 
-#[rustfmt::skip]
-const NAMED: [(&str, u32); 20] = [
-    ("black", 0x000000), ("silver", 0xc0c0c0), ("gray", 0x808080), ("grey", 0x808080),
-    ("white", 0xffffff), ("maroon", 0x800000), ("red", 0xff0000), ("purple", 0x800080),
-    ("magenta", 0xff00ff), ("green", 0x008000), ("lime", 0x00ff00), ("olive", 0x808000),
-    ("yellow", 0xffff00), ("navy", 0x000080), ("blue", 0x0000ff), ("teal", 0x008080),
-    ("cyan", 0x00ffff), ("orange", 0xffa500), ("brown", 0xa52a2a), ("gold", 0xffd700),
-];
-
 /// The colour as `0xRRGGBB`.
 pub(super) fn parse(json: Json) -> Option<u32> {
     if let Some(number) = json.number() {
@@ -38,21 +29,9 @@ fn from_channels(channels: [f64; 3]) -> Option<u32> {
     })
 }
 
+/// Any opaque CSS colour. One that is see-through is left as it was written, for its own system.
 fn from_text(text: &str) -> Option<u32> {
-    if let Some((_, color)) = NAMED
-        .iter()
-        .find(|(name, _)| name.eq_ignore_ascii_case(text))
-    {
-        return Some(*color);
-    }
-    let digits = text
-        .strip_prefix('#')
-        .or(text.strip_prefix("0x"))
-        .unwrap_or(text);
-    let mut values = digits.chars().map(|digit| digit.to_digit(16));
-    match digits.len() {
-        3 => values.try_fold(0, |color, value| Some((color << 8) | (value? * 0x11))),
-        6 => values.try_fold(0, |color, value| Some(color << 4 | value?)),
-        _ => None,
-    }
+    let color = csscolorparser::parse(text.strip_prefix("0x").unwrap_or(text)).ok()?;
+    let [red, green, blue, alpha] = color.to_rgba8();
+    (alpha == u8::MAX).then(|| u32::from_be_bytes([0, red, green, blue]))
 }

@@ -3,8 +3,9 @@
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use super::Absent::{Flag, Optional, Required, Word};
-use super::components::{ANY, COMPONENTS, COMPONENTS_FIELD, EASE, NOT_NEGATIVE, SOCKET, TAGS};
+use super::fields::{ANY, COMPONENTS_FIELD, EASE, NOT_NEGATIVE, SOCKET, TAGS};
 use super::{Field, Kind, Range, Record, Severity, Shape};
+use crate::components::COMPONENTS;
 
 /// The largest tick that a JSON number holds exactly.
 pub(super) const TICKS: Range = Range::Whole(0, (1 << 53) - 1);
@@ -18,6 +19,17 @@ pub(crate) struct Cue {
     /// The name of the entity acted on.
     pub(crate) node: Box<str>,
     pub(crate) fields: Record,
+}
+
+impl Cue {
+    /// The new parent or owner that it names.
+    pub(crate) fn other_entity(&self) -> Option<&str> {
+        match self.op {
+            Op::Attach => self.fields.given_text("to"),
+            Op::Own => self.fields.given_text("by"),
+            _ => None,
+        }
+    }
 }
 
 impl Serialize for Cue {

@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use serde_json::value::RawValue;
 
-use super::components::{AXES, COMPONENTS, ENTITY};
+use super::fields::{AXES, ENTITY};
 use super::read::{Place, Reader};
 use super::state::StateText;
 use super::{Cue, ModelMention, Record, State};
+use crate::components::COMPONENTS;
 use crate::error::Fault;
 use crate::json::{Entries, Json};
 use crate::text::{quoted, same_word, suggestion};

@@ -3,8 +3,9 @@
 
 mod color;
 mod commands;
-mod components;
+
 mod document;
+pub(crate) mod fields;
 mod mentions;
 mod read;
 mod schema;
@@ -12,12 +13,12 @@ mod state;
 mod value;
 
 pub(crate) use commands::{Cue, Op};
-pub(crate) use components::{COMPONENTS, ENTITY};
 pub(crate) use document::{Document, EntityText};
+pub(crate) use fields::ENTITY;
 pub(crate) use mentions::ModelMention;
 pub use schema::schema;
 pub(crate) use state::{Clock, STATE_VERSION, State};
-pub(crate) use value::{Record, Value};
+pub(crate) use value::{Record, Value, about_z, unit};
 
 /// A kind of JSON object: a component, a command, or a part of one.
 #[derive(Debug)]
@@ -26,20 +27,32 @@ pub(crate) struct Shape {
     pub(crate) fields: &'static [Field],
     /// Two groups of fields that say the same thing, of which an object may use only one.
     rivals: [&'static [&'static str]; 2],
+    /// What must hold of several fields together. It is told whether the object is a patch.
+    rule: fn(&Record, bool) -> Result<(), String>,
 }
 
 impl Shape {
-    const fn new(name: &'static str, fields: &'static [Field]) -> Self {
+    pub(crate) const fn new(name: &'static str, fields: &'static [Field]) -> Self {
         let rivals: [&[&str]; 2] = [&[], &[]];
         Self {
             name,
             fields,
             rivals,
+            rule: |_, _| Ok(()),
         }
     }
 
-    const fn either(mut self, a: &'static [&'static str], b: &'static [&'static str]) -> Self {
+    pub(crate) const fn either(
+        mut self,
+        a: &'static [&'static str],
+        b: &'static [&'static str],
+    ) -> Self {
         self.rivals = [a, b];
+        self
+    }
+
+    pub(crate) const fn ruled_by(mut self, rule: fn(&Record, bool) -> Result<(), String>) -> Self {
+        self.rule = rule;
         self
     }
 
@@ -66,13 +79,18 @@ impl Shape {
 pub(crate) struct Field {
     pub(crate) name: &'static str,
     alias: Option<&'static str>,
-    kind: Kind,
+    pub(crate) kind: Kind,
     absent: Absent,
     doc: &'static str,
 }
 
 impl Field {
-    const fn new(name: &'static str, kind: Kind, absent: Absent, doc: &'static str) -> Self {
+    pub(crate) const fn new(
+        name: &'static str,
+        kind: Kind,
+        absent: Absent,
+        doc: &'static str,
+    ) -> Self {
         Self {
             name,
             alias: None,
@@ -82,7 +100,7 @@ impl Field {
         }
     }
 
-    const fn or(mut self, alias: &'static str) -> Self {
+    pub(crate) const fn or(mut self, alias: &'static str) -> Self {
         self.alias = Some(alias);
         self
     }
@@ -94,7 +112,7 @@ impl Field {
 
 /// What leaving a field out means.
 #[derive(Debug, Clone, Copy, PartialEq)]
-enum Absent {
+pub(crate) enum Absent {
     Required,
     Optional,
     Number(f64),
@@ -104,7 +122,7 @@ enum Absent {
 
 /// What a field may hold.
 #[derive(Debug, Clone, Copy)]
-enum Kind {
+pub(crate) enum Kind {
     Number(Range),
     Flag,
     Text,
@@ -145,13 +163,13 @@ enum Kind {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-enum Severity {
+pub(crate) enum Severity {
     Error,
     Warning,
 }
 
 #[derive(Debug, Clone, Copy)]
-enum Range {
+pub(crate) enum Range {
     Any,
     Positive,
     NotNegative,

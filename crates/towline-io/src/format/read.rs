@@ -6,9 +6,10 @@ mod scalars;
 use std::collections::{HashMap, HashSet};
 
 use super::commands::{OPS, TICKS};
-use super::components::{COMPONENTS, ENTITY, MODEL, PATH, TARGET, TRANSFORM};
+use super::fields::{ENTITY, TARGET};
 use super::mentions::{Mentions, Need};
 use super::{Cue, Field, Kind, Op, Record, Severity, Shape, Value, color};
+use crate::components::{COMPONENTS, model::MODEL};
 use crate::error::Fault;
 use crate::json::{Entries, Json};
 use crate::text::{nearest, nearest_known, quoted, same_word, suggestion};
@@ -305,17 +306,5 @@ fn check_together(record: &Record, is_patch: bool) -> Result<(), String> {
     if let [Some(a), Some(b)] = record.shape.rivals.map(first_given) {
         return Err(format!("give \"{a}\" or \"{b}\", not both"));
     }
-    if std::ptr::eq(record.shape, &TRANSFORM) {
-        let is_zero = |name: &&str| (!is_patch || record.names(name)) && record.number(name) == 0.0;
-        if ["qw", "qx", "qy", "qz"].iter().all(is_zero) {
-            return Err("the rotation qx, qy, qz, qw is all zero".to_owned());
-        }
-    }
-    if std::ptr::eq(record.shape, &PATH)
-        && record.names("waypoints")
-        && record.list("waypoints").is_empty()
-    {
-        return Err("\"waypoints\" is empty; a path needs at least one waypoint".to_owned());
-    }
-    Ok(())
+    (record.shape.rule)(record, is_patch)
 }

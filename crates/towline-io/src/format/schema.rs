@@ -4,7 +4,7 @@ use serde_json::{Map, Value, json};
 use towline::Ease;
 
 use super::commands::{OPS, TICKS};
-use super::components::{AXES, ENTITY, INDEX, TARGET};
+use super::fields::{AXES, ENTITY, INDEX, TARGET};
 use super::{Absent, Field, Kind, Range, Shape};
 
 /// A JSON Schema (draft 7) of scene files, with which editors complete and check them.

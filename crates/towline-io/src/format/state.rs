@@ -8,13 +8,13 @@ use towline::{NodeId, SavedScene};
 
 use super::Record;
 use super::commands::TICKS;
-use super::components::{COMPONENTS, HANDLER};
 use super::read::{Place, Reader};
+use crate::components::{COMPONENTS, on::HANDLER};
 use crate::error::Fault;
 use crate::json::Json;
 
 /// The version of `$state` that this release writes, and the newest that it reads.
-pub(crate) const STATE_VERSION: u64 = 1;
+pub(crate) const STATE_VERSION: u64 = 2;
 
 /// Counts ticks. Time is a product, not a sum, for as long as the step stays the same.
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
@@ -106,14 +106,15 @@ impl<'a> StateText<'a> {
         let place = Place::section("$state");
         place.entries(json)?;
         let Versioned { version } = place.placed(json.read())?;
-        if version != STATE_VERSION {
+        // Only the scene inside differs between these, and it migrates itself.
+        if !(1..=STATE_VERSION).contains(&version) {
             let advice = if version > STATE_VERSION {
                 "; open it with a newer towline"
             } else {
                 ""
             };
             let cause = format!(
-                "this is format version {version}, and this release reads version {STATE_VERSION}{advice}"
+                "this is format version {version}, and this release reads version 1 to version {STATE_VERSION}{advice}"
             );
             return Err(place.fault(json, cause));
         }

@@ -2,7 +2,8 @@
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::value::RawValue;
-use towline::glam::DVec3;
+use towline::glam::{DQuat, DVec3, DVec4};
+use towline::{Ease, math};
 
 use super::{Absent, Cue, Field, Kind, Shape};
 use crate::json::Json;
@@ -44,6 +45,19 @@ impl Value {
             _ => None,
         }
     }
+}
+
+/// Divides by the largest part first where the squares would overflow or vanish.
+pub(crate) fn unit(parts: DVec4) -> Option<DVec4> {
+    if (1e-200..1e200).contains(&parts.length_squared()) {
+        return Some(parts / parts.length());
+    }
+    let scaled = parts / parts.abs().max_element();
+    scaled.is_finite().then(|| scaled / scaled.length())
+}
+
+pub(crate) fn about_z(angle: f64) -> DQuat {
+    math::axis_angle(DVec3::Z, angle)
 }
 
 /// The fields that an object names. Getters fall back on the table's defaults.
@@ -118,6 +132,24 @@ impl Record {
         }
     }
 
+    /// `number_over` for three fields.
+    pub(crate) fn vector_over(&self, names: [&str; 3], current: DVec3) -> DVec3 {
+        DVec3::from_array([0, 1, 2].map(|axis| self.number_over(names[axis], current[axis])))
+    }
+
+    pub(crate) fn ease(&self) -> Ease {
+        self.given_text("ease")
+            .and_then(|name| name.parse().ok())
+            .unwrap_or(Ease::Linear)
+    }
+
+    pub(crate) fn command(&self, name: &str) -> Option<&Cue> {
+        match self.get(name)? {
+            Value::Command(cue) => Some(cue),
+            _ => None,
+        }
+    }
+
     pub(crate) fn flag(&self, name: &str) -> bool {
         match self.get(name) {
             Some(Value::Flag(flag)) => *flag,
@@ -189,10 +221,10 @@ impl Record {
         }
     }
 
-    /// Forgets the values of these components, but not the other systems' fields inside them.
-    pub(crate) fn forget(&mut self, components: &[&str]) {
+    /// Forgets the values of some components, but not the other systems' fields inside them.
+    pub(crate) fn forget(&mut self, is_forgotten: fn(&str) -> bool) {
         self.known.retain_mut(|(field, value)| match value {
-            _ if !components.contains(&field.name) => true,
+            _ if !is_forgotten(field.name) => true,
             Value::Object(record) => {
                 record.known.clear();
                 !record.is_empty()

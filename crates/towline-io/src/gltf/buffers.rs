@@ -14,7 +14,8 @@ use base64::{
 };
 use percent_encoding::percent_decode_str;
 
-use super::{container::file_length, schema::Buffer};
+use super::schema::Buffer;
+use crate::files;
 
 const BASE64: GeneralPurpose = GeneralPurpose::new(
     &alphabet::STANDARD,
@@ -75,7 +76,7 @@ impl<'a> Buffers<'a> {
             Source::Missing(cause) => return Err(format!("buffer {buffer} is missing: {cause}")),
             Source::NotFound(wanted) => {
                 let path = in_other_case(wanted).unwrap_or_else(|| wanted.clone());
-                let length = file_length(&path).map_err(|cause| {
+                let length = files::length(&path).map_err(|cause| {
                     format!("buffer {buffer} is missing: {} {cause}", path.display())
                 })?;
                 *source = Source::File { path, length };
@@ -150,7 +151,7 @@ fn locate<'a>(uri: &'a str, base_dir: Option<&Path>) -> Result<Source<'a>, Strin
     else {
         return Ok(Source::NotFound(folder.join(relative)));
     };
-    let length = file_length(&path).map_err(|cause| format!("the URI {uri:?} {cause}"))?;
+    let length = files::length(&path).map_err(|cause| format!("the URI {uri:?} {cause}"))?;
     Ok(Source::File { path, length })
 }
 

@@ -1,38 +1,9 @@
 //! From a file's bytes to its document and, for a GLB, its binary chunk.
 
-use std::{borrow::Cow, fs, io::Read, path::Path};
-
 use super::schema::{Asset, Document, Header};
+use crate::text::decode;
 
-const MAX_FILE_BYTES: u64 = 1 << 30;
 const GLB_HEADER_BYTES: usize = 12;
-
-/// The length of a regular file. Asking before opening is what keeps a pipe or a device from
-/// blocking for ever.
-pub(super) fn file_length(path: &Path) -> Result<u64, String> {
-    let metadata = fs::metadata(path).map_err(|error| format!("cannot be read: {error}"))?;
-    if metadata.is_file() {
-        Ok(metadata.len())
-    } else if metadata.is_dir() {
-        Err("is a directory, not a file".to_owned())
-    } else {
-        Err("is a pipe, a socket or a device, not a file".to_owned())
-    }
-}
-
-pub(super) fn read_file(path: &Path) -> Result<Vec<u8>, String> {
-    let length = file_length(path)?;
-    if length > MAX_FILE_BYTES {
-        return Err(format!(
-            "is {length} bytes, more than the limit of 1 GiB for a model"
-        ));
-    }
-    let mut bytes = Vec::with_capacity(length as usize);
-    fs::File::open(path)
-        .and_then(|file| file.take(length).read_to_end(&mut bytes))
-        .map_err(|error| format!("cannot be read: {error}"))?;
-    Ok(bytes)
-}
 
 pub(super) fn parse(bytes: &[u8]) -> Result<(Document, Option<&[u8]>), String> {
     if bytes.starts_with(b"version https://git-lfs") {
@@ -43,7 +14,9 @@ pub(super) fn parse(bytes: &[u8]) -> Result<(Document, Option<&[u8]>), String> {
     } else {
         (bytes, None)
     };
-    Ok((document(&text(json)?)?, binary))
+    // Exporters put Latin-1 into copyright lines and the like, which must not cost the model.
+    let (Ok(json) | Err(json)) = decode(json);
+    Ok((document(&json)?, binary))
 }
 
 fn word(bytes: &[u8], at: usize) -> Option<usize> {
@@ -96,26 +69,11 @@ fn split_chunk(bytes: &[u8]) -> Result<[&[u8]; 3], String> {
     Ok([&header[4..], data, rest])
 }
 
-/// UTF-8 without its byte-order mark, from that or from the UTF-16 that Windows tools save.
-fn text(bytes: &[u8]) -> Result<Cow<'_, [u8]>, String> {
-    let (units, unit): (_, fn([u8; 2]) -> u16) = match bytes {
-        [0xEF, 0xBB, 0xBF, rest @ ..] => return Ok(rest.into()),
-        [0xFF, 0xFE, rest @ ..] => (rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => (rest, u16::from_be_bytes),
-        [1..=0x7F, 0, ..] => (bytes, u16::from_le_bytes),
-        [0, 1..=0x7F, ..] => (bytes, u16::from_be_bytes),
-        _ => return Ok(bytes.into()),
-    };
-    char::decode_utf16(units.as_chunks().0.iter().copied().map(unit))
-        .collect::<Result<String, _>>()
-        .map(|text| text.into_bytes().into())
-        .map_err(|_| "this is not a glTF model: it is neither a GLB nor text".to_owned())
-}
-
-fn document(json: &[u8]) -> Result<Document, String> {
+fn document(json: &str) -> Result<Document, String> {
     // Some exporters pad a GLB's JSON with zeros where the specification asks for spaces.
-    let padding = json.iter().rev().take_while(|&&byte| byte == 0).count();
-    let json = &json[..json.len() - padding];
+    let json = json
+        .trim_end_matches(['\0', char::REPLACEMENT_CHARACTER])
+        .as_bytes();
     match json.trim_ascii_start().first() {
         None => return Err("the model is empty".to_owned()),
         Some(b'{') => {}

@@ -79,7 +79,7 @@ impl std::error::Error for GltfError {}
 pub fn load(path: impl AsRef<Path>) -> Result<Model, GltfError> {
     let path = path.as_ref();
     let folder = path.parent().unwrap_or(Path::new(""));
-    container::read_file(path)
+    crate::files::read(path)
         .and_then(|bytes| import(&bytes, Some(folder)))
         .map(|model| model.with_source(path.to_string_lossy()))
         .map_err(|cause| GltfError {

@@ -5,29 +5,27 @@ use std::sync::Arc;
 
 use towline::{NodeId, Scene};
 
-use crate::format::{COMPONENTS, ENTITY, Record};
+use crate::components::COMPONENTS;
+use crate::format::{ENTITY, Record};
 use crate::text::quoted;
 
-/// Components whose values live in the scene alone, where commands and drivers change them.
-pub(super) const LIVE_COMPONENTS: [&str; 5] = ["Transform", "Velocity", "Parent", "Owner", "On"];
-
 #[derive(Clone)]
-pub(super) struct Member {
-    pub(super) name: Arc<str>,
-    pub(super) node: NodeId,
+pub(crate) struct Member {
+    pub(crate) name: Arc<str>,
+    pub(crate) node: NodeId,
     /// Until a command spawns it, an entity is a hidden node without a pose, so that others can
     /// already link to it.
-    pub(super) is_born: bool,
+    pub(crate) is_born: bool,
     /// Whether some command spawns this name, so that its node may change.
-    pub(super) is_spawned: bool,
+    pub(crate) is_spawned: bool,
     /// The tags, and any keys of other systems.
-    pub(super) header: Record,
+    pub(crate) header: Record,
     /// What a later `set` merges with.
-    pub(super) components: Record,
+    pub(crate) components: Record,
 }
 
 impl Member {
-    pub(super) fn new(name: Arc<str>, node: NodeId, is_born: bool) -> Self {
+    pub(crate) fn new(name: Arc<str>, node: NodeId, is_born: bool) -> Self {
         Self {
             name,
             node,
@@ -38,15 +36,15 @@ impl Member {
         }
     }
 
-    pub(super) fn is_alive(&self, scene: &Scene) -> bool {
+    pub(crate) fn is_alive(&self, scene: &Scene) -> bool {
         self.is_born && scene.contains(self.node)
     }
 }
 
 /// Every entity that the file names, living or not. The maps are only ever looked up.
 #[derive(Clone, Default)]
-pub(super) struct Cast {
-    pub(super) members: Vec<Member>,
+pub(crate) struct Cast {
+    pub(crate) members: Vec<Member>,
     by_name: HashMap<Arc<str>, usize>,
     /// Holds the nodes inside each entity's model too.
     by_node: HashMap<NodeId, usize>,
@@ -55,14 +53,14 @@ pub(super) struct Cast {
 }
 
 impl Cast {
-    pub(super) fn reserve(&mut self, count: usize) {
+    pub(crate) fn reserve(&mut self, count: usize) {
         self.members.reserve_exact(count);
         self.by_name.reserve(count);
         self.by_node.reserve(count);
     }
 
     /// False if the name or the node was taken.
-    pub(super) fn add(&mut self, member: Member) -> bool {
+    pub(crate) fn add(&mut self, member: Member) -> bool {
         let index = self.members.len();
         let is_new = self.by_name.insert(member.name.clone(), index).is_none()
             & self.by_node.insert(member.node, index).is_none();
@@ -70,40 +68,40 @@ impl Cast {
         is_new
     }
 
-    pub(super) fn find(&self, name: &str) -> Option<usize> {
+    pub(crate) fn find(&self, name: &str) -> Option<usize> {
         self.by_name.get(name).copied()
     }
 
-    pub(super) fn member(&self, name: &str) -> Option<&Member> {
+    pub(crate) fn member(&self, name: &str) -> Option<&Member> {
         self.find(name).map(|index| &self.members[index])
     }
 
     /// A handle that is never alive, for a name that nothing has.
-    pub(super) fn node(&self, name: &str) -> NodeId {
+    pub(crate) fn node(&self, name: &str) -> NodeId {
         self.member(name)
             .map_or(NodeId::DANGLING, |member| member.node)
     }
 
     /// The entity that this node is, or in whose model it lies.
-    pub(super) fn holder(&self, node: NodeId) -> Option<&Member> {
+    pub(crate) fn holder(&self, node: NodeId) -> Option<&Member> {
         self.by_node.get(&node).map(|&index| &self.members[index])
     }
 
-    pub(super) fn claim(&mut self, index: usize, nodes: &[NodeId]) {
+    pub(crate) fn claim(&mut self, index: usize, nodes: &[NodeId]) {
         self.by_node.extend(nodes.iter().map(|&node| (node, index)));
     }
 
-    pub(super) fn retire(&mut self, nodes: &[NodeId]) {
+    pub(crate) fn retire(&mut self, nodes: &[NodeId]) {
         self.retired.extend(nodes);
     }
 
-    pub(super) fn forget_retired(&mut self) {
+    pub(crate) fn forget_retired(&mut self) {
         for node in self.retired.drain(..) {
             self.by_node.remove(&node);
         }
     }
 
-    pub(super) fn label(&self, node: NodeId) -> String {
+    pub(crate) fn label(&self, node: NodeId) -> String {
         match self.holder(node) {
             Some(member) if member.node == node => quoted(&member.name),
             Some(member) => format!("a part of {}", quoted(&member.name)),
@@ -111,7 +109,7 @@ impl Cast {
         }
     }
 
-    pub(super) fn describe(&self, error: &towline::Error) -> String {
+    pub(crate) fn describe(&self, error: &towline::Error) -> String {
         error.describe(|node| self.label(node))
     }
 }

@@ -5,8 +5,8 @@ mod edit;
 use towline::glam::{DQuat, DVec4};
 use towline::{Command, Keep, Scene, Tween};
 
-use super::{Director, drivers};
-use crate::format::{Cue, Op, Record, Value};
+use super::Director;
+use crate::format::{Cue, Op, Record, Value, about_z, unit};
 use crate::text::quoted;
 
 impl Director {
@@ -35,12 +35,12 @@ impl Director {
     }
 
     /// `None` for `spawn` and `set`, which speak of components and so only the stage can run.
-    pub(super) fn command(&self, cue: &Cue) -> Option<Command> {
+    pub(crate) fn command(&self, cue: &Cue) -> Option<Command> {
         let (node, fields) = (self.cast.node(&cue.node), &cue.fields);
-        let other = other_entity(cue).map(|name| self.cast.node(name));
+        let other = cue.other_entity().map(|name| self.cast.node(name));
         let tween = |tween: Tween| Command::Tween {
             node,
-            tween: tween.ease(drivers::ease(fields)),
+            tween: tween.ease(fields.ease()),
         };
         let seconds = || fields.number("seconds");
         Some(match cue.op {
@@ -67,7 +67,7 @@ impl Director {
             },
             Op::DeactivatePath => Command::DeactivatePath { node },
             Op::Spin => {
-                let axis = drivers::unit(fields.point("axis")?.extend(0.0))?.truncate();
+                let axis = unit(fields.point("axis")?.extend(0.0))?.truncate();
                 tween(
                     Tween::spin(axis, fields.number("turns"), seconds())
                         .local(fields.flag("local")),
@@ -78,15 +78,6 @@ impl Director {
             Op::ScaleTo => tween(Tween::scale_to(fields.point("to")?, seconds())),
             Op::CancelTweens => Command::CancelTweens { node },
         })
-    }
-}
-
-/// The new parent or owner that a command names.
-pub(super) fn other_entity(cue: &Cue) -> Option<&str> {
-    match cue.op {
-        Op::Attach => cue.fields.given_text("to"),
-        Op::Own => cue.fields.given_text("by"),
-        _ => None,
     }
 }
 
@@ -101,9 +92,9 @@ fn keep(fields: &Record) -> Keep {
 
 fn rotation(value: &Value) -> Option<DQuat> {
     match value {
-        Value::Number(angle) => Some(drivers::about_z(*angle)),
+        Value::Number(angle) => Some(about_z(*angle)),
         Value::Numbers(parts) => {
-            drivers::unit(DVec4::from_array(*parts.first_chunk()?)).map(DQuat::from_vec4)
+            unit(DVec4::from_array(*parts.first_chunk()?)).map(DQuat::from_vec4)
         }
         _ => None,
     }

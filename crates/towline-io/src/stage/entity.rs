@@ -7,7 +7,7 @@ use towline::glam::DVec3;
 
 use super::Stage;
 use super::cast::Member;
-use super::drivers::{self, GATE_TAG, LEADER_TAG, OBSTACLE_TAG};
+use crate::components::{collider, freighter_head, waypoint};
 use crate::format::Record;
 
 /// A living entity of a [`Stage`]. Its pose is in [`Stage::scene`], under [`node`](Self::node).
@@ -69,7 +69,7 @@ impl<'a> Entity<'a> {
 
     /// Whether it leads a convoy: it has `FreighterHead` and the tag that goes with it.
     pub fn is_leader(self) -> bool {
-        self.tagged(LEADER_TAG, "FreighterHead").is_some()
+        self.tagged(freighter_head::TAG, "FreighterHead").is_some()
     }
 
     /// For a car, the name of its leader.
@@ -81,13 +81,13 @@ impl<'a> Entity<'a> {
 
     /// For a gate, its index and radius.
     pub fn gate(self) -> Option<(u32, f64)> {
-        let gate = self.tagged(GATE_TAG, "Waypoint")?;
+        let gate = self.tagged(waypoint::TAG, "Waypoint")?;
         Some((gate.number("index") as u32, gate.number("radius")))
     }
 
     /// For an obstacle, the size that helms steer round, in its own frame.
     pub fn obstacle(self) -> Option<Size> {
-        drivers::obstacle_size(&self.member.components).filter(|_| self.has_tag(OBSTACLE_TAG))
+        collider::obstacle_size(&self.member.components).filter(|_| self.has_tag(collider::TAG))
     }
 
     /// How the file asks for it to be drawn.
@@ -138,7 +138,7 @@ impl<'a> Renderable<'a> {
 
     /// Half the size on each axis, if the file gives any. One left out is the radius, or 1.
     pub fn half_extents(self) -> Option<DVec3> {
-        drivers::half_extents(self.0)
+        collider::half_extents(self.0)
     }
 
     /// Red, green and blue.

@@ -3,14 +3,15 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use towline::{Command, NodeId, Pose, Scene};
+use towline::{Axes, Axis, Command, NodeId, Pose, Scene};
 
-use super::cast::{Cast, LIVE_COMPONENTS, Member};
-use super::install::Change;
+use super::cast::{Cast, Member};
+
 use super::models::Models;
-use super::{Director, Stage, drivers};
+use super::{Director, Stage};
+use crate::components::{Change, Phase, is_live, transform};
 use crate::error::{Fault, SceneError};
-use crate::format::{COMPONENTS, Clock, Document, EntityText, Op, Record};
+use crate::format::{Clock, Document, EntityText, Op, Record};
 use crate::limits;
 use crate::source::Source;
 use crate::text::quoted;
@@ -42,7 +43,7 @@ pub(super) fn load(source: &Source, folder: Option<&Path>) -> Result<Stage, Scen
     }
     .map_err(located)?;
     if let Some((offset, axes)) = document.axes {
-        let axes = director.blame("$axes", drivers::axes(&axes));
+        let axes = director.blame("$axes", self::axes(&axes));
         scene.set_axes(axes.map_err(|cause| located(Fault::new(offset, cause)))?);
     }
     let mut stage = Stage {
@@ -119,6 +120,7 @@ impl Arrivals {
                 node,
                 patch: components,
                 merged: components,
+                new_tags: None,
             };
             pass(director, change).map_err(|cause| {
                 let name = quoted(&director.cast.members[member].name);
@@ -172,16 +174,16 @@ impl Director {
         self.add_placeholders(&mut scene, spawned)?;
         arrivals.each(self, |director, change| {
             director.install_labels(&mut scene, change.member)?;
-            director.install_model(&mut scene, change)
+            director.install(Phase::Model, &mut scene, change)
         })?;
         self.link_all(&mut scene, &arrivals)?;
         scene.update();
         arrivals.each(self, |director, change| {
-            director.warn_of_loose_ends(&scene, change, &arrivals);
-            director.install_drivers(&mut scene, change)
+            director.warn_of_loose_ends(&scene, change, &|member| Some(&arrivals.0.get(member)?.1));
+            director.install(Phase::Driver, &mut scene, change)
         })?;
         for (member, (_, mut components)) in self.cast.members.iter_mut().zip(arrivals.0) {
-            components.forget(&LIVE_COMPONENTS);
+            components.forget(is_live);
             member.components = components;
         }
         scene.take_events().for_each(drop);
@@ -203,7 +205,7 @@ impl Director {
         } in entities
         {
             let node = match components.record("Transform") {
-                Some(transform) => drivers::pose(transform, Pose::IDENTITY)
+                Some(transform) => transform::pose(transform, Pose::IDENTITY)
                     .and_then(|pose| self.blame("Transform", scene.spawn(pose))),
                 None => self.blame("its node", scene.spawn_empty()),
             };
@@ -263,33 +265,13 @@ impl Director {
         })
     }
 
-    /// Links that are allowed, but that do nothing as the file stands.
-    fn warn_of_loose_ends(&mut self, scene: &Scene, change: Change, arrivals: &Arrivals) {
-        static ABSENT: Record = Record::empty(&COMPONENTS);
-        if let Some(car) = change.patch.record("FreighterCar")
-            && let Some(head) = self.cast.find(car.text("headEntityId"))
-            && !self.cast.members[head].is_spawned
-            && arrivals
-                .0
-                .get(head)
-                .map_or(&ABSENT, |(_, components)| components)
-                .get("FreighterHead")
-                .is_none()
-        {
-            let head = quoted(&self.cast.members[head].name);
-            self.warn_of(
-                change.member,
-                &format!("is a car of {head}, and stays still while that has no FreighterHead"),
-            );
+    pub(super) fn install_labels(&self, scene: &mut Scene, member: usize) -> Result<(), String> {
+        let member = &self.cast.members[member];
+        self.blame("its name", scene.set_name(member.node, &*member.name))?;
+        for tag in member.header.texts("tags") {
+            self.blame("tags", scene.add_tag(member.node, tag))?;
         }
-        for (component, field) in [("Parent", "entity"), ("Follow", "target")] {
-            if let Some(link) = change.patch.record(component)
-                && let Some(socket) = link.given_text("socket")
-                && let Some(complaint) = self.unknown_socket(scene, link.text(field), socket)
-            {
-                self.warn_of(change.member, &complaint);
-            }
-        }
+        Ok(())
     }
 }
 
@@ -302,4 +284,16 @@ fn require_room(node_count: usize) -> Result<(), Fault> {
         return Err(Fault::new(0, cause));
     }
     Ok(())
+}
+
+fn axes(record: &Record) -> Result<Axes, towline::Error> {
+    let axis = |name| match record.text(name) {
+        "+x" => Axis::PosX,
+        "-x" => Axis::NegX,
+        "+y" => Axis::PosY,
+        "-y" => Axis::NegY,
+        "+z" => Axis::PosZ,
+        _ => Axis::NegZ,
+    };
+    Axes::new(axis("forward"), axis("up"))
 }

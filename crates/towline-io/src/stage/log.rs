@@ -12,7 +12,7 @@ use crate::text::quoted;
 
 const WARNINGS_KEPT: usize = 1000;
 
-pub(super) const EVENT_NAMES: [(EventKind, &str); 8] = [
+pub(crate) const EVENT_NAMES: [(EventKind, &str); 8] = [
     (EventKind::Attached, "attached"),
     (EventKind::Detached, "detached"),
     (EventKind::Despawned, "despawned"),
@@ -103,6 +103,20 @@ impl Log {
 }
 
 impl Director {
+    /// Words a refusal of the library as one of a component.
+    pub(crate) fn blame<T>(
+        &self,
+        component: &str,
+        outcome: Result<T, towline::Error>,
+    ) -> Result<T, String> {
+        outcome.map_err(|error| format!("{component}: {}", self.cast.describe(&error)))
+    }
+
+    pub(crate) fn warn_of(&mut self, member: usize, complaint: &str) {
+        let name = quoted(&self.cast.members[member].name);
+        self.warn(format_args!("entity {name} {complaint}"));
+    }
+
     pub(super) fn warn(&mut self, message: impl Display) {
         self.log
             .push_warning(|| SceneError::new(&self.file, message).to_string());

@@ -2,10 +2,10 @@
 
 mod cast;
 mod commands;
-mod drivers;
+
 mod entity;
 mod handlers;
-mod install;
+
 mod load;
 mod log;
 mod models;
@@ -22,10 +22,11 @@ use towline::Scene;
 
 use crate::atomic::folder_of;
 use crate::format::{Clock, Cue};
-use crate::source::{self, Source};
-use crate::{BUILT_IN_SCENES, SceneError, built_in_scene, text};
+use crate::source::Source;
+use crate::{BUILT_IN_SCENES, SceneError, built_in_scene, files, text};
 pub use entity::{Entity, Renderable, Size};
 pub use log::StageEvent;
+pub(crate) use {cast::Cast, log::EVENT_NAMES};
 
 /// A loaded scene file or saved state: the scene, its entities' names and what is left of its
 /// timeline.
@@ -41,12 +42,12 @@ pub struct Stage {
 
 /// All that the file adds to the scene. It stands apart so that a callback can hold both.
 #[derive(Clone)]
-struct Director {
+pub(crate) struct Director {
     file: String,
     clock: Clock,
-    cast: cast::Cast,
-    models: models::Models,
-    callbacks: handlers::Callbacks,
+    pub(crate) cast: cast::Cast,
+    pub(crate) models: models::Models,
+    pub(crate) callbacks: handlers::Callbacks,
     log: log::Log,
 }
 
@@ -63,7 +64,7 @@ impl Stage {
         let name = path.to_string_lossy();
         if name == "-" {
             let name = "standard input";
-            let bytes = source::read_all(io::stdin().lock(), 0);
+            let bytes = files::read_all(io::stdin().lock(), 0);
             let bytes = bytes.map_err(|cause| SceneError::new(name, cause))?;
             return Self::from_bytes(bytes, name, Some(Path::new(".")));
         }
@@ -76,7 +77,7 @@ impl Stage {
             let cause = format!("no such file, and not a built-in scene ({known}){hint}");
             return Err(SceneError::new(&name, cause));
         }
-        let bytes = source::read_file(path).map_err(|cause| SceneError::new(&name, cause))?;
+        let bytes = files::read(path).map_err(|cause| SceneError::new(&name, cause))?;
         // Models lie beside the file itself, not beside a link to it.
         let target = path
             .is_symlink()
@@ -103,8 +104,8 @@ impl Stage {
         folder: Option<&Path>,
     ) -> Result<Self, SceneError> {
         let bytes = bytes.into();
-        source::check_length(bytes.len() as u64).map_err(|cause| SceneError::new(name, cause))?;
-        load::load(&Source::new(name, bytes)?, folder)
+        files::check_length(bytes.len() as u64).map_err(|cause| SceneError::new(name, cause))?;
+        load::load(&Source::new(name, &bytes)?, folder)
     }
 
     /// Runs the next tick: its commands in file order, and then one step of `dt` seconds.

@@ -4,7 +4,7 @@
 //! systems' components), with the rest of the timeline, and a `$state` for everything else.
 
 use std::io::{self, Write};
-use std::path::{Component, Path};
+use std::path::{MAIN_SEPARATOR, Path};
 
 use serde::Serialize;
 use serde::ser::{SerializeMap, Serializer};
@@ -187,28 +187,14 @@ impl<W: Write> Write for Measured<W> {
 /// The way from a canonical folder to another folder, with forward slashes on every system.
 fn route(from: &Path, to: &Path) -> io::Result<String> {
     let to = to.canonicalize()?;
-    let shared = from
-        .components()
-        .zip(to.components())
-        .take_while(|(a, b)| a == b)
-        .count();
-    let not_text = || {
-        io::Error::other(format!(
+    // There is no relative path to another drive.
+    let way = pathdiff::diff_paths(&to, from).unwrap_or_else(|| to.clone());
+    match way.to_str() {
+        Some("") => Ok(".".to_owned()),
+        Some(text) if way.is_absolute() => Ok(text.to_owned()),
+        Some(text) => Ok(text.replace(MAIN_SEPARATOR, "/")),
+        None => Err(io::Error::other(format!(
             "the name of the models' folder {to:?} is not UTF-8"
-        ))
-    };
-    if shared == 0 {
-        // Another drive.
-        return to.to_str().map(str::to_owned).ok_or_else(not_text);
+        ))),
     }
-    let up = from.components().skip(shared).map(|_| Component::ParentDir);
-    let steps = up
-        .chain(to.components().skip(shared))
-        .map(|step| step.as_os_str().to_str());
-    let steps = steps.collect::<Option<Vec<_>>>().ok_or_else(not_text)?;
-    Ok(if steps.is_empty() {
-        ".".to_owned()
-    } else {
-        steps.join("/")
-    })
 }

@@ -9,6 +9,7 @@ pub(crate) trait PerNode {
     fn forget(&mut self, _slot: Slot) {}
 
     /// Whether there is nothing to save.
+    #[cfg_attr(not(feature = "serde"), allow(dead_code))]
     fn is_blank(&self) -> bool {
         true
     }
@@ -19,6 +20,7 @@ pub(crate) trait PerNode {
     }
 
     /// Makes what was read from a file usable. The error is a node that is dead or listed twice.
+    #[cfg_attr(not(feature = "serde"), allow(dead_code))]
     fn reindex(&mut self, _alive: &dyn Fn(NodeId) -> bool) -> Result<(), NodeId> {
         Ok(())
     }

@@ -4,7 +4,7 @@ use towline::Ease;
 
 use super::Place;
 use crate::error::Fault;
-use crate::format::components::INDEX;
+use crate::format::fields::INDEX;
 use crate::format::{Kind, Range, Value, color};
 use crate::json::Json;
 use crate::text::{listed, nearest_known, quoted, same_word, shortened, suggestion};

@@ -1,0 +1,13 @@
+//! What towline's adapters all do, written once: which node is which entity, which nodes the scene
+//! may move, what an entity's link components should say, and events in terms of entities.
+//!
+//! This crate serves `towline-bevy` and `towline-hecs`, and changes with them. Depend on one of
+//! those instead.
+
+mod links;
+mod report;
+mod roster;
+
+pub use links::link_in_rounds;
+pub use report::Report;
+pub use roster::{Record, Roster, grow_to};

@@ -1,0 +1,140 @@
+use std::collections::BTreeSet;
+
+use towline::{NodeId, Scene};
+
+/// The entity of each node, with whatever else `X` the host keeps for it.
+///
+/// A dead node's record stays until its index is reused, so that events can still name it.
+#[derive(Clone)]
+pub struct Roster<E, X = ()> {
+    records: Vec<Option<Record<E, X>>>,
+    /// Nodes whose link components may disagree with the scene.
+    pub(crate) relinked: Vec<NodeId>,
+    /// Nodes that a caller has held: its handlers may change their owner without an event.
+    lent: BTreeSet<NodeId>,
+    pub(crate) check_lent: bool,
+    /// A handler can move any node.
+    has_scripts: bool,
+}
+
+/// One node's entry in a [`Roster`].
+#[derive(Clone)]
+pub struct Record<E, X> {
+    /// The host's own data.
+    pub host: X,
+    /// The node.
+    pub node: NodeId,
+    /// Its entity.
+    pub entity: E,
+    /// Whether the scene may hold a local pose that did not come from a component. Most nodes'
+    /// never does, and theirs need neither merging nor writing back.
+    pub driven: bool,
+    /// The model and the socket that were last asked for, which the scene forgets once it is found.
+    pub(crate) socket: Option<Box<(NodeId, Box<str>)>>,
+}
+
+impl<E, X> Default for Roster<E, X> {
+    fn default() -> Self {
+        Self {
+            records: Vec::new(),
+            relinked: Vec::new(),
+            lent: BTreeSet::new(),
+            check_lent: false,
+            has_scripts: false,
+        }
+    }
+}
+
+impl<E: Copy, X: Clone> Roster<E, X> {
+    /// Notes a new node.
+    pub fn enrol(&mut self, node: NodeId, entity: E, host: X) {
+        *grow_to(&mut self.records, node.index(), None) = Some(Record {
+            host,
+            node,
+            entity,
+            driven: false,
+            socket: None,
+        });
+    }
+
+    /// The record of a node, living or not.
+    #[inline]
+    pub fn get(&self, node: NodeId) -> Option<&Record<E, X>> {
+        let record = self.records.get(node.index() as usize)?.as_ref();
+        record.filter(|record| record.node == node)
+    }
+
+    /// [`get`](Self::get), to change it.
+    #[inline]
+    pub fn get_mut(&mut self, node: NodeId) -> Option<&mut Record<E, X>> {
+        let record = self.records.get_mut(node.index() as usize)?.as_mut();
+        record.filter(|record| record.node == node)
+    }
+
+    /// Every record, of living nodes or not.
+    pub fn records(&self) -> impl Iterator<Item = &Record<E, X>> {
+        self.records.iter().flatten()
+    }
+
+    /// The entity that a node has, or had when it died.
+    #[inline]
+    pub fn last_entity(&self, node: NodeId) -> Option<E> {
+        Some(self.get(node)?.entity)
+    }
+
+    /// The entity of a living node.
+    #[inline]
+    pub fn entity(&self, scene: &Scene, node: NodeId) -> Option<E> {
+        self.last_entity(node).filter(|_| scene.contains(node))
+    }
+
+    /// See [`Record::driven`].
+    pub fn mark_driven(&mut self, node: NodeId) {
+        if let Some(record) = self.get_mut(node) {
+            record.driven = true;
+        }
+    }
+
+    /// The nodes, and with them the whole scene, have been in a caller's hands.
+    pub fn lend(&mut self, nodes: impl IntoIterator<Item = NodeId>) {
+        (self.has_scripts, self.check_lent) = (true, true);
+        self.lent.extend(nodes);
+    }
+
+    /// Whether the scene may move any node, marked or not.
+    #[inline]
+    pub fn has_scripts(&self) -> bool {
+        self.has_scripts
+    }
+
+    /// The node's link components may disagree with the scene.
+    pub fn relink(&mut self, node: NodeId) {
+        self.relinked.push(node);
+    }
+
+    /// The nodes given to [`relink`](Self::relink) since they were last taken.
+    pub fn relinked(&self) -> &[NodeId] {
+        &self.relinked
+    }
+
+    /// Takes the nodes whose link components need a look, in ascending order.
+    pub fn take_relinked(&mut self, scene: &Scene) -> Vec<NodeId> {
+        let mut nodes = std::mem::take(&mut self.relinked);
+        if std::mem::take(&mut self.check_lent) {
+            self.lent.retain(|&node| scene.contains(node));
+            nodes.extend(&self.lent);
+        }
+        nodes.sort_unstable();
+        nodes.dedup();
+        nodes
+    }
+}
+
+/// The entry at `index` of a dense map, which is made if need be.
+pub fn grow_to<T: Clone>(list: &mut Vec<T>, index: u32, filler: T) -> &mut T {
+    let index = index as usize;
+    if list.len() <= index {
+        list.resize(index + 1, filler);
+    }
+    &mut list[index]
+}

@@ -1,0 +1,177 @@
+//! The components of scene files. Each is one file in `components/`, with its fields and how it is
+//! installed, and `build.rs` lists them.
+
+use towline::{NodeId, Scene};
+
+use crate::format::{Absent, Field, Kind, Record, Shape};
+use crate::stage::Director;
+
+macro_rules! list {
+    ($($name:ident),*) => {
+        static ALL: &[Component] = &[$($name::COMPONENT),*];
+
+        pub(crate) static COMPONENTS: Shape = Shape::new("Components", &[$($name::COMPONENT.field),*]);
+    };
+}
+
+include!(concat!(env!("OUT_DIR"), "/components.rs"));
+
+/// The error is the cause of a refusal.
+pub(crate) type Outcome = Result<(), String>;
+
+/// When a component is installed. Within a phase the order must not matter.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Phase {
+    Pose,
+    Model,
+    Parent,
+    Owner,
+    /// Everything that needs the poses and links to be in place.
+    Driver,
+}
+
+pub(crate) struct Component {
+    field: Field,
+    phase: Phase,
+    /// Whether its values live in the scene alone, where commands and drivers change them.
+    is_live: bool,
+    /// Finds whatever would refuse a `set` or `spawn`, before anything has changed.
+    check: fn(&Director, &Scene, Change) -> Outcome,
+    /// Loading, `spawn` and `set` all come through here, also when they do not name it.
+    install: fn(&mut Director, &mut Scene, Change) -> Outcome,
+    /// On loading: a complaint about a link that is allowed, but does nothing as the file stands.
+    loose_end: LooseEnd,
+}
+
+/// It gets the component, and the components of every entity of the file by its place in the cast.
+type LooseEnd =
+    for<'a> fn(&Director, &Scene, &Record, &dyn Fn(usize) -> Option<&'a Record>) -> Option<String>;
+
+impl Component {
+    /// One that is an object of this shape.
+    const fn new(
+        shape: &'static Shape,
+        doc: &'static str,
+        install: fn(&mut Director, &mut Scene, Change) -> Outcome,
+    ) -> Self {
+        Self {
+            field: Field::new(shape.name, Kind::Object(shape), Absent::Optional, doc),
+            phase: Phase::Driver,
+            is_live: false,
+            check: |_, _, _| Ok(()),
+            install,
+            loose_end: |_, _, _, _| None,
+        }
+    }
+
+    const fn or(mut self, alias: &'static str) -> Self {
+        self.field = self.field.or(alias);
+        self
+    }
+
+    /// For one that is a list or a map of its shape.
+    const fn held_as(mut self, name: &'static str, kind: Kind) -> Self {
+        (self.field.name, self.field.kind) = (name, kind);
+        self
+    }
+}
+
+pub(crate) fn is_live(name: &str) -> bool {
+    ALL.iter()
+        .any(|component| component.is_live && component.field.name == name)
+}
+
+/// Components on their way to one entity.
+#[derive(Clone, Copy)]
+pub(crate) struct Change<'a> {
+    /// The entity's place in the cast.
+    pub(crate) member: usize,
+    pub(crate) node: NodeId,
+    /// The fields that change.
+    pub(crate) patch: &'a Record,
+    /// Every field, with the patch merged in.
+    pub(crate) merged: &'a Record,
+    /// While a `spawn` is checked: the record that holds the tags, which its node does not have yet.
+    pub(crate) new_tags: Option<&'a Record>,
+}
+
+impl<'a> Change<'a> {
+    /// A new entity has nothing to merge with, so its patch is all there is.
+    fn is_new_entity(&self) -> bool {
+        std::ptr::eq(self.patch, self.merged)
+    }
+
+    /// `None` if the component stays as it is, and `Some(None)` if it is removed.
+    fn touched(&self, component: &str) -> Option<Option<&'a Record>> {
+        self.patch
+            .names(component)
+            .then(|| self.merged.record(component))
+    }
+}
+
+impl Director {
+    pub(crate) fn check_components(&self, scene: &Scene, change: Change) -> Outcome {
+        for name in change.patch.known_names().filter(|&name| name != "Parent") {
+            if let Some(field) = change.merged.record(name).and_then(Record::missing) {
+                return Err(format!("{name} is new, so it needs \"{field}\""));
+            }
+        }
+        ALL.iter()
+            .try_for_each(|component| (component.check)(self, scene, change))
+    }
+
+    pub(crate) fn install(&mut self, phase: Phase, scene: &mut Scene, change: Change) -> Outcome {
+        let mut due = ALL.iter().filter(|component| component.phase == phase);
+        due.try_for_each(|component| (component.install)(self, scene, change))
+    }
+
+    pub(crate) fn warn_of_loose_ends<'a>(
+        &mut self,
+        scene: &Scene,
+        change: Change,
+        components_of: &dyn Fn(usize) -> Option<&'a Record>,
+    ) {
+        for component in ALL {
+            if let Some(record) = change.patch.record(component.field.name)
+                && let Some(complaint) = (component.loose_end)(self, scene, record, components_of)
+            {
+                self.warn_of(change.member, &complaint);
+            }
+        }
+    }
+
+    /// Like [`Change::touched`], for a component that acts only with its tag.
+    fn if_tagged<'a>(
+        &mut self,
+        scene: &Scene,
+        change: Change<'a>,
+        component: &str,
+        tag: &str,
+        result: &str,
+    ) -> Option<Option<&'a Record>> {
+        let touched = change.touched(component)?;
+        if scene.has_tag(change.node, tag) {
+            return Some(touched);
+        }
+        if touched.is_some() {
+            self.warn_of(
+                change.member,
+                &format!("has a {component} but not the tag \"{tag}\", so {result}"),
+            );
+        }
+        None
+    }
+
+    /// For a setter whose refusal depends on the value alone: the library judges, on a spare node.
+    fn try_out(
+        &self,
+        component: &str,
+        set: impl FnOnce(&mut Scene, NodeId) -> Result<(), towline::Error>,
+    ) -> Outcome {
+        let mut trial = Scene::new();
+        self.blame(
+            component,
+            trial.spawn_empty().and_then(|node| set(&mut trial, node)),
+        )
+    }
+}

@@ -1,0 +1,81 @@
+use towline::{Obstacle, Scene, glam::DVec3};
+
+use super::{Change, Component, Outcome};
+use crate::Size;
+use crate::format::Absent::Optional;
+use crate::format::fields::{POSITIVE, half_extent};
+use crate::format::{Field, Record, Shape};
+use crate::stage::Director;
+
+pub(crate) const TAG: &str = "asteroid";
+const DOC: &str = "The size of an obstacle, if tagged asteroid.";
+
+pub(super) const COMPONENT: Component = Component {
+    check,
+    ..Component::new(&COLLIDER, DOC, install)
+};
+
+#[rustfmt::skip]
+static COLLIDER: Shape = Shape::new("Collider", &[
+    Field::new("radius", POSITIVE, Optional, "The size of a sphere."),
+    half_extent("hx", Optional), half_extent("hy", Optional), half_extent("hz", Optional),
+]).either(&["radius"], &["hx", "hy", "hz"]);
+
+fn check(director: &Director, scene: &Scene, change: Change) -> Outcome {
+    let is_tagged = scene.has_tag(change.node, TAG)
+        || change
+            .new_tags
+            .is_some_and(|header| header.texts("tags").any(|tag| tag == TAG));
+    match obstacle(change.merged).filter(|_| is_tagged) {
+        Some(obstacle) => {
+            director.try_out("Collider", |scene, node| scene.set_obstacle(node, obstacle))
+        }
+        None => Ok(()),
+    }
+}
+
+fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcome {
+    let is_resized = change.is_new_entity()
+        || change.patch.names("Collider")
+        || change.patch.names("Renderable");
+    if !(is_resized && scene.has_tag(change.node, TAG)) {
+        return Ok(());
+    }
+    let obstacle = obstacle(change.merged);
+    if obstacle.is_none() {
+        let complaint = "is tagged \"asteroid\" but has no size, so no helm avoids it";
+        director.warn_of(change.member, complaint);
+    }
+    director.blame("Collider", scene.set_obstacle(change.node, obstacle))
+}
+
+pub(crate) fn half_extents(record: &Record) -> Option<DVec3> {
+    let given = ["hx", "hy", "hz"].map(|name| record.given_number(name));
+    let otherwise = record.given_number("radius").unwrap_or(1.0);
+    given
+        .iter()
+        .any(Option::is_some)
+        .then(|| given.map(|half| half.unwrap_or(otherwise)).into())
+}
+
+pub(crate) fn obstacle_size(components: &Record) -> Option<Size> {
+    let size = |name| {
+        let record = components.record(name)?;
+        let radius = record.given_number("radius").map(Size::Radius);
+        let half_extents = half_extents(record).map(Size::HalfExtents);
+        let is_sphere = name == "Renderable" && record.text("shape") == "sphere";
+        if is_sphere {
+            radius.or(half_extents)
+        } else {
+            half_extents.or(radius)
+        }
+    };
+    size("Collider").or_else(|| size("Renderable"))
+}
+
+fn obstacle(components: &Record) -> Option<Obstacle> {
+    obstacle_size(components).map(|size| match size {
+        Size::Radius(radius) => Obstacle::sphere(radius),
+        Size::HalfExtents(half) => Obstacle::cuboid(half),
+    })
+}

@@ -1,0 +1,69 @@
+use towline::{Command, EventKind, Handler, Scene};
+
+use super::{Change, Component, Outcome};
+use crate::format::Absent::{Optional, Required};
+use crate::format::Cue;
+use crate::format::{Field, Kind, Severity, Shape};
+use crate::stage::Director;
+use crate::stage::EVENT_NAMES;
+
+const DOC: &str = "Commands to run on this entity's events, in order.";
+
+static ITEM: Kind = Kind::Object(&HANDLER);
+
+pub(super) const COMPONENT: Component = Component {
+    is_live: true,
+    ..Component::new(&HANDLER, DOC, install).held_as("On", Kind::List(&ITEM))
+};
+
+#[rustfmt::skip]
+pub(crate) static HANDLER: Shape = Shape::new("Handler", &[
+    Field::new("event", Kind::Word(&["pathComplete", "pathActivated", "attached", "detached", "targetLost", "gateCleared"]),
+        Required, "The event of this entity that runs the command."),
+    Field::new("path", Kind::PathName(Severity::Warning), Optional, "Only for this path."),
+    Field::new("other", Kind::Entity, Optional, "Only when this is the other entity."),
+    Field::new("do", Kind::Command, Required, "The command. Its node defaults to this entity."),
+]);
+
+/// A handler that the library can run alone becomes its [`Command`]. The others become a
+/// [`Command::Callback`]: `spawn` and `set`, and those whose names must be looked up afresh.
+fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcome {
+    let node = change.node;
+    if change.patch.names("On") {
+        director.blame("On", scene.clear_handlers(node))?;
+    }
+    for record in change.patch.records("On") {
+        // An event names a bone where the file names the model, so `other` is ours to match.
+        let plain = record
+            .command("do")
+            .filter(|cue| record.get("other").is_none() && names_are_fixed(director, cue));
+        let command = plain.and_then(|cue| director.command(cue));
+        let command = command.unwrap_or_else(|| Command::Callback {
+            node,
+            tag: director.callbacks.tag(record),
+        });
+        let row = EVENT_NAMES
+            .iter()
+            .find(|(_, name)| *name == record.text("event"));
+        let mut handler = Handler::new(
+            row.map_or(EventKind::PathComplete, |(kind, _)| *kind),
+            command,
+        );
+        if let Some(path) = record.given_text("path") {
+            handler = handler.for_path(path);
+        }
+        director.blame("On", scene.add_handler(node, handler))?;
+    }
+    Ok(())
+}
+
+/// Whether every entity that the command names keeps one node for the whole run.
+fn names_are_fixed(director: &Director, cue: &Cue) -> bool {
+    let mut names = std::iter::once(&*cue.node).chain(cue.other_entity());
+    names.all(|name| {
+        director
+            .cast
+            .member(name)
+            .is_some_and(|member| !member.is_spawned)
+    })
+}

@@ -1,0 +1,35 @@
+use towline::Scene;
+
+use super::{Change, Component, Outcome, Phase};
+use crate::format::Absent::Required;
+use crate::format::{Field, Kind, Shape};
+use crate::stage::Director;
+
+const DOC: &str = "How long the node lives: it dies with this entity.";
+
+pub(super) const COMPONENT: Component = Component {
+    phase: Phase::Owner,
+    is_live: true,
+    check,
+    ..Component::new(&OWNER, DOC, install)
+};
+
+#[rustfmt::skip]
+static OWNER: Shape = Shape::new("Owner", &[
+    Field::new("entity", Kind::Entity, Required, "The owner's name."),
+]);
+
+fn check(director: &Director, scene: &Scene, change: Change) -> Outcome {
+    change.patch.record("Owner").map_or(Ok(()), |link| {
+        let owner = director.cast.node(link.text("entity"));
+        director.check_link(scene, "Owner", change.node, owner, scene.ownership())
+    })
+}
+
+fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcome {
+    let Some(link) = change.touched("Owner") else {
+        return Ok(());
+    };
+    let owner = link.map(|link| director.cast.node(link.text("entity")));
+    director.blame("Owner", scene.set_owner(change.node, owner))
+}
