@@ -116,9 +116,7 @@ pub trait TowlineCommands: Post {
     ) -> &mut Self {
         self.post(request(move |towline, world, node| {
             let others = others.map(|other| towline.track(world, other));
-            for node in others.into_iter().chain([node]) {
-                towline.mark_scripted(node);
-            }
+            towline.table.roster.lend(others.into_iter().chain([node]));
             edit(&mut towline.scene, node, others)
         }))
     }

@@ -2,6 +2,7 @@
 
 use bevy_ecs::prelude::*;
 use towline::{Error, EventKind};
+use towline_host::Report;
 
 /// Something that happened to an entity: it attached, landed, cleared a gate, or was refused.
 ///
@@ -22,4 +23,25 @@ pub struct TowlineEvent {
     pub error: Option<Error>,
     /// The tag of a handler's callback.
     pub tag: Option<u64>,
+}
+
+impl TowlineEvent {
+    pub(crate) fn of(report: Report<Entity>) -> Self {
+        let Report {
+            kind,
+            entity,
+            other,
+            error,
+            path,
+            tag,
+        } = report;
+        Self {
+            kind,
+            entity,
+            other,
+            error,
+            path,
+            tag,
+        }
+    }
 }

@@ -6,9 +6,10 @@
 use bevy_ecs::prelude::*;
 use bevy_time::{Fixed, Time};
 use bevy_transform::components::Transform;
+use towline_host::grow_to;
 
 use crate::convert::copy_edits;
-use crate::mirror::grow_to;
+
 use crate::{Towline, Tracked};
 
 /// Keeps the plugin from drawing this entity between fixed steps, say because your physics does.
@@ -76,7 +77,7 @@ impl Glide {
     /// Writes `value` so that the plugin will not read it back as an edit.
     fn show(&mut self, value: Transform, transform: &mut Mut<Transform>, towline: &mut Towline) {
         if let Some(slot) = towline.table.of(self.entity) {
-            copy_edits(&mut slot.seen, &self.shown, &value);
+            copy_edits(&mut slot.host.seen, &self.shown, &value);
         }
         self.shown = value;
         transform.set_if_neq(value);

@@ -61,6 +61,13 @@ pub use path::{Path, Target};
 pub use plugin::{TowlinePlugin, TowlineSystems};
 pub use towline::{self, Axes, Axis, Ease, EventKind, Keep, Spot, Tween};
 
+/// The settings that can be edited in place, and so have to be watched. The others have hooks.
+const EDITABLE: &[fn(&mut bevy_ecs::world::World) -> bevy_ecs::error::Result] = &[
+    read::changes_to::<Velocity>,
+    read::changes_to::<Helm>,
+    read::changes_to::<Follow>,
+];
+
 /// What a game needs. [`Ease`] is left out, because Bevy has a trait of that name.
 pub mod prelude {
     pub use crate::{

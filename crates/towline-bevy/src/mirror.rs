@@ -6,6 +6,7 @@ use bevy_ecs::change_detection::Tick;
 use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
 use towline::{Axes, Error, Event, EventKind, NodeId, Scene};
+use towline_host::{Record, Report, Roster, grow_to};
 
 use crate::TowlineEvent;
 use crate::convert::{to_pose, to_transform};
@@ -32,65 +33,38 @@ pub(crate) struct Outbox {
     pub(crate) events: Vec<TowlineEvent>,
     /// Entities that were given a node, and may lack the `Tracked` marker.
     pub(crate) newcomers: Vec<Entity>,
-    /// Nodes whose link components may disagree with the scene.
-    pub(crate) relinked: Vec<NodeId>,
     /// Entities whose node has died.
     pub(crate) dead: Vec<Entity>,
-    /// Nodes that were handed to a caller's closure: its handlers may change their owner silently.
-    pub(crate) scripted: Vec<NodeId>,
-    pub(crate) check_scripted: bool,
-    pub(crate) has_scripts: bool,
 }
 
-#[derive(Clone)]
-pub(crate) struct Slot {
+pub(crate) type Slot = Record<Entity, Shown>;
+
+#[derive(Clone, Default)]
+pub(crate) struct Shown {
     /// The `Transform` as last read or written. Whatever differs from it is a user's edit.
     pub(crate) seen: Transform,
-    pub(crate) node: NodeId,
-    pub(crate) entity: Entity,
     /// The node of the entity's `ChildOf` parent, in whose frame its `Transform` is.
     pub(crate) frame: Option<NodeId>,
     /// Whether the node's parent is towline's. If not it is `frame`, and `Transform` is the local pose.
     pub(crate) attached: bool,
-    /// The node that was named, if it was attached to a socket.
-    pub(crate) model: Option<NodeId>,
-    /// Whether the scene may hold a local pose that did not come from a component. Most nodes'
-    /// never does, and theirs need neither merging nor writing back.
-    pub(crate) driven: bool,
-    pub(crate) scripted: bool,
 }
 
-impl Slot {
-    const VACANT: Self = Self {
-        seen: Transform::IDENTITY,
-        node: NodeId::DANGLING,
-        entity: Entity::PLACEHOLDER,
-        frame: None,
-        attached: false,
-        model: None,
-        driven: false,
-        scripted: false,
-    };
-}
-
-/// Two dense maps. A dead node's slot stays until its index is reused, so events can still name it.
+/// The roster, and the way back from entities to it.
 #[derive(Default)]
 pub(crate) struct Table {
-    by_node: Vec<Slot>,
+    pub(crate) roster: Roster<Entity, Shown>,
     by_entity: Vec<NodeId>,
 }
 
 impl Table {
     #[inline]
     pub(crate) fn slot(&self, node: NodeId) -> Option<&Slot> {
-        let slot = self.by_node.get(node.index() as usize)?;
-        (slot.node == node).then_some(slot)
+        self.roster.get(node)
     }
 
     #[inline]
     pub(crate) fn slot_mut(&mut self, node: NodeId) -> Option<&mut Slot> {
-        let slot = self.by_node.get_mut(node.index() as usize)?;
-        (slot.node == node).then_some(slot)
+        self.roster.get_mut(node)
     }
 
     /// The slot of `entity`, or of an earlier entity with its index.
@@ -105,14 +79,9 @@ impl Table {
         self.slot_mut(node).filter(|slot| slot.entity == entity)
     }
 
-    fn insert(&mut self, slot: Slot) {
-        *grow_to(
-            &mut self.by_entity,
-            slot.entity.index_u32(),
-            NodeId::DANGLING,
-        ) = slot.node;
-        let index = slot.node.index();
-        *grow_to(&mut self.by_node, index, Slot::VACANT) = slot;
+    fn insert(&mut self, node: NodeId, entity: Entity, shown: Shown) {
+        *grow_to(&mut self.by_entity, entity.index_u32(), NodeId::DANGLING) = node;
+        self.roster.enrol(node, entity, shown);
     }
 
     fn forget(&mut self, entity: Entity) {
@@ -120,14 +89,6 @@ impl Table {
             self.by_entity[entity.index_u32() as usize] = NodeId::DANGLING;
         }
     }
-}
-
-pub(crate) fn grow_to<T: Clone>(list: &mut Vec<T>, index: u32, filler: T) -> &mut T {
-    let index = index as usize;
-    if list.len() <= index {
-        list.resize(index + 1, filler);
-    }
-    &mut list[index]
 }
 
 impl Towline {
@@ -144,7 +105,7 @@ impl Towline {
 
     /// The entity of a living node. Nodes made directly in the scene have none.
     pub fn entity(&self, node: NodeId) -> Option<Entity> {
-        self.last_entity(node).filter(|_| self.scene.contains(node))
+        self.table.roster.entity(&self.scene, node)
     }
 
     /// The entity's world pose at a past `time` of [`Scene::time`], if its
@@ -168,7 +129,7 @@ impl Towline {
     }
 
     fn last_entity(&self, node: NodeId) -> Option<Entity> {
-        self.table.slot(node).map(|slot| slot.entity)
+        self.table.roster.last_entity(node)
     }
 
     /// The entity's node, made now if need be, with those of its `ChildOf` ancestors. An entity
@@ -209,20 +170,16 @@ impl Towline {
             .spawn_empty()
             .map_err(|error| self.refuse(entity, error))
             .ok()?;
-        let mut slot = Slot {
-            node,
-            entity,
-            ..Slot::VACANT
-        };
+        let mut shown = Shown::default();
         let mut outcome = Ok(());
         if let Some(name) = components.get::<Name>() {
             outcome = self.scene.set_name(node, name.as_str());
         }
         if let Some(transform) = components.get::<Transform>() {
-            slot.seen = *transform;
+            shown.seen = *transform;
             outcome = outcome.and(self.scene.set_local(node, to_pose(transform)));
         }
-        self.table.insert(slot);
+        self.table.insert(node, entity, shown);
         self.outbox.newcomers.push(entity);
         self.settle(entity, outcome);
         Some(node)
@@ -286,14 +243,9 @@ impl Towline {
     pub(crate) fn refuse(&mut self, entity: Entity, error: Error) {
         let reason = error.describe(|node| self.label(node));
         log::warn!("towline refused a change to {entity}: {reason}");
-        self.outbox.events.push(TowlineEvent {
-            entity,
-            kind: EventKind::Refused,
-            other: None,
-            path: None,
-            error: Some(error),
-            tag: None,
-        });
+        self.outbox
+            .events
+            .push(TowlineEvent::of(Report::refusal(entity, error)));
     }
 
     fn label(&self, node: NodeId) -> String {
@@ -305,43 +257,31 @@ impl Towline {
     }
 
     pub(crate) fn collect_events(&mut self) {
-        let first_relinked = self.outbox.relinked.len();
+        let first_relinked = self.table.roster.relinked().len();
         for event in self.scene.take_events() {
-            self.outbox.check_scripted = true;
             self.translate(&event);
         }
-        for index in first_relinked..self.outbox.relinked.len() {
-            self.return_to_frame(self.outbox.relinked[index]);
+        for index in first_relinked..self.table.roster.relinked().len() {
+            self.return_to_frame(self.table.roster.relinked()[index]);
         }
     }
 
     fn translate(&mut self, event: &Event) {
-        let Some(slot) = self.table.slot_mut(event.node()) else {
-            return;
-        };
-        let entity = slot.entity;
-        match event.kind() {
-            // Leaving a `ChildOf` parent is Bevy's business.
-            EventKind::Detached if !slot.attached => return,
-            EventKind::Attached | EventKind::Detached => {
-                slot.model = None;
-                slot.driven |= event.kind() == EventKind::Detached;
-                slot.attached = event.kind() == EventKind::Attached;
-                self.outbox.relinked.push(slot.node);
+        if let Some(slot) = self.table.slot_mut(event.node()) {
+            match event.kind() {
+                // Leaving a `ChildOf` parent is Bevy's business.
+                EventKind::Detached if !slot.host.attached => return,
+                EventKind::Attached => slot.host.attached = true,
+                EventKind::Detached => slot.host.attached = false,
+                _ => {}
             }
-            EventKind::Despawned => {
-                self.table.forget(entity);
-                self.outbox.dead.push(entity);
-            }
-            _ => {}
         }
-        self.outbox.events.push(TowlineEvent {
-            entity,
-            kind: event.kind(),
-            other: event.other().and_then(|other| self.last_entity(other)),
-            path: event.path().map(str::to_owned),
-            error: event.error().cloned(),
-            tag: event.tag(),
-        });
+        if let Some(report) = self.table.roster.report(event) {
+            if report.kind == EventKind::Despawned {
+                self.table.forget(report.entity);
+                self.outbox.dead.push(report.entity);
+            }
+            self.outbox.events.push(TowlineEvent::of(report));
+        }
     }
 }

@@ -26,7 +26,7 @@ fn place_all(
     ticks: SystemChangeTick,
 ) {
     let towline = &mut *towline;
-    let mut others = towline.outbox.relinked.clone();
+    let mut others = towline.table.roster.relinked().to_vec();
     // These are written relative to a parent that the scene does not see as theirs.
     others.extend(reframed.iter().filter_map(|entity| towline.node(entity)));
 
@@ -38,7 +38,7 @@ fn place_all(
     };
 
     // A handler can move any node.
-    let all_driven = towline.outbox.has_scripts;
+    let all_driven = towline.table.roster.has_scripts();
     for change in towline.scene.take_changes() {
         let Some(slot) = towline.table.slot_mut(change.node()) else {
             continue;
@@ -47,7 +47,7 @@ fn place_all(
         if is_driven {
             write_local(&towline.scene, slot, &mut locals);
         }
-        let is_in_world = slot.attached && slot.frame.is_none();
+        let is_in_world = slot.host.attached && slot.host.frame.is_none();
         if is_in_world && let Some(shown) = moved_or_turned(&towline.scene, slot, change) {
             output.show(slot, shown);
         } else if is_in_world || is_driven {
@@ -74,15 +74,15 @@ struct Output<'w, 's> {
 impl Output<'_, '_> {
     #[inline(always)]
     fn show(&mut self, slot: &mut Slot, shown: Transform) {
-        if shown != slot.seen
+        if shown != slot.host.seen
             && let Ok(mut transform) = self.transforms.get_mut(slot.entity)
         {
             // Channel by channel, to spare an edit that has not been read yet.
             self.hid_an_edit |= transform
                 .last_changed()
                 .is_newer_than(self.last_read, self.now);
-            copy_edits(&mut transform, &slot.seen, &shown);
-            slot.seen = shown;
+            copy_edits(&mut transform, &slot.host.seen, &shown);
+            slot.host.seen = shown;
         }
     }
 
@@ -99,7 +99,7 @@ fn write_local(
     slot: &Slot,
     locals: &mut Query<&mut LocalTransform, Allow<Disabled>>,
 ) {
-    if slot.attached
+    if slot.host.attached
         && let Some(local) = scene.local(slot.node)
         && let Ok(mut component) = locals.get_mut(slot.entity)
     {
@@ -110,10 +110,10 @@ fn write_local(
 
 /// What the entity's `Transform` should be.
 fn transform_of(scene: &Scene, slot: &Slot) -> Option<Transform> {
-    if !slot.attached {
-        return Some(round_trip(&scene.local(slot.node)?, &slot.seen));
+    if !slot.host.attached {
+        return Some(round_trip(&scene.local(slot.node)?, &slot.host.seen));
     }
-    let pose = match slot.frame {
+    let pose = match slot.host.frame {
         Some(frame) if scene.local(frame).is_some() => {
             Pose::fit(scene.relative_matrix(slot.node, frame)?).pose()
         }
@@ -130,12 +130,12 @@ fn moved_or_turned(scene: &Scene, slot: &Slot, change: Change) -> Option<Transfo
     }
     let matrix = scene.world_matrix(slot.node)?;
     let rotation = match change.rotation() {
-        true => rotation_of(&matrix.matrix3, slot.seen.scale)?,
-        false => slot.seen.rotation,
+        true => rotation_of(&matrix.matrix3, slot.host.seen.scale)?,
+        false => slot.host.seen.rotation,
     };
     Some(Transform {
         translation: matrix.translation.as_vec3(),
         rotation,
-        scale: slot.seen.scale,
+        scale: slot.host.seen.scale,
     })
 }

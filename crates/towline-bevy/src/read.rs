@@ -5,17 +5,18 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemChangeTick;
 use bevy_transform::components::Transform;
 use towline::{Error, NodeId, Pose};
+use towline_host::link_in_rounds;
 
 use crate::convert::{round_trip, to_pose, with_edits};
 use crate::inbox::{Inbox, Note, Outcome, Setting};
-use crate::{AttachedTo, Follow, Helm, LocalTransform, Towline, Tracked, Velocity};
+use crate::{AttachedTo, EDITABLE, LocalTransform, Towline, Tracked};
 
 // The systems are cached so that every schedule shares one memory of what has been read.
 pub(crate) fn read(world: &mut World) -> Result {
     poses(world)?;
-    world.run_system_cached(note_changes::<Velocity>)?;
-    world.run_system_cached(note_changes::<Helm>)?;
-    world.run_system_cached(note_changes::<Follow>)?;
+    for note_changes in EDITABLE {
+        note_changes(world)?;
+    }
     let notes = std::mem::take(&mut world.resource_mut::<Inbox>().notes);
     let newcomers = world.resource_scope(|world, mut towline: Mut<Towline>| {
         towline.take_in(world, notes);
@@ -34,6 +35,10 @@ pub(crate) fn read(world: &mut World) -> Result {
 
 pub(crate) fn poses(world: &mut World) -> Result {
     Ok(world.run_system_cached(read_poses)?)
+}
+
+pub(crate) fn changes_to<T: Setting>(world: &mut World) -> Result {
+    Ok(world.run_system_cached(note_changes::<T>)?)
 }
 
 fn note_changes<T: Setting>(
@@ -65,12 +70,13 @@ fn read_poses(
         }
     }
     locals.iter().for_each(|(entity, local)| {
-        let Some(slot) = towline.table.of(entity).filter(|slot| slot.attached) else {
+        let has_scripts = towline.table.roster.has_scripts();
+        let Some(slot) = towline.table.of(entity).filter(|slot| slot.host.attached) else {
             return;
         };
         let node = slot.node;
         // Any of these may be our own write.
-        let outcome = match slot.driven || towline.outbox.has_scripts || local.is_added() {
+        let outcome = match slot.driven || has_scripts || local.is_added() {
             true => towline.set_local(node, &local),
             false => towline.scene.set_local(node, to_pose(&local)),
         };
@@ -90,12 +96,12 @@ fn read_poses(
         let local = towline.scene.local(slot.node);
         let pose = match local {
             None => to_pose(transform),
-            Some(_) if *transform == slot.seen => return,
-            Some(_) if slot.attached => return world_edits.push((slot.node, *transform)),
-            Some(local) => with_edits(local, &slot.seen, transform),
+            Some(_) if *transform == slot.host.seen => return,
+            Some(_) if slot.host.attached => return world_edits.push((slot.node, *transform)),
+            Some(local) => with_edits(local, &slot.host.seen, transform),
         };
         match towline.scene.set_local(slot.node, pose) {
-            Ok(()) => slot.seen = *transform,
+            Ok(()) => slot.host.seen = *transform,
             Err(error) => towline.refuse(entity, error),
         }
     });
@@ -130,12 +136,12 @@ impl Towline {
         slot.driven = true;
         let scene = &mut self.scene;
         let mut pose = to_pose(transform);
-        if let Some(frame) = slot.frame.and_then(|frame| scene.world_matrix(frame)) {
+        if let Some(frame) = slot.host.frame.and_then(|frame| scene.world_matrix(frame)) {
             pose = Pose::fit(frame * pose.to_affine()).pose();
         }
-        let moved = transform.translation != slot.seen.translation;
-        let turned = transform.rotation != slot.seen.rotation;
-        let outcome = match (moved, turned, transform.scale != slot.seen.scale) {
+        let moved = transform.translation != slot.host.seen.translation;
+        let turned = transform.rotation != slot.host.seen.rotation;
+        let outcome = match (moved, turned, transform.scale != slot.host.seen.scale) {
             (true, false, false) => scene.set_world_position(node, pose.position),
             (false, true, false) => scene.set_world_rotation(node, pose.rotation),
             (true, ..) => scene.set_world(node, pose),
@@ -145,7 +151,7 @@ impl Towline {
             }
         };
         if outcome.is_ok() {
-            slot.seen = *transform;
+            slot.host.seen = *transform;
         }
         let entity = slot.entity;
         self.settle(entity, outcome);
@@ -173,31 +179,28 @@ impl Towline {
                     continue;
                 }
             };
-            cycles.extend(self.try_link(world, entity, link));
-        }
-        // Links changed together may pass through a cycle on the way to a sound tree.
-        loop {
-            let before = cycles.len();
-            cycles.retain(|&(entity, link, _)| self.try_link(world, entity, link).is_some());
-            if cycles.len() == before {
-                break;
+            // In its turn if it can be, because a later command may depend on it.
+            match self.try_link(world, entity, link) {
+                Ok(()) => {}
+                Err(Error::Cycle { .. }) => cycles.push((entity, link)),
+                Err(error) => self.refuse(entity, error),
             }
         }
-        for (entity, _, error) in cycles {
+        for ((entity, _), error) in
+            link_in_rounds(cycles, |&(entity, link)| self.try_link(world, entity, link))
+        {
             self.refuse(entity, error);
         }
     }
 
-    /// Gives the link back if it would close a cycle.
-    fn try_link(&mut self, world: &World, entity: Entity, link: Relink) -> Option<Cycle> {
-        let node = self.node(entity)?;
+    fn try_link(&mut self, world: &World, entity: Entity, link: Relink) -> Outcome {
+        let Some(node) = self.node(entity) else {
+            return Ok(());
+        };
         let outcome = link(self, world, entity, node);
-        self.outbox.relinked.push(node);
-        match outcome {
-            Err(error @ Error::Cycle { .. }) => return Some((entity, link, error)),
-            outcome => self.settle(entity, outcome),
-        }
-        None
+        self.table.roster.relink(node);
+        self.collect_events();
+        outcome
     }
 
     fn apply(&mut self, world: &World, entity: Entity, node: NodeId, note: Note) -> Outcome {
@@ -220,4 +223,3 @@ impl Towline {
 }
 
 type Relink = fn(&mut Towline, &World, Entity, NodeId) -> Outcome;
-type Cycle = (Entity, Relink, Error);

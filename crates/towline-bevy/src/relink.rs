@@ -18,25 +18,22 @@ impl Towline {
         keep: Keep,
     ) -> Outcome {
         let parent_node = self.track(world, parent);
-        match socket {
-            Some(name) => {
-                self.want_socket(world, parent, name);
-                self.scene.attach_to_socket(node, parent_node, name, keep)?;
-            }
-            None => self.scene.attach(node, parent_node, keep)?,
+        if let Some(name) = socket {
+            self.want_socket(world, parent, name);
         }
+        self.table
+            .roster
+            .attach(&mut self.scene, node, parent_node, socket, keep)?;
         self.collect_events();
         // Attaching to the `ChildOf` parent raises no event to set this.
         if let Some(slot) = self.table.slot_mut(node) {
-            slot.attached = true;
-            slot.model = socket.map(|_| parent_node);
+            slot.host.attached = true;
         }
-        self.outbox.relinked.push(node);
         Ok(())
     }
 
     pub(crate) fn detach(&mut self, node: NodeId, keep: Keep) -> Outcome {
-        if self.table.slot(node).is_some_and(|slot| slot.attached) {
+        if self.table.slot(node).is_some_and(|slot| slot.host.attached) {
             self.scene.detach(node, keep)?;
         }
         Ok(())
@@ -44,31 +41,10 @@ impl Towline {
 
     /// What `AttachedTo` and `Socket` should say of this node.
     pub(crate) fn link_of(&self, node: NodeId) -> Option<(Entity, Option<&str>)> {
-        if !self.table.slot(node)?.attached {
+        if !self.table.slot(node)?.host.attached {
             return None;
         }
-        let scene = &self.scene;
-        let parent = scene.parent(node)?;
-        if let Some(name) = scene.awaited_socket(node) {
-            return Some((self.entity(parent)?, Some(name)));
-        }
-        // The scene forgets the model once a socket is found, and a core model's bone has no entity.
-        let model = self.table.slot(node)?.model;
-        let mut above = scene.spatial().ancestors(parent);
-        match (
-            model.filter(|&model| above.any(|node| node == model)),
-            self.entity(parent),
-        ) {
-            (Some(model), _) => Some((self.entity(model)?, scene.name(parent))),
-            (None, Some(parent)) => Some((parent, None)),
-            (None, None) => {
-                let model = scene
-                    .spatial()
-                    .ancestors(parent)
-                    .find_map(|n| self.entity(n));
-                Some((model?, scene.name(parent)))
-            }
-        }
+        self.table.roster.link_of(&self.scene, node)
     }
 
     pub(crate) fn follow_attached_to(
@@ -123,14 +99,14 @@ impl Towline {
         let Some(slot) = self.table.slot_mut(node) else {
             return;
         };
-        if std::mem::replace(&mut slot.frame, frame) == frame {
+        if std::mem::replace(&mut slot.host.frame, frame) == frame {
             return;
         }
-        if slot.attached {
-            self.outbox.relinked.push(node);
+        if slot.host.attached {
+            self.table.roster.relink(node);
             return;
         }
-        let (entity, seen) = (slot.entity, slot.seen);
+        let (entity, seen) = (slot.entity, slot.host.seen);
         self.collect_events();
         let mut outcome = match frame {
             Some(frame) => self.scene.attach(node, frame, Keep::Local),
@@ -147,10 +123,10 @@ impl Towline {
 
     /// Puts a node that was detached back under its `ChildOf` parent, without moving it.
     pub(crate) fn return_to_frame(&mut self, node: NodeId) {
-        let Some(slot) = self.table.slot(node).filter(|slot| !slot.attached) else {
+        let Some(slot) = self.table.slot(node).filter(|slot| !slot.host.attached) else {
             return;
         };
-        let Some(frame) = slot.frame.filter(|&frame| self.scene.contains(frame)) else {
+        let Some(frame) = slot.host.frame.filter(|&frame| self.scene.contains(frame)) else {
             return;
         };
         if !self.scene.contains(node) || self.scene.parent(node).is_some() {
@@ -163,16 +139,6 @@ impl Towline {
         });
         if let Err(error) = outcome {
             self.refuse(entity, error);
-        }
-    }
-
-    pub(crate) fn mark_scripted(&mut self, node: NodeId) {
-        self.outbox.check_scripted = true;
-        self.outbox.has_scripts = true;
-        if let Some(slot) = self.table.slot_mut(node)
-            && !std::mem::replace(&mut slot.scripted, true)
-        {
-            self.outbox.scripted.push(node);
         }
     }
 

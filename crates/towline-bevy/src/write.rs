@@ -36,15 +36,7 @@ pub(crate) fn links(
     mut commands: Commands,
 ) {
     let towline = &mut *towline;
-    let mut nodes = std::mem::take(&mut towline.outbox.relinked);
-    if std::mem::take(&mut towline.outbox.check_scripted) {
-        let scripted = &mut towline.outbox.scripted;
-        scripted.retain(|&node| towline.scene.contains(node));
-        nodes.extend(&*scripted);
-    }
-    nodes.sort_unstable();
-    nodes.dedup();
-    for node in nodes {
+    for node in towline.table.roster.take_relinked(&towline.scene) {
         let Some(entity) = towline.entity(node) else {
             continue;
         };

@@ -4,8 +4,7 @@ use hecs::{Entity, World};
 use towline::glam::DVec3;
 use towline::{Error, Keep, NodeId, Path, Scene, Target, Tween};
 
-use crate::settings::rewrite;
-use crate::{Parent, Socket, Towline};
+use crate::Towline;
 
 /// Each of these reads only the entities it names and what they ride, so it costs by their depth
 /// and by what it moves. Errors are those of the [`Scene`] method of the same name, and a refusal
@@ -20,8 +19,8 @@ impl Towline {
         parent: Entity,
         keep: Keep,
     ) -> Result<(), Error> {
-        self.call(world, [child, parent], |scene, [child, parent]| {
-            scene.attach(child, parent, keep)
+        self.call_on_self(world, [child, parent], |own, [child, parent]| {
+            own.roster.attach(&mut own.scene, child, parent, None, keep)
         })
     }
 
@@ -37,12 +36,10 @@ impl Towline {
         keep: Keep,
     ) -> Result<(), Error> {
         self.read_all(world);
-        self.call(world, [child, model], |scene, [child, model]| {
-            scene.attach_to_socket(child, model, name, keep)
-        })?;
-        rewrite(world, child, Some(Parent(model)));
-        rewrite(world, child, Some(Socket(name.into())));
-        Ok(())
+        self.call_on_self(world, [child, model], |own, [child, model]| {
+            own.roster
+                .attach(&mut own.scene, child, model, Some(name), keep)
+        })
     }
 
     /// Makes `child` a root, keeping what `keep` says.
@@ -103,11 +100,10 @@ impl Towline {
         entities: [Entity; N],
         edit: impl FnOnce(&mut Scene, [NodeId; N]) -> R,
     ) -> R {
-        self.has_scripts = true;
-        let (nodes, result) =
-            self.call(world, entities, |scene, nodes| (nodes, edit(scene, nodes)));
-        self.lent.extend(nodes);
-        result
+        self.call_on_self(world, entities, |own, nodes| {
+            own.roster.lend(nodes);
+            edit(&mut own.scene, nodes)
+        })
     }
 
     fn call<R, const N: usize>(
@@ -116,11 +112,22 @@ impl Towline {
         entities: [Entity; N],
         call: impl FnOnce(&mut Scene, [NodeId; N]) -> R,
     ) -> R {
+        self.call_on_self(world, entities, |own, nodes| call(&mut own.scene, nodes))
+    }
+
+    fn call_on_self<R, const N: usize>(
+        &mut self,
+        world: &mut World,
+        entities: [Entity; N],
+        call: impl FnOnce(&mut Self, [NodeId; N]) -> R,
+    ) -> R {
         self.read_some(world, &entities);
         let nodes = entities.map(|entity| self.track(world, entity));
-        nodes.iter().for_each(|&node| self.mark_driven(node));
-        let result = call(&mut self.scene, nodes);
-        self.relinked.extend(nodes);
+        for node in nodes {
+            self.roster.mark_driven(node);
+            self.roster.relink(node);
+        }
+        let result = call(self, nodes);
         self.write(world);
         result
     }

@@ -2,6 +2,7 @@
 
 use hecs::Entity;
 use towline::{Error, EventKind};
+use towline_host::Report;
 
 /// Something that happened to an entity. See [`Towline::take_events`](crate::Towline::take_events).
 #[derive(Clone, Debug, PartialEq)]
@@ -22,14 +23,22 @@ pub struct Event {
 }
 
 impl Event {
-    pub(crate) fn new(kind: EventKind, entity: Entity) -> Self {
+    pub(crate) fn of(report: Report<Entity>) -> Self {
+        let Report {
+            kind,
+            entity,
+            other,
+            error,
+            path,
+            tag,
+        } = report;
         Self {
             kind,
             entity,
-            other: None,
-            error: None,
-            path: None,
-            tag: None,
+            other,
+            error,
+            path,
+            tag,
         }
     }
 }

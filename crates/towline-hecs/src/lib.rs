@@ -24,8 +24,10 @@
 //! A 2D game that only needs things to follow other things can use [`flat`] alone.
 
 mod calls;
+mod car;
 mod event;
 pub mod flat;
+mod follow;
 mod links;
 mod mirror;
 mod pose;
@@ -33,14 +35,31 @@ mod read;
 mod settings;
 mod write;
 
+pub use car::Car;
 pub use event::Event;
-pub use links::{Car, Follow, Name, Owner, Parent, Socket};
+pub use follow::Follow;
+pub use links::{Name, Owner, Parent, Socket};
 pub use mirror::Towline;
 pub use pose::{LocalPose, WorldPose};
 pub use towline::{
     self, Axes, Axis, Ease, Error, EventKind, Gate, Helm, Keep, Obstacle, Path, Pose, Spot,
     Surface, Target, Trail, Tween, Velocity, glam,
 };
+
+use settings::Kind;
+
+/// Read after poses and links, because a follower remembers where its target starts.
+const DRIVERS: &[Kind] = &[
+    Kind::of::<Axes>(),
+    Kind::of::<Surface>(),
+    Kind::of::<Gate>(),
+    Kind::of::<Obstacle>(),
+    Kind::of::<Velocity>(),
+    Kind::of::<Helm>(),
+    Kind::of::<Trail>(),
+    Kind::of::<Car>(),
+    Kind::of::<Follow>(),
+];
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/hecs.md")]

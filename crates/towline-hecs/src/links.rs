@@ -1,8 +1,9 @@
-//! Components that name another entity. The rest are the core's own types.
+//! The components of the two hierarchies.
 
 use hecs::Entity;
-use towline::NodeId;
-use towline::glam::DVec3;
+use towline::Keep;
+
+use crate::settings::{Outcome, Place, Setting, accept};
 
 /// Makes an entity ride another, without dying with it: see [`Owner`] for that.
 ///
@@ -25,65 +26,57 @@ pub struct Owner(pub Entity);
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Name(pub String);
 
-/// Places an entity on the track of one that has a [`Trail`](crate::Trail).
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Car {
-    /// Whose track it runs on.
-    pub leader: Entity,
-    /// Its place in the convoy: 0 is one spacing behind the leader.
-    pub index: u32,
-}
+impl Setting for Name {
+    const DRIVES: bool = false;
 
-impl Car {
-    /// Car number `index` of `leader`.
-    pub fn new(leader: Entity, index: u32) -> Self {
-        Self { leader, index }
+    fn apply(name: Option<Self>, at: Place) -> Outcome {
+        let name = name.as_ref().map(|name| name.0.as_str());
+        at.towline.scene.set_name(at.node, name)
     }
 }
 
-/// Tracks another entity in world space, without becoming its child.
-///
-/// It has the options of [`towline::Follow`], and every switch starts off.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Follow {
-    /// What is followed.
-    pub target: Entity,
-    pub(crate) options: towline::Follow,
-}
+impl Setting for Owner {
+    const DRIVES: bool = false;
 
-macro_rules! forward {
-    ($($option:ident($value:ty)),* $(,)?) => {$(
-        #[doc = concat!("See [`towline::Follow::", stringify!($option), "`].")]
-        #[must_use]
-        pub fn $option(mut self, value: $value) -> Self {
-            self.options = self.options.$option(value);
-            self
+    fn apply(owner: Option<Self>, at: Place) -> Outcome {
+        if owner.is_some_and(|Owner(owner)| !at.world.contains(owner)) {
+            // The owner came and went between two steps.
+            at.towline.orphans.push(at.node);
+            return at.towline.scene.set_owner(at.node, None);
         }
-    )*};
-}
-
-impl Follow {
-    /// Follows `target`, once a switch is turned on.
-    pub fn new(target: Entity) -> Self {
-        Self {
-            target,
-            options: towline::Follow::new(NodeId::DANGLING),
-        }
+        let owner = owner.map(|Owner(owner)| at.towline.track(at.world, owner));
+        at.towline.scene.set_owner(at.node, owner)
     }
+}
 
-    forward! {
-        socket(&str),
-        inherit_velocity(bool),
-        snap_position(bool),
-        snap_rotation(bool),
-        look_at(bool),
-        offset(impl Into<DVec3>),
-        world_offset(impl Into<DVec3>),
-        look_offset(impl Into<DVec3>),
-        half_life(f64),
-        turn_half_life(f64),
-        stop_distance(f64),
-        max_speed(f64),
+impl Setting for Parent {
+    const DRIVES: bool = false;
+
+    fn apply(parent: Option<Self>, at: Place) -> Outcome {
+        let Some(Parent(parent)) = parent else {
+            return at.towline.scene.detach(at.node, Keep::World);
+        };
+        let parent = at.towline.track(at.world, parent);
+        let socket = at
+            .world
+            .query_one_mut::<&Socket>(at.entity)
+            .ok()
+            .map(|socket| &*socket.0);
+        at.towline
+            .roster
+            .attach(&mut at.towline.scene, at.node, parent, socket, Keep::Local)?;
+        accept::<Socket>(at.world, at.entity);
+        Ok(())
+    }
+}
+
+impl Setting for Socket {
+    const DRIVES: bool = false;
+
+    fn apply(_: Option<Self>, at: Place) -> Outcome {
+        match at.world.query_one_mut::<&Parent>(at.entity) {
+            Ok(&parent) => Parent::apply(Some(parent), at),
+            Err(_) => Ok(()),
+        }
     }
 }

@@ -1,7 +1,8 @@
 //! The scene behind a world, and which node is which entity.
 
 use hecs::{Entity, World};
-use towline::{Axes, Error, EventKind, NodeId, Scene, Warning};
+use towline::{Axes, Error, NodeId, Scene, Warning};
+use towline_host::{Report, Roster};
 
 use crate::{Event, LocalPose, settings};
 
@@ -12,23 +13,12 @@ use crate::{Event, LocalPose, settings};
 #[derive(Default)]
 pub struct Towline {
     pub(crate) scene: Scene,
-    /// By node index. A dead node's entry stays until it is reused, so that events can name it.
-    pub(crate) entities: Vec<(NodeId, Entity)>,
-    /// By node index: whether the scene may hold a local pose that did not come from the component.
-    /// Most nodes' never does, and theirs need no writing back.
-    pub(crate) driven: Vec<bool>,
-    /// A handler can move any node.
-    pub(crate) has_scripts: bool,
+    pub(crate) roster: Roster<Entity>,
     /// How many entities have a living node. Fewer in the world means some were despawned.
     pub(crate) tracked: usize,
     pub(crate) events: Vec<Event>,
-    /// Nodes whose link components may disagree with the scene.
-    pub(crate) relinked: Vec<NodeId>,
     /// Nodes whose `Owner` was dead when it was read. They die once all links have been.
     pub(crate) orphans: Vec<NodeId>,
-    /// Nodes that a caller has held: its handlers may change their owner without an event.
-    pub(crate) lent: std::collections::BTreeSet<NodeId>,
-    pub(crate) check_lent: bool,
 }
 
 /// On every entity that has a node. The entity exposes components that were moved to another.
@@ -94,13 +84,7 @@ impl Towline {
 
     /// The entity of a living node. A model's bones have none.
     pub fn entity(&self, node: NodeId) -> Option<Entity> {
-        self.last_entity(node).filter(|_| self.scene.contains(node))
-    }
-
-    #[inline]
-    pub(crate) fn last_entity(&self, node: NodeId) -> Option<Entity> {
-        let &(known, entity) = self.entities.get(node.index() as usize)?;
-        (known == node).then_some(entity)
+        self.roster.entity(&self.scene, node)
     }
 
     /// The entity's node, made now if need be. A dead entity gets a handle that is never alive.
@@ -121,14 +105,7 @@ impl Towline {
                 return NodeId::DANGLING;
             }
         };
-        let index = node.index() as usize;
-        if self.entities.len() <= index {
-            let vacant = (NodeId::DANGLING, Entity::DANGLING);
-            self.entities.resize(index + 1, vacant);
-            self.driven.resize(index + 1, false);
-        }
-        self.entities[index] = (node, entity);
-        self.driven[index] = false;
+        self.roster.enrol(node, entity, ());
         self.tracked += 1;
         _ = world.insert_one(entity, Tracked { node, entity });
         if let Ok(local) = world.query_one_mut::<&mut LocalPose>(entity) {
@@ -138,16 +115,7 @@ impl Towline {
         node
     }
 
-    pub(crate) fn mark_driven(&mut self, node: NodeId) {
-        if let Some(driven) = self.driven.get_mut(node.index() as usize) {
-            *driven = true;
-        }
-    }
-
     pub(crate) fn refuse(&mut self, entity: Entity, error: Error) {
-        self.events.push(Event {
-            error: Some(error),
-            ..Event::new(EventKind::Refused, entity)
-        });
+        self.events.push(Event::of(Report::refusal(entity, error)));
     }
 }

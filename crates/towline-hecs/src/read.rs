@@ -1,11 +1,12 @@
 //! From the world into the scene.
 
 use hecs::{Entity, World};
-use towline::{Error, NodeId};
+use towline::NodeId;
+use towline_host::link_in_rounds;
 
 use crate::mirror::Tracked;
-use crate::settings::{DRIVERS, Kind, LINKS};
-use crate::{LocalPose, Parent, Towline, WorldPose};
+use crate::settings::{Kind, LINKS};
+use crate::{DRIVERS, LocalPose, Parent, Towline, WorldPose};
 
 impl Towline {
     pub(crate) fn read_all(&mut self, world: &mut World) {
@@ -22,11 +23,12 @@ impl Towline {
             }
         }
         if some_are_gone {
-            for index in 0..self.entities.len() {
-                self.despawn_if_gone(world, self.entities[index].0);
+            let nodes = self.roster.records().map(|record| record.node);
+            for node in Vec::from_iter(nodes.filter(|&node| self.is_gone(world, node))) {
+                self.despawn_if_gone(world, node);
             }
         }
-        for kind in &DRIVERS {
+        for kind in DRIVERS {
             (kind.scan)(world, &mut entities);
             self.read_kind(world, kind, &mut entities);
         }
@@ -45,7 +47,7 @@ impl Towline {
             // The parent by the component, and by the scene: they differ after an edit or for a socket.
             let named = world.get::<&Parent>(entity).ok().map(|parent| parent.0);
             let mut above = self.scene.spatial().ancestors(node);
-            let held = above.find_map(|node| Some((node, self.last_entity(node)?)));
+            let held = above.find_map(|node| Some((node, self.roster.last_entity(node)?)));
             gone.extend(held.map(|(node, _)| node));
             let parents = named.into_iter().chain(held.map(|(_, entity)| entity));
             entities.extend(parents.filter(|&parent| known.insert(parent)));
@@ -57,29 +59,20 @@ impl Towline {
         if some_are_gone {
             return self.read_all(world);
         }
-        for kind in &DRIVERS {
+        for kind in DRIVERS {
             self.read_kind(world, kind, &mut entities.clone());
         }
     }
 
     /// Empties `entities`.
     fn read_kind(&mut self, world: &mut World, kind: &Kind, entities: &mut Vec<Entity>) {
-        // Links changed together may pass through a cycle on the way to a sound tree, so one is
-        // refused only after a round in which nothing else went through.
-        let mut last_round = false;
-        while !entities.is_empty() {
-            let before = entities.len();
-            entities.retain(|&entity| match (kind.read)(self, world, entity) {
-                Ok(()) => false,
-                Err(Error::Cycle { .. }) if !last_round => true,
-                Err(error) => {
-                    (kind.accept)(world, entity);
-                    self.relinked.extend(self.node(world, entity));
-                    self.refuse(entity, error);
-                    false
-                }
-            });
-            last_round = entities.len() == before;
+        let read = |&entity: &Entity| (kind.read)(self, world, entity);
+        for (entity, error) in link_in_rounds(std::mem::take(entities), read) {
+            (kind.accept)(world, entity);
+            if let Some(node) = self.node(world, entity) {
+                self.roster.relink(node);
+            }
+            self.refuse(entity, error);
         }
     }
 

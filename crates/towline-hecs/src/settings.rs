@@ -1,11 +1,11 @@
 //! Components that stand for one setting of a node, and how a change to one is noticed.
 
 use hecs::{Component, Entity, World};
-use towline::{Axes, Error, Gate, Helm, Keep, NodeId, Obstacle, Surface, Trail, Velocity};
+use towline::{Axes, Error, Gate, Helm, NodeId, Obstacle, Surface, Trail, Velocity};
 
-use crate::{Car, Follow, Name, Owner, Parent, Socket, Towline};
+use crate::{DRIVERS, Name, Owner, Parent, Socket, Towline};
 
-type Outcome = Result<(), Error>;
+pub(crate) type Outcome = Result<(), Error>;
 
 pub(crate) trait Setting: Component + Clone + PartialEq {
     /// Whether it can make the scene change the node's local pose.
@@ -16,10 +16,10 @@ pub(crate) trait Setting: Component + Clone + PartialEq {
 }
 
 pub(crate) struct Place<'a> {
-    towline: &'a mut Towline,
-    world: &'a mut World,
-    entity: Entity,
-    node: NodeId,
+    pub(crate) towline: &'a mut Towline,
+    pub(crate) world: &'a mut World,
+    pub(crate) entity: Entity,
+    pub(crate) node: NodeId,
 }
 
 /// The component as the scene last heard it. Being a component itself, it lets hecs's archetypes
@@ -38,7 +38,7 @@ pub(crate) struct Kind {
 }
 
 impl Kind {
-    const fn of<T: Setting>() -> Self {
+    pub(crate) const fn of<T: Setting>() -> Self {
         Self {
             scan: scan::<T>,
             read: read::<T>,
@@ -55,21 +55,8 @@ pub(crate) const LINKS: [Kind; 4] = [
     Kind::of::<Socket>(),
 ];
 
-/// Read after poses and links, because a follower remembers where its target starts.
-pub(crate) const DRIVERS: [Kind; 9] = [
-    Kind::of::<Axes>(),
-    Kind::of::<Surface>(),
-    Kind::of::<Gate>(),
-    Kind::of::<Obstacle>(),
-    Kind::of::<Velocity>(),
-    Kind::of::<Helm>(),
-    Kind::of::<Trail>(),
-    Kind::of::<Car>(),
-    Kind::of::<Follow>(),
-];
-
 pub(crate) fn forget_all(world: &mut World, entity: Entity) {
-    for kind in LINKS.iter().chain(&DRIVERS) {
+    for kind in LINKS.iter().chain(DRIVERS) {
         (kind.forget)(world, entity);
     }
 }
@@ -131,7 +118,7 @@ fn read<T: Setting>(towline: &mut Towline, world: &mut World, entity: Entity) ->
     }
     let node = towline.track(world, entity);
     if T::DRIVES {
-        towline.mark_driven(node);
+        towline.roster.mark_driven(node);
     }
     let value = world.query_one_mut::<&T>(entity).ok().cloned();
     let place = Place {
@@ -145,7 +132,7 @@ fn read<T: Setting>(towline: &mut Towline, world: &mut World, entity: Entity) ->
     Ok(())
 }
 
-fn accept<T: Setting>(world: &mut World, entity: Entity) {
+pub(crate) fn accept<T: Setting>(world: &mut World, entity: Entity) {
     match world.query_one_mut::<(&T, Option<&mut Seen<T>>)>(entity) {
         Ok((now, Some(seen))) => seen.0.clone_from(now),
         Ok((now, None)) => {
@@ -174,76 +161,4 @@ plain_settings! {
     Velocity => set_velocity,
     Helm => set_helm,
     Trail => set_leader,
-}
-
-impl Setting for Name {
-    const DRIVES: bool = false;
-
-    fn apply(name: Option<Self>, at: Place) -> Outcome {
-        let name = name.as_ref().map(|name| name.0.as_str());
-        at.towline.scene.set_name(at.node, name)
-    }
-}
-
-impl Setting for Owner {
-    const DRIVES: bool = false;
-
-    fn apply(owner: Option<Self>, at: Place) -> Outcome {
-        if owner.is_some_and(|Owner(owner)| !at.world.contains(owner)) {
-            // The owner came and went between two steps.
-            at.towline.orphans.push(at.node);
-            return at.towline.scene.set_owner(at.node, None);
-        }
-        let owner = owner.map(|Owner(owner)| at.towline.track(at.world, owner));
-        at.towline.scene.set_owner(at.node, owner)
-    }
-}
-
-impl Setting for Parent {
-    const DRIVES: bool = false;
-
-    fn apply(parent: Option<Self>, at: Place) -> Outcome {
-        let Some(Parent(parent)) = parent else {
-            return at.towline.scene.detach(at.node, Keep::World);
-        };
-        let parent = at.towline.track(at.world, parent);
-        let scene = &mut at.towline.scene;
-        match at.world.query_one_mut::<&Socket>(at.entity) {
-            Ok(Socket(name)) => {
-                scene.attach_to_socket(at.node, parent, name, Keep::Local)?;
-                accept::<Socket>(at.world, at.entity);
-                Ok(())
-            }
-            Err(_) => scene.attach(at.node, parent, Keep::Local),
-        }
-    }
-}
-
-impl Setting for Socket {
-    const DRIVES: bool = false;
-
-    fn apply(_: Option<Self>, at: Place) -> Outcome {
-        match at.world.query_one_mut::<&Parent>(at.entity) {
-            Ok(&parent) => Parent::apply(Some(parent), at),
-            Err(_) => Ok(()),
-        }
-    }
-}
-
-impl Setting for Car {
-    fn apply(car: Option<Self>, at: Place) -> Outcome {
-        let car =
-            car.map(|car| towline::Car::new(at.towline.track(at.world, car.leader), car.index));
-        at.towline.scene.set_car(at.node, car)
-    }
-}
-
-impl Setting for Follow {
-    fn apply(follow: Option<Self>, at: Place) -> Outcome {
-        let follow = follow.map(|follow| {
-            let target = at.towline.track(at.world, follow.target);
-            follow.options.retarget(target)
-        });
-        at.towline.scene.set_follow(at.node, follow)
-    }
 }
