@@ -154,6 +154,7 @@ fn play(
     out: &mut impl Write,
 ) -> anyhow::Result<()> {
     let dt = args.dt.or(stage.dt()).unwrap_or(DEFAULT_DT);
+    stage.set_dt(dt)?;
     let shares_the_screen = args.json && io::stdout().is_terminal();
     let mut progress = Progress::new(args.ticks, io::stderr().is_terminal() && !shares_the_screen);
     let mut warnings = 0;

@@ -100,7 +100,7 @@ impl TextPlane {
                 home: dvec3(x, y, 0.0),
                 glyph: Glyph::single(&placed.symbol, placed.width),
                 wide: placed.width > 1,
-                symbol: placed.symbol.clone(),
+                symbol: placed.symbol.as_str().into(),
             });
         }
         Ok(Self {

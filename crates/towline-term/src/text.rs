@@ -162,7 +162,7 @@ pub struct Layout {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Placed {
-    pub(crate) symbol: Box<str>,
+    pub(crate) symbol: String,
     pub(crate) width: usize,
     pub(crate) column: usize,
     pub(crate) row: usize,
@@ -239,7 +239,7 @@ impl Layout {
 fn flow(text: &str, tab_width: usize, wrap_at: Option<usize>) -> (Vec<Placed>, usize) {
     let text = text.replace("\r\n", "\n");
     let text = text.replace(['\r', '\u{85}', '\u{2028}', '\u{2029}'], "\n");
-    let mut placed = Vec::new();
+    let mut placed: Vec<Placed> = Vec::new();
     let mut row = 0;
     for raw in text.split_inclusive('\n') {
         let line = without_escapes(raw);
@@ -247,10 +247,19 @@ fn flow(text: &str, tab_width: usize, wrap_at: Option<usize>) -> (Vec<Placed>, u
         if line.is_empty() && !raw.ends_with('\n') {
             break;
         }
-        let mut column = 0;
+        let (mut column, mut marks) = (0, String::new());
         for field in line.split('\t') {
-            for (symbol, width) in clusters(field) {
-                if symbol != " " {
+            for (symbol, width) in all_clusters(field) {
+                // What takes no room, such as a direction mark, travels with the character that it touches.
+                if width == 0 {
+                    let touched = placed
+                        .last_mut()
+                        .filter(|last| (last.row, last.column + last.width) == (row, column));
+                    match touched {
+                        Some(last) => last.symbol.push_str(symbol),
+                        None => marks.push_str(symbol),
+                    }
+                } else if symbol != " " || !marks.is_empty() {
                     if let Some(limit) = wrap_at.filter(|&limit| column + width > limit.max(width))
                     {
                         // Spaces past the edge carry over, but never make a row of their own.
@@ -259,7 +268,7 @@ fn flow(text: &str, tab_width: usize, wrap_at: Option<usize>) -> (Vec<Placed>, u
                         row += 1;
                     }
                     placed.push(Placed {
-                        symbol: symbol.into(),
+                        symbol: std::mem::take(&mut marks) + symbol,
                         width,
                         column,
                         row,
@@ -269,6 +278,9 @@ fn flow(text: &str, tab_width: usize, wrap_at: Option<usize>) -> (Vec<Placed>, u
             }
             column += tab_width - column % tab_width;
         }
+        if let Some(last) = placed.last_mut().filter(|last| last.row == row) {
+            last.symbol.push_str(&marks);
+        }
         row += 1;
     }
     (placed, row)
@@ -276,10 +288,15 @@ fn flow(text: &str, tab_width: usize, wrap_at: Option<usize>) -> (Vec<Placed>, u
 
 /// The grapheme clusters of a line that take up room, each with its width: 1 or 2.
 pub(crate) fn clusters(line: &str) -> impl Iterator<Item = (&str, usize)> {
+    all_clusters(line).filter(|&(_, width)| width > 0)
+}
+
+fn all_clusters(line: &str) -> impl Iterator<Item = (&str, usize)> {
     line.graphemes(true)
         .filter(|cluster| !cluster.contains(char::is_control))
+        // A byte-order mark, and the two overrides, which would reverse whatever is drawn after them.
+        .filter(|cluster| !matches!(*cluster, "\u{feff}" | "\u{202d}" | "\u{202e}"))
         .map(|cluster| (cluster, usize::from(cluster.cell_width().min(2))))
-        .filter(|&(_, width)| width > 0)
 }
 
 /// Works on one line, so that a sequence with no end cannot swallow the rest of the text.

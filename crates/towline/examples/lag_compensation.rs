@@ -17,7 +17,7 @@ fn main() -> Result<(), Error> {
     let runner = scene.spawn(Pose::at(-10.0, 0.0, 20.0))?;
     scene.set_velocity(runner, Velocity::new([6.0, 0.0, 0.0], DVec3::ZERO))?;
     let head = scene.spawn_child(runner, Pose::at(0.0, 1.7, 0.0))?;
-    scene.record_history(head, 1.0)?;
+    scene.record_window(head, 0.25)?;
 
     // The server ticks at 30 Hz, for two seconds.
     for _ in 0..60 {
@@ -44,9 +44,9 @@ fn main() -> Result<(), Error> {
     assert!(miss(aim, now) > HEAD_RADIUS);
     assert!(miss(aim, then) < 1e-9);
 
-    // A client cannot claim a shot from the future, or from before the history.
+    // A client cannot claim a shot from the future, or from before the window.
     assert_eq!(scene.pose_at(head, scene.time() + 0.1), None);
-    assert_eq!(scene.pose_at(head, -1.0), None);
+    assert_eq!(scene.pose_at(head, scene.time() - 0.26), None);
 
     let velocity = scene
         .point_velocity(head, DVec3::ZERO)

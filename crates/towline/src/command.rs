@@ -1,6 +1,7 @@
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 
 use crate::error::{Error, Result, finite_vector};
+use crate::math::unit;
 use crate::{EventKind, NodeId, Tween};
 
 /// What stays the same when a node gets a new parent.
@@ -99,6 +100,15 @@ pub enum Command {
         /// The caller's own number for what is to be done.
         tag: u64,
     },
+    /// [`Scene::teleport_turned`](crate::Scene::teleport_turned).
+    TeleportTurned {
+        /// The node.
+        node: NodeId,
+        /// In the world.
+        to: DVec3,
+        /// In the world.
+        rotation: DQuat,
+    },
 }
 
 impl Command {
@@ -110,6 +120,7 @@ impl Command {
             | Self::Own { node, .. }
             | Self::SetPosition { node, .. }
             | Self::Teleport { node, .. }
+            | Self::TeleportTurned { node, .. }
             | Self::Despawn { node }
             | Self::ActivatePath { node, .. }
             | Self::DeactivatePath { node }
@@ -178,6 +189,9 @@ impl Handler {
             }
             | Command::SetPosition { to, .. }
             | Command::Teleport { to, .. } => finite_vector("position", to),
+            Command::TeleportTurned { to, rotation, .. } => {
+                finite_vector("position", to).and(unit(rotation).map(drop))
+            }
             Command::Tween { tween, .. } => tween.validate(),
             _ => Ok(()),
         }

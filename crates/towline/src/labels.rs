@@ -1,130 +1,188 @@
-use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hasher};
 use std::sync::Arc;
 
 use crate::NodeId;
-use crate::store::{PerNode, Slot, Table};
+use crate::store::{Pages, PerNode, Slot, SortedSet};
 
 /// The nodes that may have a label, in ascending order. It is keyed by a hash, so hits need checking.
 #[derive(Debug, Clone, Default)]
-struct Index(BTreeSet<(u64, u64)>);
+struct Index(SortedSet<(u64, u64)>);
 
 impl Index {
-    fn key(label: &str, node: NodeId) -> (u64, u64) {
+    fn hash(label: &str) -> u64 {
         let mut hasher = DefaultHasher::new();
         hasher.write(label.as_bytes());
-        (hasher.finish(), node.to_bits())
+        hasher.finish()
     }
 
-    fn candidates(&self, label: &str) -> impl Iterator<Item = NodeId> + use<'_> {
-        let (hash, _) = Self::key(label, NodeId::DANGLING);
-        self.0
-            .range((hash, 0)..=(hash, u64::MAX))
-            .filter_map(|&(_, bits)| NodeId::from_bits(bits))
+    fn set(&mut self, label: &str, node: NodeId, has_it: bool) {
+        self.0.set((Self::hash(label), node.to_bits()), has_it);
+    }
+
+    /// Those whose handles are at least `lowest`.
+    fn candidates(&self, label: &str, lowest: u64) -> impl Iterator<Item = NodeId> + use<'_> {
+        let hash = Self::hash(label);
+        let keys = self
+            .0
+            .from((hash, lowest))
+            .take_while(move |key| key.0 == hash);
+        keys.filter_map(|(_, bits)| NodeId::from_bits(bits))
     }
 }
 
-/// Names and tags, which can be looked up both ways.
+#[derive(Debug, Clone)]
+struct Entry {
+    node: NodeId,
+    name: Option<Arc<str>>,
+    tags: Vec<Arc<str>>,
+}
+
+/// Names and tags, which can be looked up both ways. Snapshots share all but the pages that change.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Labels {
-    names: Table<Arc<str>>,
-    tags: Table<Vec<Arc<str>>>,
+    entries: Pages<Entry>,
     by_name: Index,
     by_tag: Index,
+    /// What came from a file, until its handles have been checked.
+    unchecked: Vec<Entry>,
 }
 
 impl Labels {
+    #[inline]
+    fn of(&self, node: NodeId) -> Option<&Entry> {
+        self.entries
+            .get(node.index())
+            .filter(|entry| entry.node == node)
+    }
+
+    fn entry(&mut self, node: NodeId) -> &mut Entry {
+        self.entries.entry(node.index()).get_or_insert(Entry {
+            node,
+            name: None,
+            tags: Vec::new(),
+        })
+    }
+
+    #[inline]
     pub(crate) fn name(&self, node: NodeId) -> Option<&str> {
-        self.names.of(node).map(|name| &**name)
+        self.of(node)?.name.as_deref()
     }
 
     pub(crate) fn named(&self, name: &str) -> impl Iterator<Item = NodeId> {
         self.by_name
-            .candidates(name)
+            .candidates(name, 0)
             .filter(move |&node| self.name(node) == Some(name))
     }
 
     pub(crate) fn set_name(&mut self, node: NodeId, name: Option<Arc<str>>) {
-        if let Some(old) = self.names.get(node.index()) {
-            self.by_name.0.remove(&Index::key(old, node));
+        if self.name(node) == name.as_deref() {
+            return;
         }
-        self.by_name
-            .0
-            .extend(name.as_ref().map(|name| Index::key(name, node)));
-        self.names.set(node, name);
+        if let Some(old) = std::mem::replace(&mut self.entry(node).name, name.clone()) {
+            self.by_name.set(&old, node, false);
+        }
+        if let Some(name) = name {
+            self.by_name.set(&name, node, true);
+        }
     }
 
     pub(crate) fn tags(&self, node: NodeId) -> impl Iterator<Item = &str> {
-        self.tags.of(node).into_iter().flatten().map(|tag| &**tag)
+        self.of(node)
+            .into_iter()
+            .flat_map(|entry| &entry.tags)
+            .map(|tag| &**tag)
     }
 
     pub(crate) fn has_tag(&self, node: NodeId, tag: &str) -> bool {
-        self.by_tag.0.contains(&Index::key(tag, node)) && self.tags(node).any(|own| own == tag)
+        // The index first, so that giving one node many tags is not quadratic.
+        self.by_tag.candidates(tag, node.to_bits()).next() == Some(node)
+            && self.tags(node).any(|own| own == tag)
     }
 
     pub(crate) fn tagged(&self, tag: &str) -> impl Iterator<Item = NodeId> {
         self.by_tag
-            .candidates(tag)
+            .candidates(tag, 0)
             .filter(move |&node| self.tags(node).any(|own| own == tag))
     }
 
     pub(crate) fn add_tag(&mut self, node: NodeId, tag: &str) {
         if !self.has_tag(node, tag) {
-            self.by_tag.0.insert(Index::key(tag, node));
-            self.tags
-                .get_or_insert_with(node, Vec::new)
-                .push(tag.into());
+            self.by_tag.set(tag, node, true);
+            self.entry(node).tags.push(tag.into());
         }
     }
 
     pub(crate) fn remove_tag(&mut self, node: NodeId, tag: &str) {
-        if let Some(tags) = self.tags.get_mut(node.index()) {
-            tags.retain(|own| &**own != tag);
-            self.by_tag.0.remove(&Index::key(tag, node));
+        if self.has_tag(node, tag) {
+            self.by_tag.set(tag, node, false);
+            self.entry(node).tags.retain(|own| &**own != tag);
+        }
+    }
+
+    #[inline(never)]
+    fn remove(&mut self, slot: Slot) {
+        if let Some(Entry { node, name, tags }) = self.entries.entry(slot).take() {
+            name.iter()
+                .for_each(|name| self.by_name.set(name, node, false));
+            tags.iter()
+                .for_each(|tag| self.by_tag.set(tag, node, false));
         }
     }
 }
 
-impl PerNode for Arc<Labels> {
+impl PerNode for Labels {
     #[inline(always)]
     fn forget(&mut self, slot: Slot) {
-        if self.names.contains(slot) || self.tags.contains(slot) {
-            Arc::make_mut(self).remove(slot);
+        if self.entries.get(slot).is_some() {
+            self.remove(slot);
         }
     }
 
     fn reindex(&mut self, alive: &dyn Fn(NodeId) -> bool) -> Result<(), NodeId> {
-        let Labels {
-            names,
-            tags,
-            by_name,
-            by_tag,
-        } = Arc::make_mut(self);
-        names.reindex(alive)?;
-        tags.reindex(alive)?;
-        by_name.0 = names
-            .iter()
-            .map(|(node, name)| Index::key(name, node))
-            .collect();
-        by_tag.0 = tags
-            .iter()
-            .flat_map(|(node, tags)| tags.iter().map(move |tag| Index::key(tag, node)))
-            .collect();
+        for Entry { node, name, tags } in std::mem::take(&mut self.unchecked) {
+            let is_twice = name.is_some() && self.name(node).is_some()
+                || !tags.is_empty() && self.tags(node).next().is_some();
+            if !alive(node) || is_twice {
+                return Err(node);
+            }
+            if name.is_some() {
+                self.set_name(node, name);
+            }
+            tags.iter().for_each(|tag| self.add_tag(node, tag));
+        }
         Ok(())
     }
 }
 
-impl Labels {
-    fn remove(&mut self, slot: Slot) {
-        if let Some(node) = self.names.node(slot) {
-            self.set_name(node, None);
+#[cfg(feature = "serde")]
+impl crate::saved::Form<Labels> for crate::saved::v1::Labels {
+    fn of(live: &Labels) -> Self {
+        let entries = || live.entries.values().chain(&live.unchecked);
+        let tagged = entries().filter(|entry| !entry.tags.is_empty());
+        Self {
+            names: entries()
+                .filter_map(|entry| Some((entry.node, entry.name.clone()?)))
+                .collect(),
+            tags: tagged
+                .map(|entry| (entry.node, entry.tags.clone()))
+                .collect(),
         }
-        if let Some(node) = self.tags.node(slot) {
-            for tag in self.tags.remove(slot).into_iter().flatten() {
-                self.by_tag.0.remove(&Index::key(&tag, node));
-            }
+    }
+
+    fn live(self) -> Labels {
+        let names = self.names.into_iter().map(|(node, name)| Entry {
+            node,
+            name: Some(name),
+            tags: Vec::new(),
+        });
+        let tags = self.tags.into_iter().map(|(node, tags)| Entry {
+            node,
+            name: None,
+            tags,
+        });
+        Labels {
+            unchecked: names.chain(tags).collect(),
+            ..Labels::default()
         }
     }
 }
-
-crate::saved::stored_as!(v1::Labels for Labels { names, tags; .. by_name, by_tag });

@@ -92,4 +92,6 @@ mod manual {
     struct Paths;
     #[doc = include_str!("../../../docs/trails.md")]
     struct Trails;
+    #[doc = include_str!("../../../docs/drivers.md")]
+    struct Drivers;
 }

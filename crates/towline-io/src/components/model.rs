@@ -2,7 +2,7 @@ use towline::{ClipSample, Model, Play, Scene};
 
 use super::{Change, Component, Outcome, Phase};
 use crate::format::Absent::{Flag, Optional, Required};
-use crate::format::fields::number;
+use crate::format::fields::{ANY, number};
 use crate::format::{Field, Kind, Record, Shape, Value};
 use crate::limits;
 use crate::stage::Director;
@@ -19,7 +19,7 @@ pub(super) const COMPONENT: Component = Component {
 pub(crate) static MODEL: Shape = Shape::new("Model", &[
     Field::new("src", Kind::Text, Required, "A .glb or .gltf file, relative to the scene file, or builtin:knight."),
     Field::new("clip", Kind::Clip, Optional, "The clip to play, by name or index. Without one the model rests."),
-    number("time", 0.0, "Where in the clip to start, in seconds."),
+    Field::new("time", ANY, Optional, "Where in the clip to start, in seconds. By default the start, or the end if speed is negative."),
     number("speed", 1.0, "A negative speed plays backwards."),
     Field::new("loop", Kind::Flag, Flag(true), "Start again at the end, or hold the last pose."),
 ]);
@@ -63,10 +63,12 @@ fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcom
             let running = scene
                 .clip_time(node)
                 .filter(|_| is_same_model && !patch.names("time"));
-            let play = Play::new(index)
-                .time(running.unwrap_or(record.number("time")))
+            let mut play = Play::new(index)
                 .speed(record.number("speed"))
                 .looped(record.flag("loop"));
+            if let Some(time) = running.or(record.given_number("time")) {
+                play = play.time(time);
+            }
             director.blame("Model", scene.play(node, play))
         }
         None => director.blame("Model", scene.stop_layer(node, 0, 0.0)),

@@ -104,6 +104,7 @@ pub(super) static OPS: [(Op, &str, Shape); 14] = [
     ])),
     (Op::Teleport, "Moves the node at once, and breaks its track.", Shape::new("teleport", &[
         Field::new("to", Kind::Point, Required, "A position in the world."),
+        Field::new("rotation", Kind::Rotation, Optional, "A rotation in the world: a quaternion [x, y, z, w], or an angle about Z."),
     ])),
     (Op::Despawn, "Removes the node and all that it owns.", Shape::new("despawn", &[])),
     (Op::ActivatePath, "Starts one of the node's paths.", Shape::new("activatePath", &[

@@ -33,11 +33,18 @@ impl Clock {
     }
 
     /// `None` if `dt` is no step, or the tick or the time would be too large to save.
-    pub(crate) fn advanced(mut self, dt: f64) -> Option<Self> {
+    pub(crate) fn advanced(self, dt: f64) -> Option<Self> {
+        let mut clock = self.with_step(dt)?;
+        clock.tick += 1;
+        clock.is_sound().then_some(clock)
+    }
+
+    /// `None` if `dt` is no step.
+    pub(crate) fn with_step(mut self, dt: f64) -> Option<Self> {
         if self.dt != Some(dt) {
             (self.since_time, self.since_tick, self.dt) = (self.time(), self.tick, Some(dt));
         }
-        self.tick += 1;
+
         self.is_sound().then_some(self)
     }
 

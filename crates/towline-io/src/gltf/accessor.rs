@@ -76,7 +76,6 @@ struct Run {
     buffer: usize,
     bytes: Range<usize>,
     stride: usize,
-    compression: Option<&'static str>,
 }
 
 impl Run {
@@ -124,7 +123,6 @@ impl Run {
             buffer: view.buffer.0,
             bytes: start + offset..start + end,
             stride,
-            compression: view.extensions.compression(),
         })
     }
 
@@ -214,12 +212,6 @@ impl Numbers {
     pub(super) fn stored(&self) -> usize {
         let elements = |run: &Run| run.bytes.len().div_ceil(run.stride);
         self.runs().next().map_or(0, elements)
-    }
-
-    /// The extension that compresses it, unless the file also has the plain bytes as a fallback.
-    pub(super) fn compression(&self, buffers: &Buffers<'_>) -> Option<&'static str> {
-        let unreadable = |run: &Run| run.compression.filter(|_| buffers.is_missing(run.buffer));
-        self.runs().find_map(unreadable)
     }
 
     /// Checks that the buffers are as long as they claim, as far as this accessor goes.

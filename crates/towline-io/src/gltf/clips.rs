@@ -7,9 +7,12 @@ use towline::model::{Channel, Clip, Interpolation, Track};
 use super::{
     accessor::Numbers,
     buffers::Buffers,
+    extensions::{MESHOPT, Needs},
     label, member,
     schema::{self, Animation, Document, Target},
 };
+
+use crate::text::quoted;
 
 /// The most numbers in all the keys of a model, counted for each channel that uses them. A
 /// hundred ten-second clips of a 60-bone rig with every channel keyed at 30 Hz have 23 million.
@@ -37,8 +40,8 @@ impl Plan {
 
 enum ClipPlan {
     Channels(Vec<Plan>),
-    /// Holds the extension's name.
-    Compressed(&'static str),
+    /// Holds the reason.
+    Refused(String),
 }
 
 pub(super) fn read(document: &Document, buffers: &mut Buffers<'_>) -> Result<Vec<Clip>, String> {
@@ -47,32 +50,51 @@ pub(super) fn read(document: &Document, buffers: &mut Buffers<'_>) -> Result<Vec
         format!("{}: {cause}", label("clip", index, name))
     };
     let mut budget = MAX_NUMBERS;
-    let mut plans = Vec::new();
+    let (needs, mut plans) = (Needs::of(document), Vec::new());
     for (index, animation) in document.animations.iter().enumerate() {
-        let plan = plan_clip(document, animation, buffers, &mut budget);
+        let plan = plan_clip(document, &needs, animation, buffers, &mut budget);
         plans.push(plan.map_err(|cause| in_clip(index, cause))?);
     }
     let clips = plans.into_iter().enumerate().map(|(index, plan)| {
-        let name = document.animations[index].name.as_deref().unwrap_or_default();
+        let name = document.animations[index]
+            .name
+            .as_deref()
+            .unwrap_or_default();
         match plan {
             ClipPlan::Channels(plans) => {
                 read_clip(name, plans, buffers).map_err(|cause| in_clip(index, cause))
             }
-            ClipPlan::Compressed(extension) => Ok(Clip::refused(
-                name,
-                format!("its keys are meshopt-compressed ({extension}), which is not supported; export the model without that compression"),
-            )),
+            ClipPlan::Refused(reason) => Ok(Clip::refused(name, reason)),
         }
     });
     clips.collect()
 }
 
-fn plan_clip(
+fn plan_clip<'a>(
     document: &Document,
-    animation: &Animation,
+    needs: &Needs<'a>,
+    animation: &'a Animation,
     buffers: &mut Buffers<'_>,
     budget: &mut usize,
 ) -> Result<ClipPlan, String> {
+    let lacking = animation.channels.iter().find_map(|channel| {
+        let sets_pose = matches!(target(document, &channel.target), Ok(Some(_)));
+        needs.lacking(animation, channel, sets_pose, buffers)
+    });
+    if let Some(extension) = lacking {
+        let (name, advice) = (
+            quoted(extension),
+            "which is not supported; export the model without it",
+        );
+        let kind = if MESHOPT.contains(&extension) {
+            "are meshopt-compressed by"
+        } else {
+            "need the extension"
+        };
+        return Ok(ClipPlan::Refused(format!(
+            "its keys {kind} {name}, {advice}"
+        )));
+    }
     let plans = animation
         .channels
         .iter()
@@ -83,9 +105,6 @@ fn plan_clip(
         });
     let plans: Vec<_> = plans.collect::<Result<_, _>>()?;
     let accessors = || plans.iter().flat_map(Plan::accessors);
-    if let Some(extension) = accessors().find_map(|numbers| numbers.compression(buffers)) {
-        return Ok(ClipPlan::Compressed(extension));
-    }
     for numbers in accessors() {
         *budget = budget.checked_sub(numbers.size()).ok_or_else(|| {
             format!(
@@ -141,9 +160,8 @@ fn plan_channel(
 fn target(document: &Document, target: &Target) -> Result<Option<(usize, Channel)>, String> {
     let pointer = target
         .extensions
-        .pointer
         .as_ref()
-        .map(|extension| extension.pointer.as_str());
+        .and_then(|extensions| Some(extensions.pointer.as_ref()?.pointer.as_str()));
     let (node, path) = match (target.node, pointer.and_then(pointed_at)) {
         (_, Some(pointed)) => pointed,
         (Some(node), None) if pointer.is_none() => (node.0, target.path.as_str()),
@@ -151,13 +169,7 @@ fn target(document: &Document, target: &Target) -> Result<Option<(usize, Channel
         _ => return Ok(None),
     };
     member(&document.nodes, "node", node).map_err(|cause| format!("its target {cause}"))?;
-    match pose_channel(path) {
-        Some(channel) => Ok(Some((node, channel))),
-        None if path.eq_ignore_ascii_case("weights") => Ok(None),
-        None => Err(format!(
-            "its target path is {path:?}, not translation, rotation, scale or weights"
-        )),
-    }
+    Ok(pose_channel(path).map(|channel| (node, channel)))
 }
 
 /// Splits a `KHR_animation_pointer` such as `/nodes/3/rotation`.

@@ -102,11 +102,16 @@ fn document(json: &str) -> Result<Document, String> {
 }
 
 fn check_version(asset: &Asset) -> Result<(), String> {
-    match asset.version.split('.').next() {
-        Some("2") => Ok(()),
-        _ => Err(format!(
-            "this is glTF version {:?}; only version 2 is supported",
-            asset.version
+    let (version, least) = (&asset.version, &asset.min_version.0);
+    if version.split('.').next() != Some("2") {
+        return Err(format!(
+            "this is glTF version {version:?}; only version 2 is supported"
+        ));
+    }
+    match least.parse::<f64>() {
+        Ok(number) if number > 2.0 => Err(format!(
+            "this model needs glTF {least} or later; only version 2.0 is supported"
         )),
+        _ => Ok(()),
     }
 }

@@ -20,9 +20,11 @@ mod accessor;
 mod buffers;
 mod clips;
 mod container;
+mod extensions;
 mod knight;
 mod nodes;
 mod schema;
+mod values;
 
 use std::{
     fmt,
@@ -97,7 +99,8 @@ pub fn load(path: impl AsRef<Path>) -> Result<Model, GltfError> {
 ///
 /// The model is truncated or malformed, its nodes are not a forest, a buffer that holds keys is
 /// missing, a buffer's URI is absolute or not a file, or a clip is inconsistent. A clip whose
-/// keys are meshopt-compressed is no error here: it is [refused](towline::model::Clip::refusal)
+/// keys need an extension that is not supported is no error here: it is
+/// [refused](towline::model::Clip::refusal)
 /// when it is played.
 pub fn from_bytes(bytes: &[u8], base_dir: Option<&Path>) -> Result<Model, GltfError> {
     import(bytes, base_dir).map_err(|cause| GltfError { path: None, cause })
@@ -105,7 +108,7 @@ pub fn from_bytes(bytes: &[u8], base_dir: Option<&Path>) -> Result<Model, GltfEr
 
 fn import(bytes: &[u8], base_dir: Option<&Path>) -> Result<Model, String> {
     let (document, binary) = container::parse(bytes)?;
-    let bones = nodes::bones(&document.nodes)?;
+    let bones = nodes::bones(&document)?;
     let mut buffers = Buffers::new(&document.buffers, binary, base_dir)?;
     let clips = clips::read(&document, &mut buffers)?;
     Model::new(bones, clips).map_err(|error| error.to_string())

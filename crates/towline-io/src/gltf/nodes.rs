@@ -6,13 +6,17 @@ use towline::{
     model::Bone,
 };
 
-use super::{label, member, schema::Node};
+use super::{
+    label, member,
+    schema::{Document, Node},
+};
 
 /// How far a matrix's last row may be from `0 0 0 1`, as an inverse taken in f32 leaves it.
 const LAST_ROW_TOLERANCE: f64 = 1e-4;
 
 /// One bone for every node in the file, whichever of its scenes the node is in.
-pub(super) fn bones(nodes: &[Node]) -> Result<Vec<Bone>, String> {
+pub(super) fn bones(document: &Document) -> Result<Vec<Bone>, String> {
+    let (nodes, shown) = (&*document.nodes, in_default_scene(document));
     let named = |index: usize| label("node", index, nodes[index].name.as_deref());
     let mut parents = vec![None; nodes.len()];
     for (index, node) in nodes.iter().enumerate() {
@@ -36,13 +40,32 @@ pub(super) fn bones(nodes: &[Node]) -> Result<Vec<Bone>, String> {
         .enumerate()
         .map(|(index, (node, parent))| {
             let bone = at_rest(node).map_err(|cause| format!("{}: {cause}", named(index)))?;
-            let bone = bone.with_name(node.name.as_deref().unwrap_or_default());
+            let bone = bone
+                .spare(!shown[index])
+                .with_name(node.name.as_deref().unwrap_or_default());
             Ok(match parent {
                 Some(parent) => bone.with_parent(parent),
                 None => bone,
             })
         });
     linked.collect()
+}
+
+/// For each node, whether it is in the scene that the asset names, or else in its first.
+fn in_default_scene(document: &Document) -> Vec<bool> {
+    let Some(scene) = document.scenes.0.get(document.scene.0.0) else {
+        return vec![true; document.nodes.len()];
+    };
+    let (mut shown, mut stack) = (vec![false; document.nodes.len()], scene.nodes.to_vec());
+    while let Some(node) = stack.pop() {
+        if shown
+            .get_mut(node.0)
+            .is_some_and(|shown| !std::mem::replace(shown, true))
+        {
+            stack.extend_from_slice(&document.nodes[node.0].children);
+        }
+    }
+    shown
 }
 
 fn at_rest(node: &Node) -> Result<Bone, String> {

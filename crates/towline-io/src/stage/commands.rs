@@ -56,9 +56,13 @@ impl Director {
                 keep: keep(fields),
             },
             Op::Own => Command::Own { node, by: other },
-            Op::Teleport => Command::Teleport {
-                node,
-                to: fields.point("to")?,
+            Op::Teleport => match (fields.point("to")?, fields.get("rotation")) {
+                (to, None) => Command::Teleport { node, to },
+                (to, Some(turn)) => Command::TeleportTurned {
+                    node,
+                    to,
+                    rotation: rotation(turn)?,
+                },
             },
             Op::Despawn => Command::Despawn { node },
             Op::ActivatePath => Command::ActivatePath {

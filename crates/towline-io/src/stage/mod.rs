@@ -117,14 +117,33 @@ impl Stage {
     /// `dt` is negative or not finite, and nothing has changed; or handlers kept triggering each
     /// other, and the tick ended without the rest of them.
     pub fn step(&mut self, dt: f64) -> Result<(), SceneError> {
-        self.director.clock = self.director.clock.advanced(dt).ok_or_else(|| {
-            let cause = format!(
-                "cannot step by {dt:?} seconds: the time must stay finite and never run back"
-            );
-            SceneError::new(self.name(), cause)
-        })?;
+        self.director.clock = self
+            .director
+            .clock
+            .advanced(dt)
+            .ok_or_else(|| self.bad_step(dt))?;
         self.run_due_commands();
         self.step_scene(dt)
+    }
+
+    /// Says what [`dt`](Self::dt) is before any step has, so that a state saved now remembers it.
+    ///
+    /// # Errors
+    ///
+    /// `dt` is negative or not finite.
+    pub fn set_dt(&mut self, dt: f64) -> Result<(), SceneError> {
+        self.director.clock = self
+            .director
+            .clock
+            .with_step(dt)
+            .ok_or_else(|| self.bad_step(dt))?;
+        Ok(())
+    }
+
+    fn bad_step(&self, dt: f64) -> SceneError {
+        let cause =
+            format!("cannot step by {dt:?} seconds: the time must stay finite and never run back");
+        SceneError::new(self.name(), cause)
     }
 
     fn run_due_commands(&mut self) {
@@ -161,7 +180,7 @@ impl Stage {
         self.director.clock.time()
     }
 
-    /// The length of the last step, which a saved state remembers. `None` at tick 0.
+    /// The length of the last step, which a saved state remembers. At tick 0 it is `None`, unless it has been [set](Self::set_dt).
     pub fn dt(&self) -> Option<f64> {
         self.director.clock.dt
     }

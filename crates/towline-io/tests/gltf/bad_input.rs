@@ -31,11 +31,6 @@ fn a_bad_clip_is_named_with_its_cause() {
             "target node 7 does not exist",
         ),
         (
-            "/animations/0/channels/0/target/path",
-            json!("colour"),
-            "target path is \"colour\"",
-        ),
-        (
             "/animations/0/channels/0/sampler",
             json!(1),
             "sampler 1 does not exist",

@@ -7,9 +7,20 @@ use crate::{advance, assert_at, events, load, position};
 const EVERY_DRIVER: &str = include_str!("../fixtures/every-driver.json");
 const STATE_V1: &str = include_str!("../fixtures/state-v1.json");
 
+const STATE_V2: &str = include_str!("../fixtures/state-v2.json");
+
 #[test]
 fn a_version_1_state_opens_and_every_driver_goes_on() {
-    let mut stage = load(STATE_V1);
+    every_driver_goes_on(STATE_V1);
+}
+
+#[test]
+fn a_version_2_state_opens_and_every_driver_goes_on() {
+    every_driver_goes_on(STATE_V2);
+}
+
+fn every_driver_goes_on(state: &str) {
+    let mut stage = load(state);
     assert_eq!((stage.tick(), stage.dt()), (10, Some(0.1)));
     advance(&mut stage, 10, 0.1);
     for (name, expected) in [
@@ -54,6 +65,6 @@ fn digests_are_the_same_in_every_build() {
     let every_driver = digest(load(EVERY_DRIVER), 70, 0.1);
     assert_eq!(
         [convoy, every_driver],
-        ["1e49003f1c09f67d", "b8a0f81b35802d8e"]
+        ["1e49003f1c09f67d", "65d3ee6b99cf2261"]
     );
 }

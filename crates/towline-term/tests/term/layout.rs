@@ -100,3 +100,10 @@ fn wrapping_loses_no_character_and_adds_no_blank_row() {
     assert_eq!(wrapped("abc d"), ["abc", " d"]);
     assert_eq!(wrapped("a          b     "), ["a", "b"]);
 }
+
+#[test]
+fn direction_marks_stay_in_the_text() {
+    for text in ["a\u{200f}b", "\u{200e}ab", "a \u{200f}b\u{61c}"] {
+        assert_eq!(plain(text), [text]);
+    }
+}

@@ -1,7 +1,5 @@
 use std::sync::Arc;
 
-use glam::DVec3;
-
 use super::Space;
 use crate::drivers::Recorder;
 use crate::event::Cause;
@@ -45,7 +43,7 @@ impl Shared {
     pub(crate) fn bytes_beside_tables(&self) -> usize {
         self.recorders
             .iter()
-            .map(|(_, recorder)| recorder.history.samples.size_in_bytes())
+            .map(|(_, recorder)| recorder.size_in_bytes())
             .sum()
     }
 }
@@ -54,7 +52,7 @@ stored! {
     struct StoredShared for Shared {
         velocities: Rows<v1::Velocity>,
         surfaces: Rows<v1::Surface>,
-        recorders: Rows<v1::Recorder>,
+        recorders: Rows<crate::drivers::history::StoredRecorder>,
         .. taken
     }
 }
@@ -69,7 +67,6 @@ pub(crate) struct Outbox {
     pub(crate) relinked: Vec<Slot>,
     /// Nodes whose jobs are to be done again, if they have been done in this step.
     pub(crate) changed: Vec<Slot>,
-    pub(crate) teleported: Vec<(Slot, DVec3)>,
 }
 
 impl Outbox {
@@ -111,9 +108,17 @@ impl Outbox {
         self.changed.push(slot);
     }
 
+    /// Drops what a panic in a driver has left behind.
+    pub(crate) fn clear(&mut self) {
+        self.events.clear();
+        self.warnings.clear();
+        self.relinked.clear();
+        self.changed.clear();
+    }
+
     #[inline(always)]
     pub(crate) fn has_news(&self) -> bool {
-        self.warnings.len() | self.relinked.len() | self.changed.len() | self.teleported.len() != 0
+        self.warnings.len() | self.relinked.len() | self.changed.len() != 0
     }
 }
 
@@ -133,19 +138,6 @@ impl Context<'_> {
         if !placed {
             let node = self.space.id(slot);
             self.outbox.warn(Warning::Overflow { node });
-        }
-    }
-
-    /// Tells whatever tracks a node, or any below it, that it has been teleported.
-    #[inline]
-    pub(crate) fn add_jump(&mut self, root: Slot, jump: DVec3) {
-        if jump != DVec3::ZERO {
-            self.space.spread_jump(root, jump, |slot| {
-                if let Some(recorder) = self.shared.recorders.get_mut(slot) {
-                    super::space::add_finite(&mut recorder.jump, jump);
-                }
-                self.outbox.teleported.push((slot, jump));
-            });
         }
     }
 }

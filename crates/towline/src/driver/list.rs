@@ -79,8 +79,25 @@ macro_rules! list {
                 $(self.$name.leaving(slot, cx);)*
             }
 
-            pub(crate) fn teleported(&mut self, slot: Slot, jump: glam::DVec3) {
-                $(self.$name.teleported(slot, jump);)*
+            #[inline(always)]
+            pub(crate) fn attached(&mut self, slot: Slot, cx: &mut Context<'_>) {
+                $(self.$name.attached(slot, cx);)*
+            }
+
+            #[inline(always)]
+            pub(crate) fn minds_leaps(&self) -> bool {
+                $(self.$name.minds_leaps())||*
+            }
+
+            /// That of the node's last job that has one.
+            pub(crate) fn hold_on(&self, slot: Slot) -> Option<$crate::driver::Hold> {
+                let mut hold = None;
+                self.on(slot, |job| {
+                    $(if job.driver == Rank::$name as u8 {
+                        hold = self.$name.hold(job).or(hold);
+                    })*
+                });
+                hold
             }
 
             pub(crate) fn bytes_beside_tables(&self) -> usize {
@@ -94,7 +111,7 @@ macro_rules! list {
 
         impl Jobs for Drivers {
             fn anchors(&self, mut visit: impl FnMut(Slot)) {
-                $(self.$name.anchors().iter().for_each(|node| visit(node.index()));)*
+                $(self.$name.anchors().for_each(|node| visit(node.index()));)*
             }
 
             #[inline]

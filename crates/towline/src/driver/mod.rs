@@ -10,11 +10,12 @@ pub(crate) use context::{Context, Outbox, Pass, Shared};
 pub(crate) use list::stored_list;
 pub(crate) use list::{Listed, list};
 pub(crate) use order::{Job, Jobs, Order};
-pub(crate) use space::{Bearings, Mark, Space};
+pub(crate) use space::{Bearings, Hold, Mark, Seen, Space};
 #[cfg(feature = "serde")]
 pub(crate) use {
     context::stored::StoredShared,
-    space::stored::{StoredBearings, StoredMark},
+    space::stored::StoredBearings,
+    space::{StoredJumps, StoredMark, StoredOwn, StoredSeen},
 };
 
 use crate::event::Cause;
@@ -41,8 +42,8 @@ pub(crate) trait Driver: PerNode + Clone + Default {
     fn prepare(scene: &mut Scene) {}
 
     /// The nodes on which it has jobs.
-    fn anchors(&self) -> &[NodeId] {
-        &[]
+    fn anchors(&self) -> impl Iterator<Item = &NodeId> {
+        std::iter::empty()
     }
 
     /// How many jobs it has on the node. They are parts 0, 1 and so on.
@@ -56,6 +57,11 @@ pub(crate) trait Driver: PerNode + Clone + Default {
 
     /// The nodes that the job writes beside its own.
     fn writes(&self, job: Job, visit: &mut impl FnMut(NodeId)) {}
+
+    /// What earlier drivers are to leave to the job.
+    fn hold(&self, job: Job) -> Option<Hold> {
+        None
+    }
 
     /// Does one job, after every job that can move what it reads.
     fn place(&mut self, job: Job, cx: &mut Context<'_>) {}
@@ -79,7 +85,7 @@ pub(crate) trait Driver: PerNode + Clone + Default {
     /// The handlers of an event are about to run.
     fn before_handlers(&mut self, cause: &Cause, cx: &mut Context<'_>) {}
 
-    /// The step is over, and every pose is final.
+    /// The step is over, and every pose is final. If time has passed, jumps are forgotten after this.
     fn close(&mut self, cx: &mut Context<'_>) {}
 
     /// The node is about to be attached or detached.
@@ -88,8 +94,13 @@ pub(crate) trait Driver: PerNode + Clone + Default {
     /// The node is about to die or lose its pose.
     fn leaving(&mut self, slot: Slot, cx: &mut Context<'_>) {}
 
-    /// The node has been teleported.
-    fn teleported(&mut self, slot: Slot, jump: glam::DVec3) {}
+    /// The node has been attached or detached, or has found its socket.
+    fn attached(&mut self, slot: Slot, cx: &mut Context<'_>) {}
+
+    /// Whether it needs to know of jumps other than teleports. The histories always do.
+    fn minds_leaps(&self) -> bool {
+        false
+    }
 
     /// Whether something of its is running that has an end.
     fn is_animating(&self) -> bool {

@@ -1,6 +1,6 @@
 //! The change list. Writes note their own channels; what passes down the tree is worked out when the list is taken.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::ops::{BitOr, BitOrAssign};
 
 use super::Hierarchy;
@@ -143,6 +143,8 @@ impl Change {
     }
 
     /// Whether a restore removed the node. If its handle has been given out again since, a second entry follows.
+    ///
+    /// Of several restores before the list is taken, it holds the first and the last node to go at each [`index`](NodeId::index).
     #[inline]
     pub fn went(&self) -> bool {
         self.channels.contains(Channels::WENT)
@@ -166,7 +168,9 @@ pub(super) struct ChangeLog {
     /// Whether any node has ever been scaled unevenly.
     stretched: bool,
     unvisited: Bits,
-    pub(super) went: BTreeSet<NodeId>,
+    /// For each slot, the first node that a restore has removed from it, and the last. Any between
+    /// them came and went unlisted, and keeping those would let the list grow with every rollback.
+    pub(super) went: BTreeMap<Slot, [NodeId; 2]>,
 }
 
 impl ChangeLog {
@@ -200,6 +204,27 @@ impl Hierarchy {
             self.spread(usize::MAX);
         }
         self.changes.recent.contains(slot) || self.stale.contains(slot)
+    }
+
+    /// Whether `has_moved` may hold for any node.
+    pub(crate) fn any_has_moved(&self) -> bool {
+        !(self.is_clean() && self.changes.recent.is_empty())
+    }
+
+    /// The nodes for which `has_moved` holds.
+    pub(crate) fn moved(&self) -> Vec<NodeId> {
+        let updated = self.updated();
+        updated
+            .changes
+            .recent
+            .iter()
+            .map(|slot| self.id(slot))
+            .collect()
+    }
+
+    /// Makes `has_moved` hold for a node, as it did when a snapshot was taken.
+    pub(crate) fn note_moved(&mut self, slot: Slot) {
+        self.changes.recent.insert(slot);
     }
 
     /// In ascending order of handle.
@@ -265,7 +290,10 @@ impl Hierarchy {
         }
         if !changes.went.is_empty() {
             let went = std::mem::take(&mut changes.went);
-            list.extend(went.into_iter().map(|node| change(node, Channels::WENT)));
+            for [first, last] in went.into_values() {
+                list.push(change(first, Channels::WENT));
+                list.extend((last != first).then(|| change(last, Channels::WENT)));
+            }
             list.sort_by_key(|change| (change.node, !change.went()));
         }
         list

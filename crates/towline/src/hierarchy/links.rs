@@ -51,14 +51,22 @@ impl Links {
 
     /// `root` and everything below it, parents first, without allocating.
     pub(crate) fn subtree(&self, root: Slot) -> impl Iterator<Item = Slot> {
-        std::iter::successors(Some(root), move |&slot| {
-            some(self.kin[slot as usize].first_child).or_else(|| {
-                let upward = std::iter::once(slot).chain(self.ancestors(slot));
-                upward
-                    .take_while(|&above| above != root)
-                    .find_map(|above| some(self.kin[above as usize].next_sibling))
-            })
-        })
+        std::iter::once(root).chain(self.below(root).map(|(slot, _)| slot))
+    }
+
+    /// Everything below `root`, each with how far below it is, without allocating.
+    pub(crate) fn below(&self, root: Slot) -> impl Iterator<Item = (Slot, usize)> {
+        let next =
+            move |&(slot, depth): &(Slot, usize)| match some(self.kin[slot as usize].first_child) {
+                Some(child) => Some((child, depth + 1)),
+                None => std::iter::once(slot)
+                    .chain(self.ancestors(slot))
+                    .zip((1..=depth).rev())
+                    .find_map(|(above, depth)| {
+                        Some((some(self.kin[above as usize].next_sibling)?, depth))
+                    }),
+            };
+        std::iter::successors(next(&(root, 0)), next)
     }
 
     /// Makes `slot` a child of `parent`, or a root. The caller has ruled out a cycle.

@@ -26,6 +26,22 @@ impl Hierarchy {
         self.nodes.local_matrix(slot)
     }
 
+    /// Whether the node has a positive scale and no shear.
+    #[inline(always)]
+    pub(crate) fn is_plain(&self, slot: Slot) -> bool {
+        self.nodes.metas[slot as usize].flags & (ODD_SCALE | HAS_MATRIX) == 0
+    }
+
+    /// The part of the local matrix that stays when the node is turned.
+    pub(crate) fn stretch(&self, slot: Slot) -> DMat3 {
+        let sheared = self
+            .nodes
+            .matrices
+            .get(slot)
+            .and_then(|matrix| matrix.stretch);
+        sheared.unwrap_or(DMat3::from_diagonal(self.local(slot).scale))
+    }
+
     /// `try_set_plain` for all of these, or for none.
     pub(crate) fn try_set_all_plain(&mut self, poses: &[(NodeId, Pose)]) -> bool {
         self.fetch_locals(poses);
@@ -217,6 +233,7 @@ impl Hierarchy {
 
     fn set_has_pose(&mut self, slot: Slot, has_pose: bool) {
         if self.has_pose(slot) != has_pose {
+            self.poses_toggled += 1;
             self.set_flag(slot, NO_POSE, !has_pose);
             self.mark(slot, Channels::ALL);
             for child in self.nodes.spatial.children(slot).collect::<Vec<_>>() {

@@ -67,6 +67,9 @@ pub(crate) struct Hierarchy {
     outcomes: Vec<(u64, u64)>,
     /// A guess at how many nodes an update must find by their links, for each that is written.
     fan_out: usize,
+    /// How many more reads go without marking what is stale, to pay for the last that marked many.
+    reads_owed: usize,
+    poses_toggled: u64,
 }
 
 impl Hierarchy {
@@ -166,6 +169,11 @@ impl Hierarchy {
     #[inline]
     pub(crate) fn parent(&self, slot: Slot) -> Option<Slot> {
         self.nodes.spatial.parent(slot)
+    }
+
+    /// How many times a node has gained or lost its pose.
+    pub(crate) fn poses_toggled(&self) -> u64 {
+        self.poses_toggled
     }
 
     /// The parent that the node composes with: none while it waits.

@@ -49,6 +49,7 @@ impl Hierarchy {
     }
 
     fn propagate(&mut self) {
+        self.reads_owed = 0;
         let share = if self.schedule.is_ready() {
             READY_SWEEP_SHARE
         } else {

@@ -122,7 +122,8 @@ impl Hierarchy {
 
     fn withdraw(&mut self, slot: Slot) {
         if self.nodes.metas[slot as usize].is_alive() {
-            self.changes.went.insert(self.id(slot));
+            let node = self.id(slot);
+            self.changes.went.entry(slot).or_insert([node; 2])[1] = node;
         }
         self.unmark(slot);
         self.schedule.invalidate();

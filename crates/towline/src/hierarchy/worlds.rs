@@ -10,6 +10,9 @@ use crate::math::{Inverse, Matrix, Mirror, fit, is_unit, unit};
 use crate::store::Slot;
 use crate::{Fit, Pose};
 
+/// A node with no more ancestors than this is cheap to read without an update.
+const SHALLOW: usize = 16;
+
 impl Hierarchy {
     #[inline]
     fn is_current(&self, slot: Slot) -> bool {
@@ -98,14 +101,23 @@ impl Hierarchy {
     /// composed once for each time it goes stale, so a loop over a deep chain stays linear.
     #[inline(always)]
     pub(crate) fn refresh(&mut self, slot: Slot) -> Matrix {
-        if !self.is_current(slot) {
-            self.refresh_chain(slot);
+        if self.is_current(slot) {
+            self.worlds.get(slot)
+        } else {
+            // Taken apart, or the quick case would pass through this call's memory too.
+            let [x, y, z] = self.refresh_chain(slot).0;
+            Matrix([x, y, z])
         }
-        self.worlds.get(slot)
     }
 
-    fn refresh_chain(&mut self, slot: Slot) {
-        self.spread(usize::MAX);
+    fn refresh_chain(&mut self, slot: Slot) -> Matrix {
+        // A loop that moves a hub and reads it would otherwise mark all its children every time.
+        if self.reads_owed > 0 && self.nodes.spatial.ancestors(slot).nth(SHALLOW).is_none() {
+            self.reads_owed -= 1;
+            return self.recompose(slot).0;
+        }
+        let marked = self.spread(usize::MAX).unwrap_or(0);
+        self.reads_owed = if marked > 4 * SHALLOW { marked / 2 } else { 0 };
         let mut next = Some(slot);
         while let Some(slot) = next.filter(|&slot| self.stale.remove(slot)) {
             self.stack.push(slot);
@@ -114,6 +126,7 @@ impl Hierarchy {
         while let Some(slot) = self.stack.pop() {
             self.compose_now(slot);
         }
+        self.worlds.get(slot)
     }
 
     /// The parent must be up to date.
@@ -160,7 +173,7 @@ impl Hierarchy {
 
     pub(crate) fn fresh_mirror(&mut self, slot: Slot) -> Mirror {
         self.refresh(slot);
-        self.stored(slot).1.mirror
+        self.world_and_inherited(slot).1.mirror
     }
 
     #[inline]

@@ -82,23 +82,25 @@ impl Axes {
     }
 
     /// The body's side, top and nose as columns.
+    #[inline]
     pub(crate) fn basis(&self) -> DMat3 {
         DMat3::from_cols(self.up().cross(self.forward()), self.up(), self.forward())
     }
+}
 
-    /// The rotation that points the nose along `direction`, with the top toward `up`. Where that
-    /// leaves a choice it stays as near to `current` as it can, so that it is steady.
-    pub(crate) fn look(&self, direction: DVec3, up: DVec3, current: DQuat) -> DQuat {
-        let Some(nose) = direction.try_normalize() else {
-            return current;
-        };
-        let body = self.basis();
-        let across = |side: DVec3| (side.length_squared() > 1e-12).then(|| side.normalize());
-        let side = across(up.cross(nose))
-            .or_else(|| across((current * body.x_axis).reject_from_normalized(nose)))
-            .unwrap_or_else(|| nose.any_orthonormal_vector());
-        DQuat::from_mat3(&(DMat3::from_cols(side, nose.cross(side), nose) * body.transpose()))
-    }
+/// The rotation that points `body`'s nose, its last column, along `direction`, with the top toward `up`. Where that
+/// leaves a choice it stays as near to `current` as it can, so that it is steady.
+#[inline]
+pub(crate) fn look(body: &DMat3, direction: DVec3, up: DVec3, current: DQuat) -> DQuat {
+    let Some(nose) = direction.try_normalize() else {
+        return current;
+    };
+
+    let across = |side: DVec3| (side.length_squared() > 1e-12).then(|| side.normalize());
+    let side = across(up.cross(nose))
+        .or_else(|| across((current * body.x_axis).reject_from_normalized(nose)))
+        .unwrap_or_else(|| nose.any_orthonormal_vector());
+    DQuat::from_mat3(&(DMat3::from_cols(side, nose.cross(side), nose) * body.transpose()))
 }
 
 crate::saved::stored_as!(pub v1::Axes for Axes { forward, up });

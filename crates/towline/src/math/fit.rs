@@ -37,7 +37,7 @@ impl Mirror {
     }
 
     #[inline]
-    fn signs(self) -> DVec3 {
+    pub(crate) fn signs(self) -> DVec3 {
         let sign = |bit: u8| if self.0 & bit == 0 { 1.0 } else { -1.0 };
         DVec3::new(sign(1), sign(2), sign(4))
     }

@@ -13,6 +13,7 @@ mod rotation;
 pub use rng::Rng;
 pub use rotation::{axis_angle, from_rotation_vector, slerp, to_rotation_vector};
 
+pub(crate) use axes::look;
 pub(crate) use fit::{Mirror, fit};
 pub(crate) use matrix::{Inverse, Matrix};
 #[cfg(target_arch = "x86_64")]

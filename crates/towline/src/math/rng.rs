@@ -16,6 +16,11 @@ impl Rng {
         mixed ^ (mixed >> 31)
     }
 
+    /// One step of a digest.
+    pub(crate) fn mix(hash: u64, bits: u64) -> u64 {
+        Self::new(hash ^ bits).next_u64()
+    }
+
     /// A number in `0.0..1.0`.
     pub fn next_f64(&mut self) -> f64 {
         (self.next_u64() >> 11) as f64 / (1u64 << 53) as f64

@@ -13,6 +13,8 @@ pub struct Clip {
     /// In a model, by bone and then channel.
     tracks: Vec<Track>,
     refusal: Option<String>,
+    /// The times at which any track leaps, in order.
+    leaps: Vec<f64>,
 }
 
 impl Clip {
@@ -24,6 +26,7 @@ impl Clip {
             duration: ends.fold(0.0, |latest, &end| end.max(latest)),
             tracks,
             refusal: None,
+            leaps: Vec::new(),
         }
     }
 
@@ -64,6 +67,23 @@ impl Clip {
         self.refusal.as_deref()
     }
 
+    /// `time`, or the leap or end that it stands for. It was reached by adding or taking away the
+    /// duration `laps` times, and that is an f32 too, so each lap adds its rounding.
+    #[inline]
+    pub(crate) fn settled(&self, time: f64, laps: f64) -> f64 {
+        if self.leaps.is_empty() {
+            return time;
+        }
+        let slack = laps * self.duration * f64::from(f32::EPSILON / 2.0);
+        let next = self
+            .leaps
+            .get(self.leaps.partition_point(|&leap| leap < time - slack));
+        let mut marks = [0.0, self.duration].into_iter().chain(next.copied());
+        marks
+            .find(|mark| (mark - time).abs() <= slack)
+            .unwrap_or(time)
+    }
+
     pub(super) fn prepare(&mut self, bones: usize) -> Result<(), String> {
         self.tracks
             .sort_by_key(|track| (track.bone(), track.channel()));
@@ -83,6 +103,10 @@ impl Clip {
                 .map_err(|cause| format!("{channel} of node {bone}: {cause}"))?;
         }
         self.share_times();
+        self.leaps = self.tracks.iter().flat_map(Track::leaps).collect();
+        self.leaps.sort_unstable_by(f64::total_cmp);
+        self.leaps.dedup();
+        self.leaps.shrink_to_fit();
         check_amount("the duration", self.duration).map_err(|error| error.to_string())
     }
 

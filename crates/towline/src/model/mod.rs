@@ -114,7 +114,8 @@ impl Model {
         self.data.skeleton.bones()
     }
 
-    /// The bone with this name: the shallowest, and then the first, if several have it.
+    /// The bone with this name: if several have it, one that is not [spare](Bone::spare), then the
+    /// shallowest, and then the first.
     pub fn bone_index(&self, name: &str) -> Option<usize> {
         self.data.skeleton.find(name)
     }

@@ -21,6 +21,7 @@ pub struct Bone {
     rest: Pose,
     /// The exact rest matrix, where `rest` does not give it.
     matrix: Option<Box<DAffine3>>,
+    is_spare: bool,
 }
 
 impl Bone {
@@ -31,6 +32,7 @@ impl Bone {
             parent: None,
             rest,
             matrix: None,
+            is_spare: false,
         }
     }
 
@@ -57,6 +59,13 @@ impl Bone {
     #[must_use]
     pub fn with_parent(mut self, parent: usize) -> Self {
         self.parent = Some(parent);
+        self
+    }
+
+    /// Lets its name mean this bone only if no other has it, as for one outside an asset's default scene.
+    #[must_use]
+    pub fn spare(mut self, is_spare: bool) -> Self {
+        self.is_spare = is_spare;
         self
     }
 
@@ -114,7 +123,7 @@ pub(super) struct Skeleton {
     /// The number of ancestors of each bone.
     depths: Vec<usize>,
     parents_first: Vec<usize>,
-    /// The named bones, by name, then depth, then index.
+    /// The named bones, by name, then spare ones last, then by depth and index.
     by_name: Vec<usize>,
 }
 
@@ -127,7 +136,7 @@ impl Skeleton {
         }
         let (depths, parents_first) = order(&bones)?;
         let mut by_name: Vec<_> = (0..count).filter(|&i| bones[i].name.is_some()).collect();
-        by_name.sort_unstable_by_key(|&i| (bones[i].name(), depths[i], i));
+        by_name.sort_unstable_by_key(|&i| (bones[i].name(), bones[i].is_spare, depths[i], i));
         Ok(Self {
             bones,
             depths,

@@ -97,7 +97,12 @@ pub(super) struct Span {
 
 impl Span {
     pub(super) fn find(times: &[f64], time: f64) -> Self {
-        let next = times.partition_point(|&key| key <= time);
+        let mut next = times.partition_point(|&key| key <= time);
+        // Key times are f32, so a time that rounds to a key has reached it.
+        let rounds_to = |key: &f64| *key as f32 == time as f32;
+        if times.get(next).is_some_and(rounds_to) {
+            next += times[next..].partition_point(rounds_to);
+        }
         let key = next.saturating_sub(1);
         if next == 0 || next == times.len() {
             return Self {
@@ -108,7 +113,7 @@ impl Span {
         let seconds = times[next] - times[key];
         Self {
             key,
-            fraction: (time - times[key]) / seconds,
+            fraction: ((time - times[key]) / seconds).max(0.0),
             seconds,
         }
     }
@@ -171,6 +176,14 @@ impl Track {
     /// The keys' numbers. In a model, step and linear rotations have been normalised.
     pub fn values(&self) -> &[f64] {
         &self.values
+    }
+
+    /// The times at which its value leaps.
+    pub(super) fn leaps(&self) -> impl Iterator<Item = f64> {
+        let pairs = self.times.windows(2);
+        pairs
+            .filter(|pair| self.interpolation == Interpolation::Step || pair[0] == pair[1])
+            .map(|pair| pair[1])
     }
 
     pub(super) fn prepare(&mut self) -> Result<(), String> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::{DMat3, DQuat, DVec3};
 
-use crate::driver::Driver;
+use crate::drivers;
 use crate::store::{Ring, Table};
 use crate::{Axis, BoneMask, Command, Ease, EventKind, NodeId, Pose, Shape, Spot};
 
@@ -81,6 +81,16 @@ impl<L, F: Form<L>> Form<Arc<L>> for F {
     }
 }
 
+impl<L, F: Form<L>> Form<Box<L>> for F {
+    fn of(live: &Box<L>) -> Self {
+        <F as Form<L>>::of(live)
+    }
+
+    fn live(self) -> Box<L> {
+        Box::new(<F as Form<L>>::live(self))
+    }
+}
+
 macro_rules! list_form {
     ($($list:ty $(where L: $bound:ident)?),*) => {$(
         impl<L $(: $bound)?, F: Form<L>> Form<$list> for Vec<F> {
@@ -127,12 +137,18 @@ impl<L, F: Form<L>> Form<Table<L>> for Rows<F> {
 #[derive(serde::Serialize, serde::Deserialize)]
 pub(crate) struct Nothing;
 
-impl<D: Driver> Form<D> for Nothing {
-    fn of(_: &D) -> Self {
-        Self
-    }
+macro_rules! no_form {
+    ($($driver:ty),*) => {$(
+        impl Form<$driver> for Nothing {
+            fn of(_: &$driver) -> Self {
+                Self
+            }
 
-    fn live(self) -> D {
-        D::default()
-    }
+            fn live(self) -> $driver {
+                Default::default()
+            }
+        }
+    )*};
 }
+
+no_form!(drivers::history::Histories, drivers::velocity::Velocities);

@@ -82,11 +82,10 @@ impl Scene {
     fn remove(&mut self, slot: Slot) {
         let node = self.hierarchy.id(slot);
         if !self.state.waiting.is_empty() {
-            self.state.waiting.remove(&node);
-            self.stop_waiting(slot);
+            self.state.waiting.remove(node);
         }
         self.state.forget(slot);
-        self.scratch.jumped.remove(slot);
+
         self.order.note_despawn(slot);
         self.hierarchy.despawn(slot);
         self.raise(Cause::new(EventKind::Despawned, node, None));

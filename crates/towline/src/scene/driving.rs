@@ -64,16 +64,17 @@ impl Scene {
         for slot in outbox.relinked.drain(..) {
             self.order
                 .note_new_jobs(slot, &self.hierarchy, &state.drivers);
+            state
+                .bearings
+                .holds
+                .set(self.hierarchy.id(slot), state.drivers.hold_on(slot));
         }
         for slot in outbox
             .changed
             .drain(..)
             .filter(|_| self.hierarchy.is_watching())
         {
-            self.scratch.changed.insert(slot);
-        }
-        for (slot, jump) in outbox.teleported.drain(..) {
-            state.drivers.teleported(slot, jump);
+            state.changed.insert(self.hierarchy.id(slot), ());
         }
         for warning in outbox.warnings.drain(..) {
             let (node, kind) = warning.key();

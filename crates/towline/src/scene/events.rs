@@ -1,6 +1,8 @@
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 
 use super::Scene;
+use super::state::Handling;
 use crate::driver::Pass;
 use crate::event::{Cause, Detail};
 use crate::{Command, Error, Event, EventKind, Handler, NodeId, Warning};
@@ -41,6 +43,9 @@ impl Scene {
             Command::Own { node, by } => self.set_owner(node, by),
             Command::SetPosition { node, to } => self.set_position(node, to),
             Command::Teleport { node, to } => self.teleport(node, to),
+            Command::TeleportTurned { node, to, rotation } => {
+                self.teleport_turned(node, to, rotation)
+            }
             Command::Despawn { node } => self.despawn(node),
             Command::ActivatePath { node, ref path } => self.activate_path(node, path),
             Command::DeactivatePath { node } => self.deactivate_path(node),
@@ -102,49 +107,67 @@ impl Scene {
 
     pub(super) fn run_handlers(&mut self, mut callback: Callback<'_>) -> Result<(), Error> {
         let mut first_hand = self.state.unhandled.len();
-        let (mut chained, mut limit) = (0, None);
-        while let Some(cause) = self.state.unhandled.pop_front() {
-            let is_chained = first_hand == 0;
-            first_hand = first_hand.saturating_sub(1);
-            let Some(handlers) = self.state.handlers.of(cause.node).cloned() else {
+        let (mut chained, mut limit, mut is_chained) = (0, None, false);
+        loop {
+            let Some(handling) = &mut self.state.handling else {
+                let Some(cause) = self.state.unhandled.pop_front() else {
+                    return Ok(());
+                };
+                is_chained = first_hand == 0;
+                first_hand = first_hand.saturating_sub(1);
+                if let Some(handlers) = self.state.handlers.of(cause.node).cloned() {
+                    self.with_drivers(0.0, Pass::Final, |drivers, _, cx| {
+                        drivers.before_handlers(&cause, cx)
+                    });
+                    self.state.handling = Some(Handling {
+                        cause,
+                        handlers,
+                        next: 0,
+                    });
+                }
                 continue;
             };
-            self.with_drivers(0.0, Pass::Final, |drivers, _, cx| {
-                drivers.before_handlers(&cause, cx)
-            });
-            for handler in handlers.iter() {
-                if !self.triggers(&cause, handler) {
-                    continue;
+            let Handling {
+                cause,
+                handlers,
+                next,
+            } = handling.clone();
+            let mut rest = handlers.iter().enumerate().skip(next);
+            let Some((index, handler)) = rest.find(|(_, handler)| self.triggers(&cause, handler))
+            else {
+                self.state.handling = None;
+                continue;
+            };
+            self.state
+                .handling
+                .iter_mut()
+                .for_each(|handling| handling.next = index + 1);
+            if is_chained {
+                let limit = *limit.get_or_insert_with(|| self.chain_limit());
+                if chained == limit {
+                    self.state.unhandled.clear();
+                    self.state.handling = None;
+                    return Err(Error::HandlerLoop {
+                        node: cause.node,
+                        limit,
+                    });
                 }
-                if is_chained {
-                    let limit = *limit.get_or_insert_with(|| self.chain_limit());
-                    if chained == limit {
-                        self.state.unhandled.clear();
-                        return Err(Error::HandlerLoop {
-                            node: cause.node,
-                            limit,
-                        });
-                    }
-                    chained += 1;
-                }
-                match handler.command {
-                    Command::Callback { node, tag } => {
-                        self.call_back(
-                            Cause {
-                                kind: EventKind::Callback,
-                                node,
-                                ..cause.clone()
-                            },
-                            tag,
-                            &mut callback,
-                        );
-                    }
-                    // A refusal is reported as an event, and the step goes on.
-                    ref command => _ = self.apply(command),
-                }
+                chained += 1;
+            }
+            match handler.command {
+                Command::Callback { node, tag } => self.call_back(
+                    Cause {
+                        kind: EventKind::Callback,
+                        node,
+                        ..cause
+                    },
+                    tag,
+                    &mut callback,
+                ),
+                // A refusal is reported as an event, and the step goes on.
+                ref command => _ = self.apply(command),
             }
         }
-        Ok(())
     }
 
     fn chain_limit(&self) -> usize {
@@ -179,7 +202,8 @@ impl Scene {
             return self.events.push(event);
         };
         self.scratch.in_callback.0 = true;
-        callback(self, &event);
+        let outcome = catch_unwind(AssertUnwindSafe(|| callback(self, &event)));
         self.scratch.in_callback.0 = false;
+        outcome.unwrap_or_else(|panic| resume_unwind(panic));
     }
 }

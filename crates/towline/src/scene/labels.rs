@@ -7,7 +7,7 @@ use crate::{Error, NodeId};
 /// # Names, tags and user data
 impl Scene {
     pub(crate) fn labels_mut(&mut self) -> &mut Labels {
-        Arc::make_mut(&mut self.state.labels)
+        &mut self.state.labels
     }
 
     /// Names a node. Names need not be unique. Children that wait for a socket of this name bind at once.

@@ -166,13 +166,20 @@ impl Scene {
             }
         }
 
-        self.relink_and_announce(child, parent, awaited);
-        if let Some(position) = position {
-            self.hierarchy.set_position(child, position);
+        let relink = |scene: &mut Self| {
+            scene.relink_and_announce(child, parent, awaited);
+            if let Some(position) = position {
+                scene.hierarchy.set_position(child, position);
+            }
+            if let Some((matrix, mirror)) = matrix {
+                scene.hierarchy.keep_matrix(child, &matrix, mirror);
+            }
+        };
+        match keep {
+            Keep::World => relink(self),
+            _ => self.leap(child, relink),
         }
-        if let Some((matrix, mirror)) = matrix {
-            self.hierarchy.keep_matrix(child, &matrix, mirror);
-        }
+
         self.bind_sockets_above(child);
         Ok(())
     }
@@ -205,17 +212,23 @@ impl Scene {
     }
 
     pub(super) fn set_link(&mut self, child: Slot, parent: Option<Slot>, awaited: Option<&str>) {
-        self.stop_waiting(child);
-        if let Some((parent, name)) = parent.zip(awaited) {
-            let waiting = self
-                .state
-                .waiting
-                .entry(self.hierarchy.id(parent))
-                .or_default();
-            waiting.insert(self.hierarchy.id(child), name.into());
+        if self.hierarchy.is_unbound(child) {
+            self.state.waiting.remove(self.hierarchy.id(child));
         }
+        if let Some((parent, name)) = parent.zip(awaited) {
+            self.state
+                .waiting
+                .insert(self.hierarchy.id(child), self.hierarchy.id(parent), name);
+        }
+        let jump = self.space().jump(child);
         self.hierarchy.set_parent(child, parent, awaited.is_some());
         self.order
             .note_new_parent(child, &self.hierarchy, &self.state.drivers);
+        if self.space().any_jump() {
+            self.space().keep_jump(child, jump);
+        }
+        self.with_drivers(0.0, Pass::Final, |drivers, _, cx| {
+            drivers.attached(child, cx)
+        });
     }
 }

@@ -7,6 +7,7 @@ mod events;
 
 mod frames;
 
+mod jumping;
 mod labels;
 mod links;
 
@@ -20,6 +21,7 @@ mod state;
 mod step;
 
 mod tree;
+mod waiting;
 
 use std::fmt;
 
@@ -122,6 +124,9 @@ impl Scene {
     pub(crate) fn link_new(&mut self, slot: Slot, parent: Slot) {
         self.hierarchy.set_parent(slot, Some(parent), false);
         self.hierarchy.set_owner(slot, Some(parent));
+        if self.state.bearings.jumps.may_have_jumped(parent) {
+            self.space().keep_jump(slot, None);
+        }
     }
 
     /// Whether the node is alive.
@@ -176,7 +181,6 @@ impl Scene {
 
     /// A hash of every living node's handle and the bits of its world matrix, for finding where two runs part.
     pub fn digest(&self) -> u64 {
-        let mix = |hash: u64, bits: u64| Rng::new(hash ^ bits).next_u64();
         let hierarchy = self.hierarchy.updated();
         hierarchy.slots().fold(0, |hash, slot| {
             let world = hierarchy.has_pose(slot).then(|| hierarchy.world(slot));
@@ -189,7 +193,7 @@ impl Scene {
                     entry.to_bits()
                 }
             });
-            bits.fold(mix(hash, hierarchy.id(slot).to_bits()), mix)
+            bits.fold(Rng::mix(hash, hierarchy.id(slot).to_bits()), Rng::mix)
         })
     }
 }

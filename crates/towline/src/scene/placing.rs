@@ -1,7 +1,7 @@
 //! Doing the drivers' jobs, and doing again those whose inputs have moved since.
 
 use super::Scene;
-use super::state::{Scratch, Stage};
+use super::state::Stage;
 use crate::driver::{Job, Jobs, Pass};
 use crate::drivers::Drivers;
 
@@ -21,20 +21,28 @@ impl Scene {
         if !self.order.entries().is_empty() {
             self.update();
         }
+        self.space().ride_jumps();
     }
 
-    /// Once followers are in place, notes what moves, so that its followers can be placed again.
-    pub(super) fn watch_if_placed(&mut self) {
-        if self.state.clock.stage == Stage::Placed
-            && self.state.clock.dt > 0.0
-            && !self.hierarchy.is_watching()
-        {
-            self.hierarchy.start_watching();
-        }
+    /// Whether followers have spent this step's time, so that what moves now needs them placed again.
+    pub(super) fn is_placed(&self) -> bool {
+        self.state.clock.stage == Stage::Placed && self.state.clock.dt > 0.0
     }
 
+    /// Does again the jobs that have been disturbed since they were last done, and watches on.
     pub(super) fn place_disturbed(&mut self) {
         self.prepare_jobs();
+        if self.hierarchy.any_has_moved() || !self.state.changed.is_empty() {
+            self.place_again();
+        }
+        self.state.changed.clear();
+        self.hierarchy.start_watching();
+        self.raise_gathered();
+    }
+
+    fn place_again(&mut self) {
+        self.scratch.again.clear();
+        self.scratch.timed.clear();
         for entry in 0..self.order.entries().len() as u32 {
             let job = self.order.entries()[entry as usize];
             if !self.scratch.again.contains(entry) {
@@ -51,22 +59,11 @@ impl Scene {
                 drivers.place_all(&[job], cx)
             });
         }
-        self.raise_gathered();
-        let Scratch {
-            again,
-            timed,
-            changed,
-            ..
-        } = &mut self.scratch;
-        [again, timed, changed]
-            .into_iter()
-            .for_each(|set| set.clear());
     }
 
     fn is_disturbed(&mut self, job: Job) -> bool {
         let hierarchy = &mut self.hierarchy;
-        let mut disturbed =
-            hierarchy.has_moved(job.slot) || self.scratch.changed.contains(job.slot);
+        let mut disturbed = hierarchy.has_moved(job.slot) || self.state.changed.contains(job.slot);
         let mut look_at = |node| {
             disturbed |= hierarchy
                 .slot(node)

@@ -1,10 +1,10 @@
 use glam::{DAffine3, DQuat, DVec2, DVec3};
 
 use super::Scene;
-use crate::driver::Pass;
-use crate::error::{finite, finite_vector};
+
+use crate::error::finite;
 use crate::math::{Matrix, Mirror, axis_angle, unit};
-use crate::store::{Slot, Table};
+use crate::store::Table;
 use crate::{Error, Fit, NodeId, Pose};
 
 /// # Local poses
@@ -46,15 +46,13 @@ impl Scene {
         scale: DVec3,
     ) -> Result<(), Error> {
         let slot = self.hierarchy.require(node)?;
-        self.hierarchy.set_local(
-            slot,
-            &Pose {
-                position,
-                rotation,
-                scale,
-            }
-            .checked()?,
-        );
+        let pose = Pose {
+            position,
+            rotation,
+            scale,
+        }
+        .checked()?;
+        self.write_pose(slot, |scene| scene.hierarchy.set_local(slot, &pose));
         Ok(())
     }
 
@@ -117,7 +115,7 @@ impl Scene {
     pub fn remove_pose(&mut self, node: NodeId) -> Result<(), Error> {
         let slot = self.hierarchy.require(node)?;
         self.bury(slot);
-        self.hierarchy.remove_pose(slot);
+        self.leap(slot, |scene| scene.hierarchy.remove_pose(slot));
         Ok(())
     }
 
@@ -191,7 +189,8 @@ impl Scene {
     #[inline]
     pub fn set_world(&mut self, node: NodeId, pose: Pose) -> Result<(), Error> {
         let slot = self.hierarchy.require(node)?;
-        self.hierarchy.set_world(slot, &pose.checked()?)
+        let pose = pose.checked()?;
+        self.write_pose(slot, |scene| scene.hierarchy.set_world(slot, &pose))
     }
 
     /// Sets the world matrix, shear included. A node without a pose gets one.
@@ -227,17 +226,11 @@ impl Scene {
         position: impl Into<DVec3>,
     ) -> Result<(), Error> {
         let slot = self.hierarchy.require_posed(node)?;
-        self.move_in_world(slot, position.into()).map(drop)
-    }
-
-    /// Returns how far the node moved.
-    #[inline]
-    fn move_in_world(&mut self, slot: Slot, position: DVec3) -> Result<DVec3, Error> {
-        let from = self.hierarchy.fresh_position(slot);
-        if from != position {
-            self.hierarchy.place(slot, Some(position), None)?;
+        let position = position.into();
+        if self.hierarchy.fresh_position(slot) == position {
+            return Ok(());
         }
-        Ok(position - from)
+        self.hierarchy.place(slot, Some(position), None)
     }
 
     /// Sets the world rotation.
@@ -251,27 +244,6 @@ impl Scene {
             return Ok(());
         }
         self.hierarchy.place(slot, None, Some(rotation))
-    }
-
-    /// Sets the world position as a jump rather than a move, for the node and all below it.
-    ///
-    /// Histories break there, so no car is drawn across the gap, and damped followers jump along.
-    pub fn teleport(&mut self, node: NodeId, position: impl Into<DVec3>) -> Result<(), Error> {
-        let (slot, position) = (self.hierarchy.require_posed(node)?, position.into());
-        finite_vector("position", position)?;
-        self.watch_if_placed();
-        let jump = self.move_in_world(slot, position)?;
-        self.with_drivers(0.0, Pass::Final, |_, _, cx| cx.add_jump(slot, jump));
-        Ok(())
-    }
-
-    /// Whether the node jumped in the last step, so that drawing should not interpolate: it or an
-    /// ancestor was teleported, or it went with a target or leader that was.
-    #[inline]
-    pub fn jumped(&self, node: NodeId) -> bool {
-        self.hierarchy
-            .slot(node)
-            .is_some_and(|slot| self.scratch.jumped.contains(slot))
     }
 }
 

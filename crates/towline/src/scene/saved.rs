@@ -1,16 +1,17 @@
 use super::Scene;
 use super::state::{Clock, State};
-use crate::driver::Loading;
-use crate::error::{Result, bad_state, each, finite_vector, not_negative, require};
+use crate::driver::{Jobs, Loading};
+use crate::error::{Result, bad_state, each, not_negative, require};
 use crate::hierarchy::Hierarchy;
+use crate::math::Rng;
 use crate::saved::v1;
 use crate::store::PerNode;
-use crate::{Axes, Error, Handler, History, Model};
+use crate::{Axes, Error, Handler, Model};
 
 /// A scene as plain data for serde, from which it continues bit for bit.
 ///
-/// Use a format that describes itself and keeps every bit of an f64, such as JSON with
-/// serde_json's feature `float_roundtrip`. Events, warnings and changes that were not taken are left out.
+/// Any format will do that keeps every bit of an f64 and a u64, such as bincode, postcard, or JSON
+/// with serde_json's feature `float_roundtrip`. Events, warnings and changes that were not taken are left out.
 #[derive(Debug, Clone)]
 pub struct SavedScene {
     pub(crate) nodes: v1::Nodes,
@@ -23,8 +24,24 @@ impl Scene {
     pub fn save(&self) -> SavedScene {
         SavedScene {
             nodes: self.hierarchy.save(),
-            state: self.state.clone(),
+            state: self.whole_state(),
         }
+    }
+
+    /// A hash of all that decides what happens next: what [`save`](Self::save) would hold.
+    ///
+    /// [`digest`](Self::digest) sees a wrong velocity, clip or memory only once it has moved a
+    /// node, and this sees it at once. It costs as much as a save, histories included, and leaves
+    /// out custom drivers without a name. Compare it only within one release.
+    pub fn state_digest(&self) -> u64 {
+        // A custom driver that fails to serialize still leaves the bytes before it.
+        let mut bytes = Vec::new();
+        _ = rmp_serde::encode::write(&mut bytes, &self.save().without_unnamed_drivers());
+        let (words, rest) = bytes.as_chunks();
+        let words = words.iter().map(|&word| u64::from_le_bytes(word));
+        words
+            .chain(rest.iter().map(|&byte| byte.into()))
+            .fold(bytes.len() as u64, Rng::mix)
     }
 }
 
@@ -36,7 +53,7 @@ impl SavedScene {
     #[must_use]
     pub fn without_history(mut self) -> Self {
         for (_, recorder) in self.state.shared.recorders.iter_mut() {
-            recorder.history = History::new();
+            recorder.forget_history();
         }
         self.state.drivers.forget_history();
         self
@@ -74,17 +91,15 @@ impl SavedScene {
         } = &mut scene;
         let indexed = state.reindex(&|node| hierarchy.slot(node).is_some());
         indexed.map_err(|node| bad_state(node, "it is dead or listed twice"))?;
-        for (&parent, children) in &state.waiting {
-            for &child in children.keys() {
-                let (slot, parent) = (hierarchy.require(child)?, hierarchy.require(parent)?);
-                if hierarchy.parent(slot) != Some(parent) {
-                    return Err(bad_state(
-                        child,
-                        "it waits for a socket of a node that is not its parent",
-                    ));
-                }
-                hierarchy.set_parent(slot, Some(parent), true);
+        for (child, parent) in state.waiting.links() {
+            let (slot, parent) = (hierarchy.require(child)?, hierarchy.require(parent)?);
+            if hierarchy.parent(slot) != Some(parent) {
+                return Err(bad_state(
+                    child,
+                    "it waits for a socket of a node that is not its parent",
+                ));
             }
+            hierarchy.set_parent(slot, Some(parent), true);
         }
         validate(state)?;
         state.drivers.check(&mut Loading {
@@ -92,7 +107,16 @@ impl SavedScene {
             shared: &mut state.shared,
             load_model: &mut load_model,
         })?;
+        let State {
+            drivers, bearings, ..
+        } = state;
+        drivers.anchors(|slot| {
+            bearings
+                .holds
+                .set(hierarchy.id(slot), drivers.hold_on(slot))
+        });
         scene.update();
+        scene.resume();
         Ok(scene)
     }
 }
@@ -111,7 +135,12 @@ fn validate(state: &State) -> Result {
     )?;
     state.bearings.axes.validate()?;
     each(&state.bearings.node_axes, Axes::validate)?;
-    each(&state.bearings.jumps, |&jump| finite_vector("jump", jump))?;
+
+    let mut running = state
+        .handling
+        .iter()
+        .flat_map(|handling| handling.handlers.iter());
+    running.try_for_each(Handler::validate)?;
     each(&state.handlers, |handlers| {
         handlers.iter().try_for_each(Handler::validate)
     })

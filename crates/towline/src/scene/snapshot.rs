@@ -1,8 +1,8 @@
 use super::Scene;
 use super::state::State;
-use crate::Error;
 use crate::hierarchy::Nodes;
 use crate::store::PerNode;
+use crate::{Error, NodeId};
 
 /// A scene at one moment, to go back to with [`Scene::restore`]. The default is an empty scene.
 #[derive(Debug, Clone, Default)]
@@ -27,7 +27,7 @@ impl Scene {
     pub fn snapshot(&self) -> Snapshot {
         Snapshot {
             nodes: self.hierarchy.nodes().clone(),
-            state: self.state.clone(),
+            state: self.whole_state(),
         }
     }
 
@@ -35,6 +35,7 @@ impl Scene {
     pub fn snapshot_into(&self, snapshot: &mut Snapshot) {
         snapshot.nodes.clone_from(self.hierarchy.nodes());
         snapshot.state.clone_from(&self.state);
+        snapshot.state.moved = self.moved_since_placed();
     }
 
     /// Goes back to a snapshot, after which the same calls give the same bits and the same handles.
@@ -50,9 +51,36 @@ impl Scene {
         self.hierarchy.stop_watching();
         self.hierarchy.restore(&snapshot.nodes);
         self.state.clone_from(&snapshot.state);
-        self.order.invalidate();
-        self.scratch.jumped.clear();
-        self.scratch.changed.clear();
+        self.scratch.outbox.clear();
+        self.resume();
         Ok(())
+    }
+
+    pub(super) fn whole_state(&self) -> State {
+        let mut state = self.state.clone();
+        state.moved = self.moved_since_placed();
+        state
+    }
+
+    fn moved_since_placed(&self) -> Vec<NodeId> {
+        if self.hierarchy.is_watching() {
+            self.hierarchy.moved()
+        } else {
+            Vec::new()
+        }
+    }
+
+    /// Goes on from a state that has been restored or loaded.
+    pub(super) fn resume(&mut self) {
+        self.order.invalidate();
+        let moved = std::mem::take(&mut self.state.moved);
+        if self.is_placed() {
+            self.hierarchy.start_watching();
+            for node in moved {
+                if let Some(slot) = self.hierarchy.slot(node) {
+                    self.hierarchy.note_moved(slot);
+                }
+            }
+        }
     }
 }

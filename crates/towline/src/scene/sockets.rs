@@ -1,9 +1,15 @@
-use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::Scene;
 use crate::hierarchy::Link;
 use crate::store::Slot;
 use crate::{Error, Keep, NodeId};
+
+/// A node, and the name of a socket that is waited for below it.
+type Sought = (NodeId, Arc<str>);
+
+/// A subtree up to this size is searched for the names that are waited for, and not the other way round.
+const MOST_OFFERED: usize = 256;
 
 /// # Sockets
 ///
@@ -11,10 +17,13 @@ use crate::{Error, Keep, NodeId};
 impl Scene {
     /// The socket called `name` below `model`: the shallowest, and of those the lowest handle.
     ///
-    /// The node's own bones come before anything that rides them, and cost the same to find however many instances there are.
+    /// The node's own bones come first, and cost the same to find however many instances there are.
+    /// The bones of another model that rides it never count.
     pub fn find_socket(&self, model: NodeId, name: &str) -> Option<NodeId> {
-        self.find_bone(model, name)
-            .or_else(|| self.spatial().find_descendant(model, name))
+        self.find_bone(model, name).or_else(|| {
+            self.spatial()
+                .find_such(model, name, |found| !self.is_riders_bone(found, model))
+        })
     }
 
     /// [`attach`](Self::attach)es `child` to a socket.
@@ -42,14 +51,14 @@ impl Scene {
         let (child, parent, awaited) = self.socket_link(child, model, name)?;
         self.hierarchy
             .require_no_cycle(Link::Parent, child, parent)?;
-        self.relink(child, Some(parent), awaited);
+        self.leap(child, |scene| scene.relink(child, Some(parent), awaited));
         self.bind_sockets_above(child);
         Ok(())
     }
 
     /// The name of the socket that the node waits for.
     pub fn awaited_socket(&self, node: NodeId) -> Option<&str> {
-        Some(self.state.waiting.get(&self.parent(node)?)?.get(&node)?)
+        self.state.waiting.name_of(node)
     }
 
     fn socket_link<'a>(
@@ -68,68 +77,71 @@ impl Scene {
         })
     }
 
-    #[inline]
-    pub(super) fn stop_waiting(&mut self, child: Slot) {
-        if self.hierarchy.is_unbound(child)
-            && let Some(anchor) = self
-                .hierarchy
-                .parent(child)
-                .map(|parent| self.hierarchy.id(parent))
-            && let Some(children) = self.state.waiting.get_mut(&anchor)
-        {
-            children.remove(&self.hierarchy.id(child));
-            if children.is_empty() {
-                self.state.waiting.remove(&anchor);
-            }
-        }
-    }
-
     /// Binds the children that wait at or above a node that has got a name, a parent or a subtree.
     #[inline]
     pub(crate) fn bind_sockets_above(&mut self, slot: Slot) {
         if !self.state.waiting.is_empty() {
-            self.bind_sockets(self.anchors_above(slot));
+            self.bind_sockets(self.sought_above(slot));
         }
     }
 
     pub(super) fn bind_all_sockets(&mut self) {
-        self.bind_sockets(self.state.waiting.keys().rev().copied().collect());
+        let anchors = self.state.waiting.anchors().rev();
+        self.bind_sockets(anchors.flat_map(|anchor| self.sought_at(anchor)).collect());
     }
 
-    fn anchors_above(&self, slot: Slot) -> Vec<NodeId> {
-        let links = self.hierarchy.links(Link::Parent);
-        if !links.has_children(slot) && self.name(self.hierarchy.id(slot)).is_none() {
-            return Vec::new();
-        }
+    fn sought_at(&self, anchor: NodeId) -> impl Iterator<Item = Sought> {
+        self.state
+            .waiting
+            .names_at(anchor)
+            .map(move |name| (anchor, name.clone()))
+    }
+
+    /// What is waited for at or above a node, and may be in its subtree.
+    fn sought_above(&self, slot: Slot) -> Vec<Sought> {
+        let (links, waiting) = (self.hierarchy.links(Link::Parent), &self.state.waiting);
         let upward = std::iter::once(slot)
             .chain(links.ancestors(slot))
             .map(|slot| self.hierarchy.id(slot));
-        upward
-            .filter(|anchor| self.state.waiting.contains_key(anchor))
+        let mut subtree = links.subtree(slot);
+        let offered = subtree
+            .by_ref()
+            .take(MOST_OFFERED)
+            .filter_map(|slot| waiting.awaited(self.name(self.hierarchy.id(slot))?));
+        let offered: Vec<_> = offered.collect();
+        if subtree.next().is_some() {
+            return upward.flat_map(|anchor| self.sought_at(anchor)).collect();
+        }
+        if offered.is_empty() {
+            return Vec::new();
+        }
+        let pairs = upward.flat_map(|anchor| offered.iter().map(move |&name| (anchor, name)));
+        let sought = pairs.filter(|(anchor, name)| waiting.children(*anchor, name).is_some());
+        sought
+            .map(|(anchor, name)| (anchor, name.clone()))
             .collect()
     }
 
-    fn bind_sockets(&mut self, mut anchors: Vec<NodeId>) {
-        while let Some(anchor) = anchors.pop() {
-            let (mut sockets, mut found) = (BTreeMap::new(), Vec::new());
-            for (&child, name) in self.state.waiting.get(&anchor).into_iter().flatten() {
-                let socket = *sockets
-                    .entry(name)
-                    .or_insert_with(|| self.find_socket(anchor, name));
-                found.extend(socket.map(|socket| (child.index(), socket.index())));
-            }
-            for (child, socket) in found {
+    fn bind_sockets(&mut self, mut sought: Vec<Sought>) {
+        while let Some((anchor, name)) = sought.pop() {
+            let Some(children) = self.state.waiting.children(anchor, &name) else {
+                continue;
+            };
+            let Some(socket) = self.find_socket(anchor, &name).map(NodeId::index) else {
+                continue;
+            };
+            for child in Vec::from_iter(children.iter().map(|child| child.index())) {
                 // A socket below the child itself is no place for it, so it waits on.
                 if self
                     .hierarchy
                     .require_no_cycle(Link::Parent, child, socket)
                     .is_ok()
                 {
-                    self.set_link(child, Some(socket), None);
-                    anchors.extend(
-                        self.anchors_above(child)
+                    self.leap(child, |scene| scene.set_link(child, Some(socket), None));
+                    sought.extend(
+                        self.sought_above(child)
                             .into_iter()
-                            .filter(|&above| above != anchor),
+                            .filter(|(above, _)| *above != anchor),
                     );
                 }
             }

@@ -1,8 +1,9 @@
 //! What a scene holds beside its hierarchy.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 use std::sync::Arc;
 
+use super::waiting::Waiting;
 use crate::driver::{Bearings, Outbox, Shared};
 use crate::drivers::Drivers;
 use crate::event::Cause;
@@ -15,26 +16,39 @@ tables! {
     /// All that can change a result. Snapshots and saved states hold it.
     pub(crate) struct State {
         pub(super) clock: Clock,
-        /// Shared with snapshots until a name or tag changes.
-        pub(super) labels: Arc<Labels>,
+        pub(super) labels: Labels,
         pub(super) user_data: Table<u64>,
-        /// For each parent, the children that wait for a socket below it, and that socket's name.
+
         pub(super) waiting: Waiting,
         pub(super) handlers: Table<Arc<Vec<Handler>>>,
         /// Events whose handlers have not run.
         pub(super) unhandled: VecDeque<Cause>,
         /// The kinds of warning given already, a bit each.
         pub(super) warned: Table<u8>,
+        pub(super) handling: Option<Handling>,
+        /// The nodes that were cut in the last step.
+        pub(super) jumped: Table<()>,
+        /// The nodes whose jobs have changed since followers were placed in this step.
+        pub(super) changed: Table<()>,
+        /// The nodes that have moved since then. In a scene it is empty, as the hierarchy knows them.
+        pub(super) moved: Vec<NodeId>,
         pub(super) bearings: Bearings,
         pub(super) shared: Shared,
         pub(crate) drivers: Drivers,
     }
 }
 
-type Waiting = BTreeMap<NodeId, BTreeMap<NodeId, Arc<str>>>;
+/// An event whose handlers are being run, so that a snapshot or a panic among them loses none.
+#[derive(Debug, Clone)]
+pub(crate) struct Handling {
+    pub(super) cause: Cause,
+    pub(super) handlers: Arc<Vec<Handler>>,
+    pub(super) next: usize,
+}
 
 impl PerNode for Clock {}
-impl PerNode for Waiting {}
+impl PerNode for Option<Handling> {}
+impl PerNode for Vec<NodeId> {}
 impl PerNode for VecDeque<Cause> {}
 
 stored! {
@@ -42,13 +56,23 @@ stored! {
         clock: v1::Clock,
         labels: v1::Labels,
         user_data: Rows<u64>,
-        waiting: BTreeMap<NodeId, BTreeMap<NodeId, Arc<str>>>,
+        waiting: crate::scene::waiting::StoredWaiting,
         handlers: Rows<Vec<v1::Handler>>,
         unhandled: Vec<v1::Cause>,
         warned: Rows<u8>,
+        handling: Option<StoredHandling>,
+        jumped: Rows<()>,
+        changed: Rows<()>,
+        moved: Vec<NodeId>,
         bearings: crate::driver::StoredBearings,
         shared: crate::driver::StoredShared,
         drivers: crate::drivers::StoredDrivers,
+    }
+
+    struct StoredHandling for Handling {
+        cause: v1::Cause,
+        handlers: Vec<v1::Handler>,
+        next: usize,
     }
 }
 
@@ -94,10 +118,6 @@ impl Clock {
 pub(super) struct Scratch {
     pub(super) in_callback: InCallback,
     pub(super) outbox: Outbox,
-    /// The nodes teleported in the last step.
-    pub(super) jumped: Bits,
-    /// The nodes whose jobs handlers have changed in this step.
-    pub(super) changed: Bits,
     /// Entries of the order that are to be done again, and those of them that get the step's time.
     pub(super) again: Bits,
     pub(super) timed: Bits,

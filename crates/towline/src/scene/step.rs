@@ -1,7 +1,7 @@
 use super::Scene;
 use super::events::Callback;
-use super::state::Stage;
-use crate::driver::Pass;
+use super::state::{Stage, State};
+use crate::driver::{Pass, Space};
 use crate::error::{not_negative, require};
 use crate::{Error, Event};
 
@@ -77,15 +77,22 @@ impl Scene {
 
     /// The second stage: follows, trails and paths, each after whatever it reads.
     ///
-    /// Outside a step, or a second time in one, no time passes: undamped followers and movers are
-    /// pinned to their targets again, as a paused game or an editor wants.
+    /// What a host moves after this has its followers placed again by the next stage, or by a
+    /// second call. Outside a step no time passes: undamped followers and movers are pinned to
+    /// their targets again, as a paused game or an editor wants.
     pub fn place_followers(&mut self) {
+        if self.is_placed() {
+            return self.place_disturbed();
+        }
         let clock = &mut self.state.clock;
         let mut dt = 0.0;
         if clock.stage == Stage::Begun {
             (clock.stage, dt) = (Stage::Placed, clock.dt);
         }
         self.place_all(dt, Pass::First);
+        if self.is_placed() {
+            self.hierarchy.start_watching();
+        }
     }
 
     /// The last stage: followers if they have not been placed, then handlers, history and the update.
@@ -118,26 +125,38 @@ impl Scene {
             self.place_all(dt, if may_repeat { Pass::First } else { Pass::Final });
         }
         let mut outcome = Ok(());
-        if !self.state.unhandled.is_empty() {
-            self.watch_if_placed();
-            outcome = self.run_handlers(callback);
-        }
-        if self.hierarchy.is_watching() {
+        // Handlers are to see the followers of what the host has moved, and then to be followed themselves.
+        if self.hierarchy.is_watching() && self.state.handling.is_none() {
             self.place_disturbed();
-            self.hierarchy.stop_watching();
         }
+        if !self.state.unhandled.is_empty() || self.state.handling.is_some() {
+            if self.is_placed() && !self.hierarchy.is_watching() {
+                self.hierarchy.start_watching();
+            }
+            outcome = self.run_handlers(callback);
+            if self.hierarchy.is_watching() {
+                self.place_disturbed();
+            }
+        }
+        self.hierarchy.stop_watching();
         self.update();
-        self.with_drivers(dt, Pass::Final, |drivers, _, cx| drivers.close(cx));
-        let (jumps, jumped) = (&mut self.state.bearings.jumps, &mut self.scratch.jumped);
-        jumped.clear();
-        jumps
-            .nodes()
-            .iter()
-            .for_each(|node| _ = jumped.insert(node.index()));
-        if dt > 0.0 {
-            jumps.clear();
-        }
+        self.close(dt);
         (self.state.clock.stage, self.state.clock.dt) = (Stage::Between, 0.0);
         outcome
+    }
+
+    fn close(&mut self, dt: f64) {
+        self.space().ride_jumps();
+        self.with_drivers(dt, Pass::Final, |drivers, _, cx| drivers.close(cx));
+        let State {
+            bearings, jumped, ..
+        } = &mut self.state;
+        jumped.clear();
+        if !bearings.jumps.is_empty() {
+            Space::new(&mut self.hierarchy, bearings).for_each_cut(|node| jumped.insert(node, ()));
+            if dt > 0.0 {
+                bearings.jumps.clear();
+            }
+        }
     }
 }

@@ -95,11 +95,45 @@ impl<'a> Tree<'a> {
 
     /// The shallowest node called `name` below `root`, and of those the lowest handle.
     ///
-    /// It climbs from the nodes with that name, so the size of the tree does not matter.
+    /// Its cost follows the number of nodes with that name or the size of the tree, whichever is less.
     pub fn find_descendant(self, root: NodeId, name: &str) -> Option<NodeId> {
+        self.find_such(root, name, |_| true)
+    }
+
+    /// `find_descendant` among the nodes that are `wanted`.
+    pub(super) fn find_such(
+        self,
+        root: NodeId,
+        name: &str,
+        wanted: impl Fn(NodeId) -> bool,
+    ) -> Option<NodeId> {
+        let (hierarchy, labels) = (&self.scene.hierarchy, &self.scene.state.labels);
+        let root = hierarchy.slot(root)?;
+        // It goes down the tree for as long as there are namesakes left, from which it could climb instead.
+        let (mut namesakes, mut best) = (labels.named(name), None);
+        for (count, (slot, depth)) in self.links().below(root).enumerate() {
+            if count % 4 == 3 && namesakes.next().is_none() {
+                return self.climb_to(root, labels.named(name), wanted);
+            }
+            let node = hierarchy.id(slot);
+            if best.is_none_or(|best| (depth, node) < best)
+                && labels.name(node) == Some(name)
+                && wanted(node)
+            {
+                best = Some((depth, node));
+            }
+        }
+        best.map(|(_, node)| node)
+    }
+
+    fn climb_to(
+        self,
+        root: Slot,
+        namesakes: impl Iterator<Item = NodeId>,
+        wanted: impl Fn(NodeId) -> bool,
+    ) -> Option<NodeId> {
         /// After this many steps up, depths are remembered, so that no chain is climbed twice.
         const LONG_CLIMB: usize = 16;
-        let root = self.scene.hierarchy.slot(root)?;
         let mut known: HashMap<Slot, Option<usize>> = HashMap::new();
         let mut depth_of = |slot: Slot| {
             let (mut climbed, mut rest) = (0, None);
@@ -121,13 +155,11 @@ impl<'a> Tree<'a> {
             }
             rest.map(|rest| rest + climbed)
         };
-        let depths = self
-            .scene
-            .state
-            .labels
-            .named(name)
-            .filter_map(|node| Some((depth_of(node.index())?, node)));
-        depths.min().map(|(_, node)| node)
+        let depths = namesakes.filter_map(|node| Some((depth_of(node.index())?, node)));
+        depths
+            .filter(|&(_, node)| wanted(node))
+            .min()
+            .map(|(_, node)| node)
     }
 }
 

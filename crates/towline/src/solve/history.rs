@@ -1,8 +1,9 @@
 use glam::DVec3;
 
+use super::Jump;
 use crate::Pose;
 use crate::error::{Error, finite, require};
-use crate::math::{slerp, to_rotation_vector};
+use crate::math::{Mirror, slerp, to_rotation_vector};
 use crate::solve::ON_TIME;
 use crate::store::{Ring, reusing_clone};
 
@@ -58,7 +59,8 @@ impl Interval<'_> {
 reusing_clone! {
     /// Poses over time. A scene keeps one for each node that records; it also works on its own.
     ///
-    /// Two samples of the same time are a teleport, and nothing is interpolated between them.
+    /// Nothing is interpolated between two samples of the same time, which are a jump, or between
+    /// two whose scales differ in sign.
     /// A clone shares all but the newest samples.
     #[derive(Debug, Default)]
     pub struct History {
@@ -145,8 +147,11 @@ impl History {
     pub fn pose_at(&self, time: f64) -> Option<Pose> {
         let (first, last) = (self.samples.iter().next()?, self.samples.recent(0)?);
         (time >= first.time - ON_TIME && time <= last.time + ON_TIME).then(|| {
-            self.locate(Measure::Time, time, None)
-                .pose(Measure::Time, time)
+            let mut interval = self.locate(Measure::Time, time, None);
+            interval
+                .to
+                .take_if(|to| Mirror::of(to.pose.scale) != Mirror::of(interval.from.pose.scale));
+            interval.pose(Measure::Time, time)
         })
     }
 
@@ -159,12 +164,15 @@ impl History {
             .partition_point(|sample| sample.time < now.time);
         let (from, to) = (&self.samples[after.checked_sub(1)?], &self.samples[after]);
         let (dt, from, to) = (to.time - from.time, from.pose, to.pose);
-        let turned = to_rotation_vector(to.rotation * from.rotation.conjugate());
-        let grown = to.rotation * ((to.scale - from.scale) * point);
-        Some(
-            (to.position - from.position + turned.cross(to.rotation * (to.scale * point)) + grown)
-                / dt,
-        )
+        let mut turned = to_rotation_vector(to.rotation * from.rotation.conjugate());
+        let now = now.pose;
+        if now.rotation != to.rotation {
+            turned = now.rotation * (to.rotation.conjugate() * turned);
+        }
+        let flip = (Mirror::of(now.scale) ^ Mirror::of(to.scale)).signs();
+        let grown = now.rotation * ((to.scale - from.scale) * flip * point);
+        let swung = turned.cross(now.rotation * (now.scale * point));
+        Some((to.position - from.position + swung + grown) / dt)
     }
 
     #[inline]
@@ -207,18 +215,24 @@ impl History {
         }
     }
 
-    /// The sum of the teleports after the sample numbered `since`, up to the one at `index`.
+    /// The jumps after the sample numbered `since`, up to the one at `index`, as one. They turn about `now`.
     #[inline]
-    pub(crate) fn jump_between(&self, since: u64, index: usize) -> DVec3 {
+    pub(crate) fn jump_between(&self, since: u64, index: usize, now: DVec3) -> Option<Jump> {
         if self.last_landing <= since {
-            return DVec3::ZERO;
+            return None;
         }
         let start = usize::try_from(since.saturating_sub(self.dropped)).unwrap_or(index);
         let pairs = (start..index).map(|index| (&self.samples[index], &self.samples[index + 1]));
-        pairs
+        let jumps = pairs
             .filter(|(from, to)| from.time == to.time)
-            .map(|(from, to)| to.pose.position - from.pose.position)
-            .sum()
+            .map(|(from, to)| {
+                (
+                    to.pose.position - from.pose.position,
+                    to.pose.rotation * from.pose.rotation.conjugate(),
+                )
+            });
+        let (shift, turn) = jumps.reduce(|sum, next| (sum.0 + next.0, next.1 * sum.1))?;
+        Jump::derived(now - shift, now, turn).if_any()
     }
 
     #[cfg(feature = "serde")]

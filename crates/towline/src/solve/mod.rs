@@ -3,14 +3,18 @@
 mod bezier;
 mod decay;
 mod ease;
+mod gaze;
 mod history;
+mod jump;
 mod route;
 mod surface;
 
 pub(crate) use decay::Decay;
 pub use ease::Ease;
+pub(crate) use gaze::Gaze;
 pub use history::History;
 pub(crate) use history::Measure;
+pub(crate) use jump::Jump;
 pub use route::Route;
 pub use surface::{Shape, Spot, Surface};
 

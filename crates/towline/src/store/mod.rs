@@ -1,11 +1,13 @@
 //! Containers that know nothing of poses.
 
 mod bits;
+mod paged;
 mod per_node;
 mod ring;
 mod table;
 
 pub(crate) use bits::Bits;
+pub(crate) use paged::{Pages, SortedSet};
 pub(crate) use per_node::{PerNode, Scratch, tables};
 pub(crate) use ring::Ring;
 pub(crate) use table::Table;

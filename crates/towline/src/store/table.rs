@@ -76,11 +76,6 @@ impl<T> Table<T> {
         self.values.get(self.row(slot) + rows)
     }
 
-    /// The handle under which the slot has a row.
-    pub(crate) fn node(&self, slot: Slot) -> Option<NodeId> {
-        self.nodes.get(self.row(slot)).copied()
-    }
-
     /// Like `get`, for a handle that may be stale.
     #[inline]
     pub(crate) fn of(&self, node: NodeId) -> Option<&T> {

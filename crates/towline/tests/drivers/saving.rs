@@ -280,5 +280,5 @@ fn the_digest_of_a_run_with_every_driver_is_pinned() {
             digest ^ play(&mut scene, seed, tick).0.rotate_left(tick as u32)
         })
     });
-    assert_eq!(digest, 0xa506_394a_de51_6578, "it is now {digest:#018x}");
+    assert_eq!(digest, 0xfc9e_084b_2aed_8cf1, "it is now {digest:#018x}");
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::playback::Playback;
 use crate::driver::Space;
-use crate::model::Local;
+use crate::model::{Blend, Local};
 use crate::{Model, NodeId};
 
 /// Every field is shared, so that a snapshot copies only pointers.
@@ -45,6 +45,23 @@ impl Instance {
         self.pose(space, now);
     }
 
+    /// Poses one bone after its offset has changed, and leaves the others as they are.
+    pub(crate) fn repose_bone(&mut self, space: &mut Space<'_>, bone: usize, now: f64) {
+        let Self {
+            model, playback, ..
+        } = &*self;
+        let driven = playback.drives(model, bone);
+        if driven || self.driven[bone] {
+            let local = playback.with_samples(model, now, |samples| {
+                Blend::new(model, samples).local(bone, playback.offset(bone))
+            });
+            self.write(space, bone, &local);
+        }
+        if driven != self.driven[bone] {
+            Arc::make_mut(&mut self.driven)[bone] = driven;
+        }
+    }
+
     /// Poses the bones for a new time.
     #[inline]
     pub(crate) fn advance(&mut self, space: &mut Space<'_>, now: f64) {
@@ -81,8 +98,8 @@ impl Instance {
             return;
         };
         match local {
-            Local::Pose(pose) => space.set_plain_local(slot, pose),
-            Local::Matrix(matrix) => space.set_local_matrix(slot, matrix),
+            Local::Pose(pose) => space.repose(slot, pose),
+            Local::Matrix(matrix) => space.repose_matrix(slot, matrix),
         }
     }
 

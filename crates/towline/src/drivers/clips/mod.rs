@@ -83,7 +83,7 @@ impl Clips {
             if root.not_finite().is_none() {
                 record.push(now, root, &instance.playback);
             }
-            record.trim(&recorder.history, limit);
+            record.trim(recorder.history(), limit);
         }
     }
 }

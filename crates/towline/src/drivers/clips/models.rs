@@ -70,6 +70,22 @@ impl Scene {
         in_place.then_some(bone)
     }
 
+    /// Whether `found` is a bone of a model that rides the one which `root` has, or waits for.
+    pub(crate) fn is_riders_bone(&self, found: NodeId, root: NodeId) -> bool {
+        let mut upward = self
+            .spatial()
+            .ancestors(found)
+            .take_while(|&above| above != root);
+        let Some(holder) = upward.find(|&above| self.bones(above).contains(&found)) else {
+            return false;
+        };
+        let mut rest = std::iter::once(holder).chain(upward);
+        self.model(root).is_some()
+            || rest.any(|link| {
+                self.awaited_socket(link).is_some() || link != holder && self.model(link).is_some()
+            })
+    }
+
     fn spawn_bones(&mut self, node: NodeId, model: &Model) -> Result<Arc<[NodeId]>, Error> {
         let spawned = model
             .bones()

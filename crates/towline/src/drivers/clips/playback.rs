@@ -95,16 +95,24 @@ impl Voice {
     }
 
     fn clip_time(&self, model: &Model, clock: f64) -> f64 {
-        let duration = model.clips()[self.clip].duration();
-        let time = self.time + self.speed * (clock - self.since).max(0.0);
+        let clip = &model.clips()[self.clip];
+        let (duration, time) = (
+            clip.duration(),
+            self.time + self.speed * (clock - self.since).max(0.0),
+        );
         if time.is_nan() {
             self.time
         } else if self.looped && duration > 0.0 && time.is_finite() {
             // Backwards, a lap starts at the end, as forwards it starts at zero.
-            match time.rem_euclid(duration) {
-                0.0 if self.speed < 0.0 => duration,
-                wrapped => wrapped,
+            let start = if self.speed < 0.0 { duration } else { 0.0 };
+            let wrapped = clip.settled(time.rem_euclid(duration), 1.0 + (time / duration).abs());
+            if wrapped == 0.0 || wrapped == duration {
+                start
+            } else {
+                wrapped
             }
+        } else if self.speed < 0.0 {
+            clip.settled(time.clamp(0.0, duration), 1.0)
         } else {
             time.clamp(0.0, duration)
         }

@@ -62,11 +62,16 @@ impl Scene {
         bone: &str,
         offset: impl Into<Option<Pose>>,
     ) -> Result<(), Error> {
-        self.edit_playback(node, |playback, model, _| {
-            let index = model
+        let slot = self.require(node)?;
+        self.edit(|own: &mut Clips, cx| {
+            let instance = own.models.get_mut(slot).ok_or(Error::NoModel(node))?;
+            let index = instance
+                .model
                 .bone_index(bone)
                 .ok_or_else(|| ModelError::UnknownBone(bone.to_owned()))?;
-            playback.set_offset(index, offset.into())
+            Arc::make_mut(&mut instance.playback).set_offset(index, offset.into())?;
+            instance.repose_bone(&mut cx.space, index, cx.time);
+            Ok(())
         })
     }
 

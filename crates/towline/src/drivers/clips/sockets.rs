@@ -23,7 +23,10 @@ impl Scene {
     /// For the time of a step it is, to the bit, what the bone held when that step ended. Between
     /// steps the root is interpolated. Writes to the bones' own nodes are not recorded.
     pub fn socket_at(&self, node: NodeId, name: &str, time: f64) -> Option<DAffine3> {
-        let (history, bone) = (self.history(node)?, self.model(node)?.bone_index(name)?);
+        let (history, bone) = (
+            self.history_for(node, time)?,
+            self.model(node)?.bone_index(name)?,
+        );
         match self.state_of::<Clips>().records.of(node) {
             Some(record) => {
                 let (root, playback, time) = record.at(history, time)?;

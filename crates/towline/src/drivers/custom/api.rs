@@ -4,6 +4,8 @@ use glam::{DAffine3, DQuat, DVec3};
 
 use super::Links;
 use crate::driver::Context;
+use crate::math::{Matrix, Mirror, fit};
+use crate::solve::Jump;
 use crate::store::Slot;
 use crate::{NodeId, Pose, Warning};
 
@@ -47,7 +49,7 @@ pub trait CustomDriver: Clone + Send + Sync + 'static {
     /// Moves `node`, on which the driver was set, and any of its [`writes`](Self::writes).
     ///
     /// It may be called more than once in a step, on clones of the driver from before the step:
-    /// say, when a handler has moved what it read. So it must change nothing but itself and what
+    /// when a handler has moved what it read, or something has jumped. So it must change nothing but itself and what
     /// `context` offers. For the same bits on every machine, use [`math`](crate::math).
     fn step(&mut self, node: NodeId, context: &mut DriverContext<'_>);
 }
@@ -61,6 +63,18 @@ pub struct DriverContext<'a> {
     pub(super) cx: Context<'a>,
     pub(super) node: NodeId,
     pub(super) links: &'a Links,
+    pub(super) view: View,
+}
+
+/// What a driver is shown of the step's jumps.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum View {
+    /// The poses as they are, and the jumps.
+    Whole,
+    /// The poses alone: no time passes, or the driver was set after the jumps.
+    Poses,
+    /// The poses as they would be without the jumps. What the driver then does tells how far it has really jumped.
+    Unjumped,
 }
 
 impl DriverContext<'_> {
@@ -72,13 +86,43 @@ impl DriverContext<'_> {
     /// The node's world matrix, shear included.
     pub fn world_matrix(&mut self, node: NodeId) -> Option<DAffine3> {
         let slot = self.readable(node)?;
-        Some(self.cx.space.world(slot).to_affine())
+        let world = self.cx.space.world(slot);
+        Some(
+            self.hidden_jump(slot)
+                .map_or(world, |jump| jump.inverse().matrix(&world))
+                .to_affine(),
+        )
     }
 
     /// The position, rotation and scale nearest to the node's world matrix.
     pub fn world_pose(&mut self, node: NodeId) -> Option<Pose> {
         let slot = self.readable(node)?;
-        Some(self.cx.space.pose(slot))
+        let pose = self.cx.space.pose(slot);
+        Some(match self.hidden_jump(slot) {
+            Some(jump) => {
+                fit(
+                    &jump.inverse().matrix(&self.cx.space.world(slot)),
+                    Mirror::of(pose.scale),
+                )
+                .pose
+            }
+            None => pose,
+        })
+    }
+
+    /// If the node has been teleported in this step, the map from where it would be to where it is.
+    ///
+    /// A driver that eases should apply it to the points that it remembers, so that it cuts. That
+    /// what it writes has jumped too is worked out without its help.
+    pub fn jump(&mut self, node: NodeId) -> Option<DAffine3> {
+        let slot = self.readable(node).filter(|_| self.view == View::Whole)?;
+        Some(
+            self.cx
+                .space
+                .cut(slot)?
+                .matrix(&Matrix::IDENTITY)
+                .to_affine(),
+        )
     }
 
     /// Moves a node. Those below it go along, so write parents first.
@@ -91,8 +135,28 @@ impl DriverContext<'_> {
         self.place(node, None, Some(rotation.into()));
     }
 
-    fn place(&mut self, node: NodeId, position: Option<DVec3>, rotation: Option<DQuat>) {
+    /// Turns a node's nose to a world point and keeps it upright, as [`Follow::look_at`](crate::Follow::look_at) does.
+    pub fn look_at(&mut self, node: NodeId, point: impl Into<DVec3>) {
         if let Some(slot) = self.writable(node) {
+            let point = self
+                .hidden_jump(slot)
+                .unwrap_or_default()
+                .point(point.into());
+            let nose = point - self.cx.space.position(slot);
+            self.cx.space.place_facing(slot, None, nose);
+        }
+    }
+
+    fn hidden_jump(&mut self, slot: Slot) -> Option<Jump> {
+        (self.view == View::Unjumped).then(|| self.cx.space.jump(slot))?
+    }
+
+    fn place(&mut self, node: NodeId, mut position: Option<DVec3>, mut rotation: Option<DQuat>) {
+        if let Some(slot) = self.writable(node) {
+            if let Some(jump) = self.hidden_jump(slot) {
+                position = position.map(|position| jump.point(position));
+                rotation = rotation.map(|rotation| jump.turn() * rotation);
+            }
             let placed = self.cx.space.place(slot, position, rotation);
             self.cx.warn_unless(placed, slot);
         }

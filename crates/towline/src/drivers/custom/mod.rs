@@ -2,6 +2,7 @@
 
 mod api;
 mod erased;
+mod installed;
 #[cfg(feature = "serde")]
 mod saving;
 
@@ -9,10 +10,11 @@ pub use api::{CustomDriver, DriverContext};
 
 use std::sync::Arc;
 
-use crate::driver::{Context, Driver, Job, Mark, Pass};
-use crate::store::{PerNode, Slot, Table, reusing_clone, tables};
+use crate::driver::{Context, Driver, Job};
+use crate::store::{PerNode, Slot, Table, tables};
 use crate::{Error, NodeId, Scene};
 use erased::AnyDriver;
+use installed::{Installed, Links};
 
 tables! {
     pub(crate) struct Customs {
@@ -28,79 +30,6 @@ type Names = Arc<Vec<saving::Codec>>;
 type Names = ();
 
 impl PerNode for Names {}
-
-/// The other nodes that a driver has listed, in ascending order.
-#[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Links {
-    reads: Vec<NodeId>,
-    writes: Vec<NodeId>,
-}
-
-impl Links {
-    fn new(node: NodeId, reads: Vec<NodeId>, writes: Vec<NodeId>) -> Self {
-        let [reads, writes] = [reads, writes].map(|mut nodes| {
-            nodes.retain(|&other| other != node);
-            nodes.sort_unstable();
-            nodes.dedup();
-            nodes
-        });
-        Self { reads, writes }
-    }
-}
-
-reusing_clone! {
-    #[derive(Debug)]
-    pub(crate) struct Installed {
-        driver: AnyDriver,
-        links: Arc<Links>,
-        /// The driver as this step found it, while there are `marks`. After that it is a spare box.
-        before: Option<AnyDriver>,
-        marks: Vec<(NodeId, Mark)>,
-    }
-}
-
-impl Installed {
-    fn step(&mut self, node: NodeId, cx: &mut Context<'_>) {
-        let may_repeat = cx.dt > 0.0 && cx.pass != Pass::Final;
-        if may_repeat {
-            match &mut self.before {
-                Some(spare) => spare.clone_from(&self.driver),
-                none => *none = Some(self.driver.clone()),
-            }
-            let written = std::iter::once(node).chain(self.links.writes.iter().copied());
-            let mark = |node| Some((node, cx.space.mark(cx.space.posed(node)?)));
-            self.marks.clear();
-            self.marks.extend(written.filter_map(mark));
-        }
-        let (cx, links) = (cx.reborrow(), &self.links);
-        let mut context = DriverContext { cx, node, links };
-        self.driver.step(node, &mut context);
-        if may_repeat {
-            for (node, mark) in &mut self.marks {
-                *mark = context.cx.space.seal(node.index(), *mark);
-            }
-        }
-    }
-
-    fn take_back(&mut self, cx: &mut Context<'_>) -> bool {
-        let is_untouched = |(node, mark): &(NodeId, Mark)| {
-            cx.space
-                .slot(*node)
-                .is_none_or(|slot| cx.space.is_untouched(slot, mark))
-        };
-        let can_repeat = !self.marks.is_empty() && self.marks.iter().all(is_untouched);
-        if let Some(before) = self.before.as_mut().filter(|_| can_repeat) {
-            std::mem::swap(before, &mut self.driver);
-            for (node, mark) in &self.marks {
-                if let Some(slot) = cx.space.slot(*node) {
-                    cx.space.take_back(slot, mark);
-                }
-            }
-        }
-        self.marks.clear();
-        can_repeat
-    }
-}
 
 impl Customs {
     fn get(&self, job: Job) -> Option<&Installed> {
@@ -121,8 +50,8 @@ impl Customs {
 }
 
 impl Driver for Customs {
-    fn anchors(&self) -> &[NodeId] {
-        self.drivers.nodes()
+    fn anchors(&self) -> impl Iterator<Item = &NodeId> {
+        self.drivers.nodes().iter()
     }
 
     fn jobs_on(&self, slot: Slot) -> u8 {
@@ -155,9 +84,12 @@ impl Driver for Customs {
             .is_some_and(|installed| installed.take_back(cx))
     }
 
-    fn close(&mut self, _: &mut Context<'_>) {
+    fn close(&mut self, cx: &mut Context<'_>) {
         let all = self.drivers.iter_mut().flat_map(|(_, own)| own);
-        all.for_each(|installed| installed.marks.clear());
+        for installed in all {
+            installed.marks.clear();
+            installed.is_fresh &= cx.dt == 0.0;
+        }
     }
 }
 
@@ -174,18 +106,21 @@ impl Scene {
     /// [`Error::Driver`] if the node has drivers of 255 other types.
     pub fn set_driver<D: CustomDriver>(&mut self, node: NodeId, driver: D) -> Result<(), Error> {
         let slot = self.require(node)?;
-        let new = Installed {
+        let mut new = Installed {
             links: Arc::new(Links::new(node, driver.reads(), driver.writes())),
             driver: AnyDriver::new(driver),
             before: None,
             marks: Vec::new(),
+            is_fresh: false,
         };
         self.edit(|own: &mut Customs, cx| {
+            new.is_fresh = new.meets_jumps(node, &cx.space);
             let place = own.place_of::<D>(node);
             let list = own.drivers.get_or_insert_with(node, Vec::new);
             match place {
                 // Changing only its numbers, as a game may on every frame, leaves the order alone.
                 Some(place) if list[place].links == new.links => {
+                    new.is_fresh = list[place].is_fresh;
                     list[place] = new;
                     cx.outbox.redo(slot);
                     return Ok(());

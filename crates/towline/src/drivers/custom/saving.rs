@@ -74,6 +74,7 @@ pub(crate) struct StoredDriver {
     writes: Vec<NodeId>,
     before: Option<Attempt>,
     marks: Vec<(NodeId, StoredMark)>,
+    is_fresh: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -112,6 +113,7 @@ impl Customs {
             writes: installed.links.writes.clone(),
             before: before.map(attempt),
             marks: Form::of(&installed.marks),
+            is_fresh: installed.is_fresh,
         }
     }
 }
@@ -140,6 +142,7 @@ impl Form<Customs> for StoredCustoms {
                     links: Arc::new(Links::new(node, stored.reads, stored.writes)),
                     before: stored.before.and_then(idle),
                     marks: stored.marks.live(),
+                    is_fresh: stored.is_fresh,
                 })
             });
             (node, own.collect())
@@ -162,9 +165,7 @@ impl Saved for Customs {
                 "the number of drivers",
                 "at most 255",
                 own.len() as f64,
-            )?;
-            let mut marks = own.iter().flat_map(|installed| &installed.marks);
-            marks.try_for_each(|(_, mark)| mark.validate())
+            )
         })
     }
 }
@@ -205,7 +206,10 @@ impl Scene {
             let wake = |driver: &mut AnyDriver| match driver.get::<Encoded>() {
                 Some(encoded) if &*encoded.name == name => {
                     match rmp_serde::from_slice::<D>(&encoded.state) {
-                        Ok(decoded) => Ok(*driver = AnyDriver::new(decoded)),
+                        Ok(decoded) => {
+                            *driver = AnyDriver::new(decoded);
+                            Ok(())
+                        }
                         Err(error) => Err(refusal(format!(
                             "its saved state on node {node} does not fit: {error}"
                         ))),

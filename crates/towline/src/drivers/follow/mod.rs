@@ -1,18 +1,21 @@
 //! One-way attachment.
 
+mod chase;
+mod memory;
 mod options;
 mod pursuit;
 
+#[cfg(feature = "serde")]
+pub(crate) use memory::stored::{StoredMemory, StoredSeat};
 pub use options::Follow;
 
-use glam::DVec3;
-
-use crate::driver::{Context, Driver, Job, Mark};
+use crate::driver::{Context, Driver, Hold, Job, Mark, Seen};
 use crate::saved::stored;
 use crate::solve::Decay;
 use crate::store::{Slot, Table, tables};
 use crate::{Error, NodeId, Scene};
-use options::{Follower, Memory};
+use memory::{Memory, Seat};
+use options::Follower;
 
 tables! {
     pub(crate) struct Follows {
@@ -21,15 +24,19 @@ tables! {
         /// The followers that name a socket.
         socketed: Table<()>,
         redos: Table<Redo>,
+        seats: Table<Seat>,
+        /// The seats that go with the redos.
+        earlier_seats: Table<Seat>,
+        /// The jumps that targets had made before their links were.
+        missed: Table<Seen>,
     }
 }
 
 /// What it takes to run a follow again from where the step found it.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 pub(crate) struct Redo {
     mark: Mark,
     memory: Memory,
-    jump: DVec3,
 }
 
 impl Driver for Follows {
@@ -39,8 +46,8 @@ impl Driver for Follows {
         }
     }
 
-    fn anchors(&self) -> &[NodeId] {
-        self.followers.nodes()
+    fn anchors(&self) -> impl Iterator<Item = &NodeId> {
+        self.followers.nodes().iter()
     }
 
     fn jobs_on(&self, slot: Slot) -> u8 {
@@ -51,6 +58,15 @@ impl Driver for Follows {
         if let Some(follower) = self.followers.get(job.slot) {
             visit(follower.aim);
         }
+    }
+
+    fn hold(&self, job: Job) -> Option<Hold> {
+        let Follower { follow, aim } = self.followers.get(job.slot)?;
+        Some(Hold {
+            target: *aim,
+            position: follow.holds_position(),
+            rotation: follow.snap_rotation || follow.look_at,
+        })
     }
 
     fn place_all(&mut self, mut jobs: &[Job], cx: &mut Context<'_>) {
@@ -85,32 +101,72 @@ impl Driver for Follows {
         };
         self.memories.insert(cx.space.id(slot), redo.memory);
         cx.space.take_back(slot, &redo.mark);
-        cx.add_jump(slot, -redo.jump);
+        if cx.space.frame(slot).is_some() {
+            self.seats
+                .set(cx.space.id(slot), self.earlier_seats.remove(slot));
+        }
         true
     }
 
     fn close(&mut self, cx: &mut Context<'_>) {
         self.redos.clear();
-        if cx.dt > 0.0 && cx.space.any_jump() {
-            self.memories
-                .iter_mut()
-                .for_each(|(_, memory)| memory.missed_jump = false);
+        self.earlier_seats.clear();
+        if cx.dt > 0.0 {
+            self.missed.clear();
         }
+    }
+
+    #[inline(always)]
+    fn attached(&mut self, slot: Slot, cx: &mut Context<'_>) {
+        if !self.followers.is_empty() && self.followers.contains(slot) {
+            self.take_seat(slot, cx);
+        }
+    }
+}
+
+impl Follows {
+    fn take_aim(&mut self, slot: Slot, aim: NodeId, cx: &mut Context<'_>) {
+        let (node, target) = (cx.space.id(slot), cx.space.posed(aim));
+        let mut memory = None;
+        if let Some(follower) = self.followers.get_mut(slot) {
+            follower.aim = aim;
+            let target = target.filter(|_| !follower.follow.is_rigid());
+            memory =
+                target.map(|target| Memory::now(&mut cx.space, &follower.follow, target, slot));
+        }
+        self.memories.set(node, memory);
+        self.missed
+            .set(node, target.and_then(|target| cx.space.see(target)));
+        self.take_seat(slot, cx);
+        cx.outbox.relink(slot);
+    }
+
+    /// From here on, the parent's motion carries the follower.
+    fn take_seat(&mut self, slot: Slot, cx: &mut Context<'_>) {
+        let is_damped = self
+            .followers
+            .get(slot)
+            .is_some_and(|follower| follower.follow.is_damped());
+        let seat = is_damped.then(|| Seat::before_any_cut(&mut cx.space, slot));
+        self.seats.set(cx.space.id(slot), seat.flatten());
+        self.redos.discard(slot);
     }
 }
 
 stored! {
     struct StoredFollows for Follows {
         followers: Rows<v1::Follower>,
-        memories: Rows<v1::Memory>,
+        memories: Rows<StoredMemory>,
+        seats: Rows<StoredSeat>,
+        earlier_seats: Rows<StoredSeat>,
+        missed: Rows<crate::driver::StoredSeen>,
         redos: Rows<StoredRedo>,
         .. socketed
     }
 
     struct StoredRedo for Redo {
         mark: crate::driver::StoredMark,
-        memory: v1::Memory,
-        jump: DVec3,
+        memory: StoredMemory,
     }
 }
 
@@ -127,9 +183,7 @@ impl crate::driver::Saved for Follows {
         }
         each(&self.followers, |follower| follower.follow.validate())?;
         each(&self.memories, Memory::validate)?;
-        each(&self.redos, |redo| {
-            redo.mark.validate().and(redo.memory.validate())
-        })
+        each(&self.redos, |redo| redo.memory.validate())
     }
 }
 
@@ -162,7 +216,7 @@ impl Scene {
             let aim = target.map_or(NodeId::DANGLING, Follow::target);
             own.followers
                 .set(node, follow.map(|follow| Follower { follow, aim }));
-            own.redos.remove(slot);
+
             own.take_aim(slot, aim, cx);
         });
         self.bind_follow_socket(node);

@@ -205,6 +205,19 @@ impl Follow {
         !self.look_at && self.is_rigid()
     }
 
+    pub(crate) fn is_damped(&self) -> bool {
+        self.extras
+            .as_deref()
+            .is_some_and(|extras| extras.half_life > 0.0 || !extras.turns_rigidly())
+    }
+
+    /// Whether it decides the position. A mere leash leaves the node to other drivers until it pulls.
+    pub(crate) fn holds_position(&self) -> bool {
+        let extras = self.extras();
+        self.snap_position
+            && (extras.stop_distance == 0.0 || extras.half_life > 0.0 || extras.max_speed.is_some())
+    }
+
     /// Whether it has no memory, so that running it twice in a step does no harm.
     #[inline]
     pub(crate) fn is_rigid(&self) -> bool {
@@ -225,7 +238,7 @@ impl Extras {
     }
 
     #[inline]
-    fn turning_half_life(&self) -> f64 {
+    pub(crate) fn turning_half_life(&self) -> f64 {
         self.turn_half_life.unwrap_or(self.half_life)
     }
 
@@ -239,10 +252,12 @@ impl Extras {
         self.turning_half_life() == 0.0
     }
 
-    /// Where a follower at `from` gets to while its goal moves evenly from `before` to `goal`.
+    /// Where a follower gets to while its goal moves evenly from `before` to `goal`, and its parent
+    /// would carry it evenly from `start` to `from`.
     #[inline]
     pub(crate) fn approach(
         &self,
+        start: DVec3,
         from: DVec3,
         before: DVec3,
         goal: DVec3,
@@ -261,7 +276,11 @@ impl Extras {
             if decay.dt() == 0.0 {
                 return from;
             }
-            lag = decay.lag(self.half_life, from - before - short, goal - before);
+            lag = decay.lag(
+                self.half_life,
+                start - before - short,
+                goal - before - (from - start),
+            );
             if (short + lag).length_squared() < short.length_squared() {
                 lag = DVec3::ZERO;
             }
@@ -277,16 +296,23 @@ impl Extras {
 
     /// Like `approach`, for a damped rotation.
     #[inline]
-    pub(crate) fn turn(&self, from: DQuat, before: DQuat, goal: DQuat, decay: &mut Decay) -> DQuat {
-        if decay.dt() == 0.0 || (from == goal && before == goal) {
+    pub(crate) fn turn(
+        &self,
+        start: DQuat,
+        from: DQuat,
+        before: DQuat,
+        goal: DQuat,
+        decay: &mut Decay,
+    ) -> DQuat {
+        if from == goal && before == goal && start == goal {
             return from;
         }
         let since_before = |rotation: DQuat| to_rotation_vector(rotation * before.conjugate());
-        from_rotation_vector(decay.lag(
-            self.turning_half_life(),
-            since_before(from),
-            since_before(goal),
-        )) * goal
+        let mut moved = since_before(goal);
+        if start != from {
+            moved -= to_rotation_vector(from * start.conjugate());
+        }
+        from_rotation_vector(decay.lag(self.turning_half_life(), since_before(start), moved)) * goal
     }
 }
 
@@ -298,25 +324,6 @@ pub(crate) struct Follower {
     pub(crate) aim: NodeId,
 }
 
-/// What a follower knows of its target's past. Most rigid followers need none.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub(crate) struct Memory {
-    /// The goals at the last step.
-    pub(crate) position: Option<DVec3>,
-    pub(crate) rotation: Option<DQuat>,
-    /// The target's pending teleport came before the link was made.
-    pub(crate) missed_jump: bool,
-}
-
-#[cfg(feature = "serde")]
-impl Memory {
-    pub(crate) fn validate(&self) -> Result {
-        finite_vector("goal", self.position.unwrap_or_default())?;
-        crate::math::unit(self.rotation.unwrap_or_default()).map(drop)
-    }
-}
-
 crate::saved::stored_as!(pub v1::Follow for Follow { target, inherit_velocity, snap_position, snap_rotation, look_at, offset, extras });
 crate::saved::stored_as!(v1::Extras for Extras { socket, world_offset, look_offset, half_life, turn_half_life, stop_distance, max_speed });
 crate::saved::stored_as!(v1::Follower for Follower { follow, aim });
-crate::saved::stored_as!(v1::Memory for Memory { position, rotation, missed_jump });

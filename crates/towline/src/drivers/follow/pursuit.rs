@@ -2,41 +2,30 @@
 
 use glam::{DQuat, DVec3};
 
-use super::{Follow, Follower, Follows, Memory, Redo};
+use super::memory::{Memory, Seat};
+use super::{Follow, Follower, Follows, Redo};
 use crate::driver::{Context, Job, Pass, Space};
 use crate::math::Matrix;
 use crate::solve::Decay;
 use crate::store::Slot;
-use crate::{Axes, NodeId, Pose};
+
+/// How a follower is to be turned, in the world.
+#[derive(Clone, Copy)]
+pub(super) enum Turn {
+    Stay,
+    To(DQuat),
+    Along(DVec3),
+}
 
 impl Follows {
-    pub(super) fn take_aim(&mut self, slot: Slot, aim: NodeId, cx: &mut Context<'_>) {
-        let (space, mut memory) = (&mut cx.space, None);
-        if let Some(follower) = self.followers.get_mut(slot) {
-            follower.aim = aim;
-            let follow = &follower.follow;
-            memory = space
-                .posed(aim)
-                .filter(|&target| !follow.is_rigid() || space.jump(target).is_some())
-                .map(|target| Memory {
-                    position: Some(follow.goal_on(&space.world(target)))
-                        .filter(|goal| goal.is_finite()),
-                    rotation: goal_rotation(space, follow, target, slot, None)
-                        .filter(|goal| goal.is_finite()),
-                    missed_jump: space.jump(target).is_some(),
-                });
-        }
-        self.memories.set(space.id(slot), memory);
-        cx.outbox.relink(slot);
-    }
-
     /// Places followers for as long as they only snap and stand alone, as most do. It gives what
     /// `pursue` would, and returns how many it has placed.
     #[inline(never)]
     pub(super) fn snap_run(&self, jobs: &[Job], space: &mut Space<'_>) -> usize {
-        let Some(mut settled) = space.settled() else {
+        let Some((mut settled, jumps)) = space.settled() else {
             return 0;
         };
+        let any_jump = !jumps.is_empty();
         for (index, &Job { slot, .. }) in jobs.iter().enumerate() {
             let Some(Follower { follow, aim }) = self.followers.get(slot) else {
                 return index;
@@ -44,8 +33,12 @@ impl Follows {
             if let Some(later) = self.followers.after(slot, 4) {
                 settled.fetch(later.aim);
             }
+            let jumped =
+                any_jump && (jumps.may_have_jumped(slot) || jumps.may_have_jumped(aim.index()));
             let goal = |target: &Matrix| follow.snap_position.then(|| follow.goal_on(target));
-            if !(follow.only_snaps() && settled.pin(slot, *aim, goal, follow.snap_rotation)) {
+            if jumped
+                || !(follow.only_snaps() && settled.pin(slot, *aim, goal, follow.snap_rotation))
+            {
                 return index;
             }
         }
@@ -59,20 +52,21 @@ impl Follows {
             return;
         };
         let Some(target) = space.posed(*aim) else {
+            self.seats.discard(slot);
             return self.memories.discard(slot);
         };
-        if !follow.is_rigid() || space.jump(target).is_some() {
+        if !follow.is_rigid() || space.may_have_jumped(target) || space.may_have_jumped(slot) {
             return self.pursue_with_memory(slot, target, decay, cx);
         }
         let position = follow
             .snap_position
             .then(|| follow.goal_on(&space.world(target)));
-        let rotation = goal_rotation(space, follow, target, slot, position);
-        let placed = space.place(slot, position, rotation);
+        let turn = goal_turn(space, follow, target, slot, position);
+        let placed = place(space, slot, position, turn);
         cx.warn_unless(placed, slot);
     }
 
-    /// The general case: damping, limits, an inherited velocity or a teleport.
+    /// The general case: damping, limits, an inherited velocity or a jump.
     #[inline(never)]
     fn pursue_with_memory(
         &mut self,
@@ -85,98 +79,89 @@ impl Follows {
         let Some(Follower { follow, .. }) = self.followers.get(slot) else {
             return;
         };
-        let (extras, node) = (follow.extras(), space.id(slot));
-        let memory = self.memories.get_or_insert_with(node, Memory::default);
-        let undo = (dt > 0.0 && cx.pass != Pass::Final).then(|| (space.mark(slot), *memory));
-        let (mut position, mut jump) = (None, DVec3::ZERO);
-        if follow.snap_position {
-            let mut target_jump = DVec3::ZERO;
-            if dt > 0.0
-                && let Some(jumped) = space.jump(target).filter(|_| !memory.missed_jump)
-            {
-                target_jump = jumped;
-                jump = jumped - space.jump(slot).unwrap_or_default();
-            }
-            let goal = follow.goal_on(&space.world(target));
-            position = Some(goal);
-            if !extras.moves_rigidly() {
-                let before = memory.position.map_or(goal, |before| before + target_jump);
-                position = Some(extras.approach(space.position(slot) + jump, before, goal, decay));
-                if dt > 0.0 {
-                    memory.position = goal.is_finite().then_some(goal);
-                }
-            }
-        } else if follow.inherit_velocity
-            && let Some(velocity) = cx
-                .shared
-                .velocities
-                .get(target)
-                .filter(|_| dt > 0.0 && !cx.shared.taken.contains(target))
+        let node = space.id(slot);
+        // A second placing without time still ends the step, and the next must start from its goals.
+        let remembers = !follow.is_rigid() && (dt > 0.0 || cx.pass == Pass::Again);
+        let mut spare = Memory::default();
+        let memory = match remembers {
+            true => self.memories.get_or_insert_with(node, Memory::default),
+            false => &mut spare,
+        };
+        let undo =
+            (remembers && dt > 0.0 && cx.pass != Pass::Final).then(|| (space.mark(slot), *memory));
+
+        let seat = self
+            .seats
+            .get(slot)
+            .and_then(|seat| seat.at_start(space, slot));
+        let jump = space.jump_since(target, self.missed.get(slot).filter(|_| space.any_jump()));
+        let mut chase =
+            super::chase::Chase::new(space, follow, slot, target, jump, seat.as_ref(), dt);
+        let mut position = follow
+            .snap_position
+            .then(|| chase.position(space, memory, decay));
+        if !follow.snap_position
+            && follow.inherit_velocity
+            && dt > 0.0
+            && let Some(velocity) = cx.shared.velocities.get(target)
+            && !cx.shared.taken.contains(target)
         {
             let linear = velocity.linear();
             let linear = space
                 .frame(target)
-                .map_or(linear, |parent| space.world(parent).direction(linear));
+                .map_or(linear, |frame| space.world(frame).direction(linear));
             position = Some(space.position(slot) + linear * dt);
         }
-        let mut rotation = goal_rotation(space, follow, target, slot, position);
-        if let Some(goal) = rotation.filter(|_| !extras.turns_rigidly()) {
-            rotation = Some(extras.turn(
-                space.rotation(slot),
-                memory.rotation.unwrap_or(goal),
-                goal,
-                decay,
-            ));
-            if dt > 0.0 {
-                memory.rotation = goal.is_finite().then_some(goal);
-            }
+        let turn = chase.turn(space, position, memory, decay);
+        let placed = place(space, slot, position, turn);
+        if placed {
+            chase.note_jump(space);
         }
-        let placed = space.place(slot, position, rotation);
-        if let Some((mark, memory)) = undo {
-            let mark = space.seal(slot, mark);
-            self.redos.insert(node, Redo { mark, memory, jump });
+
+        if remembers && follow.is_damped() && space.frame(slot).is_some() {
+            if undo.is_some() {
+                self.earlier_seats.set(node, self.seats.get(slot).copied());
+            }
+            self.seats.set(node, Seat::now(space, slot));
+        }
+        if let Some((mut mark, memory)) = undo {
+            space.seal(slot, &mut mark);
+            self.redos.insert(node, Redo { mark, memory });
         }
         cx.warn_unless(placed, slot);
-        cx.add_jump(slot, jump);
     }
 }
 
-/// The rotation that a follower at `position`, or where it is, should have.
 #[inline(always)]
-fn goal_rotation(
+fn place(space: &mut Space<'_>, slot: Slot, position: Option<DVec3>, turn: Turn) -> bool {
+    match turn {
+        Turn::Stay => space.place(slot, position, None),
+        Turn::To(rotation) => space.place(slot, position, Some(rotation)),
+        Turn::Along(nose) => space.place_facing(slot, position, nose),
+    }
+}
+
+/// How a follower at `position`, or where it is, should be turned.
+#[inline(always)]
+pub(super) fn goal_turn(
     space: &mut Space<'_>,
     follow: &Follow,
     target: Slot,
     follower: Slot,
     position: Option<DVec3>,
-) -> Option<DQuat> {
+) -> Turn {
     if !follow.look_at {
-        return follow.snap_rotation.then(|| space.rotation(target));
+        return if follow.snap_rotation {
+            Turn::To(space.rotation(target))
+        } else {
+            Turn::Stay
+        };
     }
+    let from = position.unwrap_or_else(|| space.position(follower));
     let to = space.world(target).point(follow.extras().look_offset);
-    Some(look_rotation(
-        space.pose(follower),
-        position,
-        to,
-        space.axes_of(follower),
-        space.up(),
-    ))
-}
-
-#[inline(never)]
-fn look_rotation(
-    current: Pose,
-    position: Option<DVec3>,
-    to: DVec3,
-    axes: Axes,
-    up: DVec3,
-) -> DQuat {
-    let from = position.unwrap_or(current.position);
     // In the same place but for rounding, the direction would be noise.
-    let apart = from.distance(to) > 1e-12 * to.abs().max_element();
-    if apart {
-        axes.look(to - from, up, current.rotation)
-    } else {
-        current.rotation
+    match from.distance(to) > 1e-12 * to.abs().max_element() {
+        true => Turn::Along(to - from),
+        false => Turn::Stay,
     }
 }

@@ -6,10 +6,10 @@ mod pilot;
 
 pub use options::{Gate, Helm, Obstacle};
 
-use glam::{DQuat, DVec3};
+use glam::DVec3;
 
-use crate::driver::{Context, Driver};
-use crate::math::from_rotation_vector;
+use crate::driver::{Context, Driver, Space};
+
 use crate::saved::stored;
 use crate::store::{Scratch, Slot, Table, tables};
 use crate::{Error, EventKind, NodeId, Scene, Velocity};
@@ -51,12 +51,14 @@ impl Driver for Helms {
                 *position = None;
                 continue;
             };
-            let (pose, axes) = (space.pose(slot), space.axes_of(slot));
-            position.get_or_insert(pose.position);
+            let here = space.position(slot);
+            if position.is_none() {
+                *position = unjumped(space, slot, here);
+            }
             helm.clock = (helm.clock + dt).min(f64::MAX);
             let craft = Craft {
-                position: pose.position,
-                rotation: pose.rotation * DQuat::from_mat3(&axes.basis()),
+                position: here,
+                rotation: space.attitude(slot),
                 up: space.up(),
                 speed: helm.cruise_speed,
                 turn_rate: helm.turn_rate,
@@ -66,10 +68,8 @@ impl Driver for Helms {
                 .place_of(helm.gate)
                 .map(|place| course.gates[place].2);
             let angular = pilot.steer(&craft, gate, course.obstacles_for(node), dt);
-            let linear = from_rotation_vector(angular * dt)
-                * (pose.rotation * axes.forward())
-                * helm.cruise_speed;
-            if let Some((linear, angular)) = space.velocity_under(slot, linear, angular)
+            if let Some((linear, angular)) =
+                space.flight_velocity(slot, angular, helm.cruise_speed, dt)
                 && linear.is_finite()
                 && angular.is_finite()
             {
@@ -86,11 +86,14 @@ impl Driver for Helms {
         let course = &mut *self.course;
         course.survey_gates(&self.gates, &mut cx.space);
         for (node, helmsman) in self.helmsmen.iter_mut() {
-            let Some(mut from) = helmsman.position else {
+            let Some(mut from) = helmsman
+                .position
+                .and_then(|from| jumped(&mut cx.space, node.index(), from))
+            else {
                 continue;
             };
             let to = cx.space.position(node.index());
-            helmsman.position = to.is_finite().then_some(to);
+            helmsman.position = unjumped(&mut cx.space, node.index(), to);
             let Some(mut place) = course.place_of(helmsman.helm.gate) else {
                 continue;
             };
@@ -116,16 +119,32 @@ impl Driver for Helms {
         }
     }
 
-    fn teleported(&mut self, slot: Slot, jump: DVec3) {
-        if let Some(Helmsman {
-            position: Some(position),
-            ..
-        }) = self.helmsmen.get_mut(slot)
-            && (*position + jump).is_finite()
-        {
-            *position += jump;
+    fn close(&mut self, cx: &mut Context<'_>) {
+        if cx.dt > 0.0 && cx.space.any_jump() {
+            for (node, Helmsman { position, .. }) in self.helmsmen.iter_mut() {
+                *position =
+                    position.and_then(|position| jumped(&mut cx.space, node.index(), position));
+            }
         }
     }
+
+    /// A craft must not clear the gates on the line of a jump.
+    fn minds_leaps(&self) -> bool {
+        !self.helmsmen.is_empty()
+    }
+}
+
+fn jumped(space: &mut Space<'_>, slot: Slot, point: DVec3) -> Option<DVec3> {
+    Some(space.jump(slot).map_or(point, |jump| jump.point(point))).filter(|point| point.is_finite())
+}
+
+fn unjumped(space: &mut Space<'_>, slot: Slot, point: DVec3) -> Option<DVec3> {
+    Some(
+        space
+            .jump(slot)
+            .map_or(point, |jump| jump.inverse().point(point)),
+    )
+    .filter(|point| point.is_finite())
 }
 
 stored! {

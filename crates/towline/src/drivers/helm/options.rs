@@ -81,7 +81,7 @@ impl Helm {
 pub(crate) struct Helmsman {
     pub(crate) helm: Helm,
     pub(crate) pilot: Pilot,
-    /// Where the body was when gates were last checked.
+    /// Where the body was when gates were last checked, without any jump that is still pending.
     pub(crate) position: Option<DVec3>,
     /// A new lap began inside its first gate, which counts only once it is entered from outside.
     pub(crate) must_leave: bool,

@@ -1,8 +1,11 @@
 //! Recording world poses. The table is in `Shared`, because cars and models read it.
 
 mod recorder;
+mod tape;
 
 pub(crate) use recorder::Recorder;
+#[cfg(feature = "serde")]
+pub(crate) use {recorder::stored::StoredRecorder, tape::stored::StoredTape};
 
 use glam::DVec3;
 
@@ -22,11 +25,11 @@ impl Driver for Histories {
     /// Gives histories that have not seen a step their first sample.
     fn open(&mut self, cx: &mut Context<'_>) {
         for (node, recorder) in cx.shared.recorders.iter_mut() {
-            if (recorder.is_open() || recorder.history.is_empty())
+            if (recorder.is_open() || recorder.history().is_empty())
                 && cx.space.has_pose(node.index())
             {
-                recorder.record(cx.time, cx.space.pose(node.index()), Recorder::limit(1));
-                recorder.close();
+                recorder.record(node.index(), &mut cx.space, cx.time, Recorder::limit(1));
+                recorder.close(cx.space.see(node.index()));
             }
         }
     }
@@ -35,9 +38,13 @@ impl Driver for Histories {
         let limit = Recorder::limit(cx.shared.recorders.len());
         for (leader, recorder) in cx.shared.recorders.iter_mut() {
             if cx.space.has_pose(leader.index()) {
-                recorder.record(cx.time, cx.space.pose(leader.index()), limit);
+                recorder.record(leader.index(), &mut cx.space, cx.time, limit);
             }
-            recorder.close();
+            recorder.close(
+                (cx.dt == 0.0)
+                    .then(|| cx.space.see(leader.index()))
+                    .flatten(),
+            );
             // Only a step that has placed the cars knows how far back they reach.
             match (cx.dt > 0.0).then(|| recorder.trim(limit)).flatten() {
                 Some(Shortfall::Capacity { needed }) => {
@@ -67,18 +74,47 @@ impl crate::driver::Saved for Histories {
 /// A history starts with the pose that the node has when the next step begins, and gains a sample
 /// at the end of every step. It is in world space, so a change of parent leaves no streak.
 impl Scene {
-    /// Makes the node record its world pose, and keep at least the last `seconds` of it.
+    /// Makes the node record its world pose, and keep at least the last `seconds` of it. It may
+    /// keep, and answer for, much more: see [`record_window`](Self::record_window).
     pub fn record_history(
         &mut self,
         node: NodeId,
         seconds: impl Into<Option<f64>>,
     ) -> Result<(), Error> {
-        let seconds = seconds.into();
+        self.keep_history(node, seconds.into(), false)
+    }
+
+    /// Makes the node record exactly the last `seconds` of its world pose, in place of any other
+    /// [`record_history`](Self::record_history). Queries for an earlier time are `None`, which
+    /// bounds how far a client can rewind, and snapshots and saves hold no more than they must.
+    pub fn record_window(
+        &mut self,
+        node: NodeId,
+        seconds: impl Into<Option<f64>>,
+    ) -> Result<(), Error> {
+        self.keep_history(node, seconds.into(), true)
+    }
+
+    fn keep_history(
+        &mut self,
+        node: NodeId,
+        seconds: Option<f64>,
+        is_window: bool,
+    ) -> Result<(), Error> {
         self.check(node, seconds.as_ref(), |&seconds| {
             not_negative("seconds", seconds)
         })?;
-        self.edit_recorder(node, |recorder| recorder.keep_seconds = seconds);
+        self.edit_recorder(node, |recorder| {
+            recorder.keep_seconds = seconds;
+            recorder.is_window = is_window && seconds.is_some();
+        });
         Ok(())
+    }
+
+    /// The node's history, unless `time` is before its window.
+    pub(crate) fn history_for(&self, node: NodeId, time: f64) -> Option<&History> {
+        let recorder = self.shared().recorders.of(node)?;
+        recorder.answers_for(time).then(|| recorder.history())
     }
 
     /// The history of a leader or of a node that records.
@@ -86,12 +122,12 @@ impl Scene {
         self.shared()
             .recorders
             .of(node)
-            .map(|recorder| &recorder.history)
+            .map(|recorder| recorder.history())
     }
 
     /// The node's world pose at a [`time`](Self::time) within its history.
     pub fn pose_at(&self, node: NodeId, time: f64) -> Option<Pose> {
-        self.history(node)?.pose_at(time)
+        self.history_for(node, time)?.pose_at(time)
     }
 
     /// The pose of `node` in the frame of `frame`, at a time within both their histories.
@@ -116,8 +152,8 @@ impl Scene {
             edit(recorder);
             if recorder.trail.is_none() && recorder.keep_seconds.is_none() {
                 recorders.remove(slot);
-            } else if recorder.history.is_empty() && cx.space.has_pose(slot) {
-                recorder.record(cx.time, cx.space.pose(slot), Recorder::limit(1));
+            } else if recorder.history().is_empty() && cx.space.has_pose(slot) {
+                recorder.record(slot, &mut cx.space, cx.time, Recorder::limit(1));
             }
         });
     }

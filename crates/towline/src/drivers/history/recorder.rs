@@ -1,13 +1,18 @@
-use glam::DVec3;
-
+use super::tape::{Sighting, Tape};
+use crate::driver::{Seen, Space};
+use crate::saved::stored;
 use crate::solve::{Measure, ON_TIME};
-use crate::store::reusing_clone;
-use crate::{History, Pose, Trail};
+use crate::store::{Slot, reusing_clone};
+use crate::{History, Trail};
 
-/// A self-sizing history never keeps fewer samples than this.
+/// A self-sizing history never keeps fewer samples than this, unless it is an exact window.
 const LEAST_SAMPLES: usize = 480;
 
-/// Why a history does not reach its last car.
+/// A leader whose cars are spaced by distance is parked while it stays within this share of their
+/// spacing. Otherwise a physics engine's jitter would push the track out from under them.
+const PARKED: f64 = 1e-4;
+
+/// Why a history does not reach as far as it should.
 pub(crate) enum Shortfall {
     Capacity { needed: usize },
     Limit,
@@ -17,17 +22,32 @@ reusing_clone! {
     /// A node's history and the reasons for keeping it.
     #[derive(Debug, Default)]
     pub(crate) struct Recorder {
-        pub(crate) history: History,
+        main: Tape,
+        /// For cars spaced by distance, if `main` must also hold the times at which nothing moved.
+        side: Option<Tape>,
         pub(crate) trail: Option<Trail>,
-        pub(crate) keep_seconds: Option<f64>,
-        /// How far the node has been teleported since the last step ended.
-        pub(crate) jump: DVec3,
+        pub(super) keep_seconds: Option<f64>,
+        /// Whether it answers for `keep_seconds` only, and keeps no more than that needs.
+        pub(super) is_window: bool,
         /// How far back the last car asked to be.
         pub(crate) reach: f64,
-        /// How many of the newest samples are of a step that has not ended, and may be replaced.
-        pub(crate) open: u8,
+        /// The node's jump as it was when samples were last made final.
+        seen: Option<Box<Seen>>,
         /// Where the last car was, for guessing which samples to fetch.
         pub(crate) last_placed: usize,
+    }
+}
+
+stored! {
+    struct StoredRecorder for Recorder {
+        main: crate::drivers::history::StoredTape,
+        side: Option<crate::drivers::history::StoredTape>,
+        trail: Option<v1::Trail>,
+        keep_seconds: Option<f64>,
+        is_window: bool,
+        reach: f64,
+        seen: Option<crate::driver::StoredSeen>,
+        .. last_placed
     }
 }
 
@@ -38,114 +58,134 @@ impl Recorder {
         (History::MAX_SAMPLES_IN_SCENE / count.max(1)).clamp(LEAST_SAMPLES, History::MAX_SAMPLES)
     }
 
+    /// The most samples of the track.
     #[inline]
     pub(crate) fn capacity(&self, limit: usize) -> usize {
-        self.trail
-            .and_then(|trail| trail.capacity)
-            .map_or(limit, |capacity| capacity.min(limit))
+        let capacity = self.trail.and_then(|trail| trail.capacity);
+        capacity.map_or(limit, |capacity| capacity.min(limit))
+    }
+
+    /// What queries read.
+    pub(crate) fn history(&self) -> &History {
+        &self.main.history
+    }
+
+    /// What cars read.
+    #[inline(always)]
+    pub(crate) fn track(&self) -> &Tape {
+        self.side.as_ref().unwrap_or(&self.main)
+    }
+
+    fn tapes(&mut self) -> impl Iterator<Item = &mut Tape> {
+        std::iter::once(&mut self.main).chain(&mut self.side)
     }
 
     #[inline]
     pub(crate) fn is_open(&self) -> bool {
-        self.open > 0
+        self.main.open > 0
     }
 
-    /// Records the pose at `now`, in place of any that this step recorded.
-    pub(crate) fn record(&mut self, now: f64, pose: Pose, limit: usize) {
-        let capacity = self.capacity(limit);
-        let history = &mut self.history;
-        for _ in 0..self.open {
-            history.samples.pop_back();
-        }
-        let is_now = |back| {
-            history
-                .samples
-                .recent(back)
-                .is_some_and(|sample| sample.time == now)
+    /// False for a time that a window has let go of, whatever samples are left.
+    pub(crate) fn answers_for(&self, time: f64) -> bool {
+        let window = self.keep_seconds.filter(|_| self.is_window);
+        let newest = window.zip(self.history().samples.recent(0));
+        newest.is_none_or(|(seconds, newest)| time >= newest.time - seconds - ON_TIME)
+    }
+
+    /// Records the node's pose at `time`, in place of any that this step recorded.
+    pub(crate) fn record(&mut self, slot: Slot, space: &mut Space<'_>, time: f64, limit: usize) {
+        let seen = Sighting {
+            time,
+            pose: space.pose(slot),
+            jump: space.jump_since(slot, self.seen.as_deref()),
+            is_root: space.frame(slot).is_none(),
         };
-        let is_here = |back| {
-            history
-                .samples
-                .recent(back)
-                .is_some_and(|sample| match self.keep_seconds {
-                    Some(_) => sample.pose == pose,
-                    // Only cars read this history, and turning on the spot is nothing to them.
-                    None => sample.pose.position == pose.position,
-                })
-        };
-        let jumped = self.jump != DVec3::ZERO && !history.is_empty();
-        let departure = Pose {
-            position: pose.position - self.jump,
-            ..pose
-        };
-        // A parked leader must not push the track out from under cars spaced by distance.
-        let parked = self
+        let by_distance = self
             .trail
-            .is_some_and(|trail| trail.measure == Measure::Distance)
-            && is_here(0)
-            && is_here(1);
-        self.open = 1;
-        if is_now(0) {
-            if !jumped || is_now(1) {
-                history.samples.pop_back();
-            }
-        } else if jumped && departure.position.is_finite() {
-            history.append(now, departure);
-            self.open = 2;
-        } else if parked {
-            history.samples.pop_back();
+            .filter(|trail| trail.measure == Measure::Distance);
+        let (parked, capacity) = (
+            by_distance.map(|trail| trail.spacing * PARKED),
+            self.capacity(limit),
+        );
+        if parked.is_some() && self.keep_seconds.is_some() {
+            let side = self.side.get_or_insert_with(|| self.main.clone());
+            side.record(&seen, capacity, parked);
+            return self.main.record(&seen, limit, None);
         }
-        history.append(now, pose);
-        while history.len() > capacity {
-            history.drop_oldest();
+        if let Some(side) = self.side.take().filter(|_| parked.is_some()) {
+            self.main = side;
         }
+        self.main.record(&seen, capacity, parked);
     }
 
-    /// Makes the recorded samples final.
-    pub(crate) fn close(&mut self) {
-        self.open = 0;
-        self.jump = DVec3::ZERO;
+    /// Makes the recorded samples final. They hold the node's jump so far, which is `seen`.
+    pub(super) fn close(&mut self, seen: Option<Seen>) {
+        self.tapes().for_each(|tape| tape.open = 0);
+        self.seen = seen.map(Box::new);
     }
 
     /// Forgets what nobody needs, once the cars have been placed.
-    pub(crate) fn trim(&mut self, limit: usize) -> Option<Shortfall> {
+    pub(super) fn trim(&mut self, limit: usize) -> Option<Shortfall> {
         let reach = std::mem::take(&mut self.reach);
-        let newest = *self.history.samples.recent(0)?;
-        let trail = self.trail.unwrap_or_default();
-        let (measure, samples) = (trail.measure, self.history.len());
-        let span = measure.of(&newest) - measure.of(&self.history.samples[0]);
-        if samples >= self.capacity(limit) && reach > span + ON_TIME {
+        let (trail, track) = (self.trail.unwrap_or_default(), &self.track().history);
+        let (newest, measure, samples) = (*track.samples.recent(0)?, trail.measure, track.len());
+        let span = measure.of(&newest) - measure.of(&track.samples[0]);
+        let shortfall = (samples >= self.capacity(limit) && reach > span + ON_TIME).then(|| {
             let needed = ((reach / span * (samples - 1) as f64 - 1e-6).ceil() + 1.0) as usize;
-            return Some(if samples < limit {
+            if samples < limit {
                 Shortfall::Capacity { needed }
             } else {
                 Shortfall::Limit
-            });
-        }
+            }
+        });
         let earliest = newest.time - self.keep_seconds.unwrap_or(0.0);
         let furthest =
             measure.of(&newest) - reach.max(f64::from(trail.reserved_cars) * trail.spacing);
-        let history = &mut self.history;
-        while trail.capacity.is_none()
-            && history.len() > LEAST_SAMPLES
-            && history.samples[1].time < earliest
-            && measure.of(&history.samples[1]) <= furthest
-        {
-            history.drop_oldest();
+        let (has_cars, is_window) = (self.trail.is_some() && self.side.is_none(), self.is_window);
+        let forget = |history: &mut History, has_cars: bool, earliest: f64| {
+            let least = if is_window && !has_cars {
+                1
+            } else {
+                LEAST_SAMPLES
+            };
+            while history.len() > least
+                && history.samples[1].time < earliest
+                && (!has_cars
+                    || trail.capacity.is_none() && measure.of(&history.samples[1]) <= furthest)
+            {
+                history.drop_oldest();
+            }
+        };
+        forget(&mut self.main.history, has_cars, earliest);
+        if let Some(side) = &mut self.side {
+            forget(&mut side.history, true, newest.time);
         }
-        (history.len() >= limit && history.samples[0].time > earliest).then_some(Shortfall::Limit)
+        let history = self.history();
+        let is_cut_short = history.len() >= limit && history.samples[0].time > earliest;
+        shortfall.or(is_cut_short.then_some(Shortfall::Limit))
+    }
+
+    pub(crate) fn size_in_bytes(&self) -> usize {
+        let tapes = std::iter::once(&self.main).chain(&self.side);
+        tapes.map(|tape| tape.history.samples.size_in_bytes()).sum()
     }
 
     #[cfg(feature = "serde")]
-    pub(crate) fn validate(&self, now: f64) -> crate::error::Result {
-        use crate::error::{finite_vector, not_negative, require};
+    pub(crate) fn forget_history(&mut self) {
+        self.tapes().for_each(|tape| tape.history = History::new());
+    }
+
+    #[cfg(feature = "serde")]
+    pub(super) fn validate(&self, now: f64) -> crate::error::Result {
+        use crate::error::{not_negative, require};
         self.trail.as_ref().map_or(Ok(()), Trail::validate)?;
         not_negative("seconds", self.keep_seconds.unwrap_or(0.0))?;
         not_negative("reach", self.reach)?;
-        finite_vector("jump", self.jump)?;
-        require(self.open <= 2, "open", "at most 2", self.open.into())?;
-        self.history.validate(now)
+        std::iter::once(&self.main)
+            .chain(&self.side)
+            .try_for_each(|tape| {
+                require(tape.open <= 2, "open", "at most 2", tape.open.into())?;
+                tape.history.validate(now)
+            })
     }
 }
-
-crate::saved::stored_as!(v1::Recorder for Recorder { history, trail, keep_seconds, jump, reach, open; .. last_placed });

@@ -77,11 +77,18 @@ impl Scene {
         self.edit(|own: &mut Paths, cx| {
             cx.outbox
                 .raise(EventKind::PathActivated, node, None, Some(&flight.name));
+            let is_fresh = flight
+                .named_nodes()
+                .chain([node])
+                .any(|node| cx.space.may_have_jumped(node.index()));
+
+            own.fresh.set(node, is_fresh.then_some(()));
+            own.landings.discard(slot);
             own.start_flight(node, flight, cx);
         });
         self.raise_gathered();
         self.bind_path_sockets(node);
-        self.edit(|own: &mut Paths, cx| own.launch(slot, 0.0, cx));
+        self.edit(|own: &mut Paths, cx| own.launch(slot, cx.space.local(slot).position, 0.0, cx));
         Ok(())
     }
 

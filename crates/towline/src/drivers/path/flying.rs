@@ -9,7 +9,7 @@ use super::options::{Anchor, Target};
 use super::{Landing, Paths};
 use crate::driver::Context;
 use crate::hierarchy::prefetch;
-use crate::math::unit_or;
+use crate::math::Matrix;
 use crate::store::{Slot, Table};
 use crate::{EventKind, NodeId};
 
@@ -23,6 +23,15 @@ impl Paths {
     #[inline(always)]
     pub(super) fn end_flight(&mut self, slot: Slot, cx: &mut Context<'_>) {
         if self.flights.remove(slot).is_some() {
+            self.socketed.discard(slot);
+            cx.outbox.unlink(slot);
+        }
+        self.end_landing(slot, cx);
+    }
+
+    #[inline(always)]
+    pub(super) fn end_landing(&mut self, slot: Slot, cx: &mut Context<'_>) {
+        if self.landings.remove(slot).is_some() {
             cx.outbox.unlink(slot);
         }
     }
@@ -39,9 +48,8 @@ impl Paths {
         Some(())
     }
 
-    /// Measures a lap from where the node is, if its targets are ready.
-    pub(super) fn launch(&mut self, slot: Slot, late: f64, cx: &mut Context<'_>) {
-        let start = cx.space.local(slot).position;
+    /// Measures a lap from `start`, if its targets are ready.
+    pub(super) fn launch(&mut self, slot: Slot, start: DVec3, late: f64, cx: &mut Context<'_>) {
         if self.lay_route(slot, start, cx).is_some()
             && let Some(flight) = self.flights.get_mut(slot)
         {
@@ -55,90 +63,189 @@ impl Paths {
             return;
         };
         let progress = match flight.duration {
-            None => return self.launch(slot, 0.0, cx),
+            None => return self.launch(slot, cx.space.local(slot).position, 0.0, cx),
             Some(_) if dt > 0.0 => flight.advance(dt),
             Some(_) if flight.elapsed > 0.0 => Progress::Underway(flight.fraction()),
             Some(_) => return,
         };
         match progress {
-            Progress::Underway(fraction) => self.place_on_route(slot, fraction, cx),
+            Progress::Underway(fraction) => _ = self.place_on_route(slot, fraction, true, cx),
             Progress::Complete => {
                 let node = cx.space.id(slot);
                 cx.outbox
                     .raise(EventKind::PathComplete, node, None, Some(&flight.name));
-                self.place_on_route(slot, 1.0, cx);
-                self.note_landing(slot, cx);
-                self.end_flight(slot, cx);
+                self.place_on_route(slot, 1.0, true, cx);
+                self.land(slot, cx);
             }
             Progress::Lapped(late) => {
-                self.place_on_route(slot, 1.0, cx);
-                self.launch(slot, late, cx);
-                self.fly(slot, 0.0, cx);
+                let end = self.place_on_route(slot, 1.0, true, cx);
+                self.launch(slot, end.unwrap_or(cx.space.local(slot).position), late, cx);
+                // The new lap starts on the far side of any jump, so the old one's stands.
+                if let Some(flight) = self.flights.get(slot).filter(|flight| flight.elapsed > 0.0) {
+                    self.place_on_route(slot, flight.fraction(), false, cx);
+                }
             }
         }
     }
 
-    fn note_landing(&mut self, slot: Slot, cx: &Context<'_>) {
+    /// Ends the flight. Its job goes on, to keep the mover on the last target.
+    fn land(&mut self, slot: Slot, cx: &mut Context<'_>) {
+        self.socketed.discard(slot);
         if let Some(last) = self
             .flights
-            .get(slot)
+            .remove(slot)
+            .as_ref()
             .and_then(|flight| flight.path.knots.last())
         {
             let landing = Landing {
                 target: last.target.clone(),
-                frame: cx.space.frame(slot).map(|frame| cx.space.id(frame)),
+                frame: cx.space.frame_id(slot),
                 position: cx.space.local(slot).position,
             };
             self.landings.insert(cx.space.id(slot), landing);
         }
+        cx.outbox.unlink(slot);
     }
 
-    /// Puts a mover back on its last target, which the handlers before its own may have moved.
-    pub(super) fn settle_landing(&mut self, node: NodeId, cx: &mut Context<'_>) {
-        if let Some(slot) = cx.space.posed(node)
-            && let Some(landing) = self.landings.remove(slot)
-            && let (frame, local) = (cx.space.frame(slot), *cx.space.local(slot))
-            && landing.frame == frame.map(|frame| cx.space.id(frame))
-            && landing.position == local.position
-            && let Some(position) = locate(&landing.target, frame, cx)
-            && position.is_finite()
+    /// Puts a mover back on its last target, which has moved since it landed, unless it has too.
+    pub(super) fn settle_landing(&mut self, slot: Slot, cx: &mut Context<'_>) {
+        let (frame, local) = (cx.space.frame(slot), *cx.space.local(slot));
+        if let Some(landing) = self.landings.get_mut(slot)
+            && (landing.frame, landing.position) == (cx.space.frame_id(slot), local.position)
+            && !cx.space.held(slot).0
+            && let Some(position) =
+                locate(&landing.target, frame, cx).filter(|position| position.is_finite())
         {
+            landing.position = position;
             cx.space.drive(slot, position, local.rotation);
+            if cx.space.any_jump()
+                && let Some(unjumped) = locate_unjumped(&landing.target, slot, cx)
+            {
+                let is_cut = is_cut(landing.target.anchor.node().into_iter(), cx);
+                note_jump(slot, unjumped, None, is_cut, cx);
+            }
         }
     }
 
+    /// Returns the point of the route, if that is ready and finite.
     #[inline]
-    fn place_on_route(&mut self, slot: Slot, fraction: f64, cx: &mut Context<'_>) {
-        let Some(flight) = self.flights.get(slot) else {
-            return;
-        };
+    fn place_on_route(
+        &mut self,
+        slot: Slot,
+        fraction: f64,
+        minds_jumps: bool,
+        cx: &mut Context<'_>,
+    ) -> Option<DVec3> {
+        let flight = self.flights.get(slot)?;
         let face_forward = flight.path.face_forward;
         let (position, direction) = if let Some(route) = &flight.fixed_route {
             route.sample(fraction)
         } else {
             // One straight leg is quicker to lay again than to fetch.
             let keep = flight.path.knots.len() > 1 && flight.is_fixed();
-            let Some(()) = self.lay_route(slot, flight.start, cx) else {
-                return;
-            };
+            self.lay_route(slot, flight.start, cx)?;
             if let Some(flight) = self.flights.get_mut(slot).filter(|_| keep) {
                 flight.fixed_route = Some(Arc::new((*self.route).clone()));
             }
             self.route.sample(fraction)
         };
-        let mut rotation = cx.space.local(slot).rotation;
-        if face_forward {
-            let facing = cx
-                .space
-                .axes_of(slot)
-                .look(direction, cx.space.up(), rotation);
-            rotation = unit_or(facing, rotation);
-        }
-        if position.is_finite() {
-            cx.space.drive(slot, position, rotation);
-        }
         cx.warn_unless(position.is_finite(), slot);
+        let position = position.is_finite().then_some(position)?;
+        let (held, space) = (cx.space.held(slot), &mut cx.space);
+        let faces = face_forward && !held.1;
+        let rotation = if faces {
+            space.facing(slot, direction, space.up())
+        } else {
+            space.local(slot).rotation
+        };
+        space.drive(
+            slot,
+            if held.0 {
+                space.local(slot).position
+            } else {
+                position
+            },
+            rotation,
+        );
+        if minds_jumps && space.any_jump() && !held.0 {
+            self.note_flights_jump(slot, fraction, faces.then_some(direction), cx);
+        }
+        Some(position)
     }
+
+    /// A mover jumps by as much as its route does, and not at all with a teleport of its own.
+    #[inline(never)]
+    fn note_flights_jump(
+        &mut self,
+        slot: Slot,
+        fraction: f64,
+        nose: Option<DVec3>,
+        cx: &mut Context<'_>,
+    ) -> Option<()> {
+        let flight = self
+            .flights
+            .get(slot)
+            .filter(|_| !self.fresh.contains(slot))?;
+        let mut involved = flight.live_targets().map(NodeId::index).chain([slot]);
+        involved.find(|&slot| cx.space.may_have_jumped(slot))?;
+        self.route.restart(flight.start);
+        for knot in flight.path.knots.iter() {
+            self.route
+                .push(locate_unjumped(&knot.target, slot, cx)?, knot.ends_leg);
+        }
+        let (unjumped, direction) = self.route.sample(fraction);
+        let is_cut = is_cut(flight.live_targets(), cx);
+        note_jump(
+            slot,
+            unjumped,
+            nose.map(|nose| [direction, nose]),
+            is_cut,
+            cx,
+        );
+        Some(())
+    }
+}
+
+fn is_cut(mut targets: impl Iterator<Item = NodeId>, cx: &Context<'_>) -> bool {
+    targets.any(|target| cx.space.is_cut(target.index()))
+}
+
+/// Takes the mover's place, and its nose without and with the jumps, in its parent's frame.
+fn note_jump(
+    slot: Slot,
+    unjumped: DVec3,
+    noses: Option<[DVec3; 2]>,
+    is_cut: bool,
+    cx: &mut Context<'_>,
+) {
+    let space = &mut cx.space;
+    let frame = space
+        .frame(slot)
+        .map_or(Matrix::IDENTITY, |frame| space.world(frame));
+    let before = space.carried(slot).inverse().matrix(&frame);
+    let turn = match noses {
+        Some([from, to]) => space.swing(before.direction(from), frame.direction(to)),
+        None => space.jump(slot).unwrap_or_default().turn(),
+    };
+    space.set_jump_from(slot, before.point(unjumped), turn, is_cut);
+}
+
+/// Where a target would be in the frame of the mover's parent, had neither jumped.
+fn locate_unjumped(target: &Target, mover: Slot, cx: &mut Context<'_>) -> Option<DVec3> {
+    let frame = cx.space.frame(mover);
+    if target.anchor == Anchor::Parent {
+        return locate(target, frame, cx);
+    }
+    let jump = target
+        .anchor
+        .node()
+        .and_then(|node| cx.space.jump(cx.space.posed(node)?));
+    let world = jump
+        .unwrap_or_default()
+        .inverse()
+        .point(locate(target, None, cx)?);
+    let carried = cx.space.carried(mover);
+    cx.space.point_in(frame, carried.point(world))
 }
 
 /// A path's knots are two pointers away, so each is asked for some movers before it is read.

@@ -29,12 +29,14 @@ tables! {
         landings: Table<Landing>,
         /// At least the movers that wait for a socket.
         socketed: Table<()>,
+        /// The movers that set out after a jump of theirs or of a target, which is no part of the flight.
+        fresh: Table<()>,
         aimers: Aimers,
         route: Scratch<Route>,
     }
 }
 
-/// Where a path ended in this step, kept until the mover's handlers run.
+/// Where a path ended in this step. The mover stays on it until its handlers run or the step ends.
 #[derive(Debug, Clone)]
 pub(crate) struct Landing {
     target: Target,
@@ -51,34 +53,53 @@ impl Driver for Paths {
         }
     }
 
-    fn anchors(&self) -> &[NodeId] {
-        self.flights.nodes()
+    fn anchors(&self) -> impl Iterator<Item = &NodeId> {
+        self.flights.nodes().iter().chain(self.landings.nodes())
     }
 
     fn jobs_on(&self, slot: Slot) -> u8 {
-        self.flights.contains(slot).into()
+        (self.flights.contains(slot) || self.landings.contains(slot)).into()
     }
 
     fn reads(&self, job: Job, visit: &mut impl FnMut(NodeId)) {
         let flight = self.flights.get(job.slot).into_iter();
-        flight.flat_map(Flight::live_targets).for_each(visit);
+        let landed = self
+            .landings
+            .get(job.slot)
+            .and_then(|landing| landing.target.anchor.node());
+        flight
+            .flat_map(Flight::live_targets)
+            .chain(landed)
+            .for_each(visit);
     }
 
     #[inline(always)]
     fn place(&mut self, Job { slot, .. }: Job, cx: &mut Context<'_>) {
-        if self.flights.get(slot).is_some_and(|flight| !flight.paused) {
-            self.fly(slot, cx.dt, cx);
+        match self.flights.get(slot) {
+            Some(flight) if flight.paused => {}
+            Some(_) => self.fly(slot, cx.dt, cx),
+            None => self.settle_landing(slot, cx),
         }
     }
 
     fn before_handlers(&mut self, cause: &Cause, cx: &mut Context<'_>) {
-        if cause.kind == EventKind::PathComplete {
-            self.settle_landing(cause.node, cx);
+        if cause.kind == EventKind::PathComplete
+            && let Some(slot) = cx.space.posed(cause.node)
+        {
+            self.settle_landing(slot, cx);
+            self.end_landing(slot, cx);
         }
     }
 
-    fn close(&mut self, _: &mut Context<'_>) {
+    fn close(&mut self, cx: &mut Context<'_>) {
+        self.landings
+            .nodes()
+            .iter()
+            .for_each(|mover| cx.outbox.unlink(mover.index()));
         self.landings.clear();
+        if cx.dt > 0.0 {
+            self.fresh.clear();
+        }
     }
 
     /// The path's points were in the old frame.
@@ -105,6 +126,7 @@ stored! {
         flights: Rows<v1::Flight>,
         graves: std::collections::BTreeMap<NodeId, v1::Grave>,
         landings: Rows<StoredLanding>,
+        fresh: Rows<()>,
         .. socketed, aimers, route
     }
 

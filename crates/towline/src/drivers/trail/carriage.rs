@@ -5,7 +5,7 @@ use crate::Pose;
 use crate::drivers::Recorder;
 use crate::hierarchy::prefetch;
 use crate::math::slerp;
-use crate::solve::Measure;
+use crate::solve::{Jump, Measure};
 
 /// A car and what it remembers.
 #[derive(Debug, Clone, Copy)]
@@ -42,27 +42,36 @@ impl Carriage {
     }
 }
 
+pub(super) enum Arrival {
+    Smooth,
+    /// Over a break in the track.
+    Across(Box<Jump>),
+    /// It has only now set out, so a teleport of the car itself stands.
+    FromWhereItWas,
+}
+
 impl Recorder {
-    /// Where a car belongs now, and how far it was teleported on the way. `current` gives its world pose.
+    /// Where a car belongs now, and how it got there. `current` gives its world pose.
     #[inline(always)]
-    pub(crate) fn place(
+    pub(super) fn place(
         &mut self,
         carriage: &mut Carriage,
         histories: usize,
         current: impl FnOnce() -> Pose,
-    ) -> Option<(Pose, DVec3)> {
+    ) -> Option<(Pose, Arrival)> {
         let Trail {
             measure, spacing, ..
         } = self.trail?;
         let lag = ((f64::from(carriage.car.index()) + 1.0) * spacing).min(f64::MAX);
         self.reach = self.reach.max(lag);
-        let history = &self.history;
+        let last_placed = self.last_placed;
+        let history = &self.track().history;
         let newest = history.samples.recent(0)?;
         let place = measure.of(newest) - lag;
         let interval = history.locate(measure, place, carriage.passed);
         let index = interval.index;
         // The next cars are probably further back by as much as this one is behind the last.
-        let stride = std::mem::replace(&mut self.last_placed, index).wrapping_sub(index);
+        let stride = last_placed.wrapping_sub(index);
         let ahead = index.wrapping_sub(stride.wrapping_mul(3));
         for sample in [ahead.wrapping_sub(1), ahead, ahead.wrapping_add(1)] {
             history
@@ -75,12 +84,23 @@ impl Recorder {
             && place < measure.of(&history.samples[0])
             && history.len() < self.capacity(Self::limit(histories))
         {
-            return Some((self.warm_up(carriage, measure, lag, current), DVec3::ZERO));
+            self.last_placed = index;
+            let arrival = if carriage.start.is_none() {
+                Arrival::FromWhereItWas
+            } else {
+                Arrival::Smooth
+            };
+            return Some((self.warm_up(carriage, measure, lag, current), arrival));
         }
         let since = carriage.passed.replace(history.number(index));
         carriage.start = None;
-        let jump = since.map_or(DVec3::ZERO, |since| history.jump_between(since, index));
-        Some((interval.pose(measure, place), jump))
+        let pose = interval.pose(measure, place);
+        let jump = since.and_then(|since| history.jump_between(since, index, pose.position));
+        self.last_placed = index;
+        Some((
+            pose,
+            jump.map_or(Arrival::Smooth, |jump| Arrival::Across(Box::new(jump))),
+        ))
     }
 
     /// Moves a car evenly to the oldest sample, to get there as the history comes to reach back to it.
@@ -92,7 +112,7 @@ impl Recorder {
         lag: f64,
         current: impl FnOnce() -> Pose,
     ) -> Pose {
-        let samples = &self.history.samples;
+        let samples = &self.track().history.samples;
         let oldest = &samples[0];
         let span = |back: u8| {
             samples
@@ -106,10 +126,10 @@ impl Recorder {
             Start {
                 position,
                 rotation,
-                span: span(self.open),
+                span: span(self.track().open),
             }
         });
-        carriage.passed = Some(self.history.number(0));
+        carriage.passed = Some(self.track().history.number(0));
         let t = ((span(0) - start.span) / (lag - start.span)).clamp(0.0, 1.0);
         Pose {
             position: start.position + (oldest.pose.position - start.position) * t,

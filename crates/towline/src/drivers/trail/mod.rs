@@ -7,23 +7,26 @@ pub use options::{Car, Trail};
 
 use super::Recorder;
 use super::velocity::warn_if_ignored;
-use crate::driver::{Context, Driver, Job, Pass};
+use crate::driver::{Context, Driver, Hold, Job, Pass, Space};
 use crate::saved::stored;
+use crate::solve::Jump;
 use crate::store::{Slot, Table, tables};
 use crate::{Error, NodeId, Scene};
-use carriage::Carriage;
+use carriage::{Arrival, Carriage};
 
 tables! {
     pub(crate) struct Trails {
         carriages: Table<Carriage>,
+        /// The breaks that cars have crossed in this step.
+        crossed: Table<Jump>,
     }
 }
 
 impl Driver for Trails {
     const REPLACES_EARLIER: bool = true;
 
-    fn anchors(&self) -> &[NodeId] {
-        self.carriages.nodes()
+    fn anchors(&self) -> impl Iterator<Item = &NodeId> {
+        self.carriages.nodes().iter()
     }
 
     fn jobs_on(&self, slot: Slot) -> u8 {
@@ -36,6 +39,15 @@ impl Driver for Trails {
         }
     }
 
+    fn hold(&self, job: Job) -> Option<Hold> {
+        let target = self.carriages.get(job.slot)?.car.leader();
+        Some(Hold {
+            target,
+            position: true,
+            rotation: true,
+        })
+    }
+
     /// The first car of a step records its leader, which has been placed by then.
     #[inline(always)]
     fn place(&mut self, Job { slot, .. }: Job, cx: &mut Context<'_>) {
@@ -46,12 +58,14 @@ impl Driver for Trails {
             && let Some(recorder) = cx.shared.recorders.get_mut(leader)
         {
             if cx.pass == Pass::Again || !recorder.is_open() {
-                recorder.record(cx.time, space.pose(leader), Recorder::limit(count));
+                recorder.record(leader, space, cx.time, Recorder::limit(count));
             }
-            if let Some((pose, jump)) = recorder.place(carriage, count, || space.pose(slot)) {
+            if let Some((pose, arrival)) = recorder.place(carriage, count, || space.pose(slot)) {
                 let placed = space.place(slot, Some(pose.position), Some(pose.rotation));
+                if !matches!(arrival, Arrival::Smooth) || space.may_have_jumped(slot) {
+                    self.note_jump(slot, arrival, space);
+                }
                 cx.warn_unless(placed, slot);
-                cx.add_jump(slot, jump);
             }
         }
     }
@@ -60,11 +74,31 @@ impl Driver for Trails {
     fn take_back(&mut self, _: Job, _: &mut Context<'_>) -> bool {
         true
     }
+
+    fn close(&mut self, _: &mut Context<'_>) {
+        self.crossed.clear();
+    }
+}
+
+impl Trails {
+    /// A car has jumped by the breaks that it has crossed, whatever was done to it or to its parent.
+    #[cold]
+    fn note_jump(&mut self, slot: Slot, arrival: Arrival, space: &mut Space<'_>) {
+        let mut crossed = self.crossed.get(slot).copied().unwrap_or_default();
+        match arrival {
+            Arrival::FromWhereItWas => return,
+            Arrival::Across(jump) => crossed = jump.after(&crossed),
+            Arrival::Smooth => {}
+        }
+        self.crossed.set(space.id(slot), crossed.if_any());
+        space.set_jump(slot, crossed, true);
+    }
 }
 
 stored! {
     struct StoredTrails for Trails {
         carriages: Rows<v1::Carriage>,
+        crossed: Rows<v1::Matrix>,
     }
 }
 

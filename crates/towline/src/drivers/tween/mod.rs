@@ -24,9 +24,14 @@ impl Driver for Tweening {
             }
             let slot = node.index();
             let mut pose = *cx.space.local(slot);
+            let (moves, turns) = tweens.overrule();
             let unfinished = tweens.advance(&mut pose, cx.dt);
             match pose.checked() {
-                Ok(pose) if cx.space.has_pose(slot) => cx.space.set_local(slot, &pose),
+                Ok(pose) if cx.space.has_pose(slot) => {
+                    let held = cx.space.held(slot);
+                    cx.space.set_local(slot, &cx.space.unless_held(slot, pose));
+                    cx.space.put_back(slot, moves && !held.0, turns && !held.1);
+                }
                 Ok(_) => {}
                 Err(_) => cx.outbox.warn(Warning::Overflow { node }),
             }

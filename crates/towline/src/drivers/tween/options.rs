@@ -176,6 +176,13 @@ impl Tweens {
         });
     }
 
+    /// Whether they set the position, and the rotation, whatever these were. A spin goes on from there.
+    pub(crate) fn overrule(&self) -> (bool, bool) {
+        let turns =
+            self.channels[1].is_some_and(|running| matches!(running.tween.motion, Motion::Turn(_)));
+        (self.channels[0].is_some(), turns)
+    }
+
     /// Returns whether there is more to do.
     pub(crate) fn advance(&mut self, pose: &mut Pose, dt: f64) -> bool {
         for channel in &mut self.channels {

@@ -1,12 +1,24 @@
 //! Poses as drivers read and write them. Every read is fresh.
 
+mod jumps;
+mod noses;
+mod writes;
+
+pub(crate) use jumps::{Jumps, Seen};
+pub(crate) use writes::{Hold, Mark};
+#[cfg(feature = "serde")]
+pub(crate) use {
+    jumps::stored::{StoredJumps, StoredOwn, StoredSeen},
+    writes::stored::StoredMark,
+};
+
 use glam::{DQuat, DVec3};
 
 use super::Job;
-use crate::hierarchy::{Hierarchy, Link, Settled};
-use crate::math::{Matrix, Mirror};
+use crate::hierarchy::{Hierarchy, Settled};
+use crate::math::Matrix;
 use crate::saved::stored;
-use crate::store::{PerNode, Scratch, Slot, Table, tables};
+use crate::store::{PerNode, Slot, Table, tables};
 use crate::{Axes, NodeId, Pose};
 
 /// The hierarchy's poses, without its links, births and deaths.
@@ -20,9 +32,9 @@ tables! {
     pub(crate) struct Bearings {
         pub(crate) axes: Axes,
         pub(crate) node_axes: Table<Axes>,
-        /// How far each node has been teleported since followers last saw it.
-        pub(crate) jumps: Table<DVec3>,
-        pub(crate) stack: Scratch<Vec<Slot>>,
+        pub(crate) jumps: Jumps,
+/// It follows from the jobs, so files leave it out.
+pub(crate) holds: Table<Hold>,
     }
 }
 
@@ -35,32 +47,14 @@ impl Bearings {
     }
 }
 
-/// A node's local pose on either side of a job, for taking the job back.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Mark {
-    before: Pose,
-    after: Pose,
-}
-
-impl Mark {
-    #[cfg(feature = "serde")]
-    pub(crate) fn validate(&self) -> crate::error::Result {
-        self.before.checked().map(drop)
-    }
-}
-
 stored! {
     struct StoredBearings for Bearings {
         axes: v1::Axes,
         node_axes: Rows<v1::Axes>,
-        jumps: Rows<DVec3>,
-        .. stack
+        jumps: StoredJumps,
+        .. holds
     }
 
-    struct StoredMark for Mark {
-        before: Pose,
-        after: Pose,
-    }
 }
 
 impl<'a> Space<'a> {
@@ -145,22 +139,6 @@ impl<'a> Space<'a> {
         self.hierarchy.point_under(frame, point).ok()
     }
 
-    /// World velocities, linear and angular, in the frame of the node's parent.
-    pub(crate) fn velocity_under(
-        &mut self,
-        slot: Slot,
-        linear: DVec3,
-        angular: DVec3,
-    ) -> Option<(DVec3, DVec3)> {
-        let Some(parent) = self.frame(slot) else {
-            return Some((linear, angular));
-        };
-        let linear = self.hierarchy.fresh_inverse(parent).ok()?.direction(linear);
-        let angular = self.pose(parent).rotation.conjugate() * angular;
-        let mirror = self.hierarchy.fresh_mirror(parent);
-        Some((linear, mirror.reflect_axis(angular)))
-    }
-
     #[inline(always)]
     pub(crate) fn axes_of(&self, slot: Slot) -> Axes {
         self.bearings.axes_of(slot)
@@ -195,83 +173,9 @@ impl<'a> Space<'a> {
         self.hierarchy.set_local(slot, pose);
     }
 
-    /// Like `set_local`, but any shear goes too.
+    /// A quicker way to lone roots, if nothing is stale. It is not for those that may have jumped.
     #[inline(always)]
-    pub(crate) fn set_plain_local(&mut self, slot: Slot, pose: &Pose) {
-        self.hierarchy.set_plain_local(slot, pose);
+    pub(crate) fn settled(&mut self) -> Option<(Settled<'_>, &Jumps)> {
+        Some((self.hierarchy.settled()?, &self.bearings.jumps))
     }
-
-    pub(crate) fn set_local_matrix(&mut self, slot: Slot, matrix: &Matrix) {
-        self.hierarchy.set_local_matrix(slot, matrix, Mirror::NONE);
-    }
-
-    /// A quicker way to lone roots, if nothing is stale and nothing has jumped.
-    #[inline(always)]
-    pub(crate) fn settled(&mut self) -> Option<Settled<'_>> {
-        self.hierarchy
-            .settled()
-            .filter(|_| self.bearings.jumps.is_empty())
-    }
-
-    /// For a job that is about to write the node.
-    #[inline(always)]
-    pub(crate) fn mark(&self, slot: Slot) -> Mark {
-        let before = *self.local(slot);
-        Mark {
-            before,
-            after: before,
-        }
-    }
-
-    /// For a job that has written the node.
-    #[inline(always)]
-    pub(crate) fn seal(&self, slot: Slot, mark: Mark) -> Mark {
-        Mark {
-            after: *self.local(slot),
-            ..mark
-        }
-    }
-
-    /// Whether the node is as its job left it. If a handler has moved it since, that stands.
-    pub(crate) fn is_untouched(&self, slot: Slot, mark: &Mark) -> bool {
-        self.has_pose(slot) && mark.after == *self.local(slot)
-    }
-
-    /// Puts the node back as its job found it.
-    pub(crate) fn take_back(&mut self, slot: Slot, mark: &Mark) {
-        if let Ok(pose) = mark.before.checked() {
-            self.set_local(slot, &pose);
-        }
-    }
-
-    #[inline(always)]
-    pub(crate) fn jump(&self, slot: Slot) -> Option<DVec3> {
-        self.bearings.jumps.get(slot).copied()
-    }
-
-    #[inline(always)]
-    pub(crate) fn any_jump(&self) -> bool {
-        !self.bearings.jumps.is_empty()
-    }
-
-    #[cold]
-    pub(super) fn spread_jump(&mut self, root: Slot, jump: DVec3, mut visit: impl FnMut(Slot)) {
-        let (hierarchy, Bearings { jumps, stack, .. }) = (&*self.hierarchy, &mut *self.bearings);
-        stack.push(root);
-        while let Some(slot) = stack.pop() {
-            let children = hierarchy.links(Link::Parent).children(slot);
-            stack.extend(children.filter(|&child| hierarchy.frame(child).is_some()));
-            add_finite(
-                jumps.get_or_insert_with(hierarchy.id(slot), DVec3::default),
-                jump,
-            );
-            visit(slot);
-        }
-    }
-}
-
-pub(super) fn add_finite(sum: &mut DVec3, more: DVec3) {
-    *sum = Some(*sum + more)
-        .filter(|sum| sum.is_finite())
-        .unwrap_or(*sum);
 }

@@ -1,0 +1,322 @@
+//! How far each node has jumped since followers last spent any time.
+//!
+//! A node holds only what it adds to its parent's jump, so a teleport costs nothing for each child
+//! and one that is undone by a follower leaves no trace below it.
+
+use glam::{DQuat, DVec3};
+
+use super::Space;
+use crate::hierarchy::{Hierarchy, Link};
+use crate::saved::stored;
+use crate::solve::Jump;
+use crate::store::{PerNode, Scratch, Slot, Table, tables};
+
+tables! {
+    pub(crate) struct Jumps {
+        own: Table<Own>,
+        /// The nodes that may have jumped, with all below them, and whether by a cut.
+        touched: Table<bool>,
+        /// How many jumps callers have made.
+        made: Count,
+        totals: Totals,
+        stack: Scratch<Vec<Slot>>,
+    }
+}
+
+type Count = u32;
+
+impl PerNode for Count {}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Own {
+    jump: Jump,
+    /// Where the node was in the world, when the jump was last brought up to date.
+    pivot: DVec3,
+}
+
+/// The whole jumps of some nodes, and of all that are touched above them. It is a cache.
+#[derive(Debug, Default)]
+pub(crate) struct Totals {
+    known: Table<Jump>,
+    /// `Hierarchy::poses_toggled` at the time, since that changes whom a node composes with.
+    toggled: u64,
+}
+
+impl PerNode for Totals {
+    #[inline(always)]
+    fn forget(&mut self, slot: Slot) {
+        self.known.discard(slot);
+    }
+}
+
+impl Clone for Totals {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+
+    fn clone_from(&mut self, _: &Self) {
+        self.known.clear();
+    }
+}
+
+/// A node's jump at one moment, for something that must not answer to that part of it again.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Seen {
+    jump: Jump,
+    made: Count,
+}
+
+stored! {
+    struct StoredJumps for Jumps {
+        own: Rows<StoredOwn>,
+        touched: Rows<bool>,
+        made: u32,
+        .. totals, stack
+    }
+
+    struct StoredOwn for Own {
+        jump: v1::Matrix,
+        pivot: DVec3,
+    }
+
+    struct StoredSeen for Seen {
+        jump: v1::Matrix,
+        made: u32,
+    }
+}
+
+impl Jumps {
+    #[inline(always)]
+    pub(crate) fn is_empty(&self) -> bool {
+        self.touched.is_empty()
+    }
+
+    #[inline(always)]
+    pub(crate) fn may_have_jumped(&self, slot: Slot) -> bool {
+        !self.is_empty() && self.touched.contains(slot)
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.own.clear();
+        self.touched.clear();
+        self.totals.known.clear();
+        self.made = 0;
+    }
+
+    /// The whole jump of a node that others compose with.
+    fn of_frame(&mut self, frame: Option<Slot>, hierarchy: &Hierarchy) -> Jump {
+        if std::mem::replace(&mut self.totals.toggled, hierarchy.poses_toggled())
+            != self.totals.toggled
+        {
+            self.totals.known.clear();
+        }
+        let (mut next, mut total) = (frame, Jump::NONE);
+        while let Some(slot) = next.filter(|&slot| self.touched.contains(slot)) {
+            if let Some(known) = self.totals.known.get(slot) {
+                total = *known;
+                break;
+            }
+            self.stack.push(slot);
+            next = hierarchy.frame(slot);
+        }
+        while let Some(slot) = self.stack.pop() {
+            total = self
+                .own
+                .get(slot)
+                .map_or(total, |own| total.after(&own.jump));
+            self.totals.known.insert(hierarchy.id(slot), total);
+        }
+        total
+    }
+
+    fn set_own(&mut self, slot: Slot, own: Option<Own>, hierarchy: &Hierarchy) {
+        if self.totals.known.contains(slot) {
+            self.totals.known.clear();
+        }
+        self.own.set(hierarchy.id(slot), own);
+    }
+
+    /// It stops at nodes that are marked already, so all marking in one step is linear.
+    fn touch(&mut self, root: Slot, is_cut: bool, hierarchy: &Hierarchy) {
+        self.stack.push(root);
+        while let Some(slot) = self.stack.pop() {
+            // Its total was worked out while nothing above it had jumped.
+            if slot != root && self.totals.known.contains(slot) {
+                self.totals.known.clear();
+            }
+            if self.touched.get(slot) < Some(&is_cut) {
+                self.touched.insert(hierarchy.id(slot), is_cut);
+                let children = hierarchy.links(Link::Parent).children(slot);
+                self.stack
+                    .extend(children.filter(|&child| hierarchy.frame(child).is_some()));
+            }
+        }
+    }
+}
+
+/// # Jumps
+///
+/// No history is interpolated through a jump. One that holds a teleport is also a *cut*, which
+/// damped followers go along with.
+impl Space<'_> {
+    #[inline(always)]
+    pub(crate) fn any_jump(&self) -> bool {
+        !self.bearings.jumps.is_empty()
+    }
+
+    #[inline(always)]
+    pub(crate) fn may_have_jumped(&self, slot: Slot) -> bool {
+        self.bearings.jumps.may_have_jumped(slot)
+    }
+
+    pub(crate) fn is_cut(&self, slot: Slot) -> bool {
+        self.bearings.jumps.touched.get(slot) == Some(&true)
+    }
+
+    /// How far the node has really jumped.
+    #[inline(always)]
+    pub(crate) fn jump(&mut self, slot: Slot) -> Option<Jump> {
+        self.may_have_jumped(slot)
+            .then(|| self.total(slot))
+            .and_then(Jump::if_any)
+    }
+
+    /// `jump`, if it is a cut.
+    #[inline(always)]
+    pub(crate) fn cut(&mut self, slot: Slot) -> Option<Jump> {
+        self.jump(slot).filter(|_| self.is_cut(slot))
+    }
+
+    /// The jump of the node's parent.
+    pub(crate) fn carried(&mut self, slot: Slot) -> Jump {
+        self.bearings
+            .jumps
+            .of_frame(self.hierarchy.frame(slot), self.hierarchy)
+    }
+
+    #[inline(never)]
+    fn total(&mut self, slot: Slot) -> Jump {
+        let above = self.carried(slot);
+        self.bearings
+            .jumps
+            .own
+            .get(slot)
+            .map_or(above, |own| above.after(&own.jump))
+    }
+
+    pub(crate) fn see(&mut self, slot: Slot) -> Option<Seen> {
+        let made = self.bearings.jumps.made;
+        self.jump(slot).map(|jump| Seen { jump, made })
+    }
+
+    /// The part of the node's jump that came after it was seen.
+    #[inline(always)]
+    pub(crate) fn jump_since(&mut self, slot: Slot, seen: Option<&Seen>) -> Option<Jump> {
+        let jump = self.jump(slot)?;
+        match seen {
+            None => Some(jump),
+            Some(seen) if seen.made == self.bearings.jumps.made => None,
+            Some(seen) => jump.after(&seen.jump.inverse()).if_any(),
+        }
+    }
+
+    /// For a driver that has placed the node: this is how far it has really jumped, whatever was
+    /// done to it or to its parent. Those below it go along.
+    #[cold]
+    pub(crate) fn set_jump(&mut self, slot: Slot, jump: Jump, is_cut: bool) {
+        let above = self.carried(slot);
+        let own = (jump != above).then(|| above.inverse().after(&jump));
+        let pivot = Some(self.position(slot)).filter(|pivot| pivot.is_finite());
+        let own = own
+            .and_then(Jump::if_any)
+            .zip(pivot)
+            .map(|(jump, pivot)| Own { jump, pivot });
+        let jumps = &mut self.bearings.jumps;
+        jumps.set_own(slot, own, self.hierarchy);
+        if jump != Jump::NONE {
+            jumps.touch(slot, is_cut, self.hierarchy);
+        }
+    }
+
+    /// `set_jump`, from where the node would be without any jump and how much those have turned it.
+    pub(crate) fn set_jump_from(&mut self, slot: Slot, unjumped: DVec3, turn: DQuat, is_cut: bool) {
+        let jump = Jump::derived(unjumped, self.position(slot), turn);
+        self.set_jump(slot, jump, is_cut);
+    }
+
+    /// A caller has made the node jump.
+    pub(crate) fn add_jump(&mut self, slot: Slot, jump: Jump, is_cut: bool) {
+        if jump != Jump::NONE {
+            let earlier = self.jump(slot).unwrap_or_default();
+            self.set_jump(slot, jump.after(&earlier), is_cut);
+            self.bearings.jumps.made = self.bearings.jumps.made.wrapping_add(1);
+        }
+    }
+
+    /// A driver has set these channels from its own numbers, which undoes a teleport of the node.
+    #[inline(always)]
+    pub(crate) fn put_back(&mut self, slot: Slot, position: bool, rotation: bool) {
+        if self.any_jump() && (position || rotation) {
+            self.put_back_any(slot, position, rotation);
+        }
+    }
+
+    #[cold]
+    fn put_back_any(&mut self, slot: Slot, position: bool, rotation: bool) {
+        if self.bearings.jumps.own.contains(slot) && self.is_cut(slot) {
+            let (own, above) = (self.total(slot), self.carried(slot));
+            let kept = |is_put_back| if is_put_back { above } else { own };
+            let unjumped = kept(position).inverse().point(self.position(slot));
+            self.set_jump_from(slot, unjumped, kept(rotation).turn(), true);
+        }
+    }
+
+    /// The node has a new parent, and keeps the jump that it had.
+    #[cold]
+    pub(crate) fn keep_jump(&mut self, slot: Slot, jump: Option<Jump>) {
+        let above = self
+            .frame(slot)
+            .and_then(|frame| self.bearings.jumps.touched.get(frame).copied());
+        if let Some(is_cut) = above {
+            self.bearings.jumps.touch(slot, is_cut, self.hierarchy);
+        }
+        if self.may_have_jumped(slot) {
+            self.set_jump(slot, jump.unwrap_or_default(), false);
+        }
+    }
+
+    /// Lets each jump that turns go along with its node, so that moving on is no part of it.
+    pub(crate) fn ride_jumps(&mut self) {
+        let Jumps { own, totals, .. } = &mut self.bearings.jumps;
+        for (node, own) in own.iter_mut().filter(|(_, own)| !own.jump.only_shifts()) {
+            let pivot = self.hierarchy.fresh_position(node.index());
+            if pivot != own.pivot && pivot.is_finite() {
+                *own = Own {
+                    jump: own.jump.riding(pivot - own.pivot),
+                    pivot,
+                };
+                totals.known.clear();
+            }
+        }
+    }
+
+    /// Visits the nodes that a cut has really moved.
+    pub(crate) fn for_each_cut(&mut self, mut visit: impl FnMut(crate::NodeId)) {
+        for row in 0..self.bearings.jumps.touched.len() {
+            let node = self.bearings.jumps.touched.nodes()[row];
+            if self.is_cut(node.index()) && self.jump(node.index()).is_some() {
+                visit(node);
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn own_jump(&self, slot: Slot) -> Option<Box<Own>> {
+        self.may_have_jumped(slot)
+            .then(|| self.bearings.jumps.own.get(slot).copied().map(Box::new))?
+    }
+
+    pub(super) fn restore_own_jump(&mut self, slot: Slot, own: Option<Own>) {
+        self.bearings.jumps.set_own(slot, own, self.hierarchy);
+    }
+}

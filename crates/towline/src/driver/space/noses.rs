@@ -1,0 +1,148 @@
+//! Pointing a nose. It is an axis as the world matrix has it, so under any mirror or stretch, the
+//! node's own or inherited, it is not the axis as the nearest rotation has it.
+
+use glam::{DMat3, DQuat, DVec3};
+
+use super::Space;
+use crate::error::Result;
+use crate::math::{Mirror, look, to_rotation_vector, unit_or};
+use crate::store::Slot;
+
+impl Space<'_> {
+    /// The world's side, up and forward, as columns.
+    #[inline(always)]
+    pub(crate) fn compass(&self) -> DMat3 {
+        self.bearings.axes.basis()
+    }
+
+    /// The node's side, top and nose before it is turned: a rotation, whatever its scale.
+    #[inline(always)]
+    fn body(&self, slot: Slot) -> DMat3 {
+        match self.hierarchy.is_plain(slot) {
+            true => self.axes_of(slot).basis(),
+            false => self.odd_body(slot),
+        }
+    }
+
+    #[cold]
+    fn odd_body(&self, slot: Slot) -> DMat3 {
+        let (axes, stretch) = (self.axes_of(slot), self.hierarchy.stretch(slot));
+        let nose = (stretch * axes.forward()).normalize_or(axes.forward());
+        let across = |top: DVec3| top.reject_from_normalized(nose).try_normalize();
+        let top = across(stretch * axes.up()).or_else(|| across(axes.up()));
+        let top = top.unwrap_or_else(|| nose.any_orthonormal_vector());
+        DMat3::from_cols(top.cross(nose), top, nose)
+    }
+
+    /// The node's nose and top in its parent's frame.
+    #[inline(always)]
+    pub(crate) fn local_nose_and_top(&self, slot: Slot) -> [DVec3; 2] {
+        let (body, rotation) = (self.body(slot), self.local(slot).rotation);
+        [rotation * body.z_axis, rotation * body.y_axis]
+    }
+
+    /// The node's nose and top in the world, at any length.
+    #[inline(always)]
+    pub(crate) fn nose_and_top(&mut self, slot: Slot) -> [DVec3; 2] {
+        let local = self.local_nose_and_top(slot);
+        match self.frame(slot).map(|frame| self.world(frame)) {
+            Some(frame) => local.map(|axis| frame.direction(axis)),
+            None => local,
+        }
+    }
+
+    /// The local rotation that points the nose along a direction of the parent's frame, with the
+    /// top toward `up`. Where that leaves a choice, it stays as near as it can to how it is.
+    #[inline(always)]
+    pub(crate) fn facing(&self, slot: Slot, direction: DVec3, up: DVec3) -> DQuat {
+        let current = self.local(slot).rotation;
+        unit_or(look(&self.body(slot), direction, up, current), current)
+    }
+
+    /// Like `place`, but it points the nose along a world direction and keeps the horizon level.
+    #[inline]
+    pub(crate) fn place_facing(
+        &mut self,
+        slot: Slot,
+        position: Option<DVec3>,
+        nose: DVec3,
+    ) -> bool {
+        let Some(frame) = self.frame(slot) else {
+            let rotation = self.facing(slot, nose, self.up());
+            return self.place(slot, position, Some(rotation));
+        };
+        let mut place = || -> Result {
+            let position = match position {
+                Some(position) => self.hierarchy.point_under(Some(frame), position)?,
+                None => self.local(slot).position,
+            };
+            let nose = self.hierarchy.fresh_inverse(frame)?.direction(nose);
+            // What is at right angles to this in the frame is level in the world.
+            let up = (self.world(frame).linear().transpose() * self.up()).normalize_or(self.up());
+            self.drive(slot, position, self.facing(slot, nose, up));
+            Ok(())
+        };
+        !matches!(place(), Err(crate::Error::Invalid { .. }))
+    }
+
+    /// The turn from looking level along one world direction to looking along another.
+    pub(crate) fn swing(&self, from: DVec3, to: DVec3) -> DQuat {
+        let from = look(&self.compass(), from, self.up(), DQuat::IDENTITY);
+        unit_or(
+            look(&self.compass(), to, self.up(), from) * from.conjugate(),
+            DQuat::IDENTITY,
+        )
+    }
+
+    /// Whether the world rotation turns the node's axes as its world matrix does.
+    fn is_rigid(&mut self, slot: Slot) -> bool {
+        self.hierarchy.is_plain(slot)
+            && self.frame(slot).is_none_or(|frame| {
+                self.world(frame).is_uniform() && self.hierarchy.fresh_mirror(frame) == Mirror::NONE
+            })
+    }
+
+    /// The rotation that takes +Z to the node's nose and +Y toward its top, in the world.
+    pub(crate) fn attitude(&mut self, slot: Slot) -> DQuat {
+        if self.is_rigid(slot) {
+            return self.rotation(slot) * DQuat::from_mat3(&self.axes_of(slot).basis());
+        }
+        let [nose, top] = self.nose_and_top(slot);
+        let attitude = look(
+            &DMat3::IDENTITY,
+            nose,
+            top.normalize_or(self.up()),
+            DQuat::IDENTITY,
+        );
+        unit_or(attitude, DQuat::IDENTITY)
+    }
+
+    /// The velocity in the parent's frame that turns the node's attitude at `angular` for `dt`,
+    /// and moves it along its new nose at `speed`, both in the world.
+    pub(crate) fn flight_velocity(
+        &mut self,
+        slot: Slot,
+        angular: DVec3,
+        speed: f64,
+        dt: f64,
+    ) -> Option<(DVec3, DVec3)> {
+        let turn = crate::math::from_rotation_vector(angular * dt);
+        let frame = self.frame(slot);
+        let inverse = frame
+            .map(|frame| self.hierarchy.fresh_inverse(frame))
+            .transpose()
+            .ok()?;
+        let in_frame =
+            |direction| inverse.map_or(direction, |inverse| inverse.direction(direction));
+        if self.is_rigid(slot) {
+            let nose = self.rotation(slot) * self.axes_of(slot).forward();
+            let angular = frame.map_or(angular, |frame| self.rotation(frame).conjugate() * angular);
+            return Some((in_frame(turn * nose * speed), angular));
+        }
+        let attitude = turn * self.attitude(slot);
+        let [nose, top] = [DVec3::Z, DVec3::Y].map(|axis| in_frame(attitude * axis));
+        let turned =
+            self.facing(slot, nose, top.normalize()) * self.local(slot).rotation.conjugate();
+        Some((nose * speed, to_rotation_vector(turned) / dt))
+    }
+}

@@ -1,0 +1,106 @@
+//! What a follower that is not rigid knows of the last step.
+
+use glam::{DQuat, DVec3};
+
+use super::Follow;
+use super::pursuit::{Turn, goal_turn};
+use crate::NodeId;
+use crate::driver::Space;
+use crate::math::Matrix;
+use crate::saved::stored;
+use crate::store::Slot;
+
+/// Its goals. None depends on any axes, which may change.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(crate) struct Memory {
+    pub(super) position: Option<DVec3>,
+    pub(super) rotation: Option<DQuat>,
+    pub(super) gaze: Option<DVec3>,
+}
+
+impl Memory {
+    pub(super) fn now(space: &mut Space<'_>, follow: &Follow, target: Slot, slot: Slot) -> Self {
+        let goal = follow.goal_on(&space.world(target));
+        let mut memory = Self {
+            position: goal.is_finite().then_some(goal),
+            ..Self::default()
+        };
+        // A follower that snaps rigidly will look from its goal, and not from where it is.
+        let eye = memory
+            .position
+            .filter(|_| follow.snap_position && follow.extras().moves_rigidly());
+        memory.note_turn(goal_turn(space, follow, target, slot, eye));
+        memory
+    }
+
+    #[inline(always)]
+    pub(super) fn note_turn(&mut self, goal: Turn) {
+        (self.rotation, self.gaze) = match goal {
+            Turn::To(rotation) if rotation.is_finite() => (Some(rotation), None),
+            Turn::Along(gaze) if gaze.is_finite() => (None, Some(gaze)),
+            _ => (None, None),
+        };
+    }
+
+    #[cfg(feature = "serde")]
+    pub(super) fn validate(&self) -> crate::error::Result {
+        crate::error::finite_vector("goal", self.position.unwrap_or_default())?;
+        crate::error::finite_vector("gaze", self.gaze.unwrap_or_default())?;
+        crate::math::unit(self.rotation.unwrap_or_default()).map(drop)
+    }
+}
+
+/// Where a damped follower's parent was, which has carried it evenly since.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Seat {
+    frame: NodeId,
+    world: Matrix,
+}
+
+impl Seat {
+    pub(super) fn now(space: &mut Space<'_>, slot: Slot) -> Option<Self> {
+        let frame = space.frame(slot)?;
+        let world = Some(space.world(frame)).filter(|world| world.not_finite().is_none())?;
+        Some(Self {
+            frame: space.id(frame),
+            world,
+        })
+    }
+
+    /// `now`, for a link that is made while the parent's cut is still to be answered.
+    pub(super) fn before_any_cut(space: &mut Space<'_>, slot: Slot) -> Option<Self> {
+        let seat = Self::now(space, slot)?;
+        let cut = space.cut(seat.frame.index());
+        let world = cut.map_or(seat.world, |cut| cut.inverse().matrix(&seat.world));
+        world
+            .not_finite()
+            .is_none()
+            .then_some(Self { world, ..seat })
+    }
+
+    /// The parent's world matrix at the start of the step. A cut takes no time, so it is included.
+    #[inline]
+    pub(super) fn at_start(&self, space: &mut Space<'_>, slot: Slot) -> Option<Matrix> {
+        let frame = space
+            .frame(slot)
+            .filter(|&frame| space.id(frame) == self.frame)?;
+        Some(
+            space
+                .cut(frame)
+                .map_or(self.world, |cut| cut.matrix(&self.world)),
+        )
+    }
+}
+
+stored! {
+    struct StoredMemory for Memory {
+        position: Option<DVec3>,
+        rotation: Option<DQuat>,
+        gaze: Option<DVec3>,
+    }
+
+    struct StoredSeat for Seat {
+        frame: NodeId,
+        world: v1::Matrix,
+    }
+}

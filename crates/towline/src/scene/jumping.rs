@@ -1,0 +1,120 @@
+//! The calls that move a node abruptly.
+
+use glam::{DMat3, DQuat, DVec3};
+
+use super::Scene;
+use crate::driver::Space;
+use crate::error::finite_vector;
+use crate::math::{Matrix, Mirror, unit};
+use crate::solve::Jump;
+use crate::store::Slot;
+use crate::{Error, NodeId};
+
+/// # Teleports
+impl Scene {
+    /// Sets the world position as a jump rather than a move, for the node and all below it.
+    ///
+    /// Histories break there, so no car is drawn across the gap, and damped followers jump along.
+    pub fn teleport(&mut self, node: NodeId, position: impl Into<DVec3>) -> Result<(), Error> {
+        self.jump_to(node, position.into(), None)
+    }
+
+    /// [`teleport`](Self::teleport) that sets the world rotation too. Damped followers swing round
+    /// with it, so a chase camera is behind a hero who respawns facing the other way.
+    pub fn teleport_turned(
+        &mut self,
+        node: NodeId,
+        position: impl Into<DVec3>,
+        rotation: impl Into<DQuat>,
+    ) -> Result<(), Error> {
+        self.jump_to(node, position.into(), Some(unit(rotation.into())?))
+    }
+
+    /// Whether the node jumped in the last step, so that drawing should not interpolate: it or an
+    /// ancestor was teleported and no driver put it back, or it went with a target or leader.
+    #[inline]
+    pub fn jumped(&self, node: NodeId) -> bool {
+        self.state.jumped.of(node).is_some()
+    }
+
+    fn jump_to(
+        &mut self,
+        node: NodeId,
+        position: DVec3,
+        rotation: Option<DQuat>,
+    ) -> Result<(), Error> {
+        let slot = self.require_posed(node)?;
+        finite_vector("position", position)?;
+        let from = self.hierarchy.fresh_position(slot);
+        let rotation = rotation.filter(|&rotation| rotation != self.hierarchy.fresh_rotation(slot));
+        let before = rotation.map(|_| self.hierarchy.refresh(slot));
+        if from != position || rotation.is_some() {
+            self.hierarchy
+                .place(slot, (from != position).then_some(position), rotation)?;
+        }
+        let jump = match before {
+            Some(before) => Jump::between(&before, &self.hierarchy.refresh(slot)),
+            None => Jump::exact(from, position, DQuat::IDENTITY),
+        };
+        self.space().add_jump(slot, jump, true);
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub(super) fn space(&mut self) -> Space<'_> {
+        Space::new(&mut self.hierarchy, &mut self.state.bearings)
+    }
+
+    /// Makes an edit that may move the node abruptly, and lets no history interpolate through that.
+    #[inline(always)]
+    pub(super) fn leap<R>(&mut self, slot: Slot, edit: impl FnOnce(&mut Self) -> R) -> R {
+        // Without a history, working out the jump would only slow every attach.
+        let before = self.minds_leaps().then(|| self.frame_for_children(slot));
+        let result = edit(self);
+        if let Some(before) = before {
+            self.note_leap(slot, &before);
+        }
+        result
+    }
+
+    #[inline(always)]
+    pub(super) fn minds_leaps(&self) -> bool {
+        !self.state.shared.recorders.is_empty() || self.state.drivers.minds_leaps()
+    }
+
+    /// The children of a node without a pose are placed as roots.
+    fn frame_for_children(&mut self, slot: Slot) -> Matrix {
+        match self.hierarchy.has_pose(slot) {
+            true => self.hierarchy.refresh(slot),
+            false => Matrix::IDENTITY,
+        }
+    }
+
+    #[inline(never)]
+    fn note_leap(&mut self, slot: Slot, before: &Matrix) {
+        let jump = Jump::between(before, &self.frame_for_children(slot));
+        self.space().add_jump(slot, jump, false);
+    }
+
+    /// Makes an edit of a local pose. It is a leap as far as it gives the node its first pose or
+    /// changes the sign of a scale; the rest of it is a move.
+    #[inline(always)]
+    pub(super) fn write_pose<R>(&mut self, slot: Slot, edit: impl FnOnce(&mut Self) -> R) -> R {
+        let (had_pose, mirror) = (
+            self.hierarchy.has_pose(slot),
+            Mirror::of(self.hierarchy.local(slot).scale),
+        );
+        let result = edit(self);
+        let flip = mirror ^ Mirror::of(self.hierarchy.local(slot).scale);
+        if (!had_pose || flip != Mirror::NONE) && self.minds_leaps() {
+            let unflip = Matrix::from_parts(&DMat3::from_diagonal(flip.signs()), DVec3::ZERO);
+            let before = if had_pose {
+                self.hierarchy.refresh(slot).then(&unflip)
+            } else {
+                Matrix::IDENTITY
+            };
+            self.note_leap(slot, &before);
+        }
+        result
+    }
+}

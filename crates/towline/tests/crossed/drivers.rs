@@ -1,0 +1,391 @@
+//! The one list of drivers, each with what a user sees of it.
+
+use std::f64::consts::LN_2;
+
+use serde::{Deserialize, Serialize};
+
+use crate::stage::{Carrier, Stage};
+use crate::support::*;
+
+pub(crate) struct Driver {
+    pub(crate) name: &'static str,
+    pub(crate) install: fn(&mut Stage) -> Outcome,
+    /// Asserts what must hold after any step, from arithmetic that is not the driver's own.
+    pub(crate) holds: fn(&Stage),
+    /// Whether its motion is the same at any frame rate, to rounding. If not, it must converge.
+    pub(crate) is_exact: fn(&Stage) -> bool,
+    /// Whether it eases, and so starts to close a gap in the step in which a jump opens it.
+    pub(crate) eases: bool,
+}
+
+const HALF_LIFE: f64 = 0.4;
+const OFFSET: DVec3 = dvec3(1.0, 2.0, -3.0);
+
+fn follow(stage: &mut Stage, options: fn(Follow) -> Follow) -> Outcome {
+    stage
+        .scene
+        .set_follow(stage.subject, options(Follow::new(stage.target)))
+}
+
+fn beside_target(stage: &Stage) -> DVec3 {
+    stage.scene.point_to_world(stage.target, OFFSET).unwrap()
+}
+
+fn expect_aim(stage: &Stage) {
+    let line = (stage.at(stage.target) - stage.at(stage.subject)).normalize();
+    stage.expect("the barrel", stage.barrel(), line);
+    stage.expect_level();
+}
+
+fn is_carried_evenly(stage: &Stage) -> bool {
+    !matches!(stage.carrier, Carrier::Turning | Carrier::Animated)
+}
+
+/// The velocity with which the carrier moves what rides it, if that is the same everywhere.
+fn carried(stage: &Stage) -> Option<DVec3> {
+    let velocity = stage
+        .scene
+        .velocity(stage.root)
+        .filter(|_| stage.root != stage.subject);
+    is_carried_evenly(stage).then(|| velocity.unwrap_or_default().linear())
+}
+
+/// A new car sets out from where the end of its first step finds it.
+fn warms_up_from_rest(stage: &Stage) -> bool {
+    !matches!(
+        stage.carrier,
+        Carrier::Moving | Carrier::Turning | Carrier::Animated
+    )
+}
+
+/// A clip overrules what only adds to a pose.
+fn is_free(stage: &Stage) -> bool {
+    stage.carrier != Carrier::OwnClip
+}
+
+fn local_position(stage: &Stage) -> DVec3 {
+    stage.scene.local(stage.subject).unwrap().position
+}
+
+/// Circles its target at a distance of 5 and looks at it.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Orbit {
+    centre: NodeId,
+    angle: f64,
+}
+
+impl CustomDriver for Orbit {
+    fn reads(&self) -> Vec<NodeId> {
+        vec![self.centre]
+    }
+
+    fn step(&mut self, node: NodeId, context: &mut DriverContext<'_>) {
+        self.angle += context.dt();
+        if let Some(centre) = context.world_pose(self.centre) {
+            context.set_world_position(node, centre.position + arm(self.angle));
+            context.look_at(node, centre.position);
+        }
+    }
+}
+
+fn arm(angle: f64) -> DVec3 {
+    dvec3(4.0, 3.0 * angle.cos(), 3.0 * angle.sin())
+}
+
+pub(crate) const DRIVERS: &[Driver] = &[
+    Driver {
+        name: "velocity",
+        install: |stage| {
+            stage
+                .scene
+                .set_velocity(stage.subject, Velocity::new(OFFSET, [0.2, 0.0, 0.5]))
+        },
+        holds: |stage| {
+            if is_free(stage) {
+                stage.expect(
+                    "the local position",
+                    local_position(stage),
+                    stage.local_home + OFFSET * stage.scene.time(),
+                );
+            }
+        },
+        is_exact: |_| true,
+        eases: false,
+    },
+    Driver {
+        name: "tween",
+        install: |stage| {
+            stage
+                .scene
+                .tween(stage.subject, Tween::turn_to(DQuat::IDENTITY, 10.0))?;
+            stage
+                .scene
+                .tween(stage.subject, Tween::move_to(OFFSET, 10.0))
+        },
+        holds: |stage| {
+            if is_free(stage) {
+                stage.expect(
+                    "the local position",
+                    local_position(stage),
+                    stage.local_home.lerp(OFFSET, stage.scene.time() / 10.0),
+                );
+            }
+        },
+        is_exact: |_| true,
+        eases: false,
+    },
+    Driver {
+        name: "clip",
+        install: |stage| {
+            stage
+                .scene
+                .set_model(stage.subject, crate::stage::CRANE.clone())?;
+            stage.scene.attach_to_socket(
+                stage.muzzle,
+                stage.subject,
+                "arm",
+                Keep::At(DVec3::ZERO),
+            )?;
+            stage.scene.play(stage.subject, Play::new(0))
+        },
+        holds: |stage| {
+            let arm = dvec3(0.0, 1.0, 0.0) + dvec3(4.0, 0.0, 2.0) * (stage.scene.time() / 8.0);
+            stage.expect(
+                "the arm",
+                stage.at(stage.muzzle),
+                stage.scene.point_to_world(stage.subject, arm).unwrap(),
+            );
+        },
+        is_exact: |_| true,
+        eases: false,
+    },
+    Driver {
+        name: "snap",
+        install: |stage| {
+            follow(stage, |follow| {
+                follow
+                    .snap_position(true)
+                    .snap_rotation(true)
+                    .offset(OFFSET)
+            })
+        },
+        holds: |stage| {
+            stage.expect(
+                "the position",
+                stage.at(stage.subject),
+                beside_target(stage),
+            )
+        },
+        is_exact: |_| true,
+        eases: false,
+    },
+    Driver {
+        name: "inherited velocity",
+        install: |stage| follow(stage, |follow| follow.inherit_velocity(true)),
+        holds: |stage| {
+            if let Some(carried) = carried(stage).filter(|_| is_free(stage)) {
+                let expected = stage.home + (carried + stage.velocity) * stage.scene.time();
+                stage.expect("the position", stage.at(stage.subject), expected);
+            }
+        },
+        is_exact: |stage| is_carried_evenly(stage) && is_free(stage),
+        eases: false,
+    },
+    Driver {
+        name: "look-at",
+        install: |stage| follow(stage, |follow| follow.look_at(true)),
+        holds: expect_aim,
+        is_exact: |_| true,
+        eases: false,
+    },
+    Driver {
+        name: "damped snap",
+        install: |stage| {
+            follow(stage, |follow| {
+                follow
+                    .snap_position(true)
+                    .snap_rotation(true)
+                    .offset(OFFSET)
+                    .half_life(HALF_LIFE)
+            })
+        },
+        // The gap g obeys g' = carried − velocity − kg, with k = ln 2 ÷ half-life.
+        holds: |stage| {
+            if let Some(carried) = carried(stage) {
+                let (time, goal) = (stage.scene.time(), beside_target(stage));
+                let (first_gap, kept) = (
+                    stage.home - (goal - stage.velocity * time),
+                    0.5f64.powf(time / HALF_LIFE),
+                );
+                let gap = first_gap * kept
+                    + (carried - stage.velocity) * (HALF_LIFE / LN_2 * (1.0 - kept));
+                stage.expect("the position", stage.at(stage.subject), goal + gap);
+            }
+        },
+        is_exact: is_carried_evenly,
+        eases: true,
+    },
+    Driver {
+        name: "damped look-at",
+        install: |stage| {
+            follow(stage, |follow| {
+                follow.look_at(true).half_life(HALF_LIFE / 4.0)
+            })
+        },
+        holds: |stage| {
+            stage.expect_level();
+            // Half a turn at most is left to close, and the lag is under a radian a second × 0.15 s.
+            let line = stage.at(stage.target) - stage.at(stage.subject);
+            let most = 4.0 * 0.5f64.powf(stage.scene.time() / (HALF_LIFE / 4.0)) + 0.15;
+            assert!(
+                stage.barrel().angle_between(line) < most,
+                "{}: it is off its target",
+                stage.label
+            );
+        },
+        is_exact: |_| false,
+        eases: true,
+    },
+    Driver {
+        name: "pet",
+        install: |stage| {
+            follow(stage, |follow| {
+                follow
+                    .snap_position(true)
+                    .look_at(true)
+                    .stop_distance(4.0)
+                    .max_speed(90.0)
+            })
+        },
+        holds: |stage| {
+            expect_aim(stage);
+            let gap = stage.at(stage.target).distance(stage.at(stage.subject));
+            assert!(
+                stage.scene.time() < 1.0 || gap < 4.0 + 1e-9,
+                "{}: it is {gap} away",
+                stage.label
+            );
+        },
+        is_exact: |_| false,
+        eases: true,
+    },
+    Driver {
+        name: "path",
+        install: |stage| {
+            stage.scene.set_path(
+                stage.subject,
+                "go",
+                Path::new(4.0).to(stage.target).face_forward(true),
+            )?;
+            stage.scene.activate_path(stage.subject, "go")
+        },
+        // It flies in a straight line to the target, so that is where it faces.
+        holds: |stage| {
+            stage.expect(
+                "the barrel",
+                stage.barrel(),
+                (stage.at(stage.target) - stage.at(stage.subject)).normalize(),
+            )
+        },
+        is_exact: |_| true,
+        eases: false,
+    },
+    Driver {
+        name: "car by time",
+        install: |stage| {
+            stage.scene.set_leader(stage.target, Trail::by_time(0.13))?;
+            stage
+                .scene
+                .set_car(stage.subject, Car::new(stage.target, 1))
+        },
+        holds: |stage| {
+            if stage.scene.time() > 0.26 {
+                stage.expect(
+                    "the position",
+                    stage.at(stage.subject),
+                    stage.start + stage.velocity * (stage.scene.time() - 0.26),
+                );
+            }
+        },
+        is_exact: warms_up_from_rest,
+        eases: false,
+    },
+    Driver {
+        name: "car by distance",
+        install: |stage| {
+            stage.scene.set_leader(
+                stage.target,
+                Trail::by_distance(stage.velocity.length() * 0.26),
+            )?;
+            stage.scene.record_window(stage.target, 0.5)?;
+            stage
+                .scene
+                .set_car(stage.subject, Car::new(stage.target, 0))
+        },
+        holds: |stage| {
+            if stage.scene.time() > 0.26 {
+                stage.expect(
+                    "the position",
+                    stage.at(stage.subject),
+                    stage.start + stage.velocity * (stage.scene.time() - 0.26),
+                );
+            }
+        },
+        is_exact: warms_up_from_rest,
+        eases: false,
+    },
+    Driver {
+        name: "helm",
+        install: |stage| {
+            stage.scene.set_gate(stage.target, Gate::new(0, 0.5))?;
+            stage
+                .scene
+                .set_velocity(stage.subject, Velocity::default())?;
+            stage.scene.set_helm(
+                stage.subject,
+                Helm::default().cruise_speed(2.0).turn_rate(4.0),
+            )
+        },
+        holds: |stage| {
+            let line = stage.at(stage.target) - stage.at(stage.subject);
+            let is_on_course = stage.scene.time() < 1.8 || stage.barrel().angle_between(line) < 0.2;
+            assert!(
+                is_on_course || !is_free(stage),
+                "{}: it does not head for its gate",
+                stage.label
+            );
+            if is_carried_evenly(stage) && is_free(stage) {
+                let linear = stage.scene.velocity(stage.subject).unwrap().linear();
+                let frame = stage.scene.parent(stage.subject);
+                let linear = frame.map_or(linear, |frame| {
+                    stage.scene.direction_to_world(frame, linear).unwrap()
+                });
+                stage.expect("the world velocity", linear, stage.barrel() * 2.0);
+            }
+        },
+        is_exact: |_| false,
+        eases: true,
+    },
+    Driver {
+        name: "custom",
+        install: |stage| {
+            stage.scene.set_driver(
+                stage.subject,
+                Orbit {
+                    centre: stage.target,
+                    angle: 0.0,
+                },
+            )
+        },
+        holds: |stage| {
+            stage.expect(
+                "the position",
+                stage.at(stage.subject),
+                stage.at(stage.target) + arm(stage.scene.time()),
+            );
+            expect_aim(stage);
+        },
+        is_exact: |_| true,
+        eases: false,
+    },
+];

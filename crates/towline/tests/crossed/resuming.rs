@@ -1,0 +1,143 @@
+//! A scene that is copied in any way, at any stage of a step, goes on bit for bit.
+
+use crate::drivers::Orbit;
+use crate::stage::{CRANE, for_each_stage};
+use crate::support::*;
+
+fn loaded(saved: SavedScene) -> Scene {
+    let mut scene = saved.into_scene(|_| Ok(CRANE.clone())).unwrap();
+    scene.register_driver::<Orbit>("orbit").unwrap();
+    scene
+}
+
+/// None of these takes a cache along.
+const COPIES: [fn(&Scene) -> Scene; 6] = [
+    |scene| {
+        let mut copy = Scene::new();
+        copy.restore(&scene.snapshot()).unwrap();
+        copy
+    },
+    |scene| {
+        // Into one whose caches are of another future.
+        let mut copy = scene.clone();
+        for moment in 0..6 {
+            play(&mut copy, 999, moment);
+        }
+        copy.restore(&scene.snapshot()).unwrap();
+        copy
+    },
+    |scene| loaded(serde_json::from_str(&serde_json::to_string(&scene.save()).unwrap()).unwrap()),
+    |scene| loaded(serde_json::from_value(serde_json::to_value(scene.save()).unwrap()).unwrap()),
+    |scene| loaded(bincode::deserialize(&bincode::serialize(&scene.save()).unwrap()).unwrap()),
+    |scene| loaded(postcard::from_bytes(&postcard::to_allocvec(&scene.save()).unwrap()).unwrap()),
+];
+
+fn edit(scene: &mut Scene, dice: &mut Dice) -> Outcome {
+    let nodes = Vec::from_iter(scene.nodes());
+    let (node, other, pose) = (dice.pick(&nodes), dice.pick(&nodes), dice.pose(20.0));
+    let keep = dice.pick(&[Keep::World, Keep::Local, Keep::Position]);
+    match dice.0.u32(..16) {
+        0 | 1 => scene.set_position(node, pose.position),
+        2 => scene.teleport(node, pose.position),
+        3 => scene.teleport_turned(node, pose.position, pose.rotation),
+        4 => scene.attach(node, other, keep),
+        5 => scene.set_scale(node, [dice.pick(&[-1.0, 1.0]), 1.0, 1.0]),
+        6 => scene.set_follow(
+            node,
+            Follow::new(other)
+                .snap_position(true)
+                .look_at(dice.0.bool())
+                .half_life(0.2),
+        ),
+        7 => {
+            let command = dice.pick(&[0, 1, 2]);
+            let command = match command {
+                0 => Command::Teleport {
+                    node: other,
+                    to: pose.position,
+                },
+                1 => Command::Attach {
+                    node,
+                    to: other,
+                    socket: None,
+                    keep,
+                },
+                _ => Command::SetPosition {
+                    node: other,
+                    to: pose.position,
+                },
+            };
+            scene.add_handler(node, Handler::new(EventKind::PathComplete, command))?;
+            scene.set_path(node, "dash", Path::new(500.0).to(other))?;
+            scene.activate_path(node, "dash")
+        }
+        8 => scene.remove_pose(node),
+        9 => scene.set_local(node, pose),
+        10 => scene.spawn_child(node, pose).map(drop),
+        11 if node != nodes[0] && scene.owner(nodes[0]).is_none() => scene.despawn(node),
+        12 => scene.record_window(node, 0.2),
+        _ => Ok(()),
+    }
+}
+
+/// One of the six moments of a step: a stage, or the host's edit after it. Returns all that shows.
+fn play(scene: &mut Scene, seed: u64, moment: u64) -> impl PartialEq + std::fmt::Debug + use<> {
+    let dice = &mut Dice::new(seed * 1000 + moment);
+    let outcome = match moment % 6 {
+        0 => scene.begin_step(dice.pick(&[0.0, 0.02, 0.05, 0.1])),
+        2 => {
+            scene.place_followers();
+            Ok(())
+        }
+        4 => scene.finish_step(),
+        _ => edit(scene, dice),
+    };
+    let jumped = Vec::from_iter(scene.nodes().filter(|&node| scene.jumped(node)));
+    let events = Vec::from_iter(scene.take_events());
+    (
+        scene.digest(),
+        scene.state_digest(),
+        jumped,
+        events,
+        outcome,
+    )
+}
+
+#[test]
+fn a_snapshot_a_save_or_the_loss_of_every_cache_changes_nothing_at_any_stage() {
+    for_each_stage(|make, dice| {
+        let (mut stage, seed) = (make(), dice.0.u64(..1_000_000));
+        stage.scene.take_events().for_each(drop);
+        let mut copy = stage.scene.clone();
+        for moment in 0..42 {
+            if dice.0.u32(..6) == 0 {
+                copy = dice.pick(&COPIES)(&copy);
+                copy.take_events().for_each(drop);
+                assert_eq!(
+                    copy.state_digest(),
+                    stage.scene.state_digest(),
+                    "{}, moment {moment}",
+                    stage.label
+                );
+            }
+            assert_eq!(
+                play(&mut copy, seed, moment),
+                play(&mut stage.scene, seed, moment),
+                "{}, moment {moment}",
+                stage.label
+            );
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn an_empty_scene_and_one_of_one_node_pass_through_every_format() {
+    let mut scene = Scene::new();
+    for _ in 0..2 {
+        for copy in &COPIES[2..] {
+            assert_eq!(copy(&scene).state_digest(), scene.state_digest());
+        }
+        scene.spawn(Pose::at(0.1, 0.2, 0.3)).unwrap();
+    }
+}

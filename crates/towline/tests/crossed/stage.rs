@@ -1,0 +1,182 @@
+//! The circumstances: a driver's node under some parent, with some scale and axes, and a target.
+
+use std::sync::LazyLock;
+
+use towline::model::{Bone, Channel, Clip, Interpolation, Track};
+
+use crate::drivers::{DRIVERS, Driver, Orbit};
+use crate::support::*;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Carrier {
+    None,
+    Moving,
+    Turning,
+    Mirrored,
+    Stretched,
+    Animated,
+    /// The node is itself a bone that a clip poses on every step.
+    OwnClip,
+}
+
+pub(crate) struct Stage {
+    pub(crate) scene: Scene,
+    pub(crate) driver: &'static Driver,
+    pub(crate) carrier: Carrier,
+    pub(crate) axes: Axes,
+    pub(crate) subject: NodeId,
+    /// A child one unit along the subject's forward axis.
+    pub(crate) muzzle: NodeId,
+    /// It moves steadily from `start`.
+    pub(crate) target: NodeId,
+    pub(crate) start: DVec3,
+    pub(crate) velocity: DVec3,
+    /// The root above the subject, or the subject.
+    pub(crate) root: NodeId,
+    /// The subject's world and local positions at time zero.
+    pub(crate) home: DVec3,
+    pub(crate) local_home: DVec3,
+    pub(crate) label: String,
+}
+
+/// An arm that slides and swings about a slanted axis.
+pub(crate) static CRANE: LazyLock<Model> = LazyLock::new(|| {
+    let swing = DQuat::from_scaled_axis(dvec3(0.3, 0.9, 0.4)).to_array();
+    let keys = |channel, values| Track::new(0, channel, Interpolation::Linear, [0.0, 8.0], values);
+    let tracks = vec![
+        keys(Channel::Position, vec![0.0, 1.0, 0.0, 4.0, 1.0, 2.0]),
+        keys(
+            Channel::Rotation,
+            [DQuat::IDENTITY.to_array(), swing].concat(),
+        ),
+    ];
+    let bones = vec![Bone::new(ORIGIN).with_name("arm")];
+    Model::new(bones, vec![Clip::new("swing", tracks)])
+        .unwrap()
+        .with_source("crane")
+});
+
+/// Every driver in every circumstance. Each call of the function that it gives builds the same stage.
+pub(crate) fn for_each_stage(mut test: impl FnMut(&dyn Fn() -> Stage, &mut Dice) -> Outcome) {
+    use Axis::*;
+    use Carrier::*;
+    let mut seed = 0;
+    for driver in DRIVERS {
+        for carrier in [
+            None, Moving, Turning, Mirrored, Stretched, Animated, OwnClip,
+        ] {
+            for scale in [
+                [1.0; 3],
+                [-1.0, 1.0, -1.0],
+                [2.0, -0.5, 3.0],
+                [-1.0, 1.0, 1.0],
+            ] {
+                for axes in [(PosZ, PosY), (PosX, PosZ), (NegZ, PosY)] {
+                    seed += 1;
+                    let axes = Axes::new(axes.0, axes.1).unwrap();
+                    let stage = || Stage::new(driver, carrier, scale.into(), axes, seed).unwrap();
+                    test(&stage, &mut Dice::new(seed)).unwrap();
+                }
+            }
+        }
+    }
+}
+
+impl Stage {
+    fn new(
+        driver: &'static Driver,
+        carrier: Carrier,
+        scale: DVec3,
+        axes: Axes,
+        seed: u64,
+    ) -> Result<Self, Error> {
+        let (mut scene, mut dice) = (Scene::new(), Dice::new(seed));
+        scene.register_driver::<Orbit>("orbit")?;
+        let mut nodes = [(); 3].map(|()| scene.spawn(dice.pose(4.0)).unwrap());
+        dice.0.shuffle(&mut nodes);
+        let [mut subject, target, mut root] = nodes;
+        match carrier {
+            Carrier::None => root = subject,
+            Carrier::Moving => {
+                scene.set_velocity(root, Velocity::new(dice.point(2.0), DVec3::ZERO))?
+            }
+            Carrier::Turning => {
+                scene.set_velocity(root, Velocity::new(dice.point(2.0), dice.point(0.4)))?
+            }
+            Carrier::Mirrored => scene.set_scale(root, [1.0, 1.0, -1.0])?,
+            Carrier::Stretched => scene.set_scale(root, [-0.7, 2.0, 1.3])?,
+            Carrier::Animated | Carrier::OwnClip => {
+                scene.set_model(root, CRANE.clone())?;
+                scene.play(root, Play::new(0))?;
+            }
+        }
+        match carrier {
+            Carrier::None => {}
+            Carrier::OwnClip => subject = scene.bones(root)[0],
+            Carrier::Animated => scene.attach_to_socket(subject, root, "arm", Keep::Local)?,
+            _ => scene.attach(subject, root, Keep::Local)?,
+        }
+        match carrier {
+            Carrier::OwnClip => scene.set_bone_offset(root, "arm", ORIGIN.with_scale(scale))?,
+            _ => scene.set_scale(subject, scale)?,
+        }
+        // Far off and near the horizon, so that no gaze passes overhead.
+        let level = dice.point(1.0).reject_from(axes.up()).normalize();
+        let (start, velocity) = (level * 40.0 + dice.point(6.0), dice.point(3.0));
+        scene.set_position(target, start)?;
+        scene.set_velocity(target, Velocity::new(velocity, DVec3::ZERO))?;
+        let muzzle = scene.spawn_child(
+            subject,
+            Pose::new(axes.forward(), DQuat::IDENTITY, DVec3::ONE),
+        )?;
+        let mut stage = Self {
+            home: position(&scene, subject),
+            local_home: scene.local(subject).unwrap().position,
+            label: format!(
+                "{}, {carrier:?}, scale {scale}, {axes:?}, seed {seed}",
+                driver.name
+            ),
+            scene,
+            driver,
+            carrier,
+            axes,
+            subject,
+            muzzle,
+            target,
+            start,
+            velocity,
+            root,
+        };
+        (driver.install)(&mut stage)?;
+        // Last, so that nothing may have remembered the old ones.
+        stage.scene.set_axes(axes);
+        Ok(stage)
+    }
+
+    pub(crate) fn at(&self, node: NodeId) -> DVec3 {
+        position(&self.scene, node)
+    }
+
+    /// The way from the subject to its muzzle.
+    pub(crate) fn barrel(&self) -> DVec3 {
+        (self.at(self.muzzle) - self.at(self.subject)).normalize()
+    }
+
+    #[track_caller]
+    pub(crate) fn expect(&self, what: &str, actual: DVec3, expected: DVec3) {
+        let (label, time) = (&self.label, self.scene.time());
+        assert!(
+            actual.distance(expected) < 1e-8,
+            "{label}, at {time} s: {what} is {actual}, not {expected}"
+        );
+    }
+
+    /// The subject's side axis is horizontal and its top is upward, as its world matrix has them.
+    #[track_caller]
+    pub(crate) fn expect_level(&self) {
+        let (up, side) = (self.axes.up(), self.axes.up().cross(self.axes.forward()));
+        let axis = |axis| self.scene.direction_to_world(self.subject, axis).unwrap();
+        self.expect("the horizon's tilt", up * axis(side).dot(up), DVec3::ZERO);
+        assert!(axis(up).dot(up) > 0.0, "{}: upside down", self.label);
+    }
+}
