@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use bevy_ecs::prelude::*;
-use bevy_math::Vec3;
+use bevy_math::{Quat, Vec3};
 use towline::{Error, Keep, NodeId, Scene, Tween};
 
 use crate::Towline;
@@ -77,6 +77,14 @@ pub trait TowlineCommands: Post {
     fn teleport(&mut self, position: Vec3) -> &mut Self {
         self.post(request(move |towline, _, node| {
             towline.scene.teleport(node, position)
+        }))
+    }
+
+    /// [`teleport`](Self::teleport) that sets the world rotation too.
+    fn teleport_turned(&mut self, position: Vec3, rotation: Quat) -> &mut Self {
+        let rotation = towline::glam::DQuat::from_array(rotation.to_array().map(f64::from));
+        self.post(request(move |towline, _, node| {
+            towline.scene.teleport_turned(node, position, rotation)
         }))
     }
 

@@ -59,6 +59,19 @@ impl Towline {
         })
     }
 
+    /// [`teleport`](Self::teleport) that sets the world rotation too.
+    pub fn teleport_turned(
+        &mut self,
+        world: &mut World,
+        entity: Entity,
+        position: impl Into<DVec3>,
+        rotation: impl Into<towline::glam::DQuat>,
+    ) -> Result<(), Error> {
+        self.call(world, [entity], |scene, [node]| {
+            scene.teleport_turned(node, position, rotation)
+        })
+    }
+
     /// Starts a spin, move, turn or scaling of the local pose.
     pub fn tween(&mut self, world: &mut World, entity: Entity, tween: Tween) -> Result<(), Error> {
         self.call(world, [entity], |scene, [node]| scene.tween(node, tween))

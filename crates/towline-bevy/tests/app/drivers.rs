@@ -97,6 +97,20 @@ fn damped_follower_jumps_with_a_teleport() {
 }
 
 #[test]
+fn a_chase_camera_is_behind_a_ship_that_teleports_and_turns() {
+    let mut game = Game::new();
+    let ship = game.spawn(at(0.0, 0.0, 0.0));
+    let chase = snap_to(ship).offset(Vec3::Z * -4.0).half_life(DT);
+    let camera = game.spawn((at(0.0, 0.0, -4.0), chase));
+    game.run(1);
+    let about_face = bevy_math::Quat::from_xyzw(0.0, 1.0, 0.0, 0.0);
+    game.entity(ship)
+        .teleport_turned(Vec3::X * 100.0, about_face);
+    game.run(1);
+    game.assert_at(camera, [100.0, 0.0, 4.0]);
+}
+
+#[test]
 fn bevy_camera_looks_down_its_own_forward_axis() {
     let mut game = Game::new();
     let ship = game.spawn(at(5.0, 0.0, 0.0));

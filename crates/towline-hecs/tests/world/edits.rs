@@ -47,6 +47,20 @@ fn call_spares_unread_edits_of_the_entities_it_moves() -> Result<(), Error> {
 }
 
 #[test]
+fn a_teleport_can_turn() -> Result<(), towline::Error> {
+    let mut game = Game::default();
+    let ship = game.spawn((x(0.0),));
+    let rider = game.spawn((x(2.0), Parent(ship)));
+    game.run(1);
+    let about_face = towline::glam::DQuat::from_xyzw(0.0, 1.0, 0.0, 0.0);
+    game.towline
+        .teleport_turned(&mut game.world, ship, DVec3::X * 10.0, about_face)?;
+    game.run(1);
+    game.assert_at(rider, [8.0, 0.0, 0.0]);
+    Ok(())
+}
+
+#[test]
 fn pose_can_come_and_go() {
     let mut game = Game::default();
     let parent = game.spawn(());
