@@ -82,12 +82,36 @@ impl Scene {
     ///
     /// It keeps local poses, raises no events and checks for cycles once.
     pub fn set_parents(&mut self, links: &[(NodeId, NodeId)]) -> Result<(), Error> {
-        for (child, parent) in self.hierarchy.checked_links(Link::Parent, links)? {
-            self.order.invalidate();
-            self.relink(child, Some(parent), None);
+        let links = self.hierarchy.checked_links(Link::Parent, links)?;
+        if self.space().any_jump() || self.minds_leaps() {
+            self.leap_under(links.into_iter().collect());
+        } else {
+            for (child, parent) in links {
+                self.order.invalidate();
+                self.relink(child, Some(parent), None);
+            }
         }
         self.bind_all_sockets();
         Ok(())
+    }
+
+    /// Working out jumps walks the links, so no cycle may form on the way: the old ones go first.
+    fn leap_under(&mut self, parents: std::collections::BTreeMap<Slot, Slot>) {
+        for is_joining in [false, true] {
+            for (&child, &parent) in &parents {
+                if is_joining
+                    || self
+                        .hierarchy
+                        .parent(child)
+                        .is_some_and(|old| old != parent)
+                {
+                    self.order.invalidate();
+                    self.leap(child, |scene| {
+                        scene.relink(child, is_joining.then_some(parent), None)
+                    });
+                }
+            }
+        }
     }
 
     /// Like [`set_parents`](Self::set_parents), for `(node, owner)` pairs.

@@ -77,3 +77,19 @@ fn a_child_that_teleports_before_its_parent_jumps_by_both() -> Outcome {
     assert_at(&scene, camera, [3.0, 50.0, 0.0]);
     Ok(())
 }
+
+#[test]
+fn a_batch_of_links_may_swap_parent_and_child_after_a_teleport_and_breaks_history() -> Outcome {
+    let mut scene = Scene::new();
+    let dock = scene.spawn(Pose::at(100.0, 0.0, 0.0))?;
+    let ship = scene.spawn(ORIGIN)?;
+    let boat = scene.spawn_child(ship, Pose::at(0.0, 1.0, 0.0))?;
+    scene.record_history(boat, 5.0)?;
+    scene.step(1.0)?;
+    scene.teleport(ship, [0.0, 0.0, 5.0])?;
+    scene.set_parents(&[(ship, ship), (ship, boat), (boat, dock)])?;
+    scene.step(1.0)?;
+    assert_at(&scene, ship, [100.0, 1.0, 5.0]);
+    assert_near(scene.pose_at(boat, 1.5).unwrap().position, [0.0, 1.0, 0.0]);
+    Ok(())
+}
