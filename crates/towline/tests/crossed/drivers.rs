@@ -37,6 +37,17 @@ fn expect_aim(stage: &Stage) {
     stage.expect_level();
 }
 
+/// Once warmed up, a car is where its leader was 0.26 s ago.
+fn expect_on_track(stage: &Stage) {
+    if stage.scene.time() > 0.26 {
+        stage.expect(
+            "the position",
+            stage.at(stage.subject),
+            stage.start + stage.velocity * (stage.scene.time() - 0.26),
+        );
+    }
+}
+
 fn is_carried_evenly(stage: &Stage) -> bool {
     !matches!(stage.carrier, Carrier::Turning | Carrier::Animated)
 }
@@ -298,15 +309,7 @@ pub(crate) const DRIVERS: &[Driver] = &[
                 .scene
                 .set_car(stage.subject, Car::new(stage.target, 1))
         },
-        holds: |stage| {
-            if stage.scene.time() > 0.26 {
-                stage.expect(
-                    "the position",
-                    stage.at(stage.subject),
-                    stage.start + stage.velocity * (stage.scene.time() - 0.26),
-                );
-            }
-        },
+        holds: expect_on_track,
         is_exact: warms_up_from_rest,
         eases: false,
     },
@@ -322,15 +325,7 @@ pub(crate) const DRIVERS: &[Driver] = &[
                 .scene
                 .set_car(stage.subject, Car::new(stage.target, 0))
         },
-        holds: |stage| {
-            if stage.scene.time() > 0.26 {
-                stage.expect(
-                    "the position",
-                    stage.at(stage.subject),
-                    stage.start + stage.velocity * (stage.scene.time() - 0.26),
-                );
-            }
-        },
+        holds: expect_on_track,
         is_exact: warms_up_from_rest,
         eases: false,
     },
