@@ -7,10 +7,12 @@ use bevy_math::{Quat, Vec3};
 use towline::{Error, Keep, NodeId, Scene, Tween};
 
 use crate::Towline;
-use crate::inbox::{self, Edit, Note};
+use crate::convert::widen;
+use crate::inbox::{self, Note};
+use crate::kinds::Outcome;
 
 mod sealed {
-    pub struct Request(pub(crate) crate::inbox::Edit);
+    pub struct Request(pub(crate) crate::inbox::Note);
 
     pub trait Post {
         fn post(&mut self, request: Request) -> &mut Self;
@@ -19,9 +21,9 @@ mod sealed {
 use sealed::{Post, Request};
 
 impl Post for EntityWorldMut<'_> {
-    fn post(&mut self, Request(edit): Request) -> &mut Self {
+    fn post(&mut self, Request(note): Request) -> &mut Self {
         let entity = self.id();
-        self.world_scope(|world| inbox::post(&mut world.into(), entity, Note::Edit(edit)));
+        self.world_scope(|world| inbox::post(&mut world.into(), entity, note));
         self
     }
 }
@@ -35,9 +37,25 @@ impl Post for EntityCommands<'_> {
 }
 
 fn request(
-    edit: impl FnOnce(&mut Towline, &World, NodeId) -> Result<(), Error> + Send + Sync + 'static,
+    edit: impl FnOnce(&mut Towline, &World, NodeId) -> Outcome + Send + Sync + 'static,
 ) -> Request {
-    Request(Box::new(edit) as Edit)
+    Request(Note::Edit(Box::new(edit)))
+}
+
+fn relink(
+    edit: impl FnOnce(&mut Towline, &World, NodeId) -> Outcome + Send + Sync + 'static,
+) -> Request {
+    Request(Note::Relink(Box::new(edit)))
+}
+
+fn jump(edit: impl FnOnce(&mut Scene, NodeId) -> Outcome + Send + Sync + 'static) -> Request {
+    request(|towline, _, node| {
+        edit(&mut towline.scene, node)?;
+        if let Some(entity) = towline.entity(node) {
+            towline.cut(entity);
+        }
+        Ok(())
+    })
 }
 
 /// towline's commands, on `EntityCommands` and `EntityWorldMut`.
@@ -47,8 +65,10 @@ fn request(
 /// `Refused` event.
 pub trait TowlineCommands: Post {
     /// Makes this entity ride `parent`, keeping what `keep` says, and cancels its path.
+    ///
+    /// A [`LocalTransform`](crate::LocalTransform) that was inserted for it is the pose on the parent.
     fn attach_to(&mut self, parent: Entity, keep: Keep) -> &mut Self {
-        self.post(request(move |towline, world, node| {
+        self.post(relink(move |towline, world, node| {
             towline.attach(world, node, parent, None, keep)
         }))
     }
@@ -61,7 +81,7 @@ pub trait TowlineCommands: Post {
         keep: Keep,
     ) -> &mut Self {
         let name = name.into();
-        self.post(request(move |towline, world, node| {
+        self.post(relink(move |towline, world, node| {
             towline.attach(world, node, model, Some(&name), keep)
         }))
     }
@@ -69,22 +89,19 @@ pub trait TowlineCommands: Post {
     /// Ends this entity's [`AttachedTo`](crate::AttachedTo) link, keeping what `keep` says. A
     /// `ChildOf` link is untouched.
     fn detach(&mut self, keep: Keep) -> &mut Self {
-        self.post(request(move |towline, _, node| towline.detach(node, keep)))
+        self.post(relink(move |towline, _, node| towline.detach(node, keep)))
     }
 
     /// Jumps to a world position. Damped followers jump too, cars jump when they get there, and
     /// nothing is drawn across the gap.
     fn teleport(&mut self, position: Vec3) -> &mut Self {
-        self.post(request(move |towline, _, node| {
-            towline.scene.teleport(node, position)
-        }))
+        self.post(jump(move |scene, node| scene.teleport(node, position)))
     }
 
     /// [`teleport`](Self::teleport) that sets the world rotation too.
     fn teleport_turned(&mut self, position: Vec3, rotation: Quat) -> &mut Self {
-        let rotation = towline::glam::DQuat::from_array(rotation.to_array().map(f64::from));
-        self.post(request(move |towline, _, node| {
-            towline.scene.teleport_turned(node, position, rotation)
+        self.post(jump(move |scene, node| {
+            scene.teleport_turned(node, position, widen(rotation))
         }))
     }
 
@@ -98,8 +115,8 @@ pub trait TowlineCommands: Post {
     /// Calls `edit` with the scene, this entity's node and the nodes of `others`, for whatever else
     /// the core offers: handlers, several named paths, pausing.
     ///
-    /// Poses, links and despawns that result reach the ECS. The closure must not restore or
-    /// replace the scene, or take its events or changes. As a handler can move anything, the plugin
+    /// Poses, links and despawns that result reach the ECS. The closure must not replace the scene,
+    /// restore it (see [`Towline::restore`]), or take its events or changes. As a handler can move anything, the plugin
     /// from then on also compares the local pose of each entity that moves.
     ///
     /// ```
@@ -113,6 +130,8 @@ pub trait TowlineCommands: Post {
     ///         .insert(Path::new(5.0).to(barge))
     ///         .edit_scene([barge], |scene, node, [to]| {
     ///             let attach = Command::Attach { node, to, socket: None, keep: Keep::World };
+    ///             // Handlers stay, so the last landing's has to go.
+    ///             scene.clear_handlers(node)?;
     ///             scene.add_handler(node, Handler::new(EventKind::PathComplete, attach))
     ///         });
     /// }

@@ -1,6 +1,6 @@
 //! Between Bevy's f32 transforms and towline's f64 poses.
 
-use bevy_math::{DMat3, DQuat, Quat, Vec3, Vec3A};
+use bevy_math::{DMat3, DQuat, DVec3, Quat, Vec3, Vec3A};
 use bevy_transform::components::Transform;
 use towline::Pose;
 
@@ -22,33 +22,28 @@ pub(crate) fn to_transform(pose: &Pose) -> Transform {
     }
 }
 
-/// `pose` with the channels that were edited between `before` and `after`. The others keep their
+/// `pose` with the numbers that were edited between `before` and `after`. The others keep their
 /// f64 precision.
 #[inline]
 pub(crate) fn with_edits(mut pose: Pose, before: &Transform, after: &Transform) -> Pose {
-    if after.translation != before.translation {
-        pose.position = after.translation.as_dvec3();
-    }
+    let merge =
+        |kept, before: Vec3, after: Vec3| DVec3::select(after.cmpne(before), after.into(), kept);
+    pose.position = merge(pose.position, before.translation, after.translation);
+    pose.scale = merge(pose.scale, before.scale, after.scale);
     if after.rotation != before.rotation {
         pose.rotation = widen(after.rotation);
-    }
-    if after.scale != before.scale {
-        pose.scale = after.scale.as_dvec3();
     }
     pose
 }
 
-/// Copies to `onto` the channels that differ between `before` and `after`.
-#[inline(always)]
+/// Copies to `onto` the numbers that differ between `before` and `after`. A rotation goes whole.
+#[inline]
 pub(crate) fn copy_edits(onto: &mut Transform, before: &Transform, after: &Transform) {
-    if after.translation != before.translation {
-        onto.translation = after.translation;
-    }
+    let merge = |kept, before, after: Vec3| Vec3::select(after.cmpne(before), after, kept);
+    onto.translation = merge(onto.translation, before.translation, after.translation);
+    onto.scale = merge(onto.scale, before.scale, after.scale);
     if after.rotation != before.rotation {
         onto.rotation = after.rotation;
-    }
-    if after.scale != before.scale {
-        onto.scale = after.scale;
     }
 }
 
@@ -66,7 +61,7 @@ pub(crate) fn round_trip(pose: &Pose, source: &Transform) -> Transform {
 /// A unit `Quat` is of unit length only to f32 rounding. Two terms of the series for `1 / √x` mend
 /// that without a root or a division, and any other length is left to the scene.
 #[inline]
-fn widen(rotation: Quat) -> DQuat {
+pub(crate) fn widen(rotation: Quat) -> DQuat {
     let rotation = rotation.as_dquat();
     let excess = rotation.length_squared() - 1.0;
     match excess.abs() < 1e-6 {

@@ -2,13 +2,17 @@
 
 use bevy_ecs::prelude::*;
 use bevy_math::{Vec2, Vec3};
+use bevy_reflect::prelude::*;
+use serde::{Deserialize, Serialize};
 use towline::{Axes, Axis, NodeId, Trail};
 
-use crate::inbox::{Outcome, Setting, setting_changed};
+use crate::inbox::setting_changed;
+use crate::kinds::{Outcome, Setting};
 use crate::{Towline, Tracked};
 
 /// Moves the entity on every step. Both parts are in its parent's frame.
-#[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
+#[reflect(Component, Clone, Debug, PartialEq, Default)]
 #[component(on_remove = setting_changed::<Self>)]
 #[require(Tracked)]
 #[non_exhaustive]
@@ -63,7 +67,9 @@ impl Setting for Velocity {
 
 /// An autopilot that writes the entity's [`Velocity`]: through each [`Gate`] in turn and round
 /// every [`Obstacle`]. With no gates it weaves.
-#[derive(Component, Clone, Debug, Default, PartialEq)]
+#[derive(Component, Clone, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
+#[reflect(opaque)]
+#[reflect(Component, Clone, Debug, PartialEq, Default, Serialize, Deserialize)]
 #[component(on_remove = setting_changed::<Self>)]
 #[require(Velocity)]
 pub struct Helm(pub(crate) towline::Helm);
@@ -100,7 +106,8 @@ impl Setting for Helm {
 }
 
 /// Places the entity on a [`Leader`]'s track. Without a living leader it stays where it is.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Reflect, Serialize, Deserialize)]
+#[reflect(Component, Clone, Debug, PartialEq)]
 #[component(immutable, on_insert = setting_changed::<Self>, on_remove = setting_changed::<Self>)]
 #[require(Tracked)]
 #[non_exhaustive]
@@ -128,14 +135,23 @@ impl Setting for Car {
 
 /// Declares an immutable component that holds one of the core's settings.
 macro_rules! setting {
-    ($(#[$attribute:meta])* $name:ident($inner:ty) => $setter:ident) => {
+    ($(#[$attribute:meta])* $name:ident($inner:ty = $default:expr) => $setter:ident) => {
         $(#[$attribute])*
         ///
         /// Insert another to change it.
         #[derive(Component, Clone, Copy, Debug, PartialEq)]
+        #[derive(Reflect, Serialize, Deserialize)]
+        #[reflect(opaque)]
+        #[reflect(Component, Clone, Debug, PartialEq, Default, Serialize, Deserialize)]
         #[component(immutable, on_insert = setting_changed::<Self>, on_remove = setting_changed::<Self>)]
         #[require(Tracked)]
         pub struct $name($inner);
+
+        impl Default for $name {
+            fn default() -> Self {
+                Self($default)
+            }
+        }
 
         impl From<$inner> for $name {
             fn from(setting: $inner) -> Self {
@@ -161,8 +177,7 @@ macro_rules! setting {
 
 setting! {
     /// Records the entity's track for its [`Car`]s. The default spaces them 0.7 seconds apart.
-    #[derive(Default)]
-    Leader(Trail) => set_leader
+    Leader(Trail = Trail::default()) => set_leader
 }
 
 impl Leader {
@@ -184,8 +199,8 @@ impl Leader {
 }
 
 setting! {
-    /// A checkpoint for every [`Helm`].
-    Gate(towline::Gate) => set_gate
+    /// A checkpoint for every [`Helm`]. The default is the first, of radius 1.
+    Gate(towline::Gate = towline::Gate::new(0, 1.0)) => set_gate
 }
 
 impl Gate {
@@ -196,8 +211,8 @@ impl Gate {
 }
 
 setting! {
-    /// Something that every [`Helm`] steers round.
-    Obstacle(towline::Obstacle) => set_obstacle
+    /// Something that every [`Helm`] steers round. The default is a ball of radius 1.
+    Obstacle(towline::Obstacle = towline::Obstacle::sphere(1.0)) => set_obstacle
 }
 
 impl Obstacle {
@@ -213,8 +228,9 @@ impl Obstacle {
 }
 
 setting! {
-    /// A shape that paths can land on: see [`Target::spot`](crate::Target::spot).
-    Surface(towline::Surface) => set_surface
+    /// A shape that paths can land on: see [`Target::spot`](crate::Target::spot). The default is
+    /// a sphere of radius 1.
+    Surface(towline::Surface = towline::Surface::sphere(1.0)) => set_surface
 }
 
 impl Surface {
@@ -244,7 +260,7 @@ impl Surface {
 
 setting! {
     /// This entity's own forward and up axes, for look-at, the helm and paths that face forward.
-    Nose(Axes) => set_node_axes
+    Nose(Axes = Axes::default()) => set_node_axes
 }
 
 impl Nose {
@@ -255,8 +271,9 @@ impl Nose {
 }
 
 setting! {
-    /// Records the entity's world pose on every step, for [`Towline::transform_at`].
-    RecordHistory(f64) => record_history
+    /// Records the entity's world pose on every step, for [`Towline::transform_at`]. The default
+    /// keeps a second.
+    RecordHistory(f64 = 1.0) => record_history
 }
 
 impl RecordHistory {

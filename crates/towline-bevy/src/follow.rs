@@ -4,15 +4,19 @@ use std::borrow::Cow;
 
 use bevy_ecs::prelude::*;
 use bevy_math::Vec3;
+use bevy_reflect::prelude::*;
+use serde::{Deserialize, Serialize};
 use towline::NodeId;
 
-use crate::inbox::{Outcome, Setting, setting_changed};
+use crate::inbox::setting_changed;
+use crate::kinds::{Outcome, Setting};
 use crate::{Towline, Tracked};
 
 /// Tracks any entity that has a `Transform`, in world space, without becoming its child.
 ///
 /// Every switch starts off. A target that is gone leaves the follower alone.
-#[derive(Component, Clone, Debug, PartialEq)]
+#[derive(Component, Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
+#[reflect(Component, Clone, Debug, PartialEq)]
 #[component(on_remove = setting_changed::<Self>)]
 #[require(Tracked)]
 #[non_exhaustive]
@@ -46,9 +50,32 @@ pub struct Follow {
     pub max_speed: Option<f32>,
 }
 
-macro_rules! builders {
-    ($($field:ident: $value:ty),* $(,)?) => {$(
-        #[doc = concat!("Sets [`", stringify!($field), "`](field@Self::", stringify!($field), ").")]
+/// Declares the builders of `Follow`, for it and for its template.
+macro_rules! follow_builders {
+    () => {
+        /// Sets [`socket`](field@crate::Follow::socket).
+        #[must_use]
+        pub fn socket(mut self, name: impl Into<std::borrow::Cow<'static, str>>) -> Self {
+            self.socket = Some(name.into());
+            self
+        }
+
+        $crate::follow::follow_builders! {
+            inherit_velocity: bool,
+            snap_position: bool,
+            snap_rotation: bool,
+            look_at: bool,
+            offset: bevy_math::Vec3,
+            world_offset: bevy_math::Vec3,
+            look_offset: bevy_math::Vec3,
+            half_life: f32,
+            turn_half_life: f32,
+            stop_distance: f32,
+            max_speed: f32,
+        }
+    };
+    ($($field:ident: $value:ty,)*) => {$(
+        #[doc = concat!("Sets [`", stringify!($field), "`](field@crate::Follow::", stringify!($field), ").")]
         #[must_use]
         pub fn $field(mut self, $field: $value) -> Self {
             self.$field = $field.into();
@@ -56,6 +83,7 @@ macro_rules! builders {
         }
     )*};
 }
+pub(crate) use follow_builders;
 
 impl Follow {
     /// Follows `target`, once a switch is turned on.
@@ -77,29 +105,20 @@ impl Follow {
         }
     }
 
-    /// Sets [`socket`](field@Self::socket).
-    #[must_use]
-    pub fn socket(mut self, name: impl Into<Cow<'static, str>>) -> Self {
-        self.socket = Some(name.into());
-        self
+    follow_builders!();
+
+    /// Whether it is always exactly where its target puts it.
+    pub(crate) fn is_pinned(&self) -> bool {
+        let lags = [self.half_life, self.stop_distance]
+            .into_iter()
+            .flatten()
+            .any(|lag| lag > 0.0);
+        self.snap_position && !lags && self.max_speed.is_none()
     }
 
-    builders! {
-        inherit_velocity: bool,
-        snap_position: bool,
-        snap_rotation: bool,
-        look_at: bool,
-        offset: Vec3,
-        world_offset: Vec3,
-        look_offset: Vec3,
-        half_life: f32,
-        turn_half_life: f32,
-        stop_distance: f32,
-        max_speed: f32,
-    }
-
-    fn resolve(&self, towline: &mut Towline, world: &World) -> towline::Follow {
-        let mut follow = towline::Follow::new(towline.track(world, self.target))
+    fn resolve(&self, towline: &mut Towline, world: &World, node: NodeId) -> towline::Follow {
+        let target = towline.track(world, self.target);
+        let mut follow = towline::Follow::new(target)
             .inherit_velocity(self.inherit_velocity)
             .snap_position(self.snap_position)
             .snap_rotation(self.snap_rotation)
@@ -108,7 +127,7 @@ impl Follow {
             .world_offset(self.world_offset)
             .look_offset(self.look_offset);
         if let Some(name) = &self.socket {
-            towline.want_socket(world, self.target, name);
+            towline.want_socket(world, node, target, name);
             follow = follow.socket(name.as_ref());
         }
         if let Some(seconds) = self.half_life {
@@ -129,7 +148,7 @@ impl Follow {
 
 impl Setting for Follow {
     fn apply(value: Option<&Self>, towline: &mut Towline, world: &World, node: NodeId) -> Outcome {
-        let follow = value.map(|follow| follow.resolve(towline, world));
+        let follow = value.map(|follow| follow.resolve(towline, world, node));
         towline.scene.set_follow(node, follow)
     }
 }

@@ -1,75 +1,136 @@
 //! What has happened in the ECS since the last read, in order.
 
+use bevy_ecs::change_detection::Tick;
+use bevy_ecs::entity::EntityHashMap;
+use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
-use towline::{Error, NodeId};
+use bevy_transform::components::Transform;
+use towline::NodeId;
 
-use crate::{AttachedTo, Towline, Tracked};
+use crate::kinds::{AnySetting, Outcome, Setting};
+use crate::{AttachedTo, LocalTransform, Towline, Tracked};
 
-/// A component that stands for one setting of a node.
-pub(crate) trait Setting: Component {
-    /// Makes the node agree with the component, or with its absence.
-    fn apply(value: Option<&Self>, towline: &mut Towline, world: &World, node: NodeId) -> Outcome;
-}
-
-pub(crate) type Outcome = Result<(), Error>;
 pub(crate) type Edit = Box<dyn FnOnce(&mut Towline, &World, NodeId) -> Outcome + Send + Sync>;
 
 pub(crate) enum Note {
     Tracked,
     Untracked,
+    /// `AttachedTo` was inserted, or `Socket` removed.
     Attached,
+    SocketGiven,
+    LocalGiven,
     DetachedFrom(Entity),
     OwnerChanged,
-    ChildOfChanged,
-    Setting(fn(&mut Towline, &World, Entity, NodeId) -> Outcome),
+    /// Its `ChildOf` or its `Rider`.
+    FrameChanged,
+    RestChanged,
+    Enabled,
+    Setting(AnySetting),
     Edit(Edit),
+    /// An edit that attaches or detaches.
+    Relink(Edit),
 }
 
 impl Note {
-    pub(crate) fn setting<T: Setting>() -> Self {
-        Self::Setting(|towline, world, entity, node| {
-            T::apply(world.get(entity), towline, world, node)
-        })
+    /// Whether the plugin's own rewriting of link components posts it.
+    fn is_echo(&self) -> bool {
+        use Note::{Attached, DetachedFrom, LocalGiven, OwnerChanged, SocketGiven};
+        matches!(
+            self,
+            Attached | SocketGiven | LocalGiven | DetachedFrom(_) | OwnerChanged
+        )
+    }
+
+    fn changes_parent(&self) -> bool {
+        use Note::{Attached, DetachedFrom, Relink, SocketGiven};
+        matches!(self, Attached | SocketGiven | DetachedFrom(_) | Relink(_))
+    }
+}
+
+/// When an attached entity's link was changed, to tell a `Transform` that came with it from an edit.
+#[derive(Clone, Copy)]
+pub(crate) struct Relinking {
+    tick: Tick,
+    with_transform: bool,
+}
+
+impl Relinking {
+    pub(crate) fn came_with(&self, transform: &Ref<Transform>) -> bool {
+        self.with_transform || transform.last_changed() == self.tick
     }
 }
 
 #[derive(Resource, Default)]
 pub(crate) struct Inbox {
     pub(crate) notes: Vec<(Entity, Note)>,
+    /// Settings that were edited in place, in no useful order.
+    pub(crate) edited: Vec<(Entity, Note)>,
+    pub(crate) relinkings: EntityHashMap<Relinking>,
     /// The entity whose link components the plugin itself is rewriting.
     pub(crate) echo: Option<Entity>,
 }
 
 pub(crate) fn post(world: &mut DeferredWorld, entity: Entity, note: Note) {
+    let relinking = note
+        .changes_parent()
+        .then(|| relinking(world, entity))
+        .flatten();
     // Without the plugin the components do nothing.
     let Some(mut inbox) = world.get_resource_mut::<Inbox>() else {
         return;
     };
-    let is_link = matches!(
-        note,
-        Note::Attached | Note::DetachedFrom(_) | Note::OwnerChanged
-    );
-    if !(is_link && inbox.echo == Some(entity)) {
-        inbox.notes.push((entity, note));
+    if note.is_echo() && inbox.echo == Some(entity) {
+        return;
     }
+    if let Some(mut relinking) = relinking {
+        let earlier = inbox.relinkings.get(&entity);
+        relinking.with_transform |= earlier.is_some_and(|earlier| earlier.with_transform);
+        inbox.relinkings.insert(entity, relinking);
+    }
+    inbox.notes.push((entity, note));
+}
+
+// Commands that are applied together share a tick, and no system has it.
+fn relinking(world: &World, entity: Entity) -> Option<Relinking> {
+    let entity = world
+        .get_entity(entity)
+        .ok()
+        .filter(EntityRef::contains::<LocalTransform>)?;
+    let tick = world.read_change_tick();
+    let with_transform = entity.get_ref::<Transform>()?.last_changed() == tick;
+    Some(Relinking {
+        tick,
+        with_transform,
+    })
 }
 
 pub(crate) fn setting_changed<T: Setting>(mut world: DeferredWorld, hook: HookContext) {
-    post(&mut world, hook.entity, Note::setting::<T>());
+    post(
+        &mut world,
+        hook.entity,
+        Note::Setting(AnySetting::of::<T>()),
+    );
 }
 
-pub(crate) fn tracked(mut world: DeferredWorld, hook: HookContext) {
-    post(&mut world, hook.entity, Note::Tracked);
+macro_rules! hooks {
+    ($($hook:ident => $note:ident),* $(,)?) => {$(
+        pub(crate) fn $hook(mut world: DeferredWorld, hook: HookContext) {
+            post(&mut world, hook.entity, Note::$note);
+        }
+    )*};
 }
 
-pub(crate) fn untracked(mut world: DeferredWorld, hook: HookContext) {
-    post(&mut world, hook.entity, Note::Untracked);
-}
-
-pub(crate) fn attached(mut world: DeferredWorld, hook: HookContext) {
-    post(&mut world, hook.entity, Note::Attached);
+hooks! {
+    tracked => Tracked,
+    untracked => Untracked,
+    attached => Attached,
+    socket_given => SocketGiven,
+    local_given => LocalGiven,
+    owner_changed => OwnerChanged,
+    frame_changed => FrameChanged,
+    rest_changed => RestChanged,
 }
 
 pub(crate) fn detached(mut world: DeferredWorld, hook: HookContext) {
@@ -78,20 +139,20 @@ pub(crate) fn detached(mut world: DeferredWorld, hook: HookContext) {
     }
 }
 
-pub(crate) fn owner_changed(mut world: DeferredWorld, hook: HookContext) {
-    post(&mut world, hook.entity, Note::OwnerChanged);
+pub(crate) fn child_of_inserted(event: On<Insert<ChildOf>>, mut world: DeferredWorld) {
+    post_if_tracked(&mut world, event.entity, Note::FrameChanged);
 }
 
-pub(crate) fn child_of_inserted(event: On<Insert<ChildOf>>, world: DeferredWorld) {
-    child_of_changed(world, event.entity);
+pub(crate) fn child_of_removed(event: On<Remove<ChildOf>>, mut world: DeferredWorld) {
+    post_if_tracked(&mut world, event.entity, Note::FrameChanged);
 }
 
-pub(crate) fn child_of_removed(event: On<Remove<ChildOf>>, world: DeferredWorld) {
-    child_of_changed(world, event.entity);
+pub(crate) fn enabled(event: On<Remove<Disabled>>, mut world: DeferredWorld) {
+    post_if_tracked(&mut world, event.entity, Note::Enabled);
 }
 
-fn child_of_changed(mut world: DeferredWorld, entity: Entity) {
+fn post_if_tracked(world: &mut DeferredWorld, entity: Entity, note: Note) {
     if world.get::<Tracked>(entity).is_some() {
-        post(&mut world, entity, Note::ChildOfChanged);
+        post(world, entity, note);
     }
 }

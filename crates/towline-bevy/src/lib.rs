@@ -6,7 +6,7 @@
 //!
 //! ```
 //! # use {bevy_app::prelude::*, bevy_transform::prelude::*};
-//! use towline_bevy::prelude::*;
+//! use towline_bevy::game_prelude::*;
 //!
 //! let mut app = App::new();
 //! app.add_plugins((bevy_time::TimePlugin, TransformPlugin, TowlinePlugin::default()));
@@ -31,16 +31,20 @@
 //! | track a target | [`Follow`] |
 //! | drive in convoy | [`Leader`], [`Car`], [`Helm`], [`Gate`], [`Obstacle`] |
 //! | fly to a moving target | [`Path`], [`Target`], [`Surface`] |
+//! | keep in a pool | [`Resting`] |
+//! | roll back | [`Towline::snapshot`], [`Towline::restore`] |
 //! | hear what happened | [`TowlineEvent`] |
 //! | ask for exact or past poses | [`Towline`], [`RecordHistory`] |
 
 mod commands;
 mod convert;
 mod drivers;
+mod edits;
 mod event;
 mod follow;
 mod inbox;
 mod interpolate;
+mod kinds;
 mod links;
 mod mirror;
 mod path;
@@ -48,6 +52,10 @@ mod place;
 mod plugin;
 mod read;
 mod relink;
+mod resting;
+mod rollback;
+mod sockets;
+pub mod templates;
 mod write;
 
 pub use commands::TowlineCommands;
@@ -57,24 +65,59 @@ pub use follow::Follow;
 pub use interpolate::NoInterpolation;
 pub use links::{AttachedTo, Attachments, LocalTransform, OwnedBy, Owns, Socket, Tracked};
 pub use mirror::Towline;
-pub use path::{Path, Target};
+pub use path::{Path, PathEnded, Target};
 pub use plugin::{TowlinePlugin, TowlineSystems};
+pub use resting::Resting;
+pub use rollback::{Restored, TowlineSnapshot};
+pub use sockets::Rider;
 pub use towline::{self, Axes, Axis, Ease, EventKind, Keep, Spot, Tween};
 
-/// The settings that can be edited in place, and so have to be watched. The others have hooks.
-const EDITABLE: &[fn(&mut bevy_ecs::world::World) -> bevy_ecs::error::Result] = &[
-    read::changes_to::<Velocity>,
-    read::changes_to::<Helm>,
-    read::changes_to::<Follow>,
+use kinds::Kind;
+
+/// Every component that a game writes. A line here has it read, rested, reflected and rolled back.
+const KINDS: &[Kind] = &[
+    Kind::plain::<Tracked>(),
+    Kind::plain::<AttachedTo>(),
+    Kind::plain::<Socket>(),
+    Kind::plain::<LocalTransform>(),
+    Kind::plain::<OwnedBy>(),
+    Kind::plain::<Rider>(),
+    Kind::plain::<Resting>(),
+    Kind::plain::<NoInterpolation>(),
+    Kind::plain::<PathEnded>(),
+    Kind::plain::<Path>(),
+    Kind::setting::<Nose>(),
+    Kind::setting::<Surface>(),
+    Kind::setting::<Gate>(),
+    Kind::setting::<Obstacle>(),
+    Kind::setting::<RecordHistory>(),
+    Kind::setting::<Leader>(),
+    Kind::setting::<Car>(),
+    Kind::editable::<Velocity>(),
+    Kind::editable::<Helm>(),
+    Kind::editable::<Follow>(),
 ];
 
-/// What a game needs. [`Ease`] is left out, because Bevy has a trait of that name.
+/// The first release's names, which never change. Its `Velocity` clashes with Rapier's, so a new
+/// game imports [`game_prelude`].
 pub mod prelude {
     pub use crate::{
         AttachedTo, Attachments, Car, EventKind, Follow, Gate, Helm, Keep, Leader, LocalTransform,
         NoInterpolation, Nose, Obstacle, OwnedBy, Owns, Path, RecordHistory, Socket, Spot, Surface,
         Target, Towline, TowlineCommands, TowlineEvent, TowlinePlugin, TowlineSystems, Tracked,
         Tween, Velocity,
+    };
+}
+
+/// What a game needs, with no name that is in Bevy's, Avian's or Rapier's prelude. For that
+/// [`Velocity`] is `TowVelocity` here, and [`Ease`] is `TowEase`.
+pub mod game_prelude {
+    pub use crate::{
+        AttachedTo, Attachments, Car, Ease as TowEase, EventKind, Follow, Gate, Helm, Keep, Leader,
+        LocalTransform, NoInterpolation, Nose, Obstacle, OwnedBy, Owns, Path, PathEnded,
+        RecordHistory, Resting, Rider, Socket, Spot, Surface, Target, Towline, TowlineCommands,
+        TowlineEvent, TowlinePlugin, TowlineSnapshot, TowlineSystems, Tracked, Tween,
+        Velocity as TowVelocity,
     };
 }
 

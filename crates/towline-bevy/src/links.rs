@@ -6,42 +6,53 @@ use std::ops::{Deref, DerefMut};
 use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
+use bevy_reflect::prelude::*;
 use bevy_transform::components::Transform;
+use serde::{Deserialize, Serialize};
 
 use crate::inbox;
 
 /// Marks an entity that has a node in towline's scene. No other entity costs the plugin anything.
 ///
 /// Every towline component brings it along, and the plugin adds it to the entities they name and
-/// to their `ChildOf` ancestors. Removing it is, to towline, the entity's death.
-#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// to their `ChildOf` ancestors. Add it yourself to have a rollback restore an entity that has no
+/// other. It lasts as long as the entity: if it is removed, the plugin puts it back.
+#[derive(
+    Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Serialize, Deserialize,
+)]
+#[reflect(Component, Clone, Debug, PartialEq, Default)]
 #[component(on_add = inbox::tracked, on_remove = inbox::untracked)]
 pub struct Tracked;
 
 /// Makes this entity ride another, without dying with it: see [`OwnedBy`] for that.
 ///
 /// Inserting it keeps the local pose, as inserting `ChildOf` does: the entity's `Transform` becomes
-/// its [`LocalTransform`], unless it has one. From then on its `Transform` shows the result. The
-/// other modes are in [`TowlineCommands::attach_to`](crate::TowlineCommands::attach_to).
+/// its [`LocalTransform`], unless it has one and the `Transform` is not inserted along with this.
+/// From then on its `Transform` shows the result. The other modes are in [`TowlineCommands::attach_to`](crate::TowlineCommands::attach_to).
 ///
 /// When it is removed, or the parent is despawned, the entity stays where it is. A link that would
 /// close a cycle is undone, with a `Refused` event.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Reflect, Serialize, Deserialize)]
+#[reflect(Component, Clone, Debug, PartialEq)]
 #[relationship(relationship_target = Attachments)]
 #[component(on_insert = inbox::attached, on_remove = inbox::detached)]
 #[require(Tracked)]
 pub struct AttachedTo(#[entities] pub Entity);
 
 /// The entities that are [`AttachedTo`] this one. Bevy keeps it up to date.
-#[derive(Component, Debug, Default, PartialEq, Eq)]
+#[derive(Component, Debug, Default, PartialEq, Eq, Reflect, Serialize, Deserialize)]
+#[reflect(Component, Debug, PartialEq, Default)]
 #[relationship_target(relationship = AttachedTo)]
 pub struct Attachments(Vec<Entity>);
 
 /// Narrows [`AttachedTo`] to the parent's descendant of this `Name`, such as a glTF bone.
 ///
-/// Until that descendant exists the entity waits, placed as a root.
-#[derive(Component, Clone, Debug, PartialEq, Eq)]
-#[component(immutable, on_insert = inbox::attached, on_remove = inbox::attached)]
+/// Until that descendant exists the entity waits, placed as a root, and again if a swap or a reload
+/// despawns it. `Attached` is sent when it is found, and `SocketMissing` if the model arrives without
+/// it. It goes when the link ends, and with a new `AttachedTo` unless that entity has the socket too.
+#[derive(Component, Clone, Debug, Default, PartialEq, Eq, Reflect, Serialize, Deserialize)]
+#[reflect(Component, Clone, Debug, PartialEq, Default)]
+#[component(immutable, on_insert = inbox::socket_given, on_remove = inbox::attached)]
 pub struct Socket(Cow<'static, str>);
 
 impl Socket {
@@ -59,7 +70,9 @@ impl Socket {
 /// An attached entity's pose in its parent's frame. Edit it to move the entity on its parent.
 ///
 /// The plugin adds it on attaching, keeps it current, and removes it on detaching.
-#[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
+#[reflect(Component, Clone, Debug, PartialEq, Default)]
+#[component(on_insert = inbox::local_given)]
 #[require(Transform)]
 pub struct LocalTransform(pub Transform);
 
@@ -80,14 +93,16 @@ impl DerefMut for LocalTransform {
 /// Despawns this entity together with another, wherever either is. The owner needs no `Transform`.
 ///
 /// A link that would close a cycle is undone, with a `Refused` event.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Reflect, Serialize, Deserialize)]
+#[reflect(Component, Clone, Debug, PartialEq)]
 #[relationship(relationship_target = Owns)]
 #[component(on_insert = inbox::owner_changed, on_remove = inbox::owner_changed)]
 #[require(Tracked)]
 pub struct OwnedBy(#[entities] pub Entity);
 
 /// The entities that are [`OwnedBy`] this one. Bevy keeps it up to date.
-#[derive(Component, Debug, Default, PartialEq, Eq)]
+#[derive(Component, Debug, Default, PartialEq, Eq, Reflect, Serialize, Deserialize)]
+#[reflect(Component, Debug, PartialEq, Default)]
 #[relationship_target(relationship = OwnedBy)]
 #[component(on_despawn = despawn_owned)]
 pub struct Owns(Vec<Entity>);

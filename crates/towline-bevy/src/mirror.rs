@@ -1,15 +1,19 @@
 //! The scene behind the tracked entities, and which node is which entity.
 
+use std::any::TypeId;
 use std::collections::BTreeMap;
 
 use bevy_ecs::change_detection::Tick;
+use bevy_ecs::entity::EntityHashSet;
 use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
 use towline::{Axes, Error, Event, EventKind, NodeId, Scene};
-use towline_host::{Record, Report, Roster, grow_to};
+use towline_host::{Record, Report, Roster, Successors, despawn_keeping_riders, grow_to};
 
-use crate::TowlineEvent;
 use crate::convert::{to_pose, to_transform};
+use crate::kinds::has;
+use crate::sockets::Wanted;
+use crate::{TowlineEvent, Tracked};
 
 /// The scene that the plugin keeps, for reading: f64 world matrices, history, path states.
 ///
@@ -20,11 +24,25 @@ pub struct Towline {
     pub(crate) scene: Scene,
     pub(crate) table: Table,
     pub(crate) outbox: Outbox,
-    /// Named descendants that something refers to, each with its entity once that exists.
-    pub(crate) sockets: BTreeMap<(Entity, String), Option<Entity>>,
+    pub(crate) sockets: Wanted,
+    pub(crate) given: Given,
+    /// The components that Bevy puts on the root of a loaded model.
+    pub(crate) model_roots: Option<Vec<TypeId>>,
+    /// Entities that have jumped since they were last drawn, if anything draws between steps.
+    pub(crate) cuts: Option<EntityHashSet>,
+    /// Nodes whose `Transform` could not be written.
+    pub(crate) unwritten: Vec<NodeId>,
+    pub(crate) successors: Successors<Entity>,
     pub(crate) last_read: Tick,
     /// The tick of the last write to transforms, if every one that bears it holds no edit.
     pub(crate) last_write: Option<Tick>,
+}
+
+/// What came along with the changes of parent that are being read.
+#[derive(Default)]
+pub(crate) struct Given {
+    pub(crate) transforms: BTreeMap<NodeId, Transform>,
+    pub(crate) sockets: EntityHashSet,
 }
 
 /// What the ECS has yet to be told.
@@ -47,6 +65,16 @@ pub(crate) struct Shown {
     pub(crate) frame: Option<NodeId>,
     /// Whether the node's parent is towline's. If not it is `frame`, and `Transform` is the local pose.
     pub(crate) attached: bool,
+    /// Whether its `LocalTransform` shows the scene's pose, and is not one given for an attach to come.
+    pub(crate) shows_local: bool,
+    /// Whether its `Socket` is left over from a link that has ended.
+    pub(crate) socket_is_spent: bool,
+    /// Whether it is a model of its own inside another's `ChildOf` tree.
+    pub(crate) is_nested: bool,
+    /// Whether a `Path` of its has been read, so that any `PathEnded` is the plugin's own.
+    pub(crate) knows_path: bool,
+    /// Whether it takes part only because another entity named it, or one of its descendants.
+    pub(crate) is_recruit: bool,
 }
 
 /// The roster, and the way back from entities to it.
@@ -82,6 +110,18 @@ impl Table {
     fn insert(&mut self, node: NodeId, entity: Entity, shown: Shown) {
         *grow_to(&mut self.by_entity, entity.index_u32(), NodeId::DANGLING) = node;
         self.roster.enrol(node, entity, shown);
+    }
+
+    /// Makes the way back anew, from the entities for which `is_present` holds.
+    pub(crate) fn reindex(&mut self, is_present: impl Fn(&Slot) -> bool) {
+        self.by_entity.clear();
+        for slot in self.roster.records().filter(|slot| is_present(slot)) {
+            *grow_to(
+                &mut self.by_entity,
+                slot.entity.index_u32(),
+                NodeId::DANGLING,
+            ) = slot.node;
+        }
     }
 
     fn forget(&mut self, entity: Entity) {
@@ -122,13 +162,25 @@ impl Towline {
             scene,
             table: Table::default(),
             outbox: Outbox::default(),
-            sockets: BTreeMap::new(),
+            sockets: Wanted::default(),
+            given: Given::default(),
+            model_roots: None,
+            cuts: None,
+            unwritten: Vec::new(),
+            successors: Successors::default(),
             last_read: Tick::new(0),
             last_write: None,
         }
     }
 
-    fn last_entity(&self, node: NodeId) -> Option<Entity> {
+    /// Keeps the entity from being drawn on its way from where it was.
+    pub(crate) fn cut(&mut self, entity: Entity) {
+        if let Some(cuts) = &mut self.cuts {
+            cuts.insert(entity);
+        }
+    }
+
+    pub(crate) fn last_entity(&self, node: NodeId) -> Option<Entity> {
         self.table.roster.last_entity(node)
     }
 
@@ -170,7 +222,10 @@ impl Towline {
             .spawn_empty()
             .map_err(|error| self.refuse(entity, error))
             .ok()?;
-        let mut shown = Shown::default();
+        let mut shown = Shown {
+            is_recruit: !has::<Tracked>(world, entity),
+            ..Shown::default()
+        };
         let mut outcome = Ok(());
         if let Some(name) = components.get::<Name>() {
             outcome = self.scene.set_name(node, name.as_str());
@@ -180,16 +235,20 @@ impl Towline {
             outcome = outcome.and(self.scene.set_local(node, to_pose(transform)));
         }
         self.table.insert(node, entity, shown);
+        self.mark_if_nested(world, entity, node);
         self.outbox.newcomers.push(entity);
         self.settle(entity, outcome);
         Some(node)
     }
 
-    /// Despawns the node of an entity that is gone, or no longer tracked.
+    /// Despawns the node of an entity that is gone.
     pub(crate) fn untrack(&mut self, world: &World, entity: Entity) {
-        let Some(node) = self.node(entity) else {
-            return;
-        };
+        if let Some(node) = self.node(entity) {
+            self.bury(world, entity, node);
+        }
+    }
+
+    pub(crate) fn bury(&mut self, world: &World, entity: Entity, node: NodeId) {
         // Bevy has already despawned all that the entity owned at the end. Any survivor had
         // changed hands, which the scene may not have heard yet.
         let mut doomed = vec![node];
@@ -204,7 +263,13 @@ impl Towline {
                 }
             }
         }
-        let outcome = self.scene.despawn(node);
+        let roster = &self.table.roster;
+        let survives = |_: &Scene, model| {
+            roster
+                .last_entity(model)
+                .is_some_and(|model| world.get_entity(model).is_ok())
+        };
+        let outcome = despawn_keeping_riders(&mut self.scene, node, survives);
         let dead_before = self.outbox.dead.len();
         self.settle(entity, outcome);
         self.outbox.dead.truncate(dead_before);
@@ -248,7 +313,7 @@ impl Towline {
             .push(TowlineEvent::of(Report::refusal(entity, error)));
     }
 
-    fn label(&self, node: NodeId) -> String {
+    pub(crate) fn label(&self, node: NodeId) -> String {
         match (self.scene.name(node), self.last_entity(node)) {
             (Some(name), Some(entity)) => format!("{name:?} ({entity})"),
             (None, Some(entity)) => format!("entity {entity}"),
@@ -262,7 +327,9 @@ impl Towline {
             self.translate(&event);
         }
         for index in first_relinked..self.table.roster.relinked().len() {
-            self.return_to_frame(self.table.roster.relinked()[index]);
+            let node = self.table.roster.relinked()[index];
+            self.mark_rider(node);
+            self.return_to_frame(node);
         }
     }
 
@@ -276,7 +343,7 @@ impl Towline {
                 _ => {}
             }
         }
-        if let Some(report) = self.table.roster.report(event) {
+        if let Some(report) = self.table.roster.report(&self.scene, event) {
             if report.kind == EventKind::Despawned {
                 self.table.forget(report.entity);
                 self.outbox.dead.push(report.entity);

@@ -7,22 +7,25 @@ use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
 use bevy_math::Vec3;
+use bevy_reflect::prelude::*;
+use serde::{Deserialize, Serialize};
 use towline::{Ease, NodeId, Spot};
 
-use crate::inbox::{Outcome, Setting, setting_changed};
+use crate::inbox::setting_changed;
+use crate::kinds::{Outcome, Setting, has};
 use crate::{Towline, Tracked};
 
 /// A waypoint or control point of a [`Path`]. One on an entity is read again on every step.
 ///
 /// A `Vec3` converts to a fixed point, and an `Entity` to its origin.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Target {
     entity: Option<Entity>,
     socket: Option<Cow<'static, str>>,
     place: Place,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 enum Place {
     Point(Vec3),
     Spot(Spot),
@@ -62,13 +65,14 @@ impl Target {
         }
     }
 
-    fn resolve(&self, towline: &mut Towline, world: &World) -> towline::Target {
+    fn resolve(&self, towline: &mut Towline, world: &World, mover: NodeId) -> towline::Target {
         let anchor = match (self.entity, &self.socket) {
             (None, _) => towline::Target::point(Vec3::ZERO),
             (Some(entity), None) => towline::Target::node(towline.track(world, entity)),
             (Some(entity), Some(name)) => {
-                towline.want_socket(world, entity, name);
-                towline::Target::socket(towline.track(world, entity), name.as_ref())
+                let model = towline.track(world, entity);
+                towline.want_socket(world, mover, model, name);
+                towline::Target::socket(model, name.as_ref())
             }
         };
         match self.place {
@@ -94,9 +98,12 @@ impl From<Entity> for Target {
 /// Flies the entity from where it is through some waypoints. `PathComplete` says when it arrives.
 ///
 /// Inserting it starts the flight, again if there was one, and removing it stops the entity where
-/// it is. It stays on the entity after the flight. The duration is fixed at the start, so the
+/// it is. It stays on the entity after the flight, beside [`PathEnded`].
+/// The duration is fixed at the start, so the
 /// entity arrives on time however its targets move.
-#[derive(Component, Clone, Debug, PartialEq)]
+#[derive(Component, Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
+#[reflect(opaque)]
+#[reflect(Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[component(immutable, map_entities)]
 #[component(on_insert = path_inserted, on_remove = setting_changed::<Self>)]
 #[require(Tracked)]
@@ -106,6 +113,15 @@ pub struct Path {
     options: towline::Path,
     waypoints: Vec<(Target, Vec<Target>)>,
 }
+
+/// The entity's [`Path`] has arrived or been cancelled. The plugin adds and removes it.
+///
+/// Saved with the entity, it keeps that path from being flown again on loading.
+#[derive(
+    Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Serialize, Deserialize,
+)]
+#[reflect(Component, Clone, Debug, PartialEq, Default)]
+pub struct PathEnded;
 
 impl Path {
     /// A path with no waypoints yet, at `speed` units a second.
@@ -166,6 +182,12 @@ impl Path {
         self.with(|path| path.face_forward(on))
     }
 
+    /// Starts the path with a leg to an entity.
+    pub(crate) fn by_way_of(mut self, entity: Entity) -> Self {
+        self.waypoints.insert(0, (entity.into(), Vec::new()));
+        self
+    }
+
     fn with(mut self, change: impl FnOnce(towline::Path) -> towline::Path) -> Self {
         self.options = change(self.options);
         self
@@ -189,17 +211,33 @@ impl MapEntities for Path {
 }
 
 impl Setting for Path {
+    const RESTS: bool = false;
+
     fn apply(value: Option<&Self>, towline: &mut Towline, world: &World, node: NodeId) -> Outcome {
         let Some(value) = value else {
             return towline.scene.deactivate_path(node);
         };
         let mut path = value.options.clone();
         for (target, controls) in &value.waypoints {
-            let target = target.resolve(towline, world);
-            let controls = controls.iter().map(|point| point.resolve(towline, world));
+            let target = target.resolve(towline, world, node);
+            let controls = controls
+                .iter()
+                .map(|point| point.resolve(towline, world, node));
             path = path.curve_to(target, controls);
         }
         towline.scene.set_path(node, &value.name, path)?;
-        towline.scene.activate_path(node, &value.name)
+        let Some(slot) = towline.table.slot_mut(node) else {
+            return Ok(());
+        };
+        let (entity, is_first) = (
+            slot.entity,
+            !std::mem::replace(&mut slot.host.knows_path, true),
+        );
+        // A mark that is not ours came from a saved world or a clone.
+        if !(is_first && has::<PathEnded>(world, entity)) {
+            towline.scene.activate_path(node, &value.name)?;
+            towline.pause_if_resting(world, entity, node);
+        }
+        Ok(())
     }
 }

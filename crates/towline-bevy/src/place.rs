@@ -5,7 +5,7 @@ use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemChangeTick;
 use bevy_transform::components::Transform;
-use towline::{Change, Pose, Scene};
+use towline::{Change, NodeId, Pose, Scene};
 
 use crate::convert::{copy_edits, rotation_of, round_trip, to_transform};
 use crate::mirror::Slot;
@@ -26,7 +26,8 @@ fn place_all(
     ticks: SystemChangeTick,
 ) {
     let towline = &mut *towline;
-    let mut others = towline.table.roster.relinked().to_vec();
+    let mut others = std::mem::take(&mut towline.unwritten);
+    others.extend(towline.table.roster.relinked());
     // These are written relative to a parent that the scene does not see as theirs.
     others.extend(reframed.iter().filter_map(|entity| towline.node(entity)));
 
@@ -35,6 +36,7 @@ fn place_all(
         now: ticks.this_run(),
         last_read: towline.last_read,
         hid_an_edit: false,
+        unwritten: Vec::new(),
     };
 
     // A handler can move any node.
@@ -61,6 +63,9 @@ fn place_all(
         }
     }
     towline.last_write = (!output.hid_an_edit).then_some(output.now);
+    output.unwritten.sort_unstable();
+    output.unwritten.dedup();
+    towline.unwritten = output.unwritten;
 }
 
 /// The transforms, and what writing them has come across.
@@ -69,21 +74,29 @@ struct Output<'w, 's> {
     now: Tick,
     last_read: Tick,
     hid_an_edit: bool,
+    /// Those that a disabling component of the game's own has hidden.
+    unwritten: Vec<NodeId>,
 }
 
 impl Output<'_, '_> {
     #[inline(always)]
     fn show(&mut self, slot: &mut Slot, shown: Transform) {
-        if shown != slot.host.seen
-            && let Ok(mut transform) = self.transforms.get_mut(slot.entity)
-        {
-            // Channel by channel, to spare an edit that has not been read yet.
-            self.hid_an_edit |= transform
-                .last_changed()
-                .is_newer_than(self.last_read, self.now);
-            copy_edits(&mut transform, &slot.host.seen, &shown);
-            slot.host.seen = shown;
+        if shown == slot.host.seen {
+            return;
         }
+        let Ok(mut transform) = self.transforms.get_mut(slot.entity) else {
+            return self.unwritten.push(slot.node);
+        };
+        let is_unread = transform
+            .last_changed()
+            .is_newer_than(self.last_read, self.now);
+        if is_unread || *transform != slot.host.seen {
+            self.hid_an_edit |= is_unread;
+            copy_edits(&mut transform, &slot.host.seen, &shown);
+        } else {
+            *transform = shown;
+        }
+        slot.host.seen = shown;
     }
 
     #[inline(never)]

@@ -1,18 +1,20 @@
 //! Where towline's systems run.
 
 use bevy_app::{
-    AnimationSystems, App, FixedFirst, FixedLast, FixedPostUpdate, Plugin, PostUpdate,
-    RunFixedMainLoop, RunFixedMainLoopSystems,
+    AnimationSystems, App, First, FixedFirst, FixedLast, FixedPostUpdate, MainScheduleOrder,
+    Plugin, PostUpdate, RunFixedMainLoop, RunFixedMainLoopSystems,
 };
 use bevy_ecs::prelude::*;
-use bevy_ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
+use bevy_ecs::schedule::{InternedScheduleLabel, InternedSystemSet, ScheduleLabel};
 use bevy_time::Time;
 use bevy_transform::TransformSystems;
 use towline::Axes;
 
 use crate::inbox::{self, Inbox};
 use crate::interpolate::{self, Glides};
-use crate::{Towline, TowlineEvent, place, read, write};
+use crate::read::read;
+use crate::write::write;
+use crate::{Attachments, KINDS, Owns, Towline, TowlineEvent};
 
 /// The plugin's stages, in the order they run.
 ///
@@ -27,7 +29,8 @@ pub enum TowlineSystems {
     Step,
     /// Writes what moved to its `Transform`, and sends events.
     Write,
-    /// With a fixed timestep, blends the last two steps. Runs after the fixed loop, before `Update`.
+    /// With a fixed timestep, lays a blend of the last two steps over each `Transform` that moved. Runs
+    /// in `PostUpdate`, before transform propagation.
     Interpolate,
 }
 
@@ -40,6 +43,8 @@ pub struct TowlinePlugin {
     schedule: InternedScheduleLabel,
     fixed: bool,
     interpolate: bool,
+    blend_in_update: bool,
+    after: Vec<InternedSystemSet>,
     axes: Axes,
 }
 
@@ -49,6 +54,8 @@ impl Default for TowlinePlugin {
             schedule: PostUpdate.intern(),
             fixed: false,
             interpolate: true,
+            blend_in_update: false,
+            after: Vec::new(),
             axes: Axes::default(),
         }
     }
@@ -84,6 +91,23 @@ impl TowlinePlugin {
         self
     }
 
+    /// Lets `Update` see the blend too, for a camera of your own that runs there. By default it sees
+    /// the true poses. With this, a number that it writes is taken as true, so `+=` on one that is
+    /// being blended loses part of a step.
+    #[must_use]
+    pub fn blend_in_update(mut self, on: bool) -> Self {
+        self.blend_in_update = on;
+        self
+    }
+
+    /// Runs after `set` wherever the two share a schedule. For physics that is Avian's
+    /// `PhysicsSystems::Writeback` or Rapier's `PhysicsSet::Writeback`.
+    #[must_use]
+    pub fn after(mut self, set: impl SystemSet) -> Self {
+        self.after.push(set.intern());
+        self
+    }
+
     /// Sets every entity's nose and up, unless it has a [`Nose`](crate::Nose). The default is
     /// glTF's: +Z and +Y.
     #[must_use]
@@ -99,63 +123,82 @@ impl Plugin for TowlinePlugin {
             .init_resource::<Inbox>()
             .add_message::<TowlineEvent>()
             .add_observer(inbox::child_of_inserted)
-            .add_observer(inbox::child_of_removed);
-        add_stages(app, self.schedule, step);
+            .add_observer(inbox::child_of_removed)
+            .add_observer(inbox::enabled)
+            .register_type::<Attachments>()
+            .register_type::<Owns>();
+        KINDS.iter().for_each(|kind| (kind.register)(app));
+        self.add_stages(app, self.schedule, step);
         if self.fixed {
-            add_stages(app, PostUpdate.intern(), place_followers);
+            self.add_stages(app, PostUpdate.intern(), place_followers);
+            // Whatever moved later in the step, such as a physics body, has its riders by the end of it.
+            let catch_up = (read, place_followers, write).chain();
+            app.add_systems(
+                FixedLast,
+                catch_up.in_set(CatchUp).after(TowlineSystems::Write),
+            );
             if self.interpolate {
-                add_interpolation(app);
+                self.add_interpolation(app);
             }
         }
     }
 }
 
-fn add_stages<M>(app: &mut App, schedule: InternedScheduleLabel, step: impl IntoSystem<(), (), M>) {
-    use TowlineSystems::{Read, Step, Write};
-    app.configure_sets(
-        schedule,
-        (Read, Step, Write)
-            .chain()
-            .after(AnimationSystems)
-            .before(TransformSystems::Propagate),
-    )
-    .add_systems(
-        schedule,
-        (
-            read::read.in_set(Read),
-            step.in_set(Step),
-            (place::transforms, write::helms, write::links, write::events)
-                .chain()
-                .in_set(Write),
-        ),
-    );
-}
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct CatchUp;
 
-fn add_interpolation(app: &mut App) {
-    use TowlineSystems::{Interpolate, Read, Write};
-    app.init_resource::<Glides>()
-        .add_systems(FixedFirst, interpolate::rewind.before(Read))
-        .add_systems(
-            FixedLast,
-            (read::poses, interpolate::record).chain().after(Write),
-        )
-        .add_systems(
-            RunFixedMainLoop,
-            interpolate::show
-                .in_set(Interpolate)
-                .in_set(RunFixedMainLoopSystems::AfterFixedMainLoop),
-        )
-        .add_systems(
-            PostUpdate,
-            (
-                interpolate::adopt_edits
-                    .after(AnimationSystems)
-                    .before(Read),
-                interpolate::rebase
-                    .after(Write)
-                    .before(TransformSystems::Propagate),
-            ),
-        );
+/// Comes before `First`, so that no system of the game's begins a frame with the blend.
+#[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct LiftBlend;
+
+impl TowlinePlugin {
+    fn add_stages<M>(
+        &self,
+        app: &mut App,
+        schedule: InternedScheduleLabel,
+        step: impl IntoSystem<(), (), M>,
+    ) {
+        use TowlineSystems::{Read, Step, Write};
+        let stages = (Read, Step, Write).chain().after(AnimationSystems);
+        app.configure_sets(schedule, stages.before(TransformSystems::Propagate))
+            .add_systems(
+                schedule,
+                (read.in_set(Read), step.in_set(Step), write.in_set(Write)),
+            );
+        for &set in &self.after {
+            app.configure_sets(schedule, Read.after(set));
+        }
+    }
+
+    fn add_interpolation(&self, app: &mut App) {
+        use RunFixedMainLoopSystems::AfterFixedMainLoop;
+        use TowlineSystems::{Interpolate, Read, Write};
+        use interpolate::{begin, lift, record, show, yield_to_others};
+
+        app.world_mut().resource_mut::<Towline>().cuts = Some(Default::default());
+        if let Some(mut order) = app.world_mut().get_resource_mut::<MainScheduleOrder>() {
+            order.insert_before(First, LiftBlend);
+        }
+        app.init_resource::<Glides>()
+            .add_systems(LiftBlend, lift)
+            // A replay runs fixed steps without a frame round them.
+            .add_systems(FixedFirst, (lift, begin).chain().before(Read))
+            .add_systems(FixedLast, record.after(CatchUp))
+            .configure_sets(
+                PostUpdate,
+                Interpolate.after(Write).before(TransformSystems::Propagate),
+            )
+            .add_systems(PostUpdate, show.in_set(Interpolate));
+        if self.blend_in_update {
+            app.add_systems(
+                RunFixedMainLoop,
+                show.in_set(Interpolate).in_set(AfterFixedMainLoop),
+            )
+            .add_systems(PostUpdate, lift.before(AnimationSystems).before(Read));
+        } else {
+            app.add_systems(RunFixedMainLoop, yield_to_others.after(AfterFixedMainLoop));
+        }
+    }
 }
 
 fn step(mut towline: ResMut<Towline>, time: Res<Time>) {

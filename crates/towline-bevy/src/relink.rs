@@ -1,11 +1,10 @@
 //! Makes the scene's links agree with `AttachedTo`, `Socket`, `OwnedBy` and `ChildOf`.
 
-use std::collections::VecDeque;
-
 use bevy_ecs::prelude::*;
+
 use towline::{Keep, NodeId};
 
-use crate::inbox::Outcome;
+use crate::kinds::Outcome;
 use crate::{AttachedTo, LocalTransform, OwnedBy, Socket, Towline};
 
 impl Towline {
@@ -19,24 +18,58 @@ impl Towline {
     ) -> Outcome {
         let parent_node = self.track(world, parent);
         if let Some(name) = socket {
-            self.want_socket(world, parent, name);
+            self.want_socket(world, node, parent_node, name);
         }
-        self.table
+        self.place_given(node, keep);
+        let Some(slot) = self.table.slot(node) else {
+            return Ok(());
+        };
+        let (entity, is_given) = (slot.entity, !slot.host.attached && !slot.host.shows_local);
+        let local = world.get::<LocalTransform>(entity).filter(|_| is_given);
+        // Before the link is made, or what waits for one of the parent's bones would take this one's.
+        self.scene.set_rider(node, true)?;
+        let keep = match (keep, local) {
+            (Keep::World | Keep::Position, Some(_)) => Keep::Local,
+            _ => keep,
+        };
+        let outcome = self
+            .table
             .roster
-            .attach(&mut self.scene, node, parent_node, socket, keep)?;
+            .attach(&mut self.scene, node, parent_node, socket, keep);
         self.collect_events();
-        // Attaching to the `ChildOf` parent raises no event to set this.
-        if let Some(slot) = self.table.slot_mut(node) {
+        if let Some(slot) = self.table.slot_mut(node).filter(|_| outcome.is_ok()) {
+            // Attaching to the `ChildOf` parent raises no event to set this.
             slot.host.attached = true;
+            slot.host.shows_local = true;
+            slot.host.socket_is_spent = socket.is_none();
+        }
+        self.mark_rider(node);
+        outcome?;
+        self.cut_unless_kept(entity, keep);
+        match (local, keep) {
+            (Some(local), Keep::At(point)) => {
+                self.set_local(node, &local.with_translation(point.as_vec3()))
+            }
+            (Some(local), _) => self.set_local(node, local),
+            (None, _) => Ok(()),
+        }
+    }
+
+    pub(crate) fn detach(&mut self, node: NodeId, keep: Keep) -> Outcome {
+        if let Some(slot) = self.table.slot_mut(node).filter(|slot| slot.host.attached) {
+            let entity = slot.entity;
+            slot.host.socket_is_spent = true;
+            self.place_given(node, keep);
+            self.scene.detach(node, keep)?;
+            self.cut_unless_kept(entity, keep);
         }
         Ok(())
     }
 
-    pub(crate) fn detach(&mut self, node: NodeId, keep: Keep) -> Outcome {
-        if self.table.slot(node).is_some_and(|slot| slot.host.attached) {
-            self.scene.detach(node, keep)?;
+    fn cut_unless_kept(&mut self, entity: Entity, keep: Keep) {
+        if keep != Keep::World {
+            self.cut(entity);
         }
-        Ok(())
     }
 
     /// What `AttachedTo` and `Socket` should say of this node.
@@ -53,18 +86,58 @@ impl Towline {
         entity: Entity,
         node: NodeId,
     ) -> Outcome {
+        let Some(slot) = self.table.slot_mut(node) else {
+            return Ok(());
+        };
+        let is_new = self.given.sockets.contains(&entity);
+        slot.host.socket_is_spent &= !is_new;
+        let is_spent = slot.host.socket_is_spent;
+        // After a detach in this same frame, the `LocalTransform` is still the plugin's.
+        let local_is_ours = slot.host.attached || slot.host.shows_local;
         let Some(&AttachedTo(parent)) = world.get(entity) else {
             return Ok(());
         };
-        let socket = world.get(entity).map(Socket::name);
-        if self.link_of(node) == Some((parent, socket)) {
+        let link = self.link_of(node);
+        let socket = world
+            .get(entity)
+            .map(Socket::name)
+            .filter(|name| match link {
+                _ if is_new || is_spent => is_new,
+                // From one hand to another, but not from a hand to a table.
+                Some((old, Some(_))) if old != parent => {
+                    self.find_bone(world, parent, name).is_some()
+                }
+                _ => true,
+            });
+        if link == Some((parent, socket)) {
+            self.place_given(node, Keep::Local);
             return Ok(());
         }
         self.attach(world, node, parent, socket, Keep::Local)?;
-        match world.get::<LocalTransform>(entity) {
-            Some(local) => self.set_local(node, local),
-            None => Ok(()),
+        match local_is_ours {
+            true => Ok(()),
+            false => self.follow_local(world, entity, node),
         }
+    }
+
+    /// Takes a `LocalTransform` that has been inserted, now or with the next attach.
+    pub(crate) fn follow_local(&mut self, world: &World, entity: Entity, node: NodeId) -> Outcome {
+        let (Some(slot), Some(local)) = (
+            self.table.slot_mut(node),
+            world.get::<LocalTransform>(entity),
+        ) else {
+            return Ok(());
+        };
+        slot.host.shows_local = slot.host.attached;
+        if !slot.host.attached {
+            return Ok(());
+        }
+        // It wins over a `Transform` that came with it, which is then written anew.
+        if let Some(transform) = self.given.transforms.remove(&node) {
+            slot.host.seen = transform;
+            self.table.roster.relink(node);
+        }
+        self.set_local(node, local)
     }
 
     pub(crate) fn follow_detaching(
@@ -74,6 +147,9 @@ impl Towline {
         node: NodeId,
         old_parent: Entity,
     ) -> Outcome {
+        if let Some(slot) = self.table.slot_mut(node) {
+            slot.host.socket_is_spent = true;
+        }
         // A command may have moved the node to another parent in the meantime.
         let is_current = matches!(self.link_of(node), Some((parent, _)) if parent == old_parent);
         if is_current && world.get::<AttachedTo>(entity).is_none() {
@@ -141,47 +217,4 @@ impl Towline {
             self.refuse(entity, error);
         }
     }
-
-    /// Tracks `model`'s descendant of this name, now or when it appears, so that the scene finds it.
-    pub(crate) fn want_socket(&mut self, world: &World, model: Entity, name: &str) {
-        let key = (model, name.to_owned());
-        if !self.sockets.contains_key(&key) {
-            let bone = self.track_socket(world, model, name);
-            self.sockets.insert(key, bone);
-        }
-    }
-
-    pub(crate) fn look_for_sockets(&mut self, world: &World) {
-        let mut sockets = std::mem::take(&mut self.sockets);
-        sockets.retain(|(model, name), bone| {
-            if bone.is_none_or(|bone| self.node(bone).is_none()) {
-                *bone = self.track_socket(world, *model, name);
-            }
-            bone.is_some() || world.get_entity(*model).is_ok()
-        });
-        self.sockets = sockets;
-    }
-
-    fn track_socket(&mut self, world: &World, model: Entity, name: &str) -> Option<Entity> {
-        let bone = find_descendant(world, model, name)?;
-        let node = self.track(world, bone);
-        let outcome = self.scene.set_name(node, name);
-        self.settle(bone, outcome);
-        Some(bone)
-    }
-}
-
-/// The shallowest `ChildOf` descendant with this name.
-fn find_descendant(world: &World, root: Entity, name: &str) -> Option<Entity> {
-    let mut queue = VecDeque::from([root]);
-    while let Some(parent) = queue.pop_front() {
-        let children = world.get::<Children>(parent).into_iter().flatten();
-        for &child in children.filter(|&&child| child != root) {
-            if world.get::<Name>(child).map(Name::as_str) == Some(name) {
-                return Some(child);
-            }
-            queue.push_back(child);
-        }
-    }
-    None
 }

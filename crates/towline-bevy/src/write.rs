@@ -6,9 +6,42 @@ use towline::EventKind;
 
 use crate::convert::to_transform;
 use crate::inbox::Inbox;
-use crate::{AttachedTo, Helm, LocalTransform, OwnedBy, Socket, Towline, Velocity};
+use crate::{
+    AttachedTo, Helm, LocalTransform, OwnedBy, Path, PathEnded, Socket, Towline, Velocity, place,
+};
 
-pub(crate) fn helms(towline: Res<Towline>, mut helms: Query<(Entity, &mut Helm, &mut Velocity)>) {
+pub(crate) fn write(world: &mut World) -> Result {
+    place::transforms(world)?;
+    world.run_system_cached(helms)?;
+    world.run_system_cached(links)?;
+    world.run_system_cached(paths)?;
+    Ok(world.run_system_cached(events)?)
+}
+
+type Flights<'w, 's> = Query<
+    'w,
+    's,
+    (Entity, Has<Path>, Has<PathEnded>),
+    (Or<(With<Path>, With<PathEnded>)>, Allow<Disabled>),
+>;
+
+fn paths(mut towline: ResMut<Towline>, flights: Flights, mut commands: Commands) {
+    let Towline { table, scene, .. } = &mut *towline;
+    for (entity, has_path, is_marked) in &flights {
+        let Some(slot) = table.of(entity).filter(|slot| slot.host.knows_path) else {
+            continue;
+        };
+        slot.host.knows_path = has_path;
+        let has_ended = has_path && scene.active_path(slot.node).is_none();
+        match (has_ended, is_marked) {
+            (true, false) => _ = commands.entity(entity).try_insert(PathEnded),
+            (false, true) => _ = commands.entity(entity).try_remove::<PathEnded>(),
+            _ => {}
+        }
+    }
+}
+
+fn helms(towline: Res<Towline>, mut helms: Query<(Entity, &mut Helm, &mut Velocity)>) {
     for (entity, mut helm, mut velocity) in &mut helms {
         let Some(node) = towline.node(entity) else {
             continue;
@@ -30,12 +63,13 @@ type LinkComponents<'a> = (
     Has<LocalTransform>,
 );
 
-pub(crate) fn links(
+fn links(
     mut towline: ResMut<Towline>,
     components: Query<LinkComponents<'static>, Allow<Disabled>>,
     mut commands: Commands,
 ) {
     let towline = &mut *towline;
+    towline.report_bound();
     for node in towline.table.roster.take_relinked(&towline.scene) {
         let Some(entity) = towline.entity(node) else {
             continue;
@@ -56,12 +90,17 @@ pub(crate) fn links(
         } else if link.is_none() && socket.is_some() && has_local {
             commands.queue(unheard(entity, |mut entity| _ = entity.remove::<Socket>()));
         }
-        match towline.scene.local(node).filter(|_| link.is_some()) {
+        let local = towline.scene.local(node).filter(|_| link.is_some());
+        let slot = towline.table.slot_mut(node);
+        let was_ours =
+            slot.is_some_and(|slot| std::mem::replace(&mut slot.host.shows_local, local.is_some()));
+        match local.map(|local| LocalTransform(to_transform(&local))) {
             Some(local) if !has_local => {
-                let local = LocalTransform(to_transform(&local));
-                commands.entity(entity).try_insert(local);
+                commands.queue(unheard(entity, move |mut entity| _ = entity.insert(local)))
             }
-            None if has_local => _ = commands.entity(entity).try_remove::<LocalTransform>(),
+            None if has_local && was_ours => {
+                _ = commands.entity(entity).try_remove::<LocalTransform>()
+            }
             _ => {}
         }
         let true_owner = towline.scene.owner(node).and_then(|n| towline.entity(n));
@@ -90,7 +129,7 @@ fn unheard(
     }
 }
 
-pub(crate) fn events(mut towline: ResMut<Towline>, mut commands: Commands) {
+fn events(mut towline: ResMut<Towline>, mut commands: Commands) {
     let events = std::mem::take(&mut towline.outbox.events);
     let dead = std::mem::take(&mut towline.outbox.dead);
     if events.is_empty() && dead.is_empty() {

@@ -105,8 +105,8 @@ impl Towline {
     /// Calls `edit` with the scene and the nodes of `entities`, for whatever else the core offers:
     /// handlers, models and clips, history.
     ///
-    /// Poses, links and despawns that result reach the world. The closure must not restore or
-    /// replace the scene, or take its events or changes.
+    /// Poses, links and despawns that result reach the world. The closure must not replace the scene,
+    /// restore it (see [`restore`](Self::restore)), or take its events or changes.
     pub fn edit_scene<R, const N: usize>(
         &mut self,
         world: &mut World,

@@ -4,6 +4,7 @@ use crate::settings::{Outcome, Place, Setting};
 
 /// Places an entity on the track of one that has a [`Trail`](crate::Trail).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Car {
     /// Whose track it runs on.
@@ -20,6 +21,10 @@ impl Car {
 }
 
 impl Setting for Car {
+    fn map_entities(&mut self, map: &dyn Fn(Entity) -> Entity) {
+        self.leader = map(self.leader);
+    }
+
     fn apply(car: Option<Self>, at: Place) -> Outcome {
         let car =
             car.map(|car| towline::Car::new(at.towline.track(at.world, car.leader), car.index));

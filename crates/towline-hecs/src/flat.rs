@@ -20,6 +20,7 @@ use towline::glam::DVec2;
 
 /// Where an entity is, in the world.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Position(pub DVec2);
 
 impl Position {
@@ -31,10 +32,12 @@ impl Position {
 
 /// Radians counter-clockwise, in the world.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Rotation(pub f64);
 
 /// Units a second, in the world. Your movement system applies it; followers only read it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Velocity(pub DVec2);
 
 impl Velocity {
@@ -46,6 +49,7 @@ impl Velocity {
 
 /// Makes an entity track another. The switches start off, and apply in the order of the fields.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Follow {
     /// What is followed. It is only ever read.

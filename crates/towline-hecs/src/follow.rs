@@ -8,6 +8,7 @@ use crate::settings::{Outcome, Place, Setting};
 ///
 /// It has the options of [`towline::Follow`], and every switch starts off.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Follow {
     /// What is followed.
     pub target: Entity,
@@ -51,6 +52,10 @@ impl Follow {
 }
 
 impl Setting for Follow {
+    fn map_entities(&mut self, map: &dyn Fn(Entity) -> Entity) {
+        self.target = map(self.target);
+    }
+
     fn apply(follow: Option<Self>, at: Place) -> Outcome {
         let follow = follow.map(|follow| {
             let target = at.towline.track(at.world, follow.target);

@@ -31,7 +31,9 @@ mod follow;
 mod links;
 mod mirror;
 mod pose;
+mod ranks;
 mod read;
+mod rollback;
 mod settings;
 mod write;
 
@@ -41,6 +43,7 @@ pub use follow::Follow;
 pub use links::{Name, Owner, Parent, Socket};
 pub use mirror::Towline;
 pub use pose::{LocalPose, WorldPose};
+pub use rollback::{Restored, Snapshot};
 pub use towline::{
     self, Axes, Axis, Ease, Error, EventKind, Gate, Helm, Keep, Obstacle, Path, Pose, Spot,
     Surface, Target, Trail, Tween, Velocity, glam,

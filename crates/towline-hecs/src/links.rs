@@ -12,18 +12,24 @@ use crate::settings::{Outcome, Place, Setting, accept};
 /// entity stays where it is. A link to a dead entity, or one that would close a cycle, is undone
 /// with a `Refused` event.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Parent(pub Entity);
 
-/// Narrows [`Parent`] to its bone or descendant of this [`Name`]. The entity waits until there is one.
+/// Narrows [`Parent`] to its bone or descendant of this [`Name`]. The entity waits until there is one,
+/// and again if that is despawned. `Attached` comes when it is found, and `SocketMissing` if the
+/// parent has other named parts but not this one.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Socket(pub String);
 
 /// Despawns an entity in the first step after another is despawned. Neither needs a pose.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Owner(pub Entity);
 
 /// A name for sockets to find.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Name(pub String);
 
 impl Setting for Name {
@@ -38,6 +44,10 @@ impl Setting for Name {
 impl Setting for Owner {
     const DRIVES: bool = false;
 
+    fn map_entities(&mut self, map: &dyn Fn(Entity) -> Entity) {
+        self.0 = map(self.0);
+    }
+
     fn apply(owner: Option<Self>, at: Place) -> Outcome {
         if owner.is_some_and(|Owner(owner)| !at.world.contains(owner)) {
             // The owner came and went between two steps.
@@ -51,6 +61,10 @@ impl Setting for Owner {
 
 impl Setting for Parent {
     const DRIVES: bool = false;
+
+    fn map_entities(&mut self, map: &dyn Fn(Entity) -> Entity) {
+        self.0 = map(self.0);
+    }
 
     fn apply(parent: Option<Self>, at: Place) -> Outcome {
         let Some(Parent(parent)) = parent else {

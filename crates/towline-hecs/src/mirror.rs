@@ -1,9 +1,13 @@
 //! The scene behind a world, and which node is which entity.
 
+use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicU32, Ordering};
+
 use hecs::{Entity, World};
 use towline::{Axes, Error, NodeId, Scene, Warning};
-use towline_host::{Report, Roster};
+use towline_host::{Report, Roster, Successors};
 
+use crate::ranks::Ranks;
 use crate::{Event, LocalPose, settings};
 
 /// Keeps a scene in step with one [`hecs::World`].
@@ -19,13 +23,30 @@ pub struct Towline {
     pub(crate) events: Vec<Event>,
     /// Nodes whose `Owner` was dead when it was read. They die once all links have been.
     pub(crate) orphans: Vec<NodeId>,
+    pub(crate) stamp: Stamp,
+    /// The waiting nodes whose socket has been reported missing.
+    pub(crate) missing: BTreeSet<(NodeId, String)>,
+    pub(crate) successors: Successors<Entity>,
+    pub(crate) ranks: Ranks,
 }
 
-/// On every entity that has a node. The entity exposes components that were moved to another.
-#[derive(Clone, Copy)]
+/// Tells one `Towline`'s handles from another's. It decides no result.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Stamp(u32);
+
+impl Default for Stamp {
+    fn default() -> Self {
+        static NEXT: AtomicU32 = AtomicU32::new(0);
+        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+    }
+}
+
+/// On every entity that has a node. It goes wherever its components go, so it says whose it is.
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Tracked {
     pub(crate) node: NodeId,
     pub(crate) entity: Entity,
+    pub(crate) stamp: Stamp,
 }
 
 impl Towline {
@@ -58,6 +79,7 @@ impl Towline {
         let outcome = self.scene.step(dt);
         self.write(world);
         self.write_helms(world);
+        self.report_sockets();
         outcome
     }
 
@@ -79,7 +101,22 @@ impl Towline {
     /// The node of an entity that takes part, once a call has seen it.
     pub fn node(&self, world: &World, entity: Entity) -> Option<NodeId> {
         let tracked = *world.get::<&Tracked>(entity).ok()?;
-        (self.entity(tracked.node) == Some(entity)).then_some(tracked.node)
+        self.is_current(entity, &tracked).then_some(tracked.node)
+    }
+
+    /// Whether the mark was made here, for this entity, and its node still lives.
+    #[inline]
+    pub(crate) fn is_current(&self, entity: Entity, tracked: &Tracked) -> bool {
+        tracked.entity == entity && tracked.stamp == self.stamp && self.scene.contains(tracked.node)
+    }
+
+    pub(crate) fn mark(&self, entity: Entity, node: NodeId) -> Tracked {
+        let stamp = self.stamp;
+        Tracked {
+            node,
+            entity,
+            stamp,
+        }
     }
 
     /// The entity of a living node. A model's bones have none.
@@ -107,7 +144,7 @@ impl Towline {
         };
         self.roster.enrol(node, entity, ());
         self.tracked += 1;
-        _ = world.insert_one(entity, Tracked { node, entity });
+        _ = world.insert_one(entity, self.mark(entity, node));
         if let Ok(local) = world.query_one_mut::<&mut LocalPose>(entity) {
             local.in_step_with = NodeId::DANGLING;
         }

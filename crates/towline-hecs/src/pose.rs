@@ -10,6 +10,8 @@ use towline::{NodeId, Pose};
 ///
 /// It dereferences to a [`Pose`]. You and towline's drivers both write it. hecs does not track
 /// changes, so this does: only poses that were mutably dereferenced or replaced are read again.
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(from = "Pose", into = "Pose"))]
 pub struct LocalPose {
     pub(crate) pose: Pose,
     /// The node known to hold this pose, which also exposes a swap between two entities.
@@ -40,6 +42,12 @@ impl Default for LocalPose {
 impl From<Pose> for LocalPose {
     fn from(pose: Pose) -> Self {
         Self::new(pose)
+    }
+}
+
+impl From<LocalPose> for Pose {
+    fn from(local: LocalPose) -> Self {
+        local.pose
     }
 }
 

@@ -1,8 +1,8 @@
 //! From the world into the scene.
 
 use hecs::{Entity, World};
-use towline::NodeId;
-use towline_host::link_in_rounds;
+use towline::{NodeId, Scene};
+use towline_host::{despawn_keeping_riders, link_in_rounds};
 
 use crate::mirror::Tracked;
 use crate::settings::{Kind, LINKS};
@@ -66,6 +66,8 @@ impl Towline {
 
     /// Empties `entities`.
     fn read_kind(&mut self, world: &mut World, kind: &Kind, entities: &mut Vec<Entity>) {
+        // The order of archetypes and rows is an accident, which a rollback does not restore.
+        self.ranks.sort(entities);
         let read = |&entity: &Entity| (kind.read)(self, world, entity);
         for (entity, error) in link_in_rounds(std::mem::take(entities), read) {
             (kind.accept)(world, entity);
@@ -82,7 +84,7 @@ impl Towline {
         let mut odd = Vec::new();
         type Posed<'a> = (Entity, &'a Tracked, &'a mut LocalPose);
         for (entity, tracked, local) in world.query_mut::<Posed>().with::<&WorldPose>() {
-            if tracked.entity != entity {
+            if !self.is_current(entity, tracked) {
                 odd.push(entity);
                 continue;
             }
@@ -99,8 +101,9 @@ impl Towline {
             Option<&'a WorldPose>,
         );
         for (entity, tracked, local, placed) in world.query_mut::<Rest>().without::<Whole>() {
-            present += usize::from(tracked.entity == entity);
-            if tracked.entity != entity || local.is_some() || placed.is_some() {
+            let is_current = self.is_current(entity, tracked);
+            present += usize::from(is_current);
+            if !is_current || local.is_some() || placed.is_some() {
                 odd.push(entity);
             }
         }
@@ -108,7 +111,7 @@ impl Towline {
         let newcomers = world.query_mut::<Entity>().with::<&LocalPose>();
         odd.extend(newcomers.without::<&Tracked>());
         // Nodes are then made in the order of spawning, as far as ids tell it.
-        odd.sort_unstable_by_key(|entity| entity.id());
+        self.ranks.sort(&mut odd);
         for entity in odd {
             let node = self.track(world, entity);
             self.read_pose(world, entity, node);
@@ -160,7 +163,16 @@ impl Towline {
             // The highest owner that is gone goes first, for the events' order.
             let owners = self.scene.ownership().ancestors(node);
             let top = owners.take_while(|&n| self.is_gone(world, n)).last();
-            _ = self.scene.despawn(top.unwrap_or(node));
+            let roster = &self.roster;
+            let survives = |scene: &Scene, model| {
+                let mut upward = std::iter::once(model).chain(scene.ownership().ancestors(model));
+                upward.all(|node| {
+                    roster
+                        .last_entity(node)
+                        .is_none_or(|entity| world.contains(entity))
+                })
+            };
+            _ = despawn_keeping_riders(&mut self.scene, top.unwrap_or(node), survives);
             self.collect_events(world);
         }
     }

@@ -1,8 +1,11 @@
 //! Components that stand for one setting of a node, and how a change to one is noticed.
 
+use std::sync::Arc;
+
 use hecs::{Component, Entity, World};
 use towline::{Axes, Error, Gate, Helm, NodeId, Obstacle, Surface, Trail, Velocity};
 
+use crate::rollback::Kept;
 use crate::{DRIVERS, Name, Owner, Parent, Socket, Towline};
 
 pub(crate) type Outcome = Result<(), Error>;
@@ -13,6 +16,9 @@ pub(crate) trait Setting: Component + Clone + PartialEq {
 
     /// Makes the node agree with the component, or with its absence.
     fn apply(value: Option<Self>, at: Place) -> Outcome;
+
+    /// Replaces the entities that it names.
+    fn map_entities(&mut self, _map: &dyn Fn(Entity) -> Entity) {}
 }
 
 pub(crate) struct Place<'a> {
@@ -35,6 +41,8 @@ pub(crate) struct Kind {
     /// Takes the component for seen.
     pub(crate) accept: fn(&mut World, Entity),
     forget: fn(&mut World, Entity),
+    /// Copies every component of the kind.
+    pub(crate) keep: fn(&mut World) -> Arc<dyn Kept>,
 }
 
 impl Kind {
@@ -44,6 +52,7 @@ impl Kind {
             read: read::<T>,
             accept: accept::<T>,
             forget: |world, entity| _ = world.remove_one::<Seen<T>>(entity),
+            keep: crate::rollback::keep::<T>,
         }
     }
 }

@@ -1,7 +1,10 @@
 //! From the scene back to the world.
 
+use std::collections::BTreeMap;
+
 use hecs::{Entity, World};
-use towline::{EventKind, Helm, NodeId, Velocity};
+use towline::{Error, EventKind, Helm, NodeId, Velocity};
+use towline_host::Report;
 
 use crate::mirror::Tracked;
 use crate::settings::{Seen, is_unread, rewrite};
@@ -72,10 +75,39 @@ impl Towline {
         }
     }
 
+    /// Reports the sockets that have been found, and once each those that a model lacks.
+    pub(crate) fn report_sockets(&mut self) {
+        let scene = &self.scene;
+        self.events
+            .extend(self.roster.take_bound(scene).into_iter().map(Event::of));
+        self.missing
+            .retain(|(node, name)| scene.awaited_socket(*node) == Some(name));
+        let mut parts: BTreeMap<NodeId, Vec<&str>> = BTreeMap::new();
+        for (node, model) in self.roster.waiting() {
+            let names = parts.entry(model).or_insert_with(|| {
+                let placed = scene
+                    .spatial()
+                    .descendants(model)
+                    .filter(|&part| !scene.is_waiting(part));
+                placed.filter_map(|part| scene.name(part)).collect()
+            });
+            if let (Some(entity), Some(name)) =
+                (self.roster.entity(scene, node), scene.awaited_socket(node))
+                && !names.is_empty()
+                && self.missing.insert((node, name.into()))
+            {
+                let error = Error::unknown_socket(model, name, names.iter().copied());
+                let report =
+                    Report::socket_missing(entity, self.roster.entity(scene, model), error);
+                self.events.push(Event::of(report));
+            }
+        }
+    }
+
     /// Must follow a despawn before the next spawn, while handles still mean the same entities.
     pub(crate) fn collect_events(&mut self, world: &mut World) {
         for event in self.scene.take_events() {
-            let Some(report) = self.roster.report(&event) else {
+            let Some(report) = self.roster.report(&self.scene, &event) else {
                 continue;
             };
             match report.kind {
@@ -90,8 +122,7 @@ impl Towline {
     fn despawn_entity(&mut self, world: &mut World, entity: Entity, node: NodeId) {
         self.tracked -= 1;
         // `spawn_at` may have put another entity under the same handle.
-        let tracked = world.query_one_mut::<&Tracked>(entity);
-        if tracked.is_ok_and(|tracked| tracked.node == node) {
+        if world.query_one_mut::<&Tracked>(entity) == Ok(&self.mark(entity, node)) {
             _ = world.despawn(entity);
         }
     }

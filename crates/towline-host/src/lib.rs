@@ -6,8 +6,10 @@
 
 mod links;
 mod report;
+mod rollback;
 mod roster;
 
-pub use links::link_in_rounds;
+pub use links::{despawn_keeping_riders, link_in_rounds};
 pub use report::Report;
+pub use rollback::{Restored, Successors};
 pub use roster::{Record, Roster, grow_to};

@@ -1,4 +1,4 @@
-use towline::{Error, Keep, NodeId, Scene};
+use towline::{Error, Keep, NodeId, Pose, Scene};
 
 use crate::Roster;
 
@@ -16,12 +16,14 @@ impl<E: Copy, X: Clone> Roster<E, X> {
         socket: Option<&str>,
         keep: Keep,
     ) -> Result<(), Error> {
+        let had_parent = scene.parent(node) == Some(parent);
         match socket {
             Some(name) => scene.attach_to_socket(node, parent, name, keep)?,
             None => scene.attach(node, parent, keep)?,
         }
-        if let Some(record) = self.get_mut(node) {
-            record.socket = socket.map(|name| Box::new((parent, name.into())));
+        // No event will say that it has begun to wait.
+        if had_parent && scene.awaited_socket(node).is_some() {
+            self.waiting.insert(node, parent);
         }
         self.relink(node);
         Ok(())
@@ -30,22 +32,55 @@ impl<E: Copy, X: Clone> Roster<E, X> {
     /// The entity that a node rides, and the socket of it: what its components should say.
     pub fn link_of<'a>(&self, scene: &'a Scene, node: NodeId) -> Option<(E, Option<&'a str>)> {
         let parent = scene.parent(node)?;
-        if let Some(name) = scene.awaited_socket(node) {
-            return Some((self.entity(scene, parent)?, Some(name)));
-        }
-        let (name, above) = (scene.name(parent), || scene.spatial().ancestors(parent));
-        if let Some((model, socket)) = self.get(node)?.socket.as_deref()
-            && name == Some(socket)
-            && above().any(|node| node == *model)
+        let above = || scene.spatial().ancestors(node);
+        if let Some((model, name)) = scene.socket_link(node)
+            && let Some(entity) = self.entity(scene, model)
+            && above().any(|node| node == model)
         {
-            return Some((self.entity(scene, *model)?, name));
+            return Some((entity, Some(name)));
         }
         match self.entity(scene, parent) {
             Some(parent) => Some((parent, None)),
             // A bone of one of the core's models has no entity.
-            None => Some((above().find_map(|node| self.entity(scene, node))?, name)),
+            None => {
+                let model = above().find_map(|node| self.entity(scene, node))?;
+                Some((model, scene.name(parent)))
+            }
         }
     }
+}
+
+/// Despawns a node. Whatever rode it, or one that it owned, as a socket of a model that `survives`
+/// keeps its local pose and waits for the next socket of that name.
+///
+/// # Errors
+///
+/// As [`Scene::despawn`].
+pub fn despawn_keeping_riders(
+    scene: &mut Scene,
+    node: NodeId,
+    survives: impl Fn(&Scene, NodeId) -> bool,
+) -> Result<(), Error> {
+    let dying = std::iter::once(node).chain(scene.ownership().descendants(node));
+    let riders = dying.flat_map(|bone| scene.children(bone));
+    let riders: Vec<(NodeId, NodeId, String, Option<Pose>)> = riders
+        .filter_map(|rider| {
+            let (model, name) = scene.socket_link(rider)?;
+            survives(scene, model).then(|| (rider, model, name.into(), scene.local(rider)))
+        })
+        .collect();
+    scene.despawn(node)?;
+    for (rider, model, name, local) in riders {
+        // Either may have died with the node.
+        if scene
+            .attach_to_socket(rider, model, &name, Keep::Local)
+            .is_ok()
+            && let Some(local) = local
+        {
+            scene.set_local(rider, local)?;
+        }
+    }
+    Ok(())
 }
 
 /// Makes the `pending` links, and returns those that are refused.

@@ -1,4 +1,4 @@
-use towline::{Error, Event, EventKind};
+use towline::{Error, Event, EventKind, NodeId, Scene};
 
 use crate::Roster;
 
@@ -20,24 +20,34 @@ pub struct Report<E> {
 }
 
 impl<E> Report<E> {
-    /// A change to `entity` was refused.
-    pub fn refusal(entity: E, error: Error) -> Self {
+    fn new(kind: EventKind, entity: E, other: Option<E>, error: Option<Error>) -> Self {
         Self {
-            kind: EventKind::Refused,
+            kind,
             entity,
-            other: None,
-            error: Some(error),
+            other,
+            error,
             path: None,
             tag: None,
         }
+    }
+
+    /// A change to `entity` was refused.
+    pub fn refusal(entity: E, error: Error) -> Self {
+        Self::new(EventKind::Refused, entity, None, Some(error))
+    }
+
+    /// `entity` waits for a socket that `model` lacks.
+    pub fn socket_missing(entity: E, model: Option<E>, error: Error) -> Self {
+        Self::new(EventKind::SocketMissing, entity, model, Some(error))
     }
 }
 
 impl<E: Copy, X: Clone> Roster<E, X> {
     /// Takes note of what an event does to its node, and restates it, if that node has an entity.
+    /// To begin or cease to wait for a socket is not reported.
     ///
     /// It must follow a despawn before the next spawn, while handles still mean the same entities.
-    pub fn report(&mut self, event: &Event) -> Option<Report<E>> {
+    pub fn report(&mut self, scene: &Scene, event: &Event) -> Option<Report<E>> {
         self.check_lent = true;
         let record = self.get_mut(event.node())?;
         // Keeping the world pose has changed the local one.
@@ -45,6 +55,9 @@ impl<E: Copy, X: Clone> Roster<E, X> {
         let entity = record.entity;
         if matches!(event.kind(), EventKind::Attached | EventKind::Detached) {
             self.relinked.push(event.node());
+            if self.is_about_waiting(scene, event) {
+                return None;
+            }
         }
         Some(Report {
             kind: event.kind(),
@@ -54,5 +67,43 @@ impl<E: Copy, X: Clone> Roster<E, X> {
             path: event.path().map(str::to_owned),
             tag: event.tag(),
         })
+    }
+
+    fn is_about_waiting(&mut self, scene: &Scene, event: &Event) -> bool {
+        let (node, Some(model)) = (event.node(), event.other()) else {
+            return false;
+        };
+        if event.kind() == EventKind::Detached {
+            return self.waiting.remove(&node).is_some();
+        }
+        let waits = scene.awaited_socket(node).is_some() && scene.parent(node) == Some(model);
+        if waits {
+            self.waiting.insert(node, model);
+        }
+        waits
+    }
+
+    /// Reports `Attached` for the nodes that have found their sockets.
+    pub fn take_bound(&mut self, scene: &Scene) -> Vec<Report<E>> {
+        let bound = self
+            .waiting
+            .extract_if(.., |&node, _| scene.awaited_socket(node).is_none());
+        let bound: Vec<_> = bound.collect();
+        let report = |(node, model)| {
+            let parent = self.entity(scene, scene.parent(node)?);
+            let other = parent.or_else(|| self.entity(scene, model));
+            Some(Report::new(
+                EventKind::Attached,
+                self.entity(scene, node)?,
+                other,
+                None,
+            ))
+        };
+        bound.into_iter().filter_map(report).collect()
+    }
+
+    /// The nodes that wait for a socket, each with its model.
+    pub fn waiting(&self) -> impl Iterator<Item = (NodeId, NodeId)> {
+        self.waiting.iter().map(|(&node, &model)| (node, model))
     }
 }

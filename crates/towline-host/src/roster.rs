@@ -1,4 +1,4 @@
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use towline::{NodeId, Scene};
 
@@ -15,6 +15,8 @@ pub struct Roster<E, X = ()> {
     pub(crate) check_lent: bool,
     /// A handler can move any node.
     has_scripts: bool,
+    /// The nodes whose `Attached` is held back until their socket is there, with their models.
+    pub(crate) waiting: BTreeMap<NodeId, NodeId>,
 }
 
 /// One node's entry in a [`Roster`].
@@ -29,8 +31,6 @@ pub struct Record<E, X> {
     /// Whether the scene may hold a local pose that did not come from a component. Most nodes'
     /// never does, and theirs need neither merging nor writing back.
     pub driven: bool,
-    /// The model and the socket that were last asked for, which the scene forgets once it is found.
-    pub(crate) socket: Option<Box<(NodeId, Box<str>)>>,
 }
 
 impl<E, X> Default for Roster<E, X> {
@@ -41,6 +41,7 @@ impl<E, X> Default for Roster<E, X> {
             lent: BTreeSet::new(),
             check_lent: false,
             has_scripts: false,
+            waiting: BTreeMap::new(),
         }
     }
 }
@@ -53,7 +54,6 @@ impl<E: Copy, X: Clone> Roster<E, X> {
             node,
             entity,
             driven: false,
-            socket: None,
         });
     }
 
@@ -74,6 +74,11 @@ impl<E: Copy, X: Clone> Roster<E, X> {
     /// Every record, of living nodes or not.
     pub fn records(&self) -> impl Iterator<Item = &Record<E, X>> {
         self.records.iter().flatten()
+    }
+
+    /// Every record, to change it.
+    pub fn records_mut(&mut self) -> impl Iterator<Item = &mut Record<E, X>> {
+        self.records.iter_mut().flatten()
     }
 
     /// The entity that a node has, or had when it died.

@@ -176,7 +176,10 @@ impl Handler {
     pub(crate) fn validate(&self) -> Result {
         if matches!(
             self.event,
-            EventKind::Despawned | EventKind::Refused | EventKind::Callback
+            EventKind::Despawned
+                | EventKind::Refused
+                | EventKind::Callback
+                | EventKind::SocketMissing
         ) {
             return Err(Error::UnhandledEvent);
         }

@@ -78,12 +78,36 @@ pub enum Error {
         /// Why.
         cause: String,
     },
+    /// A model that has arrived lacks a socket that is waited for.
+    UnknownSocket {
+        /// The node below which it was sought.
+        model: NodeId,
+        /// The name that was asked for.
+        name: String,
+        /// The most similar name that it does have.
+        nearest: Option<String>,
+    },
+    /// An adapter cannot take or restore a snapshot, for this cause.
+    Rollback(String),
 }
 
 /// How many members of a cycle a message lists.
 const MEMBERS_SHOWN: usize = 12;
 
 impl Error {
+    /// [`UnknownSocket`](Self::UnknownSocket), with the most similar of the `names` that there are.
+    pub fn unknown_socket<'a>(
+        model: NodeId,
+        name: &str,
+        names: impl IntoIterator<Item = &'a str>,
+    ) -> Self {
+        Self::UnknownSocket {
+            model,
+            name: name.into(),
+            nearest: nearest_name(name, names.into_iter()),
+        }
+    }
+
     /// The message, with nodes called what `name` calls them.
     pub fn describe(&self, name: impl Fn(NodeId) -> String) -> String {
         let hint = |nearest: &Option<String>| match nearest {
@@ -121,6 +145,14 @@ impl Error {
             } => {
                 format!("{} has no path {path:?}{}", name(*node), hint(nearest))
             }
+            Self::UnknownSocket {
+                model,
+                name: socket,
+                nearest,
+            } => {
+                format!("{} has no socket {socket:?}{}", name(*model), hint(nearest))
+            }
+            Self::Rollback(cause) => format!("the world cannot be rolled back: {cause}"),
             Self::EmptyPath => "a path needs at least one waypoint".into(),
             Self::UnknownEase { name, nearest } => {
                 format!("there is no easing {name:?}{}", hint(nearest))

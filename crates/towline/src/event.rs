@@ -26,6 +26,8 @@ pub enum EventKind {
     Refused,
     /// A [`Command::Callback`](crate::Command::Callback) has run. `other` and `path` are those of the event that triggered it.
     Callback,
+    /// Only from an adapter: `other` has arrived without a socket that the node waits for. It goes on waiting.
+    SocketMissing,
 }
 
 /// The part of an event that handlers match.

@@ -73,7 +73,7 @@ fn attached_entity_takes_edits_to_either_transform() {
     game.run(1);
     game.assert_at(child, [10.0, 3.0, 0.0]);
 
-    game.transform(child).translation = Vec3::new(20.0, 5.0, 0.0);
+    game.transform(child).translation.y = 5.0;
     game.transform(parent).translation.x = 20.0;
     game.run(1);
     game.assert_at(child, [20.0, 5.0, 0.0]);
@@ -82,7 +82,7 @@ fn attached_entity_takes_edits_to_either_transform() {
 }
 
 #[test]
-fn world_edits_hold_whatever_order_the_entities_are_in() {
+fn world_edits_add_up_whatever_order_the_entities_are_in() {
     let mut game = Game::new();
     let [leaf, middle, root] = [(); 3].map(|()| game.spawn(at(0.0, 0.0, 0.0)));
     game.entity(leaf).insert(AttachedTo(middle));
@@ -91,7 +91,7 @@ fn world_edits_hold_whatever_order_the_entities_are_in() {
     game.transform(leaf).translation.x = 1.0;
     game.transform(middle).translation.x = 5.0;
     game.run(1);
-    game.assert_at(leaf, [1.0, 0.0, 0.0]);
+    game.assert_at(leaf, [6.0, 0.0, 0.0]);
 }
 
 #[test]

@@ -1,14 +1,10 @@
 use bevy_app::{FixedUpdate, Update};
-use bevy_time::{Fixed, Time};
 
 use crate::*;
 
 /// Four frames to a step, just after a step.
 fn game(plugin: TowlinePlugin) -> Game {
-    let mut game = Game::with(plugin);
-    game.0
-        .insert_resource(Time::<Fixed>::from_seconds(4.0 * f64::from(DT)));
-    game
+    Game::stepping(plugin, 4.0)
 }
 
 #[test]
@@ -107,5 +103,37 @@ fn interpolation_can_be_turned_off_for_one_or_all() {
     for (mut game, ship) in [one, all].into_iter().zip(ships) {
         game.run(10);
         game.assert_at(ship, [8.0, 0.0, 0.0]);
+    }
+}
+
+#[test]
+fn a_rider_is_drawn_on_its_turning_parent_and_not_across_the_arc() {
+    let mut game = game(TowlinePlugin::fixed());
+    let wheel = game.spawn((at(0.0, 0.0, 0.0), Velocity::new(Vec3::ZERO, Vec3::Z * 2.0)));
+    let pod = game.spawn((at(10.0, 0.0, 0.0), AttachedTo(wheel)));
+    game.run(4);
+    for frame in 1..12 {
+        game.run(1);
+        let angle = 2.0 * DT * frame as f32;
+        game.assert_at(pod, [10.0 * angle.cos(), 10.0 * angle.sin(), 0.0]);
+    }
+}
+
+#[test]
+fn update_sees_the_true_pose_unless_it_asks_for_the_blend() {
+    #[derive(Resource, Default)]
+    struct Seen(Vec<f32>);
+
+    for (blend, expected) in [(false, [8.0; 3]), (true, [4.0, 5.0, 6.0])] {
+        let mut game = game(TowlinePlugin::fixed().blend_in_update(blend));
+        let ship = game.spawn((at(0.0, 0.0, 0.0), moving(8.0, 0.0, 0.0)));
+        game.run(7);
+        let look = move |all: Query<&Transform>, mut seen: ResMut<Seen>| {
+            seen.0.push(all.get(ship).unwrap().translation.x);
+        };
+        game.0.init_resource::<Seen>().add_systems(Update, look);
+        game.run(3);
+        assert_eq!(game.0.world().resource::<Seen>().0, expected);
+        game.assert_at(ship, [6.0, 0.0, 0.0]);
     }
 }

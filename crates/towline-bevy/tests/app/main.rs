@@ -4,17 +4,25 @@ mod changes;
 mod drivers;
 mod fixed;
 mod links;
+mod ordinary;
 mod parity;
+mod pools;
 mod random;
+mod reflection;
+mod rollback;
+mod sockets;
+mod twins;
 
 use std::time::Duration;
 
 use bevy_app::App;
 use bevy_ecs::prelude::*;
 use bevy_math::{Quat, Vec3};
-use bevy_time::{TimePlugin, TimeUpdateStrategy};
+use bevy_time::{Fixed, Time, TimePlugin, TimeUpdateStrategy};
 use bevy_transform::prelude::*;
 use towline_bevy::prelude::*;
+use towline_bevy::towline::math::Rng;
+use towline_bevy::{PathEnded, Resting, Rider};
 
 /// A frame's length, exact in binary.
 const DT: f32 = 1.0 / 8.0;
@@ -35,6 +43,14 @@ impl Game {
             )));
         app.update();
         Self(app)
+    }
+
+    /// Takes a fixed step in every `frames`, and has just taken one.
+    fn stepping(plugin: TowlinePlugin, frames: f64) -> Self {
+        let mut game = Self::with(plugin);
+        game.0
+            .insert_resource(Time::<Fixed>::from_seconds(frames * f64::from(DT)));
+        game
     }
 
     fn spawn(&mut self, bundle: impl Bundle) -> Entity {
@@ -68,6 +84,20 @@ impl Game {
         events
     }
 
+    fn towline(&self) -> &Towline {
+        self.0.world().resource()
+    }
+
+    /// Where the scene has it, which is never a blend.
+    fn true_position(&self, entity: Entity) -> Vec3 {
+        let node = self.towline().node(entity).unwrap();
+        self.towline()
+            .scene()
+            .world_position(node)
+            .unwrap()
+            .as_vec3()
+    }
+
     /// Checks what Bevy would draw.
     #[track_caller]
     fn assert_at(&self, entity: Entity, expected: impl Into<Vec3>) {
@@ -95,4 +125,17 @@ fn snap_to(target: Entity) -> Follow {
 
 fn moving(x: f32, y: f32, z: f32) -> Velocity {
     Velocity::new(Vec3::new(x, y, z), Vec3::ZERO)
+}
+
+fn below(rng: &mut Rng, count: usize) -> usize {
+    (rng.next_f64() * count as f64) as usize
+}
+
+/// Every way to schedule the plugin.
+fn plugins() -> [TowlinePlugin; 3] {
+    [
+        TowlinePlugin::default(),
+        TowlinePlugin::fixed().interpolate(false),
+        TowlinePlugin::fixed(),
+    ]
 }

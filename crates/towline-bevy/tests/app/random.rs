@@ -1,12 +1,9 @@
 //! Random edits, several to a frame, after which the components must obey their own definitions.
 
-use bevy_time::{Fixed, Time};
-use towline_bevy::towline::math::Rng;
-
 use crate::*;
 
 fn edit(game: &mut Game, rng: &mut Rng, alive: &mut Vec<Entity>) {
-    let mut below = |count: usize| (rng.next_f64() * count as f64) as usize;
+    let mut below = |count| below(rng, count);
     let pose = at(below(5) as f32, 1.0, below(3) as f32);
     let pose = pose.with_rotation(Quat::from_rotation_y(below(7) as f32));
     alive.retain(|&entity| game.exists(entity));

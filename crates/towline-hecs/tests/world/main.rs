@@ -5,6 +5,9 @@ mod flat;
 mod links;
 mod parity;
 mod random;
+mod rollback;
+mod sockets;
+mod transplants;
 
 use hecs::{Component, DynamicBundle, Entity, World};
 use towline_hecs::glam::DVec3;

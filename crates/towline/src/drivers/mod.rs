@@ -6,6 +6,7 @@ pub(crate) mod follow;
 pub(crate) mod helm;
 pub(crate) mod history;
 pub(crate) mod path;
+pub(crate) mod sockets;
 pub(crate) mod trail;
 pub(crate) mod tween;
 pub(crate) mod velocity;
@@ -23,4 +24,5 @@ crate::driver::list! {
     follow: follow::Follows,
     trail: trail::Trails,
     custom: custom::Customs,
+    sockets: sockets::Sockets,
 }

@@ -27,6 +27,8 @@ pub struct ClipSample {
     pub(crate) mask: Option<BoneMask>,
 }
 
+crate::saved::open_serde!(ClipSample from ClipSample::new(0, 0.0); clip, time, weight, mask);
+
 impl ClipSample {
     /// The clip with this index, at weight 1 on every bone. A time outside the clip clamps.
     pub fn new(clip: usize, time: f64) -> Self {

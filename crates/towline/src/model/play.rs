@@ -79,3 +79,5 @@ impl Play {
         self
     }
 }
+
+crate::saved::open_serde!(Play from Play::new(0); clip, time, speed, looped, weight, mask, layer, fade);

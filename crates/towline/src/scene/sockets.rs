@@ -11,6 +11,15 @@ type Sought = (NodeId, Arc<str>);
 /// A subtree up to this size is searched for the names that are waited for, and not the other way round.
 const MOST_OFFERED: usize = 256;
 
+/// How surely a node below a model is one of its own parts.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Kinship {
+    Stranger,
+    Attached,
+    Part,
+    Owned,
+}
+
 /// # Sockets
 ///
 /// A socket is a named node below another, usually a bone of a model.
@@ -18,12 +27,40 @@ impl Scene {
     /// The socket called `name` below `model`: the shallowest, and of those the lowest handle.
     ///
     /// The node's own bones come first, and cost the same to find however many instances there are.
-    /// The bones of another model that rides it never count.
+    /// Next come the parts that it owns, and last whatever was attached to one of its sockets. The
+    /// bones of another model that rides it never count, nor does anything below a
+    /// [rider](Self::set_rider).
     pub fn find_socket(&self, model: NodeId, name: &str) -> Option<NodeId> {
         self.find_bone(model, name).or_else(|| {
-            self.spatial()
-                .find_such(model, name, |found| !self.is_riders_bone(found, model))
+            let nearest = |kinship| {
+                let is_kin = |found| self.kinship(found, model) >= kinship;
+                self.spatial().find_such(model, name, is_kin)
+            };
+            let first = nearest(Kinship::Attached)?;
+            let closer = [Kinship::Owned, Kinship::Part]
+                .into_iter()
+                .take_while(|&kinship| kinship > self.kinship(first, model));
+            closer.filter_map(nearest).next().or(Some(first))
         })
+    }
+
+    fn kinship(&self, found: NodeId, model: NodeId) -> Kinship {
+        if self.is_riders_bone(found, model) {
+            return Kinship::Stranger;
+        }
+        let upward = std::iter::once(found).chain(self.spatial().ancestors(found));
+        let links = upward.take_while(|&link| link != model).map(|link| {
+            if self.is_rider(link) && link != found {
+                Kinship::Stranger
+            } else if self.is_rider(link) || self.socket_link(link).is_some() {
+                Kinship::Attached
+            } else if self.owner(link).is_none() {
+                Kinship::Part
+            } else {
+                Kinship::Owned
+            }
+        });
+        links.min().unwrap_or(Kinship::Owned)
     }
 
     /// [`attach`](Self::attach)es `child` to a socket.
@@ -37,8 +74,10 @@ impl Scene {
         name: &str,
         keep: Keep,
     ) -> Result<(), Error> {
-        let (child, parent, awaited) = self.socket_link(child, model, name)?;
-        self.move_under(child, Some(parent), awaited, keep)
+        let (slot, parent, awaited) = self.socket_or_wait(child, model, name)?;
+        self.move_under(slot, Some(parent), awaited, keep)?;
+        self.note_socket_link(child, model, name);
+        Ok(())
     }
 
     /// [`attach_to_socket`](Self::attach_to_socket) for loading: it keeps the local pose and raises no event.
@@ -48,10 +87,11 @@ impl Scene {
         model: NodeId,
         name: &str,
     ) -> Result<(), Error> {
-        let (child, parent, awaited) = self.socket_link(child, model, name)?;
+        let (child, parent, awaited) = self.socket_or_wait(child, model, name)?;
         self.hierarchy
             .require_no_cycle(Link::Parent, child, parent)?;
         self.leap(child, |scene| scene.relink(child, Some(parent), awaited));
+        self.note_socket_link(self.hierarchy.id(child), model, name);
         self.bind_sockets_above(child);
         Ok(())
     }
@@ -61,7 +101,7 @@ impl Scene {
         self.state.waiting.name_of(node)
     }
 
-    fn socket_link<'a>(
+    fn socket_or_wait<'a>(
         &self,
         child: NodeId,
         model: NodeId,
@@ -75,6 +115,17 @@ impl Scene {
             Some(socket) => (child, socket.index(), None),
             None => (child, anchor, Some(name)),
         })
+    }
+
+    /// Moves to the model's own bones those of `riders` that had made do with a namesake.
+    pub(crate) fn bind_to_own_bones(&mut self, model: NodeId, riders: Vec<NodeId>) {
+        for rider in riders {
+            let link = self.socket_link(rider).filter(|link| link.0 == model);
+            if let Some(bone) = link.and_then(|(_, name)| self.find_bone(model, name)) {
+                let slot = rider.index();
+                self.leap(slot, |scene| scene.set_link(slot, Some(bone.index()), None));
+            }
+        }
     }
 
     /// Binds the children that wait at or above a node that has got a name, a parent or a subtree.

@@ -3,7 +3,7 @@ use glam::DVec3;
 use super::Jump;
 use crate::Pose;
 use crate::error::{Error, finite, require};
-use crate::math::{Mirror, slerp, to_rotation_vector};
+use crate::math::{Mirror, from_rotation_vector, slerp, to_rotation_vector};
 use crate::solve::ON_TIME;
 use crate::store::{Ring, reusing_clone};
 
@@ -113,6 +113,29 @@ impl History {
         Ok(())
     }
 
+    /// Adds a sample of any time, as a client gets them: late, out of order or twice. It replaces
+    /// the newest sample of the same time. The cost follows the number of later samples.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Invalid`] if a number is not finite.
+    pub fn insert(&mut self, time: f64, pose: Pose) -> Result<(), Error> {
+        finite("time", time)?;
+        let pose = pose.checked()?;
+        let mut later = Vec::new();
+        while self.samples.recent(0).is_some_and(|last| last.time > time) {
+            later.extend(self.samples.pop_back());
+        }
+        if self.samples.recent(0).is_some_and(|last| last.time == time) {
+            self.samples.pop_back();
+        }
+        self.append(time, pose);
+        for sample in later.into_iter().rev() {
+            self.append(sample.time, sample.pose);
+        }
+        Ok(())
+    }
+
     pub(crate) fn append(&mut self, time: f64, pose: Pose) {
         let distance = match self.samples.recent(0) {
             Some(last) if last.time == time => {
@@ -153,6 +176,44 @@ impl History {
                 .take_if(|to| Mirror::of(to.pose.scale) != Mirror::of(interval.from.pose.scale));
             interval.pose(Measure::Time, time)
         })
+    }
+
+    /// [`pose_at`](Self::pose_at), but past the newest sample it goes on moving and turning as over
+    /// the last interval, for at most `limit` seconds, and then holds still. So a lost packet shows
+    /// as nothing, and a lost connection as a stop.
+    ///
+    /// The scale stays, and nothing is carried on through a jump. It is `None` before the oldest
+    /// sample, and for a `limit` that is negative or not a number.
+    ///
+    /// ```
+    /// # use towline::{History, Pose};
+    /// let mut remote = History::new();
+    /// remote.insert(2.0, Pose::at(8.0, 0.0, 0.0))?;
+    /// remote.insert(1.0, Pose::at(4.0, 0.0, 0.0))?;
+    /// assert_eq!(remote.extrapolate(2.25, 0.5), Some(Pose::at(9.0, 0.0, 0.0)));
+    /// assert_eq!(remote.extrapolate(60.0, 0.5), Some(Pose::at(10.0, 0.0, 0.0)));
+    /// # Ok::<(), towline::Error>(())
+    /// ```
+    pub fn extrapolate(&self, time: f64, limit: f64) -> Option<Pose> {
+        let last = self.samples.recent(0).filter(|_| limit >= 0.0)?;
+        if time.is_nan() || time <= last.time {
+            return self.pose_at(time);
+        }
+        let is_move = |from: &&Sample| {
+            from.time < last.time && Mirror::of(from.pose.scale) == Mirror::of(last.pose.scale)
+        };
+        let ahead = self.samples.recent(1).filter(is_move).and_then(|from| {
+            let share = (time - last.time).min(limit) / (last.time - from.time);
+            let (from, to) = (from.pose, last.pose);
+            let turned = to_rotation_vector(to.rotation * from.rotation.conjugate());
+            let pose = Pose {
+                position: to.position + (to.position - from.position) * share,
+                rotation: from_rotation_vector(turned * share) * to.rotation,
+                scale: to.scale,
+            };
+            pose.checked().ok()
+        });
+        Some(ahead.unwrap_or(last.pose))
     }
 
     /// The velocity, over the newest interval, of a point in the recorded frame.

@@ -109,3 +109,49 @@ fn a_history_works_without_a_scene_and_turns_the_short_way() -> Outcome {
     assert!((pose.angle() - (3.0 + (TAU - 6.0) / 4.0)).abs() < 1e-9);
     Ok(())
 }
+
+#[test]
+fn samples_in_any_order_and_twice_make_the_history_that_they_would_in_order() -> Outcome {
+    let sample = |tick: u32| {
+        let time = f64::from(tick) / 8.0;
+        (time, Pose::at(time * time, 0.0, 0.0).with_angle(time))
+    };
+    let mut in_order = History::new();
+    for (time, pose) in (0..150).map(sample) {
+        in_order.push(time, pose)?;
+    }
+    for seed in 0..8 {
+        let mut ticks: Vec<_> = (0..150).chain(40..90).collect();
+        fastrand::Rng::with_seed(seed).shuffle(&mut ticks);
+        let mut shuffled = History::new();
+        for (time, pose) in ticks.into_iter().map(sample) {
+            shuffled.insert(time, pose)?;
+        }
+        assert!(shuffled.samples().eq(in_order.samples()));
+        assert_invalid(shuffled.insert(f64::NAN, ORIGIN));
+        assert_invalid(shuffled.insert(1.0, Pose::at(f64::NAN, 0.0, 0.0)));
+        assert_eq!(shuffled.len(), 150);
+    }
+    Ok(())
+}
+
+#[test]
+fn extrapolation_turns_too_and_stops_at_its_limit_and_at_a_jump() -> Outcome {
+    let mut history = History::new();
+    assert_eq!(history.extrapolate(1.0, 1.0), None);
+    history.insert(1.0, ORIGIN)?;
+    assert_eq!(history.extrapolate(9.0, 1.0), Some(ORIGIN));
+    history.insert(1.5, Pose::at(2.0, 0.0, 0.0).with_angle(0.2))?;
+    for (time, x) in [(1.25, 1.0), (1.75, 3.0), (2.5, 6.0), (f64::INFINITY, 6.0)] {
+        let pose = history.extrapolate(time, 1.0).unwrap();
+        assert_near(pose.position, [x, 0.0, 0.0]);
+        assert!((pose.angle() - x / 10.0).abs() < 1e-12);
+    }
+    for (time, limit) in [(0.5, 1.0), (f64::NAN, 1.0), (2.0, -1.0), (2.0, f64::NAN)] {
+        assert_eq!(history.extrapolate(time, limit), None);
+    }
+    let far = Pose::at(100.0, 0.0, 0.0);
+    history.push(1.5, far)?;
+    assert_eq!(history.extrapolate(2.0, 1.0), Some(far));
+    Ok(())
+}

@@ -282,3 +282,42 @@ fn the_digest_of_a_run_with_every_driver_is_pinned() {
     });
     assert_eq!(digest, 0xfc9e_084b_2aed_8cf1, "it is now {digest:#018x}");
 }
+
+#[test]
+fn every_type_of_options_comes_back_from_text_and_from_bytes() {
+    fn check<T>(value: T)
+    where
+        T: serde::Serialize + serde::de::DeserializeOwned + PartialEq + std::fmt::Debug,
+    {
+        let text = serde_json::to_string(&value).unwrap();
+        assert_eq!(serde_json::from_str::<T>(&text).unwrap(), value);
+        let bytes = postcard::to_allocvec(&value).unwrap();
+        assert_eq!(postcard::from_bytes::<T>(&bytes).unwrap(), value);
+    }
+    let node = NodeId::DANGLING;
+    check(Play::new(2).time(0.5).speed(-1.0).layer(3).fade(0.25));
+    check(ClipSample::new(1, 0.5).with_weight(0.25));
+    check(Follow::new(node).socket("hand").half_life(0.5));
+    check(Path::new(2.0).to(Target::node(node)).ease(Ease::Linear));
+    check((
+        Velocity::new_2d([1.0, 2.0], 3.0),
+        Helm::default(),
+        Kernel::Portable,
+    ));
+    check((
+        Gate::new(1, 2.0),
+        Obstacle::sphere(1.0),
+        Surface::sphere(1.0),
+    ));
+    check((Trail::by_distance(2.0), Car::new(node, 1), Axes::default()));
+    check(Handler::new(
+        EventKind::Attached,
+        Command::Detach {
+            node,
+            keep: Keep::Local,
+        },
+    ));
+    let short: Play = serde_json::from_str(r#"{"clip": 4}"#).unwrap();
+    assert_eq!(short, Play::new(4));
+    assert!(serde_json::from_str::<Play>(r#"{"clop": 4}"#).is_err());
+}

@@ -4,6 +4,7 @@ mod allocation;
 mod blending;
 mod expansion;
 mod playback;
+mod riders;
 mod rigs;
 mod sampling;
 mod saving;

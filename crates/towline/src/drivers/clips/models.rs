@@ -37,11 +37,13 @@ impl Scene {
         self.require_room(model.as_ref().map_or(0, |model| model.bones().len()))?;
         self.remove_model(node)?;
         if let Some(model) = model {
+            let riders = self.spatial().descendants(node).collect();
             let bones = self.spawn_bones(node, &model)?;
             self.edit(|own: &mut Clips, cx| {
                 own.models
                     .insert(node, Instance::new(model, bones, &mut cx.space))
             });
+            self.bind_to_own_bones(node, riders);
             self.bind_sockets_above(slot);
         }
         Ok(())

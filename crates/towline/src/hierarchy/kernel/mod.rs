@@ -16,6 +16,7 @@ use crate::store::Slot;
 
 /// Which code composes world matrices. All give the same bits.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Kernel {
     /// The fastest that this CPU can run: AVX2 where there is one.

@@ -1,0 +1,95 @@
+//! What the plugin does to each of its components alike.
+
+use std::sync::Arc;
+
+use bevy_app::App;
+use bevy_ecs::entity_disabling::Disabled;
+use bevy_ecs::prelude::*;
+use bevy_reflect::GetTypeRegistration;
+use towline::{Error, NodeId};
+
+use crate::inbox::{Inbox, Note};
+use crate::rollback::{Kept, keep};
+use crate::{Resting, Towline};
+
+pub(crate) type Outcome = Result<(), Error>;
+
+/// A component that stands for one setting of a node.
+pub(crate) trait Setting: Component {
+    /// Whether a [`Resting`] entity counts as without it.
+    const RESTS: bool = true;
+
+    /// Makes the node agree with the component, or with its absence.
+    fn apply(value: Option<&Self>, towline: &mut Towline, world: &World, node: NodeId) -> Outcome;
+}
+
+/// A [`Setting`], with its type erased.
+#[derive(Clone, Copy)]
+pub(crate) struct AnySetting {
+    pub(crate) is_on: fn(&World, Entity) -> bool,
+    pub(crate) apply: fn(&mut Towline, &World, Entity, NodeId) -> Outcome,
+}
+
+impl AnySetting {
+    pub(crate) const fn of<T: Setting>() -> Self {
+        Self {
+            is_on: has::<T>,
+            apply: |towline, world, entity, node| {
+                let is_idle = T::RESTS && has::<Resting>(world, entity);
+                T::apply(world.get(entity).filter(|_| !is_idle), towline, world, node)
+            },
+        }
+    }
+}
+
+pub(crate) fn has<T: Component>(world: &World, entity: Entity) -> bool {
+    world.get::<T>(entity).is_some()
+}
+
+/// One type of component.
+pub(crate) struct Kind {
+    pub(crate) register: fn(&mut App),
+    pub(crate) is_on: fn(&World, Entity) -> bool,
+    pub(crate) remove: fn(&mut EntityWorldMut),
+    pub(crate) keep: fn(&World, &[Entity]) -> Arc<dyn Kept>,
+    pub(crate) setting: Option<AnySetting>,
+    /// Posts a note for each one that has been edited. The others have hooks.
+    pub(crate) note_edits: Option<fn(&mut World) -> Result>,
+}
+
+impl Kind {
+    pub(crate) const fn plain<T: Component + Clone + PartialEq + GetTypeRegistration>() -> Self {
+        Self {
+            register: |app| _ = app.register_type::<T>(),
+            is_on: has::<T>,
+            remove: |entity| _ = entity.remove::<T>(),
+            keep: keep::<T>,
+            setting: None,
+            note_edits: None,
+        }
+    }
+
+    pub(crate) const fn setting<T: Setting + Clone + PartialEq + GetTypeRegistration>() -> Self {
+        Self {
+            setting: Some(AnySetting::of::<T>()),
+            ..Self::plain::<T>()
+        }
+    }
+
+    /// A setting that can be edited in place, and so has to be watched.
+    pub(crate) const fn editable<T: Setting + Clone + PartialEq + GetTypeRegistration>() -> Self {
+        Self {
+            // It is cached so that every schedule shares one memory of what has been read.
+            note_edits: Some(|world| Ok(world.run_system_cached(note_edits::<T>)?)),
+            ..Self::setting::<T>()
+        }
+    }
+}
+
+fn note_edits<T: Setting>(
+    changed: Query<Entity, (Changed<T>, Allow<Disabled>)>,
+    mut inbox: ResMut<Inbox>,
+) {
+    let note = |entity| (entity, Note::Setting(AnySetting::of::<T>()));
+    inbox.edited.extend(changed.iter().map(note));
+}

@@ -1,0 +1,199 @@
+//! Finding a model's bones among its `ChildOf` descendants, now, later and after a swap.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use bevy_ecs::prelude::*;
+use bevy_reflect::prelude::*;
+use serde::{Deserialize, Serialize};
+use towline::{Error, NodeId};
+use towline_host::Report;
+
+use crate::kinds::has;
+use crate::{AttachedTo, Towline, TowlineEvent, inbox};
+
+/// Marks a `ChildOf` child as a thing of its own: nothing below it is a socket of an entity above it.
+///
+/// An entity that is [`AttachedTo`] another needs no mark, and nor does a loaded model inside another.
+#[derive(
+    Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Serialize, Deserialize,
+)]
+#[reflect(Component, Clone, Debug, PartialEq, Default)]
+#[component(on_add = inbox::frame_changed, on_remove = inbox::frame_changed)]
+pub struct Rider;
+
+/// A socket of a model that shows no sign of having arrived is reported after this many seconds.
+const PATIENCE: f64 = 10.0;
+
+/// No model is this far below another. It bounds the climb through a `ChildOf` cycle.
+const DEEPEST: usize = 4096;
+
+/// Each model and name that something refers to.
+pub(crate) type Wanted = BTreeMap<(NodeId, String), Search>;
+
+#[derive(Clone)]
+pub(crate) struct Search {
+    pub(crate) bone: Option<NodeId>,
+    /// Those who asked, and whether each has been told that it is missing.
+    askers: BTreeMap<NodeId, bool>,
+    /// When it was first sought, or last there.
+    since: f64,
+}
+
+impl Towline {
+    /// Knows Bevy's models by the name of their component, so as not to depend on its asset crates.
+    pub(crate) fn learn_model_roots(&mut self, world: &World) {
+        if self.model_roots.is_none()
+            && let Some(registry) = world.get_resource::<AppTypeRegistry>()
+        {
+            let registry = registry.read();
+            let types = ["WorldAssetRoot", "DynamicWorldRoot"].into_iter();
+            let types = types.filter_map(|name| registry.get_with_short_type_path(name));
+            self.model_roots = Some(types.map(|kind| kind.type_id()).collect());
+        }
+    }
+
+    fn is_model(&self, world: &World, entity: Entity) -> bool {
+        let mut roots = self.model_roots.iter().flatten();
+        world
+            .get_entity(entity)
+            .is_ok_and(|entity| roots.any(|&root| entity.contains_type_id(root)))
+    }
+
+    fn is_nested(&self, world: &World, entity: Entity) -> bool {
+        let parent = |&child: &Entity| world.get(child).map(ChildOf::parent);
+        let mut above = std::iter::successors(parent(&entity), parent).take(DEEPEST);
+        has::<Rider>(world, entity)
+            || self.is_model(world, entity) && above.any(|entity| self.is_model(world, entity))
+    }
+
+    pub(crate) fn mark_if_nested(&mut self, world: &World, entity: Entity, node: NodeId) {
+        let is_nested = self.is_nested(world, entity);
+        if let Some(slot) = self
+            .table
+            .slot_mut(node)
+            .filter(|slot| slot.host.is_nested != is_nested)
+        {
+            slot.host.is_nested = is_nested;
+            self.mark_rider(node);
+        }
+    }
+
+    /// Keeps the scene's search for sockets out of what this one leaves out.
+    pub(crate) fn mark_rider(&mut self, node: NodeId) {
+        if let Some(slot) = self.table.slot(node) {
+            // A dead node needs no mark.
+            _ = self
+                .scene
+                .set_rider(node, slot.host.attached || slot.host.is_nested);
+        }
+    }
+
+    /// The model's own `ChildOf` descendants, shallowest first.
+    fn parts<'a>(&'a self, world: &'a World, model: Entity) -> impl Iterator<Item = Entity> {
+        let mut queue = VecDeque::from([model]);
+        let all = std::iter::from_fn(move || {
+            let part = queue.pop_front()?;
+            if part == model || !(has::<AttachedTo>(world, part) || self.is_nested(world, part)) {
+                let children = world.get::<Children>(part).into_iter().flatten();
+                queue.extend(children.filter(|&&child| child != model));
+            }
+            Some(part)
+        });
+        all.skip(1)
+    }
+
+    pub(crate) fn find_bone(&self, world: &World, model: Entity, name: &str) -> Option<Entity> {
+        self.parts(world, model)
+            .find(|&part| name_of(world, part) == Some(name))
+    }
+
+    /// Tracks `model`'s part of this name, now or when it appears, so that the scene finds it.
+    pub(crate) fn want_socket(&mut self, world: &World, asker: NodeId, model: NodeId, name: &str) {
+        let key = (model, name.to_owned());
+        let mut search = self.sockets.remove(&key).unwrap_or_else(|| Search {
+            bone: self.track_socket(world, model, name),
+            askers: BTreeMap::new(),
+            since: self.scene.time(),
+        });
+        if search.askers.len().is_power_of_two() {
+            search.askers.retain(|&asker, _| self.scene.contains(asker));
+        }
+        search.askers.entry(asker).or_default();
+        self.sockets.insert(key, search);
+    }
+
+    pub(crate) fn look_for_sockets(&mut self, world: &World) {
+        let mut sockets = std::mem::take(&mut self.sockets);
+        sockets.retain(|&(model, ref name), search| {
+            if search.bone.is_some_and(|bone| self.scene.contains(bone)) {
+                return self.scene.contains(model);
+            }
+            if search.bone.is_some() {
+                search.since = self.scene.time();
+                search.askers.values_mut().for_each(|told| *told = false);
+            }
+            search.askers.retain(|&asker, _| self.scene.contains(asker));
+            search.bone = self.track_socket(world, model, name);
+            if search.bone.is_none() && search.askers.values().any(|told| !told) {
+                self.report_if_missing(world, model, name, search);
+            }
+            self.scene.contains(model) && !search.askers.is_empty()
+        });
+        self.sockets = sockets;
+    }
+
+    fn track_socket(&mut self, world: &World, model: NodeId, name: &str) -> Option<NodeId> {
+        let bone = self.find_bone(world, self.entity(model)?, name)?;
+        let node = self.track(world, bone);
+        let outcome = self.scene.set_name(node, name);
+        self.settle(bone, outcome);
+        Some(node)
+    }
+
+    fn report_if_missing(&mut self, world: &World, model: NodeId, name: &str, search: &mut Search) {
+        let Some(root) = self
+            .entity(model)
+            .filter(|_| self.scene.find_socket(model, name).is_none())
+        else {
+            return;
+        };
+        let is_loading = |part| {
+            let mut children = world.get::<Children>(part).into_iter().flatten();
+            // A name tag may be there before the model's own nodes, which have children.
+            self.is_model(world, part) && !children.any(|&child| has::<Children>(world, child))
+        };
+        let names = Vec::from_iter(
+            self.parts(world, root)
+                .filter_map(|part| name_of(world, part)),
+        );
+        let has_arrived =
+            !names.is_empty() && !self.parts(world, root).chain([root]).any(is_loading);
+        if !has_arrived && self.scene.time() < search.since + PATIENCE {
+            return;
+        }
+        let error = Error::unknown_socket(model, name, names);
+        for (&asker, told) in &mut search.askers {
+            if let Some(entity) = self
+                .entity(asker)
+                .filter(|_| !std::mem::replace(told, true))
+            {
+                let reason = error.describe(|node| self.label(node));
+                log::warn!("{} is waiting, because {reason}", self.label(asker));
+                let report = Report::socket_missing(entity, Some(root), error.clone());
+                self.outbox.events.push(TowlineEvent::of(report));
+            }
+        }
+    }
+
+    /// Sends `Attached` for those who have found their socket.
+    pub(crate) fn report_bound(&mut self) {
+        for report in self.table.roster.take_bound(&self.scene) {
+            self.cut(report.entity);
+            self.outbox.events.push(TowlineEvent::of(report));
+        }
+    }
+}
+
+pub(crate) fn name_of(world: &World, entity: Entity) -> Option<&str> {
+    world.get(entity).map(Name::as_str)
+}

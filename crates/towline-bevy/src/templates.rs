@@ -1,0 +1,169 @@
+//! What `bsn!` builds the components that name an entity from, so that `#Name` can stand for it.
+//!
+//! A scene names the component, as in `AttachedTo(#Ship)`, and not its template. The other
+//! components are their own templates.
+
+// These are written out because Bevy's derive would take `Unpin` from the components.
+
+use std::borrow::Cow;
+use std::ops::{Deref, DerefMut};
+
+use bevy_ecs::prelude::*;
+use bevy_ecs::template::{EntityTemplate, FromTemplate, Template, TemplateContext};
+
+use crate::follow::follow_builders;
+use crate::{AttachedTo, Car, Ease, Follow, OwnedBy, Path, Target};
+
+/// Ties a template to its component. A template that was `Clone` would be its own output.
+macro_rules! template {
+    ($template:ident { $($field:tt),* } => $component:ident, |$own:ident, $context:ident| $build:expr) => {
+        impl FromTemplate for $component {
+            type Template = $template;
+        }
+
+        impl Template for $template {
+            type Output = $component;
+
+            fn build_template(&self, $context: &mut TemplateContext) -> Result<$component> {
+                let $own = self;
+                Ok($build)
+            }
+
+            fn clone_template(&self) -> Self {
+                Self { $($field: self.$field.clone()),* }
+            }
+        }
+    };
+}
+
+/// `AttachedTo(#Ship)`
+#[derive(Debug, Default)]
+pub struct AttachedToTemplate(pub EntityTemplate);
+
+template!(AttachedToTemplate { 0 } => AttachedTo, |own, context| AttachedTo(own.0.build_template(context)?));
+
+/// `OwnedBy(#Ship)`
+#[derive(Debug, Default)]
+pub struct OwnedByTemplate(pub EntityTemplate);
+
+template!(OwnedByTemplate { 0 } => OwnedBy, |own, context| OwnedBy(own.0.build_template(context)?));
+
+/// `Car::new(#Engine, 2)` or `Car { leader: #Engine, index: 2 }`
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct CarTemplate {
+    /// See [`Car::leader`].
+    pub leader: EntityTemplate,
+    /// See [`Car::index`].
+    pub index: u32,
+}
+
+impl CarTemplate {
+    /// See [`Car::new`].
+    pub fn new(leader: impl Into<EntityTemplate>, index: u32) -> Self {
+        let leader = leader.into();
+        Self { leader, index }
+    }
+}
+
+template!(CarTemplate { leader, index } => Car, |own, context| Car::new(own.leader.build_template(context)?, own.index));
+
+/// `Follow::new(#Hero).look_at(true)` or `Follow { target: #Hero, look_at: true }`
+#[derive(Debug)]
+pub struct FollowTemplate {
+    /// See [`Follow::target`].
+    pub target: EntityTemplate,
+    options: Follow,
+}
+
+impl FollowTemplate {
+    /// See [`Follow::new`].
+    pub fn new(target: impl Into<EntityTemplate>) -> Self {
+        Self {
+            target: target.into(),
+            options: Follow::new(Entity::PLACEHOLDER),
+        }
+    }
+
+    follow_builders!();
+}
+
+impl Default for FollowTemplate {
+    fn default() -> Self {
+        Self::new(EntityTemplate::None)
+    }
+}
+
+impl Deref for FollowTemplate {
+    type Target = Follow;
+
+    fn deref(&self) -> &Follow {
+        &self.options
+    }
+}
+
+impl DerefMut for FollowTemplate {
+    fn deref_mut(&mut self) -> &mut Follow {
+        &mut self.options
+    }
+}
+
+template!(FollowTemplate { target, options } => Follow, |own, context| Follow {
+    target: own.target.build_template(context)?,
+    ..own.options.clone()
+});
+
+/// `Path::new(5.0).to(Vec3::X)`, or `Path::toward(#Pad, 5.0)` to begin with a named entity.
+#[derive(Debug)]
+pub struct PathTemplate {
+    /// `bsn!` resolves a name only among the arguments of a constructor.
+    first: EntityTemplate,
+    rest: Path,
+}
+
+macro_rules! path_builders {
+    ($($option:ident($($argument:ident: $kind:ty),*)),* $(,)?) => {$(
+        #[doc = concat!("See [`Path::", stringify!($option), "`].")]
+        #[must_use]
+        pub fn $option(mut self, $($argument: $kind),*) -> Self {
+            self.rest = self.rest.$option($($argument),*);
+            self
+        }
+    )*};
+}
+
+impl PathTemplate {
+    /// See [`Path::new`].
+    pub fn new(speed: f32) -> Self {
+        Self::toward(EntityTemplate::None, speed)
+    }
+
+    /// A path whose first waypoint is an entity.
+    pub fn toward(entity: impl Into<EntityTemplate>, speed: f32) -> Self {
+        Self {
+            first: entity.into(),
+            rest: Path::new(speed),
+        }
+    }
+
+    path_builders! {
+        named(name: impl Into<Cow<'static, str>>),
+        to(target: impl Into<Target>),
+        curve_to(target: impl Into<Target>, controls: impl IntoIterator<Item: Into<Target>>),
+        ease(ease: Ease),
+        hold(seconds: f32),
+        looped(looped: bool),
+        face_forward(on: bool),
+    }
+}
+
+impl Default for PathTemplate {
+    fn default() -> Self {
+        Self::new(1.0)
+    }
+}
+
+template!(PathTemplate { first, rest } => Path, |own, context| match own.first {
+    EntityTemplate::None => own.rest.clone(),
+    first => own.rest.clone().by_way_of(first.build_template(context)?),
+});

@@ -1,0 +1,234 @@
+//! Snapshots of the scene together with the components that mirror it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+use std::sync::Arc;
+
+use hecs::{Entity, World};
+use towline::{Error, NodeId};
+use towline_host::Roster;
+
+use crate::mirror::{Stamp, Tracked};
+use crate::ranks::PastRanks;
+use crate::settings::{LINKS, Seen, Setting, rewrite};
+use crate::{DRIVERS, LocalPose, Towline, WorldPose};
+
+/// What [`Towline::restore`] has spawned and despawned.
+pub type Restored = towline_host::Restored<Entity>;
+
+/// The scene and towline's components at one moment. Your own components are yours to keep.
+#[derive(Clone)]
+pub struct Snapshot {
+    scene: towline::Snapshot,
+    roster: Roster<Entity>,
+    members: Vec<(NodeId, Entity)>,
+    settings: Vec<Arc<dyn Kept>>,
+    missing: BTreeSet<(NodeId, String)>,
+    /// The entities that took no part, in ascending order.
+    bystanders: Vec<Entity>,
+    ranks: PastRanks,
+}
+
+impl fmt::Debug for Snapshot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("Snapshot");
+        fields
+            .field("entities", &self.members.len())
+            .finish_non_exhaustive()
+    }
+}
+
+/// Every component of one kind.
+pub(crate) trait Kept: Send + Sync {
+    /// Lists the entities that have one now.
+    fn holders(&self, world: &mut World, found: &mut Vec<Entity>);
+
+    /// Makes these the only ones in the world.
+    fn put_back(&self, world: &mut World, map: &dyn Fn(Entity) -> Entity);
+}
+
+pub(crate) fn keep<T: Setting>(world: &mut World) -> Arc<dyn Kept> {
+    let all = world.query_mut::<(Entity, &T)>().into_iter();
+    Arc::new(Vec::from_iter(
+        all.map(|(entity, value)| (entity, value.clone())),
+    ))
+}
+
+impl<T: Setting> Kept for Vec<(Entity, T)> {
+    fn holders(&self, world: &mut World, found: &mut Vec<Entity>) {
+        found.extend(world.query_mut::<Entity>().with::<hecs::Or<&T, &Seen<T>>>());
+    }
+
+    fn put_back(&self, world: &mut World, map: &dyn Fn(Entity) -> Entity) {
+        let wanted = BTreeSet::from_iter(self.iter().map(|&(entity, _)| map(entity)));
+        let mut holders = Vec::new();
+        self.holders(world, &mut holders);
+        for entity in holders
+            .into_iter()
+            .filter(|entity| !wanted.contains(entity))
+        {
+            rewrite::<T>(world, entity, None);
+        }
+        for (entity, value) in self {
+            let mut value = value.clone();
+            value.map_entities(map);
+            rewrite(world, map(*entity), Some(value));
+        }
+    }
+}
+
+/// # Rollback
+impl Towline {
+    /// Takes in your edits, and copies the scene and towline's components.
+    pub fn snapshot(&mut self, world: &mut World) -> Snapshot {
+        self.read_all(world);
+        self.write(world);
+        let living = self
+            .roster
+            .records()
+            .filter(|record| self.scene.contains(record.node));
+        let mut bystanders = Vec::from_iter(world.query_mut::<Entity>().without::<&Tracked>());
+        bystanders.sort_unstable();
+        Snapshot {
+            scene: self.scene.snapshot(),
+            roster: self.roster.clone(),
+            members: living.map(|record| (record.node, record.entity)).collect(),
+            settings: LINKS
+                .iter()
+                .chain(DRIVERS)
+                .map(|kind| (kind.keep)(world))
+                .collect(),
+            missing: self.missing.clone(),
+            bystanders,
+            ranks: self.ranks.snapshot(world),
+        }
+    }
+
+    /// Goes back to a snapshot, after which the same calls give the same [`digest`](towline::Scene::digest).
+    ///
+    /// An entity that has died since is spawned again with towline's components, under its old
+    /// handle if that is free. One that has been spawned since is despawned if it has any of them;
+    /// an older one only loses them. Events that were not taken stay.
+    ///
+    /// # Errors
+    ///
+    /// Only [`restore_with`](Self::restore_with) has any.
+    pub fn restore(&mut self, world: &mut World, snapshot: &Snapshot) -> Result<Restored, Error> {
+        self.restore_with(world, snapshot, |entity| entity)
+    }
+
+    /// [`restore`](Self::restore) for a game that has respawned entities itself: `respawned` is given
+    /// each handle of the snapshot, and returns the one that it has now.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Rollback`] if two handles lead to one entity. Nothing has changed.
+    pub fn restore_with(
+        &mut self,
+        world: &mut World,
+        snapshot: &Snapshot,
+        respawned: impl FnMut(Entity) -> Entity,
+    ) -> Result<Restored, Error> {
+        world.flush();
+        let members = snapshot.members.iter().map(|&(_, entity)| entity);
+        let mut cast = self
+            .successors
+            .find(members.clone(), respawned, |entity| world.contains(entity))?;
+        self.scene.restore(&snapshot.scene)?;
+        let despawned = dismiss_newcomers(world, snapshot, &cast);
+        let dead = Vec::from_iter(members.filter(|entity| !cast.contains_key(entity)));
+        let revived = revive(world, dead);
+        cast.extend(revived.iter().copied());
+        self.successors
+            .remember(&cast, |entity| world.contains(entity));
+        self.ranks.restore(world, &snapshot.ranks, &cast);
+
+        let map = |entity| *cast.get(&entity).unwrap_or(&entity);
+        self.roster.clone_from(&snapshot.roster);
+        self.roster
+            .records_mut()
+            .for_each(|record| record.entity = map(record.entity));
+        self.missing.clone_from(&snapshot.missing);
+        self.tracked = snapshot.members.len();
+        // Marks made since then name handles that will be given out again.
+        self.stamp = Stamp::default();
+        self.scene.take_changes().for_each(drop);
+        for &(node, entity) in &snapshot.members {
+            self.put_pose_back(world, map(entity), node);
+        }
+        snapshot
+            .settings
+            .iter()
+            .for_each(|kept| kept.put_back(world, &map));
+        Ok(Restored::new(revived, despawned))
+    }
+
+    fn put_pose_back(&self, world: &mut World, entity: Entity, node: NodeId) {
+        let mark = self.mark(entity, node);
+        if let (Some(pose), Some(matrix)) = (self.scene.local(node), self.scene.world_matrix(node))
+        {
+            let local = LocalPose {
+                pose,
+                in_step_with: node,
+            };
+            _ = world.insert(entity, (mark, local, WorldPose(matrix)));
+        } else {
+            remove_poses(world, entity);
+            _ = world.insert_one(entity, mark);
+        }
+    }
+}
+
+fn remove_poses(world: &mut World, entity: Entity) {
+    _ = world.remove_one::<LocalPose>(entity);
+    _ = world.remove_one::<WorldPose>(entity);
+}
+
+/// Clears away the entities that take part and are not in the `cast`, and returns those it despawned.
+fn dismiss_newcomers(
+    world: &mut World,
+    snapshot: &Snapshot,
+    cast: &BTreeMap<Entity, Entity>,
+) -> Vec<Entity> {
+    let mut holders = Vec::from_iter(world.query_mut::<Entity>().with::<&LocalPose>());
+    snapshot
+        .settings
+        .iter()
+        .for_each(|kept| kept.holders(world, &mut holders));
+    let staying = BTreeSet::from_iter(cast.values().copied());
+    let holders = BTreeSet::from_iter(
+        holders
+            .into_iter()
+            .filter(|entity| !staying.contains(entity)),
+    );
+    let marked = world.query_mut::<Entity>().with::<&Tracked>().into_iter();
+    for entity in Vec::from_iter(marked.filter(|entity| !staying.contains(entity))) {
+        _ = world.remove_one::<Tracked>(entity);
+    }
+    let is_old = |entity: &Entity| {
+        cast.contains_key(entity) || snapshot.bystanders.binary_search(entity).is_ok()
+    };
+    let (old, new): (Vec<_>, Vec<_>) = holders.into_iter().partition(is_old);
+    old.into_iter()
+        .for_each(|entity| remove_poses(world, entity));
+    new.iter().for_each(|&entity| _ = world.despawn(entity));
+    new
+}
+
+fn revive(world: &mut World, dead: Vec<Entity>) -> Vec<(Entity, Entity)> {
+    if dead.is_empty() {
+        return Vec::new();
+    }
+    let taken = BTreeSet::from_iter(world.iter().map(|entity| entity.entity().id()));
+    let (displaced, free): (Vec<_>, Vec<_>) = dead
+        .into_iter()
+        .partition(|entity| taken.contains(&entity.id()));
+    free.iter().for_each(|&entity| world.spawn_at(entity, ()));
+    let same = free.into_iter().map(|entity| (entity, entity));
+    same.chain(
+        displaced
+            .into_iter()
+            .map(|entity| (entity, world.spawn(()))),
+    )
+    .collect()
+}
