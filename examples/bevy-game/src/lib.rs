@@ -1,0 +1,96 @@
+//! A knight walks on a ferry with a sword in his hand, and a camera chases him.
+//!
+//! This is the game without its looks, so that tests can play it with no window.
+
+mod model;
+mod sword;
+
+pub use model::{Plays, models};
+pub use sword::{Sword, Throw};
+
+use bevy::prelude::*;
+use towline_bevy::game_prelude::*;
+
+/// The knight.
+#[derive(Component)]
+pub struct Hero;
+
+/// What he stands on.
+#[derive(Component)]
+pub struct Ferry;
+
+/// What he throws his sword at.
+#[derive(Component)]
+pub struct Quintain;
+
+/// Where the camera goes.
+#[derive(Component)]
+pub struct Chase;
+
+/// How fast the hero turns, in radians a second. Left alone, he walks in a circle.
+#[derive(Resource)]
+pub struct Steering(pub f32);
+
+impl Default for Steering {
+    fn default() -> Self {
+        Self(0.7)
+    }
+}
+
+/// Half the width of the ferry's deck.
+pub const DECK: f32 = 2.5;
+
+/// The whole game, on a fixed timestep.
+pub fn game(app: &mut App) {
+    app.add_plugins((TowlinePlugin::fixed(), models, sword::plugin))
+        .init_resource::<Steering>()
+        .add_systems(Startup, spawn)
+        .add_systems(FixedUpdate, walk);
+}
+
+fn spawn(mut commands: Commands, assets: Res<AssetServer>) {
+    let [near, far] = [0.0, 14.0].map(|z| Vec3::new(0.0, 0.3, z));
+    let crossing = Path::new(1.5).to(far).hold(1.0).to(near).hold(1.0);
+    let ferry = (
+        Ferry,
+        Transform::from_translation(near),
+        crossing.looped(true),
+    );
+    let ferry = commands.spawn(ferry).id();
+
+    let knight = Plays::load(&assets, "knight.gltf", 0);
+    let aboard = (AttachedTo(ferry), Transform::from_xyz(-1.7, 0.0, 0.0));
+    let hero = commands.spawn((Hero, knight, aboard)).id();
+
+    // The model is still loading, and the sword waits for its hand.
+    commands.spawn((Sword, AttachedTo(hero), Socket::new("hand_r")));
+
+    let spin = TowVelocity::new(Vec3::ZERO, Vec3::Y * 0.8);
+    commands.spawn((Quintain, Transform::from_xyz(6.0, 1.6, 8.0), spin));
+
+    let chase = Follow::new(hero)
+        .snap_position(true)
+        .offset(Vec3::new(-3.0, 2.6, -4.0))
+        .half_life(0.3)
+        .turn_half_life(0.05)
+        .look_at(true)
+        .look_offset(Vec3::Y);
+    commands.spawn((
+        Chase,
+        Transform::from_xyz(-5.0, 3.0, -4.0),
+        chase,
+        Nose::bevy(),
+    ));
+}
+
+/// The same code as under `ChildOf`, on `LocalTransform`.
+fn walk(
+    mut hero: Single<&mut LocalTransform, With<Hero>>,
+    steering: Res<Steering>,
+    time: Res<Time>,
+) {
+    hero.rotate_y(steering.0 * time.delta_secs());
+    let stride = hero.local_z() * 1.2 * time.delta_secs();
+    let edge = Vec3::splat(DECK - 0.3);
+    hero.translation = (hero.translation + stride).clamp(-edge, edge);
+}

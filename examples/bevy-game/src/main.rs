@@ -1,0 +1,86 @@
+//! The game in a window. The arrow keys steer, and the space bar throws the sword or calls it back.
+
+use bevy::core_pipeline::tonemapping::Tonemapping;
+use bevy::prelude::*;
+use towline_bevy_game::{Chase, DECK, Ferry, Quintain, Steering, Sword, Throw, game};
+
+fn main() -> AppExit {
+    App::new()
+        .add_plugins((DefaultPlugins, game))
+        .insert_resource(ClearColor(Color::srgb(0.62, 0.78, 0.92)))
+        .insert_resource(GlobalAmbientLight {
+            brightness: 900.0,
+            ..default()
+        })
+        .add_systems(PostStartup, dress)
+        .add_systems(Update, keys)
+        .run()
+}
+
+fn keys(keys: Res<ButtonInput<KeyCode>>, mut steering: ResMut<Steering>, mut commands: Commands) {
+    for (key, rate) in [(KeyCode::ArrowLeft, 2.5), (KeyCode::ArrowRight, -2.5)] {
+        if keys.pressed(key) {
+            steering.0 = rate;
+        } else if keys.just_released(key) {
+            steering.0 = 0.0;
+        }
+    }
+    if keys.just_pressed(KeyCode::Space) {
+        commands.trigger(Throw);
+    }
+}
+
+type The<'w, 's, T> = Single<'w, 's, Entity, With<T>>;
+
+fn dress(
+    (ferry, sword, quintain, chase): (The<Ferry>, The<Sword>, The<Quintain>, The<Chase>),
+    mut meshes: ResMut<Assets<Mesh>>,
+    mut materials: ResMut<Assets<StandardMaterial>>,
+    mut commands: Commands,
+) {
+    commands
+        .entity(*chase)
+        .insert((Camera3d::default(), Tonemapping::Linear));
+    commands.spawn((
+        DirectionalLight {
+            illuminance: 2500.0,
+            shadow_maps_enabled: true,
+            ..default()
+        },
+        Transform::from_xyz(-3.0, 6.0, 2.0).looking_at(Vec3::ZERO, Vec3::Y),
+    ));
+
+    let land = commands.spawn(Transform::IDENTITY).id();
+    let cube = meshes.add(Cuboid::default());
+    let mut block = |on: Entity, [r, g, b]: [f32; 3], middle: [f32; 3], size: [f32; 3]| {
+        commands
+            .entity(on)
+            .insert(Visibility::default())
+            .with_child((
+                Mesh3d(cube.clone()),
+                MeshMaterial3d(materials.add(Color::srgb(r, g, b))),
+                Transform::from_translation(middle.into()).with_scale(size.into()),
+            ));
+    };
+    let [wood, straw, steel] = [[0.6, 0.42, 0.24], [0.9, 0.75, 0.3], [0.9, 0.92, 0.95]];
+    block(
+        land,
+        [0.13, 0.38, 0.55],
+        [0.0, -0.5, 0.0],
+        [200.0, 1.0, 200.0],
+    );
+    for z in [-13.0, 27.0] {
+        block(land, [0.33, 0.55, 0.27], [0.0, 0.0, z], [200.0, 0.6, 20.0]);
+    }
+    block(
+        *ferry,
+        wood,
+        [0.0, -0.15, 0.0],
+        [2.0 * DECK, 0.3, 2.0 * DECK],
+    );
+    block(*sword, steel, [0.0, 0.0, 0.55], [0.02, 0.07, 0.9]);
+    block(*sword, straw, [0.0, 0.0, 0.1], [0.04, 0.26, 0.04]);
+    block(*quintain, wood, [0.0, -0.8, 0.0], [0.2, 2.0, 0.2]);
+    block(*quintain, wood, [0.0, 0.0, 0.0], [1.8, 0.12, 0.12]);
+    block(*quintain, straw, [0.8, 0.0, 0.0], [0.6, 0.8, 0.2]);
+}
