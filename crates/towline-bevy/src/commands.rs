@@ -92,6 +92,15 @@ pub trait TowlineCommands: Post {
         self.post(relink(move |towline, _, node| towline.detach(node, keep)))
     }
 
+    /// Has this entity carry on its world motion through the change of [`AttachedTo`](crate::AttachedTo)
+    /// that comes with this command, by giving it a [`Velocity`](crate::Velocity).
+    ///
+    /// With [`RecordHistory`](crate::RecordHistory) that motion is exact, whatever caused it, and so
+    /// is the new parent's. Without, it comes from the `Velocity` of the entity and its ancestors.
+    fn keep_velocity(&mut self) -> &mut Self {
+        self.post(Request(Note::KeepVelocity))
+    }
+
     /// Jumps to a world position. Damped followers jump too, cars jump when they get there, and
     /// nothing is drawn across the gap.
     fn teleport(&mut self, position: Vec3) -> &mut Self {

@@ -145,7 +145,7 @@ macro_rules! setting {
         #[reflect(Component, Clone, Debug, PartialEq, Default, Serialize, Deserialize)]
         #[component(immutable, on_insert = setting_changed::<Self>, on_remove = setting_changed::<Self>)]
         #[require(Tracked)]
-        pub struct $name($inner);
+        pub struct $name(pub(crate) $inner);
 
         impl Default for $name {
             fn default() -> Self {

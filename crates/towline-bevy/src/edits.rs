@@ -113,7 +113,7 @@ impl Towline {
             return;
         };
         let node = slot.node;
-        let pose = match self.scene.local(node) {
+        let pose = match self.scene.input_pose(node) {
             None => to_pose(transform),
             Some(_) if *transform == slot.host.seen => return,
             Some(_) if slot.host.attached => return self.move_shown(node, transform),
@@ -139,7 +139,7 @@ impl Towline {
                 if before == *local {
                     return Ok(());
                 }
-                with_edits(pose, &before, local)
+                with_edits(self.scene.input_pose(node).unwrap_or(pose), &before, local)
             }
             None => to_pose(local),
         };

@@ -28,6 +28,8 @@ pub struct Follow {
     pub socket: Option<Cow<'static, str>>,
     /// Adds the target's [`Velocity`](crate::Velocity) to the position.
     pub inherit_velocity: bool,
+    /// Moves and turns with the target as a child would, whatever moves it.
+    pub ride: bool,
     /// Takes the target's position, plus the offsets.
     pub snap_position: bool,
     /// Takes the target's rotation.
@@ -62,6 +64,7 @@ macro_rules! follow_builders {
 
         $crate::follow::follow_builders! {
             inherit_velocity: bool,
+            ride: bool,
             snap_position: bool,
             snap_rotation: bool,
             look_at: bool,
@@ -92,6 +95,7 @@ impl Follow {
             target,
             socket: None,
             inherit_velocity: false,
+            ride: false,
             snap_position: false,
             snap_rotation: false,
             look_at: false,
@@ -120,6 +124,7 @@ impl Follow {
         let target = towline.track(world, self.target);
         let mut follow = towline::Follow::new(target)
             .inherit_velocity(self.inherit_velocity)
+            .ride(self.ride)
             .snap_position(self.snap_position)
             .snap_rotation(self.snap_rotation)
             .look_at(self.look_at)

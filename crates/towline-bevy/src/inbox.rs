@@ -21,6 +21,7 @@ pub(crate) enum Note {
     Attached,
     SocketGiven,
     LocalGiven,
+    KeepVelocity,
     DetachedFrom(Entity),
     OwnerChanged,
     /// Its `ChildOf` or its `Rider`.

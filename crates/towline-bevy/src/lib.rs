@@ -25,10 +25,11 @@
 //!
 //! | To | Use |
 //! |---|---|
-//! | ride another entity or one of its bones | [`AttachedTo`], [`Socket`], [`LocalTransform`] |
+//! | ride another entity or one of its bones | [`AttachedTo`], [`Socket`], [`LocalTransform`], [`Inherit`] |
 //! | die with another entity | [`OwnedBy`] |
 //! | attach, detach or teleport at run time | [`TowlineCommands`] |
 //! | track a target | [`Follow`] |
+//! | correct a pose or a bone | [`Constraint`], [`Aim`], [`Reach`] |
 //! | drive in convoy | [`Leader`], [`Car`], [`Helm`], [`Gate`], [`Obstacle`] |
 //! | fly to a moving target | [`Path`], [`Target`], [`Surface`] |
 //! | keep in a pool | [`Resting`] |
@@ -43,6 +44,7 @@ mod edits;
 mod event;
 mod follow;
 mod inbox;
+mod inherit;
 mod interpolate;
 mod kinds;
 mod links;
@@ -53,8 +55,10 @@ mod plugin;
 mod read;
 mod relink;
 mod resting;
+mod rigs;
 mod rollback;
 mod sockets;
+mod target;
 pub mod templates;
 mod write;
 
@@ -62,14 +66,17 @@ pub use commands::TowlineCommands;
 pub use drivers::{Car, Gate, Helm, Leader, Nose, Obstacle, RecordHistory, Surface, Velocity};
 pub use event::TowlineEvent;
 pub use follow::Follow;
+pub use inherit::Inherit;
 pub use interpolate::NoInterpolation;
 pub use links::{AttachedTo, Attachments, LocalTransform, OwnedBy, Owns, Socket, Tracked};
 pub use mirror::Towline;
-pub use path::{Path, PathEnded, Target};
+pub use path::{Path, PathEnded};
 pub use plugin::{TowlinePlugin, TowlineSystems};
 pub use resting::Resting;
+pub use rigs::{Aim, Aims, Constraint, Constraints, Reach, Reaches};
 pub use rollback::{Restored, TowlineSnapshot};
 pub use sockets::Rider;
+pub use target::Target;
 pub use towline::{self, Axes, Axis, Ease, EventKind, Keep, Spot, Tween};
 
 use kinds::Kind;
@@ -93,9 +100,16 @@ const KINDS: &[Kind] = &[
     Kind::setting::<RecordHistory>(),
     Kind::setting::<Leader>(),
     Kind::setting::<Car>(),
+    Kind::editable::<Inherit>(),
     Kind::editable::<Velocity>(),
     Kind::editable::<Helm>(),
     Kind::editable::<Follow>(),
+    Kind::editable::<Constraint>(),
+    Kind::editable::<Constraints>(),
+    Kind::editable::<Reach>(),
+    Kind::editable::<Reaches>(),
+    Kind::editable::<Aim>(),
+    Kind::editable::<Aims>(),
 ];
 
 /// The first release's names, which never change. Its `Velocity` clashes with Rapier's, so a new
@@ -113,11 +127,11 @@ pub mod prelude {
 /// [`Velocity`] is `TowVelocity` here, and [`Ease`] is `TowEase`.
 pub mod game_prelude {
     pub use crate::{
-        AttachedTo, Attachments, Car, Ease as TowEase, EventKind, Follow, Gate, Helm, Keep, Leader,
-        LocalTransform, NoInterpolation, Nose, Obstacle, OwnedBy, Owns, Path, PathEnded,
-        RecordHistory, Resting, Rider, Socket, Spot, Surface, Target, Towline, TowlineCommands,
-        TowlineEvent, TowlinePlugin, TowlineSnapshot, TowlineSystems, Tracked, Tween,
-        Velocity as TowVelocity,
+        Aim, Aims, AttachedTo, Attachments, Car, Constraint, Constraints, Ease as TowEase,
+        EventKind, Follow, Gate, Helm, Inherit, Keep, Leader, LocalTransform, NoInterpolation,
+        Nose, Obstacle, OwnedBy, Owns, Path, PathEnded, Reach, Reaches, RecordHistory, Resting,
+        Rider, Socket, Spot, Surface, Target, Towline, TowlineCommands, TowlineEvent,
+        TowlinePlugin, TowlineSnapshot, TowlineSystems, Tracked, Tween, Velocity as TowVelocity,
     };
 }
 

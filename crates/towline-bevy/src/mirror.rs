@@ -43,6 +43,8 @@ pub struct Towline {
 pub(crate) struct Given {
     pub(crate) transforms: BTreeMap<NodeId, Transform>,
     pub(crate) sockets: EntityHashSet,
+    /// The entities that are to keep their velocity.
+    pub(crate) momentum: EntityHashSet,
 }
 
 /// What the ECS has yet to be told.
@@ -53,6 +55,8 @@ pub(crate) struct Outbox {
     pub(crate) newcomers: Vec<Entity>,
     /// Entities whose node has died.
     pub(crate) dead: Vec<Entity>,
+    /// Nodes that a change of parent has given a velocity.
+    pub(crate) launched: Vec<NodeId>,
 }
 
 pub(crate) type Slot = Record<Entity, Shown>;

@@ -39,6 +39,7 @@ fn place_all(
         unwritten: Vec::new(),
     };
 
+    towline.table.roster.mark_rigged(&towline.scene);
     // A handler can move any node.
     let all_driven = towline.table.roster.has_scripts();
     for change in towline.scene.take_changes() {

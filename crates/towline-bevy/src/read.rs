@@ -79,10 +79,15 @@ fn mend(world: &mut World, entity: Entity, note: &mut Note) {
 
 impl Towline {
     fn take_in(&mut self, world: &World, notes: Notes) {
-        let sockets = notes
-            .iter()
-            .filter(|(_, note)| matches!(note, Note::SocketGiven));
-        self.given.sockets = sockets.map(|&(entity, _)| entity).collect();
+        let with = |is_it: fn(&Note) -> bool| {
+            notes
+                .iter()
+                .filter(|(_, note)| is_it(note))
+                .map(|&(entity, _)| entity)
+                .collect()
+        };
+        self.given.sockets = with(|note| matches!(note, Note::SocketGiven));
+        self.given.momentum = with(|note| matches!(note, Note::KeepVelocity));
         let mut cycles = Vec::new();
         for (entity, note) in notes {
             if let Note::Untracked = note {
@@ -162,6 +167,7 @@ impl Towline {
             | Note::Untracked
             | Note::Attached
             | Note::SocketGiven
+            | Note::KeepVelocity
             | Note::OwnerChanged => Ok(()),
         }
     }

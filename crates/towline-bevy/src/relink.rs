@@ -2,10 +2,10 @@
 
 use bevy_ecs::prelude::*;
 
-use towline::{Keep, NodeId};
+use towline::{Attach, Keep, NodeId};
 
 use crate::kinds::Outcome;
-use crate::{AttachedTo, LocalTransform, OwnedBy, Socket, Towline};
+use crate::{AttachedTo, Inherit, LocalTransform, OwnedBy, Socket, Towline};
 
 impl Towline {
     pub(crate) fn attach(
@@ -32,10 +32,10 @@ impl Towline {
             (Keep::World | Keep::Position, Some(_)) => Keep::Local,
             _ => keep,
         };
-        let outcome = self
-            .table
-            .roster
-            .attach(&mut self.scene, node, parent_node, socket, keep);
+        let how = Attach::to(parent_node)
+            .keep(keep)
+            .inherit(Inherit::channels(world.get(entity)));
+        let outcome = self.relink(entity, node, socket.into_iter().fold(how, Attach::socket));
         self.collect_events();
         if let Some(slot) = self.table.slot_mut(node).filter(|_| outcome.is_ok()) {
             // Attaching to the `ChildOf` parent raises no event to set this.
@@ -60,8 +60,19 @@ impl Towline {
             let entity = slot.entity;
             slot.host.socket_is_spent = true;
             self.place_given(node, keep);
-            self.scene.detach(node, keep)?;
+            self.relink(entity, node, Attach::to(None).keep(keep))?;
             self.cut_unless_kept(entity, keep);
+        }
+        Ok(())
+    }
+
+    fn relink(&mut self, entity: Entity, node: NodeId, how: Attach) -> Outcome {
+        let has_momentum = self.given.momentum.contains(&entity);
+        self.table
+            .roster
+            .attach_with(&mut self.scene, node, &how.keep_velocity(has_momentum))?;
+        if has_momentum {
+            self.outbox.launched.push(node);
         }
         Ok(())
     }

@@ -10,9 +10,11 @@ use std::ops::{Deref, DerefMut};
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::template::{EntityTemplate, FromTemplate, Template, TemplateContext};
+use bevy_math::Vec3;
 
 use crate::follow::follow_builders;
-use crate::{AttachedTo, Car, Ease, Follow, OwnedBy, Path, Target};
+use crate::rigs::rig_builders;
+use crate::{Aim, AttachedTo, Car, Constraint, Ease, Follow, OwnedBy, Path, Reach, Target};
 
 /// Ties a template to its component. A template that was `Clone` would be its own output.
 macro_rules! template {
@@ -167,3 +169,97 @@ template!(PathTemplate { first, rest } => Path, |own, context| match own.first {
     EntityTemplate::None => own.rest.clone(),
     first => own.rest.clone().by_way_of(first.build_template(context)?),
 });
+
+macro_rules! rig_templates {
+    ($($(#[$doc:meta])* $template:ident => $rig:ident),*) => {$(
+        $(#[$doc])*
+        #[derive(Debug)]
+        pub struct $template {
+            /// The entities of its first targets, where a name stands for them.
+            named: [EntityTemplate; 2],
+            options: $rig,
+        }
+
+        impl $template {
+            #[doc = concat!("See [`", stringify!($rig), "::new`].")]
+            pub fn new(target: impl Into<EntityTemplate>) -> Self {
+                Self::on(target, Vec3::ZERO)
+            }
+
+            /// Goes for the point `offset` in an entity's frame.
+            pub fn on(target: impl Into<EntityTemplate>, offset: Vec3) -> Self {
+                Self { named: [target.into(), EntityTemplate::None], options: $rig::new(offset) }
+            }
+
+            /// Goes for the point `offset` in the frame of an entity's descendant of this `Name`.
+            pub fn socket(target: impl Into<EntityTemplate>, name: impl Into<Cow<'static, str>>, offset: Vec3) -> Self {
+                Self { options: $rig::new(Target::socket(Entity::PLACEHOLDER, name, offset)), ..Self::new(target) }
+            }
+
+            rig_builders!($rig);
+        }
+
+        impl Default for $template {
+            fn default() -> Self {
+                Self::new(EntityTemplate::None)
+            }
+        }
+
+        impl Deref for $template {
+            type Target = $rig;
+
+            fn deref(&self) -> &$rig {
+                &self.options
+            }
+        }
+
+        impl DerefMut for $template {
+            fn deref_mut(&mut self) -> &mut $rig {
+                &mut self.options
+            }
+        }
+
+        template!($template { named, options } => $rig, |own, context| {
+            let mut rig = own.options.clone();
+            for (target, named) in rig.targets().zip(own.named) {
+                if !matches!(named, EntityTemplate::None) {
+                    *target = target.on_entity(named.build_template(context)?);
+                }
+            }
+            rig
+        });
+    )*};
+}
+
+rig_templates! {
+    /// `Constraint::new(#Hook).weight(0.5)`
+    ConstraintTemplate => Constraint,
+    /// `Aim::new(#Drone).pitch(0.0, 1.0)`, or `Aim::socket(#Knight, "head", Vec3::ZERO)`
+    AimTemplate => Aim,
+    /// `Reach::new(#Grip).bone("hand_l")`, or `Reach::with_pole(#Grip, #Elbow)`
+    ReachTemplate => Reach
+}
+
+impl ConstraintTemplate {
+    /// Takes the mean of two entities, from the first at a `share` of 0 to the second at 1.
+    pub fn mix(
+        first: impl Into<EntityTemplate>,
+        second: impl Into<EntityTemplate>,
+        share: f32,
+    ) -> Self {
+        Self {
+            named: [first.into(), second.into()],
+            options: Constraint::between([(Vec3::ZERO, 1.0 - share), (Vec3::ZERO, share)]),
+        }
+    }
+}
+
+impl ReachTemplate {
+    /// Reaches for one entity, and bends toward another.
+    pub fn with_pole(target: impl Into<EntityTemplate>, pole: impl Into<EntityTemplate>) -> Self {
+        Self {
+            named: [target.into(), pole.into()],
+            options: Reach::new(Vec3::ZERO).pole(Vec3::ZERO),
+        }
+    }
+}

@@ -70,6 +70,11 @@ fn links(
 ) {
     let towline = &mut *towline;
     towline.report_bound();
+    for node in std::mem::take(&mut towline.outbox.launched) {
+        if let Some((entity, velocity)) = towline.entity(node).zip(Velocity::of(towline, node)) {
+            commands.entity(entity).try_insert(velocity);
+        }
+    }
     for node in towline.table.roster.take_relinked(&towline.scene) {
         let Some(entity) = towline.entity(node) else {
             continue;

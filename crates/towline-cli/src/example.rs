@@ -3,14 +3,14 @@
 use std::io::Write;
 
 use anyhow::Context;
-use towline_io::{BUILT_IN_SCENES, built_in_scene};
+use towline_io::{built_in_scene, built_in_scenes};
 
 use crate::output;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// The built-in scene to print
-    #[arg(value_parser = BUILT_IN_SCENES, ignore_case = true)]
+    #[arg(value_parser = built_in_scenes().to_vec(), ignore_case = true)]
     name: String,
 }
 

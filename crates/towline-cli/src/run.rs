@@ -25,7 +25,7 @@ const WARNINGS_WHILE_RUNNING: usize = 100;
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// A scene file, a saved state, - for standard input, or a built-in scene: convoy, frog,
-    /// ship, docking or knight
+    /// ship, docking, knight or sentry
     scene: PathBuf,
     /// How many ticks to run, counted from a saved state's own
     #[arg(long, value_name = "N", default_value_t = 600)]

@@ -2,9 +2,11 @@
 
 use hecs::{Entity, World};
 use towline::glam::DVec3;
-use towline::{Error, Keep, NodeId, Path, Scene, Target, Tween};
+use towline::{Attach, Error, Inherit, Keep, NodeId, Path, Scene, Target, Tween};
 
-use crate::Towline;
+use crate::links::inherit_of;
+use crate::settings::rewrite;
+use crate::{LocalPose, Towline};
 
 /// Each of these reads only the entities it names and what they ride, so it costs by their depth
 /// and by what it moves. Errors are those of the [`Scene`] method of the same name, and a refusal
@@ -19,9 +21,7 @@ impl Towline {
         parent: Entity,
         keep: Keep,
     ) -> Result<(), Error> {
-        self.call_on_self(world, [child, parent], |own, [child, parent]| {
-            own.roster.attach(&mut own.scene, child, parent, None, keep)
-        })
+        self.attach_with(world, child, parent, |how| how.keep(keep))
     }
 
     /// Makes `child` ride `model`'s bone or descendant of this name, and waits if there is none yet.
@@ -35,11 +35,59 @@ impl Towline {
         name: &str,
         keep: Keep,
     ) -> Result<(), Error> {
-        self.read_all(world);
-        self.call_on_self(world, [child, model], |own, [child, model]| {
-            own.roster
-                .attach(&mut own.scene, child, model, Some(name), keep)
-        })
+        self.attach_with(world, child, model, |how| how.socket(name).keep(keep))
+    }
+
+    /// Attaches to `parent`, or with `None` detaches, with the options that `how` adds: a grip,
+    /// momentum, or channels in place of those of the entity's [`Inherit`]. That component and its
+    /// [`Velocity`](crate::Velocity) are brought up to date.
+    pub fn attach_with(
+        &mut self,
+        world: &mut World,
+        child: Entity,
+        parent: impl Into<Option<Entity>>,
+        how: impl FnOnce(Attach) -> Attach,
+    ) -> Result<(), Error> {
+        let (parent, inherit) = (parent.into(), inherit_of(world, child));
+        let how = how(Attach::to(None).inherit(inherit));
+        if how.socket_name().is_some() {
+            self.read_all(world);
+        }
+        let (node, before) = self.call_on_self(
+            world,
+            [child, parent.unwrap_or(child)],
+            |own, [node, above]| {
+                let (how, before) = (
+                    how.retarget(parent.map(|_| above)),
+                    own.scene.velocity(node),
+                );
+                own.roster
+                    .attach_with(&mut own.scene, node, &how)
+                    .map(|()| (node, before))
+            },
+        )?;
+        if self.scene.velocity(node) != before {
+            rewrite(world, child, self.scene.velocity(node));
+        }
+        if parent.is_some() && self.scene.inherit(node) != Some(inherit) {
+            rewrite::<Inherit>(world, child, self.scene.inherit(node));
+        }
+        // A grip may have given it its first pose.
+        if let Some(pose) = self
+            .scene
+            .local(node)
+            .filter(|_| !world.satisfies::<&LocalPose>(child))
+        {
+            _ = world.insert_one(
+                child,
+                LocalPose {
+                    pose,
+                    in_step_with: node,
+                },
+            );
+            self.read_pose(world, child, node);
+        }
+        Ok(())
     }
 
     /// Makes `child` a root, keeping what `keep` says.

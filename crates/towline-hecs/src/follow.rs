@@ -2,7 +2,7 @@ use hecs::Entity;
 use towline::NodeId;
 use towline::glam::DVec3;
 
-use crate::settings::{Outcome, Place, Setting};
+use crate::settings::{Outcome, Place, Setting, forward};
 
 /// Tracks another entity in world space, without becoming its child.
 ///
@@ -15,17 +15,6 @@ pub struct Follow {
     pub(crate) options: towline::Follow,
 }
 
-macro_rules! forward {
-    ($($option:ident($value:ty)),* $(,)?) => {$(
-        #[doc = concat!("See [`towline::Follow::", stringify!($option), "`].")]
-        #[must_use]
-        pub fn $option(mut self, value: $value) -> Self {
-            self.options = self.options.$option(value);
-            self
-        }
-    )*};
-}
-
 impl Follow {
     /// Follows `target`, once a switch is turned on.
     pub fn new(target: Entity) -> Self {
@@ -35,19 +24,20 @@ impl Follow {
         }
     }
 
-    forward! {
-        socket(&str),
-        inherit_velocity(bool),
-        snap_position(bool),
-        snap_rotation(bool),
-        look_at(bool),
-        offset(impl Into<DVec3>),
-        world_offset(impl Into<DVec3>),
-        look_offset(impl Into<DVec3>),
-        half_life(f64),
-        turn_half_life(f64),
-        stop_distance(f64),
-        max_speed(f64),
+    forward! { Follow:
+        socket(name: &str),
+        inherit_velocity(on: bool),
+        ride(on: bool),
+        snap_position(on: bool),
+        snap_rotation(on: bool),
+        look_at(on: bool),
+        offset(offset: impl Into<DVec3>),
+        world_offset(offset: impl Into<DVec3>),
+        look_offset(offset: impl Into<DVec3>),
+        half_life(seconds: f64),
+        turn_half_life(seconds: f64),
+        stop_distance(distance: f64),
+        max_speed(speed: f64),
     }
 }
 

@@ -33,6 +33,7 @@ mod mirror;
 mod pose;
 mod ranks;
 mod read;
+mod rigs;
 mod rollback;
 mod settings;
 mod write;
@@ -43,10 +44,11 @@ pub use follow::Follow;
 pub use links::{Name, Owner, Parent, Socket};
 pub use mirror::Towline;
 pub use pose::{LocalPose, WorldPose};
+pub use rigs::{Aim, Aims, Constraint, Constraints, Goal, Reach, Reaches};
 pub use rollback::{Restored, Snapshot};
 pub use towline::{
-    self, Axes, Axis, Ease, Error, EventKind, Gate, Helm, Keep, Obstacle, Path, Pose, Spot,
-    Surface, Target, Trail, Tween, Velocity, glam,
+    self, Attach, Axes, Axis, Ease, Error, EventKind, Gate, Helm, Inherit, Keep, Obstacle, Path,
+    Pose, Spot, Surface, Target, Trail, Tween, Velocity, glam,
 };
 
 use settings::Kind;
@@ -62,6 +64,12 @@ const DRIVERS: &[Kind] = &[
     Kind::of::<Trail>(),
     Kind::of::<Car>(),
     Kind::of::<Follow>(),
+    Kind::of::<Constraint>(),
+    Kind::of::<Constraints>(),
+    Kind::of::<Reach>(),
+    Kind::of::<Reaches>(),
+    Kind::of::<Aim>(),
+    Kind::of::<Aims>(),
 ];
 
 #[cfg(doctest)]

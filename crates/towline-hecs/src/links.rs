@@ -1,7 +1,7 @@
 //! The components of the two hierarchies.
 
-use hecs::Entity;
-use towline::Keep;
+use hecs::{Entity, World};
+use towline::{Attach, Inherit, Keep};
 
 use crate::settings::{Outcome, Place, Setting, accept};
 
@@ -71,14 +71,16 @@ impl Setting for Parent {
             return at.towline.scene.detach(at.node, Keep::World);
         };
         let parent = at.towline.track(at.world, parent);
-        let socket = at
-            .world
-            .query_one_mut::<&Socket>(at.entity)
-            .ok()
-            .map(|socket| &*socket.0);
+        let socket = at.world.query_one_mut::<&Socket>(at.entity).ok();
+        let how = socket
+            .into_iter()
+            .fold(Attach::to(parent), |how, socket| how.socket(&socket.0));
+        let how = how
+            .keep(Keep::Local)
+            .inherit(inherit_of(at.world, at.entity));
         at.towline
             .roster
-            .attach(&mut at.towline.scene, at.node, parent, socket, Keep::Local)?;
+            .attach_with(&mut at.towline.scene, at.node, &how)?;
         accept::<Socket>(at.world, at.entity);
         Ok(())
     }
@@ -93,4 +95,20 @@ impl Setting for Socket {
             Err(_) => Ok(()),
         }
     }
+}
+
+impl Setting for Inherit {
+    const DRIVES: bool = false;
+
+    fn apply(inherit: Option<Self>, at: Place) -> Outcome {
+        at.towline
+            .scene
+            .set_inherit(at.node, inherit.unwrap_or_default())
+    }
+}
+
+pub(crate) fn inherit_of(world: &World, entity: Entity) -> Inherit {
+    world
+        .get::<&Inherit>(entity)
+        .map_or(Inherit::ALL, |inherit| *inherit)
 }

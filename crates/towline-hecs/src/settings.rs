@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use hecs::{Component, Entity, World};
-use towline::{Axes, Error, Gate, Helm, NodeId, Obstacle, Surface, Trail, Velocity};
+use towline::{Axes, Error, Gate, Helm, Inherit, NodeId, Obstacle, Surface, Trail, Velocity};
 
 use crate::rollback::Kept;
 use crate::{DRIVERS, Name, Owner, Parent, Socket, Towline};
@@ -57,11 +57,12 @@ impl Kind {
     }
 }
 
-pub(crate) const LINKS: [Kind; 4] = [
+pub(crate) const LINKS: [Kind; 5] = [
     Kind::of::<Name>(),
     Kind::of::<Owner>(),
     Kind::of::<Parent>(),
     Kind::of::<Socket>(),
+    Kind::of::<Inherit>(),
 ];
 
 pub(crate) fn forget_all(world: &mut World, entity: Entity) {
@@ -151,6 +152,19 @@ pub(crate) fn accept<T: Setting>(world: &mut World, entity: Entity) {
         Err(_) => _ = world.remove_one::<Seen<T>>(entity),
     }
 }
+
+/// Declares builders that pass on to those of the core's `options`.
+macro_rules! forward {
+    ($core:ident: $($option:ident($($name:ident: $kind:ty),*)),* $(,)?) => {$(
+        #[doc = concat!("See [`towline::", stringify!($core), "::", stringify!($option), "`].")]
+        #[must_use]
+        pub fn $option(mut self, $($name: $kind),*) -> Self {
+            self.options = self.options.$option($($name),*);
+            self
+        }
+    )*};
+}
+pub(crate) use forward;
 
 macro_rules! plain_settings {
     ($($component:ty => $setter:ident),* $(,)?) => {$(

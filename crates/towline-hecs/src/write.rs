@@ -14,6 +14,7 @@ impl Towline {
     pub(crate) fn write(&mut self, world: &mut World) {
         self.scene.update();
         self.collect_events(world);
+        self.roster.mark_rigged(&self.scene);
         self.write_poses(world);
         for node in self.roster.take_relinked(&self.scene) {
             self.write_links(world, node);

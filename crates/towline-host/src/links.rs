@@ -1,4 +1,4 @@
-use towline::{Error, Keep, NodeId, Pose, Scene};
+use towline::{Attach, Error, Keep, NodeId, Scene};
 
 use crate::Roster;
 
@@ -16,13 +16,27 @@ impl<E: Copy, X: Clone> Roster<E, X> {
         socket: Option<&str>,
         keep: Keep,
     ) -> Result<(), Error> {
-        let had_parent = scene.parent(node) == Some(parent);
-        match socket {
-            Some(name) => scene.attach_to_socket(node, parent, name, keep)?,
-            None => scene.attach(node, parent, keep)?,
-        }
+        let how = Attach::to(parent).keep(keep);
+        self.attach_with(scene, node, &socket.into_iter().fold(how, Attach::socket))
+    }
+
+    /// [`attach`](Self::attach) or detach, with more options.
+    ///
+    /// # Errors
+    ///
+    /// As [`Scene::attach_with`].
+    pub fn attach_with(
+        &mut self,
+        scene: &mut Scene,
+        node: NodeId,
+        how: &Attach,
+    ) -> Result<(), Error> {
+        let same_parent = how
+            .parent()
+            .filter(|&parent| scene.parent(node) == Some(parent));
+        scene.attach_with(node, how)?;
         // No event will say that it has begun to wait.
-        if had_parent && scene.awaited_socket(node).is_some() {
+        if let Some(parent) = same_parent.filter(|_| scene.awaited_socket(node).is_some()) {
             self.waiting.insert(node, parent);
         }
         self.relink(node);
@@ -63,22 +77,23 @@ pub fn despawn_keeping_riders(
 ) -> Result<(), Error> {
     let dying = std::iter::once(node).chain(scene.ownership().descendants(node));
     let riders = dying.flat_map(|bone| scene.children(bone));
-    let riders: Vec<(NodeId, NodeId, String, Option<Pose>)> = riders
-        .filter_map(|rider| {
-            let (model, name) = scene.socket_link(rider)?;
-            survives(scene, model).then(|| (rider, model, name.into(), scene.local(rider)))
-        })
-        .collect();
+    let riders = Vec::from_iter(riders.filter_map(|rider| {
+        let (model, name) = scene
+            .socket_link(rider)
+            .filter(|link| survives(scene, link.0))?;
+        let how = Attach::to(model)
+            .socket(name)
+            .keep(Keep::Local)
+            .inherit(scene.inherit(rider)?);
+        Some((
+            rider,
+            scene.input_pose(rider).into_iter().fold(how, Attach::pose),
+        ))
+    }));
     scene.despawn(node)?;
-    for (rider, model, name, local) in riders {
+    for (rider, how) in riders {
         // Either may have died with the node.
-        if scene
-            .attach_to_socket(rider, model, &name, Keep::Local)
-            .is_ok()
-            && let Some(local) = local
-        {
-            scene.set_local(rider, local)?;
-        }
+        _ = scene.attach_with(rider, &how);
     }
     Ok(())
 }

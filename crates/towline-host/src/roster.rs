@@ -100,6 +100,11 @@ impl<E: Copy, X: Clone> Roster<E, X> {
         }
     }
 
+    /// Marks the bones and joints that rigs have written, which have no component to tell of it.
+    pub fn mark_rigged(&mut self, scene: &Scene) {
+        scene.rigged().for_each(|node| self.mark_driven(node));
+    }
+
     /// The nodes, and with them the whole scene, have been in a caller's hands.
     pub fn lend(&mut self, nodes: impl IntoIterator<Item = NodeId>) {
         (self.has_scripts, self.check_lent) = (true, true);

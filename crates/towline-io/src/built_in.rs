@@ -1,19 +1,25 @@
 //! The example scenes, which are compiled in so that they open from any folder.
 
-/// The names that [`Stage::open`](crate::Stage::open) knows without a file.
+/// The first five of the [`built_in_scenes`]. Its length is part of its type, so it never grows.
 pub const BUILT_IN_SCENES: [&str; 5] = ["convoy", "frog", "ship", "docking", "knight"];
 
-const TEXTS: [&str; BUILT_IN_SCENES.len()] = [
-    include_str!("../scenes/convoy.json"),
-    include_str!("../scenes/frog.json"),
-    include_str!("../scenes/ship.json"),
-    include_str!("../scenes/docking.json"),
-    include_str!("../scenes/knight.json"),
-];
+macro_rules! scenes {
+    ($($name:literal),*) => {
+        const NAMES: &[&str] = &[$($name),*];
+        const TEXTS: &[&str] = &[$(include_str!(concat!("../scenes/", $name, ".json"))),*];
+    };
+}
 
-/// The text of one of the [`BUILT_IN_SCENES`], named in any letter case.
+scenes!("convoy", "frog", "ship", "docking", "knight", "sentry");
+
+/// The names that [`Stage::open`](crate::Stage::open) knows without a file.
+pub fn built_in_scenes() -> &'static [&'static str] {
+    NAMES
+}
+
+/// The text of one of the [`built_in_scenes`], named in any letter case.
 pub fn built_in_scene(name: &str) -> Option<&'static str> {
-    let place = BUILT_IN_SCENES
+    let place = NAMES
         .iter()
         .position(|known| known.eq_ignore_ascii_case(name))?;
     Some(TEXTS[place])

@@ -132,10 +132,15 @@ impl Director {
         components_of: &dyn Fn(usize) -> Option<&'a Record>,
     ) {
         for component in ALL {
-            if let Some(record) = change.patch.record(component.field.name)
-                && let Some(complaint) = (component.loose_end)(self, scene, record, components_of)
-            {
-                self.warn_of(change.member, &complaint);
+            for record in change.patch.several(component.field.name) {
+                let own = record
+                    .shape
+                    .has("bone")
+                    .then(|| self.unknown_bone(scene, change.member, record));
+                let other = || (component.loose_end)(self, scene, record, components_of);
+                if let Some(complaint) = own.flatten().or_else(other) {
+                    self.warn_of(change.member, &complaint);
+                }
             }
         }
     }

@@ -81,6 +81,14 @@ impl Shape {
         self.half
     }
 
+    /// Half the size of its box. A plane's mesh is scaled along Y too, but has no height.
+    pub(crate) fn extent(self) -> DVec3 {
+        match self.form {
+            Form::Plane => self.half.abs().with_y(0.0),
+            _ => self.half.abs(),
+        }
+    }
+
     /// `span` is the sum of the half-extents on the screen, in samples.
     pub(crate) fn triangles(self, span: f64) -> &'static [Triangle] {
         match self.form {

@@ -2,7 +2,7 @@ use glam::{DQuat, DVec3};
 
 use crate::error::{Error, Result, finite_vector};
 use crate::math::unit;
-use crate::{EventKind, NodeId, Tween};
+use crate::{Attach, EventKind, NodeId, Tween};
 
 /// What stays the same when a node gets a new parent.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -109,6 +109,13 @@ pub enum Command {
         /// In the world.
         rotation: DQuat,
     },
+    /// [`Scene::attach_with`](crate::Scene::attach_with).
+    AttachWith {
+        /// The child.
+        node: NodeId,
+        /// The new parent, and the options.
+        how: Box<Attach>,
+    },
 }
 
 impl Command {
@@ -117,6 +124,7 @@ impl Command {
         match *self {
             Self::Attach { node, .. }
             | Self::Detach { node, .. }
+            | Self::AttachWith { node, .. }
             | Self::Own { node, .. }
             | Self::SetPosition { node, .. }
             | Self::Teleport { node, .. }
@@ -195,6 +203,7 @@ impl Handler {
             Command::TeleportTurned { to, rotation, .. } => {
                 finite_vector("position", to).and(unit(rotation).map(drop))
             }
+            Command::AttachWith { ref how, .. } => how.validate(),
             Command::Tween { tween, .. } => tween.validate(),
             _ => Ok(()),
         }

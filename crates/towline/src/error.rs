@@ -89,6 +89,15 @@ pub enum Error {
     },
     /// An adapter cannot take or restore a snapshot, for this cause.
     Rollback(String),
+    /// A [`Reach`](crate::Reach) would turn more ancestors than its node has.
+    ChainTooShort {
+        /// The tip of the chain.
+        node: NodeId,
+        /// How many it asks for.
+        bones: usize,
+        /// How many there are.
+        found: usize,
+    },
 }
 
 /// How many members of a cycle a message lists.
@@ -153,6 +162,12 @@ impl Error {
                 format!("{} has no socket {socket:?}{}", name(*model), hint(nearest))
             }
             Self::Rollback(cause) => format!("the world cannot be rolled back: {cause}"),
+            Self::ChainTooShort { node, bones, found } => {
+                format!(
+                    "bones is {bones}, but {} has only {found} above it",
+                    name(*node)
+                )
+            }
             Self::EmptyPath => "a path needs at least one waypoint".into(),
             Self::UnknownEase { name, nearest } => {
                 format!("there is no easing {name:?}{}", hint(nearest))
@@ -237,6 +252,10 @@ pub(crate) fn not_negative(field: &'static str, value: f64) -> Result {
         "finite and not negative",
         value,
     )
+}
+
+pub(crate) fn share(field: &'static str, value: f64) -> Result {
+    require((0.0..=1.0).contains(&value), field, "from 0 to 1", value)
 }
 
 /// The candidate fewest edits away from `name`, ignoring letter case.

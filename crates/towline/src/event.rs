@@ -143,6 +143,11 @@ pub enum Warning {
         /// The driver's node.
         node: NodeId,
     },
+    /// A [`Reach`](crate::Reach) is idle, because its node has fewer ancestors than it would turn.
+    ChainTooShort {
+        /// The tip of the chain.
+        node: NodeId,
+    },
 }
 
 impl Warning {
@@ -176,6 +181,10 @@ impl Warning {
                 "a saved driver of {} is idle until `register_driver` is called for it",
                 name(node)
             ),
+            Self::ChainTooShort { node } => format!(
+                "the reach of {} is idle, because it has fewer ancestors than its `bones`",
+                name(node)
+            ),
             Self::Overflow { node } => format!(
                 "the pose of {} would overflow, so it stays where it was",
                 name(node)
@@ -192,6 +201,7 @@ impl Warning {
             Self::Overflow { node } => (node, 8),
             Self::UndeclaredNode { node, .. } => (node, 16),
             Self::DriverNotRegistered { node } => (node, 32),
+            Self::ChainTooShort { node } => (node, 64),
         }
     }
 }

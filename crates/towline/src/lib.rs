@@ -15,7 +15,8 @@
 //!
 //! Start at [`Scene`]. A node in it may have a **parent** (where it is), an **owner** (how long it
 //! lives) and **drivers** that move it on each [`Scene::step`]: a [`Velocity`], [`Helm`],
-//! [`Tween`], [`Path`], [`Follow`], [`Car`] or a [`CustomDriver`] of your own.
+//! [`Tween`], [`Path`], [`Follow`], [`Car`] or a [`CustomDriver`] of your own. A [`Constraint`],
+//! [`Reach`] or [`Aim`] then corrects the result.
 //!
 //! # Conventions
 //!
@@ -40,7 +41,9 @@
 
 pub mod math;
 pub mod model;
+pub mod rig;
 
+mod attach;
 mod builder;
 mod command;
 mod driver;
@@ -57,18 +60,20 @@ mod store;
 
 pub use glam;
 
+pub use attach::Attach;
 pub use builder::TreeBuilder;
 pub use command::{Command, Handler, Keep};
 pub use drivers::custom::{CustomDriver, DriverContext};
 pub use drivers::follow::Follow;
 pub use drivers::helm::{Gate, Helm, Obstacle};
 pub use drivers::path::{Path, Target};
+pub use drivers::rigs::{Aim, Constraint, Reach};
 pub use drivers::trail::{Car, Trail};
 pub use drivers::tween::Tween;
 pub use drivers::velocity::Velocity;
 pub use error::Error;
 pub use event::{Event, EventKind, Warning};
-pub use hierarchy::{Change, Kernel};
+pub use hierarchy::{Change, Inherit, Kernel};
 pub use id::NodeId;
 pub use math::types::{Axes, Axis, Fit, Pose};
 pub use model::{BoneMask, ClipSample, Model, ModelError, Play};

@@ -4,7 +4,7 @@ use bevy_ecs::prelude::*;
 use bevy_math::DAffine3;
 use bevy_time::{Fixed, Time};
 use bevy_transform::components::Transform;
-use towline::{NodeId, Pose, Scene};
+use towline::{Inherit, NodeId, Pose, Scene};
 use towline_host::grow_to;
 
 use super::glide::Glide;
@@ -193,6 +193,25 @@ impl Painter<'_> {
         frame.and_then(place).unwrap_or(DAffine3::IDENTITY)
     }
 
+    /// As much of that as a node inherits.
+    fn frame_for(&self, node: NodeId, parent: Option<NodeId>) -> DAffine3 {
+        let (scene, whole) = (&self.towline.scene, self.frame(parent));
+        let inherit = scene
+            .inherit(node)
+            .filter(|&inherit| inherit != Inherit::ALL);
+        let Some((inherit, truth)) =
+            inherit.and_then(|inherit| Some((inherit, scene.world_pose(parent?)?)))
+        else {
+            return whole;
+        };
+        // A matrix cannot tell which of its axes are mirrored.
+        let signs = truth.scale.signum();
+        let upright = Pose::fit(whole * DAffine3::from_scale(signs)).pose();
+        inherit
+            .of(upright.with_scale(upright.scale * signs))
+            .to_affine()
+    }
+
     /// Works out where each mover is drawn, and everything below it.
     fn displace(&mut self, has_opted_out: impl Fn(Entity) -> bool) {
         let scene = &self.towline.scene;
@@ -227,14 +246,17 @@ impl Painter<'_> {
             .parent(node)
             .filter(|_| scene.awaited_socket(node).is_none());
         let (frame, span) = match self.glide(node) {
-            None => return Some(self.frame(parent) * scene.local_matrix(node)?),
+            None => return Some(self.frame_for(node, parent) * scene.local_matrix(node)?),
             Some(Glide {
                 seat: Some((_, span)),
                 ..
-            }) => (parent, span),
-            Some(glide) => (self.towline.table.slot(node)?.host.frame, &glide.shown),
+            }) => (self.frame_for(node, parent), span),
+            Some(glide) => (
+                self.frame(self.towline.table.slot(node)?.host.frame),
+                &glide.shown,
+            ),
         };
-        Some(self.frame(frame) * to_pose(&span.at(self.fraction)).to_affine())
+        Some(frame * to_pose(&span.at(self.fraction)).to_affine())
     }
 
     fn lay(

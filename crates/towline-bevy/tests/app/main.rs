@@ -9,6 +9,7 @@ mod parity;
 mod pools;
 mod random;
 mod reflection;
+mod rigs;
 mod rollback;
 mod sockets;
 mod twins;

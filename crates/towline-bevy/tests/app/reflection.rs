@@ -5,6 +5,7 @@ use bevy_ecs::reflect::ReflectComponent;
 use bevy_ecs::relationship::RelationshipHookMode;
 use bevy_reflect::serde::{ReflectDeserializer, ReflectSerializer};
 use serde::de::{DeserializeOwned, DeserializeSeed};
+use towline_bevy::{Aim, Aims, Constraint, Constraints, Inherit, Reach, Reaches};
 
 use crate::*;
 
@@ -58,6 +59,13 @@ fn every_component_is_saved_and_has_its_entities_mapped() {
             .curve_to(hand, [to])
             .hold(1.0)
     });
+    check(|to| Constraint::between([(Target::from(to), 2.0), (Vec3::X.into(), 1.0)]).weight(0.5));
+    check(|to| Aim::new(to).bone("head").yaw(-1.0, 1.0).nose(Nose::bevy()));
+    check(|to| Reach::new(Vec3::X).pole(to));
+    check(|to| Constraints(vec![Constraint::new(to)]));
+    check(|to| Aims(vec![Aim::new(to)]));
+    check(|to| Reaches(vec![Reach::new(to)]));
+    check(|_| Inherit::UNSCALED);
     check(|_| Socket::new("hand"));
     check(|_| LocalTransform(at(1.0, 2.0, 3.0)));
     check(|_| moving(1.0, 2.0, 3.0).external(true));

@@ -42,7 +42,7 @@ pub(crate) struct Args {
     /// Start paused
     #[arg(long)]
     paused: bool,
-    /// Chase this entity [default: the first tug that leads a convoy]
+    /// Chase this entity [default: the first tug that leads a convoy, or a lone character]
     #[arg(long, value_name = "NAME", conflicts_with = "fit")]
     chase: Option<String>,
     /// Keep the whole scene in the picture

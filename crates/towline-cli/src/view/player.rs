@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use anyhow::Context;
 use crossterm::event::KeyCode;
 use towline::NodeId;
+use towline::glam::DVec3;
 use towline_io::Stage;
 use towline_term::{Colors, Frame, Shot, Viewer};
 
@@ -50,13 +51,15 @@ impl Player {
                 Some(stage.entity(name).with_context(missing)?.node())
             }
             None if args.fit => None,
-            None => leaders(&stage).next(),
+            None => leaders(&stage).next().or_else(|| lone_character(&stage)),
         };
         let mut viewer = Viewer::new(colors);
         viewer.set_shot(subject.map_or(Shot::Fit, Shot::Chase));
         let mut player = Self {
             warnings: stage.take_warnings(),
-            names: leaders(&stage).next().is_none() && stage.entities().nth(MOST_NAMES).is_none(),
+            names: leaders(&stage).next().is_none()
+                && (args.fit || lone_character(&stage).is_none())
+                && stage.entities().nth(MOST_NAMES).is_none(),
             start: stage.clone(),
             stage,
             viewer,
@@ -218,4 +221,22 @@ impl Player {
 fn leaders(stage: &Stage) -> impl Iterator<Item = NodeId> {
     let leaders = stage.entities().filter(|&entity| is_ship(stage, entity));
     leaders.map(|entity| entity.node())
+}
+
+/// The scene's only model, if a picture of everything would make it small.
+fn lone_character(stage: &Stage) -> Option<NodeId> {
+    let (scene, nodes) = (stage.scene(), || {
+        stage.entities().map(|entity| entity.node())
+    });
+    let mut models = nodes().filter(|&node| !scene.bones(node).is_empty());
+    let character = models.next().filter(|_| models.next().is_none())?;
+    let size = |nodes: &mut dyn Iterator<Item = NodeId>| {
+        let points = nodes.filter_map(|node| scene.world_position(node));
+        let [low, high] = points.fold([DVec3::INFINITY, DVec3::NEG_INFINITY], |[low, high], at| {
+            [low.min(at), high.max(at)]
+        });
+        low.distance(high)
+    };
+    let own = size(&mut scene.bones(character).iter().copied());
+    (own > 0.0 && size(&mut nodes()) > 1.3 * own).then_some(character)
 }

@@ -147,7 +147,7 @@ fn a_closed_pipe_ends_flight_quietly() {
 
 #[test]
 fn every_built_in_scene_prints_one_plain_frame_without_a_terminal() {
-    for scene in towline_io::BUILT_IN_SCENES {
+    for scene in towline_io::built_in_scenes() {
         let (status, frame, errors) = run(&format!("view {scene}"), "");
         assert_eq!(
             (status, frame.lines().count(), errors.as_str()),

@@ -5,6 +5,7 @@ mod flat;
 mod links;
 mod parity;
 mod random;
+mod rigs;
 mod rollback;
 mod sockets;
 mod transplants;

@@ -58,7 +58,7 @@ fn tick(game: &mut Game, number: u64) -> (u64, u64, Vec<(Serial, Option<WorldPos
         let [first, second] = [(); 2].map(|()| alive[below(alive.len())].1);
         let (world, towline) = (&mut game.world, &mut game.towline);
         let chase = Follow::new(second).snap_position(true).half_life(0.2);
-        match below(10) {
+        match below(13) {
             0 if alive.len() > 8 => world.despawn(first).unwrap(),
             1 => _ = soldier(game, number as f64, serial),
             2 => _ = game.spawn((x(1.0), chase, Serial(serial))),
@@ -71,6 +71,9 @@ fn tick(game: &mut Game, number: u64) -> (u64, u64, Vec<(Serial, Option<WorldPos
                 let target = towline.target(world, second);
                 _ = towline.start_path(world, first, "fly", Path::new(9.0).to(target));
             }
+            9 => game.insert(first, Aim::new(second).half_life(0.2)),
+            10 => game.insert(first, Constraint::new(second).bone("head").weight(0.5)),
+            11 => game.insert(first, Follow::new(second).ride(true)),
             _ => game.local(first).position.x += 0.1,
         }
     }

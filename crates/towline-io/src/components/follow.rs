@@ -19,6 +19,7 @@ static FOLLOW: Shape = Shape::new("Follow", &[
     Field::new("target", Kind::LooseEntity, Required, "The name of the entity to follow."),
     SOCKET,
     switch("inheritVelocity", "Move along with the target's velocity."),
+    switch("ride", "Move and turn with the target, whatever moves it. It wins over inheritVelocity."),
     switch("snapPosition", "Take the target's position."),
     switch("snapRotation", "Take the target's rotation."),
     switch("lookAt", "Turn the nose to the target, keeping upright."),
@@ -42,7 +43,7 @@ fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcom
 fn follow(record: &Record, cast: &Cast) -> Follow {
     let offset = |name| record.point(name).unwrap_or_default();
     let mut follow = Follow::new(cast.node(record.text("target")))
-        .inherit_velocity(record.flag("inheritVelocity"))
+        .inherit_velocity(record.flag("inheritVelocity")).ride(record.flag("ride"))
         .snap_position(record.flag("snapPosition"))
         .snap_rotation(record.flag("snapRotation"))
         .look_at(record.flag("lookAt"))

@@ -1,8 +1,8 @@
-use towline::{Keep, NodeId, Scene};
+use towline::{Attach, Keep, NodeId, Scene};
 
 use super::{Change, Component, Outcome, Phase};
 use crate::format::Absent::Required;
-use crate::format::fields::SOCKET;
+use crate::format::fields::{INHERIT, SOCKET};
 use crate::format::{Field, Kind, Record, Shape};
 use crate::stage::Director;
 
@@ -20,44 +20,47 @@ pub(super) const COMPONENT: Component = Component {
 static PARENT: Shape = Shape::new("Parent", &[
     Field::new("entity", Kind::Entity, Required, "The parent's name."),
     SOCKET,
+    INHERIT,
 ]);
 
 fn check(director: &Director, scene: &Scene, change: Change) -> Outcome {
-    let Some(link) = change.patch.record("Parent") else {
+    if change.patch.record("Parent").is_none() {
         return Ok(());
-    };
-    let parent =
-        named(director, scene, change.node, link).ok_or("Parent is new, so it needs \"entity\"")?;
-    let socket = link
-        .given_text("socket")
-        .and_then(|socket| scene.find_socket(parent, socket));
-    director.check_link(
-        scene,
-        "Parent",
-        change.node,
-        socket.unwrap_or(parent),
-        scene.spatial(),
-    )
+    }
+    let parent = after(director, scene, change).ok_or("Parent is new, so it needs \"entity\"")?;
+    director.check_link(scene, "Parent", change.node, parent, scene.spatial())
 }
 
 fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcome {
-    if let Some(link) = change.touched("Parent") {
-        let node = change.node;
-        let outcome = match link.map(|link| {
-            (
-                named(director, scene, node, link),
-                link.given_text("socket"),
-            )
-        }) {
-            Some((Some(parent), Some(socket))) => {
-                scene.attach_to_socket(node, parent, socket, Keep::Local)
-            }
-            Some((Some(parent), None)) => scene.attach(node, parent, Keep::Local),
-            _ => scene.detach(node, Keep::Local),
-        };
-        director.blame("Parent", outcome)?;
+    let (Some(link), node) = (change.touched("Parent"), change.node) else {
+        return Ok(());
+    };
+    let Some(link) = link else {
+        return director.blame("Parent", scene.detach(node, Keep::Local));
+    };
+    let inherit = scene.inherit(node).filter(|_| !link.names("inherit")).unwrap_or(link.inherit());
+    if link.known_names().eq(["inherit"]) {
+        return director.blame("Parent", scene.set_inherit(node, inherit));
     }
-    Ok(())
+    let mut how = Attach::to(named(director, scene, node, link)).keep(Keep::Local).inherit(inherit);
+    if let Some(socket) = link.given_text("socket") {
+        how = how.socket(socket);
+    }
+    director.blame("Parent", scene.attach_with(node, &how))
+}
+
+/// The node that a change leaves the entity under, with its socket if that is there.
+pub(super) fn after(director: &Director, scene: &Scene, change: Change) -> Option<NodeId> {
+    let Some(link) = change.touched("Parent") else {
+        return scene.parent(change.node);
+    };
+    let link = link?;
+    if link.known_names().eq(["inherit"]) {
+        return scene.parent(change.node);
+    }
+    let parent = named(director, scene, change.node, link)?;
+    let socket = link.given_text("socket").and_then(|socket| scene.find_socket(parent, socket));
+    Some(socket.unwrap_or(parent))
 }
 
 /// The entity that a `Parent` names, or failing that the node's present one.

@@ -115,18 +115,22 @@ fn path(record: &Record, cast: &Cast) -> Path {
     })
 }
 
-fn target(value: &Value, cast: &Cast) -> Target {
+pub(crate) fn target(value: &Value, cast: &Cast) -> Target {
     let Some(record) = value.as_record() else {
         return Target::point(value.as_point().unwrap_or_default());
     };
+    match record.point("surface") {
+        Some(spot) => point_on(record, cast).spot(Spot::new(spot.x, spot.y, spot.z)),
+        None => point_on(record, cast),
+    }
+}
+
+/// The target that `entity`, `socket` and `offset` name.
+pub(super) fn point_on(record: &Record, cast: &Cast) -> Target {
     let node = cast.node(record.text("entity"));
     let target = match record.given_text("socket") {
         Some(socket) => Target::socket(node, socket),
         None => Target::node(node),
     };
-    match (record.point("offset"), record.point("surface")) {
-        (Some(offset), _) => target.offset(offset),
-        (_, Some(spot)) => target.spot(Spot::new(spot.x, spot.y, spot.z)),
-        _ => target,
-    }
+    record.point("offset").into_iter().fold(target, Target::offset)
 }

@@ -17,7 +17,7 @@ pub(super) const COMPONENT: Component = Component {
 };
 
 #[rustfmt::skip]
-static TRANSFORM: Shape = Shape::new("Transform", &[
+pub(crate) static TRANSFORM: Shape = Shape::new("Transform", &[
     number("x", 0.0, "Position."), number("y", 0.0, "Position."), number("z", 0.0, "Position."),
     number("qx", 0.0, "Rotation, as a quaternion that is normalised on load."),
     number("qy", 0.0, "Rotation, as a quaternion that is normalised on load."),
@@ -36,7 +36,7 @@ fn has_rotation(record: &Record, is_patch: bool) -> Outcome {
 }
 
 fn check(_: &Director, scene: &Scene, change: Change) -> Outcome {
-    let current = scene.local(change.node).unwrap_or(Pose::IDENTITY);
+    let current = scene.input_pose(change.node).unwrap_or(Pose::IDENTITY);
     change
         .patch
         .record("Transform")
@@ -53,7 +53,7 @@ fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcom
             Ok(())
         };
     };
-    let Some(current) = scene.local(node) else {
+    let Some(current) = scene.input_pose(node) else {
         return director.blame(
             "Transform",
             scene.set_local(node, pose(patch, Pose::IDENTITY)?),

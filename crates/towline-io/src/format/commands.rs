@@ -3,9 +3,9 @@
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use super::Absent::{Flag, Optional, Required, Word};
-use super::fields::{ANY, COMPONENTS_FIELD, EASE, NOT_NEGATIVE, SOCKET, TAGS};
+use super::fields::{ANY, COMPONENTS_FIELD, EASE, INHERIT, NOT_NEGATIVE, SOCKET, TAGS, switch};
 use super::{Field, Kind, Range, Record, Severity, Shape};
-use crate::components::COMPONENTS;
+use crate::components::{COMPONENTS, transform::TRANSFORM};
 
 /// The largest tick that a JSON number holds exactly.
 pub(super) const TICKS: Range = Range::Whole(0, (1 << 53) - 1);
@@ -22,6 +22,10 @@ pub(crate) struct Cue {
 }
 
 impl Cue {
+    pub(crate) fn keeps_velocity(&self) -> bool {
+        matches!(self.op, Op::Attach | Op::Detach) && self.fields.flag("keepVelocity")
+    }
+
     /// The new parent or owner that it names.
     pub(crate) fn other_entity(&self) -> Option<&str> {
         match self.op {
@@ -80,6 +84,10 @@ const KEEP: Field = Field::new(
     Word("world"),
     "What stays as it is: the world matrix, the world position or the local pose.",
 );
+const KEEP_VELOCITY: Field = switch(
+    "keepVelocity",
+    "Give the node the Velocity that carries on its world motion of the last step.",
+);
 const SECONDS: Field = Field::new("seconds", NOT_NEGATIVE, Required, "How long it takes.");
 
 /// In the order of [`Op`].
@@ -90,10 +98,14 @@ pub(super) static OPS: [(Op, &str, Shape); 14] = [
         SOCKET,
         KEEP,
         Field::new("at", Kind::Point, Optional, "The new local position, in place of keep."),
+        Field::new("pose", Kind::Object(&TRANSFORM), Optional, "The whole new local pose, which wins over keep and at."),
+        INHERIT,
+        KEEP_VELOCITY,
     ]).either(&["keep"], &["at"])),
     (Op::Detach, "Makes the node a root.", Shape::new("detach", &[
         KEEP,
         Field::new("at", Kind::Point, Optional, "The new position, in place of keep."),
+        KEEP_VELOCITY,
     ]).either(&["keep"], &["at"])),
     (Op::Own, "Gives the node an owner.", Shape::new("own", &[
         Field::new("by", Kind::EntityOrNull, Required, "The new owner, or null to release."),

@@ -26,6 +26,8 @@ pub(crate) struct Document {
     /// The `$` keys that are not ours to read.
     pub(crate) other_sections: Vec<(Box<str>, Box<RawValue>)>,
     pub(crate) spawned: Vec<Box<str>>,
+    /// The entities whose motion some command carries on.
+    pub(crate) recorded: std::collections::BTreeSet<Box<str>>,
     pub(crate) models: Vec<ModelMention>,
     pub(crate) warnings: Vec<Fault>,
 }
@@ -75,6 +77,7 @@ impl Document {
                 .transpose()?,
             other_sections: Vec::new(),
             spawned: Vec::new(),
+            recorded: Default::default(),
             models: Vec::new(),
             warnings: Vec::new(),
         };
@@ -91,6 +94,7 @@ impl Document {
         document.keep_sections(sections);
         document.warnings.extend(reader.finish(state.is_some())?);
         document.spawned = reader.mentions.spawned;
+        document.recorded = reader.mentions.recorded;
         document.models = reader.mentions.models;
         Ok(document)
     }

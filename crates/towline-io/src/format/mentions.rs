@@ -36,6 +36,8 @@ pub(super) struct Mentions {
     noted: HashSet<(Need, bool)>,
     /// Entities that a command spawns, in file order.
     pub(super) spawned: Vec<Box<str>>,
+    /// Entities whose motion a command carries on.
+    pub(super) recorded: BTreeSet<Box<str>>,
     paths: BTreeMap<String, BTreeSet<String>>,
     surfaces: HashSet<String>,
     pub(super) models: Vec<ModelMention>,

@@ -56,6 +56,10 @@ impl Shape {
         self
     }
 
+    pub(crate) fn has(&self, name: &str) -> bool {
+        self.fields.iter().any(|field| field.name == name)
+    }
+
     /// The field that `key` names, in any letter case.
     fn find(&self, key: &str) -> Option<&'static Field> {
         let fields = self.fields;
@@ -142,6 +146,10 @@ pub(crate) enum Kind {
     Scale,
     /// `[x, y, z, w]`, or an angle about Z.
     Rotation,
+    /// `[least, most]`, with zero between them.
+    Limits,
+    /// True, false, or some of the letters x, y and z.
+    AxisSet,
     /// A point, or an object that names an entity.
     Target,
     /// The name of an entity that must be in the file.
@@ -156,6 +164,8 @@ pub(crate) enum Kind {
     /// An object whose fields, at any depth, may all be left out.
     Patch(&'static Shape),
     List(&'static Kind),
+    /// One object, or a list of them.
+    Several(&'static Shape),
     /// An object whose keys are the user's own.
     Named(&'static Shape),
     /// A handler's command.
@@ -173,6 +183,7 @@ pub(crate) enum Range {
     Any,
     Positive,
     NotNegative,
+    Share,
     Whole(u64, u64),
 }
 
@@ -182,6 +193,7 @@ impl Range {
             Self::Any => true,
             Self::Positive => number > 0.0,
             Self::NotNegative => number >= 0.0,
+            Self::Share => (0.0..=1.0).contains(&number),
             Self::Whole(low, high) => {
                 number.fract() == 0.0 && (low as f64..=high as f64).contains(&number)
             }
@@ -193,6 +205,7 @@ impl Range {
             Self::Any => "a number".to_owned(),
             Self::Positive => "a positive number".to_owned(),
             Self::NotNegative => "a number that is not negative".to_owned(),
+            Self::Share => "a number from 0 to 1".to_owned(),
             Self::Whole(low, high) => format!("a whole number from {low} to {high}"),
         }
     }

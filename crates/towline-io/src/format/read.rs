@@ -147,12 +147,11 @@ impl<'a> Reader<'a> {
             Kind::Object(shape) => boxed(self.object(json, shape, place)?),
             Kind::Patch(shape) => boxed(self.object(json, shape, &place.patch(true))?),
             Kind::Target if json.is_object() => boxed(self.object(json, &TARGET, place)?),
-            Kind::List(kind) => {
-                let place = place.patch(false);
-                let items = place.items(json)?.into_iter().enumerate();
-                let values = items.map(|(index, item)| self.value(item, *kind, &place.item(index)));
-                Value::List(values.collect::<Result<_, _>>()?)
+            Kind::List(kind) => self.list(json, *kind, place)?,
+            Kind::Several(shape) if json.is_list() => {
+                self.list(json, Kind::Object(shape), place)?
             }
+            Kind::Several(shape) => boxed(self.object(json, shape, place)?),
             Kind::Named(shape) => Value::Named(self.paths(json, shape, place)?),
             Kind::Command => Value::Command(Box::new(self.command(json, false, place)?)),
             Kind::EntityOrNull if json.is_null() => Value::Null,
@@ -171,6 +170,13 @@ impl<'a> Reader<'a> {
             }
             _ => scalars::read(json, kind, place)?,
         })
+    }
+
+    fn list(&mut self, json: Json, kind: Kind, place: &Place) -> Result<Value, Fault> {
+        let place = place.patch(false);
+        let items = place.items(json)?.into_iter().enumerate();
+        let values = items.map(|(index, item)| self.value(item, kind, &place.item(index)));
+        Ok(Value::List(values.collect::<Result<_, _>>()?))
     }
 
     fn entity(&mut self, json: Json, severity: Severity, place: &Place) -> Result<Box<str>, Fault> {
@@ -260,12 +266,17 @@ impl<'a> Reader<'a> {
             self.mentions.spawned.push(node.clone());
         }
         let fields = self.fields(json, entries, op.shape(), &place.about(&node))?;
-        Ok(Cue {
+        let cue = Cue {
             tick,
             op,
             node,
             fields,
-        })
+        };
+        if cue.keeps_velocity() {
+            let movers = std::iter::once(&*cue.node).chain(cue.other_entity());
+            self.mentions.recorded.extend(movers.map(Box::from));
+        }
+        Ok(cue)
     }
 }
 

@@ -145,6 +145,17 @@ impl Definitions {
             Kind::Scale => json!({ "anyOf": [link("Point"), number(Range::Any)] }),
             Kind::Rotation => json!({ "anyOf": [numbers(4), number(Range::Any)] }),
             Kind::Target => json!({ "anyOf": [link("Point"), self.reference(&TARGET, false)] }),
+            Kind::Limits => json!({
+                "type": "array",
+                "items": [{ "type": "number", "maximum": 0 }, number(Range::NotNegative)],
+                "minItems": 2,
+                "maxItems": 2,
+            }),
+            Kind::AxisSet => json!({ "type": ["boolean", "string"], "pattern": "^[xyzXYZ]*$" }),
+            Kind::Several(shape) => {
+                let list = json!({ "type": "array", "items": self.reference(shape, false) });
+                json!({ "anyOf": [self.reference(shape, is_patch), list] })
+            }
             Kind::Object(shape) => self.reference(shape, is_patch),
             Kind::Patch(shape) => self.reference(shape, true),
             Kind::List(kind) => json!({ "type": "array", "items": self.kind(*kind, false) }),
@@ -165,6 +176,7 @@ fn number(range: Range) -> Value {
         Range::Any => json!({ "type": "number" }),
         Range::Positive => json!({ "type": "number", "exclusiveMinimum": 0 }),
         Range::NotNegative => json!({ "type": "number", "minimum": 0 }),
+        Range::Share => json!({ "type": "number", "minimum": 0, "maximum": 1 }),
         Range::Whole(low, high) => json!({ "type": "integer", "minimum": low, "maximum": high }),
     }
 }

@@ -3,7 +3,7 @@
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::value::RawValue;
 use towline::glam::{DQuat, DVec3, DVec4};
-use towline::{Ease, math};
+use towline::{Axes, Axis, Ease, Inherit, math};
 
 use super::{Absent, Cue, Field, Kind, Shape};
 use crate::json::Json;
@@ -188,6 +188,45 @@ impl Record {
         self.list(name).iter().filter_map(Value::as_record)
     }
 
+    /// The one object or the list of objects that a field holds.
+    pub(crate) fn several(&self, name: &str) -> impl Iterator<Item = &Record> + use<'_> {
+        self.record(name).into_iter().chain(self.records(name))
+    }
+
+    pub(crate) fn pair(&self, name: &str) -> Option<[f64; 2]> {
+        match self.get(name)? {
+            Value::Numbers(numbers) => numbers.first_chunk().copied(),
+            _ => None,
+        }
+    }
+
+    fn axis(&self, name: &str) -> Option<Axis> {
+        Some(match self.given_text(name)? {
+            "+x" => Axis::PosX,
+            "-x" => Axis::NegX,
+            "+y" => Axis::PosY,
+            "-y" => Axis::NegY,
+            "+z" => Axis::PosZ,
+            _ => Axis::NegZ,
+        })
+    }
+
+    /// `forward` and `up`, each of which is that of `otherwise` unless it is given.
+    pub(crate) fn axes(&self, otherwise: Axes) -> Result<Axes, towline::Error> {
+        let (forward, up) = otherwise.names();
+        Axes::new(
+            self.axis("forward").unwrap_or(forward),
+            self.axis("up").unwrap_or(up),
+        )
+    }
+
+    pub(crate) fn inherit(&self) -> Inherit {
+        let has = |channel| {
+            self.get("inherit").is_none() || self.texts("inherit").any(|given| given == channel)
+        };
+        Inherit::new(has("position"), has("rotation"), has("scale"))
+    }
+
     pub(crate) fn texts(&self, name: &str) -> impl Iterator<Item = &str> + use<'_> {
         self.list(name).iter().filter_map(Value::as_text)
     }
@@ -295,6 +334,10 @@ fn merged(old: Option<Value>, new: &Value) -> Option<Value> {
         Value::Object(patch) => {
             let mut record = match old {
                 Some(Value::Object(record)) => record,
+                // A list of one stands for that one.
+                Some(Value::List(ref items)) if let [Value::Object(only)] = &**items => {
+                    only.clone()
+                }
                 _ => Box::new(Record::empty(patch.shape)),
             };
             record.merge(patch);

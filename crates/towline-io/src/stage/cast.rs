@@ -18,6 +18,8 @@ pub(crate) struct Member {
     pub(crate) is_born: bool,
     /// Whether some command spawns this name, so that its node may change.
     pub(crate) is_spawned: bool,
+    /// Whether some command carries on its motion, so that its nodes have to record.
+    pub(crate) is_recorded: bool,
     /// The tags, and any keys of other systems.
     pub(crate) header: Record,
     /// What a later `set` merges with.
@@ -31,6 +33,7 @@ impl Member {
             node,
             is_born,
             is_spawned: false,
+            is_recorded: false,
             header: Record::empty(&ENTITY),
             components: Record::empty(&COMPONENTS),
         }

@@ -3,9 +3,10 @@
 mod edit;
 
 use towline::glam::{DQuat, DVec4};
-use towline::{Command, Keep, Scene, Tween};
+use towline::{Attach, Command, Keep, NodeId, Pose, Scene, Tween};
 
 use super::Director;
+use crate::components::transform;
 use crate::format::{Cue, Op, Record, Value, about_z, unit};
 use crate::text::quoted;
 
@@ -45,6 +46,10 @@ impl Director {
         let seconds = || fields.number("seconds");
         Some(match cue.op {
             Op::Spawn | Op::Set => return None,
+            Op::Attach | Op::Detach if has_carrying_options(cue) => Command::AttachWith {
+                node,
+                how: Box::new(attach(cue, other)?),
+            },
             Op::Attach => Command::Attach {
                 node,
                 to: other?,
@@ -83,6 +88,28 @@ impl Director {
             Op::CancelTweens => Command::CancelTweens { node },
         })
     }
+}
+
+fn has_carrying_options(cue: &Cue) -> bool {
+    let is_given = |name| cue.op == Op::Attach && cue.fields.get(name).is_some();
+    cue.keeps_velocity() || is_given("pose") || is_given("inherit")
+}
+
+fn attach(cue: &Cue, parent: Option<NodeId>) -> Option<Attach> {
+    let fields = &cue.fields;
+    let mut how = Attach::to(parent)
+        .keep(keep(fields))
+        .keep_velocity(cue.keeps_velocity());
+    if cue.op == Op::Attach {
+        how = how.inherit(fields.inherit());
+        if let Some(socket) = fields.given_text("socket") {
+            how = how.socket(socket);
+        }
+        if let Some(grip) = fields.record("pose") {
+            how = how.pose(transform::pose(grip, Pose::IDENTITY).ok()?);
+        }
+    }
+    Some(how)
 }
 
 fn keep(fields: &Record) -> Keep {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use towline::{Axes, Axis, Command, NodeId, Pose, Scene};
+use towline::{Axes, Command, NodeId, Pose, Scene};
 
 use super::cast::{Cast, Member};
 
@@ -37,14 +37,26 @@ pub(super) fn load(source: &Source, folder: Option<&Path>) -> Result<Stage, Scen
     }
 
     let is_saved = state.is_some();
+    let axes = document.axes.map(|(offset, axes)| {
+        let axes = director.blame("$axes", axes.axes(Axes::default()));
+        axes.map_err(|cause| located(Fault::new(offset, cause)))
+    });
+    let axes = axes.transpose()?;
     let mut scene = match state {
         Some(state) => director.resume(state, document.entities, &document.spawned),
-        None => director.build(document.entities, &document.spawned),
+        None => director.build(
+            document.entities,
+            &document.spawned,
+            axes.unwrap_or_default(),
+        ),
     }
     .map_err(located)?;
-    if let Some((offset, axes)) = document.axes {
-        let axes = director.blame("$axes", self::axes(&axes));
-        scene.set_axes(axes.map_err(|cause| located(Fault::new(offset, cause)))?);
+    scene.set_axes(axes.unwrap_or(scene.axes()));
+    for name in &document.recorded {
+        if let Some(member) = director.cast.find(name) {
+            director.cast.members[member].is_recorded = true;
+            director.record_if_needed(&mut scene, member);
+        }
     }
     let mut stage = Stage {
         scene,
@@ -160,7 +172,12 @@ impl Arrivals {
 }
 
 impl Director {
-    fn build(&mut self, entities: Vec<EntityText>, spawned: &[Box<str>]) -> Result<Scene, Fault> {
+    fn build(
+        &mut self,
+        entities: Vec<EntityText>,
+        spawned: &[Box<str>],
+        axes: Axes,
+    ) -> Result<Scene, Fault> {
         let bones = entities
             .iter()
             .filter_map(|entity| entity.components.record("Model"));
@@ -170,6 +187,7 @@ impl Director {
                 .sum::<usize>();
         require_room(node_count)?;
         let mut scene = Scene::with_capacity(node_count);
+        scene.set_axes(axes);
         let arrivals = self.spawn_all(&mut scene, entities)?;
         self.add_placeholders(&mut scene, spawned)?;
         arrivals.each(self, |director, change| {
@@ -254,15 +272,28 @@ impl Director {
             let Some(link) = change.patch.record("Parent") else {
                 return Ok(());
             };
-            let Some(socket) = link.given_text("socket") else {
-                return Ok(());
-            };
-            let model = director.cast.node(link.text("entity"));
-            director.blame(
-                "Parent",
-                scene.set_socket_parent(change.node, model, socket),
-            )
+            if let Some(socket) = link.given_text("socket") {
+                let model = director.cast.node(link.text("entity"));
+                director.blame(
+                    "Parent",
+                    scene.set_socket_parent(change.node, model, socket),
+                )?;
+            }
+            director.blame("Parent", scene.set_inherit(change.node, link.inherit()))
         })
+    }
+
+    /// `keepVelocity` needs only the last step. A history from a saved state stays as it is.
+    pub(super) fn record_if_needed(&self, scene: &mut Scene, member: usize) {
+        let member = &self.cast.members[member];
+        if member.is_recorded
+            && scene
+                .history(member.node)
+                .is_none_or(|history| history.len() < 2)
+        {
+            // A dead entity needs none.
+            _ = scene.record_window(member.node, 0.0);
+        }
     }
 
     pub(super) fn install_labels(&self, scene: &mut Scene, member: usize) -> Result<(), String> {
@@ -284,16 +315,4 @@ fn require_room(node_count: usize) -> Result<(), Fault> {
         return Err(Fault::new(0, cause));
     }
     Ok(())
-}
-
-fn axes(record: &Record) -> Result<Axes, towline::Error> {
-    let axis = |name| match record.text(name) {
-        "+x" => Axis::PosX,
-        "-x" => Axis::NegX,
-        "+y" => Axis::PosY,
-        "-y" => Axis::NegY,
-        "+z" => Axis::PosZ,
-        _ => Axis::NegZ,
-    };
-    Axes::new(axis("forward"), axis("up"))
 }

@@ -10,6 +10,7 @@ mod load;
 mod log;
 mod models;
 mod resume;
+mod rigs;
 mod save;
 
 use std::collections::VecDeque;
@@ -23,9 +24,10 @@ use towline::Scene;
 use crate::atomic::folder_of;
 use crate::format::{Clock, Cue};
 use crate::source::Source;
-use crate::{BUILT_IN_SCENES, SceneError, built_in_scene, files, text};
+use crate::{SceneError, built_in_scene, built_in_scenes, files, text};
 pub use entity::{Entity, Renderable, Size};
 pub use log::StageEvent;
+pub(crate) use rigs::check_rigs;
 pub(crate) use {cast::Cast, log::EVENT_NAMES};
 
 /// A loaded scene file or saved state: the scene, its entities' names and what is left of its
@@ -52,7 +54,7 @@ pub(crate) struct Director {
 }
 
 impl Stage {
-    /// Loads a file, standard input for `-`, or one of the [`BUILT_IN_SCENES`].
+    /// Loads a file, standard input for `-`, or one of the [`built_in_scenes`].
     ///
     /// A file wins over a built-in scene of the same name.
     ///
@@ -72,8 +74,8 @@ impl Stage {
             return Self::from_bytes(text, &name, None);
         }
         if path.try_exists().is_ok_and(|exists| !exists) {
-            let hint = text::suggestion(&name, BUILT_IN_SCENES);
-            let known = BUILT_IN_SCENES.join(", ");
+            let hint = text::suggestion(&name, built_in_scenes().iter().copied());
+            let known = built_in_scenes().join(", ");
             let cause = format!("no such file, and not a built-in scene ({known}){hint}");
             return Err(SceneError::new(&name, cause));
         }

@@ -117,7 +117,24 @@ impl Director {
         link: &Record,
         entity_field: &str,
     ) -> Option<String> {
-        let (entity, socket) = (link.text(entity_field), link.given_text("socket")?);
+        self.lacking_socket(scene, link.text(entity_field), link.given_text("socket")?)
+    }
+
+    /// The same, for the `bone` of one of an entity's rigs.
+    pub(crate) fn unknown_bone(
+        &self,
+        scene: &Scene,
+        member: usize,
+        rig: &Record,
+    ) -> Option<String> {
+        self.lacking_socket(
+            scene,
+            &self.cast.members[member].name,
+            rig.given_text("bone")?,
+        )
+    }
+
+    fn lacking_socket(&self, scene: &Scene, entity: &str, socket: &str) -> Option<String> {
         let node = self.cast.node(entity);
         let model = scene
             .model(node)

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use towline_io::{BUILT_IN_SCENES, Stage, limits};
+use towline_io::{Stage, built_in_scenes, limits};
 
 use crate::{advance, assert_at, assert_mentions, error_of, load};
 
@@ -386,7 +386,7 @@ fn a_deep_chain_listed_leaf_first_loads_and_despawns() {
 
 #[test]
 fn built_in_scenes_run_without_a_warning() {
-    for name in BUILT_IN_SCENES {
+    for name in built_in_scenes() {
         let mut stage = Stage::open(name).unwrap();
         advance(&mut stage, 900, 1.0 / 60.0);
         assert_eq!(stage.take_warnings(), [""; 0]);

@@ -5,7 +5,7 @@ use std::io::Write;
 
 use serde_json::{Value, json};
 use towline::{Kernel, Pose};
-use towline_io::{AtomicFile, BUILT_IN_SCENES, Stage};
+use towline_io::{AtomicFile, Stage, built_in_scenes};
 
 use crate::{advance, assert_at, assert_mentions, error_of, events, load, random};
 
@@ -18,7 +18,9 @@ fn resumed(stage: &Stage) -> Stage {
 
 /// Each scene, with how many ticks to run it.
 fn scenes(seeds: u64) -> impl Iterator<Item = (Stage, u64)> {
-    let built_in = BUILT_IN_SCENES.map(|name| (Stage::open(name).unwrap(), 600));
+    let built_in = built_in_scenes()
+        .iter()
+        .map(|name| (Stage::open(name).unwrap(), 600));
     let seeded =
         |seed| Stage::from_bytes(random::scene(seed), &format!("seed {seed}"), None).unwrap();
     built_in

@@ -93,8 +93,7 @@ impl Figure {
         let origin = [matrix.translation; 2];
         let bounds = match self.form {
             Form::Shape(shape) => {
-                let half =
-                    (matrix.matrix3 * DMat3::from_quat(self.turn)).abs() * shape.half().abs();
+                let half = (matrix.matrix3 * DMat3::from_quat(self.turn)).abs() * shape.extent();
                 [matrix.translation - half, matrix.translation + half]
             }
             _ => self
@@ -109,10 +108,23 @@ impl Figure {
     pub(super) fn radius(&self, scene: &Scene, node: NodeId, [low, high]: [DVec3; 2]) -> f64 {
         match (&self.form, scene.world_pose(node)) {
             (Form::Shape(shape), Some(pose)) => {
-                shape.half().length() * pose.scale.abs().max_element()
+                shape.extent().length() * pose.scale.abs().max_element()
             }
             _ => low.distance(high) / 2.0,
         }
+    }
+
+    /// For a skeleton, how far its middle is above its node.
+    pub(super) fn waist(
+        &self,
+        scene: &Scene,
+        node: NodeId,
+        [low, high]: [DVec3; 2],
+    ) -> Option<f64> {
+        let origin = scene
+            .world_position(node)
+            .filter(|_| matches!(self.form, Form::Skeleton))?;
+        Some((low.midpoint(high) - origin).dot(scene.axes().up()))
     }
 
     /// `marker_radius` is in world units.

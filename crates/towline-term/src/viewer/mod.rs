@@ -141,7 +141,7 @@ impl Viewer {
         if has_rewound {
             self.rig.forget_motion();
         }
-        let (mut everything, mut subject_radius) = (None, 0.0);
+        let (mut everything, mut subject) = (None, (0.0, None));
         self.figures.retain(|&node, (figure, wake)| {
             if has_rewound || scene.jumped(node) {
                 wake.clear();
@@ -157,13 +157,15 @@ impl Viewer {
                         .fold(everything.unwrap_or(bounds), including),
                 );
                 if self.rig.shot == Shot::Chase(node) {
-                    subject_radius = figure.radius(scene, node, bounds);
+                    subject = (
+                        figure.radius(scene, node, bounds),
+                        figure.waist(scene, node, bounds),
+                    );
                 }
             }
             scene.contains(node)
         });
-        self.rig
-            .track(scene, everything, subject_radius, elapsed.max(0.0));
+        self.rig.track(scene, everything, subject, elapsed.max(0.0));
     }
 
     /// Draws the scene as it is now, at this many columns and rows.

@@ -15,7 +15,7 @@ pub enum Shot {
     /// Every figure and trail.
     #[default]
     Fit,
-    /// One node, from its quarter, swinging round as it turns. While the node is dead or has no
+    /// One node, from its quarter, swinging round as it turns. A skeleton fills the picture. While the node is dead or has no
     /// pose, this is `Fit`.
     Chase(NodeId),
 }
@@ -32,6 +32,9 @@ const FIT_MARGIN: f64 = 1.2;
 /// In radii of the subject: how far off the camera is, and how far astern it looks.
 const CHASE_DISTANCE: f64 = 6.8;
 const CHASE_ASTERN: f64 = 2.3;
+
+/// A character has no convoy behind it, and fills the picture.
+const PORTRAIT_DISTANCE: f64 = 4.4;
 
 /// Seconds in which the camera closes half the gap.
 const SWING_HALF_LIFE: f64 = 0.7;
@@ -55,6 +58,8 @@ struct Subject {
     position: DVec3,
     radius: f64,
     heading: DVec3,
+    /// For a character, how far its middle is above its origin.
+    waist: Option<f64>,
 }
 
 /// The camera of one frame.
@@ -113,7 +118,7 @@ impl Rig {
         &mut self,
         scene: &Scene,
         everything: Option<[DVec3; 2]>,
-        subject_radius: f64,
+        (subject_radius, waist): (f64, Option<f64>),
         elapsed: f64,
     ) {
         let closed = |half_life: f64| 1.0 - exp2(-elapsed / half_life);
@@ -141,9 +146,12 @@ impl Rig {
             } else {
                 1.0
             };
+            let ease =
+                |old: Option<f64>, new: f64| old.map_or(new, |old| old + (new - old) * closed(1.0));
             Subject {
                 position: pose.position,
-                radius: before.map_or(radius, |s| s.radius + (radius - s.radius) * closed(1.0)),
+                radius: ease(before.map(|s| s.radius), radius),
+                waist: waist.map(|waist| ease(before.and_then(|s| s.waist), waist)),
                 heading: heading.normalize_or(scene.axes().forward()),
             }
         });
@@ -180,7 +188,14 @@ impl Rig {
             Some(Subject {
                 position,
                 radius,
+                waist: Some(waist),
+                ..
+            }) => (position + up * waist, PORTRAIT_DISTANCE * radius),
+            Some(Subject {
+                position,
+                radius,
                 heading,
+                ..
             }) => {
                 let astern = CHASE_ASTERN * radius / self.zoom.max(1.0).powi(2);
                 (position - heading * astern, CHASE_DISTANCE * radius)

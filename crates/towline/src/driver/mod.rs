@@ -132,6 +132,7 @@ pub(crate) trait Saved: Driver {
 #[cfg(feature = "serde")]
 pub(crate) struct Loading<'a> {
     pub(crate) time: f64,
+    pub(crate) hierarchy: &'a mut crate::hierarchy::Hierarchy,
     pub(crate) shared: &'a mut Shared,
     pub(crate) load_model: &'a mut dyn FnMut(&str) -> Result<crate::Model, String>,
 }

@@ -5,7 +5,10 @@ pub(crate) mod custom;
 pub(crate) mod follow;
 pub(crate) mod helm;
 pub(crate) mod history;
+pub(crate) mod inheritance;
 pub(crate) mod path;
+pub(crate) mod ride;
+pub(crate) mod rigs;
 pub(crate) mod sockets;
 pub(crate) mod trail;
 pub(crate) mod tween;
@@ -21,8 +24,14 @@ crate::driver::list! {
     tween: tween::Tweening,
     clips: clips::Clips,
     path: path::Paths,
+    ride: ride::Rides,
     follow: follow::Follows,
     trail: trail::Trails,
     custom: custom::Customs,
+    constraints: rigs::Rigging<rigs::Constraint>,
+    reaches: rigs::Rigging<rigs::Reach>,
+    aims: rigs::Rigging<rigs::Aim>,
+    tapes: rigs::Tapes,
+    inheritance: inheritance::Inheritance,
     sockets: sockets::Sockets,
 }

@@ -168,6 +168,8 @@ pub(super) struct ChangeLog {
     /// Whether any node has ever been scaled unevenly.
     stretched: bool,
     unvisited: Bits,
+    /// Nodes that had nothing to report, with the poses that they may be about to get back.
+    pub(super) expected: Vec<(NodeId, Pose)>,
     /// For each slot, the first node that a restore has removed from it, and the last. Any between
     /// them came and went unlisted, and keeping those would let the list grow with every rollback.
     pub(super) went: BTreeMap<Slot, [NodeId; 2]>,
@@ -222,6 +224,31 @@ impl Hierarchy {
             .collect()
     }
 
+    /// The node is about to be written twice, and may end as it is now.
+    #[inline]
+    pub(crate) fn expect_back(&mut self, node: NodeId) {
+        if self.nodes.metas[node.index() as usize].channels == Channels::NONE {
+            self.changes
+                .expected
+                .push((node, *self.local(node.index())));
+        }
+    }
+
+    /// Those that have come back, and had nothing else done to them, have not changed.
+    #[inline]
+    pub(crate) fn forgive_returns(&mut self) {
+        for (node, pose) in self.changes.expected.drain(..) {
+            let (meta, local) = (
+                &mut self.nodes.metas[node.index() as usize],
+                &self.nodes.locals[node.index() as usize],
+            );
+            // A new link or a new node marks every channel.
+            if *local == pose && !meta.channels.contains(Channels::SCALE) {
+                meta.channels = Channels::NONE;
+            }
+        }
+    }
+
     /// Makes `has_moved` hold for a node, as it did when a snapshot was taken.
     pub(crate) fn note_moved(&mut self, slot: Slot) {
         self.changes.recent.insert(slot);
@@ -230,6 +257,7 @@ impl Hierarchy {
     /// In ascending order of handle.
     pub(crate) fn take_changes(&mut self) -> Vec<Change> {
         self.update();
+        self.changes.expected.clear();
         let Self {
             nodes,
             worlds,
@@ -260,7 +288,7 @@ impl Hierarchy {
                 let mut channels = own | above.passed_down();
                 if own.contains(Channels::SCALE) && !*stretched {
                     let scale = nodes.locals[slot as usize].scale.abs();
-                    *stretched = scale.x != scale.y || scale.y != scale.z || frame.has_matrix();
+                    *stretched = scale.x != scale.y || scale.y != scale.z || frame.is_special();
                 }
                 // Under a stretched parent, turning changes the fitted scale and scaling the fitted rotation.
                 let bent = Channels::ROTATION | Channels::SCALE;

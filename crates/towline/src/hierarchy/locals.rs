@@ -3,7 +3,7 @@
 use glam::{DMat3, DQuat, DVec3};
 
 use super::changes::Channels;
-use super::nodes::{Frame, HAS_MATRIX, LocalMatrix, NO_POSE, ODD_SCALE};
+use super::nodes::{Frame, HAS_MATRIX, LocalMatrix, NO_POSE, ODD_SCALE, SPECIAL};
 use super::{Hierarchy, prefetch};
 use crate::math::{Matrix, Mirror, fit};
 use crate::store::Slot;
@@ -33,6 +33,7 @@ impl Hierarchy {
     }
 
     /// The part of the local matrix that stays when the node is turned.
+    #[inline]
     pub(crate) fn stretch(&self, slot: Slot) -> DMat3 {
         let sheared = self
             .nodes
@@ -221,7 +222,8 @@ impl Hierarchy {
     fn store_matrix(&mut self, slot: Slot, matrix: Option<LocalMatrix>) {
         self.nodes.matrices.set(self.id(slot), matrix);
         self.set_flag(slot, HAS_MATRIX, matrix.is_some());
-        self.nodes.frames[slot as usize] = Frame::new(self.frame(slot), matrix.is_some());
+        let is_special = self.nodes.metas[slot as usize].flags & SPECIAL != 0;
+        self.nodes.frames[slot as usize] = Frame::new(self.frame(slot), is_special);
     }
 
     pub(crate) fn remove_pose(&mut self, slot: Slot) {

@@ -7,6 +7,7 @@
 mod bulk;
 mod changes;
 mod column;
+mod inherit;
 mod kernel;
 mod links;
 mod locals;
@@ -24,6 +25,8 @@ mod worlds;
 use std::collections::VecDeque;
 
 pub use changes::Change;
+pub(crate) use inherit::Footing;
+pub use inherit::Inherit;
 pub use kernel::Kernel;
 pub(crate) use kernel::prefetch;
 pub(crate) use links::Links;
@@ -37,7 +40,7 @@ use crate::store::{Bits, NONE, Slot};
 use crate::{NodeId, Pose};
 use changes::{ChangeLog, Channels};
 use column::WorldColumn;
-use nodes::{Frame, HAS_MATRIX, Inherited, Meta, NO_POSE, UNBOUND};
+use nodes::{Frame, HAS_MATRIX, Inherited, Meta, NO_POSE, SPECIAL, UNBOUND};
 use runs::Subtrees;
 use schedule::Schedule;
 
@@ -345,7 +348,7 @@ impl Hierarchy {
         let link = self.parent(slot);
         let parent = link.filter(|&parent| flags & UNBOUND == 0 && self.has_pose(parent));
         self.nodes.inherits |= parent != link;
-        self.nodes.frames[slot as usize] = Frame::new(parent, flags & HAS_MATRIX != 0);
+        self.nodes.frames[slot as usize] = Frame::new(parent, flags & SPECIAL != 0);
         self.schedule.note_new_frame(slot, parent);
         self.mark(slot, Channels::ALL);
     }

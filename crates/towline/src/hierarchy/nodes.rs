@@ -16,6 +16,12 @@ pub(super) const UNBOUND: u8 = 2;
 pub(super) const HAS_MATRIX: u8 = 4;
 /// The node's scale is zero or negative on some axis.
 pub(super) const ODD_SCALE: u8 = 8;
+/// The node leaves out this channel of its parent.
+pub(super) const DROPS_POSITION: u8 = 16;
+pub(super) const DROPS_ROTATION: u8 = 32;
+pub(super) const DROPS_SCALE: u8 = 64;
+/// The vector kernel leaves such a node to the portable one.
+pub(super) const SPECIAL: u8 = HAS_MATRIX | DROPS_POSITION | DROPS_ROTATION | DROPS_SCALE;
 
 /// What a write checks and marks, together in one cache line.
 #[derive(Debug, Clone, Copy)]
@@ -42,7 +48,7 @@ pub(crate) struct Inherited {
     pub(crate) waiting: bool,
 }
 
-/// All that the kernel needs to know of a node: whose world matrix it composes with, and whether it has a matrix of its own.
+/// All that the kernel needs to know of a node: whose world matrix it composes with, and whether it is `SPECIAL`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) struct Frame(u32);
 
@@ -50,8 +56,8 @@ impl Frame {
     pub(super) const ROOT: Self = Self(NONE);
 
     #[inline]
-    pub(super) fn new(parent: Option<Slot>, has_matrix: bool) -> Self {
-        Self(parent.unwrap_or(NONE) | u32::from(has_matrix) << 31)
+    pub(super) fn new(parent: Option<Slot>, is_special: bool) -> Self {
+        Self(parent.unwrap_or(NONE) | u32::from(is_special) << 31)
     }
 
     /// The parent, or `NONE`, which is past the end of every column.
@@ -66,7 +72,7 @@ impl Frame {
     }
 
     #[inline]
-    pub(super) fn has_matrix(self) -> bool {
+    pub(super) fn is_special(self) -> bool {
         self.0 > NONE
     }
 }
@@ -121,7 +127,7 @@ impl Nodes {
     #[inline]
     pub(super) fn local_matrix(&self, slot: Slot) -> Matrix {
         let pose = &self.locals[slot as usize];
-        if self.frame(slot).has_matrix()
+        if self.frame(slot).is_special()
             && let Some(matrix) = self.matrices.get(slot)
         {
             return Matrix::from_parts(&matrix.linear, pose.position);
@@ -129,11 +135,33 @@ impl Nodes {
         Matrix::from_pose(pose)
     }
 
-    /// The node's world matrix, from its parent's.
+    /// The node's world matrix, from its parent's. What the parent inherits must be up to date.
     #[inline]
     pub(super) fn compose(&self, slot: Slot, parent: Option<&Matrix>) -> Matrix {
+        let mirror = || {
+            self.metas[self.frame(slot).index() as usize]
+                .inherited
+                .mirror
+        };
+        self.compose_below(slot, parent, mirror)
+    }
+
+    #[inline(always)]
+    pub(super) fn compose_below(
+        &self,
+        slot: Slot,
+        parent: Option<&Matrix>,
+        mirror: impl FnOnce() -> Mirror,
+    ) -> Matrix {
         let local = self.local_matrix(slot);
-        parent.map_or(local, |parent| parent.then(&local))
+        match parent {
+            Some(parent) if self.frame(slot).is_special() => self
+                .channels_inherited(slot)
+                .frame(parent, mirror())
+                .then(&local),
+            Some(parent) => parent.then(&local),
+            None => local,
+        }
     }
 
     /// What the node inherits, from what its parent does.
@@ -141,7 +169,7 @@ impl Nodes {
         let own = Mirror::of(self.locals[slot as usize].scale);
         match parent {
             Some(parent) => Inherited {
-                mirror: parent.mirror ^ own,
+                mirror: self.channels_inherited(slot).mirror(parent.mirror) ^ own,
                 ..parent
             },
             None => Inherited {

@@ -16,7 +16,7 @@ impl Hierarchy {
     pub(crate) fn set_world(&mut self, slot: Slot, pose: &Pose) -> Result {
         if self.frame(slot).is_none() {
             self.set_local(slot, pose);
-            if self.nodes.frame(slot).has_matrix() {
+            if self.nodes.frame(slot).is_special() {
                 self.set_matrix(slot, None);
             }
             return Ok(());
@@ -38,7 +38,7 @@ impl Hierarchy {
         if self.refresh(slot) == *world && self.has_pose(slot) {
             return Ok(());
         }
-        let (local, mirror) = self.matrix_under(self.frame(slot), world, mirror)?;
+        let (local, mirror) = self.matrix_under(self.footing(slot), world, mirror)?;
         self.keep_matrix(slot, &local, mirror);
         Ok(())
     }

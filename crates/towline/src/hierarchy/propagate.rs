@@ -149,6 +149,11 @@ impl Hierarchy {
     fn sweep(&mut self) {
         self.schedule
             .prepare(&mut self.nodes, self.threads, &mut self.stack);
+        if self.nodes.inherits {
+            self.schedule
+                .slots()
+                .for_each(|slot| self.nodes.store_inherited(slot));
+        }
         let Self {
             schedule,
             nodes,
@@ -165,11 +170,6 @@ impl Hierarchy {
             schedule.load(stale);
             schedule.run_marked(self.kernel, nodes, worlds);
             schedule.unload(&mut changes.recent);
-        }
-        if self.nodes.inherits {
-            self.schedule
-                .slots()
-                .for_each(|slot| self.nodes.store_inherited(slot));
         }
     }
 }

@@ -55,6 +55,7 @@ impl Hierarchy {
     }
 
     pub(crate) fn restore(&mut self, then: &Nodes) {
+        self.changes.expected.clear();
         let slots = then.metas.len();
         while self.slot_count() < slots {
             self.push_slot();

@@ -2,11 +2,11 @@
 
 use glam::{DQuat, DVec3};
 
-use super::Hierarchy;
 use super::changes::Channels;
 use super::nodes::{Frame, Inherited};
+use super::{Footing, Hierarchy};
 use crate::error::{Error, Result, finite, finite_vector};
-use crate::math::{Inverse, Matrix, Mirror, fit, is_unit, unit};
+use crate::math::{Matrix, Mirror, fit, is_unit, unit};
 use crate::store::Slot;
 use crate::{Fit, Pose};
 
@@ -68,7 +68,9 @@ impl Hierarchy {
         let descend = |above: Option<(Matrix, Inherited)>, slot| {
             let (matrix, inherited) = above.unzip();
             (
-                self.nodes.compose(slot, matrix.as_ref()),
+                self.nodes.compose_below(slot, matrix.as_ref(), || {
+                    inherited.unwrap_or_default().mirror
+                }),
                 self.nodes.inherit(slot, inherited),
             )
         };
@@ -167,8 +169,8 @@ impl Hierarchy {
     #[inline(always)]
     pub(crate) fn fresh_position(&mut self, slot: Slot) -> DVec3 {
         let local = self.local(slot).position;
-        self.frame(slot)
-            .map_or(local, |parent| self.refresh(parent).point(local))
+        self.footing(slot)
+            .map_or(local, |footing| self.footing_world(footing).point(local))
     }
 
     pub(crate) fn fresh_mirror(&mut self, slot: Slot) -> Mirror {
@@ -176,19 +178,11 @@ impl Hierarchy {
         self.world_and_inherited(slot).1.mirror
     }
 
-    #[inline]
-    pub(crate) fn fresh_inverse(&mut self, slot: Slot) -> Result<Inverse> {
-        match self.refresh(slot).inverse() {
-            Some(inverse) => Ok(inverse),
-            None => Err(Error::SingularParent(self.id(slot))),
-        }
-    }
-
     /// A world point as a finite point in the frame of `parent`.
     #[inline]
-    pub(crate) fn point_under(&mut self, parent: Option<Slot>, point: DVec3) -> Result<DVec3> {
+    pub(crate) fn point_under(&mut self, parent: Option<Footing>, point: DVec3) -> Result<DVec3> {
         let local = match parent {
-            Some(parent) => self.fresh_inverse(parent)?.point(point),
+            Some(parent) => self.footing_inverse(parent)?.point(point),
             None => point,
         };
         if !local.is_finite() {
@@ -201,16 +195,16 @@ impl Hierarchy {
     #[inline]
     pub(crate) fn rotation_under(
         &mut self,
-        parent: Option<Slot>,
+        parent: Option<Footing>,
         rotation: DQuat,
     ) -> Result<DQuat> {
         let rotation = unit(rotation)?;
         let Some(parent) = parent else {
             return Ok(rotation);
         };
-        let above = self.fresh_pose(parent).rotation;
+        let above = self.footing_pose(parent).rotation;
         unit(
-            self.fresh_mirror(parent)
+            self.footing_mirror(parent)
                 .reflect(above.conjugate() * rotation),
         )
     }
@@ -218,14 +212,14 @@ impl Hierarchy {
     /// A world matrix and its mirror as finite ones in the frame of `parent`.
     pub(crate) fn matrix_under(
         &mut self,
-        parent: Option<Slot>,
+        parent: Option<Footing>,
         world: &Matrix,
         mirror: Mirror,
     ) -> Result<(Matrix, Mirror)> {
         let local = match parent {
             Some(parent) => (
-                self.fresh_inverse(parent)?.matrix(world),
-                mirror ^ self.fresh_mirror(parent),
+                self.footing_inverse(parent)?.matrix(world),
+                mirror ^ self.footing_mirror(parent),
             ),
             None => (*world, mirror),
         };
@@ -244,7 +238,7 @@ impl Hierarchy {
         position: Option<DVec3>,
         rotation: Option<DQuat>,
     ) -> Result {
-        let parent = self.frame(slot);
+        let parent = self.footing(slot);
         let mut pose = *self.local(slot);
         if let Some(position) = position {
             pose.position = self.point_under(parent, position)?;

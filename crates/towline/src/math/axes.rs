@@ -71,6 +71,11 @@ impl Axes {
         }
     }
 
+    /// The forward and the up axis, as [`new`](Self::new) takes them.
+    pub const fn names(&self) -> (Axis, Axis) {
+        (self.forward, self.up)
+    }
+
     /// The direction of the nose.
     pub const fn forward(&self) -> DVec3 {
         self.forward.vector()
@@ -85,6 +90,16 @@ impl Axes {
     #[inline]
     pub(crate) fn basis(&self) -> DMat3 {
         DMat3::from_cols(self.up().cross(self.forward()), self.up(), self.forward())
+    }
+
+    /// `basis` for a body with any scale or shear. It is still a rotation.
+    #[cold]
+    pub(crate) fn stretched_basis(&self, stretch: &DMat3) -> DMat3 {
+        let nose = (*stretch * self.forward()).normalize_or(self.forward());
+        let across = |top: DVec3| top.reject_from_normalized(nose).try_normalize();
+        let top = across(*stretch * self.up()).or_else(|| across(self.up()));
+        let top = top.unwrap_or_else(|| nose.any_orthonormal_vector());
+        DMat3::from_cols(top.cross(nose), top, nose)
     }
 }
 

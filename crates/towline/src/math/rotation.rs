@@ -50,6 +50,37 @@ pub fn slerp(from: DQuat, to: DQuat, t: f64) -> DQuat {
     }
 }
 
+/// The turn about a unit `axis` from one unit vector to another, both at right angles to it.
+#[inline]
+pub(crate) fn arc_about(axis: DVec3, from: DVec3, to: DVec3) -> DQuat {
+    let (sin, cos) = (axis.dot(from.cross(to)), from.dot(to));
+    // Two forms of the half angle, each of which cancels where the other does not.
+    let (sin, cos) = if cos >= 0.0 {
+        (sin, 1.0 + cos)
+    } else {
+        (1.0 - cos, sin)
+    };
+    DQuat::from_vec4((axis * sin).extend(cos)) / (sin * sin + cos * cos).sqrt()
+}
+
+/// The shortest turn from one unit vector to another. It lands exactly also if they are opposite.
+#[inline]
+pub(crate) fn arc(from: DVec3, to: DVec3) -> DQuat {
+    let near =
+        |from: DVec3| DQuat::from_vec4(from.cross(to).extend(1.0 + from.dot(to))).normalize();
+    if from.dot(to) > -0.5 {
+        return near(from);
+    }
+    let axis = from
+        .cross(from + to)
+        .try_normalize()
+        .map(|axis| axis.reject_from_normalized(from));
+    let axis = axis
+        .and_then(DVec3::try_normalize)
+        .unwrap_or_else(|| from.any_orthonormal_vector());
+    near(-from) * DQuat::from_vec4(axis.extend(0.0))
+}
+
 /// The steps of a slerp. Each waits for the last, so many slerps are quicker a step at a time.
 #[derive(Clone, Copy)]
 pub(crate) struct Turn {

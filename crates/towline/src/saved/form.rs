@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
-use glam::{DMat3, DQuat, DVec3};
+use glam::{DMat3, DQuat, DVec2, DVec3};
 
 use crate::drivers;
 use crate::store::{Ring, Table};
-use crate::{Axis, BoneMask, Command, Ease, EventKind, NodeId, Pose, Shape, Spot};
+use crate::{Axis, BoneMask, Command, Ease, EventKind, Inherit, NodeId, Pose, Shape, Spot};
 
 /// The stored form of `Live`.
 pub(crate) trait Form<Live> {
@@ -35,10 +35,10 @@ macro_rules! own_form {
 }
 
 own_form!((), bool, u8, u32, u64, usize, f64, String, Arc<str>);
-own_form!(DVec3, DQuat, DMat3, [[f64; 4]; 3]);
+own_form!(DVec2, DVec3, DQuat, DMat3, [[f64; 4]; 3]);
 // Every name in these is public, so it cannot change. Their enums gain variants only at the end.
 own_form!(
-    NodeId, Pose, Spot, Shape, Axis, Ease, EventKind, Command, BoneMask
+    NodeId, Pose, Spot, Shape, Axis, Ease, EventKind, Command, BoneMask, Inherit
 );
 
 impl<L, F: Form<L>> Form<Option<L>> for Option<F> {

@@ -6,7 +6,7 @@ use glam::DVec3;
 
 use super::{Form, Rows, v1};
 use crate::driver::{StoredBearings, StoredJumps, StoredOwn, StoredSeen, StoredShared};
-use crate::drivers::follow::StoredMemory;
+use crate::drivers::follow::{StoredFollower, StoredMemory};
 use crate::drivers::history::{StoredRecorder, StoredTape};
 use crate::drivers::{StoredDrivers, clips, follow, helm, path, trail, tween};
 use crate::scene::StoredState;
@@ -207,7 +207,18 @@ fn follows(
         }
     }
     follow::stored::StoredFollows {
-        followers,
+        followers: followers
+            .into_iter()
+            .map(|(node, old)| {
+                (
+                    node,
+                    StoredFollower {
+                        follow: old.follow.live(),
+                        aim: old.aim,
+                    },
+                )
+            })
+            .collect(),
         memories,
         missed,
         seats: Vec::new(),

@@ -3,7 +3,7 @@ use crate::driver::Pass;
 use crate::event::Cause;
 use crate::hierarchy::Link;
 use crate::store::{PerNode, Slot};
-use crate::{Error, EventKind, NodeId};
+use crate::{Error, EventKind, Inherit, NodeId};
 
 /// # Despawning
 impl Scene {
@@ -70,11 +70,13 @@ impl Scene {
             .map(|&orphan| (hierarchy.refresh(orphan), hierarchy.fresh_mirror(orphan)))
             .collect();
         for (orphan, (world, mirror)) in orphans.into_iter().zip(worlds) {
-            self.relink_and_announce(orphan, None, None);
-            // A world matrix that has overflowed cannot be stored, so the local pose stays.
-            if self.hierarchy.has_pose(orphan) && world.not_finite().is_none() {
-                self.hierarchy.set_local_matrix(orphan, &world, mirror);
-            }
+            self.keeping_input(orphan, |scene| {
+                scene.relink_and_announce(orphan, None, None, Inherit::ALL);
+                // A world matrix that has overflowed cannot be stored, so the local pose stays.
+                if scene.hierarchy.has_pose(orphan) && world.not_finite().is_none() {
+                    scene.hierarchy.set_local_matrix(orphan, &world, mirror);
+                }
+            });
         }
     }
 

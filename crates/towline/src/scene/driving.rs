@@ -29,6 +29,17 @@ impl Scene {
         })
     }
 
+    /// `state_of`, for a caller that is generic over several drivers.
+    #[inline(always)]
+    pub(crate) fn drivers(&self) -> &Drivers {
+        &self.state.drivers
+    }
+
+    /// `edit`, likewise.
+    pub(crate) fn edit_drivers(&mut self, edit: impl FnOnce(&mut Drivers, &mut Context<'_>)) {
+        self.with_drivers(0.0, Pass::Final, |drivers, _, cx| edit(drivers, cx));
+    }
+
     #[inline(always)]
     pub(super) fn with_drivers<R>(
         &mut self,

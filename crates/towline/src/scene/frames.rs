@@ -75,7 +75,9 @@ impl Scene {
 
     /// Chooses which way noses and tops point. Its up is also the world's, to which look-at and helms keep upright.
     pub fn set_axes(&mut self, axes: Axes) {
-        self.state.bearings.axes = axes;
+        if std::mem::replace(&mut self.state.bearings.axes, axes) != axes {
+            self.note_new_axes(None);
+        }
     }
 
     /// The scene's axes.
@@ -91,7 +93,11 @@ impl Scene {
     ) -> Result<(), Error> {
         let axes = axes.into();
         self.check(node, axes.as_ref(), Axes::validate)?;
+        let before = self.node_axes(node);
         self.state.bearings.node_axes.set(node, axes);
+        if self.node_axes(node) != before {
+            self.note_new_axes(Some(node));
+        }
         Ok(())
     }
 

@@ -45,6 +45,7 @@ impl Scene {
     ) -> Result<(), Error> {
         let slot = self.require_posed(node)?;
         finite_vector("position", position)?;
+        let input = self.is_rigged(slot).then(|| self.input_world(slot));
         let from = self.hierarchy.fresh_position(slot);
         let rotation = rotation.filter(|&rotation| rotation != self.hierarchy.fresh_rotation(slot));
         let before = rotation.map(|_| self.hierarchy.refresh(slot));
@@ -52,8 +53,8 @@ impl Scene {
             self.hierarchy
                 .place(slot, (from != position).then_some(position), rotation)?;
         }
-        let jump = match before {
-            Some(before) => Jump::between(&before, &self.hierarchy.refresh(slot)),
+        let jump = match input.or(before) {
+            Some(before) => Jump::between(&before, &self.input_world(slot)),
             None => Jump::exact(from, position, DQuat::IDENTITY),
         };
         self.space().add_jump(slot, jump, true);
@@ -85,7 +86,7 @@ impl Scene {
     /// The children of a node without a pose are placed as roots.
     fn frame_for_children(&mut self, slot: Slot) -> Matrix {
         match self.hierarchy.has_pose(slot) {
-            true => self.hierarchy.refresh(slot),
+            true => self.input_world(slot),
             false => Matrix::IDENTITY,
         }
     }
@@ -109,7 +110,7 @@ impl Scene {
         if (!had_pose || flip != Mirror::NONE) && self.minds_leaps() {
             let unflip = Matrix::from_parts(&DMat3::from_diagonal(flip.signs()), DVec3::ZERO);
             let before = if had_pose {
-                self.hierarchy.refresh(slot).then(&unflip)
+                self.input_world(slot).then(&unflip)
             } else {
                 Matrix::IDENTITY
             };

@@ -2,9 +2,9 @@ use super::{Scene, Tree};
 use crate::driver::Pass;
 use crate::error::finite_vector;
 use crate::event::Cause;
-use crate::hierarchy::Link;
+use crate::hierarchy::{Footing, Link};
 use crate::store::Slot;
-use crate::{Error, EventKind, Keep, NodeId};
+use crate::{Error, EventKind, Inherit, Keep, NodeId};
 
 /// # Parents and owners
 ///
@@ -37,12 +37,18 @@ impl Scene {
             self.hierarchy.require(child)?,
             self.hierarchy.require(parent)?,
         );
-        self.move_under(child, Some(parent), None, keep)
+        self.move_under(child, Some(parent), None, keep, Inherit::ALL)
     }
 
     /// Makes `child` a root. This is [`attach`](Self::attach) with the world as the parent.
     pub fn detach(&mut self, child: NodeId, keep: Keep) -> Result<(), Error> {
-        self.move_under(self.hierarchy.require(child)?, None, None, keep)
+        self.move_under(
+            self.hierarchy.require(child)?,
+            None,
+            None,
+            keep,
+            Inherit::ALL,
+        )
     }
 
     /// [`attach`](Self::attach) and [`set_owner`](Self::set_owner) in one: both, or on an error neither.
@@ -55,7 +61,7 @@ impl Scene {
         );
         self.hierarchy
             .require_no_cycle(Link::Owner, child, parent)?;
-        self.move_under(child, Some(parent), None, keep)?;
+        self.move_under(child, Some(parent), None, keep, Inherit::ALL)?;
         self.hierarchy.set_owner(child, Some(parent));
         Ok(())
     }
@@ -88,7 +94,7 @@ impl Scene {
         } else {
             for (child, parent) in links {
                 self.order.invalidate();
-                self.relink(child, Some(parent), None);
+                self.relink(child, Some(parent), None, Inherit::ALL);
             }
         }
         self.bind_all_sockets();
@@ -107,7 +113,7 @@ impl Scene {
                 {
                     self.order.invalidate();
                     self.leap(child, |scene| {
-                        scene.relink(child, is_joining.then_some(parent), None)
+                        scene.relink(child, is_joining.then_some(parent), None, Inherit::ALL)
                     });
                 }
             }
@@ -166,12 +172,14 @@ impl Scene {
         parent: Option<Slot>,
         awaited: Option<&str>,
         keep: Keep,
+        inherit: Inherit,
     ) -> Result<(), Error> {
         let hierarchy = &mut self.hierarchy;
         if let Some(parent) = parent {
             hierarchy.require_no_cycle(Link::Parent, child, parent)?;
         }
         let frame = parent.filter(|&parent| awaited.is_none() && hierarchy.has_pose(parent));
+        let frame = frame.map(|slot| Footing { slot, inherit });
         let (mut position, mut matrix) = (None, None);
         match keep {
             Keep::At(point) => {
@@ -179,7 +187,7 @@ impl Scene {
                 position = Some(finite_vector("position", point).map(|()| point)?);
             }
             Keep::Local => {}
-            _ if frame == hierarchy.frame(child) || !hierarchy.has_pose(child) => {}
+            _ if frame == hierarchy.footing(child) || !hierarchy.has_pose(child) => {}
             Keep::Position => {
                 let world = hierarchy.fresh_position(child);
                 position = Some(hierarchy.point_under(frame, world)?);
@@ -191,7 +199,7 @@ impl Scene {
         }
 
         let relink = |scene: &mut Self| {
-            scene.relink_and_announce(child, parent, awaited);
+            scene.relink_and_announce(child, parent, awaited, inherit);
             if let Some(position) = position {
                 scene.hierarchy.set_position(child, position);
             }
@@ -200,7 +208,8 @@ impl Scene {
             }
         };
         match keep {
-            Keep::World => relink(self),
+            Keep::World => self.keeping_input(child, relink),
+            Keep::Position => self.leap(child, |scene| scene.keeping_input(child, relink)),
             _ => self.leap(child, relink),
         }
 
@@ -213,9 +222,10 @@ impl Scene {
         child: Slot,
         parent: Option<Slot>,
         awaited: Option<&str>,
+        inherit: Inherit,
     ) {
         let old = self.hierarchy.parent(child);
-        self.relink(child, parent, awaited);
+        self.relink(child, parent, awaited, inherit);
         for (kind, other) in [(EventKind::Detached, old), (EventKind::Attached, parent)] {
             if let Some(other) = other.filter(|_| old != parent) {
                 self.raise(Cause::new(
@@ -228,14 +238,34 @@ impl Scene {
     }
 
     /// Tells the drivers, and changes the link.
-    pub(super) fn relink(&mut self, child: Slot, parent: Option<Slot>, awaited: Option<&str>) {
+    pub(super) fn relink(
+        &mut self,
+        child: Slot,
+        parent: Option<Slot>,
+        awaited: Option<&str>,
+        inherit: Inherit,
+    ) {
         self.with_drivers(0.0, Pass::Final, |drivers, _, cx| {
             drivers.attaching(child, cx)
         });
-        self.set_link(child, parent, awaited);
+        self.set_link(child, parent, awaited, inherit);
     }
 
-    pub(super) fn set_link(&mut self, child: Slot, parent: Option<Slot>, awaited: Option<&str>) {
+    /// Moves a child to the socket that it was attached to by name.
+    pub(super) fn bind(&mut self, child: Slot, socket: Slot) {
+        let inherit = self.hierarchy.inherit(child);
+        self.leap(child, |scene| {
+            scene.set_link(child, Some(socket), None, inherit)
+        });
+    }
+
+    pub(super) fn set_link(
+        &mut self,
+        child: Slot,
+        parent: Option<Slot>,
+        awaited: Option<&str>,
+        inherit: Inherit,
+    ) {
         if self.hierarchy.is_unbound(child) {
             self.state.waiting.remove(self.hierarchy.id(child));
         }
@@ -246,6 +276,7 @@ impl Scene {
         }
         let jump = self.space().jump(child);
         self.hierarchy.set_parent(child, parent, awaited.is_some());
+        self.hierarchy.set_inherit(child, inherit);
         self.order
             .note_new_parent(child, &self.hierarchy, &self.state.drivers);
         if self.space().any_jump() {

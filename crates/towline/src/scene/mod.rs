@@ -1,9 +1,12 @@
 //! The scene: the hierarchy and the drivers, joined by the step. Each file adds one group of calls.
 
 mod builder;
+mod carrying;
 mod despawn;
 mod driving;
 mod events;
+mod momentum;
+mod rigging;
 
 mod frames;
 

@@ -7,10 +7,12 @@ use crate::drivers::Drivers;
 
 impl Scene {
     pub(super) fn place_all(&mut self, dt: f64, pass: Pass) {
+        self.lift_rigs();
         self.prepare_jobs();
         self.with_drivers(dt, pass, |drivers, order, cx| {
             drivers.place_all(order.entries(), cx)
         });
+        self.hierarchy.forgive_returns();
         self.raise_gathered();
     }
 

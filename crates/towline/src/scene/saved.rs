@@ -1,12 +1,13 @@
 use super::Scene;
 use super::state::{Clock, State};
-use crate::driver::{Jobs, Loading};
+use crate::driver::{Jobs, Listed, Loading};
+use crate::drivers::inheritance::Inheritance;
 use crate::error::{Result, bad_state, each, not_negative, require};
 use crate::hierarchy::Hierarchy;
 use crate::math::Rng;
 use crate::saved::v1;
 use crate::store::PerNode;
-use crate::{Axes, Error, Handler, Model};
+use crate::{Axes, Error, Handler, Inherit, Model};
 
 /// A scene as plain data for serde, from which it continues bit for bit.
 ///
@@ -22,9 +23,15 @@ pub struct SavedScene {
 impl Scene {
     /// The scene as data for serde.
     pub fn save(&self) -> SavedScene {
+        let (hierarchy, mut state) = (&self.hierarchy, self.whole_state());
+        let partial = hierarchy
+            .slots()
+            .filter(|&slot| hierarchy.inherit(slot) != Inherit::ALL);
+        let links = &mut Inheritance::of_mut(&mut state.drivers).links;
+        partial.for_each(|slot| links.insert(hierarchy.id(slot), hierarchy.inherit(slot)));
         SavedScene {
-            nodes: self.hierarchy.save(),
-            state: self.whole_state(),
+            nodes: hierarchy.save(),
+            state,
         }
     }
 
@@ -104,6 +111,7 @@ impl SavedScene {
         validate(state)?;
         state.drivers.check(&mut Loading {
             time: state.clock.time,
+            hierarchy,
             shared: &mut state.shared,
             load_model: &mut load_model,
         })?;

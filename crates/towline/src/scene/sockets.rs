@@ -3,7 +3,7 @@ use std::sync::Arc;
 use super::Scene;
 use crate::hierarchy::Link;
 use crate::store::Slot;
-use crate::{Error, Keep, NodeId};
+use crate::{Error, Inherit, Keep, NodeId};
 
 /// A node, and the name of a socket that is waited for below it.
 type Sought = (NodeId, Arc<str>);
@@ -75,7 +75,7 @@ impl Scene {
         keep: Keep,
     ) -> Result<(), Error> {
         let (slot, parent, awaited) = self.socket_or_wait(child, model, name)?;
-        self.move_under(slot, Some(parent), awaited, keep)?;
+        self.move_under(slot, Some(parent), awaited, keep, Inherit::ALL)?;
         self.note_socket_link(child, model, name);
         Ok(())
     }
@@ -90,7 +90,9 @@ impl Scene {
         let (child, parent, awaited) = self.socket_or_wait(child, model, name)?;
         self.hierarchy
             .require_no_cycle(Link::Parent, child, parent)?;
-        self.leap(child, |scene| scene.relink(child, Some(parent), awaited));
+        self.leap(child, |scene| {
+            scene.relink(child, Some(parent), awaited, Inherit::ALL)
+        });
         self.note_socket_link(self.hierarchy.id(child), model, name);
         self.bind_sockets_above(child);
         Ok(())
@@ -101,7 +103,7 @@ impl Scene {
         self.state.waiting.name_of(node)
     }
 
-    fn socket_or_wait<'a>(
+    pub(super) fn socket_or_wait<'a>(
         &self,
         child: NodeId,
         model: NodeId,
@@ -122,8 +124,7 @@ impl Scene {
         for rider in riders {
             let link = self.socket_link(rider).filter(|link| link.0 == model);
             if let Some(bone) = link.and_then(|(_, name)| self.find_bone(model, name)) {
-                let slot = rider.index();
-                self.leap(slot, |scene| scene.set_link(slot, Some(bone.index()), None));
+                self.bind(rider.index(), bone.index());
             }
         }
     }
@@ -188,7 +189,7 @@ impl Scene {
                     .require_no_cycle(Link::Parent, child, socket)
                     .is_ok()
                 {
-                    self.leap(child, |scene| scene.set_link(child, Some(socket), None));
+                    self.bind(child, socket);
                     sought.extend(
                         self.sought_above(child)
                             .into_iter()

@@ -8,7 +8,7 @@ use crate::{Error, Event};
 /// # Stepping
 impl Scene {
     /// Advances the clock by `dt` seconds and runs every driver: helms, velocities, tweens and
-    /// clips, then followers, then handlers. Afterwards each follower's rule holds against this
+    /// clips, then followers and rigs, then handlers. Afterwards each follower's rule holds against this
     /// step's final poses, and the scene is updated.
     ///
     /// A `dt` of zero moves nothing, but runs pending handlers and records history.
@@ -67,15 +67,17 @@ impl Scene {
             self.finish(None)?;
         }
         self.with_drivers(0.0, Pass::Final, |drivers, _, cx| drivers.open(cx));
+        self.record_rigs(false);
         self.state.clock = clock;
         if dt > 0.0 {
+            self.lift_rigs();
             self.with_drivers(dt, Pass::Final, |drivers, _, cx| drivers.advance(cx));
             self.raise_gathered();
         }
         Ok(())
     }
 
-    /// The second stage: follows, trails and paths, each after whatever it reads.
+    /// The second stage: follows, trails, paths and rigs, each after whatever it reads.
     ///
     /// What a host moves after this has its followers placed again by the next stage, or by a
     /// second call. Outside a step no time passes: undamped followers and movers are pinned to
@@ -148,6 +150,7 @@ impl Scene {
     fn close(&mut self, dt: f64) {
         self.space().ride_jumps();
         self.with_drivers(dt, Pass::Final, |drivers, _, cx| drivers.close(cx));
+        self.record_rigs(true);
         let State {
             bearings, jumped, ..
         } = &mut self.state;

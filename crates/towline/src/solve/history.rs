@@ -1,3 +1,4 @@
+use super::Motion;
 use glam::DVec3;
 
 use super::Jump;
@@ -216,14 +217,39 @@ impl History {
         Some(ahead.unwrap_or(last.pose))
     }
 
-    /// The velocity, over the newest interval, of a point in the recorded frame.
-    pub(crate) fn point_velocity(&self, point: DVec3) -> Option<DVec3> {
+    /// The ends of the newest interval, and the newest sample. They differ if the interval ended in
+    /// a teleport, and so is measured on the near side.
+    fn last_interval(&self) -> Option<[&Sample; 3]> {
         let now = self.samples.recent(0)?;
-        // Where the interval ended in a teleport, it is measured on the near side.
         let after = self
             .samples
             .partition_point(|sample| sample.time < now.time);
-        let (from, to) = (&self.samples[after.checked_sub(1)?], &self.samples[after]);
+        Some([
+            &self.samples[after.checked_sub(1)?],
+            &self.samples[after],
+            now,
+        ])
+    }
+
+    /// The times at which the newest interval began and ended.
+    pub(crate) fn last_step(&self) -> Option<[f64; 2]> {
+        self.last_interval()
+            .map(|[from, to, _]| [from.time, to.time])
+    }
+
+    /// The motion over the newest interval. A teleport that turns the body turns its spin too.
+    pub(crate) fn last_motion(&self) -> Option<Motion> {
+        let [from, to, now] = self.last_interval()?;
+        let mut motion = Motion::between(&from.pose, &to.pose, to.time - from.time);
+        if now.pose.rotation != to.pose.rotation {
+            motion.angular = now.pose.rotation * (to.pose.rotation.conjugate() * motion.angular);
+        }
+        Some(motion)
+    }
+
+    /// The velocity, over the newest interval, of a point in the recorded frame.
+    pub(crate) fn point_velocity(&self, point: DVec3) -> Option<DVec3> {
+        let [from, to, now] = self.last_interval()?;
         let (dt, from, to) = (to.time - from.time, from.pose, to.pose);
         let mut turned = to_rotation_vector(to.rotation * from.rotation.conjugate());
         let now = now.pose;

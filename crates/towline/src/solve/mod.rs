@@ -1,11 +1,17 @@
 //! Arithmetic that works without a scene.
 
+pub(crate) mod aiming;
+pub(crate) mod limb;
+
 mod bezier;
+mod curl;
 mod decay;
 mod ease;
 mod gaze;
 mod history;
 mod jump;
+mod mean;
+mod motion;
 mod route;
 mod surface;
 
@@ -15,6 +21,8 @@ pub(crate) use gaze::Gaze;
 pub use history::History;
 pub(crate) use history::Measure;
 pub(crate) use jump::Jump;
+pub(crate) use mean::mean;
+pub(crate) use motion::Motion;
 pub use route::Route;
 pub use surface::{Shape, Spot, Surface};
 

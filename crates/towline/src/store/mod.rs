@@ -20,13 +20,13 @@ pub(crate) const NONE: Slot = (1 << 31) - 1;
 
 /// Defines a struct whose `clone_from` reuses the buffers of its fields, as the derived one does not.
 macro_rules! reusing_clone {
-    ($(#[$outer:meta])* $vis:vis struct $name:ident {
+    ($(#[$outer:meta])* $vis:vis struct $name:ident $(<$part:ident>)? {
         $($(#[$inner:meta])* $field_vis:vis $field:ident: $kind:ty,)*
     }) => {
         $(#[$outer])*
-        $vis struct $name { $($(#[$inner])* $field_vis $field: $kind,)* }
+        $vis struct $name $(<$part>)? { $($(#[$inner])* $field_vis $field: $kind,)* }
 
-        impl Clone for $name {
+        impl $(<$part: Clone>)? Clone for $name $(<$part>)? {
             fn clone(&self) -> Self {
                 Self { $($field: Clone::clone(&self.$field),)* }
             }

@@ -31,10 +31,20 @@ fn beside_target(stage: &Stage) -> DVec3 {
     stage.scene.point_to_world(stage.target, OFFSET).unwrap()
 }
 
+fn line_of_sight(stage: &Stage) -> DVec3 {
+    (stage.at(stage.target) - stage.at(stage.subject)).normalize()
+}
+
 fn expect_aim(stage: &Stage) {
-    let line = (stage.at(stage.target) - stage.at(stage.subject)).normalize();
-    stage.expect("the barrel", stage.barrel(), line);
+    stage.expect("the barrel", stage.barrel(), line_of_sight(stage));
     stage.expect_level();
+}
+
+fn expect_carried_by_target(stage: &Stage) {
+    if let Some(carried) = carried(stage).filter(|_| is_free(stage)) {
+        let expected = stage.home + (carried + stage.velocity) * stage.scene.time();
+        stage.expect("the position", stage.at(stage.subject), expected);
+    }
 }
 
 /// Once warmed up, a car is where its leader was 0.26 s ago.
@@ -193,12 +203,7 @@ pub(crate) const DRIVERS: &[Driver] = &[
     Driver {
         name: "inherited velocity",
         install: |stage| follow(stage, |follow| follow.inherit_velocity(true)),
-        holds: |stage| {
-            if let Some(carried) = carried(stage).filter(|_| is_free(stage)) {
-                let expected = stage.home + (carried + stage.velocity) * stage.scene.time();
-                stage.expect("the position", stage.at(stage.subject), expected);
-            }
-        },
+        holds: expect_carried_by_target,
         is_exact: |stage| is_carried_evenly(stage) && is_free(stage),
         eases: false,
     },
@@ -380,6 +385,96 @@ pub(crate) const DRIVERS: &[Driver] = &[
             );
             expect_aim(stage);
         },
+        is_exact: |_| true,
+        eases: false,
+    },
+    Driver {
+        name: "ride",
+        install: |stage| follow(stage, |follow| follow.ride(true)),
+        holds: expect_carried_by_target,
+        is_exact: |stage| is_carried_evenly(stage) && is_free(stage),
+        eases: false,
+    },
+    Driver {
+        name: "some channels",
+        install: |stage| {
+            stage
+                .scene
+                .set_inherit(stage.subject, Inherit::POSITION | Inherit::SCALE)?;
+            follow(stage, |follow| follow.look_at(true))
+        },
+        holds: expect_aim,
+        is_exact: |_| true,
+        eases: false,
+    },
+    Driver {
+        name: "constraint",
+        install: |stage| {
+            let half = Constraint::new(Target::node(stage.target).offset(OFFSET)).weight(0.5);
+            stage.scene.set_constraints(stage.subject, [half])
+        },
+        holds: |stage| {
+            let input = stage.scene.input_pose(stage.subject).unwrap().position;
+            if is_free(stage) {
+                stage.expect("the input", input, stage.local_home);
+            }
+            let parent = stage.scene.parent(stage.subject);
+            let input = parent.map_or(input, |parent| {
+                stage.scene.point_to_world(parent, input).unwrap()
+            });
+            stage.expect(
+                "the position",
+                stage.at(stage.subject),
+                input.midpoint(beside_target(stage)),
+            );
+        },
+        is_exact: |_| true,
+        eases: false,
+    },
+    Driver {
+        name: "aim",
+        install: |stage| {
+            stage
+                .scene
+                .set_aims(stage.subject, [Aim::new(stage.target)])
+        },
+        holds: |stage| stage.expect("the barrel", stage.barrel(), line_of_sight(stage)),
+        is_exact: |_| true,
+        eases: false,
+    },
+    Driver {
+        name: "damped aim",
+        install: |stage| {
+            stage.scene.set_aims(
+                stage.subject,
+                [Aim::new(stage.target).half_life(HALF_LIFE / 4.0)],
+            )
+        },
+        holds: |stage| {
+            let most = 5.0 * 0.5f64.powf(stage.scene.time() / (HALF_LIFE / 4.0)) + 0.3;
+            assert!(
+                stage.barrel().angle_between(line_of_sight(stage)) < most,
+                "{}: it is off its target",
+                stage.label
+            );
+        },
+        is_exact: |_| false,
+        eases: true,
+    },
+    Driver {
+        name: "reach",
+        // The subject is the shoulder, and the muzzle the hand of an arm that is long enough.
+        install: |stage| {
+            let bone = Pose::new(stage.axes.forward() * 300.0, DQuat::IDENTITY, DVec3::ONE);
+            let elbow = stage.scene.spawn_child(stage.subject, bone)?;
+            stage
+                .scene
+                .attach_with(stage.muzzle, &Attach::to(elbow).pose(bone))?;
+            stage
+                .scene
+                .set_reaches(stage.muzzle, [Reach::new(stage.target)])
+        },
+        holds: |stage| stage.expect("the hand", stage.at(stage.muzzle), stage.at(stage.target)),
         is_exact: |_| true,
         eases: false,
     },

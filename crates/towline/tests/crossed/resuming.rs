@@ -36,7 +36,7 @@ fn edit(scene: &mut Scene, dice: &mut Dice) -> Outcome {
     let nodes = Vec::from_iter(scene.nodes());
     let (node, other, pose) = (dice.pick(&nodes), dice.pick(&nodes), dice.pose(20.0));
     let keep = dice.pick(&[Keep::World, Keep::Local, Keep::Position]);
-    match dice.0.u32(..16) {
+    match dice.0.u32(..22) {
         0 | 1 => scene.set_position(node, pose.position),
         2 => scene.teleport(node, pose.position),
         3 => scene.teleport_turned(node, pose.position, pose.rotation),
@@ -76,6 +76,23 @@ fn edit(scene: &mut Scene, dice: &mut Dice) -> Outcome {
         10 => scene.spawn_child(node, pose).map(drop),
         11 if node != nodes[0] && scene.owner(nodes[0]).is_none() => scene.despawn(node),
         12 => scene.record_window(node, 0.2),
+        13 => scene.set_aims(node, dice.0.bool().then(|| Aim::new(other).half_life(0.2))),
+        14 => scene.set_reaches(node, dice.0.bool().then(|| Reach::new(other).weight(0.7))),
+        15 => scene.set_constraints(
+            node,
+            dice.0
+                .bool()
+                .then(|| Constraint::new(other).bone("arm").weight(0.5)),
+        ),
+        16 => scene.set_follow(node, Follow::new(other).ride(true)),
+        17 => {
+            let how = Attach::to(other).keep(keep).inherit(Inherit::new(
+                dice.0.bool(),
+                dice.0.bool(),
+                false,
+            ));
+            scene.attach_with(node, &how.keep_velocity(dice.0.bool()))
+        }
         _ => Ok(()),
     }
 }

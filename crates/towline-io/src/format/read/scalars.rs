@@ -39,6 +39,8 @@ pub(super) fn read(json: Json, kind: Kind, place: &Place) -> Result<Value, Fault
             let expected = "a point [x, y, z] or an object such as {\"entity\": NAME}";
             Value::Numbers(numbers(json, 3, expected, place)?)
         }
+        Kind::Limits => limits(json, place)?,
+        Kind::AxisSet => axis_set(json, place)?,
         Kind::Direction => not_all_zero(json, numbers(json, 3, POINT, place)?, place)?,
         Kind::Rotation => {
             let expected = "a quaternion [x, y, z, w] or an angle about Z";
@@ -81,6 +83,33 @@ fn numbers(json: Json, count: usize, expected: &str, place: &Place) -> Result<Bo
     }
     let read = |(index, item)| number(item, Range::Any, &place.item(index));
     items.into_iter().enumerate().map(read).collect()
+}
+
+fn limits(json: Json, place: &Place) -> Result<Value, Fault> {
+    let limits = numbers(json, 2, "two angles in radians, as in [-1, 0.5]", place)?;
+    match *limits {
+        [least, most] if least > most => Err(place.fault(
+            json,
+            "the limits are in the wrong order; give [least, most]",
+        )),
+        [least, most] if least > 0.0 || most < 0.0 => Err(place.fault(
+            json,
+            "the limits count from the input pose, so they must include 0",
+        )),
+        _ => Ok(Value::Numbers(limits)),
+    }
+}
+
+fn axis_set(json: Json, place: &Place) -> Result<Value, Fault> {
+    const EXPECTED: &str = "true, false, or axes such as \"xz\"";
+    if let Some(flag) = json.flag() {
+        return Ok(Value::Flag(flag));
+    }
+    let letters = place.string(json, EXPECTED)?.to_ascii_lowercase();
+    match letters.chars().all(|letter| "xyz".contains(letter)) {
+        true => Ok(Value::Text(letters.into())),
+        false => Err(place.mismatch(json, EXPECTED)),
+    }
 }
 
 fn not_all_zero(json: Json, numbers: Box<[f64]>, place: &Place) -> Result<Value, Fault> {

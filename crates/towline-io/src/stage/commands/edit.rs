@@ -52,6 +52,7 @@ impl Director {
         self.collect(scene, None);
         self.install(Phase::Parent, scene, change)?;
         scene.take_events().for_each(drop);
+        self.record_if_needed(scene, member);
         self.finish(scene, change)
     }
 

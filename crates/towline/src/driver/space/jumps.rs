@@ -6,7 +6,7 @@
 use glam::{DQuat, DVec3};
 
 use super::Space;
-use crate::hierarchy::{Hierarchy, Link};
+use crate::hierarchy::{Hierarchy, Inherit, Link};
 use crate::saved::stored;
 use crate::solve::Jump;
 use crate::store::{PerNode, Scratch, Slot, Table, tables};
@@ -119,12 +119,18 @@ impl Jumps {
             self.stack.push(slot);
             next = hierarchy.frame(slot);
         }
+        let mut is_lasting = true;
         while let Some(slot) = self.stack.pop() {
+            // Part of a turn depends on where the parent is now.
+            is_lasting &= total.only_shifts() || hierarchy.inherit(slot) == Inherit::ALL;
+            total = passed_to(slot, total, hierarchy);
             total = self
                 .own
                 .get(slot)
                 .map_or(total, |own| total.after(&own.jump));
-            self.totals.known.insert(hierarchy.id(slot), total);
+            if is_lasting {
+                self.totals.known.insert(hierarchy.id(slot), total);
+            }
         }
         total
     }
@@ -150,6 +156,26 @@ impl Jumps {
                 self.stack
                     .extend(children.filter(|&child| hierarchy.frame(child).is_some()));
             }
+        }
+    }
+}
+
+/// What a node's frame does when its parent makes `jump`.
+#[inline]
+fn passed_to(slot: Slot, jump: Jump, hierarchy: &Hierarchy) -> Jump {
+    match hierarchy
+        .footing(slot)
+        .filter(|footing| !footing.is_whole())
+    {
+        None => jump,
+        Some(footing) if jump.only_shifts() => match footing.inherit.contains(Inherit::POSITION) {
+            true => jump,
+            false => Jump::NONE,
+        },
+        Some(footing) => {
+            let (parent, inherited) = hierarchy.world_and_inherited(footing.slot);
+            let frame = |parent| footing.inherit.frame(parent, inherited.mirror);
+            Jump::between(&frame(&jump.inverse().matrix(&parent)), &frame(&parent))
         }
     }
 }
@@ -187,11 +213,25 @@ impl Space<'_> {
         self.jump(slot).filter(|_| self.is_cut(slot))
     }
 
-    /// The jump of the node's parent.
+    /// The jump of the node's frame.
     pub(crate) fn carried(&mut self, slot: Slot) -> Jump {
-        self.bearings
+        let above = self
+            .bearings
             .jumps
-            .of_frame(self.hierarchy.frame(slot), self.hierarchy)
+            .of_frame(self.hierarchy.frame(slot), self.hierarchy);
+        passed_to(slot, above, self.hierarchy)
+    }
+
+    /// `carried`, if it is a cut.
+    #[inline]
+    pub(crate) fn carried_cut(&mut self, slot: Slot) -> Option<Jump> {
+        let is_cut = self.any_jump() && self.is_cut(self.hierarchy.frame(slot)?);
+        is_cut.then(|| self.carried(slot))?.if_any()
+    }
+
+    /// Whether the node has jumped other than with its frame.
+    pub(crate) fn has_own_jump(&self, slot: Slot) -> bool {
+        self.bearings.jumps.own.contains(slot)
     }
 
     #[inline(never)]
@@ -276,7 +316,7 @@ impl Space<'_> {
     pub(crate) fn keep_jump(&mut self, slot: Slot, jump: Option<Jump>) {
         let above = self
             .frame(slot)
-            .and_then(|frame| self.bearings.jumps.touched.get(frame).copied());
+            .and_then(|frame| self.bearings.jumps.touched.get(frame.slot).copied());
         if let Some(is_cut) = above {
             self.bearings.jumps.touch(slot, is_cut, self.hierarchy);
         }

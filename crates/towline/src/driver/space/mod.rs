@@ -12,11 +12,11 @@ pub(crate) use {
     writes::stored::StoredMark,
 };
 
-use glam::{DQuat, DVec3};
+use glam::{DMat3, DQuat, DVec3};
 
 use super::Job;
-use crate::hierarchy::{Hierarchy, Settled};
-use crate::math::Matrix;
+use crate::hierarchy::{Footing, Hierarchy, Settled};
+use crate::math::{Matrix, Mirror};
 use crate::saved::stored;
 use crate::store::{PerNode, Slot, Table, tables};
 use crate::{Axes, NodeId, Pose};
@@ -98,10 +98,38 @@ impl<'a> Space<'a> {
         !job.is_blank() && self.has_pose(job.slot)
     }
 
-    /// The parent that the node composes with: none while it waits.
+    /// What the node composes with: none while it waits.
     #[inline(always)]
-    pub(crate) fn frame(&self, slot: Slot) -> Option<Slot> {
-        self.hierarchy.frame(slot)
+    pub(crate) fn frame(&self, slot: Slot) -> Option<Footing> {
+        self.hierarchy.footing(slot)
+    }
+
+    #[inline(always)]
+    pub(crate) fn frame_world(&mut self, frame: Footing) -> Matrix {
+        self.hierarchy.footing_world(frame)
+    }
+
+    #[inline(always)]
+    pub(crate) fn frame_pose(&mut self, frame: Footing) -> Pose {
+        self.hierarchy.footing_pose(frame)
+    }
+
+    /// The world matrix that the node's local pose is relative to.
+    #[inline(always)]
+    pub(crate) fn world_above(&mut self, slot: Slot) -> Matrix {
+        self.frame(slot)
+            .map_or(Matrix::IDENTITY, |frame| self.frame_world(frame))
+    }
+
+    pub(crate) fn mirror_above(&mut self, slot: Slot) -> Mirror {
+        self.frame(slot)
+            .map_or(Mirror::NONE, |frame| self.hierarchy.footing_mirror(frame))
+    }
+
+    /// The part of the local matrix that stays when the node is turned.
+    #[inline]
+    pub(crate) fn stretch(&self, slot: Slot) -> DMat3 {
+        self.hierarchy.stretch(slot)
     }
 
     #[inline(always)]
@@ -135,8 +163,13 @@ impl<'a> Space<'a> {
 
     /// A world point as a finite point in `frame`.
     #[inline(always)]
-    pub(crate) fn point_in(&mut self, frame: Option<Slot>, point: DVec3) -> Option<DVec3> {
+    pub(crate) fn point_in(&mut self, frame: Option<Footing>, point: DVec3) -> Option<DVec3> {
         self.hierarchy.point_under(frame, point).ok()
+    }
+
+    /// A world rotation as a unit rotation in `frame`.
+    pub(crate) fn rotation_in(&mut self, frame: Option<Footing>, rotation: DQuat) -> Option<DQuat> {
+        self.hierarchy.rotation_under(frame, rotation).ok()
     }
 
     #[inline(always)]

@@ -4,6 +4,7 @@
 use glam::{DMat3, DQuat, DVec3};
 
 use super::Space;
+use crate::Axes;
 use crate::error::Result;
 use crate::math::{Mirror, look, to_rotation_vector, unit_or};
 use crate::store::Slot;
@@ -18,20 +19,15 @@ impl Space<'_> {
     /// The node's side, top and nose before it is turned: a rotation, whatever its scale.
     #[inline(always)]
     fn body(&self, slot: Slot) -> DMat3 {
-        match self.hierarchy.is_plain(slot) {
-            true => self.axes_of(slot).basis(),
-            false => self.odd_body(slot),
-        }
+        self.body_along(slot, self.axes_of(slot))
     }
 
-    #[cold]
-    fn odd_body(&self, slot: Slot) -> DMat3 {
-        let (axes, stretch) = (self.axes_of(slot), self.hierarchy.stretch(slot));
-        let nose = (stretch * axes.forward()).normalize_or(axes.forward());
-        let across = |top: DVec3| top.reject_from_normalized(nose).try_normalize();
-        let top = across(stretch * axes.up()).or_else(|| across(axes.up()));
-        let top = top.unwrap_or_else(|| nose.any_orthonormal_vector());
-        DMat3::from_cols(top.cross(nose), top, nose)
+    #[inline(always)]
+    pub(crate) fn body_along(&self, slot: Slot, axes: Axes) -> DMat3 {
+        match self.hierarchy.is_plain(slot) {
+            true => axes.basis(),
+            false => axes.stretched_basis(&self.stretch(slot)),
+        }
     }
 
     /// The node's nose and top in its parent's frame.
@@ -45,7 +41,7 @@ impl Space<'_> {
     #[inline(always)]
     pub(crate) fn nose_and_top(&mut self, slot: Slot) -> [DVec3; 2] {
         let local = self.local_nose_and_top(slot);
-        match self.frame(slot).map(|frame| self.world(frame)) {
+        match self.frame(slot).map(|frame| self.frame_world(frame)) {
             Some(frame) => local.map(|axis| frame.direction(axis)),
             None => local,
         }
@@ -76,9 +72,10 @@ impl Space<'_> {
                 Some(position) => self.hierarchy.point_under(Some(frame), position)?,
                 None => self.local(slot).position,
             };
-            let nose = self.hierarchy.fresh_inverse(frame)?.direction(nose);
+            let nose = self.hierarchy.footing_inverse(frame)?.direction(nose);
             // What is at right angles to this in the frame is level in the world.
-            let up = (self.world(frame).linear().transpose() * self.up()).normalize_or(self.up());
+            let up =
+                (self.frame_world(frame).linear().transpose() * self.up()).normalize_or(self.up());
             self.drive(slot, position, self.facing(slot, nose, up));
             Ok(())
         };
@@ -98,7 +95,8 @@ impl Space<'_> {
     fn is_rigid(&mut self, slot: Slot) -> bool {
         self.hierarchy.is_plain(slot)
             && self.frame(slot).is_none_or(|frame| {
-                self.world(frame).is_uniform() && self.hierarchy.fresh_mirror(frame) == Mirror::NONE
+                self.frame_world(frame).is_uniform()
+                    && self.hierarchy.footing_mirror(frame) == Mirror::NONE
             })
     }
 
@@ -129,14 +127,16 @@ impl Space<'_> {
         let turn = crate::math::from_rotation_vector(angular * dt);
         let frame = self.frame(slot);
         let inverse = frame
-            .map(|frame| self.hierarchy.fresh_inverse(frame))
+            .map(|frame| self.hierarchy.footing_inverse(frame))
             .transpose()
             .ok()?;
         let in_frame =
             |direction| inverse.map_or(direction, |inverse| inverse.direction(direction));
         if self.is_rigid(slot) {
             let nose = self.rotation(slot) * self.axes_of(slot).forward();
-            let angular = frame.map_or(angular, |frame| self.rotation(frame).conjugate() * angular);
+            let angular = frame.map_or(angular, |frame| {
+                self.frame_pose(frame).rotation.conjugate() * angular
+            });
             return Some((in_frame(turn * nose * speed), angular));
         }
         let attitude = turn * self.attitude(slot);

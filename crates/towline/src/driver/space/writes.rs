@@ -93,7 +93,7 @@ impl Space<'_> {
 
     #[inline(always)]
     pub(crate) fn frame_id(&self, slot: Slot) -> Option<NodeId> {
-        self.frame(slot).map(|frame| self.id(frame))
+        self.frame(slot).map(|frame| self.id(frame.slot))
     }
 
     /// For a job that is about to write the node.

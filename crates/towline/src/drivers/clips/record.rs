@@ -33,6 +33,14 @@ impl Change {
     }
 }
 
+/// What an instance plays at some time.
+pub(crate) struct Moment<'a> {
+    pub(crate) playback: &'a Playback,
+    pub(crate) time: f64,
+    /// For a time in the past, when the steps on either side ended. Both are `time` if one ended then.
+    pub(crate) steps: Option<[f64; 2]>,
+}
+
 reusing_clone! {
     #[derive(Debug, Default)]
     pub(crate) struct Record {
@@ -99,9 +107,8 @@ impl Record {
         }
     }
 
-    /// The root and the playback at `time`, and the time itself, which is that of a step if it is
-    /// within rounding of one.
-    pub(crate) fn at(&self, history: &History, time: f64) -> Option<(Matrix, &Playback, f64)> {
+    /// A time within rounding of a step counts as that step.
+    pub(crate) fn at(&self, history: &History, time: f64) -> Option<(Matrix, Moment<'_>)> {
         let index = history.locate(Measure::Time, time, None).index;
         let mut nearby =
             (index..history.len().min(index + 2)).map(|index| history.samples[index].time);
@@ -116,10 +123,21 @@ impl Record {
             .changes
             .partition_point(|change| change.shows_at(time))
             .checked_sub(1)?;
+        let next = history.samples.partition_point(|sample| sample.time < time);
+        let after = history.samples[next].time;
+        let before = if after == time {
+            time
+        } else {
+            history.samples[next - 1].time
+        };
+        let playback = &self.changes[change].playback;
         Some((
             self.root_at(history, time)?,
-            &self.changes[change].playback,
-            time,
+            Moment {
+                playback,
+                time,
+                steps: Some([before, after]),
+            },
         ))
     }
 

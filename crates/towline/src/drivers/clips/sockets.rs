@@ -1,36 +1,36 @@
 use glam::DAffine3;
 
-use super::{Clips, Playback};
-use crate::math::Matrix;
-use crate::model::Blend;
-use crate::{NodeId, Scene};
+use super::Clips;
+use super::record::Moment;
+use crate::math::{Matrix, Mirror};
+use crate::model::{Blend, Local};
+use crate::{Model, NodeId, Pose, Scene};
 
 /// # Socket queries
 ///
-/// These give the world matrix of a named bone of the model on `node`. They change nothing and
-/// evaluate only that bone's ancestors. No model, a node without a pose and an unknown name are
-/// all `None`. [`Model::socket`](crate::Model::socket) asks in the model's own frame, with no scene.
+/// These give the world matrix of a named bone of the model on `node`, or of a named node on one
+/// of its bones, such as a hit box. They change nothing and evaluate only that socket's ancestors.
+/// No model, a node without a pose and an unknown name are all `None`.
+/// [`Model::socket`](crate::Model::socket) asks in the model's own frame, with no scene.
 impl Scene {
     /// Where the socket is now: the same bits as its node holds.
     pub fn socket(&self, node: NodeId, name: &str) -> Option<DAffine3> {
         self.local(node)?;
-        self.world_matrix(self.bones(node)[self.model(node)?.bone_index(name)?])
+        self.world_matrix(self.seek(node, name)?.node)
     }
 
     /// Where the socket was at a [`time`](Self::time) within the history that `node`
-    /// [records](Self::record_history), with the clips, weights and offsets of that moment.
+    /// [records](Self::record_history), with the clips, weights, offsets and rigs of that moment.
     ///
     /// For the time of a step it is, to the bit, what the bone held when that step ended. Between
-    /// steps the root is interpolated. Writes to the bones' own nodes are not recorded.
+    /// steps the root and the rigs are interpolated. Writes to the bones' own nodes are not
+    /// recorded, and a hit box is where it is on its bone now.
     pub fn socket_at(&self, node: NodeId, name: &str, time: f64) -> Option<DAffine3> {
-        let (history, bone) = (
-            self.history_for(node, time)?,
-            self.model(node)?.bone_index(name)?,
-        );
+        let (history, socket) = (self.history_for(node, time)?, self.seek(node, name)?);
         match self.state_of::<Clips>().records.of(node) {
             Some(record) => {
-                let (root, playback, time) = record.at(history, time)?;
-                self.evaluate_socket(node, bone, root, playback, time)
+                let (root, moment) = record.at(history, time)?;
+                self.evaluate_socket(node, socket, root, &moment)
             }
             // The record starts with the next step, from the pose that the model has now.
             None => self.socket(node, name).filter(|_| time == self.time()),
@@ -38,31 +38,158 @@ impl Scene {
     }
 
     /// Where the socket will be in `seconds`, if the clips and fades carry on and the root stays
-    /// where it is. `None` also if `seconds` is negative or not finite.
+    /// where it is. It leaves rigs out. `None` also if `seconds` is negative or not finite.
     pub fn socket_ahead(&self, node: NodeId, name: &str, seconds: f64) -> Option<DAffine3> {
-        let instance = self.state_of::<Clips>().models.of(node)?;
-        let bone = instance.model.bone_index(name)?;
+        let (instance, socket) = (
+            self.state_of::<Clips>().models.of(node)?,
+            self.seek(node, name)?,
+        );
         let root = Matrix::from_affine(&self.world_matrix(node)?);
         let time = self.time_after(seconds);
-        if !(seconds >= 0.0 && time.is_finite() && self.contains(instance.bones[bone])) {
+        if !(seconds >= 0.0 && time.is_finite() && self.contains(socket.node)) {
             return None;
         }
-        self.evaluate_socket(node, bone, root, &instance.playback, time)
+        let moment = Moment {
+            playback: &instance.playback,
+            time,
+            steps: None,
+        };
+        self.evaluate_socket(node, socket, root, &moment)
+    }
+
+    /// For a bone of a model that records: the model's node, the length of the last step, and the
+    /// bone in the model's frame before and after it.
+    pub(crate) fn last_step_of_bone(&self, node: NodeId) -> Option<(NodeId, f64, [Matrix; 2])> {
+        let clips = self.state_of::<Clips>();
+        let root = self
+            .ownership()
+            .ancestors(node)
+            .find(|&root| clips.models.of(root).is_some())?;
+        let bone = self.bones(root).iter().position(|&bone| bone == node);
+        let (socket, history) = (
+            Socket {
+                node,
+                bone: Some(bone?),
+                depth: 0,
+            },
+            self.history(root)?,
+        );
+        let [before, after] = history.last_step()?;
+        // A change of clip is no motion, so both ends are posed by what played during the step.
+        let playback = clips.records.of(root)?.at(history, after)?.1.playback;
+        let at = |time| {
+            let moment = Moment {
+                playback,
+                time,
+                steps: Some([time; 2]),
+            };
+            Some(Matrix::from_affine(&self.evaluate_socket(
+                root,
+                socket,
+                Matrix::IDENTITY,
+                &moment,
+            )?))
+        };
+        Some((root, after - before, [at(before)?, at(after)?]))
+    }
+
+    fn seek(&self, root: NodeId, name: &str) -> Option<Socket> {
+        let bones = self.bones(root);
+        if let Some(bone) = self.model(root)?.bone_index(name) {
+            return Some(Socket {
+                node: bones[bone],
+                bone: Some(bone),
+                depth: 0,
+            });
+        }
+        let node = self
+            .find_socket(root, name)
+            .filter(|&node| self.is_waiting(node) == self.is_waiting(root))?;
+        self.local(node)?;
+        self.spatial()
+            .ancestors(node)
+            .zip(1..)
+            .find_map(|(above, depth)| {
+                let bone = bones.iter().position(|&bone| bone == above);
+                (bone.is_some() || above == root).then_some(Socket { node, bone, depth })
+            })
     }
 
     fn evaluate_socket(
         &self,
-        node: NodeId,
-        bone: usize,
-        root: Matrix,
-        playback: &Playback,
-        time: f64,
+        root: NodeId,
+        socket: Socket,
+        mut frame: Matrix,
+        moment: &Moment<'_>,
     ) -> Option<DAffine3> {
-        let model = self.model(node)?;
-        let matrix = playback.with_samples(model, time, |samples| {
-            let mut blend = Blend::new(model, samples);
-            model.compose_down(root, bone, |link| blend.local(link, playback.offset(link)))
-        });
+        let (model, playback) = (self.model(root)?, moment.playback);
+        if let Some(bone) = socket.bone {
+            let matrix = playback.with_samples(model, moment.time, |samples| {
+                let mut blend = Blend::new(model, samples);
+                model.compose_down(frame, bone, |link| {
+                    let rigged = self.rigged_then(self.bones(root)[link], moment, |time| {
+                        clip_pose(model, moment, link, time)
+                    });
+                    rigged.map_or_else(|| blend.local(link, playback.offset(link)), Local::Pose)
+                })
+            });
+            frame = Matrix::from_affine(&matrix);
+        }
+        let matrix = self.hang_from(frame, socket, moment)?.to_affine();
         matrix.is_finite().then_some(matrix)
+    }
+
+    fn rigged_then(
+        &self,
+        node: NodeId,
+        moment: &Moment<'_>,
+        input: impl Fn(f64) -> Pose,
+    ) -> Option<Pose> {
+        self.rigged_pose_at(node, moment.time, moment.steps?, input)
+    }
+
+    /// Composes the nodes between a bone, whose world matrix is `frame`, and a socket below it.
+    fn hang_from(&self, mut frame: Matrix, socket: Socket, moment: &Moment<'_>) -> Option<Matrix> {
+        let (mut short, mut long) = ([socket.node; 32], Vec::new());
+        let chain = short.get_mut(..socket.depth).unwrap_or_else(|| {
+            long.resize(socket.depth, socket.node);
+            &mut long
+        });
+        chain
+            .iter_mut()
+            .skip(1)
+            .zip(self.spatial().ancestors(socket.node))
+            .for_each(|(link, above)| *link = above);
+        for &link in chain.iter().rev() {
+            let input = self.input_pose(link)?;
+            let local = match self.rigged_then(link, moment, |_| input) {
+                None if self.local(link) == Some(input) => {
+                    Matrix::from_affine(&self.local_matrix(link)?)
+                }
+                rigged => Matrix::from_pose(&rigged.unwrap_or(input)),
+            };
+            let mirror = Mirror::of(self.world_pose(self.parent(link)?)?.scale);
+            frame = self.inherit(link)?.frame(&frame, mirror).then(&local);
+        }
+        Some(frame)
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Socket {
+    node: NodeId,
+    /// The bone that it is or hangs from, unless it hangs from the model's own node.
+    bone: Option<usize>,
+    /// How many links below that it is.
+    depth: usize,
+}
+
+fn clip_pose(model: &Model, moment: &Moment<'_>, bone: usize, time: f64) -> Pose {
+    let offset = moment.playback.offset(bone);
+    match moment.playback.with_samples(model, time, |samples| {
+        Blend::new(model, samples).local(bone, offset)
+    }) {
+        Local::Pose(pose) => pose,
+        Local::Matrix(_) => model.bones()[bone].rest(),
     }
 }

@@ -126,7 +126,8 @@ impl Installed {
         let space = &mut cx.space;
         if marks.len() > 1 {
             marks.sort_by_cached_key(|(node, _)| {
-                std::iter::successors(Some(node.index()), |&slot| space.frame(slot)).count()
+                std::iter::successors(Some(node.index()), |&slot| Some(space.frame(slot)?.slot))
+                    .count()
             });
         }
         let unjumped = marks.iter().map(|(node, _)| {

@@ -174,7 +174,7 @@ impl<'a> Chase<'a> {
         let [mut from, mut start] = match space.frame(self.slot) {
             None => [space.rotation(self.slot); 2],
             Some(frame) => {
-                let above = space.pose(frame);
+                let above = space.frame_pose(frame);
                 let mirror = Mirror::of(above.scale);
                 let seat = self.seat.map_or(above, |seat| fit(seat, mirror).pose);
                 [above, seat].map(|above| above.rotation * mirror.reflect(local))

@@ -60,9 +60,9 @@ pub(crate) struct Seat {
 impl Seat {
     pub(super) fn now(space: &mut Space<'_>, slot: Slot) -> Option<Self> {
         let frame = space.frame(slot)?;
-        let world = Some(space.world(frame)).filter(|world| world.not_finite().is_none())?;
+        let world = Some(space.frame_world(frame)).filter(|world| world.not_finite().is_none())?;
         Some(Self {
-            frame: space.id(frame),
+            frame: space.id(frame.slot),
             world,
         })
     }
@@ -70,7 +70,7 @@ impl Seat {
     /// `now`, for a link that is made while the parent's cut is still to be answered.
     pub(super) fn before_any_cut(space: &mut Space<'_>, slot: Slot) -> Option<Self> {
         let seat = Self::now(space, slot)?;
-        let cut = space.cut(seat.frame.index());
+        let cut = space.carried_cut(slot);
         let world = cut.map_or(seat.world, |cut| cut.inverse().matrix(&seat.world));
         world
             .not_finite()
@@ -81,12 +81,10 @@ impl Seat {
     /// The parent's world matrix at the start of the step. A cut takes no time, so it is included.
     #[inline]
     pub(super) fn at_start(&self, space: &mut Space<'_>, slot: Slot) -> Option<Matrix> {
-        let frame = space
-            .frame(slot)
-            .filter(|&frame| space.id(frame) == self.frame)?;
+        space.frame_id(slot).filter(|&frame| frame == self.frame)?;
         Some(
             space
-                .cut(frame)
+                .carried_cut(slot)
                 .map_or(self.world, |cut| cut.matrix(&self.world)),
         )
     }

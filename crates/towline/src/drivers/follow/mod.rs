@@ -1,15 +1,20 @@
 //! One-way attachment.
 
 mod chase;
+#[cfg(feature = "serde")]
+mod forms;
 mod memory;
 mod options;
 mod pursuit;
 
 #[cfg(feature = "serde")]
+pub(crate) use forms::StoredFollower;
+#[cfg(feature = "serde")]
 pub(crate) use memory::stored::{StoredMemory, StoredSeat};
 pub use options::Follow;
 
 use crate::driver::{Context, Driver, Hold, Job, Mark, Seen};
+use crate::drivers::ride::Rides;
 use crate::saved::stored;
 use crate::solve::Decay;
 use crate::store::{Slot, Table, tables};
@@ -155,7 +160,7 @@ impl Follows {
 
 stored! {
     struct StoredFollows for Follows {
-        followers: Rows<v1::Follower>,
+        followers: Rows<StoredFollower>,
         memories: Rows<StoredMemory>,
         seats: Rows<StoredSeat>,
         earlier_seats: Rows<StoredSeat>,
@@ -220,12 +225,21 @@ impl Scene {
             own.take_aim(slot, aim, cx);
         });
         self.bind_follow_socket(node);
+        self.note_follow(node);
         Ok(())
     }
 
     /// The node's follow.
     pub fn follow(&self, node: NodeId) -> Option<&Follow> {
         Some(&self.state_of::<Follows>().followers.of(node)?.follow)
+    }
+
+    /// Riding is a job of its own, which comes before the snaps.
+    fn note_follow(&mut self, node: NodeId) {
+        let follower = self.state_of::<Follows>().followers.of(node);
+        let rider = follower.filter(|follower| follower.follow.ride).cloned();
+        let rider = rider.as_ref().map(|rider| (&rider.follow, rider.aim));
+        self.edit(|own: &mut Rides, cx| own.follow(node.index(), rider, cx));
     }
 
     /// Finds a follow's socket, also anew if it has died.
@@ -239,6 +253,7 @@ impl Scene {
             && let Some(socket) = self.find_socket(follow.target, name)
         {
             self.edit(|own: &mut Follows, cx| own.take_aim(node.index(), socket, cx));
+            self.note_follow(node);
         }
     }
 }

@@ -25,12 +25,13 @@ use crate::solve::Decay;
 pub struct Follow {
     pub(crate) target: NodeId,
     pub(crate) inherit_velocity: bool,
+    pub(crate) ride: bool,
     pub(crate) snap_position: bool,
     pub(crate) snap_rotation: bool,
     pub(crate) look_at: bool,
     pub(crate) offset: DVec3,
     /// `None` while all have their defaults, which keeps a plain follower within a cache line.
-    extras: Option<Arc<Extras>>,
+    pub(super) extras: Option<Arc<Extras>>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -60,6 +61,7 @@ impl Follow {
         Self {
             target,
             inherit_velocity: false,
+            ride: false,
             snap_position: false,
             snap_rotation: false,
             look_at: false,
@@ -119,7 +121,14 @@ impl Follow {
         }
     }
 
-    /// Takes the target's position plus the offsets. It wins over `inherit_velocity`.
+    /// Moves and turns the follower by the target's motion, as it would a child, whatever moved the
+    /// target. The follower keeps its own motion and scale. It wins over `inherit_velocity`.
+    #[must_use]
+    pub fn ride(self, ride: bool) -> Self {
+        Self { ride, ..self }
+    }
+
+    /// Takes the target's position plus the offsets. It wins over `inherit_velocity` and `ride`.
     #[must_use]
     pub fn snap_position(self, snap_position: bool) -> Self {
         Self {
@@ -218,11 +227,16 @@ impl Follow {
             && (extras.stop_distance == 0.0 || extras.half_life > 0.0 || extras.max_speed.is_some())
     }
 
+    #[inline]
+    pub(crate) fn adds_velocity(&self) -> bool {
+        self.inherit_velocity && !self.snap_position && !self.ride
+    }
+
     /// Whether it has no memory, so that running it twice in a step does no harm.
     #[inline]
     pub(crate) fn is_rigid(&self) -> bool {
         let snaps = |extras: &Extras| extras.moves_rigidly() && extras.turns_rigidly();
-        (self.snap_position || !self.inherit_velocity) && self.extras.as_deref().is_none_or(snaps)
+        !self.adds_velocity() && self.extras.as_deref().is_none_or(snaps)
     }
 }
 
@@ -324,6 +338,5 @@ pub(crate) struct Follower {
     pub(crate) aim: NodeId,
 }
 
-crate::saved::stored_as!(pub v1::Follow for Follow { target, inherit_velocity, snap_position, snap_rotation, look_at, offset, extras });
+crate::saved::stored_as!(v1::Follow for Follow { target, inherit_velocity, snap_position, snap_rotation, look_at, offset, extras; .. ride });
 crate::saved::stored_as!(v1::Extras for Extras { socket, world_offset, look_offset, half_life, turn_half_life, stop_distance, max_speed });
-crate::saved::stored_as!(v1::Follower for Follower { follow, aim });

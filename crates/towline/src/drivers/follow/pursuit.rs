@@ -100,8 +100,7 @@ impl Follows {
         let mut position = follow
             .snap_position
             .then(|| chase.position(space, memory, decay));
-        if !follow.snap_position
-            && follow.inherit_velocity
+        if follow.adds_velocity()
             && dt > 0.0
             && let Some(velocity) = cx.shared.velocities.get(target)
             && !cx.shared.taken.contains(target)
@@ -109,7 +108,7 @@ impl Follows {
             let linear = velocity.linear();
             let linear = space
                 .frame(target)
-                .map_or(linear, |frame| space.world(frame).direction(linear));
+                .map_or(linear, |frame| space.frame_world(frame).direction(linear));
             position = Some(space.position(slot) + linear * dt);
         }
         let turn = chase.turn(space, position, memory, decay);

@@ -8,8 +8,7 @@ use super::flight::{Flight, Progress};
 use super::options::{Anchor, Target};
 use super::{Landing, Paths};
 use crate::driver::Context;
-use crate::hierarchy::prefetch;
-use crate::math::Matrix;
+use crate::hierarchy::{Footing, prefetch};
 use crate::store::{Slot, Table};
 use crate::{EventKind, NodeId};
 
@@ -219,9 +218,7 @@ fn note_jump(
     cx: &mut Context<'_>,
 ) {
     let space = &mut cx.space;
-    let frame = space
-        .frame(slot)
-        .map_or(Matrix::IDENTITY, |frame| space.world(frame));
+    let frame = space.world_above(slot);
     let before = space.carried(slot).inverse().matrix(&frame);
     let turn = match noses {
         Some([from, to]) => space.swing(before.direction(from), frame.direction(to)),
@@ -266,7 +263,7 @@ fn fetch_later_knots(flights: &Table<Flight>, slot: Slot) {
 
 /// Where a target is now in `frame`, if it is ready.
 #[inline]
-fn locate(target: &Target, frame: Option<Slot>, cx: &mut Context<'_>) -> Option<DVec3> {
+fn locate(target: &Target, frame: Option<Footing>, cx: &mut Context<'_>) -> Option<DVec3> {
     let world = match target.anchor {
         Anchor::Parent => return target.place.point(|| None),
         Anchor::Socket(..) => return None,
@@ -274,7 +271,7 @@ fn locate(target: &Target, frame: Option<Slot>, cx: &mut Context<'_>) -> Option<
         Anchor::Node(node) => {
             let slot = cx.space.posed(node)?;
             let point = target.place.point(|| cx.shared.surfaces.get(slot))?;
-            if Some(slot) == frame {
+            if Some(Footing::whole(slot)) == frame {
                 return Some(point);
             }
             cx.space.world(slot).point(point)

@@ -6,6 +6,7 @@ mod flying;
 mod options;
 mod targets;
 
+pub(crate) use options::Anchor;
 pub use options::{Path, Target};
 
 use std::sync::Arc;

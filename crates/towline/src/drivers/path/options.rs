@@ -5,7 +5,7 @@ use glam::DVec3;
 use crate::error::{Error, Result, finite_vector, not_negative, positive};
 use crate::{Ease, NodeId, Spot};
 
-/// A waypoint or control point of a [`Path`]. All but a fixed point are read again on every step.
+/// A waypoint or control point of a [`Path`], or what a rig goes for. All but a fixed point are read again on every step.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Target {
     pub(crate) anchor: Anchor,
@@ -29,7 +29,7 @@ pub(crate) enum Place {
 }
 
 impl Target {
-    /// A fixed point in the mover's parent frame.
+    /// A fixed point: for a path in the mover's parent frame, and for a rig in the world.
     pub fn point(point: impl Into<DVec3>) -> Self {
         Self {
             anchor: Anchor::Parent,
@@ -75,6 +75,17 @@ impl Target {
             Self {
                 place: Place::Spot(spot),
                 ..self
+            }
+        }
+    }
+}
+
+impl Target {
+    pub(crate) fn validate(&self, field: &'static str) -> Result {
+        match self.place {
+            Place::Point(point) => finite_vector(field, point),
+            Place::Spot(Spot { u, v, height, .. }) => {
+                finite_vector("a surface spot", DVec3::new(u, v, height))
             }
         }
     }
@@ -213,12 +224,7 @@ impl Path {
         }
         self.knots
             .iter()
-            .try_for_each(|knot| match knot.target.place {
-                Place::Point(point) => finite_vector("a waypoint", point),
-                Place::Spot(Spot { u, v, height, .. }) => {
-                    finite_vector("a surface spot", DVec3::new(u, v, height))
-                }
-            })
+            .try_for_each(|knot| knot.target.validate("a waypoint"))
     }
 }
 

@@ -145,8 +145,8 @@ fn compose<const APART: bool, const SCATTERED: bool>(
             );
         }
         let frame = frames[slot as usize];
-        if frame.has_matrix() {
-            compose_with_matrix(nodes, &mut worlds.first(frames.len()), slot);
+        if frame.is_special() {
+            compose_special(nodes, &mut worlds.first(frames.len()), slot);
             continue;
         }
         let local = rows_of(&locals[slot as usize]);
@@ -162,7 +162,7 @@ fn compose<const APART: bool, const SCATTERED: bool>(
 
 #[cold]
 #[inline(never)]
-fn compose_with_matrix(nodes: &Nodes, worlds: &mut Worlds<'_>, slot: Slot) {
+fn compose_special(nodes: &Nodes, worlds: &mut Worlds<'_>, slot: Slot) {
     compose_portably(nodes, worlds, slot);
 }
 

@@ -1,0 +1,67 @@
+//! Links that pass on only some channels.
+
+use bevy_ecs::prelude::*;
+use bevy_reflect::prelude::*;
+use serde::{Deserialize, Serialize};
+use towline::NodeId;
+
+use crate::Towline;
+use crate::inbox::setting_changed;
+use crate::kinds::{Outcome, Setting};
+
+/// The channels that the entity takes from whatever it is [`AttachedTo`](crate::AttachedTo), now or
+/// later. Changing it keeps the [`LocalTransform`](crate::LocalTransform). `ChildOf` ignores it.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Reflect, Serialize, Deserialize)]
+#[reflect(Component, Clone, Debug, PartialEq, Default)]
+#[component(on_remove = setting_changed::<Self>)]
+pub struct Inherit {
+    /// Whether it moves with the parent.
+    pub position: bool,
+    /// Whether it turns with the parent.
+    pub rotation: bool,
+    /// Whether it and its offset are scaled by the parent.
+    pub scale: bool,
+}
+
+impl Inherit {
+    /// The position alone, as for a health bar.
+    pub const POSITION: Self = Self {
+        position: true,
+        rotation: false,
+        scale: false,
+    };
+    /// Position and rotation, as for a sword in the hand of a scaled model.
+    pub const UNSCALED: Self = Self {
+        rotation: true,
+        ..Self::POSITION
+    };
+
+    pub(crate) fn channels(own: Option<&Self>) -> towline::Inherit {
+        let own = own.copied().unwrap_or_default();
+        towline::Inherit::new(own.position, own.rotation, own.scale)
+    }
+}
+
+impl Default for Inherit {
+    fn default() -> Self {
+        Self {
+            scale: true,
+            ..Self::UNSCALED
+        }
+    }
+}
+
+impl Setting for Inherit {
+    const RESTS: bool = false;
+
+    fn apply(value: Option<&Self>, towline: &mut Towline, _: &World, node: NodeId) -> Outcome {
+        let channels = Self::channels(value);
+        match towline.table.slot(node).filter(|slot| slot.host.attached) {
+            Some(slot) if towline.scene.inherit(node) != Some(channels) => {
+                towline.cut(slot.entity);
+                towline.scene.set_inherit(node, channels)
+            }
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,64 @@
+use towline::{Aim, Scene};
+
+use super::{Change, Component, Outcome};
+use crate::format::Absent::{Number, Optional, Required};
+use crate::format::fields::{AXIS, BONE, NOT_NEGATIVE, POSITIVE, SHARE};
+use crate::format::{Field, Kind, Record, Shape};
+use crate::stage::{Director, check_rigs};
+
+const DOC: &str = "Turns the nose to a target, within limits. One, or a list.";
+
+pub(super) const COMPONENT: Component = Component {
+    check: |director, scene, change| check_rigs(change, "Aim", &["target"]).and(aims(director, scene, change).map(drop)),
+    loose_end: |director, scene, rig, _| director.unknown_target_socket(scene, rig, &["target"]),
+    ..Component::new(&AIM, DOC, install).held_as("Aim", Kind::Several(&AIM))
+};
+
+#[rustfmt::skip]
+static AIM: Shape = Shape::new("Aim", &[
+    Field::new("target", Kind::Target, Required, "What to aim at. A bare point is in the world."),
+    BONE,
+    Field::new("yaw", Kind::Limits, Optional, "The least and the most yaw, right-handed about the input pose's up axis."),
+    Field::new("pitch", Kind::Limits, Optional, "The least and the most pitch toward that axis."),
+    Field::new("weight", SHARE, Number(1.0), "Scales both angles."),
+    Field::new("halfLife", NOT_NEGATIVE, Number(0.0), "Seconds in which half of each angle closes."),
+    Field::new("maxTurnRate", POSITIVE, Optional, "The most radians a second for each angle."),
+    Field::new("muzzle", Kind::Point, Optional, "The local point from which the ray along the nose starts."),
+    Field::new("forward", AXIS, Optional, "The nose, in place of the scene's."),
+    Field::new("up", AXIS, Optional, "The up axis, in place of the scene's."),
+]);
+
+fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcome {
+    if !change.patch.names("Aim") {
+        return Ok(());
+    }
+    let aims = aims(director, scene, change)?;
+    director.blame("Aim", scene.set_aims(change.node, aims))
+}
+
+fn aims(director: &Director, scene: &Scene, change: Change) -> Result<Vec<Aim>, String> {
+    change.merged.several("Aim").map(|record| aim(record, director, scene)).collect()
+}
+
+fn aim(record: &Record, director: &Director, scene: &Scene) -> Result<Aim, String> {
+    let mut aim = Aim::new(director.rig_target(record, "target").ok_or("Aim needs \"target\"")?)
+        .weight(record.number("weight"))
+        .half_life(record.number("halfLife"))
+        .muzzle(record.point("muzzle").unwrap_or_default());
+    if let Some(bone) = record.given_text("bone") {
+        aim = aim.bone(bone);
+    }
+    if let Some([least, most]) = record.pair("yaw") {
+        aim = aim.yaw(least, most);
+    }
+    if let Some([least, most]) = record.pair("pitch") {
+        aim = aim.pitch(least, most);
+    }
+    if let Some(rate) = record.given_number("maxTurnRate") {
+        aim = aim.max_turn_rate(rate);
+    }
+    if record.get("forward").or(record.get("up")).is_some() {
+        aim = aim.axes(director.blame("Aim.forward and Aim.up", record.axes(scene.axes()))?);
+    }
+    Ok(aim)
+}

@@ -1,0 +1,257 @@
+//! Carrying a follower by whatever its target has done since it last looked.
+//!
+//! Each look spends only what is new, so a job that is done again needs nothing taken back.
+
+use crate::driver::{Context, Driver, Job, Seen, Space};
+use crate::math::{Matrix, Mirror, fit};
+use crate::saved::stored;
+use crate::store::{Slot, Table, tables};
+use crate::{Follow, NodeId};
+
+tables! {
+    pub(crate) struct Rides {
+        rides: Table<Ride>,
+    }
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Ride {
+    target: NodeId,
+    /// The channels that no snap decides.
+    moves: bool,
+    turns: bool,
+    last: Option<Look>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Look {
+    deck: Matrix,
+    rotation: glam::DQuat,
+    /// The lowest ancestor of both, whose motion the rider has had already.
+    shared: Option<(NodeId, Matrix)>,
+    jump: Option<Seen>,
+}
+
+impl Look {
+    fn now(space: &mut Space<'_>, slot: Slot, target: NodeId) -> Option<Self> {
+        let target = space.posed(target)?;
+        let shared = common_frame(space, slot, target);
+        let look = Self {
+            deck: space.world(target),
+            rotation: space.rotation(target),
+            shared: shared.map(|shared| (space.id(shared), space.world(shared))),
+            jump: space.see(target),
+        };
+        look.is_finite().then_some(look)
+    }
+
+    fn is_finite(&self) -> bool {
+        let shared = self.shared.and_then(|(_, world)| world.not_finite());
+        self.deck.not_finite().or(shared).is_none() && self.rotation.is_finite()
+    }
+
+    /// Where the deck would be, had only `carry` been done to it.
+    fn carry(&mut self, carry: &Matrix) {
+        self.deck = carry.then(&self.deck);
+        self.rotation = fit(carry, Mirror::NONE).pose.rotation * self.rotation;
+    }
+}
+
+/// The lowest node that wholly carries the rider, and is or wholly carries the target.
+fn common_frame(space: &Space<'_>, rider: Slot, target: Slot) -> Option<Slot> {
+    let above = |&slot: &Slot| Some(space.frame(slot).filter(|frame| frame.is_whole())?.slot);
+    let lines = [above(&rider)?, target].map(|start| std::iter::successors(Some(start), above));
+    let [own, other] = lines.clone().map(Iterator::count);
+    let [own_line, other_line] = lines;
+    let mut level = own_line
+        .skip(own.saturating_sub(other))
+        .zip(other_line.skip(other.saturating_sub(own)));
+    level.find(|(a, b)| a == b).map(|(shared, _)| shared)
+}
+
+impl Driver for Rides {
+    fn anchors(&self) -> impl Iterator<Item = &NodeId> {
+        self.rides.nodes().iter()
+    }
+
+    fn jobs_on(&self, slot: Slot) -> u8 {
+        self.rides.contains(slot).into()
+    }
+
+    fn reads(&self, job: Job, visit: &mut impl FnMut(NodeId)) {
+        if let Some(ride) = self.rides.get(job.slot) {
+            visit(ride.target);
+        }
+    }
+
+    fn place(&mut self, Job { slot, .. }: Job, cx: &mut Context<'_>) {
+        let Some(ride) = self.rides.get_mut(slot) else {
+            return;
+        };
+        let (last, now) = (ride.last, Look::now(&mut cx.space, slot, ride.target));
+        let placed = last
+            .zip(now)
+            .is_none_or(|(last, now)| ride.carry(slot, last, &now, &mut cx.space));
+        // A target that the rider carries has been moved by that, which is no motion of its own.
+        ride.last = Look::now(&mut cx.space, slot, ride.target);
+        cx.warn_unless(placed, slot);
+    }
+
+    fn close(&mut self, cx: &mut Context<'_>) {
+        for (node, ride) in self.rides.iter_mut().filter(|_| cx.dt > 0.0) {
+            // A rider without a pose has missed this step's motion.
+            ride.last = ride
+                .last
+                .filter(|_| cx.space.has_pose(node.index()))
+                .map(|last| Look { jump: None, ..last });
+        }
+    }
+
+    #[inline(always)]
+    fn attached(&mut self, slot: Slot, cx: &mut Context<'_>) {
+        if !self.rides.is_empty() {
+            self.note_new_parent(slot, cx);
+        }
+    }
+}
+
+impl Ride {
+    /// Returns false if the pose would overflow.
+    fn carry(&self, slot: Slot, mut last: Look, now: &Look, space: &mut Space<'_>) -> bool {
+        let shared = last
+            .shared
+            .zip(now.shared)
+            .filter(|(last, now)| last.0 == now.0);
+        if let Some(((_, before), (_, after))) = shared.filter(|(last, now)| last.1 != now.1)
+            && let Some(undo) = before.inverse()
+        {
+            last.carry(&after.then(&undo.matrix(&Matrix::IDENTITY)));
+        }
+        let target = self.target.index();
+        let shared_jump = shared.and_then(|((shared, _), _)| space.jump(shared.index()));
+        let mut jump = space.jump_since(target, last.jump.as_ref());
+        // One who has been teleported along with the deck is where the caller wants him.
+        if last.jump.is_none()
+            && shared_jump.is_none()
+            && space.cut(slot).is_some()
+            && let Some(jump) = jump.take()
+        {
+            last.carry(&jump.matrix(&Matrix::IDENTITY));
+        }
+        if (last.deck, last.rotation) == (now.deck, now.rotation) {
+            return true;
+        }
+
+        let (here, turn) = (
+            space.position(slot),
+            now.rotation * last.rotation.conjugate(),
+        );
+        let there = match last
+            .deck
+            .inverse()
+            .filter(|_| last.deck.linear() != now.deck.linear())
+        {
+            Some(on_deck) => now.deck.point(on_deck.point(here)),
+            None => now.deck.position() + turn * (here - last.deck.position()),
+        };
+        let rotation =
+            (self.turns && now.rotation != last.rotation).then(|| turn * space.rotation(slot));
+        let placed = space.place(slot, self.moves.then_some(there), rotation);
+        if let Some(jump) = jump
+            .filter(|_| placed && self.moves)
+            .and(space.jump(target))
+        {
+            let turn = if self.turns {
+                jump.turn()
+            } else {
+                glam::DQuat::IDENTITY
+            };
+            space.set_jump_from(
+                slot,
+                jump.inverse().point(there),
+                turn,
+                space.is_cut(target),
+            );
+        }
+        placed
+    }
+}
+
+impl Rides {
+    /// The follower has new options, or has found its target.
+    pub(crate) fn follow(
+        &mut self,
+        slot: Slot,
+        follow: Option<(&Follow, NodeId)>,
+        cx: &mut Context<'_>,
+    ) {
+        let ride = follow
+            .filter(|(follow, _)| follow.ride)
+            .map(|(follow, target)| {
+                let same = self.rides.get(slot).filter(|ride| ride.target == target);
+                Ride {
+                    target,
+                    moves: !follow.snap_position,
+                    turns: !(follow.snap_rotation || follow.look_at),
+                    last: same
+                        .map_or_else(|| Look::now(&mut cx.space, slot, target), |same| same.last),
+                }
+            });
+        if ride.is_some() || self.rides.contains(slot) {
+            self.rides.set(cx.space.id(slot), ride);
+            cx.outbox.relink(slot);
+        }
+    }
+
+    /// A rider and its deck may have come under one ancestor, which carries both from now on.
+    fn note_new_parent(&mut self, slot: Slot, cx: &mut Context<'_>) {
+        if let Some(Ride {
+            target,
+            last: Some(last),
+            ..
+        }) = self.rides.get_mut(slot)
+        {
+            last.shared = Look::now(&mut cx.space, slot, *target).and_then(|now| now.shared);
+        }
+    }
+}
+
+stored! {
+    struct StoredRides for Rides {
+        rides: Rows<StoredRide>,
+    }
+
+    struct StoredRide for Ride {
+        target: NodeId,
+        moves: bool,
+        turns: bool,
+        last: Option<StoredLook>,
+    }
+
+    struct StoredLook for Look {
+        deck: v1::Matrix,
+        rotation: glam::DQuat,
+        shared: Option<(NodeId, v1::Matrix)>,
+        jump: Option<crate::driver::StoredSeen>,
+    }
+}
+
+#[cfg(feature = "serde")]
+impl crate::driver::Saved for Rides {
+    const KEY: &str = "ride";
+    type Form = stored::StoredRides;
+
+    fn check(&mut self, _: &mut crate::driver::Loading<'_>) -> crate::error::Result {
+        match self
+            .rides
+            .iter()
+            .find(|(_, ride)| ride.last.is_some_and(|last| !last.is_finite()))
+        {
+            Some((node, _)) => Err(crate::error::bad_state(
+                node,
+                "the pose of what it rides is not finite",
+            )),
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! Rigs in a saved state. Their options have a form of their own, which can gain fields.
+
+use glam::DVec2;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::calls::MOST_HELD;
+use super::layers::stored::{StoredLayers, StoredUndo};
+use super::{Bound, Memory, Rig, Rigging};
+use crate::NodeId;
+use crate::driver::{Loading, Saved};
+use crate::error::{Result, bad_state, finite, require};
+use crate::saved::{Form, Rows, stored_as};
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct StoredRigging<R> {
+    rigs: Rows<Vec<StoredBound<R>>>,
+    layers: StoredLayers,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct StoredBound<R> {
+    rig: R,
+    node: NodeId,
+    sockets: Vec<NodeId>,
+    chain: Vec<NodeId>,
+    memory: StoredMemory,
+    earlier: Option<StoredMemory>,
+    undos: Vec<StoredUndo>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct StoredMemory {
+    angles: DVec2,
+    goal: Option<DVec2>,
+}
+
+stored_as!(@fields StoredMemory, Memory { angles, goal });
+
+impl<R: Rig> Form<Bound<R>> for StoredBound<R> {
+    fn of(
+        Bound {
+            rig,
+            node,
+            sockets,
+            chain,
+            memory,
+            earlier,
+            undos,
+        }: &Bound<R>,
+    ) -> Self {
+        Self {
+            rig: rig.clone(),
+            node: *node,
+            sockets: sockets.clone(),
+            chain: chain.clone(),
+            memory: Form::of(memory),
+            earlier: Form::of(earlier),
+            undos: Form::of(undos),
+        }
+    }
+
+    fn live(self) -> Bound<R> {
+        Bound {
+            rig: self.rig,
+            node: self.node,
+            sockets: self.sockets,
+            chain: self.chain,
+            memory: self.memory.live(),
+            earlier: self.earlier.live(),
+            undos: self.undos.live(),
+        }
+    }
+}
+
+impl<R: Rig> Form<Rigging<R>> for StoredRigging<R> {
+    fn of(live: &Rigging<R>) -> Self {
+        Self {
+            rigs: Form::of(&live.rigs),
+            layers: Form::of(&live.layers),
+        }
+    }
+
+    fn live(self) -> Rigging<R> {
+        Rigging {
+            rigs: self.rigs.live(),
+            layers: self.layers.live(),
+            ..Rigging::default()
+        }
+    }
+}
+
+impl<R: Rig> Bound<R> {
+    fn check(&mut self, holder: NodeId) -> Result {
+        self.rig.validate()?;
+        let is_own = self.rig.bone_name().is_some() || self.node == holder;
+        require(
+            is_own,
+            "the node of a rig",
+            "its holder",
+            self.node.index().into(),
+        )?;
+        let (sockets, targets) = (self.sockets.len(), self.rig.targets().count());
+        require(
+            sockets == 0 || sockets == targets,
+            "the sockets of a rig",
+            "one for each target",
+            sockets as f64,
+        )?;
+        for Memory { angles, goal } in std::iter::once(self.memory).chain(self.earlier) {
+            finite(
+                "an angle",
+                angles.element_sum() + goal.unwrap_or_default().element_sum(),
+            )?;
+        }
+        self.undos
+            .iter_mut()
+            .try_for_each(|undo| undo.layer.check())
+    }
+}
+
+impl<R: Rig + Serialize + DeserializeOwned> Saved for Rigging<R> {
+    const KEY: &str = R::KEY;
+    type Form = StoredRigging<R>;
+
+    fn check(&mut self, loading: &mut Loading<'_>) -> Result {
+        self.layers.check()?;
+        for holder in self.rigs.nodes().to_vec() {
+            let list = self
+                .rigs
+                .get_mut(holder.index())
+                .map_or(&mut [][..], Vec::as_mut_slice);
+            let count = list.len();
+            if count == 0 || count > MOST_HELD {
+                return Err(bad_state(
+                    holder,
+                    format_args!("it holds {count} rigs of one kind"),
+                ));
+            }
+            list.iter_mut()
+                .try_for_each(|bound| bound.check(holder))
+                .map_err(|error| bad_state(holder, error))?;
+            (0..count).for_each(|index| {
+                self.index(holder, index, |node| loading.hierarchy.slot(node).is_some())
+            });
+        }
+        for &node in self.layers.nodes().iter().chain(self.layers.leapers()) {
+            self.watched.insert(node, ());
+        }
+        (self.is_stale, self.may_have_undos) = (true, true);
+        Ok(())
+    }
+}

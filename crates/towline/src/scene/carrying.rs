@@ -1,0 +1,68 @@
+//! Attaching with a grip, with some of the parent's channels, or with momentum.
+
+use super::Scene;
+use crate::{Attach, Error, Inherit, Keep, NodeId};
+
+/// # Carrying
+impl Scene {
+    /// [`attach`](Self::attach), [`attach_to_socket`](Self::attach_to_socket) or
+    /// [`detach`](Self::detach), with more options. A refusal changes nothing.
+    pub fn attach_with(&mut self, child: NodeId, how: &Attach) -> Result<(), Error> {
+        how.validate()?;
+        let socket = how.parent.zip(how.socket.as_deref());
+        let (slot, parent, awaited) = match socket {
+            Some((model, name)) => {
+                let (slot, parent, awaited) = self.socket_or_wait(child, model, name)?;
+                (slot, Some(parent), awaited)
+            }
+            None => {
+                let slot = self.require(child)?;
+                (
+                    slot,
+                    how.parent.map(|parent| self.require(parent)).transpose()?,
+                    None,
+                )
+            }
+        };
+        let grip = how.pose.map(crate::Pose::checked).transpose()?;
+        let keep = if grip.is_some() {
+            Keep::Local
+        } else {
+            how.keep
+        };
+        let inherit = parent.map_or(Inherit::ALL, |_| how.inherit);
+        let motion = how.keep_velocity.then(|| self.motion(slot));
+
+        self.move_under(slot, parent, awaited, keep, inherit)?;
+        if let Some((model, name)) = socket {
+            self.note_socket_link(child, model, name);
+        }
+        if let Some(grip) = grip {
+            self.leap(slot, |scene| scene.hierarchy.set_plain_local(slot, &grip));
+        }
+        match motion.and_then(|motion| self.velocity_for(slot, &motion)) {
+            Some(velocity) => self.set_velocity(child, velocity),
+            None => Ok(()),
+        }
+    }
+
+    /// The channels of its parent that the node composes with. A root has all.
+    pub fn inherit(&self, node: NodeId) -> Option<Inherit> {
+        Some(self.hierarchy.inherit(self.hierarchy.slot(node)?))
+    }
+
+    /// Changes which channels the node's present link passes on. It keeps the local pose, raises
+    /// no event, and does nothing to a root.
+    pub fn set_inherit(&mut self, node: NodeId, inherit: Inherit) -> Result<(), Error> {
+        let slot = self.require(node)?;
+        if let Some(parent) = self.hierarchy.parent(slot)
+            && self.hierarchy.inherit(slot) != inherit
+        {
+            let awaited = self.awaited_socket(node).map(str::to_owned);
+            self.leap(slot, |scene| {
+                scene.set_link(slot, Some(parent), awaited.as_deref(), inherit)
+            });
+        }
+        Ok(())
+    }
+}

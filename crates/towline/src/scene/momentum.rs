@@ -1,0 +1,107 @@
+//! How nodes were moving in the world, and the velocity that carries that on in a new frame.
+
+use glam::DVec3;
+
+use super::Scene;
+use crate::hierarchy::Footing;
+use crate::math::fit;
+use crate::solve::Motion;
+use crate::store::Slot;
+use crate::{Inherit, Velocity};
+
+impl Scene {
+    /// Works down from the nearest node at or above this one whose motion has been recorded.
+    pub(super) fn motion(&mut self, slot: Slot) -> Motion {
+        let (mut unrecorded, mut next, mut motion) = (Vec::new(), Some(slot), Motion::default());
+        while let Some(slot) = next {
+            if let Some(recorded) = self.recorded_motion(slot) {
+                motion = recorded;
+                break;
+            }
+            unrecorded.push(slot);
+            next = self.hierarchy.frame(slot);
+        }
+        for slot in unrecorded.into_iter().rev() {
+            let footing = self.hierarchy.footing(slot);
+            motion = self
+                .passed_on(motion, footing)
+                .at(self.hierarchy.fresh_position(slot));
+            let shared = &self.state.shared;
+            let own = shared
+                .velocities
+                .get(slot)
+                .filter(|_| !shared.taken.contains(slot));
+            if let Some((linear, angular)) = own.map(|own| (own.linear(), own.angular())) {
+                motion = motion.plus(self.out_of(footing, linear, angular));
+            }
+        }
+        motion
+    }
+
+    fn recorded_motion(&mut self, slot: Slot) -> Option<Motion> {
+        let node = self.hierarchy.id(slot);
+        let here = self.hierarchy.fresh_position(slot);
+        if let Some(own) = self.history(node).and_then(|history| history.last_motion()) {
+            return Some(own.moved_to(here));
+        }
+        let (root, span, [before, after]) = self.last_step_of_bone(node)?;
+        let whole = self.recorded_motion(root.index())?;
+        let mirror = self.hierarchy.fresh_mirror(slot) ^ self.hierarchy.fresh_mirror(root.index());
+        let own = Motion::between(&fit(&before, mirror).pose, &fit(&after, mirror).pose, span);
+        let own = self.out_of(Some(Footing::whole(root.index())), own.linear, own.angular);
+        Some(whole.at(here).plus(own))
+    }
+
+    /// The motion of the frame that a parent with `motion` gives.
+    fn passed_on(&mut self, motion: Motion, footing: Option<Footing>) -> Motion {
+        let Some(footing) = footing else {
+            return Motion::default();
+        };
+        let part = |channel, value| match footing.inherit.contains(channel) {
+            true => value,
+            false => DVec3::ZERO,
+        };
+        Motion {
+            origin: self.hierarchy.footing_world(footing).position(),
+            linear: part(Inherit::POSITION, motion.linear),
+            angular: part(Inherit::ROTATION, motion.angular),
+            ..motion
+        }
+    }
+
+    /// A linear and an angular velocity in a frame, as they are in the world.
+    fn out_of(&mut self, footing: Option<Footing>, linear: DVec3, angular: DVec3) -> [DVec3; 2] {
+        let Some(footing) = footing else {
+            return [linear, angular];
+        };
+        let angular = self.hierarchy.footing_mirror(footing).reflect_axis(angular);
+        [
+            self.hierarchy.footing_world(footing).direction(linear),
+            self.hierarchy.footing_pose(footing).rotation * angular,
+        ]
+    }
+
+    /// The velocity with which the node has `motion` in the world, unless its frame is flat.
+    pub(super) fn velocity_for(&mut self, slot: Slot, motion: &Motion) -> Option<Velocity> {
+        let (mut linear, mut angular) = (motion.linear, motion.angular);
+        if let Some(footing) = self.hierarchy.footing(slot) {
+            let parent = self.motion(footing.slot);
+            let carried = self
+                .passed_on(parent, Some(footing))
+                .at(self.hierarchy.fresh_position(slot));
+            let frame = self.hierarchy.footing_world(footing);
+            linear = frame.inverse()?.direction(linear - carried.linear);
+            angular = self.hierarchy.footing_pose(footing).rotation.conjugate()
+                * (angular - carried.angular);
+            angular = self.hierarchy.footing_mirror(footing).reflect_axis(angular);
+        }
+        let is_external = self
+            .state
+            .shared
+            .velocities
+            .get(slot)
+            .is_some_and(Velocity::is_external);
+        let velocity = Velocity::new(linear, angular).external(is_external);
+        velocity.validate().ok().map(|()| velocity)
+    }
+}

@@ -1,0 +1,173 @@
+//! The yaw and pitch that point a nose, and closing in on them.
+
+use std::f64::consts::{LN_2, PI, TAU};
+
+use glam::{DMat3, DQuat, DVec2, DVec3};
+
+use crate::math::{Matrix, atan2, sin_cos, unit_or};
+
+/// A body before it is aimed, in its parent's frame. Angles are a yaw and a pitch.
+pub(crate) struct Sights {
+    pub(crate) position: DVec3,
+    pub(crate) rotation: DQuat,
+    /// Its side, top and nose before it is turned.
+    pub(crate) body: DMat3,
+}
+
+impl Sights {
+    /// The angles at which the ray along the nose hits `target`. The ray starts at `muzzle`, which
+    /// has the body's scale in it. A target that is nearer than that is passed as closely as can be.
+    #[inline]
+    pub(crate) fn angles_to(&self, target: DVec3, muzzle: DVec3) -> DVec2 {
+        let to = target - self.position;
+        // In the same place but for rounding, the direction would be noise.
+        let noise = 1e-12 * target.abs().max_element();
+        let to = self.body.transpose() * (self.rotation.conjugate() * to);
+        let muzzle = self.body.transpose() * muzzle;
+        let (yaw, ahead) = turn_past(to.z, to.x, muzzle.x, noise);
+        DVec2::new(yaw, turn_past(ahead, to.y, muzzle.y, noise).0)
+    }
+
+    #[inline]
+    pub(crate) fn turned(&self, angles: DVec2) -> DQuat {
+        if angles == DVec2::ZERO {
+            return self.rotation;
+        }
+        let about = |axis: DVec3, angle: f64| {
+            let (sin, cos) = sin_cos(angle * 0.5);
+            DQuat::from_vec4((axis * sin).extend(cos))
+        };
+        let turn = about(self.body.y_axis, angles.x) * about(self.body.x_axis, -angles.y);
+        unit_or(self.rotation * turn, self.rotation)
+    }
+}
+
+/// The angle of a line that passes the origin `beside` it and goes through a point, and how far
+/// along it that point is.
+#[inline]
+fn turn_past(ahead: f64, across: f64, beside: f64, noise: f64) -> (f64, f64) {
+    let size = ahead.abs().max(across.abs());
+    if size <= noise {
+        return (0.0, 0.0);
+    }
+    let (ahead, across, beside) = (ahead / size, across / size, beside / size);
+    let along = (ahead * ahead + across * across - beside * beside)
+        .max(0.0)
+        .sqrt();
+    (
+        atan2(
+            across * along - ahead * beside,
+            ahead * along + across * beside,
+        ),
+        along * size,
+    )
+}
+
+/// How the angles of a body in its parent's frame look in the world.
+pub(crate) enum Skew {
+    /// The sign of the yaw, which a mirror changes.
+    Even(f64),
+    /// From the body's axes to those that it has in the world.
+    Stretched(DMat3),
+}
+
+impl Skew {
+    /// For a `frame` that can be inverted.
+    #[inline]
+    pub(crate) fn of(frame: &Matrix, sights: &Sights) -> Self {
+        if frame.is_uniform() {
+            return Self::Even(frame.linear().determinant().signum());
+        }
+        let axes = frame.linear() * DMat3::from_quat(sights.rotation) * sights.body;
+        // At right angles to the deck, so that a yaw stays on it.
+        let up = axes.z_axis.cross(axes.x_axis).normalize() * axes.determinant().signum();
+        let nose = axes.z_axis.normalize();
+        Self::Stretched(DMat3::from_cols(up.cross(nose), up, nose).transpose() * axes)
+    }
+
+    #[inline]
+    pub(crate) fn to_world(&self, angles: DVec2) -> DVec2 {
+        match self {
+            Self::Even(sign) => DVec2::new(angles.x * sign, angles.y),
+            Self::Stretched(map) => seen_through(map, angles),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn to_frame(&self, angles: DVec2) -> DVec2 {
+        match self {
+            Self::Even(_) => self.to_world(angles),
+            Self::Stretched(map) => seen_through(&map.inverse(), angles),
+        }
+    }
+}
+
+fn seen_through(map: &DMat3, angles: DVec2) -> DVec2 {
+    let ((side, ahead), (up, level)) = (sin_cos(angles.x), sin_cos(angles.y));
+    let nose = *map * DVec3::new(side * level, up, ahead * level);
+    let (yaw, pitch) = (
+        atan2(nose.x, nose.z),
+        atan2(nose.y, DVec2::new(nose.x, nose.z).length()),
+    );
+    // A body that leans over backwards has the same nose as one that has turned round.
+    match level < 0.0 {
+        true => DVec2::new(wrap(yaw + PI), wrap(PI - pitch)),
+        false => DVec2::new(yaw, pitch),
+    }
+}
+
+/// The same angle, from −π to π.
+#[inline]
+pub(crate) fn wrap(angle: f64) -> f64 {
+    match angle.abs() <= PI {
+        true => angle,
+        false => angle - TAU * libm::round(angle / TAU),
+    }
+}
+
+/// Clamps an angle from −π to π. Limits that go further have it the long way round, if that is nearer.
+#[inline]
+pub(crate) fn clamp(angle: f64, [least, most]: [f64; 2]) -> f64 {
+    let near = angle.clamp(least, most);
+    let other = match angle < 0.0 {
+        true if most > PI => angle + TAU,
+        false if least < -PI => angle - TAU,
+        _ => return near,
+    };
+    let far = other.clamp(least, most);
+    if (far - other).abs() < (near - angle).abs() {
+        far
+    } else {
+        near
+    }
+}
+
+/// What is left of the `gap` to a goal that moves evenly by `moved` in `dt`, for one who closes it
+/// by `half_life` and no faster than `most` a second. It is exact, so any step gives the same motion.
+pub(crate) fn close_gap(mut gap: f64, moved: f64, dt: f64, half_life: f64, most: f64) -> f64 {
+    // Time is counted in steps. Within `band` of the goal the limit does not bind.
+    let (rate, most) = (LN_2 * dt / half_life, most * dt);
+    let band = if rate.is_finite() { most / rate } else { 0.0 };
+    let mut left = 1.0;
+    if gap.abs() > band {
+        let closing = most - moved * gap.signum();
+        if closing * left <= gap.abs() - band {
+            return gap - closing * gap.signum();
+        }
+        left -= (gap.abs() - band) / closing;
+        gap = band * gap.signum();
+    }
+    let outrun = (moved.abs() - most).max(0.0) * moved.signum();
+    if !rate.is_finite() {
+        return outrun * left;
+    }
+    if outrun != 0.0 {
+        let edge = band * moved.signum();
+        let until_edge = libm::log1p((edge - gap) * rate / outrun) / rate;
+        if until_edge < left {
+            return edge + outrun * (left - until_edge);
+        }
+    }
+    let closed = -libm::expm1(-rate * left);
+    gap * (1.0 - closed) + moved * if rate > 0.0 { closed / rate } else { left }
+}
