@@ -93,7 +93,7 @@ fn edit(scene: &mut Scene, d: &mut Draw) -> Result<(), Error> {
     let node = d.node();
     let pair = |d: &mut Draw| (d.node(), d.node());
     let posed = |d: &mut Draw| (d.node(), d.pose());
-    match d.byte() % 50 {
+    match d.byte() % 58 {
         0 => call!(scene.spawn(a = d.pose())),
         1 => call!(scene.spawn_empty()),
         2 => call!(scene.spawn_child(n = node, a = d.pose())),
@@ -151,6 +151,11 @@ fn edit(scene: &mut Scene, d: &mut Draw) -> Result<(), Error> {
         46 => call!(scene.set_bone_offset(n = node, a = d.name(), b = d.maybe(Draw::pose))),
         47 => call!(scene.pause_clips(n = node, a = d.flag())),
         48 => call!(scene.set_socket_parent(n = node, a = d.node(), b = d.name())),
+        49 => call!(scene.attach_with(n = node, a = &d.attach())),
+        50 => call!(scene.set_inherit(n = node, a = d.inherit())),
+        51 | 52 => call!(scene.set_constraints(n = node, a = d.several(Draw::constraint))),
+        53 | 54 => call!(scene.set_aims(n = node, a = d.several(Draw::aim))),
+        55 | 56 => call!(scene.set_reaches(n = node, a = d.several(Draw::reach))),
         _ => {
             let play = Play::new(d.index() as _).time(d.number()).speed(d.number());
             let play = play.layer(d.index()).fade(d.number());
@@ -180,6 +185,7 @@ fn read(scene: &Scene, draw: &mut Draw) {
             scene.world_fit(node),
             scene.local(node),
             scene.world_angle(node),
+            scene.input_pose(node),
         ),
         (
             scene.point_from_world(node, point),

@@ -124,7 +124,7 @@ impl Draw<'_> {
     pub(crate) fn follow(&mut self) -> Follow {
         let mut follow = Follow::new(self.node()).snap_position(self.flag());
         for _ in 0..self.byte() % 6 {
-            follow = match self.byte() % 11 {
+            follow = match self.byte() % 12 {
                 0 => follow.inherit_velocity(true),
                 1 => follow.snap_rotation(true),
                 2 => follow.look_at(true),
@@ -135,6 +135,7 @@ impl Draw<'_> {
                 7 => follow.turn_half_life(self.number()),
                 8 => follow.stop_distance(self.number()),
                 9 => follow.max_speed(self.number()),
+                10 => follow.ride(true),
                 _ => follow.socket(self.name()),
             };
         }
@@ -176,7 +177,7 @@ impl Draw<'_> {
         }
     }
 
-    fn target(&mut self) -> Target {
+    pub(crate) fn target(&mut self) -> Target {
         match self.byte() % 5 {
             0 => Target::point(self.vector()),
             1 => Target::node(self.node()),
@@ -210,7 +211,16 @@ impl Draw<'_> {
 
     pub(crate) fn command(&mut self) -> Command {
         let node = self.node();
-        match self.byte() % 11 {
+        match self.byte() % 13 {
+            11 => Command::AttachWith {
+                node,
+                how: Box::new(self.attach()),
+            },
+            12 => Command::TeleportTurned {
+                node,
+                to: self.vector(),
+                rotation: self.rotation(),
+            },
             0 => Command::Attach {
                 node,
                 to: self.node(),

@@ -5,6 +5,7 @@ mod checks;
 mod draw;
 mod mutate;
 mod readers;
+mod rigs;
 
 pub use calls::run_calls;
 pub use mutate::mutate_json;

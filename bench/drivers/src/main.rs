@@ -1,4 +1,4 @@
-//! Followers, convoys and paths through `Scene::step`, against hand-written flat loops.
+//! Followers, convoys, paths and rigs through `Scene::step`, against hand-written flat loops.
 //!
 //! A flat loop does the same arithmetic, from velocities through to world matrices, on one thread.
 //! It knows its one kind of driver beforehand, and has no handles, order, checks or change list.
@@ -7,6 +7,7 @@ mod bodies;
 mod convoys;
 mod followers;
 mod movers;
+mod rigs;
 
 use bench_harness::{ALLOCATOR, Allocator, Options, Report, Result, Target};
 use bench_harness::{allocations_in, in_turns, time};
@@ -31,11 +32,13 @@ trait FlatLoop {
 type Twins = (Scene, Box<dyn FlatLoop>);
 type Setup = fn() -> Result<Twins>;
 
-const SHAPES: [(&str, Setup); 4] = [
+const SHAPES: [(&str, Setup); 6] = [
     ("followers", followers::rigid),
     ("damped-followers", followers::damped),
     ("convoys", convoys::twins),
     ("movers", movers::twins),
+    ("reaches", rigs::reaches),
+    ("aims", rigs::aims),
 ];
 
 fn main() -> Result {

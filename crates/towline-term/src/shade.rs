@@ -132,10 +132,11 @@ pub(crate) fn look(samples: &[Sample; 8], filled: bool, backdrop: Option<Rgb>) -
     );
     // On a shape's edge a line gives way, or it would bite a whole cell out of the outline.
     if dots != 0 && (solid.count_ones() < 2 || solid | dots == 0xff) {
+        let is_on_shape = filled && solid != 0 && solid | dots == 0xff;
         return Some(Look {
             glyph: char::from_u32(0x2800 + chosen(&BRAILLE, dots).sum::<u32>())?,
             fg: mean(samples, dots),
-            bg: ground(samples).filter(|_| filled).or(backdrop),
+            bg: is_on_shape.then(|| mean(samples, solid)).or(backdrop),
         });
     }
     if solid == 0 {

@@ -63,10 +63,28 @@ fn spawn(mut commands: Commands, assets: Res<AssetServer>) {
     let hero = commands.spawn((Hero, knight, aboard)).id();
 
     // The model is still loading, and the sword waits for its hand.
-    commands.spawn((Sword, AttachedTo(hero), Socket::new("hand_r")));
+    commands.spawn((
+        Sword,
+        AttachedTo(hero),
+        Socket::new("hand_r"),
+        Inherit::UNSCALED,
+    ));
 
     let spin = TowVelocity::new(Vec3::ZERO, Vec3::Y * 0.8);
-    commands.spawn((Quintain, Transform::from_xyz(6.0, 1.6, 8.0), spin));
+    let quintain = commands
+        .spawn((Quintain, Transform::from_xyz(6.0, 1.6, 8.0), spin))
+        .id();
+
+    // These correct the walk: he keeps an eye on the quintain, and his left hand on his hip.
+    let watch = Aim::new(quintain)
+        .bone("head")
+        .yaw(-1.3, 1.3)
+        .half_life(0.15);
+    let hip = Target::socket(hero, "hips", Vec3::new(0.25, 0.12, 0.0));
+    let elbow = Target::on(hero, Vec3::new(3.0, 1.2, -1.0));
+    commands
+        .entity(hero)
+        .insert((watch, Reach::new(hip).bone("hand_l").pole(elbow)));
 
     let chase = Follow::new(hero)
         .snap_position(true)

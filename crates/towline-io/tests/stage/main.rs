@@ -5,6 +5,7 @@ mod input;
 mod models;
 mod pinned;
 mod random;
+mod rigs;
 mod saving;
 
 use towline::glam::DVec3;

@@ -67,7 +67,13 @@ impl Dice {
 
     fn follow(&mut self) -> Value {
         let mut follow = json!({"target": self.anyone(), "offset": self.point(2.0)});
-        for switch in ["inheritVelocity", "snapPosition", "snapRotation", "lookAt"] {
+        for switch in [
+            "inheritVelocity",
+            "ride",
+            "snapPosition",
+            "snapRotation",
+            "lookAt",
+        ] {
             follow[switch] = json!(self.0.bool());
         }
         for number in ["halfLife", "turnHalfLife", "stopDistance", "maxSpeed"] {
@@ -107,6 +113,9 @@ impl Dice {
                 let clip = self.pick(&["swing", "walk"]);
                 components["Model"] = json!({"src": "builtin:knight", "clip": clip, "speed": self.between(-2.0, 2.0)});
                 components["Velocity"] = self.velocity();
+                components["Aim"] =
+                    json!({"bone": "head", "target": self.target(), "halfLife": 0.1});
+                components["Reach"] = json!([{"bone": "hand_r", "target": self.target(), "bones": 2 + self.below(3)}]);
             }
             1 => {
                 tags.push("freighter-head");
@@ -162,7 +171,7 @@ impl Dice {
 
     fn command(&mut self) -> Value {
         let (seconds, ease) = (self.between(0.1, 1.0), self.ease());
-        let mut command = match self.below(18) {
+        let mut command = match self.below(22) {
             0 => {
                 json!({"op": "attach", "to": self.anyone(), "keep": self.pick(&["world", "position", "local"])})
             }
@@ -195,6 +204,14 @@ impl Dice {
                 json!({"op": "turnTo", "to": self.between(-3.0, 3.0), "seconds": seconds, "ease": ease})
             }
             16 => json!({"op": "scaleTo", "to": self.between(0.8, 1.25), "seconds": seconds}),
+            17 => json!({"op": "detach", "keepVelocity": true}),
+            18 => {
+                json!({"op": "attach", "to": self.anyone(), "inherit": ["position"], "pose": self.transform(), "keepVelocity": self.0.bool()})
+            }
+            19 => {
+                json!({"op": "set", "components": {"Constraint": {"sources": [{"entity": self.anyone()}], "weight": 0.5}}})
+            }
+            20 => json!({"op": "set", "components": {"Reach": {"target": self.point(9.0)}}}),
             _ => json!({"op": "cancelTweens"}),
         };
         command["node"] = json!(self.anyone());

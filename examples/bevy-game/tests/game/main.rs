@@ -4,6 +4,7 @@ mod models;
 mod names;
 mod physics;
 mod play;
+mod rigs;
 mod scenes;
 mod worlds;
 
