@@ -55,6 +55,7 @@ mod plugin;
 mod read;
 mod relink;
 mod resting;
+mod rig_input;
 mod rigs;
 mod rollback;
 mod sockets;
@@ -73,6 +74,7 @@ pub use mirror::Towline;
 pub use path::{Path, PathEnded};
 pub use plugin::{TowlinePlugin, TowlineSystems};
 pub use resting::Resting;
+pub use rig_input::RigInput;
 pub use rigs::{Aim, Aims, Constraint, Constraints, Reach, Reaches};
 pub use rollback::{Restored, TowlineSnapshot};
 pub use sockets::Rider;
@@ -92,6 +94,7 @@ const KINDS: &[Kind] = &[
     Kind::plain::<Resting>(),
     Kind::plain::<NoInterpolation>(),
     Kind::plain::<PathEnded>(),
+    Kind::plain::<RigInput>(),
     Kind::plain::<Path>(),
     Kind::setting::<Nose>(),
     Kind::setting::<Surface>(),
@@ -130,7 +133,7 @@ pub mod game_prelude {
         Aim, Aims, AttachedTo, Attachments, Car, Constraint, Constraints, Ease as TowEase,
         EventKind, Follow, Gate, Helm, Inherit, Keep, Leader, LocalTransform, NoInterpolation,
         Nose, Obstacle, OwnedBy, Owns, Path, PathEnded, Reach, Reaches, RecordHistory, Resting,
-        Rider, Socket, Spot, Surface, Target, Towline, TowlineCommands, TowlineEvent,
+        Rider, RigInput, Socket, Spot, Surface, Target, Towline, TowlineCommands, TowlineEvent,
         TowlinePlugin, TowlineSnapshot, TowlineSystems, Tracked, Tween, Velocity as TowVelocity,
     };
 }

@@ -23,6 +23,7 @@ pub(crate) fn read(world: &mut World) -> Result {
     let newcomers = world.resource_scope(|world, mut towline: Mut<Towline>| {
         towline.learn_model_roots(world);
         towline.take_in(world, notes);
+        towline.take_rig_inputs(world);
         // The order of rows is an accident, which a rollback does not restore.
         edited.sort_by_key(|(entity, _)| towline.node(*entity));
         towline.take_in(world, edited);

@@ -15,6 +15,7 @@ pub(crate) fn write(world: &mut World) -> Result {
     world.run_system_cached(helms)?;
     world.run_system_cached(links)?;
     world.run_system_cached(paths)?;
+    world.run_system_cached(crate::rig_input::write)?;
     Ok(world.run_system_cached(events)?)
 }
 

@@ -46,3 +46,7 @@ struct SceneFormatPage;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/saving.md")]
 struct SavingPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/rigs.md")]
+struct RigsPage;

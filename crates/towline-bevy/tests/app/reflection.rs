@@ -5,7 +5,7 @@ use bevy_ecs::reflect::ReflectComponent;
 use bevy_ecs::relationship::RelationshipHookMode;
 use bevy_reflect::serde::{ReflectDeserializer, ReflectSerializer};
 use serde::de::{DeserializeOwned, DeserializeSeed};
-use towline_bevy::{Aim, Aims, Constraint, Constraints, Inherit, Reach, Reaches};
+use towline_bevy::{Aim, Aims, Constraint, Constraints, Inherit, Reach, Reaches, RigInput};
 
 use crate::*;
 
@@ -66,6 +66,7 @@ fn every_component_is_saved_and_has_its_entities_mapped() {
     check(|to| Aims(vec![Aim::new(to)]));
     check(|to| Reaches(vec![Reach::new(to)]));
     check(|_| Inherit::UNSCALED);
+    check(|_| RigInput::default());
     check(|_| Socket::new("hand"));
     check(|_| LocalTransform(at(1.0, 2.0, 3.0)));
     check(|_| moving(1.0, 2.0, 3.0).external(true));

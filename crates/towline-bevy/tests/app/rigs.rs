@@ -3,7 +3,7 @@
 use std::f32::consts::FRAC_PI_2;
 
 use bevy_app::{AnimationSystems, PostUpdate};
-use towline_bevy::{Aim, Aims, Constraint, Inherit, Reach};
+use towline_bevy::{Aim, Aims, Constraint, Inherit, Reach, RigInput};
 
 use crate::*;
 
@@ -131,6 +131,23 @@ fn an_edit_of_one_axis_is_a_new_input_on_that_axis_alone_and_rolls_back() {
         Towline::restore(game.0.world_mut(), &snapshot).unwrap();
         game.run(2);
         game.assert_at(kite, [4.0, 4.0, 0.0]);
+    }
+}
+
+#[test]
+fn a_copy_of_a_turret_has_its_input_and_so_its_limits() {
+    for is_attached in [false, true] {
+        let mut game = Game::new();
+        let hull = game.spawn(at(0.0, 0.0, 0.0));
+        let turret = game.spawn(Aim::new(Vec3::X).yaw(-0.5, 0.5));
+        if is_attached {
+            game.entity(turret).insert(AttachedTo(hull));
+        }
+        game.run(2);
+        let copy = game.entity(turret).clone_and_spawn();
+        game.run(2);
+        assert!((heading(&game, copy) - 0.5).abs() < 1e-6);
+        assert_eq!(**game.get::<RigInput>(copy).unwrap(), Transform::IDENTITY);
     }
 }
 

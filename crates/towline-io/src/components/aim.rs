@@ -9,7 +9,9 @@ use crate::stage::{Director, check_rigs};
 const DOC: &str = "Turns the nose to a target, within limits. One, or a list.";
 
 pub(super) const COMPONENT: Component = Component {
-    check: |director, scene, change| check_rigs(change, "Aim", &["target"]).and(aims(director, scene, change).map(drop)),
+    check: |director, scene, change| {
+        check_rigs(change, "Aim", &["target"]).and(aims(director, scene, change).map(drop))
+    },
     loose_end: |director, scene, rig, _| director.unknown_target_socket(scene, rig, &["target"]),
     ..Component::new(&AIM, DOC, install).held_as("Aim", Kind::Several(&AIM))
 };
@@ -37,14 +39,22 @@ fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcom
 }
 
 fn aims(director: &Director, scene: &Scene, change: Change) -> Result<Vec<Aim>, String> {
-    change.merged.several("Aim").map(|record| aim(record, director, scene)).collect()
+    change
+        .merged
+        .several("Aim")
+        .map(|record| aim(record, director, scene))
+        .collect()
 }
 
 fn aim(record: &Record, director: &Director, scene: &Scene) -> Result<Aim, String> {
-    let mut aim = Aim::new(director.rig_target(record, "target").ok_or("Aim needs \"target\"")?)
-        .weight(record.number("weight"))
-        .half_life(record.number("halfLife"))
-        .muzzle(record.point("muzzle").unwrap_or_default());
+    let mut aim = Aim::new(
+        director
+            .rig_target(record, "target")
+            .ok_or("Aim needs \"target\"")?,
+    )
+    .weight(record.number("weight"))
+    .half_life(record.number("halfLife"))
+    .muzzle(record.point("muzzle").unwrap_or_default());
     if let Some(bone) = record.given_text("bone") {
         aim = aim.bone(bone);
     }

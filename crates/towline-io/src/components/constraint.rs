@@ -36,12 +36,17 @@ fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcom
     if !change.patch.names("Constraint") {
         return Ok(());
     }
-    let rigs = change.merged.several("Constraint").map(|rig| constraint(rig, &director.cast));
+    let rigs = change
+        .merged
+        .several("Constraint")
+        .map(|rig| constraint(rig, &director.cast));
     director.blame("Constraint", scene.set_constraints(change.node, rigs))
 }
 
 fn constraint(record: &Record, cast: &Cast) -> Constraint {
-    let sources = record.records("sources").map(|source| (paths::point_on(source, cast), source.number("weight")));
+    let sources = record
+        .records("sources")
+        .map(|source| (paths::point_on(source, cast), source.number("weight")));
     let axes = ['x', 'y', 'z'].map(|axis| match record.given_text("position") {
         Some(axes) => axes.contains(axis),
         None => record.flag("position"),
@@ -51,5 +56,8 @@ fn constraint(record: &Record, cast: &Cast) -> Constraint {
         .rotation(record.flag("rotation"))
         .scale(record.flag("scale"))
         .weight(record.number("weight"));
-    record.given_text("bone").into_iter().fold(constraint, Constraint::bone)
+    record
+        .given_text("bone")
+        .into_iter()
+        .fold(constraint, Constraint::bone)
 }

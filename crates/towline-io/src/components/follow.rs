@@ -43,7 +43,8 @@ fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcom
 fn follow(record: &Record, cast: &Cast) -> Follow {
     let offset = |name| record.point(name).unwrap_or_default();
     let mut follow = Follow::new(cast.node(record.text("target")))
-        .inherit_velocity(record.flag("inheritVelocity")).ride(record.flag("ride"))
+        .inherit_velocity(record.flag("inheritVelocity"))
+        .ride(record.flag("ride"))
         .snap_position(record.flag("snapPosition"))
         .snap_rotation(record.flag("snapRotation"))
         .look_at(record.flag("lookAt"))

@@ -38,11 +38,16 @@ fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcom
     let Some(link) = link else {
         return director.blame("Parent", scene.detach(node, Keep::Local));
     };
-    let inherit = scene.inherit(node).filter(|_| !link.names("inherit")).unwrap_or(link.inherit());
+    let inherit = scene
+        .inherit(node)
+        .filter(|_| !link.names("inherit"))
+        .unwrap_or(link.inherit());
     if link.known_names().eq(["inherit"]) {
         return director.blame("Parent", scene.set_inherit(node, inherit));
     }
-    let mut how = Attach::to(named(director, scene, node, link)).keep(Keep::Local).inherit(inherit);
+    let mut how = Attach::to(named(director, scene, node, link))
+        .keep(Keep::Local)
+        .inherit(inherit);
     if let Some(socket) = link.given_text("socket") {
         how = how.socket(socket);
     }
@@ -59,7 +64,9 @@ pub(super) fn after(director: &Director, scene: &Scene, change: Change) -> Optio
         return scene.parent(change.node);
     }
     let parent = named(director, scene, change.node, link)?;
-    let socket = link.given_text("socket").and_then(|socket| scene.find_socket(parent, socket));
+    let socket = link
+        .given_text("socket")
+        .and_then(|socket| scene.find_socket(parent, socket));
     Some(socket.unwrap_or(parent))
 }
 

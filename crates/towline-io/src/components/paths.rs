@@ -132,5 +132,8 @@ pub(super) fn point_on(record: &Record, cast: &Cast) -> Target {
         Some(socket) => Target::socket(node, socket),
         None => Target::node(node),
     };
-    record.point("offset").into_iter().fold(target, Target::offset)
+    record
+        .point("offset")
+        .into_iter()
+        .fold(target, Target::offset)
 }

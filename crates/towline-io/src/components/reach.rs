@@ -29,9 +29,15 @@ static REACH: Shape = Shape::new("Reach", &[
 
 fn check(director: &Director, scene: &Scene, change: Change) -> Outcome {
     check_rigs(change, "Reach", TARGETS)?;
-    for record in change.merged.several("Reach").filter(|_| change.patch.names("Reach")) {
+    for record in change
+        .merged
+        .several("Reach")
+        .filter(|_| change.patch.names("Reach"))
+    {
         let bones = record.number("bones") as usize;
-        if let Some(found) = ancestors_after(director, scene, change, record, bones).filter(|&found| found < bones) {
+        if let Some(found) =
+            ancestors_after(director, scene, change, record, bones).filter(|&found| found < bones)
+        {
             let node = change.node;
             return director.blame("Reach", Err(Error::ChainTooShort { node, bones, found }));
         }
@@ -40,13 +46,24 @@ fn check(director: &Director, scene: &Scene, change: Change) -> Outcome {
 }
 
 /// How many ancestors, up to `most`, the tip will have once the change is made. None if it will wait.
-fn ancestors_after(director: &Director, scene: &Scene, change: Change, record: &Record, most: usize) -> Option<usize> {
+fn ancestors_after(
+    director: &Director,
+    scene: &Scene,
+    change: Change,
+    record: &Record,
+    most: usize,
+) -> Option<usize> {
     let above = match parent::after(director, scene, change) {
         Some(parent) => {
-            let socket = change.merged.record("Parent").and_then(|link| link.given_text("socket"));
+            let socket = change
+                .merged
+                .record("Parent")
+                .and_then(|link| link.given_text("socket"));
             let lacks_socket = socket.is_some_and(|socket| scene.name(parent) != Some(socket));
             let still_waits = !change.patch.names("Parent") && scene.is_waiting(change.node);
-            scene.local(parent).filter(|_| !(scene.is_waiting(parent) || lacks_socket || still_waits))?;
+            scene
+                .local(parent)
+                .filter(|_| !(scene.is_waiting(parent) || lacks_socket || still_waits))?;
             1 + scene.spatial().ancestors(parent).take(most).count()
         }
         None => 0,
@@ -54,10 +71,20 @@ fn ancestors_after(director: &Director, scene: &Scene, change: Change, record: &
     let Some(bone) = record.given_text("bone") else {
         return Some(above);
     };
-    let model = change.merged.record("Model").and_then(|model| director.models.get(model.text("src")).ok());
+    let model = change
+        .merged
+        .record("Model")
+        .and_then(|model| director.models.get(model.text("src")).ok());
     let below = match model.and_then(|model| Some((model.bones(), model.bone_index(bone)?))) {
-        Some((bones, bone)) => std::iter::successors(Some(bone), |&bone| bones[bone].parent()).take(most).count(),
-        None => 1 + scene.spatial().ancestors(scene.find_socket(change.node, bone)?).position(|above| above == change.node)?,
+        Some((bones, bone)) => std::iter::successors(Some(bone), |&bone| bones[bone].parent())
+            .take(most)
+            .count(),
+        None => {
+            1 + scene
+                .spatial()
+                .ancestors(scene.find_socket(change.node, bone)?)
+                .position(|above| above == change.node)?
+        }
     };
     Some(above + below)
 }
@@ -66,7 +93,10 @@ fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcom
     if !change.patch.names("Reach") {
         return Ok(());
     }
-    let rigs = change.merged.several("Reach").filter_map(|rig| reach(rig, director));
+    let rigs = change
+        .merged
+        .several("Reach")
+        .filter_map(|rig| reach(rig, director));
     director.blame("Reach", scene.set_reaches(change.node, rigs))
 }
 
@@ -76,6 +106,14 @@ fn reach(record: &Record, director: &Director) -> Option<Reach> {
         .weight(record.number("weight"))
         .soften(record.number("soften"))
         .match_rotation(record.flag("matchRotation"));
-    let reach = director.rig_target(record, "pole").into_iter().fold(reach, Reach::pole);
-    Some(record.given_text("bone").into_iter().fold(reach, Reach::bone))
+    let reach = director
+        .rig_target(record, "pole")
+        .into_iter()
+        .fold(reach, Reach::pole);
+    Some(
+        record
+            .given_text("bone")
+            .into_iter()
+            .fold(reach, Reach::bone),
+    )
 }

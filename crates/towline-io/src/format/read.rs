@@ -86,7 +86,10 @@ impl<'a> Reader<'a> {
         let mut foreign_keys = HashSet::new();
         for (key, json) in &entries {
             let inner = place.field(key);
-            match shape.find(key) {
+            match shape
+                .find(key)
+                .filter(|field| !is_namesake(field, *json, &inner))
+            {
                 Some(field) if !record.names(field.name) => {
                     let value = self.field(*json, field, shape, &inner)?;
                     record.known.push((field, value));
@@ -280,6 +283,26 @@ impl<'a> Reader<'a> {
     }
 }
 
+/// Whether this is another system's component that only shares its name with a rig. Files are older
+/// than the rigs, and those that have such a component must still open.
+fn is_namesake(field: &Field, json: Json, place: &Place) -> bool {
+    let Kind::Several(shape) = field.kind else {
+        return false;
+    };
+    let first = place
+        .items(json)
+        .ok()
+        .map_or(Some(json), |items| items.first().copied());
+    first
+        .filter(|_| !json.is_null())
+        .is_some_and(|first| match first.entries() {
+            Ok(entries) => {
+                !entries.is_empty() && entries.iter().all(|(key, _)| shape.find(key).is_none())
+            }
+            Err(_) => true,
+        })
+}
+
 /// Says that a required field is not there, and points out a key that looks like it.
 fn missing<'a>(name: &str, unknown_keys: impl Iterator<Item = &'a str>) -> String {
     match nearest(name, unknown_keys.take(100)) {
@@ -294,7 +317,9 @@ fn missing<'a>(name: &str, unknown_keys: impl Iterator<Item = &'a str>) -> Strin
 fn unknown(json: Json, key: &str, shape: &'static Shape, place: &Place) -> Fault {
     let known = shape.fields.iter().flat_map(Field::names);
     let name = quoted(key);
-    let cause = if std::ptr::eq(shape, &COMPONENTS) {
+    let cause = if shape.find(key).is_some() {
+        format!("{name} has none of the fields of towline's, so it is kept but does nothing")
+    } else if std::ptr::eq(shape, &COMPONENTS) {
         format!(
             "the unknown component {name} is kept but does nothing{}",
             suggestion(key, known)

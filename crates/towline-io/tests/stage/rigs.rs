@@ -57,6 +57,25 @@ fn a_rig_that_makes_no_sense_names_its_entity_and_field() {
 }
 
 #[test]
+fn another_systems_component_of_the_same_name_is_kept() {
+    let mut stage = load(
+        r#"{"Orc": {"components": {"Aim": {"accuracy": 0.8}, "Reach": 2.5, "Constraint": ["cursed"]}}}"#,
+    );
+    assert_mentions(
+        &stage.take_warnings().join("\n"),
+        &[
+            "\"Aim\" has none of the fields",
+            "\"Reach\"",
+            "\"Constraint\"",
+        ],
+    );
+    assert_eq!(
+        stage.entity("Orc").unwrap().foreign_component("Reach"),
+        Some("2.5")
+    );
+}
+
+#[test]
 fn a_misspelt_bone_or_socket_is_a_warning_with_the_nearest_name() {
     let mut stage = load(
         r#"{"Knight": {"components": {"Transform": {}, "Model": {"src": "builtin:knight"},

@@ -33,14 +33,18 @@ impl Hierarchy {
     }
 
     /// The part of the local matrix that stays when the node is turned.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn stretch(&self, slot: Slot) -> DMat3 {
-        let sheared = self
-            .nodes
-            .matrices
-            .get(slot)
-            .and_then(|matrix| matrix.stretch);
-        sheared.unwrap_or(DMat3::from_diagonal(self.local(slot).scale))
+        if self.nodes.frame(slot).is_special()
+            && let Some(sheared) = self
+                .nodes
+                .matrices
+                .get(slot)
+                .and_then(|matrix| matrix.stretch)
+        {
+            return sheared;
+        }
+        DMat3::from_diagonal(self.local(slot).scale)
     }
 
     /// `try_set_plain` for all of these, or for none.

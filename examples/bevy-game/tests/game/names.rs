@@ -10,7 +10,7 @@ macro_rules! every_name {
             fn commands(_: impl TowlineCommands) {}
             let _ = commands as fn(EntityCommands<'static>);
             every_name!(
-                Aim Aims Constraint Constraints Inherit Reach Reaches
+                Aim Aims Constraint Constraints Inherit Reach Reaches RigInput
                 AttachedTo Attachments Car EventKind Follow Gate Helm Keep Leader LocalTransform
                 NoInterpolation Nose Obstacle OwnedBy Owns Path PathEnded RecordHistory Resting
                 Rider Socket Spot Surface Target TowEase TowVelocity Towline TowlineEvent

@@ -117,8 +117,10 @@ impl<'a> Space<'a> {
     /// The world matrix that the node's local pose is relative to.
     #[inline(always)]
     pub(crate) fn world_above(&mut self, slot: Slot) -> Matrix {
-        self.frame(slot)
-            .map_or(Matrix::IDENTITY, |frame| self.frame_world(frame))
+        match self.frame(slot) {
+            Some(frame) => self.frame_world(frame),
+            None => Matrix::IDENTITY,
+        }
     }
 
     pub(crate) fn mirror_above(&mut self, slot: Slot) -> Mirror {

@@ -35,13 +35,13 @@ pub(crate) struct Undo {
 
 impl Layer {
     /// What a node that holds `now` would hold without this.
-    #[inline]
+    #[inline(always)]
     fn under(&self, now: &Pose) -> Pose {
         self.under_or(now, now)
     }
 
     /// The input on the channels where `now` is the output, and `otherwise` on the others.
-    #[inline]
+    #[inline(always)]
     fn under_or(&self, now: &Pose, otherwise: &Pose) -> Pose {
         let pick = |is_output| if is_output { &self.input } else { otherwise };
         Pose {
@@ -51,7 +51,7 @@ impl Layer {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn lift(&self, slot: Slot, space: &mut Space<'_>) {
         if space.has_pose(slot) {
             space.set_local(slot, &self.under(space.local(slot)));
@@ -70,23 +70,26 @@ impl Layer {
 }
 
 impl Layers {
-    #[inline]
+    #[inline(always)]
     pub(super) fn nodes(&self) -> &[NodeId] {
         self.poses.nodes()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn get(&self, slot: Slot) -> Option<&Layer> {
         self.poses.get(slot)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn under(&self, slot: Slot, now: &Pose) -> Pose {
-        self.poses.get(slot).map_or(*now, |layer| layer.under(now))
+        match self.poses.get(slot) {
+            Some(layer) => layer.under(now),
+            None => *now,
+        }
     }
 
     /// Writes a checked pose over the one that the node has.
-    #[inline]
+    #[inline(always)]
     pub(super) fn lay(&mut self, slot: Slot, output: &Pose, space: &mut Space<'_>) {
         let now = *space.local(slot);
         let input = self.under(slot, &now);

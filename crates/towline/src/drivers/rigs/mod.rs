@@ -26,6 +26,7 @@ use glam::DVec2;
 use crate::driver::{Context, Driver, Job, Pass};
 use crate::drivers::Drivers;
 use crate::error::Result;
+use crate::hierarchy::prefetch;
 use crate::store::{PerNode, Scratch, Slot, Table, reusing_clone};
 use crate::{NodeId, Pose, Scene, Target};
 use layers::{Layers, Undo};
@@ -181,6 +182,21 @@ impl<R: Rig> Rigging<R> {
         Some((holder, index.into()))
     }
 
+    /// A rig is two pointers away, so each is asked for some jobs before it is read.
+    #[inline(always)]
+    fn fetch_ahead(&self, jobs: &[Job]) {
+        if let Some(list) = jobs.get(4).and_then(|later| self.jobs.get(later.slot)) {
+            prefetch(list.as_ptr());
+        }
+        if let Some(bound) = jobs.get(2).and_then(|&later| self.bound(later)) {
+            let start = std::ptr::from_ref(bound).cast::<u8>();
+            (0..size_of::<Bound<R>>())
+                .step_by(64)
+                .for_each(|offset| prefetch(start.wrapping_add(offset)));
+        }
+    }
+
+    #[inline]
     fn bound(&self, job: Job) -> Option<&Bound<R>> {
         let (holder, index) = self.place_of(job)?;
         self.rigs.of(holder)?.get(index)
@@ -216,6 +232,16 @@ impl<R: Rig> Driver for Rigging<R> {
             .flat_map(|bound| &bound.chain)
             .copied()
             .for_each(visit);
+    }
+
+    #[inline(never)]
+    fn place_all(&mut self, jobs: &[Job], cx: &mut Context<'_>) {
+        for (index, &job) in jobs.iter().enumerate() {
+            self.fetch_ahead(&jobs[index..]);
+            if cx.space.can_place(job) {
+                self.place(job, cx);
+            }
+        }
     }
 
     #[inline]

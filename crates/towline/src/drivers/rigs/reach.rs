@@ -2,14 +2,15 @@ use std::sync::Arc;
 
 use glam::{DQuat, DVec3};
 
+use super::work::Sighting;
 use super::{Memory, Rig, Work, listed_rig};
 use crate::driver::Space;
 use crate::error::{Result, share};
-use crate::math::{Inverse, Matrix, Mirror, fit, slerp, unit_or};
+use crate::math::{Matrix, Mirror, fit, slerp, unit_or};
 use crate::saved::open_serde;
 use crate::solve::limb::{self, Joint, MOST_BONES};
 use crate::store::Slot;
-use crate::{Inherit, Target};
+use crate::{Inherit, Pose, Target};
 
 /// A rig that turns a node's ancestors so that the node lands on a target: inverse kinematics.
 ///
@@ -110,131 +111,146 @@ impl Reach {
     /// `N` is more than its bones.
     #[inline(always)]
     fn solve_within<const N: usize>(&self, work: &mut Work<'_, '_>) -> Option<()> {
+        let (mut slots, mut joints) = ([work.slot; N], [Joint::default(); N]);
+        let (slots, joints) = (&mut slots[..=self.bones], &mut joints[..=self.bones]);
         let target = work.sight(0, &self.target)?;
         let pole = self.pole.as_ref().and_then(|pole| work.sight(1, pole));
-        let turn = target
-            .slot
-            .filter(|_| self.match_rotation)
-            .map(|slot| work.cx.space.rotation(slot));
-        let chain = Chain::<N>::above(work.slot, self.bones, &mut work.cx.space)?;
-        let mirror = turn.map_or(Mirror::NONE, |_| work.cx.space.mirror_above(work.slot));
-        let rotations = chain.solve(
-            self,
-            target.point,
-            pole.map(|pole| pole.point),
-            turn,
-            mirror,
-        );
+        let space = &mut work.cx.space;
+        read_chain(slots, joints, space)?;
+        let frame = space.world_above(slots[0]);
+        let turn = target.slot.filter(|_| self.match_rotation);
+        let goal = Goal {
+            target: target.point,
+            pole: pole.map(|pole| pole.point),
+            turn: turn.map(|slot| (space.rotation(slot), space.mirror_above(work.slot))),
+        };
+        let unjumped = match space.any_jump() {
+            true => self.unjumped::<N>(
+                &goal,
+                [Some(target), pole],
+                &frame,
+                (slots[0], joints),
+                work,
+            ),
+            false => None,
+        };
 
-        let unjumps = [Some(target), pole].map(|sighting| work.unjump(chain.slots[0], sighting?));
-        let unjumped = unjumps.iter().any(Option::is_some).then(|| {
-            let [of_target, of_pole] = unjumps.map(Option::unwrap_or_default);
-            let (pole, turn) = (
-                pole.map(|pole| of_pole.point(pole.point)),
-                turn.map(|turn| of_target.turn() * turn),
-            );
-            chain.solve(self, of_target.point(target.point), pole, turn, mirror)
-        });
-        for (index, &slot) in chain.slots[..self.bones + usize::from(turn.is_some())]
+        self.turn::<N>(joints, &frame, &goal)?;
+        for (index, &slot) in slots[..self.bones + usize::from(goal.turn.is_some())]
             .iter()
             .enumerate()
         {
             let input = *work.cx.space.local(slot);
-            work.write(slot, &input.with_rotation(rotations[index]));
-            if let Some(unjumped) = &unjumped {
-                let is_cut = [Some(target), pole]
-                    .into_iter()
-                    .flatten()
-                    .any(|sighting| work.is_cut(sighting));
-                work.note_jump(slot, &input.with_rotation(unjumped[index]), is_cut);
+            work.write(slot, &self.weighted(&input, joints[index].rotation));
+            if let Some((joints, is_cut)) = &unjumped {
+                work.note_jump(
+                    slot,
+                    &self.weighted(&input, joints[index].rotation),
+                    *is_cut,
+                );
             }
         }
         Some(())
     }
-}
 
-/// The joints and the tip, from the top down.
-struct Chain<const N: usize> {
-    slots: [Slot; N],
-    joints: [Joint; N],
-    frame: Matrix,
-    into_frame: Inverse,
-}
-
-impl<const N: usize> Chain<N> {
-    /// None unless each joint carries the next one round with it.
-    #[inline(always)]
-    fn above(tip: Slot, bones: usize, space: &mut Space<'_>) -> Option<Self> {
-        let (mut slots, mut joints) = ([tip; N], [Joint::default(); N]);
-        for index in (0..=bones).rev() {
-            let (slot, local) = (slots[index], space.local(slots[index]));
-            let joint = &mut joints[index];
-            *joint = Joint {
-                position: local.position,
-                rotation: local.rotation,
-                stretch: space.stretch(slot),
-            };
-            if index > 0 {
-                let frame = space
-                    .frame(slot)
-                    .filter(|frame| frame.inherit.contains(Inherit::UNSCALED))?;
-                if !frame.is_whole() {
-                    let scale = space.pose(frame.slot).scale;
-                    *joint = Joint {
-                        position: joint.position / scale,
-                        stretch: joint.stretch / scale.x,
-                        ..*joint
-                    };
-                }
-                slots[index - 1] = frame.slot;
-            }
-        }
-        let frame = space.world_above(slots[0]);
-        Some(Self {
-            slots,
+    /// The solution but for jumps, if they matter, and whether one was a cut.
+    #[cold]
+    fn unjumped<const N: usize>(
+        &self,
+        goal: &Goal,
+        sightings: [Option<Sighting>; 2],
+        frame: &Matrix,
+        (top, joints): (Slot, &[Joint]),
+        work: &mut Work<'_, '_>,
+    ) -> Option<(Vec<Joint>, bool)> {
+        let unjumps = sightings.map(|sighting| work.unjump(top, sighting?));
+        unjumps.iter().find(|unjump| unjump.is_some())?;
+        let [of_target, of_pole] = unjumps.map(Option::unwrap_or_default);
+        let goal = Goal {
+            target: of_target.point(goal.target),
+            pole: goal.pole.map(|pole| of_pole.point(pole)),
+            turn: goal
+                .turn
+                .map(|(turn, mirror)| (of_target.turn() * turn, mirror)),
+        };
+        let mut joints = joints.to_vec();
+        self.turn::<N>(&mut joints, frame, &goal)?;
+        Some((
             joints,
-            frame,
-            into_frame: frame.inverse()?,
-        })
+            sightings
+                .into_iter()
+                .flatten()
+                .any(|sighting| work.is_cut(sighting)),
+        ))
     }
 
-    /// The local rotation of each, for points and a rotation in the world.
-    #[inline]
-    fn solve(
+    /// Solves a chain that is in `frame`, unless that is flat.
+    #[inline(always)]
+    fn turn<const N: usize>(
         &self,
-        reach: &Reach,
-        target: DVec3,
-        pole: Option<DVec3>,
-        turn: Option<DQuat>,
-        mirror: Mirror,
-    ) -> [DQuat; N] {
-        let (mut joints, tip) = (self.joints, reach.bones);
-        let (target, pole) = (
-            self.into_frame.point(target),
-            pole.map(|pole| self.into_frame.point(pole)),
+        joints: &mut [Joint],
+        frame: &Matrix,
+        goal: &Goal,
+    ) -> Option<()> {
+        let into_frame = frame.inverse()?;
+        limb::reach::<N>(
+            joints,
+            into_frame.point(goal.target),
+            goal.pole.map(|pole| into_frame.point(pole)),
+            self.soften,
         );
-        limb::reach::<N>(&mut joints[..=tip], target, pole, reach.soften);
-        if let Some(turn) = turn {
-            let above = joints[..tip]
+        if let (Some((turn, mirror)), Some((tip, above))) = (goal.turn, joints.split_last_mut()) {
+            let above = above
                 .iter()
-                .fold(self.frame.linear(), |frame, joint| frame * joint.linear());
+                .fold(frame.linear(), |frame, joint| frame * joint.linear());
             let above = fit(&Matrix::from_parts(&above, DVec3::ZERO), mirror)
                 .pose
                 .rotation;
-            joints[tip].rotation = unit_or(
-                mirror.reflect(above.conjugate() * turn),
-                joints[tip].rotation,
-            );
+            tip.rotation = unit_or(mirror.reflect(above.conjugate() * turn), tip.rotation);
         }
-        std::array::from_fn(|index| {
-            let (input, solved) = (self.joints[index].rotation, joints[index].rotation);
-            if reach.weight == 1.0 {
-                solved
-            } else {
-                unit_or(slerp(input, solved, reach.weight), input)
-            }
+        Some(())
+    }
+
+    #[inline(always)]
+    fn weighted(&self, input: &Pose, solved: DQuat) -> Pose {
+        input.with_rotation(match self.weight == 1.0 {
+            true => solved,
+            false => unit_or(slerp(input.rotation, solved, self.weight), input.rotation),
         })
     }
+}
+
+/// What the tip is to do, in the world.
+struct Goal {
+    target: DVec3,
+    pole: Option<DVec3>,
+    /// With the mirror that the tip is under.
+    turn: Option<(DQuat, Mirror)>,
+}
+
+/// Fills both from the tip, which is the last slot, upward. None unless each joint carries the next
+/// one round with it.
+#[inline(always)]
+fn read_chain(slots: &mut [Slot], joints: &mut [Joint], space: &mut Space<'_>) -> Option<()> {
+    for (index, joint) in joints.iter_mut().enumerate().rev() {
+        let (slot, local) = (slots[index], space.local(slots[index]));
+        *joint = Joint {
+            position: local.position,
+            rotation: local.rotation,
+            stretch: space.stretch(slot),
+        };
+        if index > 0 {
+            let frame = space
+                .frame(slot)
+                .filter(|frame| frame.inherit.contains(Inherit::UNSCALED))?;
+            if !frame.is_whole() {
+                let scale = space.pose(frame.slot).scale;
+                (joint.position, joint.stretch) = (joint.position / scale, joint.stretch / scale.x);
+            }
+            slots[index - 1] = frame.slot;
+        }
+    }
+    Some(())
 }
 
 impl Rig for Reach {

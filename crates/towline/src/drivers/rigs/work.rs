@@ -37,7 +37,7 @@ pub(super) fn node_of(target: &Target, socket: Option<&NodeId>) -> Option<NodeId
 
 impl Work<'_, '_> {
     /// The rig's target of this index, in the world.
-    #[inline]
+    #[inline(always)]
     pub(super) fn sight(&mut self, index: usize, target: &Target) -> Option<Sighting> {
         let Some(node) = node_of(target, self.sockets.get(index)) else {
             return Some(Sighting {
@@ -91,7 +91,7 @@ impl Work<'_, '_> {
     }
 
     /// Writes a local pose with a unit rotation, unless it has overflowed.
-    #[inline]
+    #[inline(always)]
     pub(super) fn write(&mut self, slot: Slot, output: &Pose) {
         let space = &mut self.cx.space;
         let input = *space.local(slot);
