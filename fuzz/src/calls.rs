@@ -1,7 +1,8 @@
 //! Sequences of API calls.
 
 use crate::{checks, draw::Draw};
-use towline::{Car, Error, Gate, NodeId, Play, Pose, Scene, TreeBuilder};
+use towline::model::Blending;
+use towline::{Car, Error, Gate, Marker, NodeId, Pose, RootMotion, Scene, TreeBuilder};
 
 /// Keeps one input fast, since the checks read the whole scene after every call.
 const MOST_NODES: usize = 100;
@@ -93,7 +94,7 @@ fn edit(scene: &mut Scene, d: &mut Draw) -> Result<(), Error> {
     let node = d.node();
     let pair = |d: &mut Draw| (d.node(), d.node());
     let posed = |d: &mut Draw| (d.node(), d.pose());
-    match d.byte() % 58 {
+    match d.byte() % 64 {
         0 => call!(scene.spawn(a = d.pose())),
         1 => call!(scene.spawn_empty()),
         2 => call!(scene.spawn_child(n = node, a = d.pose())),
@@ -156,11 +157,33 @@ fn edit(scene: &mut Scene, d: &mut Draw) -> Result<(), Error> {
         51 | 52 => call!(scene.set_constraints(n = node, a = d.several(Draw::constraint))),
         53 | 54 => call!(scene.set_aims(n = node, a = d.several(Draw::aim))),
         55 | 56 => call!(scene.set_reaches(n = node, a = d.several(Draw::reach))),
-        _ => {
-            let play = Play::new(d.index() as _).time(d.number()).speed(d.number());
-            let play = play.layer(d.index()).fade(d.number());
-            call!(scene.play(n = node, a = play.looped(d.flag())))
+        57 => {
+            let model = d.maybe(|d| {
+                if d.flag() {
+                    checks::knight()
+                } else {
+                    crate::clips::stump()
+                }
+            });
+            trace(format_args!(
+                "swap_model({node:?}, {:?})",
+                model.as_ref().map(towline::Model::source)
+            ));
+            scene.swap_model(node, model)
         }
+        58 => call!(scene.set_markers(
+            n = node,
+            a = d.several(|d| Marker::new(d.index() as _, d.share(), d.name()))
+        )),
+        59 => call!(scene.set_root_motion(
+            n = node,
+            a = d.maybe(|d| RootMotion::new(d.index() as usize).external(d.flag()))
+        )),
+        60 => call!(scene.set_blending(
+            n = node,
+            a = d.one_of(&[Blending::Shortest, Blending::ViaRest])
+        )),
+        _ => call!(scene.play(n = node, a = d.play())),
     }
 }
 

@@ -79,7 +79,13 @@ pub(crate) fn copies_continue_alike(scene: &mut Scene) {
 
     let saved: SavedScene = serde_json::from_slice(&json).expect("a save that parses");
     let mut loaded = saved
-        .into_scene(|_| Ok(knight()))
+        .into_scene(|source| {
+            Ok(if source == "stump" {
+                crate::clips::stump()
+            } else {
+                knight()
+            })
+        })
         .expect("a save that loads");
     loaded.set_kernel(Kernel::Portable);
     assert!(

@@ -211,7 +211,16 @@ impl Draw<'_> {
 
     pub(crate) fn command(&mut self) -> Command {
         let node = self.node();
-        match self.byte() % 13 {
+        match self.byte() % 15 {
+            13 => Command::Play {
+                node,
+                play: Box::new(self.play()),
+            },
+            14 => Command::StopLayer {
+                node,
+                layer: self.index(),
+                fade: self.number(),
+            },
             11 => Command::AttachWith {
                 node,
                 how: Box::new(self.attach()),
@@ -270,6 +279,8 @@ impl Draw<'_> {
             PathComplete,
             Despawned,
             Refused,
+            EventKind::Marker,
+            EventKind::ClipFinished,
         ];
         let handler = Handler::new(self.one_of(&kinds), self.command());
         match self.byte() % 4 {

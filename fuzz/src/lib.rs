@@ -2,6 +2,7 @@
 
 mod calls;
 mod checks;
+mod clips;
 mod draw;
 mod mutate;
 mod readers;

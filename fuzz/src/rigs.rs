@@ -5,12 +5,12 @@ use towline::{Aim, Attach, Constraint, Inherit, Reach};
 
 impl Draw<'_> {
     /// Applies a few options, each chosen by a byte.
-    fn with<T>(&mut self, start: T, option: fn(T, u8, &mut Self) -> T) -> T {
+    pub(crate) fn with<T>(&mut self, start: T, option: fn(T, u8, &mut Self) -> T) -> T {
         (0..self.byte() % 5).fold(start, |value, _| option(value, self.byte(), self))
     }
 
     /// Mostly from 0 to 1, or nearly every rig would be refused.
-    fn share(&mut self) -> f64 {
+    pub(crate) fn share(&mut self) -> f64 {
         match self.byte() {
             255 => self.number(),
             byte => f64::from(byte % 9) / 8.0,

@@ -6,6 +6,7 @@
 
 mod bevy_crowd;
 mod crowd;
+mod offsets;
 mod sockets;
 
 use std::{env, path::Path, process::Command, thread};
@@ -42,9 +43,11 @@ fn main() -> Result {
             .unwrap_or_default()
             .to_string_lossy();
         let name = stem.replace(|c: char| !c.is_alphanumeric(), "-");
-        for workload in options.workloads_of(&["one", "blend", "socket"]) {
+        for workload in options.workloads_of(&["one", "blend", "socket", "offsets"]) {
             if workload == "socket" {
                 sockets::measure(&mut report, &name, &model, options.rounds_or(15))?;
+            } else if workload == "offsets" {
+                offsets::measure(&mut report, &name, &model, options.rounds_or(15))?;
             } else {
                 compare(&mut report, &name, shape, workload)?;
             }

@@ -19,6 +19,8 @@ pub struct TowlineEvent {
     pub other: Option<Entity>,
     /// The path's name, for the events of a path.
     pub path: Option<String>,
+    /// The name of the marker, the finished clip or the path.
+    pub name: Option<String>,
     /// Why, for `Refused`.
     pub error: Option<Error>,
     /// The tag of a handler's callback.
@@ -40,7 +42,8 @@ impl TowlineEvent {
             entity,
             other,
             error,
-            path,
+            path: path.clone().filter(|_| !kind.is_of_a_clip()),
+            name: path,
             tag,
         }
     }

@@ -18,6 +18,8 @@ pub struct Event {
     pub error: Option<Error>,
     /// The path's name, for the events of a path.
     pub path: Option<String>,
+    /// The name of the marker, the finished clip or the path.
+    pub name: Option<String>,
     /// The tag of a handler's callback.
     pub tag: Option<u64>,
 }
@@ -37,7 +39,8 @@ impl Event {
             entity,
             other,
             error,
-            path,
+            path: path.clone().filter(|_| !kind.is_of_a_clip()),
+            name: path,
             tag,
         }
     }

@@ -13,7 +13,7 @@ pub struct Report<E> {
     pub other: Option<E>,
     /// Why, for `Refused`.
     pub error: Option<Error>,
-    /// The path's name, for the events of a path.
+    /// The name of the path, the marker or the finished clip.
     pub path: Option<String>,
     /// The tag of a handler's callback.
     pub tag: Option<u64>,
@@ -64,7 +64,7 @@ impl<E: Copy, X: Clone> Roster<E, X> {
             entity,
             other: event.other().and_then(|other| self.last_entity(other)),
             error: event.error().cloned(),
-            path: event.path().map(str::to_owned),
+            path: event.name().map(str::to_owned),
             tag: event.tag(),
         })
     }

@@ -10,7 +10,9 @@ macro_rules! scenes {
     };
 }
 
-scenes!("convoy", "frog", "ship", "docking", "knight", "sentry");
+scenes!(
+    "convoy", "frog", "ship", "docking", "knight", "sentry", "parade"
+);
 
 /// The names that [`Stage::open`](crate::Stage::open) knows without a file.
 pub fn built_in_scenes() -> &'static [&'static str] {

@@ -2,7 +2,7 @@ use glam::{DQuat, DVec3};
 
 use crate::error::{Error, Result, finite_vector};
 use crate::math::unit;
-use crate::{Attach, EventKind, NodeId, Tween};
+use crate::{Attach, EventKind, NodeId, Play, Tween};
 
 /// What stays the same when a node gets a new parent.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -116,6 +116,22 @@ pub enum Command {
         /// The new parent, and the options.
         how: Box<Attach>,
     },
+    /// [`Scene::play`](crate::Scene::play).
+    Play {
+        /// The model's node.
+        node: NodeId,
+        /// The clip, and how to play it.
+        play: Box<Play>,
+    },
+    /// [`Scene::stop_layer`](crate::Scene::stop_layer).
+    StopLayer {
+        /// The model's node.
+        node: NodeId,
+        /// The layer.
+        layer: u32,
+        /// The seconds over which it fades out.
+        fade: f64,
+    },
 }
 
 impl Command {
@@ -125,6 +141,8 @@ impl Command {
             Self::Attach { node, .. }
             | Self::Detach { node, .. }
             | Self::AttachWith { node, .. }
+            | Self::Play { node, .. }
+            | Self::StopLayer { node, .. }
             | Self::Own { node, .. }
             | Self::SetPosition { node, .. }
             | Self::Teleport { node, .. }
@@ -172,6 +190,12 @@ impl Handler {
         }
     }
 
+    /// Only for the marker or the finished clip of this name.
+    #[must_use]
+    pub fn for_name(self, name: &str) -> Self {
+        self.for_path(name)
+    }
+
     /// Only for events whose other node is this one, or a bone of this model.
     #[must_use]
     pub fn for_other(self, other: NodeId) -> Self {
@@ -204,6 +228,10 @@ impl Handler {
                 finite_vector("position", to).and(unit(rotation).map(drop))
             }
             Command::AttachWith { ref how, .. } => how.validate(),
+            Command::Play { ref play, .. } => Ok(play.check_numbers()?),
+            Command::StopLayer { fade, .. } => {
+                Ok(crate::model::check_amount("a fade's seconds", fade)?)
+            }
             Command::Tween { tween, .. } => tween.validate(),
             _ => Ok(()),
         }

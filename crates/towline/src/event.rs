@@ -28,6 +28,17 @@ pub enum EventKind {
     Callback,
     /// Only from an adapter: `other` has arrived without a socket that the node waits for. It goes on waiting.
     SocketMissing,
+    /// One of the node's clips has reached or passed the [`Marker`](crate::Marker) with the event's `name`.
+    Marker,
+    /// The node's clip with the event's `name` has ended: it does not loop, and no other has replaced it on its layer.
+    ClipFinished,
+}
+
+impl EventKind {
+    /// Whether its events have a [`name`](Event::name) where others have a path.
+    pub fn is_of_a_clip(self) -> bool {
+        matches!(self, Self::Marker | Self::ClipFinished)
+    }
 }
 
 /// The part of an event that handlers match.
@@ -36,6 +47,7 @@ pub(crate) struct Cause {
     pub(crate) kind: EventKind,
     pub(crate) node: NodeId,
     pub(crate) other: Option<NodeId>,
+    /// Or the name of a marker or clip.
     pub(crate) path: Option<Arc<str>>,
 }
 
@@ -83,6 +95,11 @@ impl Event {
 
     /// The name of the path, for the kinds that concern one.
     pub fn path(&self) -> Option<&str> {
+        self.name().filter(|_| !self.kind().is_of_a_clip())
+    }
+
+    /// The name of the marker, clip or path that it concerns. A clip without one goes by its index.
+    pub fn name(&self) -> Option<&str> {
         self.cause.path.as_deref()
     }
 
@@ -148,6 +165,11 @@ pub enum Warning {
         /// The tip of the chain.
         node: NodeId,
     },
+    /// A clip passed more than [`Marker::STEP_LIMIT`](crate::Marker::STEP_LIMIT) markers in one step, and the rest raised nothing.
+    MarkersSkipped {
+        /// The model's node.
+        node: NodeId,
+    },
 }
 
 impl Warning {
@@ -185,6 +207,11 @@ impl Warning {
                 "the reach of {} is idle, because it has fewer ancestors than its `bones`",
                 name(node)
             ),
+            Self::MarkersSkipped { node } => format!(
+                "a clip of {} passed more than {} markers in one step, and the rest were skipped",
+                name(node),
+                crate::Marker::STEP_LIMIT
+            ),
             Self::Overflow { node } => format!(
                 "the pose of {} would overflow, so it stays where it was",
                 name(node)
@@ -202,6 +229,7 @@ impl Warning {
             Self::UndeclaredNode { node, .. } => (node, 16),
             Self::DriverNotRegistered { node } => (node, 32),
             Self::ChainTooShort { node } => (node, 64),
+            Self::MarkersSkipped { node } => (node, 128),
         }
     }
 }

@@ -63,6 +63,7 @@ pub use glam;
 pub use attach::Attach;
 pub use builder::TreeBuilder;
 pub use command::{Command, Handler, Keep};
+pub use drivers::clips::{Marker, RootMotion};
 pub use drivers::custom::{CustomDriver, DriverContext};
 pub use drivers::follow::Follow;
 pub use drivers::helm::{Gate, Helm, Obstacle};

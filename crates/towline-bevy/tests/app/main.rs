@@ -1,6 +1,7 @@
 //! The plugin in a headless `App`.
 
 mod changes;
+mod clips;
 mod drivers;
 mod fixed;
 mod links;

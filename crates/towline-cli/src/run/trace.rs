@@ -67,6 +67,11 @@ fn write_event(out: &mut impl Write, event: &StageEvent) -> io::Result<()> {
     write_json_string(out, event.node())?;
     write_if_any(out, "other", event.other())?;
     write_if_any(out, "path", event.path())?;
+    write_if_any(
+        out,
+        "name",
+        event.name().filter(|_| event.kind().is_of_a_clip()),
+    )?;
     write_if_any(out, "reason", event.reason())?;
     out.write_all(b"}")
 }

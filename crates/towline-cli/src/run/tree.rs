@@ -260,18 +260,20 @@ fn notes(scene: &Scene, entity: Entity) -> Vec<String> {
 }
 
 fn sentence(event: &StageEvent) -> String {
-    let (node, other, path) = (
+    let (node, other, name) = (
         event.node(),
         event.other().unwrap_or("a node"),
-        event.path().unwrap_or(""),
+        event.name().unwrap_or(""),
     );
     match event.kind() {
         EventKind::Attached => format!("{node} attached to {other}"),
         EventKind::Detached => format!("{node} detached from {other}"),
-        EventKind::PathActivated => format!("{node} started the path {path}"),
-        EventKind::PathComplete => format!("{node} completed the path {path}"),
+        EventKind::PathActivated => format!("{node} started the path {name}"),
+        EventKind::PathComplete => format!("{node} completed the path {name}"),
         EventKind::TargetLost => format!("{node} lost its target {other}"),
         EventKind::GateCleared => format!("{node} cleared {other}"),
+        EventKind::Marker => format!("{node} passed the marker {name}"),
+        EventKind::ClipFinished => format!("{node} finished the clip {name}"),
         EventKind::Refused => format!("{node} refused a command: {}", event.reason().unwrap_or("")),
         _ => format!("{node} {}", event.kind_name()),
     }

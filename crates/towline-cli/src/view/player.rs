@@ -86,7 +86,7 @@ impl Player {
         self.stage.step(self.dt())?;
         let time = self.stage.time();
         if let Some(event) = self.stage.take_events().last() {
-            let about = event.other().or(event.path()).unwrap_or_default();
+            let about = event.other().or(event.name()).unwrap_or_default();
             self.news = Some((
                 time,
                 format!("{} {} {about}", event.node(), event.kind_name()),

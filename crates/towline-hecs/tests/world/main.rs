@@ -1,5 +1,6 @@
 //! The adapter on a real `hecs::World`.
 
+mod clips;
 mod edits;
 mod flat;
 mod links;

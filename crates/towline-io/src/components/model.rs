@@ -1,11 +1,14 @@
-use towline::{ClipSample, Model, Play, Scene};
+use std::collections::HashSet;
+
+use towline::model::Blending;
+use towline::{Model, Play, RootMotion, Scene};
 
 use super::{Change, Component, Outcome, Phase};
-use crate::format::Absent::{Flag, Optional, Required};
-use crate::format::fields::{ANY, number};
-use crate::format::{Field, Kind, Record, Shape, Value};
+use crate::format::Absent::{Flag, Optional, Required, Word};
+use crate::format::fields::{ANY, NOT_NEGATIVE, number, switch};
+use crate::format::{Field, Kind, Shape};
 use crate::limits;
-use crate::stage::Director;
+use crate::stage::{Director, clips};
 
 const DOC: &str = "A glTF model, whose nodes become sockets.";
 
@@ -15,20 +18,44 @@ pub(super) const COMPONENT: Component = Component {
     ..Component::new(&MODEL, DOC, install)
 };
 
+pub(crate) const TIME: Field = Field::new(
+    "time",
+    ANY,
+    Optional,
+    "Where in the clip to start, in seconds. By default the start, or the end if speed is negative.",
+);
+pub(crate) const SPEED: Field = number("speed", 1.0, "A negative speed plays backwards.");
+pub(crate) const LOOP: Field = Field::new(
+    "loop",
+    Kind::Flag,
+    Flag(true),
+    "Start again at the end, or hold the last pose.",
+);
+
 #[rustfmt::skip]
 pub(crate) static MODEL: Shape = Shape::new("Model", &[
     Field::new("src", Kind::Text, Required, "A .glb or .gltf file, relative to the scene file, or builtin:knight."),
     Field::new("clip", Kind::Clip, Optional, "The clip to play, by name or index. Without one the model rests."),
-    Field::new("time", ANY, Optional, "Where in the clip to start, in seconds. By default the start, or the end if speed is negative."),
-    number("speed", 1.0, "A negative speed plays backwards."),
-    Field::new("loop", Kind::Flag, Flag(true), "Start again at the end, or hold the last pose."),
+    TIME, SPEED, LOOP,
+    Field::new("markers", Kind::List(&Kind::Object(&MARKER)), Optional, "Moments of clips that raise the event marker."),
+    Field::new("rootMotion", Kind::Bone, Optional, "The bone whose travel and turn move the entity instead."),
+    switch("externalRootMotion", "Take the root motion out of the pose, and leave moving the entity to the host."),
+    Field::new("blending", Kind::Word(&["shortest", "viaRest"]), Word("shortest"), "The way round by which rotations are mixed."),
+    switch("keepRiders", "When src changes, riders, followers, rigs and clips go over to the new model by name."),
+]);
+
+#[rustfmt::skip]
+static MARKER: Shape = Shape::new("Marker", &[
+    Field::new("clip", Kind::Clip, Required, "A clip's name or index."),
+    Field::new("time", NOT_NEGATIVE, Required, "Seconds into it."),
+    Field::new("name", Kind::Text, Required, "The name that the event carries."),
 ]);
 
 fn check(director: &Director, scene: &Scene, change: Change) -> Outcome {
     let mut new_nodes = 1;
     if let Some(Some(record)) = change.touched("Model") {
         let model = director.models.get(record.text("src"))?;
-        clip(model, record).map_err(|cause| format!("Model.clip: {cause}"))?;
+        clips::check_names(model, record).map_err(|cause| format!("Model.{cause}"))?;
         new_nodes += model.bones().len();
     }
     match scene.len() + new_nodes > limits::NODES {
@@ -49,51 +76,71 @@ fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcom
         .map(|record| director.models.get(record.text("src")).cloned())
         .transpose()?;
     let is_same_model = scene.model(node).map(Model::source) == model.as_ref().map(Model::source);
+    let is_swap =
+        scene.model(node).is_some() && record.is_some_and(|record| record.flag("keepRiders"));
     if !is_same_model {
-        director.cast.retire(scene.bones(node));
-        director.blame("Model", scene.set_model(node, model.clone()))?;
+        let old = scene.bones(node).to_vec();
+        let outcome = match is_swap {
+            true => scene.swap_model(node, model.clone()),
+            false => scene.set_model(node, model.clone()),
+        };
+        director.blame("Model", outcome)?;
+        let kept: HashSet<_> = scene.bones(node).iter().filter(|_| is_swap).collect();
+        director.cast.retire(&Vec::from_iter(
+            old.into_iter().filter(|bone| !kept.contains(bone)),
+        ));
         director.cast.claim(change.member, scene.bones(node));
     }
     let (Some(record), Some(model), Some(patch)) = (record, model, change.patch.record("Model"))
     else {
         return Ok(());
     };
-    match clip(&model, record)? {
-        Some(index) => {
-            let running = scene
-                .clip_time(node)
-                .filter(|_| is_same_model && !patch.names("time"));
-            let mut play = Play::new(index)
-                .speed(record.number("speed"))
-                .looped(record.flag("loop"));
-            if let Some(time) = running.or(record.given_number("time")) {
-                play = play.time(time);
-            }
-            director.blame("Model", scene.play(node, play))
-        }
-        None => director.blame("Model", scene.stop_layer(node, 0, 0.0)),
-    }
-}
-
-/// The index of the clip that a component names, if it can be played.
-pub(crate) fn clip(model: &Model, record: &Record) -> Result<Option<usize>, String> {
-    let index = match record.get("clip") {
-        Some(Value::Number(index)) => *index as usize,
-        Some(Value::Text(name)) => {
-            let as_index = || {
-                name.parse()
-                    .ok()
-                    .filter(|&index| index < model.clips().len())
-            };
-            model
-                .clip_index(name)
-                .or_else(|error| as_index().ok_or_else(|| error.to_string()))?
-        }
-        _ => return Ok(None),
+    let is_named = |fields: &[&str]| {
+        fields
+            .iter()
+            .any(|field| patch.names(field) || !is_same_model && record.names(field))
     };
-    let mut poses = vec![towline::Pose::IDENTITY; model.bones().len()];
-    model
-        .sample(&[ClipSample::new(index, 0.0)], &mut poses)
-        .map_err(|error| error.to_string())?;
-    Ok(Some(index))
+    if is_named(&["markers"]) {
+        director.blame(
+            "Model",
+            scene.set_markers(node, clips::markers(&model, record)?),
+        )?;
+    }
+    if is_named(&["rootMotion", "externalRootMotion"]) {
+        let motion = clips::bone(&model, record, "rootMotion")?.map(RootMotion::new);
+        let motion = motion.map(|motion| motion.external(record.flag("externalRootMotion")));
+        director.blame("Model", scene.set_root_motion(node, motion))?;
+    }
+    if is_named(&["blending"]) {
+        let blending = if record.text("blending") == "viaRest" {
+            Blending::ViaRest
+        } else {
+            Blending::Shortest
+        };
+        director.blame("Model", scene.set_blending(node, blending))?;
+    }
+    let plays_on = is_same_model || is_swap;
+    // Starting afresh would end a fade, and finish a finished clip again.
+    let restarts = !plays_on
+        || ["clip", "time", "loop"]
+            .iter()
+            .any(|field| patch.names(field));
+    if !restarts
+        && (!patch.names("speed")
+            || scene
+                .set_layer_speed(node, 0, record.number("speed"))
+                .is_ok())
+    {
+        return Ok(());
+    }
+    let Some(clip) = clips::clip(&model, record)? else {
+        return director.blame("Model", scene.stop_layer(node, 0, 0.0));
+    };
+    let running = scene
+        .clip_time(node)
+        .filter(|_| plays_on && !patch.names("time"));
+    let play = running
+        .into_iter()
+        .fold(clips::timed(clip, record), Play::time);
+    director.blame("Model", scene.play(node, play))
 }

@@ -1,4 +1,4 @@
-use towline::{Command, EventKind, Handler, Scene};
+use towline::{Command, EventKind, Handler, NodeId, Scene};
 
 use super::{Change, Component, Outcome};
 use crate::format::Absent::{Optional, Required};
@@ -6,6 +6,7 @@ use crate::format::Cue;
 use crate::format::{Field, Kind, Severity, Shape};
 use crate::stage::Director;
 use crate::stage::EVENT_NAMES;
+use crate::text::{quoted, suggestion};
 
 const DOC: &str = "Commands to run on this entity's events, in order.";
 
@@ -18,12 +19,14 @@ pub(super) const COMPONENT: Component = Component {
 
 #[rustfmt::skip]
 pub(crate) static HANDLER: Shape = Shape::new("Handler", &[
-    Field::new("event", Kind::Word(&["pathComplete", "pathActivated", "attached", "detached", "targetLost", "gateCleared"]),
+    Field::new("event", Kind::Word(&["pathComplete", "pathActivated", "attached", "detached", "targetLost", "gateCleared",
+        "marker", "clipFinished"]),
         Required, "The event of this entity that runs the command."),
     Field::new("path", Kind::PathName(Severity::Warning), Optional, "Only for this path."),
+    Field::new("name", Kind::Text, Optional, "Only for the marker or the finished clip of this name."),
     Field::new("other", Kind::Entity, Optional, "Only when this is the other entity."),
     Field::new("do", Kind::Command, Required, "The command. Its node defaults to this entity."),
-]);
+]).either(&["path"], &["name"]);
 
 /// A handler that the library can run alone becomes its [`Command`]. The others become a
 /// [`Command::Callback`]: `spawn` and `set`, and those whose names must be looked up afresh.
@@ -52,6 +55,12 @@ fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcom
         if let Some(path) = record.given_text("path") {
             handler = handler.for_path(path);
         }
+        if let Some(name) = record.given_text("name") {
+            handler = handler.for_name(name);
+            if let Some(complaint) = unheard_name(scene, node, record.text("event"), name) {
+                director.warn_of(change.member, &complaint);
+            }
+        }
         director.blame("On", scene.add_handler(node, handler))?;
     }
     Ok(())
@@ -65,5 +74,31 @@ fn names_are_fixed(director: &Director, cue: &Cue) -> bool {
             .cast
             .member(name)
             .is_some_and(|member| !member.is_spawned)
+    })
+}
+
+fn unheard_name(scene: &Scene, node: NodeId, event: &str, name: &str) -> Option<String> {
+    let clips = scene.model(node)?.clips();
+    let is_nameless = |index: usize| clips.get(index).is_some_and(|clip| clip.name().is_empty());
+    let (kind, known): (_, Vec<_>) = match event {
+        "marker" => (
+            "marker",
+            scene
+                .markers(node)
+                .iter()
+                .map(|marker| marker.name())
+                .collect(),
+        ),
+        "clipFinished" if !name.parse().is_ok_and(is_nameless) => {
+            ("clip", clips.iter().map(|clip| clip.name()).collect())
+        }
+        _ => return None,
+    };
+    (!known.contains(&name)).then(|| {
+        let hint = suggestion(name, known.into_iter().take(1000));
+        format!(
+            "waits for the {kind} {}, which its model does not have{hint}",
+            quoted(name)
+        )
     })
 }

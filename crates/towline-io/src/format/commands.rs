@@ -2,9 +2,12 @@
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
-use super::Absent::{Flag, Optional, Required, Word};
-use super::fields::{ANY, COMPONENTS_FIELD, EASE, INHERIT, NOT_NEGATIVE, SOCKET, TAGS, switch};
+use super::Absent::{Flag, Number, Optional, Required, Word};
+use super::fields::{
+    ANY, COMPONENTS_FIELD, EASE, INDEX, INHERIT, NOT_NEGATIVE, SOCKET, TAGS, switch,
+};
 use super::{Field, Kind, Range, Record, Severity, Shape};
+use crate::components::model::{LOOP, SPEED, TIME};
 use crate::components::{COMPONENTS, transform::TRANSFORM};
 
 /// The largest tick that a JSON number holds exactly.
@@ -65,6 +68,8 @@ pub(crate) enum Op {
     TurnTo,
     ScaleTo,
     CancelTweens,
+    Play,
+    StopLayer,
 }
 
 impl Op {
@@ -90,9 +95,28 @@ const KEEP_VELOCITY: Field = switch(
 );
 const SECONDS: Field = Field::new("seconds", NOT_NEGATIVE, Required, "How long it takes.");
 
+const LAYER: Field = Field::new(
+    "layer",
+    Kind::Number(INDEX),
+    Number(0.0),
+    "The layer, which plays one clip at a time.",
+);
+const FADE: Field = Field::new(
+    "fade",
+    NOT_NEGATIVE,
+    Number(0.0),
+    "Seconds over which what the layer shows now fades out.",
+);
+
+#[rustfmt::skip]
+static FRAME: Shape = Shape::new("Frame", &[
+    Field::new("clip", Kind::Clip, Required, "A clip's name or index."),
+    Field::new("time", ANY, Number(0.0), "Seconds into it."),
+]);
+
 /// In the order of [`Op`].
 #[rustfmt::skip]
-pub(super) static OPS: [(Op, &str, Shape); 14] = [
+pub(super) static OPS: [(Op, &str, Shape); 16] = [
     (Op::Attach, "Gives the node a parent, and cancels its active path.", Shape::new("attach", &[
         Field::new("to", Kind::Entity, Required, "The new parent."),
         SOCKET,
@@ -142,6 +166,16 @@ pub(super) static OPS: [(Op, &str, Shape); 14] = [
         Field::new("to", Kind::Scale, Required, "[x, y, z], or one number for all three."), SECONDS, EASE,
     ])),
     (Op::CancelTweens, "Stops the node's tweens where they are.", Shape::new("cancelTweens", &[])),
+    (Op::Play, "Starts a clip on one layer of the node's model.", Shape::new("play", &[
+        Field::new("clip", Kind::Clip, Required, "The clip's name or index."),
+        LAYER,
+        Field::new("mode", Kind::Word(&["blend", "override", "additive"]), Word("blend"), "How it meets the other layers."),
+        Field::new("weight", NOT_NEGATIVE, Number(1.0), "How much of it shows."),
+        FADE, TIME, SPEED, LOOP,
+        Field::new("mask", Kind::Bone, Optional, "It moves only this bone and those below it."),
+        Field::new("reference", Kind::WordOr(&["first", "rest"], &FRAME), Word("first"), "The pose at which an additive clip adds nothing."),
+    ])),
+    (Op::StopLayer, "Stops the clip on a layer.", Shape::new("stopLayer", &[LAYER, FADE])),
 ];
 
 #[cfg(test)]

@@ -29,6 +29,7 @@ pub(crate) struct Document {
     /// The entities whose motion some command carries on.
     pub(crate) recorded: std::collections::BTreeSet<Box<str>>,
     pub(crate) models: Vec<ModelMention>,
+    pub(crate) plays: Vec<super::PlayMention>,
     pub(crate) warnings: Vec<Fault>,
 }
 
@@ -79,6 +80,7 @@ impl Document {
             spawned: Vec::new(),
             recorded: Default::default(),
             models: Vec::new(),
+            plays: Vec::new(),
             warnings: Vec::new(),
         };
         for (name, json) in &entities {
@@ -93,6 +95,7 @@ impl Document {
         }
         document.keep_sections(sections);
         document.warnings.extend(reader.finish(state.is_some())?);
+        document.plays = reader.mentions.take_plays();
         document.spawned = reader.mentions.spawned;
         document.recorded = reader.mentions.recorded;
         document.models = reader.mentions.models;

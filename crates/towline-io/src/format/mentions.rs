@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use super::{Record, Severity};
+use super::{Cue, Record, Severity};
 use crate::error::Fault;
 use crate::text::{listed, quoted, suggestion};
 
@@ -30,6 +30,13 @@ pub(crate) struct ModelMention {
     pub(crate) place: Fault,
 }
 
+/// A `play` command, which has to suit one of the models that its entity ever has.
+pub(crate) struct PlayMention {
+    pub(crate) cue: Cue,
+    pub(crate) sources: BTreeSet<Box<str>>,
+    pub(crate) place: Fault,
+}
+
 #[derive(Default)]
 pub(super) struct Mentions {
     open: Vec<Mention>,
@@ -42,6 +49,9 @@ pub(super) struct Mentions {
     surfaces: HashSet<String>,
     pub(super) models: Vec<ModelMention>,
     noted_models: HashSet<(String, String)>,
+    /// Entities, each with the `src` of a model.
+    wearers: Vec<(Box<str>, Box<str>)>,
+    plays: Vec<(Cue, Fault)>,
 }
 
 impl Mentions {
@@ -71,19 +81,47 @@ impl Mentions {
         self.surfaces.insert(entity.to_owned());
     }
 
-    pub(super) fn uses_model(&mut self, model: &Record, place: impl FnOnce() -> Fault) {
+    pub(super) fn uses_model(
+        &mut self,
+        entity: &str,
+        model: &Record,
+        place: impl FnOnce() -> Fault,
+    ) {
         let Some(src) = model.given_text("src") else {
             return;
         };
-        if self
-            .noted_models
-            .insert((src.to_owned(), format!("{:?}", model.get("clip"))))
-        {
+        self.wearers.push((entity.into(), src.into()));
+        let names = ["clip", "markers", "rootMotion"].map(|field| model.get(field));
+        if self.noted_models.insert((
+            src.to_owned(),
+            serde_json::to_string(&names).unwrap_or_default(),
+        )) {
             self.models.push(ModelMention {
                 model: model.clone(),
                 place: place(),
             });
         }
+    }
+
+    pub(super) fn plays(&mut self, cue: &Cue, place: Fault) {
+        self.plays.push((cue.clone(), place));
+    }
+
+    pub(super) fn take_plays(&mut self) -> Vec<PlayMention> {
+        let mut sources: BTreeMap<_, _> = self
+            .plays
+            .iter()
+            .map(|(cue, _)| (cue.node.clone(), BTreeSet::new()))
+            .collect();
+        for (entity, src) in self.wearers.drain(..) {
+            sources.get_mut(&entity).map(|sources| sources.insert(src));
+        }
+        let mention = |(cue, place): (Cue, _)| PlayMention {
+            sources: sources[&cue.node].clone(),
+            cue,
+            place,
+        };
+        self.plays.drain(..).map(mention).collect()
     }
 
     fn is_met(&self, need: &Need) -> bool {

@@ -15,7 +15,7 @@ mod value;
 pub(crate) use commands::{Cue, Op};
 pub(crate) use document::{Document, EntityText};
 pub(crate) use fields::ENTITY;
-pub(crate) use mentions::ModelMention;
+pub(crate) use mentions::{ModelMention, PlayMention};
 pub use schema::schema;
 pub(crate) use state::{Clock, STATE_VERSION, State};
 pub(crate) use value::{Record, Value, about_z, unit};
@@ -138,6 +138,10 @@ pub(crate) enum Kind {
     Color,
     /// A clip's name or index.
     Clip,
+    /// A bone's name or index.
+    Bone,
+    /// One of these words, or an object.
+    WordOr(&'static [&'static str], &'static Shape),
     /// `[x, y, z]`.
     Point,
     /// A point other than the origin.

@@ -118,7 +118,8 @@ impl<'a> Reader<'a> {
                 });
         }
         if std::ptr::eq(shape, &MODEL) {
-            self.mentions.uses_model(&record, || place.located(json));
+            self.mentions
+                .uses_model(place.subject(), &record, || place.located(json));
         }
         Ok(record)
     }
@@ -150,6 +151,7 @@ impl<'a> Reader<'a> {
             Kind::Object(shape) => boxed(self.object(json, shape, place)?),
             Kind::Patch(shape) => boxed(self.object(json, shape, &place.patch(true))?),
             Kind::Target if json.is_object() => boxed(self.object(json, &TARGET, place)?),
+            Kind::WordOr(_, shape) if json.is_object() => boxed(self.object(json, shape, place)?),
             Kind::List(kind) => self.list(json, *kind, place)?,
             Kind::Several(shape) if json.is_list() => {
                 self.list(json, Kind::Object(shape), place)?
@@ -275,6 +277,9 @@ impl<'a> Reader<'a> {
             node,
             fields,
         };
+        if op == Op::Play {
+            self.mentions.plays(&cue, place.located(json));
+        }
         if cue.keeps_velocity() {
             let movers = std::iter::once(&*cue.node).chain(cue.other_entity());
             self.mentions.recorded.extend(movers.map(Box::from));

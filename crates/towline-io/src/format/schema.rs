@@ -140,7 +140,10 @@ impl Definitions {
             Kind::Color => {
                 json!({ "anyOf": [string, number(Range::Whole(0, 0xff_ffff)), link("Point")] })
             }
-            Kind::Clip => json!({ "anyOf": [string, number(INDEX)] }),
+            Kind::WordOr(words, shape) => {
+                json!({ "anyOf": [{ "enum": words }, self.reference(shape, false)] })
+            }
+            Kind::Clip | Kind::Bone => json!({ "anyOf": [string, number(INDEX)] }),
             Kind::Point | Kind::Direction => link("Point"),
             Kind::Scale => json!({ "anyOf": [link("Point"), number(Range::Any)] }),
             Kind::Rotation => json!({ "anyOf": [numbers(4), number(Range::Any)] }),

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::{
     buffers::Buffers,
     member,
+    meshopt::Unpacked,
     schema::{Document, Sparse, SparseList},
 };
 
@@ -74,6 +75,9 @@ struct Format {
 struct Run {
     format: Format,
     buffer: usize,
+    view: usize,
+    /// Where the view starts in the buffer.
+    start: usize,
     bytes: Range<usize>,
     stride: usize,
 }
@@ -121,18 +125,23 @@ impl Run {
         Ok(Self {
             format,
             buffer: view.buffer.0,
+            view: index,
+            start,
             bytes: start + offset..start + end,
             stride,
         })
     }
 
-    fn read(&self, buffers: &mut Buffers<'_>) -> Result<Vec<f64>, String> {
+    fn read(&self, buffers: &mut Buffers<'_>, unpacked: &Unpacked) -> Result<Vec<f64>, String> {
         let Format {
             component,
             width,
             normalized,
         } = self.format;
-        let bytes = buffers.read(self.buffer, self.bytes.clone())?;
+        let bytes = match unpacked.get(self.view) {
+            Some(view) => view[self.bytes.start - self.start..self.bytes.end - self.start].into(),
+            None => buffers.read(self.buffer, self.bytes.clone())?,
+        };
         let mut numbers = Vec::with_capacity(bytes.len().div_ceil(self.stride) * width);
         for element in bytes.chunks(self.stride) {
             let parts = element.chunks(component.size()).take(width);
@@ -215,20 +224,32 @@ impl Numbers {
     }
 
     /// Checks that the buffers are as long as they claim, as far as this accessor goes.
-    pub(super) fn require(&self, buffers: &mut Buffers<'_>) -> Result<(), String> {
+    pub(super) fn require(
+        &self,
+        buffers: &mut Buffers<'_>,
+        unpacked: &Unpacked,
+    ) -> Result<(), String> {
         self.runs()
+            .filter(|run| unpacked.get(run.view).is_none())
             .try_for_each(|run| buffers.require(run.buffer, run.bytes.end))
     }
 
-    pub(super) fn read(&self, buffers: &mut Buffers<'_>) -> Result<Vec<f64>, String> {
+    pub(super) fn read(
+        &self,
+        buffers: &mut Buffers<'_>,
+        unpacked: &Unpacked,
+    ) -> Result<Vec<f64>, String> {
         let mut numbers = match &self.base {
-            Some(run) => run.read(buffers)?,
+            Some(run) => run.read(buffers, unpacked)?,
             None => vec![0.0; self.size()],
         };
         let Some([indices, values]) = &self.sparse else {
             return Ok(numbers);
         };
-        let (indices, values) = (indices.read(buffers)?, values.read(buffers)?);
+        let (indices, values) = (
+            indices.read(buffers, unpacked)?,
+            values.read(buffers, unpacked)?,
+        );
         for (element, value) in indices.into_iter().zip(values.chunks(self.width)) {
             let place = numbers
                 .chunks_mut(self.width)

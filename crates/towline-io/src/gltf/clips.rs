@@ -7,8 +7,9 @@ use towline::model::{Channel, Clip, Interpolation, Track};
 use super::{
     accessor::Numbers,
     buffers::Buffers,
-    extensions::{MESHOPT, Needs},
+    extensions::Needs,
     label, member,
+    meshopt::Unpacked,
     schema::{self, Animation, Document, Target},
 };
 
@@ -49,10 +50,17 @@ pub(super) fn read(document: &Document, buffers: &mut Buffers<'_>) -> Result<Vec
         let name = document.animations[index].name.as_deref();
         format!("{}: {cause}", label("clip", index, name))
     };
-    let mut budget = MAX_NUMBERS;
+    let (mut budget, mut unpacked) = (MAX_NUMBERS, Unpacked::default());
     let (needs, mut plans) = (Needs::of(document), Vec::new());
     for (index, animation) in document.animations.iter().enumerate() {
-        let plan = plan_clip(document, &needs, animation, buffers, &mut budget);
+        let plan = plan_clip(
+            document,
+            &needs,
+            animation,
+            buffers,
+            &mut unpacked,
+            &mut budget,
+        );
         plans.push(plan.map_err(|cause| in_clip(index, cause))?);
     }
     let clips = plans.into_iter().enumerate().map(|(index, plan)| {
@@ -62,7 +70,7 @@ pub(super) fn read(document: &Document, buffers: &mut Buffers<'_>) -> Result<Vec
             .unwrap_or_default();
         match plan {
             ClipPlan::Channels(plans) => {
-                read_clip(name, plans, buffers).map_err(|cause| in_clip(index, cause))
+                read_clip(name, plans, buffers, &unpacked).map_err(|cause| in_clip(index, cause))
             }
             ClipPlan::Refused(reason) => Ok(Clip::refused(name, reason)),
         }
@@ -75,6 +83,7 @@ fn plan_clip<'a>(
     needs: &Needs<'a>,
     animation: &'a Animation,
     buffers: &mut Buffers<'_>,
+    unpacked: &mut Unpacked,
     budget: &mut usize,
 ) -> Result<ClipPlan, String> {
     let lacking = animation.channels.iter().find_map(|channel| {
@@ -82,17 +91,9 @@ fn plan_clip<'a>(
         needs.lacking(animation, channel, sets_pose, buffers)
     });
     if let Some(extension) = lacking {
-        let (name, advice) = (
-            quoted(extension),
-            "which is not supported; export the model without it",
-        );
-        let kind = if MESHOPT.contains(&extension) {
-            "are meshopt-compressed by"
-        } else {
-            "need the extension"
-        };
         return Ok(ClipPlan::Refused(format!(
-            "its keys {kind} {name}, {advice}"
+            "its keys need the extension {}, which is not supported; export the model without it",
+            quoted(extension)
         )));
     }
     let plans = animation
@@ -112,7 +113,13 @@ fn plan_clip<'a>(
                 numbers.index, numbers.count
             )
         })?;
-        numbers.require(buffers)?;
+    }
+    for numbers in accessors() {
+        let mut views = document.accessors[numbers.index].views();
+        if let Err(reason) = views.try_for_each(|view| unpacked.unpack(document, view, buffers)) {
+            return Ok(ClipPlan::Refused(reason));
+        }
+        numbers.require(buffers, unpacked)?;
     }
     Ok(ClipPlan::Channels(plans))
 }
@@ -200,7 +207,12 @@ fn interpolation(name: Option<&str>) -> Result<Interpolation, String> {
     }
 }
 
-fn read_clip(name: &str, plans: Vec<Plan>, buffers: &mut Buffers<'_>) -> Result<Clip, String> {
+fn read_clip(
+    name: &str,
+    plans: Vec<Plan>,
+    buffers: &mut Buffers<'_>,
+    unpacked: &Unpacked,
+) -> Result<Clip, String> {
     let mut read_times: HashMap<usize, Arc<[f64]>> = HashMap::new();
     let mut tracks = Vec::new();
     let mut duration = 0.0_f64;
@@ -208,7 +220,7 @@ fn read_clip(name: &str, plans: Vec<Plan>, buffers: &mut Buffers<'_>) -> Result<
         let times = match read_times.get(&plan.times.index) {
             Some(times) => times.clone(),
             None => {
-                let times: Arc<[f64]> = plan.times.read(buffers)?.into();
+                let times: Arc<[f64]> = plan.times.read(buffers, unpacked)?.into();
                 read_times.insert(plan.times.index, times.clone());
                 times
             }
@@ -226,7 +238,7 @@ fn read_clip(name: &str, plans: Vec<Plan>, buffers: &mut Buffers<'_>) -> Result<
                 channel,
                 interpolation,
                 times,
-                values.read(buffers)?,
+                values.read(buffers, unpacked)?,
             ));
         }
     }

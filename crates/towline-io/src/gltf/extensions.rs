@@ -3,10 +3,9 @@
 use std::collections::HashSet;
 
 use super::buffers::Buffers;
+use super::meshopt::MESHOPT;
 use super::schema::{Animation, Channel, Document};
 use super::values::Extensions;
-
-pub(super) const MESHOPT: [&str; 2] = ["EXT_meshopt_compression", "KHR_meshopt_compression"];
 
 pub(super) struct Needs<'a> {
     document: &'a Document,
@@ -15,9 +14,7 @@ pub(super) struct Needs<'a> {
 
 impl<'a> Needs<'a> {
     pub(super) fn of(document: &'a Document) -> Self {
-        let required = document.required.0.iter().map(String::as_str);
-        // Compressed keys may come with their plain bytes too, which is all that matters.
-        let required = required.filter(|name| !MESHOPT.contains(name)).collect();
+        let required = document.required.0.iter().map(String::as_str).collect();
         Self { document, required }
     }
 
@@ -59,16 +56,16 @@ impl<'a> Needs<'a> {
             .map(|sparse| &sparse.extensions)
             .into_iter()
             .chain(lists().map(|list| &list.extensions));
-        let mut views = accessor
-            .buffer_view
-            .into_iter()
-            .chain(lists().map(|list| list.buffer_view));
         self.among(
             &accessor.extensions,
             accessor.buffer_view.is_some() || sparse.is_some(),
         )
         .or_else(|| parts.find_map(|extensions| self.among(extensions, true)))
-        .or_else(|| views.find_map(|view| self.for_view(view.0, buffers)))
+        .or_else(|| {
+            accessor
+                .views()
+                .find_map(|view| self.for_view(view, buffers))
+        })
     }
 
     fn for_view(&self, index: usize, buffers: &Buffers<'_>) -> Option<&'a str> {
@@ -82,7 +79,11 @@ impl<'a> Needs<'a> {
 
     /// Where the file has plain data as a fallback, only an extension that it requires counts.
     fn among(&self, extensions: &'a Extensions, has_fallback: bool) -> Option<&'a str> {
-        let mut names = extensions.0.keys().map(String::as_str);
+        let mut names = extensions
+            .0
+            .keys()
+            .map(String::as_str)
+            .filter(|name| !MESHOPT.contains(name));
         names.find(|name| !has_fallback || self.required.contains(name))
     }
 }

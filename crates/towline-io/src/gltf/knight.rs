@@ -33,7 +33,8 @@ const BONES: [(&str, Option<usize>, [f64; 3]); 18] = [
 
 /// A knight 2 units tall that stands on y = 0 and faces +Z. Its source is `builtin:knight`.
 ///
-/// Its clips are `swing` (1.2 s, the upper body) and `walk` (1 s, in place); both loop cleanly.
+/// Its clips are `swing` (1.2 s, the upper body), `walk` (1 s, in place) and `march` (1 s, in which
+/// `hips` travels 1.2 forward, and the right foot lands at 0.25 s and the left at 0.75 s). All loop.
 /// Its bones are `hips`, `spine`, `chest`, `neck`, `head`, `crest` and, with `_r` or `_l`, `arm`,
 /// `forearm`, `hand`, `thigh`, `shin` and `foot`. A blade in `hand_r` points along the hand's +Z.
 ///
@@ -46,7 +47,7 @@ pub fn knight() -> Model {
             None => bone,
         }
     });
-    Model::new(bones.into(), vec![swing(), walk()])
+    Model::new(bones.into(), vec![swing(), walk(), march()])
         .expect("the knight's bones and keys are constants, which a test loads")
         .with_source("builtin:knight")
 }
@@ -109,6 +110,57 @@ fn walk() -> Clip {
         heights,
     ));
     Clip::new("walk", tracks)
+}
+
+/// Each foot stands still for half a lap, so that root motion shows no sliding.
+fn march() -> Clip {
+    const INTERVALS: u8 = 48;
+    const LAP: f64 = 1.2;
+    let times: Vec<_> = (0..=INTERVALS)
+        .map(|key| f64::from(key) / f64::from(INTERVALS))
+        .collect();
+    let wave = |laps: f64| math::sin_cos(TAU * laps).0;
+    let height = |time: f64| 0.945 + 0.025 * wave(2.0 * time + 0.25);
+    // The angles of thigh, shin and foot that put the ankle where it belongs.
+    let leg = |time: f64, landing: f64| {
+        let phase = (time - landing).rem_euclid(1.0);
+        let (ahead, lift) = match phase - 0.5 {
+            ..0.0 => (LAP * (0.25 - phase), 0.0),
+            swing => (
+                LAP * (swing - 0.25 - wave(2.0 * swing) / TAU),
+                0.16 * wave(swing),
+            ),
+        };
+        let down = height(time) - 0.1 - lift;
+        let squared = down * down + ahead * ahead;
+        let bend = math::atan2((0.81 - squared).sqrt(), squared.sqrt());
+        let thigh = -math::atan2(ahead, down) - bend;
+        [thigh, 2.0 * bend, -thigh - 2.0 * bend]
+    };
+    let mut tracks = Vec::new();
+    for (side, landing) in [("r", 0.25), ("l", 0.75)] {
+        let mut pitch = |bone, angle: &dyn Fn(f64) -> f64| {
+            let rotation = |key: usize| math::axis_angle(DVec3::X, angle(times[key]));
+            tracks.push(turning(&format!("{bone}_{side}"), &times, rotation));
+        };
+        for (joint, bone) in ["thigh", "shin", "foot"].into_iter().enumerate() {
+            pitch(bone, &|time| leg(time, landing)[joint]);
+        }
+        pitch("arm", &|time| 0.5 * wave(time - landing + 0.25));
+        pitch("forearm", &|time| -0.6 + 0.25 * wave(time - landing + 0.25));
+    }
+    let places = times
+        .iter()
+        .flat_map(|&time| [0.0, height(time), LAP * time])
+        .collect();
+    tracks.push(Track::new(
+        index("hips"),
+        Channel::Position,
+        Interpolation::Linear,
+        times,
+        places,
+    ));
+    Clip::new("march", tracks)
 }
 
 fn turning(name: &str, times: &[f64], rotation: impl Fn(usize) -> DQuat) -> Track {

@@ -22,6 +22,7 @@ mod clips;
 mod container;
 mod extensions;
 mod knight;
+mod meshopt;
 mod nodes;
 mod schema;
 mod values;
@@ -39,6 +40,10 @@ use buffers::Buffers;
 #[cfg(doctest)]
 #[doc = include_str!("../../../../docs/models.md")]
 struct Manual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../../docs/clips.md")]
+struct ManualOfClips;
 
 /// Why a model could not be read. The message names the file, the place in it and the cause.
 #[derive(Debug, Clone, PartialEq, Eq)]

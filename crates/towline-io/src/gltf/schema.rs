@@ -121,10 +121,34 @@ objects! {
         extensions extensions: Extensions,
     }
 
+    Packed, "an object" {
+        buffer buffer: Whole,
+        byteLength byte_length: Whole,
+        byteStride byte_stride: Whole,
+        count count: Whole,
+        mode mode: String,
+        ;
+        byteOffset byte_offset: Whole,
+        filter filter: Option<String>,
+    }
+
     Buffer, "a buffer" {
         byteLength byte_length: Whole,
         ;
         uri uri: Option<String>,
         extensions extensions: Extensions,
+    }
+}
+
+impl Accessor {
+    pub(super) fn views(&self) -> impl Iterator<Item = usize> {
+        let lists = self
+            .sparse
+            .iter()
+            .flat_map(|sparse| [&sparse.indices, &sparse.values]);
+        self.buffer_view
+            .into_iter()
+            .chain(lists.map(|list| list.buffer_view))
+            .map(|view| view.0)
     }
 }

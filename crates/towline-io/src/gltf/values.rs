@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, fmt, marker::PhantomData, ops::Deref};
 
-use serde::de::{self, DeserializeOwned, IgnoredAny, SeqAccess, Unexpected, Visitor};
+use serde::de::{self, DeserializeOwned, SeqAccess, Unexpected, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
@@ -75,8 +75,8 @@ impl<'de, T: DeserializeOwned + Default> Deserialize<'de> for Hint<T> {
     }
 }
 
-/// The names of an object's extensions.
-pub(super) type Extensions = Hint<BTreeMap<String, IgnoredAny>>;
+/// An object's extensions, unread.
+pub(super) type Extensions = Hint<BTreeMap<String, Box<RawValue>>>;
 
 /// An index, a count or a length. The specification lets it be written `3.0` or `3e0`.
 #[derive(Clone, Copy, Default)]

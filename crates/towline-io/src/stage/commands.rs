@@ -3,9 +3,9 @@
 mod edit;
 
 use towline::glam::{DQuat, DVec4};
-use towline::{Attach, Command, Keep, NodeId, Pose, Scene, Tween};
+use towline::{Attach, Command, Keep, NodeId, Play, Pose, Scene, Tween};
 
-use super::Director;
+use super::{Director, clips};
 use crate::components::transform;
 use crate::format::{Cue, Op, Record, Value, about_z, unit};
 use crate::text::quoted;
@@ -23,6 +23,7 @@ impl Director {
                 Err(format!("{} has not been spawned yet", quoted(&cue.node)))
             }
             Op::Set => self.set(scene, member, &cue.fields),
+            Op::Play => self.play(scene, member, &cue.fields),
             _ => {
                 // The scene reports its own refusals, as events.
                 let _ = self.command(cue).map(|command| scene.apply(&command));
@@ -35,7 +36,18 @@ impl Director {
         }
     }
 
-    /// `None` for `spawn` and `set`, which speak of components and so only the stage can run.
+    fn play(&self, scene: &mut Scene, member: usize, fields: &Record) -> Result<(), String> {
+        let node = self.cast.members[member].node;
+        // With no model the scene words the refusal.
+        let play = scene
+            .model(node)
+            .map_or(Ok(Play::new(0)), |model| clips::play(model, fields))?;
+        scene
+            .play(node, play)
+            .map_err(|error| self.cast.describe(&error))
+    }
+
+    /// `None` for those that only the stage can run, since they name components, clips or bones.
     pub(crate) fn command(&self, cue: &Cue) -> Option<Command> {
         let (node, fields) = (self.cast.node(&cue.node), &cue.fields);
         let other = cue.other_entity().map(|name| self.cast.node(name));
@@ -45,7 +57,7 @@ impl Director {
         };
         let seconds = || fields.number("seconds");
         Some(match cue.op {
-            Op::Spawn | Op::Set => return None,
+            Op::Spawn | Op::Set | Op::Play => return None,
             Op::Attach | Op::Detach if has_carrying_options(cue) => Command::AttachWith {
                 node,
                 how: Box::new(attach(cue, other)?),
@@ -86,6 +98,11 @@ impl Director {
             Op::TurnTo => tween(Tween::turn_to(rotation(fields.get("to")?)?, seconds())),
             Op::ScaleTo => tween(Tween::scale_to(fields.point("to")?, seconds())),
             Op::CancelTweens => Command::CancelTweens { node },
+            Op::StopLayer => Command::StopLayer {
+                node,
+                layer: fields.number("layer") as u32,
+                fade: fields.number("fade"),
+            },
         })
     }
 }

@@ -37,6 +37,13 @@ pub(super) fn load(source: &Source, folder: Option<&Path>) -> Result<Stage, Scen
     }
 
     let is_saved = state.is_some();
+    // A saved state has lost the models of the commands that ran before it.
+    if !is_saved {
+        director
+            .models
+            .check_plays(&document.plays)
+            .map_err(located)?;
+    }
     let axes = document.axes.map(|(offset, axes)| {
         let axes = director.blame("$axes", axes.axes(Axes::default()));
         axes.map_err(|cause| located(Fault::new(offset, cause)))

@@ -12,7 +12,7 @@ use crate::text::quoted;
 
 const WARNINGS_KEPT: usize = 1000;
 
-pub(crate) const EVENT_NAMES: [(EventKind, &str); 8] = [
+pub(crate) const EVENT_NAMES: [(EventKind, &str); 10] = [
     (EventKind::Attached, "attached"),
     (EventKind::Detached, "detached"),
     (EventKind::Despawned, "despawned"),
@@ -21,6 +21,8 @@ pub(crate) const EVENT_NAMES: [(EventKind, &str); 8] = [
     (EventKind::TargetLost, "targetLost"),
     (EventKind::GateCleared, "gateCleared"),
     (EventKind::Refused, "refused"),
+    (EventKind::Marker, "marker"),
+    (EventKind::ClipFinished, "clipFinished"),
 ];
 
 /// Something that happened to an entity. A node inside a model counts as the model's entity.
@@ -30,7 +32,7 @@ pub struct StageEvent {
     kind: EventKind,
     node: Arc<str>,
     other: Option<Arc<str>>,
-    path: Option<Box<str>>,
+    name: Option<Box<str>>,
     reason: Option<Box<str>>,
 }
 
@@ -63,7 +65,12 @@ impl StageEvent {
 
     /// The name of the path.
     pub fn path(&self) -> Option<&str> {
-        self.path.as_deref()
+        self.name().filter(|_| !self.kind.is_of_a_clip())
+    }
+
+    /// The name of the marker, clip or path.
+    pub fn name(&self) -> Option<&str> {
+        self.name.as_deref()
     }
 
     /// Why a command was refused.
@@ -143,7 +150,7 @@ impl Director {
                 kind: event.kind(),
                 node: member.name.clone(),
                 other: other.map(|member| member.name.clone()),
-                path: event.path().map(Box::from),
+                name: event.name().map(Box::from),
                 reason: None,
             });
         }
@@ -164,7 +171,7 @@ impl Director {
             kind: EventKind::Refused,
             node,
             other: None,
-            path: None,
+            name: None,
             reason: Some(reason.into()),
         });
     }

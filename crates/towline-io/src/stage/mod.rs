@@ -1,6 +1,7 @@
 //! A scene file that is running.
 
 mod cast;
+pub(crate) mod clips;
 mod commands;
 
 mod entity;

@@ -5,10 +5,9 @@ use std::path::{Path, PathBuf};
 
 use towline::{Model, Scene};
 
-use super::Director;
-use crate::components::model::clip;
+use super::{Director, clips};
 use crate::error::Fault;
-use crate::format::{ModelMention, Record};
+use crate::format::{ModelMention, PlayMention, Record};
 use crate::text::{quoted, suggestion};
 use crate::{files, gltf};
 
@@ -34,22 +33,40 @@ impl Models {
             place,
         } in mentions
         {
-            let fault = |field, cause| {
-                Fault::new(
-                    place.offset,
-                    format_args!("{}.{field}: {cause}", place.message),
-                )
-            };
+            let fault = |cause| Fault::new(place.offset, format_args!("{}.{cause}", place.message));
             let src = record.text("src");
             if !models.by_src.contains_key(src) {
                 let model = models
                     .read(src, &mut by_file)
-                    .map_err(|cause| fault("src", cause))?;
+                    .map_err(|cause| fault(format!("src: {cause}")))?;
                 models.by_src.insert(src.to_owned(), model.with_source(src));
             }
-            clip(&models.by_src[src], record).map_err(|cause| fault("clip", cause))?;
+            clips::check_names(&models.by_src[src], record).map_err(fault)?;
         }
         Ok(models)
+    }
+
+    pub(crate) fn check_plays(&self, plays: &[PlayMention]) -> Result<(), Fault> {
+        for PlayMention {
+            cue,
+            sources,
+            place,
+        } in plays
+        {
+            let tried = sources
+                .iter()
+                .map(|src| clips::play(self.get(src)?, &cue.fields));
+            let cause = match tried.reduce(|best, next| best.or(next)) {
+                Some(Ok(_)) => continue,
+                Some(Err(cause)) => cause,
+                None => format!("node: {} has no Model to play", quoted(&cue.node)),
+            };
+            return Err(Fault::new(
+                place.offset,
+                format_args!("{}.{cause}", place.message),
+            ));
+        }
+        Ok(())
     }
 
     /// Reads each file once, however many ways the scene spells its path.

@@ -3,4 +3,5 @@
 mod asset;
 mod bad_input;
 mod files;
+mod meshopt;
 mod reading;

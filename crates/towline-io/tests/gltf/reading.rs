@@ -162,7 +162,7 @@ fn extensions_and_files_that_only_meshes_need_do_not_matter() {
 }
 
 #[test]
-fn a_meshopt_clip_is_refused_by_that_name_and_the_rest_loads() {
+fn a_malformed_meshopt_clip_is_refused_by_that_name_and_the_rest_loads() {
     let asset = Asset::slide();
     let mut packed = asset.json["animations"][0].clone();
     packed["name"] = "Packed".into();

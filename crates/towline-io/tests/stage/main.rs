@@ -1,5 +1,6 @@
 //! Scene files and saved states, through `Stage`.
 
+mod clips;
 mod commands;
 mod input;
 mod models;
@@ -56,7 +57,7 @@ fn assert_mentions(message: &str, parts: &[&str]) {
 /// Each event as `tick kind node other`.
 fn events(stage: &mut Stage) -> Vec<String> {
     let line = |event: &towline_io::StageEvent| {
-        let other = event.other().or(event.path()).unwrap_or("-");
+        let other = event.other().or(event.name()).unwrap_or("-");
         format!(
             "{} {} {} {other}",
             event.tick(),

@@ -110,8 +110,11 @@ impl Dice {
         let mut tags = Vec::new();
         match index % 12 {
             0 => {
-                let clip = self.pick(&["swing", "walk"]);
-                components["Model"] = json!({"src": "builtin:knight", "clip": clip, "speed": self.between(-2.0, 2.0)});
+                let clip = self.pick(&["swing", "walk", "march"]);
+                components["Model"] = json!({
+                    "src": "builtin:knight", "clip": clip, "speed": self.between(-2.0, 2.0),
+                    "rootMotion": "hips", "markers": [{"clip": "march", "time": 0.25, "name": "step"}],
+                });
                 components["Velocity"] = self.velocity();
                 components["Aim"] =
                     json!({"bone": "head", "target": self.target(), "halfLife": 0.1});
@@ -171,7 +174,7 @@ impl Dice {
 
     fn command(&mut self) -> Value {
         let (seconds, ease) = (self.between(0.1, 1.0), self.ease());
-        let mut command = match self.below(22) {
+        let mut command = match self.below(25) {
             0 => {
                 json!({"op": "attach", "to": self.anyone(), "keep": self.pick(&["world", "position", "local"])})
             }
@@ -212,6 +215,11 @@ impl Dice {
                 json!({"op": "set", "components": {"Constraint": {"sources": [{"entity": self.anyone()}], "weight": 0.5}}})
             }
             20 => json!({"op": "set", "components": {"Reach": {"target": self.point(9.0)}}}),
+            21 | 22 => {
+                let mode = self.pick(&["blend", "override", "additive"]);
+                return json!({"op": "play", "node": name(0), "clip": self.below(3), "layer": self.below(3), "mode": mode, "fade": seconds, "loop": self.0.bool()});
+            }
+            23 => json!({"op": "stopLayer", "layer": self.below(3), "fade": seconds}),
             _ => json!({"op": "cancelTweens"}),
         };
         command["node"] = json!(self.anyone());

@@ -211,6 +211,10 @@ macro_rules! stored_list {
                     $(if key == <$kind>::KEY {
                         self.$name = Some(map.next_value()?);
                         continue;
+                    }
+                    if let Some(form) = <$kind>::former(&key, &mut map)? {
+                        self.$name = Some(form);
+                        continue;
                     })*
                     let cause = format!("the driver {key:?} is unknown; open it with a newer towline");
                     return Err(serde::de::Error::custom(cause));

@@ -121,6 +121,14 @@ pub(crate) trait Saved: Driver {
 
     type Form: crate::saved::Form<Self> + serde::Serialize + serde::de::DeserializeOwned;
 
+    /// Reads the next value of `map`, if `key` is that of a form which earlier releases wrote.
+    fn former<'de, A: serde::de::MapAccess<'de>>(
+        _key: &str,
+        _map: &mut A,
+    ) -> Result<Option<Self::Form>, A::Error> {
+        Ok(None)
+    }
+
     /// Checks what came from a file, and works out again what files leave out.
     fn check(&mut self, loading: &mut Loading<'_>) -> crate::error::Result;
 

@@ -18,7 +18,7 @@ pub(crate) use fit::{Mirror, fit};
 pub(crate) use matrix::{Inverse, Matrix};
 #[cfg(target_arch = "x86_64")]
 pub(crate) use rotation::UNIT_TOLERANCE;
-pub(crate) use rotation::{Turn, arc, arc_about, is_unit, unit, unit_or};
+pub(crate) use rotation::{Turn, arc, arc_about, is_unit, slerp_via, unit, unit_or};
 
 /// The types that the crate root exports.
 pub(crate) mod types {

@@ -50,6 +50,15 @@ pub fn slerp(from: DQuat, to: DQuat, t: f64) -> DQuat {
     }
 }
 
+/// `slerp` the way round that stays within half a turn of `via`, even if that is the longer.
+pub(crate) fn slerp_via(via: DQuat, from: DQuat, to: DQuat, t: f64) -> DQuat {
+    let is_shorter = (from.dot(via) < 0.0) ^ (to.dot(via) < 0.0) == (from.dot(to) < 0.0);
+    match Turn::between(from, to).filter(|_| !is_shorter) {
+        Some(turn) => from * turn.part(sin_cos((turn.half_angle() - std::f64::consts::PI) * t)),
+        None => slerp(from, to, t),
+    }
+}
+
 /// The turn about a unit `axis` from one unit vector to another, both at right angles to it.
 #[inline]
 pub(crate) fn arc_about(axis: DVec3, from: DVec3, to: DVec3) -> DQuat {

@@ -1,7 +1,7 @@
 use glam::{DQuat, DVec4};
 
 use super::{
-    Bone, BoneMask, Channel, Model, ModelError,
+    Blending, Bone, BoneMask, Channel, Mode, Model, ModelError, Root,
     clip::Cursor,
     error::{check_amount, check_number},
     mean::{GROUP, Group, Means},
@@ -18,16 +18,19 @@ const CURSORS: usize = 4;
 ///
 /// Each channel of each bone is the weighted mean of the samples whose clips have a track for it
 /// and whose masks let them. Where their weights add up to less than 1, the rest pose makes up
-/// the difference.
+/// the difference. Samples of another [`Mode`] then apply to that, in order.
 #[derive(Debug, Clone, PartialEq)]
 pub struct ClipSample {
     pub(crate) clip: usize,
     pub(crate) time: f64,
     pub(crate) weight: f64,
     pub(crate) mask: Option<BoneMask>,
+    pub(crate) mode: Mode,
+    pub(crate) blending: Blending,
+    pub(crate) layer: Option<u32>,
 }
 
-crate::saved::open_serde!(ClipSample from ClipSample::new(0, 0.0); clip, time, weight, mask);
+crate::saved::open_serde!(ClipSample from ClipSample::new(0, 0.0); clip, time, weight, mask, mode, blending, layer);
 
 impl ClipSample {
     /// The clip with this index, at weight 1 on every bone. A time outside the clip clamps.
@@ -37,6 +40,9 @@ impl ClipSample {
             time,
             weight: 1.0,
             mask: None,
+            mode: Mode::Blend,
+            blending: Blending::Shortest,
+            layer: None,
         }
     }
 
@@ -52,6 +58,33 @@ impl ClipSample {
     pub fn with_mask(mut self, mask: BoneMask) -> Self {
         self.mask = Some(mask);
         self
+    }
+
+    /// Makes it an override or additive.
+    #[must_use]
+    pub fn with_mode(mut self, mode: Mode) -> Self {
+        self.mode = mode;
+        self
+    }
+
+    /// Chooses the way round by which its rotations are mixed in.
+    #[must_use]
+    pub fn with_blending(mut self, blending: Blending) -> Self {
+        self.blending = blending;
+        self
+    }
+
+    /// Makes it one layer with its neighbours that have this number. A layer's overrides are
+    /// averaged before they apply, as the two sides of a cross-fade are.
+    #[must_use]
+    pub fn with_layer(mut self, layer: u32) -> Self {
+        self.layer = Some(layer);
+        self
+    }
+
+    /// How it meets the other samples.
+    pub fn mode(&self) -> Mode {
+        self.mode
     }
 
     /// The clip's index.
@@ -78,13 +111,14 @@ impl ClipSample {
         model.playable(self.clip)?;
         check_number("a clip's time", self.time)?;
         check_amount("a clip's weight", self.weight)?;
+        self.mode.check(model)?;
         match &self.mask {
             Some(mask) => model.check_length("the mask", mask.bone_count()),
             None => Ok(()),
         }
     }
 
-    fn reaches(&self, bone: usize) -> bool {
+    pub(super) fn reaches(&self, bone: usize) -> bool {
         self.weight > 0.0 && self.mask.as_ref().is_none_or(|mask| mask.contains(bone))
     }
 }
@@ -118,58 +152,89 @@ impl Local {
 
 /// Evaluates checked samples one bone at a time.
 pub(crate) struct Blend<'a> {
-    model: &'a Model,
-    samples: &'a [ClipSample],
+    pub(super) model: &'a Model,
+    pub(super) samples: &'a [ClipSample],
+    pub(super) root: Option<Root>,
+    /// Whether the samples are all blends by the shortest arc.
+    is_plain: bool,
     cursors: [Option<Cursor<'a>>; CURSORS],
 }
 
 impl<'a> Blend<'a> {
     pub(crate) fn new(model: &'a Model, samples: &'a [ClipSample]) -> Self {
+        let is_plain = |sample: &ClipSample| {
+            sample.mode == Mode::Blend && sample.blending == Blending::Shortest
+        };
         Self {
             model,
             samples,
+            root: None,
+            is_plain: samples.iter().all(is_plain),
             cursors: [None; CURSORS],
         }
+    }
+
+    /// Takes this bone's motion over the ground out of every clip.
+    pub(crate) fn rooted(mut self, root: Option<Root>) -> Self {
+        self.root = root;
+        self
+    }
+
+    #[inline(always)]
+    fn is_root(&self, bone: usize) -> bool {
+        self.root.is_some_and(|root| root.bone == bone)
+    }
+
+    #[inline(always)]
+    pub(super) fn with_cursor<R>(
+        &mut self,
+        index: usize,
+        read: impl FnOnce(&mut Cursor<'a>) -> R,
+    ) -> R {
+        let (sample, mut spare) = (&self.samples[index], None);
+        let cursor = self.cursors.get_mut(index).unwrap_or(&mut spare);
+        read(
+            cursor
+                .get_or_insert_with(|| Cursor::new(&self.model.clips()[sample.clip], sample.time)),
+        )
     }
 
     /// The bone's blended pose, or `None` if no sample moves it.
     #[inline(always)]
     fn pose(&mut self, bone: usize) -> Option<Pose> {
+        if !self.is_plain || self.is_root(bone) {
+            return self.layered(bone);
+        }
         let mut means = Means::NONE;
         for (index, sample) in self.samples.iter().enumerate() {
-            if !sample.reaches(bone) {
-                continue;
-            }
-            let mut spare = None;
-            let cursor = self.cursors.get_mut(index).unwrap_or(&mut spare);
-            let cursor = cursor
-                .get_or_insert_with(|| Cursor::new(&self.model.clips()[sample.clip], sample.time));
-            for track in cursor.tracks_of(bone) {
-                means.add(track, cursor.span(track), sample.weight);
+            if sample.reaches(bone) {
+                self.with_cursor(index, |cursor| {
+                    for track in cursor.tracks_of(bone) {
+                        means.add(track, cursor.span(track), sample.weight);
+                    }
+                });
             }
         }
-        means.pose(&self.model.bones()[bone])
+        means.over(self.model.bones()[bone].rest(), None)
     }
 
     #[inline(always)]
     pub(crate) fn local(&mut self, bone: usize, offset: Option<&Pose>) -> Local {
         Local::of(&self.model.bones()[bone], self.pose(bone), offset)
     }
-}
 
-impl Model {
-    /// Gives every bone's [`Blend::pose`], to the bit. Going clip by clip lets the CPU work on
-    /// several bones at once.
+    /// Gives every bone's `pose`, to the bit. Going clip by clip lets the CPU work on several
+    /// bones at once.
     #[inline]
-    pub(crate) fn blend_all(
-        &self,
-        samples: &[ClipSample],
-        mut put: impl FnMut(usize, Option<Pose>),
-    ) {
-        for (group, bones) in self.bones().chunks(GROUP).enumerate() {
+    pub(crate) fn all(&mut self, mut put: impl FnMut(usize, Option<Pose>)) {
+        let model = self.model;
+        if !self.is_plain {
+            return (0..model.bones().len()).for_each(|bone| put(bone, self.layered(bone)));
+        }
+        for (group, bones) in model.bones().chunks(GROUP).enumerate() {
             let (first, mut means) = (group * GROUP, Group::new());
-            for sample in samples {
-                let mut cursor = Cursor::new(&self.clips()[sample.clip], sample.time);
+            for sample in self.samples {
+                let mut cursor = Cursor::new(&model.clips()[sample.clip], sample.time);
                 for track in cursor.tracks_within(first..first + GROUP) {
                     if sample.reaches(track.bone()) {
                         means.add(
@@ -183,11 +248,17 @@ impl Model {
                 means.finish_turns();
             }
             for (index, bone) in bones.iter().enumerate() {
-                put(first + index, means.pose(index, bone));
+                let pose = match self.is_root(first + index) {
+                    true => self.layered(first + index),
+                    false => means.pose(index, bone),
+                };
+                put(first + index, pose);
             }
         }
     }
+}
 
+impl Model {
     /// Gives the pose of each bone that one clip moves at full weight: the same bits as a
     /// [`Blend`] of that clip alone, without the bookkeeping.
     #[inline]

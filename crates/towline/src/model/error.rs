@@ -59,6 +59,14 @@ pub enum ModelError {
         /// What was given.
         value: f64,
     },
+    /// A marker is before the start or past the end of its clip.
+    #[error("the time {time:?} is outside the clip, which lasts {:?} seconds", *duration as f32)]
+    OutsideClip {
+        /// The marker's time.
+        time: f64,
+        /// The clip's length.
+        duration: f64,
+    },
 }
 
 pub(crate) fn check_number(field: &'static str, value: f64) -> Result<(), ModelError> {

@@ -3,6 +3,7 @@
 use glam::{DQuat, DVec3};
 
 use super::blend::without_negative_zeros;
+use super::layers::Keyed;
 use super::track::Span;
 use super::{Bone, Channel, Track};
 use crate::Pose;
@@ -10,20 +11,25 @@ use crate::math::{self, Turn, unit_or};
 use crate::store::Bits;
 
 trait Mix: Copy {
-    fn mix(self, other: Self, fraction: f64) -> Self;
+    /// With `via`, rotations go the way round that it is on.
+    fn mix(self, other: Self, fraction: f64, via: Option<DQuat>) -> Self;
 }
 
 impl Mix for DVec3 {
     #[inline(always)]
-    fn mix(self, other: Self, fraction: f64) -> Self {
+    fn mix(self, other: Self, fraction: f64, _: Option<DQuat>) -> Self {
         self + (other - self) * fraction
     }
 }
 
 impl Mix for DQuat {
     #[inline(always)]
-    fn mix(self, other: Self, fraction: f64) -> Self {
-        unit_or(math::slerp(self, other, fraction), self)
+    fn mix(self, other: Self, fraction: f64, via: Option<DQuat>) -> Self {
+        let mixed = match via {
+            Some(via) => math::slerp_via(via, self, other, fraction),
+            None => math::slerp(self, other, fraction),
+        };
+        unit_or(mixed, self)
     }
 }
 
@@ -54,20 +60,20 @@ impl<T: Mix> Mean<T> {
     }
 
     #[inline(always)]
-    fn add(&mut self, value: T, weight: f64) {
+    fn add(&mut self, value: T, weight: f64, via: Option<DQuat>) {
         if let Some(fraction) = self.weigh(value, weight) {
-            self.value = self.value.mix(value, fraction);
+            self.value = self.value.mix(value, fraction, via);
         }
     }
 
     #[inline(always)]
-    fn filled_with(&self, rest: T) -> T {
+    fn over(&self, below: T, via: Option<DQuat>) -> T {
         if self.weight >= 1.0 - Self::SLACK {
             self.value
         } else if self.weight == 0.0 {
-            rest
+            below
         } else {
-            rest.mix(self.value, self.weight)
+            below.mix(self.value, self.weight, via)
         }
     }
 }
@@ -90,23 +96,34 @@ impl Means {
     #[inline(always)]
     pub(super) fn add(&mut self, track: &Track, span: Span, weight: f64) {
         match track.channel() {
-            Channel::Position => self.position.add(track.vector(span), weight),
-            Channel::Rotation => self.rotation.add(track.rotation(span), weight),
-            Channel::Scale => self.scale.add(track.vector(span), weight),
+            Channel::Position => self.position.add(track.vector(span), weight, None),
+            Channel::Rotation => self.rotation.add(track.rotation(span), weight, None),
+            Channel::Scale => self.scale.add(track.vector(span), weight, None),
         }
     }
 
-    /// `None` if nothing was added.
+    pub(super) fn add_keyed(&mut self, keyed: &Keyed, weight: f64, via: Option<DQuat>) {
+        keyed
+            .position
+            .inspect(|&position| self.position.add(position, weight, None));
+        keyed
+            .rotation
+            .inspect(|&rotation| self.rotation.add(rotation, weight, via));
+        keyed
+            .scale
+            .inspect(|&scale| self.scale.add(scale, weight, None));
+    }
+
+    /// The means, in which `below` makes up any weight short of 1. `None` if nothing was added.
     #[inline(always)]
-    pub(super) fn pose(&self, bone: &Bone) -> Option<Pose> {
+    pub(super) fn over(&self, below: Pose, via: Option<DQuat>) -> Option<Pose> {
         if self.position.weight + self.rotation.weight + self.scale.weight == 0.0 {
             return None;
         }
-        let rest = bone.rest();
         Some(without_negative_zeros(Pose {
-            position: self.position.filled_with(rest.position),
-            rotation: self.rotation.filled_with(rest.rotation),
-            scale: self.scale.filled_with(rest.scale),
+            position: self.position.over(below.position, None),
+            rotation: self.rotation.over(below.rotation, via),
+            scale: self.scale.over(below.scale, None),
         }))
     }
 }
@@ -173,6 +190,6 @@ impl Group {
 
     #[inline(always)]
     pub(super) fn pose(&self, index: usize, bone: &Bone) -> Option<Pose> {
-        self.bones[index].pose(bone)
+        self.bones[index].over(bone.rest(), None)
     }
 }

@@ -24,11 +24,13 @@
 mod blend;
 mod clip;
 mod error;
-
+mod key;
+mod layers;
 mod mask;
 mod mean;
+mod mode;
 mod play;
-
+mod root;
 mod skeleton;
 mod track;
 
@@ -41,10 +43,11 @@ pub(crate) use blend::{Blend, Local};
 pub use clip::Clip;
 pub use error::ModelError;
 pub(crate) use error::{check_amount, check_number};
-
+pub use key::BoneKey;
 pub use mask::BoneMask;
+pub use mode::{Blending, Mode, Reference};
 pub use play::Play;
-
+pub(crate) use root::{Place, Root, Stride};
 pub use skeleton::Bone;
 use skeleton::Skeleton;
 pub use track::{Channel, Interpolation, Track};
@@ -143,12 +146,27 @@ impl Model {
 
     /// Selects the named bone and everything below it.
     pub fn mask_from(&self, name: &str) -> Option<BoneMask> {
-        let top = self.bone_index(name)?;
+        self.mask_below(name).ok()
+    }
+
+    /// [`mask_from`](Self::mask_from), for a name or an index.
+    ///
+    /// # Errors
+    ///
+    /// [`ModelError::UnknownBone`].
+    pub fn mask_below<'a>(&self, bone: impl Into<BoneKey<'a>>) -> Result<BoneMask, ModelError> {
+        let top = self.find_bone(bone)?;
+        Ok(self.mask_downward(|bone| (bone == top).then_some(true)))
+    }
+
+    /// A mask in which a bone for which `keep` gives `None` is as its parent is.
+    pub(crate) fn mask_downward(&self, keep: impl Fn(usize) -> Option<bool>) -> BoneMask {
         let mut kept = vec![false; self.bones().len()];
         for &bone in self.data.skeleton.parents_first() {
-            kept[bone] = bone == top || self.bones()[bone].parent().is_some_and(|up| kept[up]);
+            kept[bone] =
+                keep(bone).unwrap_or(self.bones()[bone].parent().is_some_and(|up| kept[up]));
         }
-        Some(BoneMask::new(kept.into()))
+        BoneMask::new(kept.into())
     }
 
     /// Writes every bone's pose in its parent's frame. No samples means the rest pose.
@@ -161,7 +179,7 @@ impl Model {
     pub fn sample(&self, samples: &[ClipSample], locals: &mut [Pose]) -> Result<(), ModelError> {
         self.check_samples(samples)?;
         self.check_length("the output", locals.len())?;
-        self.blend_all(samples, |bone, pose| {
+        Blend::new(self, samples).all(|bone, pose| {
             locals[bone] = pose.unwrap_or(self.bones()[bone].rest());
         });
         Ok(())
@@ -181,7 +199,7 @@ impl Model {
     ) -> Result<(), ModelError> {
         self.check_samples(samples)?;
         self.check_length("the output", matrices.len())?;
-        self.blend_all(samples, |bone, pose| {
+        Blend::new(self, samples).all(|bone, pose| {
             matrices[bone] = Local::of(&self.bones()[bone], pose, None)
                 .matrix()
                 .to_affine();

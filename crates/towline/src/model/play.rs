@@ -1,4 +1,4 @@
-use super::BoneMask;
+use super::{BoneMask, Mode, ModelError, Reference, check_amount, check_number};
 
 /// How to play a clip: see [`Scene::play`](crate::Scene::play).
 #[derive(Debug, Clone, PartialEq)]
@@ -11,6 +11,7 @@ pub struct Play {
     pub(crate) mask: Option<BoneMask>,
     pub(crate) layer: u32,
     pub(crate) fade: f64,
+    pub(crate) mode: Mode,
 }
 
 impl Play {
@@ -25,6 +26,7 @@ impl Play {
             mask: None,
             layer: 0,
             fade: 0.0,
+            mode: Mode::Blend,
         }
     }
 
@@ -64,11 +66,18 @@ impl Play {
         self
     }
 
-    /// Plays on this layer and leaves the others playing. The number is only a name: layers
-    /// blend by weight, and none overrides another.
+    /// Plays on this layer and leaves the others playing. Among blends the number is only a name.
+    /// Layers of another [`mode`](Self::mode) apply in the order of their numbers.
     #[must_use]
     pub fn layer(mut self, layer: u32) -> Self {
         self.layer = layer;
+        self
+    }
+
+    /// Makes it an override or additive, in place of a part of the weighted mean.
+    #[must_use]
+    pub fn mode(mut self, mode: Mode) -> Self {
+        self.mode = mode;
         self
     }
 
@@ -78,6 +87,17 @@ impl Play {
         self.fade = seconds;
         self
     }
+
+    /// What can be checked before there is a model.
+    pub(crate) fn check_numbers(&self) -> Result<(), ModelError> {
+        if let Mode::Additive(Reference::Frame { time, .. }) = self.mode {
+            check_number("a reference's time", time)?;
+        }
+        check_number("a clip's time", self.time.unwrap_or_default())?;
+        check_number("a clip's speed", self.speed)?;
+        check_amount("a clip's weight", self.weight)?;
+        check_amount("a fade's seconds", self.fade)
+    }
 }
 
-crate::saved::open_serde!(Play from Play::new(0); clip, time, speed, looped, weight, mask, layer, fade);
+crate::saved::open_serde!(Play from Play::new(0); clip, time, speed, looped, weight, mask, layer, fade, mode);

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use glam::{DMat3, DQuat, DVec2, DVec3};
 
 use crate::drivers;
+use crate::model::{Blending, Mode};
 use crate::store::{Ring, Table};
-use crate::{Axis, BoneMask, Command, Ease, EventKind, Inherit, NodeId, Pose, Shape, Spot};
+use crate::{Axis, BoneMask, Command, Ease, EventKind, Inherit, Marker, NodeId, Pose, Shape, Spot};
 
 /// The stored form of `Live`.
 pub(crate) trait Form<Live> {
@@ -38,8 +39,10 @@ own_form!((), bool, u8, u32, u64, usize, f64, String, Arc<str>);
 own_form!(DVec2, DVec3, DQuat, DMat3, [[f64; 4]; 3]);
 // Every name in these is public, so it cannot change. Their enums gain variants only at the end.
 own_form!(
-    NodeId, Pose, Spot, Shape, Axis, Ease, EventKind, Command, BoneMask, Inherit
+    NodeId, Pose, Spot, Shape, Axis, Ease, EventKind, Command, BoneMask, Inherit, Mode, Blending
 );
+// These are maps from names, so they may gain fields.
+own_form!(Marker);
 
 impl<L, F: Form<L>> Form<Option<L>> for Option<F> {
     fn of(live: &Option<L>) -> Self {

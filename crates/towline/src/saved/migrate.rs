@@ -68,11 +68,14 @@ pub(super) fn from_v1(nodes: &v1::Nodes, old: v1::State) -> StoredState {
             tween: Some(tween::stored::StoredTweening {
                 tweens: tables.tweens,
             }),
-            clips: Some(clips::stored::StoredClips {
-                models: tables.models,
-                moving: tables.moving_models,
-                records: tables.model_records,
-            }),
+            clips: Some(
+                clips::forms::FormerClips {
+                    models: tables.models,
+                    moving: tables.moving_models,
+                    records: tables.model_records,
+                }
+                .into(),
+            ),
             path: Some(path::stored::StoredPaths {
                 paths: tables.paths,
                 flights: tables.flights,

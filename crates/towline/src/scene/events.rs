@@ -41,6 +41,8 @@ impl Scene {
             } => self.attach_to_socket(node, to, name, keep),
             Command::Detach { node, keep } => self.detach(node, keep),
             Command::AttachWith { node, ref how } => self.attach_with(node, how),
+            Command::Play { node, ref play } => self.play(node, (**play).clone()),
+            Command::StopLayer { node, layer, fade } => self.stop_layer(node, layer, fade),
             Command::Own { node, by } => self.set_owner(node, by),
             Command::SetPosition { node, to } => self.set_position(node, to),
             Command::Teleport { node, to } => self.teleport(node, to),

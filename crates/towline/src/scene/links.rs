@@ -251,6 +251,14 @@ impl Scene {
         self.set_link(child, parent, awaited, inherit);
     }
 
+    /// Gives a bone a parent and owner that are known to close no cycle, with no event.
+    pub(crate) fn rehang(&mut self, bone: Slot, parent: Slot) {
+        if self.hierarchy.parent(bone) != Some(parent) {
+            self.set_link(bone, Some(parent), None, self.hierarchy.inherit(bone));
+        }
+        self.hierarchy.set_owner(bone, Some(parent));
+    }
+
     /// Moves a child to the socket that it was attached to by name.
     pub(super) fn bind(&mut self, child: Slot, socket: Slot) {
         let inherit = self.hierarchy.inherit(child);

@@ -98,6 +98,26 @@ impl Scene {
         Ok(())
     }
 
+    /// Makes a rider of a bone that is about to die wait for another, with no event. A link by name stays as it is.
+    pub(crate) fn await_socket(
+        &mut self,
+        rider: NodeId,
+        model: NodeId,
+        name: &str,
+    ) -> Result<(), Error> {
+        let link = self.socket_link(rider).filter(|link| self.contains(link.0));
+        let (model, name) = link.unwrap_or((model, name));
+        let (slot, name) = (rider.index(), name.to_owned());
+        self.hierarchy
+            .require_no_cycle(Link::Parent, slot, model.index())?;
+        let inherit = self.hierarchy.inherit(slot);
+        self.leap(slot, |scene| {
+            scene.set_link(slot, Some(model.index()), Some(&name), inherit)
+        });
+        self.note_socket_link(rider, model, &name);
+        Ok(())
+    }
+
     /// The name of the socket that the node waits for.
     pub fn awaited_socket(&self, node: NodeId) -> Option<&str> {
         self.state.waiting.name_of(node)

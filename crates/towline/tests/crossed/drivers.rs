@@ -181,6 +181,48 @@ pub(crate) const DRIVERS: &[Driver] = &[
         eases: false,
     },
     Driver {
+        name: "root motion",
+        install: |stage| {
+            stage.scene.set_axes(stage.axes);
+            stage
+                .scene
+                .set_model(stage.subject, crate::stage::CRANE.clone())?;
+            stage.scene.attach_to_socket(
+                stage.muzzle,
+                stage.subject,
+                "arm",
+                Keep::At(DVec3::ZERO),
+            )?;
+            stage
+                .scene
+                .set_root_motion(stage.subject, RootMotion::new("arm"))?;
+            stage.scene.play(stage.subject, Play::new(0))
+        },
+        // The arm only rises, in the subject's frame.
+        holds: |stage| {
+            let rise =
+                (dvec3(4.0, 0.0, 2.0) * (stage.scene.time() / 8.0)).project_onto(stage.axes.up());
+            stage.expect(
+                "the arm",
+                stage.at(stage.muzzle),
+                stage
+                    .scene
+                    .point_to_world(stage.subject, DVec3::Y + rise)
+                    .unwrap(),
+            );
+            assert!(
+                !is_free(stage) || local_position(stage) != stage.local_home,
+                "{}: it stands still",
+                stage.label
+            );
+        },
+        is_exact: |stage| {
+            let scale = stage.scene.local(stage.subject).unwrap().scale.abs();
+            is_free(stage) && scale.min_element() == scale.max_element()
+        },
+        eases: false,
+    },
+    Driver {
         name: "snap",
         install: |stage| {
             follow(stage, |follow| {

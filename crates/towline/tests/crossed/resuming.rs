@@ -36,7 +36,7 @@ fn edit(scene: &mut Scene, dice: &mut Dice) -> Outcome {
     let nodes = Vec::from_iter(scene.nodes());
     let (node, other, pose) = (dice.pick(&nodes), dice.pick(&nodes), dice.pose(20.0));
     let keep = dice.pick(&[Keep::World, Keep::Local, Keep::Position]);
-    match dice.0.u32(..22) {
+    match dice.0.u32(..25) {
         0 | 1 => scene.set_position(node, pose.position),
         2 => scene.teleport(node, pose.position),
         3 => scene.teleport_turned(node, pose.position, pose.rotation),
@@ -93,6 +93,17 @@ fn edit(scene: &mut Scene, dice: &mut Dice) -> Outcome {
             ));
             scene.attach_with(node, &how.keep_velocity(dice.0.bool()))
         }
+        18 => scene.play(
+            node,
+            Play::new(0)
+                .layer(1)
+                .mode(model::Mode::Override)
+                .speed(60.0)
+                .looped(dice.0.bool())
+                .fade(0.1),
+        ),
+        19 => scene.set_markers(node, [Marker::new(0, 0.1, "step")]),
+        20 => scene.swap_model(node, dice.0.bool().then(|| CRANE.clone())),
         _ => Ok(()),
     }
 }

@@ -1,5 +1,6 @@
 use towline::glam::DAffine3;
-use towline::{ClipSample, Play, Pose, Scene};
+use towline::model::{Mode, Reference};
+use towline::{ClipSample, Play, Pose, RootMotion, Scene};
 
 use crate::rigs::crane;
 
@@ -22,9 +23,20 @@ fn sampling_stepping_and_socket_queries_do_not_allocate() {
     scene
         .play(fading, Play::new(turn).time(0.5).fade(1000.0))
         .unwrap();
+    for (layer, mode) in [(1, Mode::Override), (2, Mode::Additive(Reference::First))] {
+        scene
+            .play(fading, Play::new(0).layer(layer).mode(mode).weight(0.5))
+            .unwrap();
+    }
+    scene
+        .set_root_motion(fading, RootMotion::new("base"))
+        .unwrap();
     scene.record_history(fading, 1.0).unwrap();
     let mut frame = || {
         scene.set_clip_samples(hosted, &samples).unwrap();
+        scene
+            .set_bone_offsets(hosted, &[(1, Some(Pose::at(1.0, 0.0, 0.0))), (2, None)])
+            .unwrap();
         scene.step(0.01).unwrap();
         model.pose(&samples, &mut [DAffine3::IDENTITY; 3]).unwrap();
         model.sample(&samples, &mut [Pose::IDENTITY; 3]).unwrap();

@@ -3,9 +3,13 @@
 mod allocation;
 mod blending;
 mod expansion;
+mod layers;
+mod markers;
 mod playback;
 mod riders;
 mod rigs;
+mod root_motion;
 mod sampling;
 mod saving;
 mod sockets;
+mod swapping;

@@ -2,7 +2,7 @@
 
 use towline::glam::{DAffine3, DQuat, DVec3};
 use towline::math::Rng;
-use towline::model::{Bone, Channel, Clip, Interpolation, Track};
+use towline::model::{Bone, Channel, Clip, Interpolation, Mode, Reference, Track};
 use towline::{Model, NodeId, Pose, Scene};
 
 pub(crate) const SLIDE: usize = 0;
@@ -86,6 +86,40 @@ pub(crate) fn random_pose(rng: &mut Rng) -> Pose {
 
 pub(crate) fn pick(rng: &mut Rng, count: usize) -> usize {
     (rng.next_f64() * count as f64) as usize
+}
+
+pub(crate) fn random_mode(rng: &mut Rng) -> Mode {
+    let frame = Reference::Frame {
+        clip: pick(rng, 3),
+        time: rng.next_f64(),
+    };
+    let additive = Mode::Additive([Reference::First, Reference::Rest, frame][pick(rng, 3)]);
+    [Mode::Blend, Mode::Blend, Mode::Override, additive][pick(rng, 4)]
+}
+
+/// Turns a bone about Y by these angles, at even times from 0 to `seconds`.
+pub(crate) fn yawing(bone: usize, seconds: f64, degrees: &[f64]) -> Track {
+    let times = Vec::from_iter(
+        (0..degrees.len()).map(|key| seconds * key as f64 / (degrees.len() - 1) as f64),
+    );
+    let values = degrees.iter().flat_map(|&degrees| yaw(degrees).to_array());
+    Track::new(
+        bone,
+        Channel::Rotation,
+        Interpolation::Linear,
+        times,
+        values.collect(),
+    )
+}
+
+pub(crate) fn yaw(degrees: f64) -> DQuat {
+    towline::math::axis_angle(DVec3::Y, degrees.to_radians())
+}
+
+/// In degrees.
+pub(crate) fn angle(a: DQuat, b: DQuat) -> f64 {
+    let turn = a.inverse() * b;
+    2.0 * towline::math::atan2(turn.xyz().length(), turn.w.abs()).to_degrees()
 }
 
 /// More than are blended together in one group.

@@ -4,18 +4,28 @@ use towline::{NodeId, Scene};
 use crate::rigs::*;
 use crate::sockets::{meddle, wanderer};
 
-/// Plays on, and gives each step's digest with a socket 120 ms before it.
-fn run(scene: &mut Scene, root: NodeId, seed: u64) -> Vec<(u64, Option<[u64; 12]>)> {
+/// Plays on, and gives each step's digest, events and root motion, with a socket 120 ms before it.
+fn run(
+    scene: &mut Scene,
+    root: NodeId,
+    seed: u64,
+) -> Vec<impl PartialEq + std::fmt::Debug + use<>> {
     let mut rng = Rng::new(seed);
     let step = |_| {
         meddle(scene, root, &mut rng);
         scene.step(1.0 / 60.0).unwrap();
         (
             scene.digest(),
+            Vec::from_iter(
+                scene
+                    .take_events()
+                    .filter(|event| event.kind().is_of_a_clip()),
+            ),
+            scene.root_step(root),
             bits(scene.socket_at(root, "b0", scene.time() - 0.12)),
         )
     };
-    (0..80).map(step).collect()
+    Vec::from_iter((0..80).map(step))
 }
 
 #[test]

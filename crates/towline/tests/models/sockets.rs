@@ -1,14 +1,19 @@
 use towline::math::Rng;
-use towline::{ClipSample, Command, EventKind, Handler, Keep, NodeId, Play, Pose, Scene, Velocity};
+use towline::model::Blending;
+use towline::{
+    ClipSample, Command, EventKind, Handler, Keep, Marker, NodeId, Play, Pose, RootMotion, Scene,
+    Velocity,
+};
 
 use crate::rigs::*;
 
 /// Makes one random change to what `root` plays, or none.
 pub(crate) fn meddle(scene: &mut Scene, root: NodeId, rng: &mut Rng) {
     let model = scene.model(root).unwrap().clone();
-    let (clip, layer, amount) = (pick(rng, 3), pick(rng, 2) as u32, rng.next_f64());
+    let (clip, layer, amount) = (pick(rng, 3), pick(rng, 3) as u32, rng.next_f64());
     let play = Play::new(clip)
         .layer(layer)
+        .mode(random_mode(rng))
         .speed(amount * 4.0 - 2.0)
         .looped(pick(rng, 2) == 0);
     let bone = format!("b{}", pick(rng, BONES));
@@ -26,6 +31,13 @@ pub(crate) fn meddle(scene: &mut Scene, root: NodeId, rng: &mut Rng) {
         9 => scene.set_bone_offset(root, &bone, None),
         10 => scene.set_layer_speed(root, layer, amount).or(Ok(())),
         11 => scene.set_layer_weight(root, layer, amount * 2.0).or(Ok(())),
+        12 => scene.set_blending(root, [Blending::Shortest, Blending::ViaRest][pick(rng, 2)]),
+        13 => {
+            // External, so that the root stays where `socket_ahead` takes it to be.
+            let motion = RootMotion::new(pick(rng, BONES)).external(true);
+            scene.set_root_motion(root, (amount < 0.7).then_some(motion))
+        }
+        14 => scene.set_markers(root, [Marker::new(clip, amount * 0.3, bone)]),
         _ => Ok(()),
     }
     .unwrap();

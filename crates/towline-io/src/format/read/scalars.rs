@@ -19,7 +19,9 @@ pub(super) fn read(json: Json, kind: Kind, place: &Place) -> Result<Value, Fault
             json.flag()
                 .ok_or_else(|| place.mismatch(json, "true or false"))?,
         ),
-        Kind::Word(words) => Value::Text(words[choice(json, words, place)?].into()),
+        Kind::Word(words) | Kind::WordOr(words, _) => {
+            Value::Text(words[choice(json, words, place)?].into())
+        }
         Kind::OpenWord(words) => {
             let word = place.string(json, "a string")?;
             let known = words.iter().copied().find(|known| same_word(known, &word));
@@ -30,8 +32,9 @@ pub(super) fn read(json: Json, kind: Kind, place: &Place) -> Result<Value, Fault
             let color = color::parse(json).ok_or_else(|| place.mismatch(json, "a colour"))?;
             Value::Text(format!("#{color:06x}").into())
         }
-        Kind::Clip if is_number => Value::Number(number(json, INDEX, place)?),
+        Kind::Clip | Kind::Bone if is_number => Value::Number(number(json, INDEX, place)?),
         Kind::Clip => Value::Text(place.string(json, "a clip's name or index")?.into()),
+        Kind::Bone => Value::Text(place.string(json, "a bone's name or index")?.into()),
         Kind::Scale if is_number => Value::Numbers([number(json, Range::Any, place)?; 3].into()),
         Kind::Rotation if is_number => Value::Number(number(json, Range::Any, place)?),
         Kind::Point | Kind::Scale => Value::Numbers(numbers(json, 3, POINT, place)?),

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use super::markers::Marker;
 use super::playback::Playback;
 use crate::driver::Space;
-use crate::model::{Blend, Local};
+use crate::model::Local;
 use crate::{Model, NodeId};
 
 /// Every field is shared, so that a snapshot copies only pointers.
@@ -14,6 +15,10 @@ pub(crate) struct Instance {
     /// The caller may have despawned any of them.
     pub(crate) bones: Arc<[NodeId]>,
     pub(crate) playback: Arc<Playback>,
+    /// By clip and time.
+    pub(super) markers: Arc<[Marker]>,
+    /// Whether root motion leaves the entity to the host.
+    pub(super) is_external: bool,
     /// The bones that the playback writes. The others are left to the caller.
     driven: Arc<[bool]>,
 }
@@ -24,6 +29,8 @@ impl Instance {
         let instance = Self {
             driven: vec![false; bones.len()].into(),
             playback: Arc::default(),
+            markers: Arc::default(),
+            is_external: false,
             model,
             bones,
         };
@@ -45,26 +52,43 @@ impl Instance {
         self.pose(space, now);
     }
 
-    /// Poses one bone after its offset has changed, and leaves the others as they are.
-    pub(crate) fn repose_bone(&mut self, space: &mut Space<'_>, bone: usize, now: f64) {
+    /// Poses some bones after their offsets have changed, and leaves the others as they are.
+    pub(crate) fn repose_bones(
+        &mut self,
+        space: &mut Space<'_>,
+        bones: impl Iterator<Item = usize>,
+        now: f64,
+    ) {
         let Self {
-            model, playback, ..
-        } = &*self;
-        let driven = playback.drives(model, bone);
-        if driven || self.driven[bone] {
-            let local = playback.with_samples(model, now, |samples| {
-                Blend::new(model, samples).local(bone, playback.offset(bone))
-            });
-            self.write(space, bone, &local);
-        }
-        if driven != self.driven[bone] {
-            Arc::make_mut(&mut self.driven)[bone] = driven;
-        }
+            model,
+            playback,
+            driven,
+            bones: nodes,
+            ..
+        } = self;
+        playback.with_blend(model, now, |blend| {
+            for bone in bones {
+                let is_driven = playback.drives(model, bone);
+                if is_driven || driven[bone] {
+                    write(
+                        space,
+                        nodes[bone],
+                        &blend.local(bone, playback.offset(bone)),
+                    );
+                }
+                if is_driven != driven[bone] {
+                    Arc::make_mut(driven)[bone] = is_driven;
+                }
+            }
+        });
     }
 
     /// Poses the bones for a new time.
     #[inline]
     pub(crate) fn advance(&mut self, space: &mut Space<'_>, now: f64) {
+        if self.playback.is_opening() {
+            Arc::make_mut(&mut self.playback).end_openings();
+        }
         if self.playback.has_faded_voices(now) {
             Arc::make_mut(&mut self.playback).drop_faded_voices(now);
             self.repose(space, now);
@@ -78,12 +102,23 @@ impl Instance {
             model, playback, ..
         } = self;
         if let Some((clip, time)) = playback.alone(model, now) {
-            return model.sample_alone(clip, time, |bone, pose| {
-                self.write(space, bone, &Local::Pose(pose))
+            let root = playback.root.map(|root| root.bone);
+            model.sample_alone(clip, time, |bone, pose| {
+                if Some(bone) != root {
+                    self.write(space, bone, &Local::Pose(pose));
+                }
             });
+            if let Some(root) = root {
+                self.write(
+                    space,
+                    root,
+                    &playback.with_blend(model, now, |blend| blend.local(root, None)),
+                );
+            }
+            return;
         }
-        playback.with_samples(model, now, |samples| {
-            model.blend_all(samples, |bone, pose| {
+        playback.with_blend(model, now, |blend| {
+            blend.all(|bone, pose| {
                 if self.driven[bone] {
                     let local = Local::of(&model.bones()[bone], pose, playback.offset(bone));
                     self.write(space, bone, &local);
@@ -94,13 +129,7 @@ impl Instance {
 
     #[inline(always)]
     fn write(&self, space: &mut Space<'_>, bone: usize, local: &Local) {
-        let Some(slot) = space.slot(self.bones[bone]) else {
-            return;
-        };
-        match local {
-            Local::Pose(pose) => space.repose(slot, pose),
-            Local::Matrix(matrix) => space.repose_matrix(slot, matrix),
-        }
+        write(space, self.bones[bone], local);
     }
 
     /// Gives an instance from a file its model, if the two fit.
@@ -113,6 +142,8 @@ impl Instance {
             ));
         }
         self.playback.check(&model)?;
+        self.markers = super::markers::sorted(&model, self.markers.to_vec())
+            .map_err(|error| error.to_string())?;
         self.driven = (0..found)
             .map(|bone| self.playback.drives(&model, bone))
             .collect();
@@ -121,25 +152,37 @@ impl Instance {
     }
 }
 
+#[inline(always)]
+fn write(space: &mut Space<'_>, bone: NodeId, local: &Local) {
+    let Some(slot) = space.slot(bone) else {
+        return;
+    };
+    match local {
+        Local::Pose(pose) => space.repose(slot, pose),
+        Local::Matrix(matrix) => space.repose_matrix(slot, matrix),
+    }
+}
+
+crate::saved::stored! {
+    struct StoredInstance for Instance {
+        model: String,
+        bones: Vec<NodeId>,
+        playback: crate::drivers::clips::playback::stored::StoredPlayback,
+        markers: Vec<Marker>,
+        is_external: bool,
+        .. driven
+    }
+}
+
 /// A file holds only a model's source. Until `bind`, an empty model carries it.
 #[cfg(feature = "serde")]
-impl crate::saved::Form<Instance> for crate::saved::v1::Instance {
-    fn of(live: &Instance) -> Self {
-        use crate::saved::Form;
-        Self {
-            source: live.model.source().to_owned(),
-            bones: live.bones.to_vec(),
-            playback: Form::of(&live.playback),
-        }
+impl crate::saved::Form<Model> for String {
+    fn of(live: &Model) -> Self {
+        live.source().to_owned()
     }
 
-    fn live(self) -> Instance {
+    fn live(self) -> Model {
         let empty = Model::new(Vec::new(), Vec::new()).expect("an empty model has no fault");
-        Instance {
-            model: empty.with_source(self.source),
-            bones: self.bones.into(),
-            playback: self.playback.live(),
-            driven: Arc::default(),
-        }
+        empty.with_source(self)
     }
 }

@@ -1,16 +1,26 @@
 //! Models in a scene, and the clips that pose their bones.
 
+#[cfg(feature = "serde")]
+pub(crate) mod forms;
 mod instance;
+mod markers;
 mod models;
 mod playback;
 mod playing;
 mod record;
+mod root_motion;
 mod sockets;
+mod swapping;
+mod voice;
+
+pub use markers::Marker;
+pub use root_motion::RootMotion;
 
 use super::Recorder;
 use crate::driver::{Context, Driver};
+use crate::model::Stride;
 use crate::saved::stored;
-use crate::store::{Table, tables};
+use crate::store::{Scratch, Table, tables};
 use instance::Instance;
 use playback::Playback;
 use record::Record;
@@ -20,19 +30,36 @@ tables! {
         models: Table<Instance>,
         /// The models whose pose can change with time.
         moving: Table<()>,
+        /// The others that have a first step to take, which may raise events.
+        opening: Table<()>,
+        /// The root motion of the last step.
+        strides: Table<Stride>,
         records: Table<Record>,
+        /// The time at which this step began.
+        before: Scratch<f64>,
+        heard: Scratch<Vec<markers::Heard>>,
     }
 }
 
 impl Driver for Clips {
     fn open(&mut self, cx: &mut Context<'_>) {
+        *self.before = cx.time;
+        self.strides.clear();
         self.record(cx, false);
     }
 
     fn advance(&mut self, cx: &mut Context<'_>) {
-        let mut stopped = false;
-        for node in self.moving.nodes() {
+        for &node in self.opening.nodes() {
+            self.moving.insert(node, ());
+        }
+        self.opening.clear();
+        let (mut stopped, times) = (false, [*self.before, cx.time]);
+        for &node in self.moving.nodes() {
             if let Some(instance) = self.models.get_mut(node.index()) {
+                instance.announce(node, times, &mut self.heard, cx.outbox);
+                if let Some(stride) = instance.walk(node, times, cx) {
+                    self.strides.insert(node, stride);
+                }
                 instance.advance(&mut cx.space, cx.time);
                 stopped |= !instance.playback.is_moving(&instance.model, cx.time);
             }
@@ -90,41 +117,16 @@ impl Clips {
 
 stored! {
     struct StoredClips for Clips {
-        models: Rows<v1::Instance>,
+        models: Rows<instance::stored::StoredInstance>,
         moving: Rows<()>,
-        records: Rows<v1::Record>,
-    }
-}
-
-#[cfg(feature = "serde")]
-impl crate::driver::Saved for Clips {
-    const KEY: &str = "clips";
-    type Form = stored::StoredClips;
-
-    /// Gives each instance its model, asking once for each source.
-    fn check(&mut self, loading: &mut crate::driver::Loading<'_>) -> crate::error::Result {
-        use crate::error::bad_state;
-        let mut loaded = std::collections::BTreeMap::new();
-        for (node, instance) in self.models.iter_mut() {
-            let source = instance.model.source().to_owned();
-            let bad = |cause| bad_state(node, format_args!("model {source:?}: {cause}"));
-            if !loaded.contains_key(&source) {
-                let model = (loading.load_model)(&source).map_err(bad)?;
-                loaded.insert(source.clone(), model.with_source(&source));
-            }
-            instance.bind(loaded[&source].clone()).map_err(bad)?;
-            if let Some(record) = self.records.of(node) {
-                record.check(&instance.model, loading.time).map_err(bad)?;
-            }
-        }
-        let mut others = self.moving.nodes().iter().chain(self.records.nodes());
-        match others.find(|&&node| self.models.of(node).is_none()) {
-            Some(&node) => Err(bad_state(node, "it plays clips but has no model")),
-            None => Ok(()),
-        }
+        opening: Rows<()>,
+        strides: Rows<StoredStride>,
+        records: Rows<record::stored::StoredRecord>,
+        .. before, heard
     }
 
-    fn forget_history(&mut self) {
-        self.records = Table::default();
+    struct StoredStride for Stride {
+        travel: glam::DVec2,
+        turn: f64,
     }
 }

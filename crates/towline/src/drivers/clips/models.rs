@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::{Clips, Instance};
@@ -11,7 +12,7 @@ impl Scene {
     ///
     /// Children that wait for one of its sockets bind at once. Expanding raises no event. Setting
     /// the model that the node has already changes nothing; any other, or `None`, first
-    /// [`despawn`](Self::despawn)s the old bones.
+    /// [`despawn`](Self::despawn)s the old bones. To keep their riders, see [`swap_model`](Self::swap_model).
     ///
     /// # Examples
     ///
@@ -30,22 +31,31 @@ impl Scene {
         node: NodeId,
         model: impl Into<Option<Model>>,
     ) -> Result<(), Error> {
-        let (slot, model) = (self.require(node)?, model.into());
+        self.require(node)?;
+        let model = model.into();
         if self.model(node) == model.as_ref() {
             return Ok(());
         }
         self.require_room(model.as_ref().map_or(0, |model| model.bones().len()))?;
-        self.remove_model(node)?;
-        if let Some(model) = model {
-            let riders = self.spatial().descendants(node).collect();
-            let bones = self.spawn_bones(node, &model)?;
-            self.edit(|own: &mut Clips, cx| {
-                own.models
-                    .insert(node, Instance::new(model, bones, &mut cx.space))
-            });
-            self.bind_to_own_bones(node, riders);
-            self.bind_sockets_above(slot);
-        }
+        self.remove_model(node, &BTreeSet::new())?;
+        model.map_or(Ok(()), |model| self.expand(node, model, &[]))
+    }
+
+    /// Makes a node for each bone, unless `kept` has one for it, which is a child of `node`.
+    pub(super) fn expand(
+        &mut self,
+        node: NodeId,
+        model: Model,
+        kept: &[Option<NodeId>],
+    ) -> Result<(), Error> {
+        let riders = self.spatial().descendants(node).collect();
+        let bones = self.spawn_bones(node, &model, kept)?;
+        self.edit(|own: &mut Clips, cx| {
+            own.models
+                .insert(node, Instance::new(model, bones, &mut cx.space))
+        });
+        self.bind_to_own_bones(node, riders);
+        self.bind_sockets_above(node.index());
         Ok(())
     }
 
@@ -88,16 +98,28 @@ impl Scene {
             })
     }
 
-    fn spawn_bones(&mut self, node: NodeId, model: &Model) -> Result<Arc<[NodeId]>, Error> {
+    fn spawn_bones(
+        &mut self,
+        node: NodeId,
+        model: &Model,
+        kept: &[Option<NodeId>],
+    ) -> Result<Arc<[NodeId]>, Error> {
         let spawned = model
             .bones()
             .iter()
-            .map(|bone| self.spawn_under(Some(node.index()), Some(&bone.rest())));
+            .enumerate()
+            .map(|(index, bone)| match kept.get(index) {
+                Some(&Some(kept)) => Ok(kept),
+                _ => self.spawn_under(Some(node.index()), Some(&bone.rest())),
+            });
         let nodes: Arc<[NodeId]> = spawned.collect::<Result<_, _>>()?;
         for (bone, &spawned) in model.bones().iter().zip(&*nodes) {
             // A parent may come after its child in the asset, so the links wait until all exist.
             if let Some(parent) = bone.parent().map(|parent| nodes[parent].index()) {
-                self.link_new(spawned.index(), parent);
+                match kept.is_empty() {
+                    true => self.link_new(spawned.index(), parent),
+                    false => self.rehang(spawned.index(), parent),
+                }
             }
             if let Some(name) = bone.shared_name() {
                 self.labels_mut().set_name(spawned, Some(name));
@@ -106,9 +128,15 @@ impl Scene {
         Ok(nodes)
     }
 
-    fn remove_model(&mut self, node: NodeId) -> Result<(), Error> {
+    pub(super) fn remove_model(
+        &mut self,
+        node: NodeId,
+        kept: &BTreeSet<NodeId>,
+    ) -> Result<(), Error> {
         let instance = self.edit(|own: &mut Clips, _| {
             own.moving.remove(node.index());
+            own.opening.remove(node.index());
+            own.strides.remove(node.index());
             own.records.remove(node.index());
             own.models.remove(node.index())
         });
@@ -118,7 +146,11 @@ impl Scene {
         let owned = instance
             .bones
             .iter()
-            .filter(|&&bone| self.owner(bone) == Some(node));
+            .filter(|&bone| !kept.contains(bone))
+            .filter(|&&bone| {
+                self.owner(bone)
+                    .is_some_and(|owner| owner == node || kept.contains(&owner))
+            });
         let tops: Vec<_> = owned.copied().collect();
         let Some(&first) = tops.first() else {
             return Ok(());

@@ -3,9 +3,10 @@
 //! Nothing here advances with a step. A [`Playback`] changes only when the caller changes it, so
 //! a history can share one between many steps and ask it about any moment.
 
+use super::voice::{Fade, Voice};
 use crate::math::unit;
-use crate::model::{check_amount, check_number, in_range};
-use crate::{BoneMask, ClipSample, Model, ModelError, Play, Pose};
+use crate::model::{Blend, Blending, Mode, Root, check_amount, check_number, in_range};
+use crate::{ClipSample, Model, ModelError, Play, Pose};
 
 /// The most clips that fade out on one layer at once. Starting a fade on every frame would
 /// otherwise pile them up without end.
@@ -16,130 +17,18 @@ const INLINE_SAMPLES: usize = 8;
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Playback {
     /// By layer, and within one the oldest first.
-    voices: Vec<Voice>,
+    pub(super) voices: Vec<Voice>,
     /// By bone.
-    offsets: Vec<(usize, Pose)>,
+    pub(super) offsets: Vec<(usize, Pose)>,
     paused_at: Option<f64>,
     /// The time spent in earlier pauses, by which this playback's clock is behind the scene's.
     delay: f64,
-}
-
-/// One clip that is playing. Its moments are on the playback's clock.
-#[derive(Debug, Clone, PartialEq)]
-struct Voice {
-    layer: u32,
-    clip: usize,
-    /// The clip was at `time` at the moment `since`.
-    time: f64,
-    since: f64,
-    speed: f64,
-    looped: bool,
-    weight: f64,
-    mask: Option<BoneMask>,
-    fade: Fade,
-}
-
-/// A voice's share of its layer, which goes evenly from `from` to all or nothing.
-#[derive(Debug, Clone, Copy, PartialEq)]
-struct Fade {
-    from: f64,
-    out: bool,
-    since: f64,
-    seconds: f64,
-}
-
-impl Fade {
-    fn is_over(&self, clock: f64) -> bool {
-        (clock - self.since).max(0.0) >= self.seconds
-    }
-
-    fn share(&self, clock: f64) -> f64 {
-        let to = if self.out { 0.0 } else { 1.0 };
-        if self.is_over(clock) {
-            return to;
-        }
-        self.from + (to - self.from) * ((clock - self.since).max(0.0) / self.seconds)
-    }
-}
-
-impl Voice {
-    fn new(model: &Model, play: Play, clock: f64) -> Result<Self, ModelError> {
-        let duration = model.playable(play.clip)?.duration();
-        let start = if play.speed < 0.0 { duration } else { 0.0 };
-        let mut voice = Self {
-            layer: play.layer,
-            clip: play.clip,
-            time: play.time.unwrap_or(start),
-            since: clock,
-            speed: play.speed,
-            looped: play.looped,
-            weight: play.weight,
-            mask: play.mask,
-            fade: Fade {
-                from: 0.0,
-                out: false,
-                since: clock,
-                seconds: play.fade,
-            },
-        };
-        voice.check(model)?;
-        voice.time = voice.clip_time(model, clock);
-        Ok(voice)
-    }
-
-    fn check(&self, model: &Model) -> Result<(), ModelError> {
-        self.sample(self.time, self.weight).check(model)?;
-        check_number("a clip's speed", self.speed)?;
-        check_amount("a fade's seconds", self.fade.seconds)?;
-        check_amount("a fade's share", self.fade.from)
-    }
-
-    fn clip_time(&self, model: &Model, clock: f64) -> f64 {
-        let clip = &model.clips()[self.clip];
-        let (duration, time) = (
-            clip.duration(),
-            self.time + self.speed * (clock - self.since).max(0.0),
-        );
-        if time.is_nan() {
-            self.time
-        } else if self.looped && duration > 0.0 && time.is_finite() {
-            // Backwards, a lap starts at the end, as forwards it starts at zero.
-            let start = if self.speed < 0.0 { duration } else { 0.0 };
-            let wrapped = clip.settled(time.rem_euclid(duration), 1.0 + (time / duration).abs());
-            if wrapped == 0.0 || wrapped == duration {
-                start
-            } else {
-                wrapped
-            }
-        } else if self.speed < 0.0 {
-            clip.settled(time.clamp(0.0, duration), 1.0)
-        } else {
-            time.clamp(0.0, duration)
-        }
-    }
-
-    fn is_running(&self, model: &Model, clock: f64) -> bool {
-        let duration = model.clips()[self.clip].duration();
-        let end = if self.speed < 0.0 { 0.0 } else { duration };
-        self.speed != 0.0 && duration > 0.0 && (self.looped || self.clip_time(model, clock) != end)
-    }
-
-    fn is_gone(&self, clock: f64) -> bool {
-        self.fade.out && self.fade.is_over(clock)
-    }
-
-    fn sample(&self, time: f64, weight: f64) -> ClipSample {
-        ClipSample {
-            clip: self.clip,
-            time,
-            weight,
-            mask: self.mask.clone(),
-        }
-    }
+    pub(super) blending: Blending,
+    pub(super) root: Option<Root>,
 }
 
 impl Playback {
-    fn clock(&self, now: f64) -> f64 {
+    pub(super) fn clock(&self, now: f64) -> f64 {
         self.paused_at.unwrap_or(now) - self.delay
     }
 
@@ -199,13 +88,22 @@ impl Playback {
     ) -> Result<(), ModelError> {
         model.check_samples(samples)?;
         self.voices.clear();
-        for (layer, sample) in (0..).zip(samples) {
+        let mut layer = 0;
+        for (index, sample) in samples.iter().enumerate() {
+            if index > 0 && (sample.layer.is_none() || sample.layer != samples[index - 1].layer) {
+                layer += 1;
+            }
             let mut play = Play::new(sample.clip)
+                .mode(sample.mode)
                 .time(sample.time)
                 .weight(sample.weight);
             play.mask = sample.mask.clone();
             let still = play.speed(0.0).looped(false).layer(layer);
-            self.voices.push(Voice::new(model, still, self.clock(now))?);
+            let voice = Voice::new(model, still, self.clock(now))?;
+            self.voices.push(Voice {
+                opening: None,
+                ..voice
+            });
         }
         Ok(())
     }
@@ -250,18 +148,13 @@ impl Playback {
         }
     }
 
-    pub(crate) fn set_offset(
-        &mut self,
-        bone: usize,
-        offset: Option<Pose>,
-    ) -> Result<(), ModelError> {
-        let offset = offset.map(checked_offset).transpose()?;
+    /// The offset has been through `checked_offset`.
+    pub(crate) fn set_offset(&mut self, bone: usize, offset: Option<Pose>) {
         self.offsets.retain(|(other, _)| *other != bone);
         if let Some(offset) = offset {
             let place = self.offsets.partition_point(|(other, _)| *other < bone);
             self.offsets.insert(place, (bone, offset));
         }
-        Ok(())
     }
 
     pub(crate) fn offset(&self, bone: usize) -> Option<&Pose> {
@@ -287,6 +180,16 @@ impl Playback {
         self.paused_at.is_none() && self.voices.iter().any(moves)
     }
 
+    /// Whether a clip that does not loop takes its first step next.
+    pub(crate) fn is_opening(&self) -> bool {
+        self.paused_at.is_none() && self.voices.iter().any(Voice::is_opening)
+    }
+
+    pub(crate) fn end_openings(&mut self) {
+        let opened = self.voices.iter_mut().filter(|voice| voice.is_opening());
+        opened.for_each(|voice| voice.opening = None);
+    }
+
     pub(crate) fn has_faded_voices(&self, now: f64) -> bool {
         self.voices
             .iter()
@@ -304,7 +207,7 @@ impl Playback {
             return None;
         };
         let clock = self.clock(now);
-        let whole = voice.mask.is_none() && voice.weight >= 1.0;
+        let whole = voice.mask.is_none() && voice.weight >= 1.0 && voice.mode == Mode::Blend;
         (whole && !voice.fade.out && voice.fade.is_over(clock))
             .then(|| (voice.clip, voice.clip_time(model, clock)))
     }
@@ -322,6 +225,7 @@ impl Playback {
                 voice.sample(
                     voice.clip_time(model, clock),
                     voice.weight * voice.fade.share(clock),
+                    self.blending,
                 )
             })
     }
@@ -346,6 +250,17 @@ impl Playback {
         read(&inline[..count])
     }
 
+    pub(crate) fn with_blend<R>(
+        &self,
+        model: &Model,
+        now: f64,
+        read: impl FnOnce(&mut Blend<'_>) -> R,
+    ) -> R {
+        self.with_samples(model, now, |samples| {
+            read(&mut Blend::new(model, samples).rooted(self.root))
+        })
+    }
+
     /// Whether the bone is this playback's to write: it has an offset, or a voice has a track for it.
     pub(crate) fn drives(&self, model: &Model, bone: usize) -> bool {
         let has_track = |voice: &Voice| {
@@ -355,7 +270,9 @@ impl Playback {
                     .binary_search_by_key(&bone, |track| track.bone())
                     .is_ok()
         };
-        self.offset(bone).is_some() || self.voices.iter().any(has_track)
+        // An ancestor's motion is taken out at the root bone too.
+        let is_root = self.root.is_some_and(|root| root.bone == bone);
+        self.offset(bone).is_some() || self.voices.iter().any(|voice| is_root || has_track(voice))
     }
 
     /// Checks a playback that comes from a file.
@@ -364,6 +281,10 @@ impl Playback {
         let worded = |error: ModelError| error.to_string();
         for voice in &self.voices {
             voice.check(model).map_err(worded)?;
+        }
+        if let Some(root) = self.root {
+            model.find_bone(root.bone).map_err(worded)?;
+            root.axes.validate().map_err(|error| error.to_string())?;
         }
         for (bone, offset) in &self.offsets {
             if *bone >= model.bones().len() {
@@ -391,7 +312,7 @@ impl Playback {
     }
 }
 
-fn checked_offset(offset: Pose) -> Result<Pose, ModelError> {
+pub(super) fn checked_offset(offset: Pose) -> Result<Pose, ModelError> {
     let vectors = [offset.position, offset.scale]
         .into_iter()
         .flat_map(|v| v.to_array());
@@ -409,6 +330,20 @@ fn checked_offset(offset: Pose) -> Result<Pose, ModelError> {
     Ok(Pose { rotation, ..offset })
 }
 
-crate::saved::stored_as!(v1::Playback for Playback { voices, offsets, paused_at, delay });
-crate::saved::stored_as!(v1::Voice for Voice { layer, clip, time, since, speed, looped, weight, mask, fade });
-crate::saved::stored_as!(v1::Fade for Fade { from, out, since, seconds });
+crate::saved::stored_as!(v1::Playback for Playback { voices, offsets, paused_at, delay; .. blending, root });
+
+crate::saved::stored! {
+    struct StoredPlayback for Playback {
+        voices: Vec<crate::drivers::clips::voice::stored::StoredVoice>,
+        offsets: Vec<(usize, Pose)>,
+        paused_at: Option<f64>,
+        delay: f64,
+        blending: Blending,
+        root: Option<StoredRoot>,
+    }
+
+    struct StoredRoot for Root {
+        bone: usize,
+        axes: v1::Axes,
+    }
+}

@@ -1,6 +1,9 @@
 use std::sync::Arc;
 
-use super::{Clips, Playback};
+use super::playback::checked_offset;
+use super::{Clips, Instance, Playback};
+use crate::driver::Context;
+use crate::model::{Blending, BoneKey};
 use crate::{ClipSample, Error, Model, ModelError, NodeId, Play, Pose, Scene};
 
 /// # Playing clips
@@ -45,7 +48,7 @@ impl Scene {
 
     /// Replaces all layers with times and weights from the host's own animation system.
     ///
-    /// They hold until the next call, on layers 0, 1 and so on. No samples means the rest pose.
+    /// They raise no markers and have no root motion. They hold until the next call, on layers 0, 1 and so on. No samples means the rest pose.
     pub fn set_clip_samples(&mut self, node: NodeId, samples: &[ClipSample]) -> Result<(), Error> {
         self.edit_playback(node, |playback, model, now| {
             playback.hold(model, samples, now)
@@ -62,15 +65,43 @@ impl Scene {
         bone: &str,
         offset: impl Into<Option<Pose>>,
     ) -> Result<(), Error> {
-        let slot = self.require(node)?;
-        self.edit(|own: &mut Clips, cx| {
-            let instance = own.models.get_mut(slot).ok_or(Error::NoModel(node))?;
-            let index = instance
-                .model
-                .bone_index(bone)
-                .ok_or_else(|| ModelError::UnknownBone(bone.to_owned()))?;
-            Arc::make_mut(&mut instance.playback).set_offset(index, offset.into())?;
-            instance.repose_bone(&mut cx.space, index, cx.time);
+        self.set_bone_offsets(node, &[(bone, offset.into())])
+    }
+
+    /// [`set_bone_offset`](Self::set_bone_offset) for several bones, by name or index: all of them,
+    /// or on an error none. It poses only those bones, and searches the keys once for all.
+    pub fn set_bone_offsets<'a>(
+        &mut self,
+        node: NodeId,
+        offsets: &[(impl Into<BoneKey<'a>> + Clone, Option<Pose>)],
+    ) -> Result<(), Error> {
+        self.edit_instance(node, |instance, cx| {
+            let model = instance.model.clone();
+            let checked = || {
+                offsets.iter().map(|(bone, offset)| {
+                    Ok((
+                        model.find_bone(bone.clone())?,
+                        offset.map(checked_offset).transpose()?,
+                    ))
+                })
+            };
+            checked().try_for_each(|outcome: Result<_, ModelError>| outcome.map(drop))?;
+            let playback = Arc::make_mut(&mut instance.playback);
+            checked()
+                .flatten()
+                .for_each(|(bone, offset)| playback.set_offset(bone, offset));
+            let bones = offsets
+                .iter()
+                .flat_map(|(bone, _)| model.find_bone(bone.clone()));
+            instance.repose_bones(&mut cx.space, bones, cx.time);
+            Ok(())
+        })
+    }
+
+    /// Chooses the way round by which the model's rotations are mixed, on all its layers.
+    pub fn set_blending(&mut self, node: NodeId, blending: Blending) -> Result<(), Error> {
+        self.edit_playback(node, |playback, _, _| {
+            playback.blending = blending;
             Ok(())
         })
     }
@@ -93,17 +124,33 @@ impl Scene {
         node: NodeId,
         edit: impl FnOnce(&mut Playback, &Model, f64) -> Result<(), ModelError>,
     ) -> Result<(), Error> {
-        let slot = self.require(node)?;
-        self.edit(|own: &mut Clips, cx| {
-            let instance = own.models.get_mut(slot).ok_or(Error::NoModel(node))?;
+        self.edit_instance(node, |instance, cx| {
             edit(
                 Arc::make_mut(&mut instance.playback),
                 &instance.model,
                 cx.time,
             )?;
             instance.repose(&mut cx.space, cx.time);
+            Ok(())
+        })
+    }
+
+    /// `edit` must change nothing if it fails.
+    pub(super) fn edit_instance(
+        &mut self,
+        node: NodeId,
+        edit: impl FnOnce(&mut Instance, &mut Context<'_>) -> Result<(), ModelError>,
+    ) -> Result<(), Error> {
+        let slot = self.require(node)?;
+        self.edit(|own: &mut Clips, cx| {
+            let instance = own.models.get_mut(slot).ok_or(Error::NoModel(node))?;
+            edit(instance, cx)?;
             let moving = instance.playback.is_moving(&instance.model, cx.time);
             own.moving.set(node, moving.then_some(()));
+            own.opening.set(
+                node,
+                (!moving && instance.playback.is_opening()).then_some(()),
+            );
             Ok(())
         })
     }

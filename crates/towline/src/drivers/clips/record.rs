@@ -14,13 +14,13 @@ use crate::store::{Ring, reusing_clone};
 /// The root at the end of a step. Its [`History`] holds only the nearest pose, which has other
 /// bits and no shear.
 #[derive(Debug, Clone, Copy)]
-struct Root {
+pub(crate) struct Root {
     time: f64,
     matrix: Matrix,
 }
 
 #[derive(Debug, Clone)]
-struct Change {
+pub(crate) struct Change {
     time: f64,
     /// It came after the step at `time` had ended, so that step does not show it.
     late: bool,
@@ -206,3 +206,16 @@ impl Root {
 crate::saved::stored_as!(v1::Record for Record { roots, changes });
 crate::saved::stored_as!(v1::Root for Root { time, matrix });
 crate::saved::stored_as!(v1::Change for Change { time, late, playback });
+
+crate::saved::stored! {
+    struct StoredRecord for Record {
+        roots: Vec<v1::Root>,
+        changes: Vec<StoredChange>,
+    }
+
+    struct StoredChange for Change {
+        time: f64,
+        late: bool,
+        playback: crate::drivers::clips::playback::stored::StoredPlayback,
+    }
+}

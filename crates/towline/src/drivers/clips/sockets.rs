@@ -3,7 +3,7 @@ use glam::DAffine3;
 use super::Clips;
 use super::record::Moment;
 use crate::math::{Matrix, Mirror};
-use crate::model::{Blend, Local};
+use crate::model::{BoneKey, Local};
 use crate::{Model, NodeId, Pose, Scene};
 
 /// # Socket queries
@@ -16,7 +16,7 @@ impl Scene {
     /// Where the socket is now: the same bits as its node holds.
     pub fn socket(&self, node: NodeId, name: &str) -> Option<DAffine3> {
         self.local(node)?;
-        self.world_matrix(self.seek(node, name)?.node)
+        self.world_matrix(self.seek(node, name.into())?.node)
     }
 
     /// Where the socket was at a [`time`](Self::time) within the history that `node`
@@ -26,23 +26,46 @@ impl Scene {
     /// steps the root and the rigs are interpolated. Writes to the bones' own nodes are not
     /// recorded, and a hit box is where it is on its bone now.
     pub fn socket_at(&self, node: NodeId, name: &str, time: f64) -> Option<DAffine3> {
-        let (history, socket) = (self.history_for(node, time)?, self.seek(node, name)?);
+        self.bone_at(node, name, time)
+    }
+
+    /// [`socket_at`](Self::socket_at), for a name or a bone's index.
+    pub fn bone_at<'a>(
+        &self,
+        node: NodeId,
+        bone: impl Into<BoneKey<'a>>,
+        time: f64,
+    ) -> Option<DAffine3> {
+        let (history, socket) = (self.history_for(node, time)?, self.seek(node, bone.into())?);
         match self.state_of::<Clips>().records.of(node) {
             Some(record) => {
                 let (root, moment) = record.at(history, time)?;
                 self.evaluate_socket(node, socket, root, &moment)
             }
             // The record starts with the next step, from the pose that the model has now.
-            None => self.socket(node, name).filter(|_| time == self.time()),
+            None => self
+                .local(node)
+                .and(self.world_matrix(socket.node))
+                .filter(|_| time == self.time()),
         }
     }
 
     /// Where the socket will be in `seconds`, if the clips and fades carry on and the root stays
     /// where it is. It leaves rigs out. `None` also if `seconds` is negative or not finite.
     pub fn socket_ahead(&self, node: NodeId, name: &str, seconds: f64) -> Option<DAffine3> {
+        self.bone_ahead(node, name, seconds)
+    }
+
+    /// [`socket_ahead`](Self::socket_ahead), for a name or a bone's index.
+    pub fn bone_ahead<'a>(
+        &self,
+        node: NodeId,
+        bone: impl Into<BoneKey<'a>>,
+        seconds: f64,
+    ) -> Option<DAffine3> {
         let (instance, socket) = (
             self.state_of::<Clips>().models.of(node)?,
-            self.seek(node, name)?,
+            self.seek(node, bone.into())?,
         );
         let root = Matrix::from_affine(&self.world_matrix(node)?);
         let time = self.time_after(seconds);
@@ -93,14 +116,21 @@ impl Scene {
         Some((root, after - before, [at(before)?, at(after)?]))
     }
 
-    fn seek(&self, root: NodeId, name: &str) -> Option<Socket> {
+    fn seek(&self, root: NodeId, key: BoneKey<'_>) -> Option<Socket> {
         let bones = self.bones(root);
-        if let Some(bone) = self.model(root)?.bone_index(name) {
-            return Some(Socket {
-                node: bones[bone],
+        let on_bone = |bone: usize| {
+            Some(Socket {
+                node: *bones.get(bone)?,
                 bone: Some(bone),
                 depth: 0,
-            });
+            })
+        };
+        let name = match &key {
+            BoneKey::Index(bone) => return on_bone(*bone),
+            BoneKey::Name(name) => name,
+        };
+        if let Some(bone) = self.model(root)?.bone_index(name) {
+            return on_bone(bone);
         }
         let node = self
             .find_socket(root, name)
@@ -124,8 +154,7 @@ impl Scene {
     ) -> Option<DAffine3> {
         let (model, playback) = (self.model(root)?, moment.playback);
         if let Some(bone) = socket.bone {
-            let matrix = playback.with_samples(model, moment.time, |samples| {
-                let mut blend = Blend::new(model, samples);
+            let matrix = playback.with_blend(model, moment.time, |blend| {
                 model.compose_down(frame, bone, |link| {
                     let rigged = self.rigged_then(self.bones(root)[link], moment, |time| {
                         clip_pose(model, moment, link, time)
@@ -186,9 +215,10 @@ struct Socket {
 
 fn clip_pose(model: &Model, moment: &Moment<'_>, bone: usize, time: f64) -> Pose {
     let offset = moment.playback.offset(bone);
-    match moment.playback.with_samples(model, time, |samples| {
-        Blend::new(model, samples).local(bone, offset)
-    }) {
+    match moment
+        .playback
+        .with_blend(model, time, |blend| blend.local(bone, offset))
+    {
         Local::Pose(pose) => pose,
         Local::Matrix(_) => model.bones()[bone].rest(),
     }

@@ -1,0 +1,97 @@
+//! How models are saved, and how they were before clips had modes, markers and root motion.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde::de::MapAccess;
+
+use super::instance::stored::StoredInstance;
+use super::stored::StoredClips;
+use super::{Clips, Playback, Record};
+use crate::driver::{Loading, Saved};
+use crate::error::{Result, bad_state, each, finite, finite_vector};
+use crate::saved::{Form, Rows, v1};
+use crate::store::Table;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct FormerClips {
+    pub(crate) models: Rows<v1::Instance>,
+    pub(crate) moving: Rows<()>,
+    pub(crate) records: Rows<v1::Record>,
+}
+
+impl From<FormerClips> for StoredClips {
+    fn from(former: FormerClips) -> Self {
+        let instance = |old: v1::Instance| StoredInstance {
+            model: old.source,
+            bones: old.bones,
+            playback: Form::of(&Form::<Playback>::live(old.playback)),
+            markers: Vec::new(),
+            is_external: false,
+        };
+        Self {
+            models: former
+                .models
+                .into_iter()
+                .map(|(node, old)| (node, instance(old)))
+                .collect(),
+            moving: former.moving,
+            opening: Vec::new(),
+            strides: Vec::new(),
+            records: Form::of(&Form::<Table<Record>>::live(former.records)),
+        }
+    }
+}
+
+impl Saved for Clips {
+    const KEY: &str = "models";
+    type Form = StoredClips;
+
+    fn former<'de, A: MapAccess<'de>>(
+        key: &str,
+        map: &mut A,
+    ) -> std::result::Result<Option<StoredClips>, A::Error> {
+        (key == "clips")
+            .then(|| map.next_value::<FormerClips>().map(Into::into))
+            .transpose()
+    }
+
+    /// Gives each instance its model, asking once for each source.
+    fn check(&mut self, loading: &mut Loading<'_>) -> Result {
+        let mut loaded = BTreeMap::new();
+        for (node, instance) in self.models.iter_mut() {
+            let source = instance.model.source().to_owned();
+            let bad = |cause| bad_state(node, format_args!("model {source:?}: {cause}"));
+            if !loaded.contains_key(&source) {
+                let model = (loading.load_model)(&source).map_err(bad)?;
+                loaded.insert(source.clone(), model.with_source(&source));
+            }
+            instance.bind(loaded[&source].clone()).map_err(bad)?;
+            if let Some(record) = self.records.of(node) {
+                record.check(&instance.model, loading.time).map_err(bad)?;
+            }
+        }
+        each(&self.strides, |stride| {
+            finite_vector("a stride", stride.travel.extend(0.0))
+                .and(finite("a stride", stride.turn))
+        })?;
+        let others = [
+            self.moving.nodes(),
+            self.opening.nodes(),
+            self.records.nodes(),
+        ];
+        match others
+            .into_iter()
+            .flatten()
+            .find(|&&node| self.models.of(node).is_none())
+        {
+            Some(&node) => Err(bad_state(node, "it plays clips but has no model")),
+            None => Ok(()),
+        }
+    }
+
+    fn forget_history(&mut self) {
+        self.records = Table::default();
+    }
+}

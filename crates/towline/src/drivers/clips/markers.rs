@@ -1,0 +1,227 @@
+//! The events of playing clips: markers that are passed, and ends that are reached.
+
+use std::sync::Arc;
+
+use super::voice::Voice;
+use super::{Clips, Instance};
+use crate::driver::Outbox;
+use crate::model::Place;
+use crate::solve::ON_TIME;
+use crate::{Error, EventKind, Model, ModelError, NodeId, Scene, Warning};
+
+/// A named moment of a clip, such as a footfall: see [`Scene::set_markers`].
+#[derive(Debug, Clone, PartialEq)]
+pub struct Marker {
+    pub(super) clip: usize,
+    time: f64,
+    name: Arc<str>,
+}
+
+crate::saved::open_serde!(Marker from Marker::new(0, 0.0, ""); clip, time, name);
+
+impl Marker {
+    /// The most markers that one playing clip raises in one step. Beyond it a [`Warning`] is given.
+    pub const STEP_LIMIT: usize = 10_000;
+
+    /// At `time` seconds into the clip with this index.
+    pub fn new(clip: usize, time: f64, name: impl AsRef<str>) -> Self {
+        Self {
+            clip,
+            time,
+            name: name.as_ref().into(),
+        }
+    }
+
+    /// The clip's index.
+    pub fn clip(&self) -> usize {
+        self.clip
+    }
+
+    /// Seconds from the start of the clip.
+    pub fn time(&self) -> f64 {
+        self.time
+    }
+
+    /// The name that its events carry.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Whether the marker suits the model.
+    ///
+    /// # Errors
+    ///
+    /// The clip does not exist or cannot play, or the time is outside it.
+    pub fn check(&self, model: &Model) -> Result<(), ModelError> {
+        let duration = model.playable(self.clip)?.duration();
+        if (0.0..=duration + slack(duration) / 2.0).contains(&self.time) {
+            return Ok(());
+        }
+        Err(ModelError::OutsideClip {
+            time: self.time,
+            duration,
+        })
+    }
+}
+
+/// A time this near to a moment has reached it. Durations are f32, so laps miss round numbers.
+fn slack(duration: f64) -> f64 {
+    ON_TIME.min(duration / 4.0) + duration * 1e-6
+}
+
+/// Checks markers, and puts them in the order in which clips pass them.
+pub(super) fn sorted(model: &Model, mut markers: Vec<Marker>) -> Result<Arc<[Marker]>, ModelError> {
+    markers.iter().try_for_each(|marker| marker.check(model))?;
+    markers.sort_by(|a, b| a.clip.cmp(&b.clip).then(a.time.total_cmp(&b.time)));
+    Ok(markers.into())
+}
+
+/// An event, and how many seconds into the step it came.
+pub(super) type Heard = (f64, EventKind, Arc<str>);
+
+/// What one voice did in one step.
+struct Run<'a> {
+    voice: &'a Voice,
+    duration: f64,
+    from: Place,
+    to: Place,
+}
+
+impl Run<'_> {
+    /// Whether the voice, when it is at `time`, has reached the moment of a lap that many from its own.
+    fn has_reached(&self, time: f64, lap: f64, moment: f64) -> bool {
+        (lap * self.duration + moment - time) * self.voice.speed.signum() <= slack(self.duration)
+    }
+
+    fn seconds_to(&self, lap: f64, moment: f64) -> f64 {
+        (lap * self.duration + moment - self.from.time) / self.voice.speed
+    }
+
+    /// It returns false if there were too many.
+    fn pass(&self, markers: &[Marker], heard: &mut Vec<Heard>) -> bool {
+        let (direction, laps) = (self.voice.speed.signum(), self.to.lap - self.from.lap);
+        // A marker at the seam belongs to the laps on both sides of it.
+        let margin = if self.voice.looped && self.duration > 0.0 {
+            1.0
+        } else {
+            0.0
+        };
+        let (mut turn, limit) = (-margin, heard.len() + Marker::STEP_LIMIT);
+        while turn <= laps.abs() + margin {
+            let lap = turn * direction;
+            for index in 0..markers.len() {
+                let marker = &markers[if direction > 0.0 {
+                    index
+                } else {
+                    markers.len() - 1 - index
+                }];
+                let was_ahead = self.voice.opening == Some(true)
+                    || !self.has_reached(self.from.time, lap, marker.time);
+                if was_ahead && self.has_reached(self.to.time, lap - laps, marker.time) {
+                    if heard.len() == limit {
+                        return false;
+                    }
+                    heard.push((
+                        self.seconds_to(lap, marker.time.min(self.duration)),
+                        EventKind::Marker,
+                        marker.name.clone(),
+                    ));
+                }
+            }
+            turn += 1.0;
+        }
+        true
+    }
+
+    /// The seconds into the step at which the clip ended, if it did.
+    fn finish(&self) -> Option<f64> {
+        let end = if self.voice.speed < 0.0 {
+            0.0
+        } else {
+            self.duration
+        };
+        let was_ahead = self.voice.opening.is_some() || !self.has_reached(self.from.time, 0.0, end);
+        (was_ahead && self.has_reached(self.to.time, 0.0, end)).then(|| self.seconds_to(0.0, end))
+    }
+}
+
+impl Instance {
+    /// Raises what happened between two times of the scene, in order.
+    pub(super) fn announce(
+        &self,
+        node: NodeId,
+        times: [f64; 2],
+        heard: &mut Vec<Heard>,
+        outbox: &mut Outbox,
+    ) {
+        let (model, voices) = (&self.model, &self.playback.voices);
+        let [before, now] = times.map(|time| self.playback.clock(time));
+        for (index, voice) in voices.iter().enumerate() {
+            let before_clip = |clip| self.markers.partition_point(|marker| marker.clip < clip);
+            let markers = &self.markers[before_clip(voice.clip)..before_clip(voice.clip + 1)];
+            if voice.speed == 0.0 || voice.looped && markers.is_empty() {
+                continue;
+            }
+            let clip = &model.clips()[voice.clip];
+            let until = if voice.fade.out {
+                now.min(voice.fade.end())
+            } else {
+                now
+            };
+            let run = Run {
+                voice,
+                duration: clip.duration(),
+                from: voice.place(model, before),
+                to: voice.place(model, until.max(before)),
+            };
+            if !markers.is_empty() && !run.pass(markers, heard) {
+                outbox.warn(Warning::MarkersSkipped { node });
+            }
+            let is_replaced = voices
+                .get(index + 1)
+                .is_some_and(|next| next.layer == voice.layer);
+            if let Some(seconds) = run.finish().filter(|_| !voice.looped && !is_replaced) {
+                let name = match clip.name() {
+                    "" => voice.clip.to_string().into(),
+                    name => name.into(),
+                };
+                heard.push((seconds, EventKind::ClipFinished, name));
+            }
+        }
+        if voices.len() > 1 {
+            heard.sort_by(|a, b| a.0.total_cmp(&b.0));
+        }
+        for (_, kind, name) in heard.drain(..) {
+            outbox.raise(kind, node, None, Some(&name));
+        }
+    }
+}
+
+/// # Markers
+impl Scene {
+    /// Replaces the markers of the node's model.
+    ///
+    /// On the step in which a clip reaches or passes one, in either direction and at any weight, it
+    /// raises [`EventKind::Marker`]: once for each crossing, in order. A marker on the spot where a
+    /// clip starts is behind it, unless the clip does not loop and was given no [`time`](crate::Play::time).
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NoModel`], or [`Error::Model`] for one that fails [`Marker::check`].
+    pub fn set_markers(
+        &mut self,
+        node: NodeId,
+        markers: impl IntoIterator<Item = Marker>,
+    ) -> Result<(), Error> {
+        self.edit_instance(node, |instance, _| {
+            instance.markers = sorted(&instance.model, markers.into_iter().collect())?;
+            Ok(())
+        })
+    }
+
+    /// The markers of the node's model, by clip and time.
+    pub fn markers(&self, node: NodeId) -> &[Marker] {
+        let instance = self.state_of::<Clips>().models.of(node);
+        instance.map_or(&[], |instance| &instance.markers)
+    }
+}

@@ -1,0 +1,172 @@
+//! Moving an entity by what its clips do over the ground.
+
+use std::sync::Arc;
+
+use glam::DVec3;
+
+use super::{Clips, Instance, Playback};
+use crate::driver::Context;
+use crate::math::{Mirror, axis_angle, unit_or};
+use crate::model::{BoneKey, Root, Stride};
+use crate::{Error, Model, NodeId, Pose, Scene};
+
+/// Clips are mixed afresh at least this often, so that a long step turns as many short ones do.
+const LONGEST_PIECE: f64 = 1.0 / 59.0;
+const MOST_PIECES: f64 = 256.0;
+
+/// Which bone's motion moves the entity: see [`Scene::set_root_motion`].
+#[derive(Debug, Clone, PartialEq)]
+pub struct RootMotion {
+    bone: BoneKey<'static>,
+    external: bool,
+}
+
+crate::saved::open_serde!(RootMotion from RootMotion::new(0); bone, external);
+
+impl RootMotion {
+    /// The motion of this bone, by name or index.
+    pub fn new<'a>(bone: impl Into<BoneKey<'a>>) -> Self {
+        Self {
+            bone: bone.into().into_owned(),
+            external: false,
+        }
+    }
+
+    /// Leaves the entity where it is, for a host whose physics moves it by [`Scene::root_step`].
+    #[must_use]
+    pub fn external(mut self, external: bool) -> Self {
+        self.external = external;
+        self
+    }
+}
+
+impl Playback {
+    fn stride(&self, model: &Model, root: Root, [mut from, now]: [f64; 2]) -> Stride {
+        let is_alone = self.alone(model, from).is_some();
+        let mut stride = Stride::default();
+        while from < now {
+            // Between the ends of fades weights change evenly, so those at the middle are the mean.
+            let ends = self
+                .voices
+                .iter()
+                .map(|voice| voice.fade.end() + (now - self.clock(now)));
+            let to = ends.filter(|&end| end > from).fold(now, f64::min);
+            let pieces = match is_alone {
+                true => 1.0,
+                false => ((to - from) / LONGEST_PIECE).ceil().clamp(1.0, MOST_PIECES),
+            };
+            let at = |piece: f64| {
+                if piece == pieces {
+                    to
+                } else {
+                    from + (to - from) * (piece / pieces)
+                }
+            };
+            for piece in (0..pieces as u32).map(f64::from) {
+                let (middle, clocks) = (
+                    at(piece + 0.5),
+                    [at(piece), at(piece + 1.0)].map(|time| self.clock(time)),
+                );
+                let sounding = self
+                    .voices
+                    .iter()
+                    .filter(|voice| !voice.is_gone(self.clock(middle)));
+                let places = |index| {
+                    let voice = sounding.clone().nth(index).unwrap_or(&self.voices[0]);
+                    clocks.map(|clock| voice.place(model, clock))
+                };
+                stride =
+                    stride.then(self.with_samples(model, middle, |samples| {
+                        root.stride(model, samples, places)
+                    }));
+            }
+            from = to;
+        }
+        stride
+    }
+}
+
+impl Instance {
+    /// Moves the entity by the stride between two times of the scene, and returns that.
+    pub(super) fn walk(
+        &self,
+        node: NodeId,
+        times: [f64; 2],
+        cx: &mut Context<'_>,
+    ) -> Option<Stride> {
+        let (root, slot) = (self.playback.root?, node.index());
+        let stride = self.playback.stride(&self.model, root, times);
+        if !(stride.travel.is_finite() && stride.turn.is_finite()) {
+            cx.warn_unless(false, slot);
+            return None;
+        }
+        if !self.is_external
+            && stride != Stride::default()
+            && cx.space.has_pose(slot)
+            && !cx.shared.taken.contains(slot)
+        {
+            let (mut pose, step) = (*cx.space.local(slot), step_of(root, stride));
+            pose.position += cx.space.local_matrix(slot).direction(step.position);
+            pose.rotation = unit_or(
+                pose.rotation * Mirror::of(pose.scale).reflect(step.rotation),
+                pose.rotation,
+            );
+            let pose = cx.space.unless_held(slot, pose);
+            if pose.position.is_finite() {
+                cx.space.drive(slot, pose.position, pose.rotation);
+            }
+            cx.warn_unless(pose.position.is_finite(), slot);
+        }
+        Some(stride)
+    }
+}
+
+fn step_of(root: Root, stride: Stride) -> Pose {
+    Pose {
+        position: root.raised(stride.travel),
+        rotation: axis_angle(root.axes.up(), stride.turn),
+        scale: DVec3::ONE,
+    }
+}
+
+/// # Root motion
+impl Scene {
+    /// Takes a bone's travel over the ground and its turn about up out of every clip, and moves
+    /// `node` by them on each step. Up is that of the node's axes as they are now.
+    ///
+    /// They count from the start of a clip, add up over laps, and are mixed as the poses are.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NoModel`], or [`Error::Model`] for an unknown bone.
+    pub fn set_root_motion(
+        &mut self,
+        node: NodeId,
+        motion: impl Into<Option<RootMotion>>,
+    ) -> Result<(), Error> {
+        let motion = motion.into();
+        self.edit_instance(node, |instance, cx| {
+            let is_external = motion.as_ref().is_some_and(|motion| motion.external);
+            let bone = motion.map(|motion| instance.model.find_bone(motion.bone));
+            let axes = cx.space.axes_of(node.index());
+            Arc::make_mut(&mut instance.playback).root =
+                bone.transpose()?.map(|bone| Root { bone, axes });
+            instance.is_external = is_external;
+            instance.repose(&mut cx.space, cx.time);
+            Ok(())
+        })
+    }
+
+    /// The root motion of the last step, in the frame that the node had before it. `None` without
+    /// root motion. It is ready after [`begin_step`](Self::begin_step).
+    ///
+    /// A host turns the position into a velocity with [`direction_to_world`](Self::direction_to_world) and the step's length.
+    pub fn root_step(&self, node: NodeId) -> Option<Pose> {
+        let own = self.state_of::<Clips>();
+        let root = own.models.of(node)?.playback.root?;
+        Some(step_of(
+            root,
+            own.strides.of(node).copied().unwrap_or_default(),
+        ))
+    }
+}

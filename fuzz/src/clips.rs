@@ -1,0 +1,42 @@
+//! Arguments for playing clips.
+
+use crate::draw::Draw;
+use towline::model::{Bone, Clip, Mode, Reference};
+use towline::{Model, Play, Pose};
+
+/// Some of the knight's names, in another order.
+pub(crate) fn stump() -> Model {
+    let bone = |name| Bone::new(Pose::at(0.0, 1.0, 0.0)).with_name(name);
+    let bones = vec![
+        bone("hand_r"),
+        bone("hips").with_parent(0),
+        bone("a").with_parent(1),
+    ];
+    let model = Model::new(bones, vec![Clip::new("walk", Vec::new())]);
+    model.expect("the bones form a chain").with_source("stump")
+}
+
+impl Draw<'_> {
+    pub(crate) fn play(&mut self) -> Play {
+        let start = Play::new(self.index() as _).layer(self.index());
+        self.with(start, |play, option, d| match option % 7 {
+            0 => play.time(d.number()),
+            1 => play.speed(d.number()),
+            2 => play.fade(d.number()),
+            3 => play.weight(d.number()),
+            4 => play.looped(false),
+            5 => play.mode(Mode::Override),
+            _ => {
+                let frame = Reference::Frame {
+                    clip: d.index() as _,
+                    time: d.number(),
+                };
+                play.mode(Mode::Additive(d.one_of(&[
+                    Reference::First,
+                    Reference::Rest,
+                    frame,
+                ])))
+            }
+        })
+    }
+}
