@@ -228,6 +228,23 @@ impl Obstacle {
 }
 
 setting! {
+    /// A solid that every [`Boom`](crate::Boom) stays in front of. The default is a ball of radius 1.
+    Collider(towline::Collider = towline::Collider::sphere(1.0)) => set_collider
+}
+
+impl Collider {
+    /// A ball about the entity's origin.
+    pub fn sphere(radius: f32) -> Self {
+        Self(towline::Collider::sphere(radius.into()))
+    }
+
+    /// A box about the entity's origin.
+    pub fn cuboid(half_extents: Vec3) -> Self {
+        Self(towline::Collider::cuboid(half_extents))
+    }
+}
+
+setting! {
     /// A shape that paths can land on: see [`Target::spot`](crate::Target::spot). The default is
     /// a sphere of radius 1.
     Surface(towline::Surface = towline::Surface::sphere(1.0)) => set_surface

@@ -31,12 +31,15 @@
 //! | track a target | [`Follow`] |
 //! | correct a pose or a bone | [`Constraint`], [`Aim`], [`Reach`] |
 //! | drive in convoy | [`Leader`], [`Car`], [`Helm`], [`Gate`], [`Obstacle`] |
+//! | run on a track, or be towed | [`Rail`], [`OnRail`], [`Tow`] |
+//! | film | [`Boom`], [`Collider`], [`BlendTo`] |
 //! | fly to a moving target | [`Path`], [`Target`], [`Surface`] |
 //! | keep in a pool | [`Resting`] |
 //! | roll back | [`Towline::snapshot`], [`Towline::restore`] |
 //! | hear what happened | [`TowlineEvent`] |
 //! | ask for exact or past poses | [`Towline`], [`RecordHistory`] |
 
+mod cameras;
 mod commands;
 mod convert;
 mod drivers;
@@ -52,6 +55,7 @@ mod mirror;
 mod path;
 mod place;
 mod plugin;
+mod rails;
 mod read;
 mod relink;
 mod resting;
@@ -63,8 +67,11 @@ mod target;
 pub mod templates;
 mod write;
 
+pub use cameras::{BlendTo, Boom, BoomProbe};
 pub use commands::TowlineCommands;
-pub use drivers::{Car, Gate, Helm, Leader, Nose, Obstacle, RecordHistory, Surface, Velocity};
+pub use drivers::{
+    Car, Collider, Gate, Helm, Leader, Nose, Obstacle, RecordHistory, Surface, Velocity,
+};
 pub use event::TowlineEvent;
 pub use follow::Follow;
 pub use inherit::Inherit;
@@ -73,13 +80,14 @@ pub use links::{AttachedTo, Attachments, LocalTransform, OwnedBy, Owns, Socket, 
 pub use mirror::Towline;
 pub use path::{Path, PathEnded};
 pub use plugin::{TowlinePlugin, TowlineSystems};
+pub use rails::{OnRail, Rail, Tow};
 pub use resting::Resting;
 pub use rig_input::RigInput;
 pub use rigs::{Aim, Aims, Constraint, Constraints, Reach, Reaches};
 pub use rollback::{Restored, TowlineSnapshot};
 pub use sockets::Rider;
 pub use target::Target;
-pub use towline::{self, Axes, Axis, Ease, EventKind, Keep, Spot, Tween};
+pub use towline::{self, Axes, Axis, Ease, EventKind, Keep, RailCurve, RailEnds, Spot, Tween};
 
 use kinds::Kind;
 
@@ -103,9 +111,15 @@ const KINDS: &[Kind] = &[
     Kind::setting::<RecordHistory>(),
     Kind::setting::<Leader>(),
     Kind::setting::<Car>(),
+    Kind::setting::<Rail>(),
+    Kind::setting::<Collider>(),
+    Kind::setting::<BlendTo>(),
     Kind::editable::<Inherit>(),
     Kind::editable::<Velocity>(),
     Kind::editable::<Helm>(),
+    Kind::editable::<OnRail>(),
+    Kind::editable::<Tow>(),
+    Kind::editable::<Boom>(),
     Kind::editable::<Follow>(),
     Kind::editable::<Constraint>(),
     Kind::editable::<Constraints>(),
@@ -127,14 +141,16 @@ pub mod prelude {
 }
 
 /// What a game needs, with no name that is in Bevy's, Avian's or Rapier's prelude. For that
-/// [`Velocity`] is `TowVelocity` here, and [`Ease`] is `TowEase`.
+/// [`Velocity`] is `TowVelocity` here, [`Ease`] is `TowEase` and [`Collider`] is `BoomCollider`.
 pub mod game_prelude {
     pub use crate::{
-        Aim, Aims, AttachedTo, Attachments, Car, Constraint, Constraints, Ease as TowEase,
-        EventKind, Follow, Gate, Helm, Inherit, Keep, Leader, LocalTransform, NoInterpolation,
-        Nose, Obstacle, OwnedBy, Owns, Path, PathEnded, Reach, Reaches, RecordHistory, Resting,
-        Rider, RigInput, Socket, Spot, Surface, Target, Towline, TowlineCommands, TowlineEvent,
-        TowlinePlugin, TowlineSnapshot, TowlineSystems, Tracked, Tween, Velocity as TowVelocity,
+        Aim, Aims, AttachedTo, Attachments, BlendTo, Boom, BoomProbe, Car,
+        Collider as BoomCollider, Constraint, Constraints, Ease as TowEase, EventKind, Follow,
+        Gate, Helm, Inherit, Keep, Leader, LocalTransform, NoInterpolation, Nose, Obstacle, OnRail,
+        OwnedBy, Owns, Path, PathEnded, Rail, RailCurve, RailEnds, Reach, Reaches, RecordHistory,
+        Resting, Rider, RigInput, Socket, Spot, Surface, Target, Tow, Towline, TowlineCommands,
+        TowlineEvent, TowlinePlugin, TowlineSnapshot, TowlineSystems, Tracked, Tween,
+        Velocity as TowVelocity,
     };
 }
 

@@ -10,6 +10,7 @@ use bevy_transform::components::Transform;
 use towline::{Axes, Error, Event, EventKind, NodeId, Scene};
 use towline_host::{Record, Report, Roster, Successors, despawn_keeping_riders, grow_to};
 
+use crate::cameras::Lender;
 use crate::convert::{to_pose, to_transform};
 use crate::kinds::has;
 use crate::sockets::Wanted;
@@ -279,8 +280,14 @@ impl Towline {
         self.outbox.dead.truncate(dead_before);
     }
 
-    pub(crate) fn step(&mut self, dt: f64) {
-        let outcome = self.scene.step(dt);
+    pub(crate) fn step(&mut self, world: &mut World, dt: f64) {
+        let outcome = match world.get_resource::<Lender>() {
+            Some(&lender) => self
+                .scene
+                .casting(|probe| lender.cast(world, &self.table, probe))
+                .step(dt),
+            None => self.scene.step(dt),
+        };
         self.collect_events();
         match outcome {
             Err(error @ Error::HandlerLoop { node, .. }) => {
@@ -294,8 +301,14 @@ impl Towline {
         }
     }
 
-    pub(crate) fn place_followers(&mut self) {
-        self.scene.place_followers();
+    pub(crate) fn place_followers(&mut self, world: &mut World) {
+        match world.get_resource::<Lender>() {
+            Some(&lender) => self
+                .scene
+                .casting(|probe| lender.cast(world, &self.table, probe))
+                .place_followers(),
+            None => self.scene.place_followers(),
+        }
         self.scene.update();
         self.collect_events();
     }

@@ -201,15 +201,15 @@ impl TowlinePlugin {
     }
 }
 
-fn step(mut towline: ResMut<Towline>, time: Res<Time>) {
-    let dt = time.delta_secs_f64();
+fn step(world: &mut World) {
+    let dt = world.resource::<Time>().delta_secs_f64();
     // Time stands still on the first frame and while paused, but things can still be moved.
     if dt == 0.0 {
-        towline.place_followers();
+        place_followers(world);
     }
-    towline.step(dt);
+    world.resource_scope(|world, mut towline: Mut<Towline>| towline.step(world, dt));
 }
 
-fn place_followers(mut towline: ResMut<Towline>) {
-    towline.place_followers();
+fn place_followers(world: &mut World) {
+    world.resource_scope(|world, mut towline: Mut<Towline>| towline.place_followers(world));
 }

@@ -89,7 +89,7 @@ pub struct Reach {
     pub match_rotation: bool,
 }
 
-/// Declares a rig's builders, for it and for its template.
+/// Declares a component's builders, for it and for its template.
 macro_rules! rig_builders {
     (Constraint) => {
         $crate::rigs::rig_builders! { Constraint:
@@ -117,6 +117,33 @@ macro_rules! rig_builders {
             soften(share: f32) = share,
             match_rotation(on: bool) = on,
         }
+    };
+    (Boom) => {
+        $crate::rigs::rig_builders! { @each Boom:
+            length(length: f32) = length,
+            yaw(angle: f32) = angle,
+            pitch(angle: f32) = angle,
+            turn_with_target(on: bool) = on,
+            half_life(seconds: f32) = seconds,
+            dead_zone(half_extents: bevy_math::Vec3) = half_extents,
+            look_ahead(seconds: f32) = seconds,
+            radius(radius: f32) = radius,
+            return_half_life(seconds: f32) = seconds,
+        }
+    };
+    (OnRail) => {
+        $crate::rigs::rig_builders! { @each OnRail:
+            distance(distance: f32) = distance,
+            speed(speed: f32) = speed,
+            face_forward(on: bool) = on,
+            upright(on: bool) = on,
+            wheelbase(length: f32) = length,
+            behind(leader: Entity, gap: f32) = Some((leader, gap)),
+            nearest(target: impl Into<$crate::Target>) = Some(target.into()),
+        }
+    };
+    (Tow) => {
+        $crate::rigs::rig_builders! { @each Tow: slack(on: bool) = on, }
     };
     ($rig:ident: $($own:tt)*) => {
         $crate::rigs::rig_builders! { @each $rig:

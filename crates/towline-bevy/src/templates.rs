@@ -12,9 +12,10 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::template::{EntityTemplate, FromTemplate, Template, TemplateContext};
 use bevy_math::Vec3;
 
+pub use self::tracks::{BlendToTemplate, OnRailTemplate, TowTemplate};
 use crate::follow::follow_builders;
 use crate::rigs::rig_builders;
-use crate::{Aim, AttachedTo, Car, Constraint, Ease, Follow, OwnedBy, Path, Reach, Target};
+use crate::{Aim, AttachedTo, Boom, Car, Constraint, Ease, Follow, OwnedBy, Path, Reach, Target};
 
 /// Ties a template to its component. A template that was `Clone` would be its own output.
 macro_rules! template {
@@ -33,6 +34,25 @@ macro_rules! template {
 
             fn clone_template(&self) -> Self {
                 Self { $($field: self.$field.clone()),* }
+            }
+        }
+    };
+}
+
+/// Lets `bsn!` set the fields of the component that a template holds as its `options`.
+macro_rules! with_options {
+    ($template:ident => $component:ident) => {
+        impl Deref for $template {
+            type Target = $component;
+
+            fn deref(&self) -> &$component {
+                &self.options
+            }
+        }
+
+        impl DerefMut for $template {
+            fn deref_mut(&mut self) -> &mut $component {
+                &mut self.options
             }
         }
     };
@@ -96,19 +116,7 @@ impl Default for FollowTemplate {
     }
 }
 
-impl Deref for FollowTemplate {
-    type Target = Follow;
-
-    fn deref(&self) -> &Follow {
-        &self.options
-    }
-}
-
-impl DerefMut for FollowTemplate {
-    fn deref_mut(&mut self) -> &mut Follow {
-        &mut self.options
-    }
-}
+with_options!(FollowTemplate => Follow);
 
 template!(FollowTemplate { target, options } => Follow, |own, context| Follow {
     target: own.target.build_template(context)?,
@@ -205,19 +213,7 @@ macro_rules! rig_templates {
             }
         }
 
-        impl Deref for $template {
-            type Target = $rig;
-
-            fn deref(&self) -> &$rig {
-                &self.options
-            }
-        }
-
-        impl DerefMut for $template {
-            fn deref_mut(&mut self) -> &mut $rig {
-                &mut self.options
-            }
-        }
+        with_options!($template => $rig);
 
         template!($template { named, options } => $rig, |own, context| {
             let mut rig = own.options.clone();
@@ -237,7 +233,9 @@ rig_templates! {
     /// `Aim::new(#Drone).pitch(0.0, 1.0)`, or `Aim::socket(#Knight, "head", Vec3::ZERO)`
     AimTemplate => Aim,
     /// `Reach::new(#Grip).bone("hand_l")`, or `Reach::with_pole(#Grip, #Elbow)`
-    ReachTemplate => Reach
+    ReachTemplate => Reach,
+    /// `Boom::on(#Hero, Vec3::Y).length(8.0)`
+    BoomTemplate => Boom
 }
 
 impl ConstraintTemplate {
@@ -263,3 +261,6 @@ impl ReachTemplate {
         }
     }
 }
+
+// After the macros, which it uses.
+mod tracks;

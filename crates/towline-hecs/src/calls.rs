@@ -167,7 +167,7 @@ impl Towline {
         })
     }
 
-    fn call<R, const N: usize>(
+    pub(crate) fn call<R, const N: usize>(
         &mut self,
         world: &mut World,
         entities: [Entity; N],

@@ -24,6 +24,7 @@
 //! A 2D game that only needs things to follow other things can use [`flat`] alone.
 
 mod calls;
+mod cameras;
 mod car;
 mod event;
 pub mod flat;
@@ -31,6 +32,7 @@ mod follow;
 mod links;
 mod mirror;
 mod pose;
+mod rails;
 mod ranks;
 mod read;
 mod rigs;
@@ -38,17 +40,20 @@ mod rollback;
 mod settings;
 mod write;
 
+pub use cameras::Boom;
 pub use car::Car;
 pub use event::Event;
 pub use follow::Follow;
 pub use links::{Name, Owner, Parent, Socket};
 pub use mirror::Towline;
 pub use pose::{LocalPose, WorldPose};
+pub use rails::{OnRail, Tow};
 pub use rigs::{Aim, Aims, Constraint, Constraints, Goal, Reach, Reaches};
 pub use rollback::{Restored, Snapshot};
 pub use towline::{
-    self, Attach, Axes, Axis, Ease, Error, EventKind, Gate, Helm, Inherit, Keep, Obstacle, Path,
-    Pose, Spot, Surface, Target, Trail, Tween, Velocity, glam,
+    self, Attach, Axes, Axis, Collider, Ease, Error, EventKind, Gate, Helm, Inherit, Keep,
+    Obstacle, Path, Pose, Probe, Rail, RailCurve, RailEnds, Spot, Surface, Target, Trail, Tween,
+    Velocity, glam,
 };
 
 use settings::Kind;
@@ -63,6 +68,11 @@ const DRIVERS: &[Kind] = &[
     Kind::of::<Helm>(),
     Kind::of::<Trail>(),
     Kind::of::<Car>(),
+    Kind::of::<Rail>(),
+    Kind::of::<OnRail>(),
+    Kind::of::<Tow>(),
+    Kind::of::<Collider>(),
+    Kind::of::<Boom>(),
     Kind::of::<Follow>(),
     Kind::of::<Constraint>(),
     Kind::of::<Constraints>(),

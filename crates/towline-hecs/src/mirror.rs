@@ -72,13 +72,24 @@ impl Towline {
     ///
     /// As [`Scene::step`].
     pub fn step(&mut self, world: &mut World, dt: f64) -> Result<(), Error> {
+        self.step_by(world, |own| {
+            if dt == 0.0 {
+                own.scene.place_followers();
+            }
+            own.scene.step(dt)
+        })
+    }
+
+    pub(crate) fn step_by(
+        &mut self,
+        world: &mut World,
+        step: impl FnOnce(&mut Self) -> Result<(), Error>,
+    ) -> Result<(), Error> {
         self.read_all(world);
-        if dt == 0.0 {
-            self.scene.place_followers();
-        }
-        let outcome = self.scene.step(dt);
+        let outcome = step(self);
         self.write(world);
         self.write_helms(world);
+        self.write_riders(world);
         self.report_sockets();
         outcome
     }

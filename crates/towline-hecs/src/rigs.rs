@@ -8,7 +8,7 @@ use towline::{Axes, Spot, Target};
 
 use crate::settings::{Outcome, Place, Setting, forward};
 
-/// What a rig goes for. An `Entity` converts to its origin, and a point to that place in the world.
+/// What a rig, a boom or a tow goes for. An `Entity` converts to its origin, and a point to that place in the world.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Goal {
@@ -43,7 +43,11 @@ impl Goal {
         }
     }
 
-    fn resolve(&self, at: &mut Place) -> Target {
+    pub(crate) fn map_entities(&mut self, map: &dyn Fn(Entity) -> Entity) {
+        self.entity = self.entity.map(map);
+    }
+
+    pub(crate) fn resolve(&self, at: &mut Place) -> Target {
         let Some(node) = self.entity.map(|entity| at.towline.track(at.world, entity)) else {
             return Target::point(self.offset);
         };

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use hecs::{Component, Entity, World};
-use towline::{Axes, Error, Gate, Helm, Inherit, NodeId, Obstacle, Surface, Trail, Velocity};
+use towline::{
+    Axes, Collider, Error, Gate, Helm, Inherit, NodeId, Obstacle, Rail, Surface, Trail, Velocity,
+};
 
 use crate::rollback::Kept;
 use crate::{DRIVERS, Name, Owner, Parent, Socket, Towline};
@@ -166,6 +168,18 @@ macro_rules! forward {
 }
 pub(crate) use forward;
 
+/// Declares builders that set public fields.
+macro_rules! fields {
+    ($($field:ident: $kind:ty),*) => {$(
+        #[doc = concat!("Sets [`", stringify!($field), "`](field@Self::", stringify!($field), ").")]
+        #[must_use]
+        pub fn $field(self, $field: $kind) -> Self {
+            Self { $field, ..self }
+        }
+    )*};
+}
+pub(crate) use fields;
+
 macro_rules! plain_settings {
     ($($component:ty => $setter:ident),* $(,)?) => {$(
         impl Setting for $component {
@@ -184,4 +198,6 @@ plain_settings! {
     Velocity => set_velocity,
     Helm => set_helm,
     Trail => set_leader,
+    Rail => set_rail,
+    Collider => set_collider,
 }

@@ -11,7 +11,7 @@ macro_rules! scenes {
 }
 
 scenes!(
-    "convoy", "frog", "ship", "docking", "knight", "sentry", "parade"
+    "convoy", "frog", "ship", "docking", "knight", "sentry", "parade", "railway", "chase"
 );
 
 /// The names that [`Stage::open`](crate::Stage::open) knows without a file.

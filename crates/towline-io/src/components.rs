@@ -26,6 +26,8 @@ pub(crate) enum Phase {
     Model,
     Parent,
     Owner,
+    /// Riders are on their rails before anything remembers where they were.
+    Rail,
     /// Everything that needs the poses and links to be in place.
     Driver,
 }
@@ -66,6 +68,12 @@ impl Component {
 
     const fn or(mut self, alias: &'static str) -> Self {
         self.field = self.field.or(alias);
+        self
+    }
+
+    /// For one that the first release did not have.
+    const fn newer(mut self) -> Self {
+        self.field.is_newer = true;
         self
     }
 

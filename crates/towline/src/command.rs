@@ -2,7 +2,7 @@ use glam::{DQuat, DVec3};
 
 use crate::error::{Error, Result, finite_vector};
 use crate::math::unit;
-use crate::{Attach, EventKind, NodeId, Play, Tween};
+use crate::{Attach, Ease, EventKind, NodeId, Play, Tween};
 
 /// What stays the same when a node gets a new parent.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -132,6 +132,17 @@ pub enum Command {
         /// The seconds over which it fades out.
         fade: f64,
     },
+    /// [`Scene::blend_to`](crate::Scene::blend_to).
+    BlendTo {
+        /// The node that shows.
+        node: NodeId,
+        /// The node whose pose it is to take.
+        to: NodeId,
+        /// How long it takes.
+        seconds: f64,
+        /// How progress follows time.
+        ease: Ease,
+    },
 }
 
 impl Command {
@@ -143,6 +154,7 @@ impl Command {
             | Self::AttachWith { node, .. }
             | Self::Play { node, .. }
             | Self::StopLayer { node, .. }
+            | Self::BlendTo { node, .. }
             | Self::Own { node, .. }
             | Self::SetPosition { node, .. }
             | Self::Teleport { node, .. }
@@ -232,6 +244,7 @@ impl Handler {
             Command::StopLayer { fade, .. } => {
                 Ok(crate::model::check_amount("a fade's seconds", fade)?)
             }
+            Command::BlendTo { seconds, .. } => crate::error::not_negative("seconds", seconds),
             Command::Tween { tween, .. } => tween.validate(),
             _ => Ok(()),
         }

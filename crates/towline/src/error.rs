@@ -98,6 +98,15 @@ pub enum Error {
         /// How many there are.
         found: usize,
     },
+    /// A rider would be behind one that is on another rail.
+    OtherRail {
+        /// The rider.
+        node: NodeId,
+        /// The one that it was to be behind.
+        leader: NodeId,
+    },
+    /// The call needs a rider of a rail, and the node is none.
+    NotOnRail(NodeId),
 }
 
 /// How many members of a cycle a message lists.
@@ -168,6 +177,12 @@ impl Error {
                     name(*node)
                 )
             }
+            Self::OtherRail { node, leader } => format!(
+                "{} cannot be behind {}, which is on another rail",
+                name(*node),
+                name(*leader)
+            ),
+            Self::NotOnRail(node) => format!("node {} is not on a rail", name(*node)),
             Self::EmptyPath => "a path needs at least one waypoint".into(),
             Self::UnknownEase { name, nearest } => {
                 format!("there is no easing {name:?}{}", hint(nearest))

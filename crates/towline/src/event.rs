@@ -32,6 +32,8 @@ pub enum EventKind {
     Marker,
     /// The node's clip with the event's `name` has ended: it does not loop, and no other has replaced it on its layer.
     ClipFinished,
+    /// The node has come to an end of its rail, or passed the seam of a closed one. The rail's node is `other`.
+    RailEnd,
 }
 
 impl EventKind {

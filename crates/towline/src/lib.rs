@@ -15,7 +15,7 @@
 //!
 //! Start at [`Scene`]. A node in it may have a **parent** (where it is), an **owner** (how long it
 //! lives) and **drivers** that move it on each [`Scene::step`]: a [`Velocity`], [`Helm`],
-//! [`Tween`], [`Path`], [`Follow`], [`Car`] or a [`CustomDriver`] of your own. A [`Constraint`],
+//! [`Tween`], [`Path`], [`Follow`], [`Car`], [`OnRail`], [`Tow`], [`Boom`] or a [`CustomDriver`] of your own. A [`Constraint`],
 //! [`Reach`] or [`Aim`] then corrects the result.
 //!
 //! # Conventions
@@ -63,12 +63,15 @@ pub use glam;
 pub use attach::Attach;
 pub use builder::TreeBuilder;
 pub use command::{Command, Handler, Keep};
+pub use drivers::boom::{Boom, Collider, Probe};
 pub use drivers::clips::{Marker, RootMotion};
 pub use drivers::custom::{CustomDriver, DriverContext};
 pub use drivers::follow::Follow;
 pub use drivers::helm::{Gate, Helm, Obstacle};
 pub use drivers::path::{Path, Target};
+pub use drivers::rail::{OnRail, RailEnds};
 pub use drivers::rigs::{Aim, Constraint, Reach};
+pub use drivers::tow::Tow;
 pub use drivers::trail::{Car, Trail};
 pub use drivers::tween::Tween;
 pub use drivers::velocity::Velocity;
@@ -80,8 +83,8 @@ pub use math::types::{Axes, Axis, Fit, Pose};
 pub use model::{BoneMask, ClipSample, Model, ModelError, Play};
 #[cfg(feature = "serde")]
 pub use scene::SavedScene;
-pub use scene::{Scene, Snapshot, Tree, Walk};
-pub use solve::{Ease, History, Route, Shape, Spot, Surface};
+pub use scene::{Casting, Scene, Snapshot, Tree, Walk};
+pub use solve::{Ease, History, Rail, RailCurve, Route, Shape, Spot, Surface};
 
 /// Compiles and runs the snippets of the manual.
 #[cfg(doctest)]
@@ -100,4 +103,8 @@ mod manual {
     struct Trails;
     #[doc = include_str!("../../../docs/drivers.md")]
     struct Drivers;
+    #[doc = include_str!("../../../docs/cameras.md")]
+    struct Cameras;
+    #[doc = include_str!("../../../docs/rails.md")]
+    struct Rails;
 }

@@ -272,6 +272,7 @@ fn sentence(event: &StageEvent) -> String {
         EventKind::PathComplete => format!("{node} completed the path {name}"),
         EventKind::TargetLost => format!("{node} lost its target {other}"),
         EventKind::GateCleared => format!("{node} cleared {other}"),
+        EventKind::RailEnd => format!("{node} came to an end of {other}"),
         EventKind::Marker => format!("{node} passed the marker {name}"),
         EventKind::ClipFinished => format!("{node} finished the clip {name}"),
         EventKind::Refused => format!("{node} refused a command: {}", event.reason().unwrap_or("")),

@@ -8,7 +8,7 @@ const BRIGHT: Rgb = Rgb::hex(0xdc_e2f4);
 const DIM: Rgb = Rgb::hex(0x86_90b8);
 
 /// The most needed first, since a narrow terminal drops the last.
-const KEYS: [(&str, &str); 11] = [
+const KEYS: [(&str, &str); 12] = [
     ("q", "quit"),
     ("space", "pause"),
     (".", "step"),
@@ -20,6 +20,7 @@ const KEYS: [(&str, &str); 11] = [
     ("t", "trails"),
     ("n", "names"),
     ("r", "restart"),
+    ("e", "eye"),
 ];
 
 /// Smaller than this, the picture gets every row.

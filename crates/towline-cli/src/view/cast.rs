@@ -11,6 +11,7 @@ const SHIP: Rgb = Rgb::hex(0xff_b347);
 const GATE: Rgb = Rgb::hex(0x45_e6c3);
 const ROCK: Rgb = Rgb::hex(0x9c_8f8a);
 const BONE: Rgb = Rgb::hex(0xe8_e2d0);
+const RAIL: Rgb = Rgb::hex(0x94_a3b8);
 /// For entities that name no colour, in turn.
 const PALETTE: [Rgb; 5] = [
     Rgb::hex(0x5c_a8ff),
@@ -61,8 +62,10 @@ impl Cast {
                 model,
                 gate_turns.get(&entity.node()).copied(),
             );
-            // A car's track is its leader's.
-            let has_trail = entity.is_leader() || is_small && entity.leader().is_none();
+            // A car's track is its leader's, and a rider's is its rail.
+            let is_on_a_track =
+                entity.leader().is_some() || stage.scene().on_rail(entity.node()).is_some();
+            let has_trail = entity.is_leader() || is_small && !is_on_a_track;
             viewer.set_figure(entity.node(), figure.label(entity.name()).trail(has_trail));
         }
     }
@@ -85,6 +88,9 @@ fn figure(
     }
     if let Some(figure) = model.and_then(|model| Figure::rest_pose(model, color(BONE))) {
         return figure;
+    }
+    if let Some(rail) = stage.scene().rail(entity.node()) {
+        return Figure::rail(rail, color(RAIL));
     }
     if let Some((_, radius)) = entity.gate() {
         return Figure::shape(Shape::ring(radius), color(GATE))

@@ -25,12 +25,13 @@ const SIDES: std::ops::RangeInclusive<i64> = 1..=Canvas::MAX_SIDE as i64;
 Examples:
   towline view convoy
   towline view scene.json --fit --links
+  towline view railway --through Engine
   towline view convoy --ticks 600 --width 100 --height 30 > frame.txt
 
 Keys:
   space  pause      .    one tick     [ ]  slower, faster    r  restart
   arrows orbit      + -  zoom         c    next camera       q  quit
-  l      links      t    trails       n    names
+  l      links      t    trails       n    names             e  look through
 
 If the output is not a terminal, one plain frame is printed.")]
 pub(crate) struct Args {
@@ -45,6 +46,9 @@ pub(crate) struct Args {
     /// Chase this entity [default: the first tug that leads a convoy, or a lone character]
     #[arg(long, value_name = "NAME", conflicts_with = "fit")]
     chase: Option<String>,
+    /// Look through this entity [default: the one that blends or has a boom]
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["fit", "chase"])]
+    through: Option<String>,
     /// Keep the whole scene in the picture
     #[arg(long)]
     fit: bool,

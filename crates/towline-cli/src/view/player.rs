@@ -6,7 +6,7 @@ use anyhow::Context;
 use crossterm::event::KeyCode;
 use towline::NodeId;
 use towline::glam::DVec3;
-use towline_io::Stage;
+use towline_io::{Entity, Stage};
 use towline_term::{Colors, Frame, Shot, Viewer};
 
 use super::cast::{Cast, is_ship};
@@ -45,19 +45,22 @@ pub(super) struct Player {
 
 impl Player {
     pub(super) fn new(mut stage: Stage, args: &Args, colors: Colors) -> anyhow::Result<Self> {
-        let subject = match &args.chase {
-            Some(name) => {
-                let missing = || format!("--chase: {} has no entity {name:?}", stage.name());
-                Some(stage.entity(name).with_context(missing)?.node())
-            }
-            None if args.fit => None,
-            None => leaders(&stage).next().or_else(|| lone_character(&stage)),
+        let named = |flag: &str, name: &str| {
+            let missing = || format!("{flag}: {} has no entity {name:?}", stage.name());
+            stage.entity(name).map(Entity::node).with_context(missing)
+        };
+        let shot = match (&args.chase, &args.through) {
+            (Some(name), _) => Shot::Chase(named("--chase", name)?),
+            (_, Some(name)) => Shot::Through(named("--through", name)?),
+            _ if args.fit => Shot::Fit,
+            _ => first_shot(&stage),
         };
         let mut viewer = Viewer::new(colors);
-        viewer.set_shot(subject.map_or(Shot::Fit, Shot::Chase));
+        viewer.set_shot(shot);
         let mut player = Self {
             warnings: stage.take_warnings(),
-            names: leaders(&stage).next().is_none()
+            names: !matches!(shot, Shot::Through(_))
+                && leaders(&stage).next().is_none()
                 && (args.fit || lone_character(&stage).is_none())
                 && stage.entities().nth(MOST_NAMES).is_none(),
             start: stage.clone(),
@@ -141,6 +144,11 @@ impl Player {
                 '+' | '=' => self.viewer.zoom(ZOOM_STEP),
                 '-' | '_' => self.viewer.zoom(1.0 / ZOOM_STEP),
                 'c' => self.viewer.set_shot(self.next_shot()),
+                'e' => self.viewer.set_shot(match self.viewer.shot() {
+                    Shot::Chase(node) => Shot::Through(node),
+                    Shot::Through(node) => Shot::Chase(node),
+                    whole => camera(&self.stage).map_or(whole, Shot::Through),
+                }),
                 'l' => self.links = !self.links,
                 't' => self.trails = !self.trails,
                 'n' => self.names = !self.names,
@@ -167,8 +175,10 @@ impl Player {
     /// The scene with its status and keys.
     pub(super) fn screen(&mut self, (width, height): (u16, u16)) -> &Frame {
         let stage = &self.stage;
-        let chased = match self.viewer.shot() {
-            Shot::Chase(node) => stage.scene().name(node),
+        let name = |node| stage.scene().name(node);
+        let shot = match self.viewer.shot() {
+            Shot::Chase(node) => name(node).map(|name| format!("chasing {name}")),
+            Shot::Through(node) => name(node).map(|name| format!("through {name}")),
             _ => None,
         };
         let status = [
@@ -179,7 +189,7 @@ impl Player {
                 self.speed,
                 if self.is_paused { " paused" } else { "" }
             ),
-            chased.map_or("whole scene".into(), |name| format!("chasing {name}")),
+            shot.unwrap_or("whole scene".into()),
         ];
         let title = stage.name().rsplit(std::path::is_separator).next();
         let title = output::printable(title.unwrap_or_default()).into_owned();
@@ -212,10 +222,27 @@ impl Player {
         }
         let next = match self.viewer.shot() {
             Shot::Chase(now) => subjects.iter().skip_while(|&&node| node != now).nth(1),
+            Shot::Through(_) => None,
             _ => subjects.first(),
         };
         next.map_or(Shot::Fit, |&node| Shot::Chase(node))
     }
+}
+
+fn first_shot(stage: &Stage) -> Shot {
+    let subject = || leaders(stage).next().or_else(|| lone_character(stage));
+    camera(stage)
+        .map(Shot::Through)
+        .or_else(|| subject().map(Shot::Chase))
+        .unwrap_or(Shot::Fit)
+}
+
+/// The first entity that blends, or else the first with a boom.
+fn camera(stage: &Stage) -> Option<NodeId> {
+    let (scene, nodes) = (stage.scene(), || stage.entities().map(Entity::node));
+    nodes()
+        .find(|&node| scene.blend_target(node).is_some())
+        .or_else(|| nodes().find(|&node| scene.boom(node).is_some()))
 }
 
 fn leaders(stage: &Stage) -> impl Iterator<Item = NodeId> {

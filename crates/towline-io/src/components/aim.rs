@@ -13,7 +13,9 @@ pub(super) const COMPONENT: Component = Component {
         check_rigs(change, "Aim", &["target"]).and(aims(director, scene, change).map(drop))
     },
     loose_end: |director, scene, rig, _| director.unknown_target_socket(scene, rig, &["target"]),
-    ..Component::new(&AIM, DOC, install).held_as("Aim", Kind::Several(&AIM))
+    ..Component::new(&AIM, DOC, install)
+        .newer()
+        .held_as("Aim", Kind::Several(&AIM))
 };
 
 #[rustfmt::skip]

@@ -1,4 +1,4 @@
-use towline::{Obstacle, Scene, glam::DVec3};
+use towline::{Collider, Obstacle, Scene, glam::DVec3};
 
 use super::{Change, Component, Outcome};
 use crate::Size;
@@ -8,7 +8,7 @@ use crate::format::{Field, Record, Shape};
 use crate::stage::Director;
 
 pub(crate) const TAG: &str = "asteroid";
-const DOC: &str = "The size of an obstacle, if tagged asteroid.";
+const DOC: &str = "A solid that stops booms, and the size of an obstacle, if tagged asteroid.";
 
 pub(super) const COMPONENT: Component = Component {
     check,
@@ -38,6 +38,12 @@ fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcom
     let is_resized = change.is_new_entity()
         || change.patch.names("Collider")
         || change.patch.names("Renderable");
+    if is_resized {
+        director.blame(
+            "Collider",
+            scene.set_collider(change.node, solid(change.merged)),
+        )?;
+    }
     if !(is_resized && scene.has_tag(change.node, TAG)) {
         return Ok(());
     }
@@ -77,5 +83,13 @@ fn obstacle(components: &Record) -> Option<Obstacle> {
     obstacle_size(components).map(|size| match size {
         Size::Radius(radius) => Obstacle::sphere(radius),
         Size::HalfExtents(half) => Obstacle::cuboid(half),
+    })
+}
+
+pub(crate) fn solid(components: &Record) -> Option<Collider> {
+    components.record("Collider")?;
+    obstacle_size(components).map(|size| match size {
+        Size::Radius(radius) => Collider::sphere(radius),
+        Size::HalfExtents(half) => Collider::cuboid(half),
     })
 }

@@ -11,7 +11,9 @@ const DOC: &str = "Mixes the mean of its sources' world poses into the node's ow
 pub(super) const COMPONENT: Component = Component {
     check: |_, _, change| check_rigs(change, "Constraint", &[]),
     loose_end: |director, scene, rig, _| director.unknown_target_socket(scene, rig, &["sources"]),
-    ..Component::new(&CONSTRAINT, DOC, install).held_as("Constraint", Kind::Several(&CONSTRAINT))
+    ..Component::new(&CONSTRAINT, DOC, install)
+        .newer()
+        .held_as("Constraint", Kind::Several(&CONSTRAINT))
 };
 
 #[rustfmt::skip]

@@ -20,7 +20,7 @@ pub(super) const COMPONENT: Component = Component {
 #[rustfmt::skip]
 pub(crate) static HANDLER: Shape = Shape::new("Handler", &[
     Field::new("event", Kind::Word(&["pathComplete", "pathActivated", "attached", "detached", "targetLost", "gateCleared",
-        "marker", "clipFinished"]),
+        "marker", "clipFinished", "railEnd"]),
         Required, "The event of this entity that runs the command."),
     Field::new("path", Kind::PathName(Severity::Warning), Optional, "Only for this path."),
     Field::new("name", Kind::Text, Optional, "Only for the marker or the finished clip of this name."),

@@ -13,7 +13,9 @@ const TARGETS: &[&str] = &["target", "pole"];
 pub(super) const COMPONENT: Component = Component {
     check,
     loose_end: |director, scene, rig, _| director.unknown_target_socket(scene, rig, TARGETS),
-    ..Component::new(&REACH, DOC, install).held_as("Reach", Kind::Several(&REACH))
+    ..Component::new(&REACH, DOC, install)
+        .newer()
+        .held_as("Reach", Kind::Several(&REACH))
 };
 
 #[rustfmt::skip]

@@ -29,10 +29,10 @@ impl Cue {
         matches!(self.op, Op::Attach | Op::Detach) && self.fields.flag("keepVelocity")
     }
 
-    /// The new parent or owner that it names.
+    /// The new parent, owner or camera that it names.
     pub(crate) fn other_entity(&self) -> Option<&str> {
         match self.op {
-            Op::Attach => self.fields.given_text("to"),
+            Op::Attach | Op::BlendTo => self.fields.given_text("to"),
             Op::Own => self.fields.given_text("by"),
             _ => None,
         }
@@ -70,6 +70,7 @@ pub(crate) enum Op {
     CancelTweens,
     Play,
     StopLayer,
+    BlendTo,
 }
 
 impl Op {
@@ -116,7 +117,7 @@ static FRAME: Shape = Shape::new("Frame", &[
 
 /// In the order of [`Op`].
 #[rustfmt::skip]
-pub(super) static OPS: [(Op, &str, Shape); 16] = [
+pub(super) static OPS: [(Op, &str, Shape); 17] = [
     (Op::Attach, "Gives the node a parent, and cancels its active path.", Shape::new("attach", &[
         Field::new("to", Kind::Entity, Required, "The new parent."),
         SOCKET,
@@ -176,6 +177,9 @@ pub(super) static OPS: [(Op, &str, Shape); 16] = [
         Field::new("reference", Kind::WordOr(&["first", "rest"], &FRAME), Word("first"), "The pose at which an additive clip adds nothing."),
     ])),
     (Op::StopLayer, "Stops the clip on a layer.", Shape::new("stopLayer", &[LAYER, FADE])),
+    (Op::BlendTo, "Takes the node to the live pose of another, and keeps it there.", Shape::new("blendTo", &[
+        Field::new("to", Kind::Entity, Required, "The other entity, or this one to go back to its own drivers."), SECONDS, EASE,
+    ])),
 ];
 
 #[cfg(test)]

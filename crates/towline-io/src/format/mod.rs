@@ -86,6 +86,8 @@ pub(crate) struct Field {
     pub(crate) kind: Kind,
     absent: Absent,
     doc: &'static str,
+    /// Whether an old file may hold another system's data under its name.
+    pub(crate) is_newer: bool,
 }
 
 impl Field {
@@ -98,6 +100,7 @@ impl Field {
         Self {
             name,
             alias: None,
+            is_newer: false,
             kind,
             absent,
             doc,

@@ -288,10 +288,10 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// Whether this is another system's component that only shares its name with a rig. Files are older
-/// than the rigs, and those that have such a component must still open.
+/// Whether this is another system's component that only shares its name with a newer one of ours.
+/// Files that have such a component must still open.
 fn is_namesake(field: &Field, json: Json, place: &Place) -> bool {
-    let Kind::Several(shape) = field.kind else {
+    let (true, Kind::Several(shape) | Kind::Object(shape)) = (field.is_newer, field.kind) else {
         return false;
     };
     let first = place

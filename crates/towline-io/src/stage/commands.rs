@@ -98,6 +98,12 @@ impl Director {
             Op::TurnTo => tween(Tween::turn_to(rotation(fields.get("to")?)?, seconds())),
             Op::ScaleTo => tween(Tween::scale_to(fields.point("to")?, seconds())),
             Op::CancelTweens => Command::CancelTweens { node },
+            Op::BlendTo => Command::BlendTo {
+                node,
+                to: other?,
+                seconds: seconds(),
+                ease: fields.ease(),
+            },
             Op::StopLayer => Command::StopLayer {
                 node,
                 layer: fields.number("layer") as u32,

@@ -9,7 +9,7 @@ use super::cast::{Cast, Member};
 
 use super::models::Models;
 use super::{Director, Stage};
-use crate::components::{Change, Phase, is_live, transform};
+use crate::components::{Change, Phase, is_live, on_rail, transform};
 use crate::error::{Fault, SceneError};
 use crate::format::{Clock, Document, EntityText, Op, Record};
 use crate::limits;
@@ -202,6 +202,20 @@ impl Director {
             director.install(Phase::Model, &mut scene, change)
         })?;
         self.link_all(&mut scene, &arrivals)?;
+        if arrivals
+            .0
+            .iter()
+            .any(|(_, components)| components.names("Rail") || components.names("OnRail"))
+        {
+            arrivals.each(self, |director, change| {
+                director.install(Phase::Rail, &mut scene, change)
+            })?;
+            // Only now does each rider have those further down the file to be checked against.
+            arrivals.each(self, |director, change| {
+                on_rail::check(director, &scene, change)
+            })?;
+            scene.place_followers();
+        }
         scene.update();
         arrivals.each(self, |director, change| {
             director.warn_of_loose_ends(&scene, change, &|member| Some(&arrivals.0.get(member)?.1));

@@ -12,7 +12,7 @@ use crate::text::quoted;
 
 const WARNINGS_KEPT: usize = 1000;
 
-pub(crate) const EVENT_NAMES: [(EventKind, &str); 10] = [
+pub(crate) const EVENT_NAMES: [(EventKind, &str); 11] = [
     (EventKind::Attached, "attached"),
     (EventKind::Detached, "detached"),
     (EventKind::Despawned, "despawned"),
@@ -23,6 +23,7 @@ pub(crate) const EVENT_NAMES: [(EventKind, &str); 10] = [
     (EventKind::Refused, "refused"),
     (EventKind::Marker, "marker"),
     (EventKind::ClipFinished, "clipFinished"),
+    (EventKind::RailEnd, "railEnd"),
 ];
 
 /// Something that happened to an entity. A node inside a model counts as the model's entity.
@@ -58,7 +59,7 @@ impl StageEvent {
         &self.node
     }
 
-    /// The name of the parent, the gate or the lost target.
+    /// The name of the parent, the gate, the rail or the lost target.
     pub fn other(&self) -> Option<&str> {
         self.other.as_deref()
     }

@@ -7,6 +7,7 @@ use towline::Scene;
 use super::Director;
 use super::cast::Member;
 use super::save::SHOWN_COMPONENT;
+use crate::components::collider;
 use crate::error::Fault;
 use crate::format::{EntityText, State};
 use crate::text::quoted;
@@ -63,6 +64,15 @@ impl Director {
             return Err(broken(format!(
                 "the entity {name} is alive, but not among the file's {shown}; {HOW_TO_EDIT}"
             )));
+        }
+        // A state of an earlier release has its colliders only as components.
+        for member in &self.cast.members {
+            if let Some(solid) = collider::solid(&member.components)
+                .filter(|_| scene.collider(member.node).is_none())
+            {
+                // A dead entity needs none.
+                _ = scene.set_collider(member.node, solid);
+            }
         }
         self.add_placeholders(&mut scene, spawned)?;
         scene.update();

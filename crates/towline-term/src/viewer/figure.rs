@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use towline::glam::{DAffine3, DMat3, DQuat, DVec3};
-use towline::{Model, NodeId, Pose, Scene};
+use towline::{Model, NodeId, Pose, Rail, Scene};
 
 use crate::{Canvas, Rgb, Shape};
 
@@ -27,6 +27,8 @@ enum Form {
     Skeleton,
     /// The ends of each bone, in the node's frame.
     RestPose(Arc<[[DVec3; 2]]>),
+    /// Thin lines, in the node's frame.
+    Lines(Arc<[[DVec3; 2]]>),
 }
 
 impl Figure {
@@ -65,6 +67,18 @@ impl Figure {
         scene.update();
         let bones: Arc<[_]> = posed_bones(&scene, root).collect();
         (!bones.is_empty()).then(|| Self::new(Form::RestPose(bones), color))
+    }
+
+    /// A rail's track, in the node's frame.
+    pub fn rail(rail: &Rail, color: Rgb) -> Self {
+        Self::new(
+            Form::Lines(rail.outline(256).array_windows().copied().collect()),
+            color,
+        )
+    }
+
+    pub(super) fn is_marker(&self) -> bool {
+        self.form == Form::Marker
     }
 
     /// Turns a shape within the node's frame, as for a nose that is not +Z.
@@ -141,6 +155,11 @@ impl Figure {
         if let Form::Shape(shape) = self.form {
             return canvas.shape(shape, matrix * DAffine3::from_quat(self.turn), self.color);
         }
+        if let Form::Lines(_) = self.form {
+            return self
+                .bones(scene, node, matrix)
+                .for_each(|[from, to]| canvas.line(from, to, self.color));
+        }
         let origin = [matrix.translation; 2];
         let [low, high] = self
             .bones(scene, node, matrix)
@@ -170,7 +189,7 @@ impl Figure {
     ) -> impl Iterator<Item = [DVec3; 2]> {
         let posed = matches!(self.form, Form::Skeleton).then(|| posed_bones(scene, node));
         let at_rest = match &self.form {
-            Form::RestPose(bones) => &bones[..],
+            Form::RestPose(bones) | Form::Lines(bones) => &bones[..],
             _ => &[],
         };
         let at_rest = at_rest

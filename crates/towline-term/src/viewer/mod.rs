@@ -182,6 +182,8 @@ impl Viewer {
                 .chain(figure.bounds(scene, node))
         });
         let framing = self.rig.frame(scene.axes().up(), size, parts);
+        let framing = self.rig.look_through(scene, &framing).unwrap_or(framing);
+        let eye = self.rig.eye(scene);
         let has_scenery = self.shows_scenery && self.colors.fills_cells();
 
         let canvas = &mut self.canvas;
@@ -195,7 +197,10 @@ impl Viewer {
         }
         let marker_radius = MARKER_RADIUS * framing.distance / framing.camera.focal_length;
         for (&node, (figure, wake)) in &self.figures {
-            let Some(position) = scene.world_position(node) else {
+            let Some(position) = scene
+                .world_position(node)
+                .filter(|_| is_seen(node, figure, eye))
+            else {
                 continue;
             };
             figure.draw(scene, node, marker_radius, canvas);
@@ -227,7 +232,12 @@ impl Viewer {
         let width = usize::from(width);
         self.labelled.clear();
         self.labelled.resize(width * usize::from(height), false);
-        for (&node, (figure, _)) in &self.figures {
+        let eye = self.rig.eye(scene);
+        for (&node, (figure, _)) in self
+            .figures
+            .iter()
+            .filter(|&(&node, (figure, _))| is_seen(node, figure, eye))
+        {
             let (Some(label), Some([low, high])) = (&figure.label, figure.bounds(scene, node))
             else {
                 continue;
@@ -257,6 +267,11 @@ impl Viewer {
             }
         }
     }
+}
+
+/// Cameras are markers, and one that the eye is on or near would fill the picture.
+fn is_seen(node: NodeId, figure: &Figure, eye: Option<NodeId>) -> bool {
+    eye.is_none_or(|eye| eye != node && !figure.is_marker())
 }
 
 struct SceneWidget<'a> {

@@ -18,6 +18,9 @@ pub enum Shot {
     /// One node, from its quarter, swinging round as it turns. A skeleton fills the picture. While the node is dead or has no
     /// pose, this is `Fit`.
     Chase(NodeId),
+    /// What a node sees along its nose. Its own figure and all markers are left out, and zooming
+    /// changes the lens. While the node is dead or has no pose, this is `Fit`.
+    Through(NodeId),
 }
 
 /// Radians round the up axis and above the horizon, before the user orbits.
@@ -35,6 +38,9 @@ const CHASE_ASTERN: f64 = 2.3;
 
 /// A character has no convoy behind it, and fills the picture.
 const PORTRAIT_DISTANCE: f64 = 4.4;
+
+/// A game's camera is near to things, and has a wider lens.
+const THROUGH_LENS: f64 = 0.7;
 
 /// Seconds in which the camera closes half the gap.
 const SWING_HALF_LIFE: f64 = 0.7;
@@ -134,7 +140,7 @@ impl Rig {
 
         let pose = match self.shot {
             Shot::Chase(node) => scene.world_pose(node).zip(scene.node_axes(node)),
-            Shot::Fit => None,
+            Shot::Fit | Shot::Through(_) => None,
         };
         self.subject = pose.map(|(pose, axes)| {
             let (up, before) = (scene.axes().up(), self.subject);
@@ -155,6 +161,33 @@ impl Rig {
                 heading: heading.normalize_or(scene.axes().forward()),
             }
         });
+    }
+
+    /// The node whose view this is, if it has one.
+    pub(super) fn eye(&self, scene: &Scene) -> Option<NodeId> {
+        match self.shot {
+            Shot::Through(node) if scene.world_position(node).is_some_and(DVec3::is_finite) => {
+                Some(node)
+            }
+            _ => None,
+        }
+    }
+
+    /// A fitted framing, as seen from a node instead.
+    pub(super) fn look_through(&self, scene: &Scene, fitted: &Framing) -> Option<Framing> {
+        let node = self.eye(scene)?;
+        let (world, axes) = (scene.world_matrix(node)?, scene.node_axes(node)?);
+        let (eye, top) = (world.translation, world.transform_vector3(axes.up()));
+        let nose = world.transform_vector3(axes.forward()).try_normalize()?;
+        let distance = fitted.distance * self.zoom / 4.0;
+        let camera = Camera::looking_at(eye, eye + nose * distance, top)
+            .focal_length(fitted.camera.focal_length * THROUGH_LENS * self.zoom);
+        Some(Framing {
+            camera,
+            focus: eye + nose * distance,
+            distance,
+            ..*fitted
+        })
     }
 
     /// `parts` are the boxes that a fitted camera keeps in view.

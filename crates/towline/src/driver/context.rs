@@ -16,7 +16,11 @@ pub(crate) struct Context<'a> {
     /// The seconds that this call is to spend, which may be zero.
     pub(crate) dt: f64,
     pub(crate) pass: Pass,
+    pub(crate) cast: Cast<'a>,
 }
+
+/// What a host has lent the booms.
+pub(crate) type Cast<'a> = Option<&'a dyn Fn(crate::Probe) -> Option<f64>>;
 
 /// Whether a job may have to be done again in this step, or is being.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -129,6 +133,13 @@ impl Context<'_> {
             shared: self.shared,
             outbox: self.outbox,
             ..*self
+        }
+    }
+
+    pub(crate) fn with_cast<'a>(&'a mut self, cast: Cast<'a>) -> Context<'a> {
+        Context {
+            cast,
+            ..self.reborrow()
         }
     }
 

@@ -40,6 +40,10 @@ macro_rules! list {
                 $(self.$name.open(cx);)*
             }
 
+            pub(crate) fn lift(&mut self, cx: &mut Context<'_>) {
+                $(self.$name.lift(cx);)*
+            }
+
             pub(crate) fn advance(&mut self, cx: &mut Context<'_>) {
                 $(self.$name.advance(cx);)*
                 $(self.$name.observe(cx);)*
@@ -132,6 +136,15 @@ macro_rules! list {
                 $(if job.driver == Rank::$name as u8 {
                     self.$name.reads(job, &mut visit);
                 })*
+            }
+
+            fn groups(&self, mut visit: impl FnMut($crate::NodeId)) {
+                $(self.$name.group().iter().copied().for_each(&mut visit);)*
+            }
+
+            #[inline]
+            fn reads_group(&self, job: Job) -> bool {
+                $(job.driver == Rank::$name as u8 && !self.$name.group().is_empty())||*
             }
 
             #[inline]

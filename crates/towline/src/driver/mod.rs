@@ -5,7 +5,7 @@ mod list;
 mod order;
 mod space;
 
-pub(crate) use context::{Context, Outbox, Pass, Shared};
+pub(crate) use context::{Cast, Context, Outbox, Pass, Shared};
 #[cfg(feature = "serde")]
 pub(crate) use list::stored_list;
 pub(crate) use list::{Listed, list};
@@ -32,6 +32,9 @@ pub(crate) trait Driver: PerNode + Clone + Default {
     /// A step is about to advance the clock.
     fn open(&mut self, cx: &mut Context<'_>) {}
 
+    /// Gives back the poses that it has laid its own over, before anything moves them.
+    fn lift(&mut self, cx: &mut Context<'_>) {}
+
     /// Moves nodes by time alone. Drivers that read other nodes have jobs instead.
     fn advance(&mut self, cx: &mut Context<'_>) {}
 
@@ -54,6 +57,11 @@ pub(crate) trait Driver: PerNode + Clone + Default {
     /// The nodes whose world poses the job reads, which may be dead. The nodes that it writes, and
     /// their parents, need no mention. When these change, it tells `Outbox::relink`.
     fn reads(&self, job: Job, visit: &mut impl FnMut(NodeId)) {}
+
+    /// Nodes that every job of its reads, which may be many. When they grow, it relinks one of its jobs.
+    fn group(&self) -> &[NodeId] {
+        &[]
+    }
 
     /// The nodes that the job writes beside its own.
     fn writes(&self, job: Job, visit: &mut impl FnMut(NodeId)) {}

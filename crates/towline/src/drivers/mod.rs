@@ -1,5 +1,7 @@
 //! Every driver, each in a folder with its options, state, step, stored form and calls.
 
+pub(crate) mod blend;
+pub(crate) mod boom;
 pub(crate) mod clips;
 pub(crate) mod custom;
 pub(crate) mod follow;
@@ -7,9 +9,12 @@ pub(crate) mod helm;
 pub(crate) mod history;
 pub(crate) mod inheritance;
 pub(crate) mod path;
+pub(crate) mod quarry;
+pub(crate) mod rail;
 pub(crate) mod ride;
 pub(crate) mod rigs;
 pub(crate) mod sockets;
+pub(crate) mod tow;
 pub(crate) mod trail;
 pub(crate) mod tween;
 pub(crate) mod velocity;
@@ -24,10 +29,14 @@ crate::driver::list! {
     tween: tween::Tweening,
     clips: clips::Clips,
     path: path::Paths,
+    rail: rail::Rails,
+    tow: tow::Tows,
+    boom: boom::Booms,
     ride: ride::Rides,
     follow: follow::Follows,
     trail: trail::Trails,
     custom: custom::Customs,
+    blend: blend::Blends,
     constraints: rigs::Rigging<rigs::Constraint>,
     reaches: rigs::Rigging<rigs::Reach>,
     aims: rigs::Rigging<rigs::Aim>,

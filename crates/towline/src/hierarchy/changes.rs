@@ -163,6 +163,8 @@ pub(super) struct ChangeLog {
     pub(super) recent: Bits,
     /// Nodes composed before that, and not yet taken.
     earlier: Bits,
+    /// Once `take_moved` has been called: what has left `recent` since it last was.
+    untaken: Option<Bits>,
     /// While set, taking the list leaves `recent` for `has_moved` to read.
     watching: bool,
     /// Whether any node has ever been scaled unevenly.
@@ -181,12 +183,20 @@ impl ChangeLog {
         self.recent.remove(slot);
         self.earlier.remove(slot);
     }
+
+    #[inline]
+    fn keep_recent(&mut self) {
+        if let Some(untaken) = &mut self.untaken {
+            untaken.add_all(&self.recent);
+        }
+    }
 }
 
 impl Hierarchy {
     /// From now on, `has_moved` tells which world poses have been disturbed.
     pub(crate) fn start_watching(&mut self) {
         self.update();
+        self.changes.keep_recent();
         self.changes.earlier.absorb(&mut self.changes.recent);
         self.changes.watching = true;
     }
@@ -206,6 +216,17 @@ impl Hierarchy {
             self.spread(usize::MAX);
         }
         self.changes.recent.contains(slot) || self.stale.contains(slot)
+    }
+
+    /// Adds at least the nodes that have moved since the last call, if there was one. The change list is not affected.
+    pub(crate) fn take_moved(&mut self, moved: &mut Bits) {
+        self.update();
+        let changes = &mut self.changes;
+        moved.absorb(changes.untaken.get_or_insert_default());
+        moved.add_all(&changes.recent);
+        if !changes.watching {
+            changes.earlier.absorb(&mut changes.recent);
+        }
     }
 
     /// Whether `has_moved` may hold for any node.
@@ -265,6 +286,7 @@ impl Hierarchy {
             stack,
             ..
         } = self;
+        changes.keep_recent();
         changes.earlier.add_all(&changes.recent);
         if !changes.watching {
             changes.recent.clear();

@@ -42,7 +42,14 @@ own_form!(
     NodeId, Pose, Spot, Shape, Axis, Ease, EventKind, Command, BoneMask, Inherit, Mode, Blending
 );
 // These are maps from names, so they may gain fields.
-own_form!(Marker);
+own_form!(
+    Marker,
+    crate::Rail,
+    crate::OnRail,
+    crate::Tow,
+    crate::Boom,
+    crate::Collider
+);
 
 impl<L, F: Form<L>> Form<Option<L>> for Option<F> {
     fn of(live: &Option<L>) -> Self {

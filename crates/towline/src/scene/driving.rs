@@ -61,6 +61,7 @@ impl Scene {
             time: clock.time,
             dt,
             pass,
+            cast: None,
         };
         let result = work(drivers, &self.order, &mut cx);
         if self.scratch.outbox.has_news() {

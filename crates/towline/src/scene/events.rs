@@ -43,6 +43,12 @@ impl Scene {
             Command::AttachWith { node, ref how } => self.attach_with(node, how),
             Command::Play { node, ref play } => self.play(node, (**play).clone()),
             Command::StopLayer { node, layer, fade } => self.stop_layer(node, layer, fade),
+            Command::BlendTo {
+                node,
+                to,
+                seconds,
+                ease,
+            } => self.blend_to(node, to, seconds, ease),
             Command::Own { node, by } => self.set_owner(node, by),
             Command::SetPosition { node, to } => self.set_position(node, to),
             Command::Teleport { node, to } => self.teleport(node, to),

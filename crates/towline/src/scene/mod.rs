@@ -2,6 +2,7 @@
 
 mod builder;
 mod carrying;
+mod casting;
 mod despawn;
 mod driving;
 mod events;
@@ -28,6 +29,7 @@ mod waiting;
 
 use std::fmt;
 
+pub use casting::Casting;
 #[cfg(feature = "serde")]
 pub use saved::SavedScene;
 pub use snapshot::Snapshot;

@@ -2,15 +2,22 @@
 
 use super::Scene;
 use super::state::Stage;
-use crate::driver::{Job, Jobs, Pass};
+use crate::driver::{Cast, Job, Jobs, Pass};
 use crate::drivers::Drivers;
 
 impl Scene {
-    pub(super) fn place_all(&mut self, dt: f64, pass: Pass) {
+    /// Takes off what rigs and blends have laid over the poses that other drivers go on from.
+    #[inline]
+    pub(super) fn lift(&mut self) {
         self.lift_rigs();
+        self.with_drivers(0.0, Pass::Final, |drivers, _, cx| drivers.lift(cx));
+    }
+
+    pub(super) fn place_all(&mut self, dt: f64, pass: Pass, cast: Cast<'_>) {
+        self.lift();
         self.prepare_jobs();
         self.with_drivers(dt, pass, |drivers, order, cx| {
-            drivers.place_all(order.entries(), cx)
+            drivers.place_all(order.entries(), &mut cx.with_cast(cast))
         });
         self.hierarchy.forgive_returns();
         self.raise_gathered();
@@ -27,22 +34,22 @@ impl Scene {
     }
 
     /// Whether followers have spent this step's time, so that what moves now needs them placed again.
-    pub(super) fn is_placed(&self) -> bool {
+    pub(crate) fn is_placed(&self) -> bool {
         self.state.clock.stage == Stage::Placed && self.state.clock.dt > 0.0
     }
 
     /// Does again the jobs that have been disturbed since they were last done, and watches on.
-    pub(super) fn place_disturbed(&mut self) {
+    pub(super) fn place_disturbed(&mut self, cast: Cast<'_>) {
         self.prepare_jobs();
         if self.hierarchy.any_has_moved() || !self.state.changed.is_empty() {
-            self.place_again();
+            self.place_again(cast);
         }
         self.state.changed.clear();
         self.hierarchy.start_watching();
         self.raise_gathered();
     }
 
-    fn place_again(&mut self) {
+    fn place_again(&mut self, cast: Cast<'_>) {
         self.scratch.again.clear();
         self.scratch.timed.clear();
         for entry in 0..self.order.entries().len() as u32 {
@@ -58,7 +65,7 @@ impl Scene {
                 false => 0.0,
             };
             self.with_drivers(dt, Pass::Again, |drivers, _, cx| {
-                drivers.place_all(&[job], cx)
+                drivers.place_all(&[job], &mut cx.with_cast(cast))
             });
         }
     }
@@ -73,7 +80,8 @@ impl Scene {
         };
         self.state.drivers.reads(job, &mut look_at);
         self.state.drivers.writes(job, &mut look_at);
-        disturbed
+        // Doing it again costs less than looking through its group.
+        disturbed || self.state.drivers.reads_group(job)
     }
 
     /// Undoes a job, and before it those that have written over it, the last first.

@@ -1,7 +1,7 @@
 use super::Scene;
 use super::events::Callback;
 use super::state::{Stage, State};
-use crate::driver::{Pass, Space};
+use crate::driver::{Cast, Pass, Space};
 use crate::error::{not_negative, require};
 use crate::{Error, Event};
 
@@ -18,7 +18,7 @@ impl Scene {
     /// [`Error::Invalid`] if `dt` is negative or not finite, [`Error::InsideCallback`], or [`Error::HandlerLoop`].
     pub fn step(&mut self, dt: f64) -> Result<(), Error> {
         self.begin_step(dt)?;
-        self.finish(None)
+        self.finish(None, None)
     }
 
     /// [`step`](Self::step), with `callback` run for each [`Command::Callback`](crate::Command::Callback).
@@ -44,7 +44,7 @@ impl Scene {
         self.state.clock.after(dt).time
     }
 
-    /// Whether any tween, path or clip is running. Paused ones are not.
+    /// Whether any tween, path, blend or clip is running. Paused ones are not.
     pub fn is_animating(&self) -> bool {
         self.state.drivers.is_animating()
     }
@@ -64,34 +64,38 @@ impl Scene {
             dt,
         )?;
         if self.state.clock.stage != Stage::Between {
-            self.finish(None)?;
+            self.finish(None, None)?;
         }
         self.with_drivers(0.0, Pass::Final, |drivers, _, cx| drivers.open(cx));
         self.record_rigs(false);
         self.state.clock = clock;
         if dt > 0.0 {
-            self.lift_rigs();
+            self.lift();
             self.with_drivers(dt, Pass::Final, |drivers, _, cx| drivers.advance(cx));
             self.raise_gathered();
         }
         Ok(())
     }
 
-    /// The second stage: follows, trails, paths and rigs, each after whatever it reads.
+    /// The second stage: follows, trails, paths, rails, cameras and rigs, each after whatever it reads.
     ///
     /// What a host moves after this has its followers placed again by the next stage, or by a
     /// second call. Outside a step no time passes: undamped followers and movers are pinned to
     /// their targets again, as a paused game or an editor wants.
     pub fn place_followers(&mut self) {
+        self.place(None);
+    }
+
+    pub(super) fn place(&mut self, cast: Cast<'_>) {
         if self.is_placed() {
-            return self.place_disturbed();
+            return self.place_disturbed(cast);
         }
         let clock = &mut self.state.clock;
         let mut dt = 0.0;
         if clock.stage == Stage::Begun {
             (clock.stage, dt) = (Stage::Placed, clock.dt);
         }
-        self.place_all(dt, Pass::First);
+        self.place_all(dt, Pass::First, cast);
         if self.is_placed() {
             self.hierarchy.start_watching();
         }
@@ -99,7 +103,7 @@ impl Scene {
 
     /// The last stage: followers if they have not been placed, then handlers, history and the update.
     pub fn finish_step(&mut self) -> Result<(), Error> {
-        self.finish(None)
+        self.finish(None, None)
     }
 
     /// [`finish_step`](Self::finish_step) with the callback of [`step_with`](Self::step_with).
@@ -107,7 +111,7 @@ impl Scene {
         &mut self,
         mut callback: impl FnMut(&mut Self, &Event),
     ) -> Result<(), Error> {
-        self.finish(Some(&mut callback))
+        self.finish(Some(&mut callback), None)
     }
 
     pub(super) fn require_no_callback(&self) -> Result<(), Error> {
@@ -118,18 +122,18 @@ impl Scene {
         }
     }
 
-    fn finish(&mut self, callback: Callback<'_>) -> Result<(), Error> {
+    pub(super) fn finish(&mut self, callback: Callback<'_>, cast: Cast<'_>) -> Result<(), Error> {
         self.require_no_callback()?;
         let dt = self.state.clock.dt;
         if dt > 0.0 && self.state.clock.stage == Stage::Begun {
             self.state.clock.stage = Stage::Placed;
             let may_repeat = !self.state.handlers.is_empty();
-            self.place_all(dt, if may_repeat { Pass::First } else { Pass::Final });
+            self.place_all(dt, if may_repeat { Pass::First } else { Pass::Final }, cast);
         }
         let mut outcome = Ok(());
         // Handlers are to see the followers of what the host has moved, and then to be followed themselves.
         if self.hierarchy.is_watching() && self.state.handling.is_none() {
-            self.place_disturbed();
+            self.place_disturbed(cast);
         }
         if !self.state.unhandled.is_empty() || self.state.handling.is_some() {
             if self.is_placed() && !self.hierarchy.is_watching() {
@@ -137,7 +141,7 @@ impl Scene {
             }
             outcome = self.run_handlers(callback);
             if self.hierarchy.is_watching() {
-                self.place_disturbed();
+                self.place_disturbed(cast);
             }
         }
         self.hierarchy.stop_watching();

@@ -33,6 +33,42 @@ impl Decay {
         lag * kept - moved * trailing
     }
 
+    /// `lag` for one axis of a follower that closes only on what is more than `slack` away. Here the
+    /// lead is the goal's over the follower.
+    pub(crate) fn lead_beyond(&mut self, half_life: f64, slack: f64, lead: f64, moved: f64) -> f64 {
+        if half_life == 0.0 {
+            return (lead.clamp(-slack, slack) + moved).clamp(-slack, slack);
+        }
+        if moved < 0.0 {
+            return -self.lead_beyond(half_life, slack, -lead, -moved);
+        }
+        let rate = LN_2 * self.dt / half_life;
+        let mut beyond = |excess: f64, share: f64| {
+            let (excess, moved) = (DVec3::splat(excess), DVec3::splat(-moved * share));
+            self.lag(half_life / share, excess, moved).x
+        };
+        if slack == 0.0 || lead >= slack {
+            return slack + beyond(lead - slack, 1.0);
+        }
+        // The shares of the step at which the goal comes into the zone from behind, and leaves it ahead.
+        let (behind, mut enters) = (-slack - lead, 0.0);
+        if behind > 0.0 {
+            enters = if rate > 0.0 {
+                libm::log1p(behind * rate / moved) / rate
+            } else {
+                behind / moved
+            };
+            if enters >= 1.0 || enters.is_nan() {
+                return beyond(-behind, 1.0) - slack;
+            }
+        }
+        let leaves = enters + (slack - lead.max(-slack)) / moved;
+        match leaves < 1.0 {
+            true => slack + beyond(0.0, 1.0 - leaves),
+            false => lead.max(-slack) + moved * (1.0 - enters),
+        }
+    }
+
     fn learn(&mut self, half_life: f64) -> (f64, f64, f64) {
         let rate = LN_2 * self.dt / half_life;
         let closed = -libm::expm1(-rate);

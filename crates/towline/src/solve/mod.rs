@@ -1,6 +1,7 @@
 //! Arithmetic that works without a scene.
 
 pub(crate) mod aiming;
+pub(crate) mod boxes;
 pub(crate) mod limb;
 
 mod bezier;
@@ -12,8 +13,11 @@ mod history;
 mod jump;
 mod mean;
 mod motion;
+mod rail;
 mod route;
 mod surface;
+mod sweep;
+mod tractrix;
 
 pub(crate) use decay::Decay;
 pub use ease::Ease;
@@ -23,8 +27,11 @@ pub(crate) use history::Measure;
 pub(crate) use jump::Jump;
 pub(crate) use mean::mean;
 pub(crate) use motion::Motion;
+pub use rail::{Rail, RailCurve};
 pub use route::Route;
 pub use surface::{Shape, Spot, Surface};
+pub(crate) use sweep::{Solid, Sweep};
+pub(crate) use tractrix::tow;
 
 /// A duration has passed once the time is within this many seconds of it.
 pub(crate) const ON_TIME: f64 = 1e-9;

@@ -1,4 +1,4 @@
-//! The gates, obstacles and bodies of a plot, at their final poses.
+//! The rails, gates, obstacles and bodies of a plot, at their final poses.
 
 use std::f64::consts::TAU;
 
@@ -10,9 +10,11 @@ use super::is_drawable;
 
 /// The most figures of each role that are drawn.
 const FIGURES: usize = 2000;
+const RAIL_POINTS: usize = 512;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Role {
+    Rail,
     Obstacle,
     Gate(u32),
     Body,
@@ -22,9 +24,10 @@ impl Role {
     /// Higher layers are drawn over lower ones, so that no rock hides a gate.
     fn layer(self) -> usize {
         match self {
-            Self::Obstacle => 0,
-            Self::Gate(_) => 1,
-            Self::Body => 2,
+            Self::Rail => 0,
+            Self::Obstacle => 1,
+            Self::Gate(_) => 2,
+            Self::Body => 3,
         }
     }
 }
@@ -34,6 +37,7 @@ pub(super) enum Outline {
     Ball(f64),
     /// Points whose convex hull is the shape.
     Corners(Vec<DVec3>),
+    Line(Vec<DVec3>),
 }
 
 pub(super) struct Figure<'a> {
@@ -49,19 +53,26 @@ impl Figure<'_> {
         match &self.outline {
             Outline::Point => vec![self.centre],
             Outline::Ball(radius) => vec![self.centre - radius, self.centre + radius],
-            Outline::Corners(corners) => corners.clone(),
+            Outline::Corners(points) | Outline::Line(points) => points.clone(),
         }
     }
 }
 
 /// The figures to draw, and how many were left out.
 pub(super) fn gather(stage: &Stage) -> (Vec<Figure<'_>>, usize) {
-    let (mut figures, mut counts) = (Vec::new(), [0_usize; 3]);
+    let (mut figures, mut counts) = (Vec::new(), [0_usize; 4]);
     for entity in stage.entities() {
         let Some(frame) = stage.scene().world_matrix(entity.node()) else {
             continue;
         };
         let (role, outline) = match (entity.gate(), entity.obstacle(), entity.renderable()) {
+            _ if let Some(rail) = stage.scene().rail(entity.node()) => {
+                let points = rail.outline(RAIL_POINTS).into_iter();
+                (
+                    Role::Rail,
+                    Outline::Line(points.map(|point| frame.transform_point3(point)).collect()),
+                )
+            }
             (Some((index, radius)), ..) => (Role::Gate(index), Outline::Ball(radius)),
             (_, Some(Size::Radius(radius)), _) => (Role::Obstacle, ball(radius, frame)),
             (_, Some(Size::HalfExtents(half)), _) => (Role::Obstacle, cuboid(half, frame)),

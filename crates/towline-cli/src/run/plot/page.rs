@@ -6,7 +6,7 @@ use towline_io::Stage;
 use super::Plot;
 use super::figures::{self, Figure, Role};
 use super::svg::Svg;
-use super::view::{Contents, FAINT, GATE, INK, ROCK, View, start_style, text_width};
+use super::view::{Contents, FAINT, GATE, INK, RAIL, ROCK, View, start_style, text_width};
 use crate::output::rounded;
 
 const WIDTH: f64 = 1000.0;
@@ -146,5 +146,13 @@ fn draw_legend(svg: &mut Svg, contents: &Contents, y: f64) {
     {
         let at = entry(svg, "obstacle");
         svg.circle(at, 7.0, ROCK, None);
+    }
+    if contents
+        .figures
+        .iter()
+        .any(|figure| figure.role == Role::Rail)
+    {
+        let at = entry(svg, "rail");
+        svg.line(&[at - DVec2::X * 6.0, at + DVec2::X * 6.0], RAIL, None);
     }
 }

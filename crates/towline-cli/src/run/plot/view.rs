@@ -17,6 +17,7 @@ pub(super) const INK: &str = "fill='#1f2937'";
 pub(super) const FAINT: &str = "fill='#6b7280'";
 pub(super) const ROCK: &str =
     "fill='#a8a29e' fill-opacity='0.75' stroke='#57534e' stroke-width='1.2'";
+pub(super) const RAIL: &str = "stroke='#cbd5e1' stroke-width='7'";
 pub(super) const GATE: &str =
     "fill='#22c55e' fill-opacity='0.16' stroke='#15803d' stroke-width='2'";
 
@@ -71,6 +72,7 @@ impl View {
                 color_of(figure)
             );
             let style = match figure.role {
+                Role::Rail => RAIL,
                 Role::Obstacle => ROCK,
                 Role::Gate(_) => GATE,
                 Role::Body => &body,
@@ -187,6 +189,11 @@ impl View {
         let name = Some(figure.entity.name());
         match &figure.outline {
             Outline::Point => {}
+            Outline::Line(points) => svg.line(
+                &Vec::from_iter(points.iter().map(|&point| self.place(point))),
+                style,
+                name,
+            ),
             Outline::Ball(radius) => svg.circle(
                 self.place(figure.centre),
                 (radius * self.scale).max(3.0),

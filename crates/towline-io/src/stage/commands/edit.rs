@@ -88,6 +88,7 @@ impl Director {
 
     fn finish(&mut self, scene: &mut Scene, change: Change) -> Result<(), String> {
         self.install(Phase::Owner, scene, change)?;
+        self.install(Phase::Rail, scene, change)?;
         self.install(Phase::Driver, scene, change)?;
         let components = &mut self.cast.members[change.member].components;
         components.clone_from(change.merged);

@@ -17,7 +17,12 @@ enum Vertex {
     Tie(u32),
     /// A node that is tied, or has no jobs.
     Node(Slot),
+    /// All the nodes that jobs read as a group.
+    Group,
 }
+
+/// It comes first, so that a loop is broken there rather than between jobs.
+const GROUP: u32 = 0;
 
 /// Buffers, kept so that sorting again allocates nothing.
 #[derive(Debug, Clone, Default)]
@@ -50,6 +55,7 @@ impl Order {
             ..
         } = &mut self.builder;
         vertices.clear();
+        vertices.push(Vertex::Group);
         of_node.clear();
         of_tie.resize(self.ties.jobs.len(), 0);
         let mut leads = self.ties.leads.iter().peekable();
@@ -87,8 +93,14 @@ impl Order {
             };
             match vertex {
                 Vertex::Turn(slot) => {
-                    self.awaits_birth |= inputs(slot, hierarchy, jobs, wait_for_node)
+                    self.awaits_birth |= inputs(slot, hierarchy, jobs, wait_for_node);
+                    jobs.on(slot, |job| {
+                        if jobs.reads_group(job) {
+                            graph.add_edge(GROUP);
+                        }
+                    });
                 }
+                Vertex::Group => jobs.groups(|node| wait_for_node(node.index())),
                 Vertex::Node(slot) => {
                     hierarchy.parent(slot).into_iter().for_each(wait_for_node);
                     if let Some(last) = ties.writer_before(slot, u32::MAX) {
@@ -114,6 +126,9 @@ impl Order {
                             graph.add_edge(of_tie[earlier as usize]);
                         }
                     });
+                    if jobs.reads_group(job) {
+                        graph.add_edge(GROUP);
+                    }
                 }
             }
             graph.end_vertex();
@@ -142,7 +157,7 @@ impl Order {
                 of_tie[tie as usize] = entries.len() as u32;
                 entries.push(self.ties.jobs[tie as usize]);
             }
-            Vertex::Node(_) => {}
+            Vertex::Node(_) | Vertex::Group => {}
         });
         let entry = |tie: u32| of_tie[tie as usize];
         let successions = self.ties.successions();

@@ -35,6 +35,11 @@ pub(crate) trait Jobs {
     /// See `Driver::reads`.
     fn reads(&self, job: Job, visit: impl FnMut(NodeId));
 
+    /// See `Driver::group`.
+    fn groups(&self, visit: impl FnMut(NodeId));
+
+    fn reads_group(&self, job: Job) -> bool;
+
     /// See `Driver::writes`.
     fn writes(&self, job: Job, visit: impl FnMut(NodeId));
 }

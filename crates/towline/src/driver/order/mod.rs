@@ -117,6 +117,7 @@ impl Order {
         let (mut has_jobs, mut is_tied) = (false, self.ties.nodes.contains(slot));
         jobs.on(slot, |job| {
             has_jobs = true;
+            self.valid &= !jobs.reads_group(job);
             jobs.writes(job, |_| is_tied = true);
         });
         self.valid &= !(is_tied || self.read.contains(slot) && (has_jobs || self.has_loops));

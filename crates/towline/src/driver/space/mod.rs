@@ -33,8 +33,8 @@ tables! {
         pub(crate) axes: Axes,
         pub(crate) node_axes: Table<Axes>,
         pub(crate) jumps: Jumps,
-/// It follows from the jobs, so files leave it out.
-pub(crate) holds: Table<Hold>,
+        /// It follows from the jobs, so files leave it out.
+        pub(crate) holds: Table<Hold>,
     }
 }
 
@@ -206,6 +206,11 @@ impl<'a> Space<'a> {
     #[inline(always)]
     pub(crate) fn set_local(&mut self, slot: Slot, pose: &Pose) {
         self.hierarchy.set_local(slot, pose);
+    }
+
+    /// See `Hierarchy::take_moved`.
+    pub(crate) fn take_moved(&mut self, moved: &mut crate::store::Bits) {
+        self.hierarchy.take_moved(moved);
     }
 
     /// A quicker way to lone roots, if nothing is stale. It is not for those that may have jumped.

@@ -63,8 +63,20 @@ impl Space<'_> {
         position: Option<DVec3>,
         nose: DVec3,
     ) -> bool {
+        self.place_along(slot, position, nose, self.up())
+    }
+
+    /// `place_facing`, with the top toward any unit vector.
+    #[inline(always)]
+    pub(crate) fn place_along(
+        &mut self,
+        slot: Slot,
+        position: Option<DVec3>,
+        nose: DVec3,
+        up: DVec3,
+    ) -> bool {
         let Some(frame) = self.frame(slot) else {
-            let rotation = self.facing(slot, nose, self.up());
+            let rotation = self.facing(slot, nose, up);
             return self.place(slot, position, Some(rotation));
         };
         let mut place = || -> Result {
@@ -74,8 +86,7 @@ impl Space<'_> {
             };
             let nose = self.hierarchy.footing_inverse(frame)?.direction(nose);
             // What is at right angles to this in the frame is level in the world.
-            let up =
-                (self.frame_world(frame).linear().transpose() * self.up()).normalize_or(self.up());
+            let up = (self.frame_world(frame).linear().transpose() * up).normalize_or(up);
             self.drive(slot, position, self.facing(slot, nose, up));
             Ok(())
         };

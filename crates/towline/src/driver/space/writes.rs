@@ -48,6 +48,13 @@ impl Space<'_> {
         }
     }
 
+    /// Whether the node's position, and its rotation, are not held.
+    #[inline(always)]
+    pub(crate) fn free(&self, slot: Slot) -> (bool, bool) {
+        let (position, rotation) = self.held(slot);
+        (!position, !rotation)
+    }
+
     /// `pose`, with the channels that are held as they are now.
     #[inline(always)]
     pub(crate) fn unless_held(&self, slot: Slot, mut pose: Pose) -> Pose {

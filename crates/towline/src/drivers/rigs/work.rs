@@ -1,10 +1,10 @@
 //! What a rig sees and writes in one job.
 
-use glam::DVec3;
-
 use super::layers::{Layer, Layers, Undo};
 use crate::driver::Context;
 use crate::drivers::path::Anchor;
+use crate::drivers::quarry::Quarry;
+pub(super) use crate::drivers::quarry::Sighting;
 use crate::math::{Matrix, unit_or};
 use crate::solve::Jump;
 use crate::store::Slot;
@@ -19,14 +19,6 @@ pub(crate) struct Work<'a, 'b> {
     pub(super) cx: &'a mut Context<'b>,
 }
 
-/// A target that is there.
-#[derive(Clone, Copy)]
-pub(super) struct Sighting {
-    /// None for a fixed point.
-    pub(super) slot: Option<Slot>,
-    pub(super) point: DVec3,
-}
-
 #[inline]
 pub(super) fn node_of(target: &Target, socket: Option<&NodeId>) -> Option<NodeId> {
     match target.anchor {
@@ -39,19 +31,8 @@ impl Work<'_, '_> {
     /// The rig's target of this index, in the world.
     #[inline(always)]
     pub(super) fn sight(&mut self, index: usize, target: &Target) -> Option<Sighting> {
-        let Some(node) = node_of(target, self.sockets.get(index)) else {
-            return Some(Sighting {
-                slot: None,
-                point: target.place.point(|| None)?,
-            });
-        };
-        let slot = self.cx.space.posed(node)?;
-        let point = target.place.point(|| self.cx.shared.surfaces.get(slot))?;
-        let point = self.cx.space.world(slot).point(point);
-        point.is_finite().then_some(Sighting {
-            slot: Some(slot),
-            point,
-        })
+        let node = node_of(target, self.sockets.get(index));
+        Quarry { node }.sight(target, self.cx)
     }
 
     /// The target's point, with its node's rotation and scale.

@@ -1,0 +1,158 @@
+//! One blend, and the pose that several make.
+
+use glam::{DQuat, DVec3};
+
+use crate::driver::Context;
+use crate::math::{atan2, axis_angle, unit_or};
+use crate::solve::{Jump, ON_TIME};
+use crate::store::Slot;
+use crate::{Ease, NodeId};
+
+pub(super) type Place = (DVec3, DQuat);
+
+#[derive(Debug, Clone)]
+pub(crate) struct Handover {
+    pub(super) to: NodeId,
+    start: f64,
+    seconds: f64,
+    ease: Ease,
+    /// Until the end of its first step.
+    pub(super) is_new: bool,
+    /// In the world: the target as it was last seen, and the mix that this gave.
+    last: Option<(Place, Place)>,
+    /// The turn from the source to the target, which tells the way round that it has been going.
+    turn: DQuat,
+}
+
+impl Handover {
+    pub(super) fn new(to: NodeId, start: f64, seconds: f64, ease: Ease) -> Self {
+        Self {
+            to,
+            start,
+            seconds,
+            ease,
+            is_new: true,
+            last: None,
+            turn: DQuat::IDENTITY,
+        }
+    }
+
+    fn is_over(&self, time: f64) -> bool {
+        time - self.start >= self.seconds - ON_TIME
+    }
+
+    /// Whether nothing before it shows any more.
+    pub(super) fn covers(&self, time: f64) -> bool {
+        !self.is_new && self.last.is_some() && self.is_over(time)
+    }
+
+    pub(super) fn is_under_way(&self) -> bool {
+        self.is_new || self.last.is_some_and(|(target, mix)| target != mix)
+    }
+
+    /// Makes it a still of all that it has shown.
+    pub(super) fn freeze(&mut self) {
+        (self.to, self.seconds, self.is_new) = (NodeId::DANGLING, 0.0, false);
+        self.last = self.last.map(|(_, mix)| (mix, mix));
+    }
+
+    /// Live cameras may come to be more than half a turn apart, and the shorter way would then flip.
+    fn turn_between(&self, from: DQuat, to: DQuat) -> DQuat {
+        let turn = from.conjugate() * to;
+        let turn = if turn.dot(self.turn) < 0.0 {
+            -turn
+        } else {
+            turn
+        };
+        // Near a whole turn the axis means nothing.
+        if turn.w < -0.95 { -turn } else { turn }
+    }
+
+    fn mix(&self, from: Place, to: Place, time: f64) -> Place {
+        if self.is_over(time) {
+            return to;
+        }
+        let (share, turn) = (
+            self.ease.apply((time - self.start) / self.seconds),
+            self.turn_between(from.1, to.1),
+        );
+        let part = axis_angle(turn.xyz(), 2.0 * atan2(turn.xyz().length(), turn.w) * share);
+        (
+            from.0 + (to.0 - from.0) * share,
+            unit_or(from.1 * part, from.1),
+        )
+    }
+
+    #[cfg(feature = "serde")]
+    pub(super) fn validate(&self) -> crate::error::Result {
+        crate::error::finite("a blend's start", self.start)?;
+        crate::error::not_negative("seconds", self.seconds)
+    }
+}
+
+fn undone((position, rotation): Place, jump: Option<Jump>) -> Place {
+    jump.map_or((position, rotation), |jump| {
+        (
+            jump.inverse().point(position),
+            jump.turn().conjugate() * rotation,
+        )
+    })
+}
+
+/// Places the node, and says how much of that was a cut.
+pub(super) fn show(handovers: &mut [Handover], slot: Slot, cx: &mut Context<'_>) {
+    let space = &mut cx.space;
+    let own = (space.position(slot), space.rotation(slot));
+    let (mut shown, mut unjumped) = (own, undone(own, space.jump(slot)));
+    let (mut is_cut, mut is_idle) = (space.is_cut(slot), true);
+    for handover in handovers {
+        let live = space
+            .posed(handover.to)
+            .map(|to| (to, (space.position(to), space.rotation(to))));
+        let live =
+            live.filter(|(_, (position, rotation))| position.is_finite() && rotation.is_finite());
+        let Some(target) = live
+            .map(|(_, place)| place)
+            .or(handover.last.map(|(target, _)| target))
+        else {
+            continue;
+        };
+        is_idle = live.is_none()
+            && handover.covers(cx.time)
+            && target == handover.last.unwrap_or_default().1;
+        let is_a_cut = handover.is_new && handover.seconds == 0.0;
+        if !is_a_cut {
+            let jump = live.and_then(|(to, _)| space.jump(to));
+            unjumped = handover.mix(unjumped, undone(target, jump), cx.time);
+        }
+        is_cut |= is_a_cut || live.is_some_and(|(to, _)| space.is_cut(to));
+        handover.turn = handover.turn_between(shown.1, target.1);
+        shown = handover.mix(shown, target, cx.time);
+        handover.last = Some((target, shown)).filter(|_| shown.0.is_finite());
+    }
+    if is_idle {
+        return;
+    }
+    let placed = shown == own || space.place(slot, Some(shown.0), Some(shown.1));
+    if placed && cx.dt > 0.0 && (unjumped != shown || space.may_have_jumped(slot)) {
+        space.set_jump_from(
+            slot,
+            unjumped.0,
+            unit_or(shown.1 * unjumped.1.conjugate(), DQuat::IDENTITY),
+            is_cut,
+        );
+    }
+    cx.warn_unless(placed, slot);
+}
+
+crate::saved::stored! {
+    struct StoredHandover for Handover {
+        to: NodeId,
+        start: f64,
+        seconds: f64,
+        ease: Ease,
+        is_new: bool,
+        last: Option<(Place, Place)>,
+        turn: DQuat,
+    }
+}

@@ -1,0 +1,207 @@
+//! Camera booms, and the colliders that they meet.
+//!
+//! A job works from the last step's arm, which changes only when a step closes. So doing it again, or
+//! with no time passing, needs nothing taken back.
+
+mod arm;
+mod calls;
+mod options;
+mod walls;
+
+pub use options::{Boom, Collider, Probe};
+
+use super::quarry::{Hunter, Quarry};
+use crate::driver::{Context, Driver, Job};
+use crate::saved::stored;
+use crate::solve::{Decay, Jump, Sweep};
+use crate::store::{Slot, Table, tables};
+use crate::{NodeId, Scene, Target};
+use arm::Arm;
+
+tables! {
+    pub(crate) struct Booms {
+        cranes: Table<Crane>,
+        colliders: Table<Collider>,
+        socketed: Table<()>,
+        walls: walls::Walls,
+    }
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Crane {
+    boom: Boom,
+    quarry: Quarry,
+    last: Option<Arm>,
+    next: Option<Arm>,
+    /// The room that a host has found in this step, for when the job is done again without its cast.
+    lent: Option<f64>,
+}
+
+impl Driver for Booms {
+    fn prepare(scene: &mut Scene) {
+        Self::find_sockets(scene);
+    }
+
+    fn anchors(&self) -> impl Iterator<Item = &NodeId> {
+        self.cranes.nodes().iter()
+    }
+
+    fn jobs_on(&self, slot: Slot) -> u8 {
+        self.cranes.contains(slot).into()
+    }
+
+    fn reads(&self, job: Job, visit: &mut impl FnMut(NodeId)) {
+        self.cranes
+            .get(job.slot)
+            .and_then(|crane| crane.quarry.node)
+            .into_iter()
+            .for_each(visit);
+    }
+
+    fn group(&self) -> &[NodeId] {
+        if self.cranes.is_empty() {
+            &[]
+        } else {
+            self.colliders.nodes()
+        }
+    }
+
+    fn place(&mut self, Job { slot, .. }: Job, cx: &mut Context<'_>) {
+        let Some(Crane {
+            boom,
+            quarry,
+            last,
+            next,
+            lent,
+        }) = self.cranes.get_mut(slot)
+        else {
+            return;
+        };
+        *next = None;
+        let Some(target) = quarry.sight(&boom.target, cx) else {
+            return;
+        };
+        let last = last.unwrap_or_else(|| Arm::on(target, &mut cx.space));
+        let (mut arm, cut) = last.swung(boom, target, &mut Decay::over(cx.dt), &mut cx.space);
+        if !arm.is_finite() {
+            return cx.warn_unless(false, slot);
+        }
+        let (nose, up) = arm.view(boom, &cx.space);
+        let (origin, direction, length, radius) = (arm.pivot, -nose, boom.length, boom.radius);
+        let free = match (cx.cast, *lent) {
+            (Some(cast), _) => {
+                let hit = cast(Probe {
+                    camera: cx.space.id(slot),
+                    target: boom.target.anchor.node(),
+                    origin,
+                    direction,
+                    length,
+                    radius,
+                });
+                let free = hit.map_or(length, |hit| hit.min(length).max(0.0));
+                *lent = (cx.dt > 0.0).then_some(free);
+                free
+            }
+            (None, Some(free)) => free.min(length),
+            (None, None) if self.colliders.is_empty() => length,
+            (None, None) => {
+                self.walls.survey(&self.colliders, &mut cx.space);
+                self.walls.free_length(
+                    &Sweep {
+                        origin,
+                        direction,
+                        radius,
+                    },
+                    length,
+                    slot,
+                    &cx.space,
+                )
+            }
+        };
+        // After a cut it has no old wall to ease away from.
+        let (reach, uncut) = match cut {
+            Some(_) => (free, arm.length.map_or(length, |old| old.min(length))),
+            None => (arm.fitted(boom, free, cx.dt), arm.fitted(boom, free, cx.dt)),
+        };
+        arm.length = Some(reach);
+        *next = Some(arm).filter(|_| cx.dt > 0.0);
+
+        let ((moves, turns), position) = (cx.space.free(slot), origin + direction * reach);
+        let placed = match turns {
+            true => cx
+                .space
+                .place_along(slot, moves.then_some(position), nose, up),
+            false => cx.space.place(slot, moves.then_some(position), None),
+        };
+        cx.warn_unless(placed, slot);
+        if moves && (cut.is_some() || cx.space.may_have_jumped(slot)) {
+            let cut = cut.unwrap_or_default();
+            let unjumped = cut.inverse().point(origin + direction * uncut);
+            cx.space
+                .set_jump(slot, Jump::derived(unjumped, position, cut.turn()), true);
+        }
+    }
+
+    fn take_back(&mut self, _: Job, _: &mut Context<'_>) -> bool {
+        true
+    }
+
+    fn close(&mut self, cx: &mut Context<'_>) {
+        for (_, crane) in self.cranes.iter_mut().filter(|_| cx.dt > 0.0) {
+            (crane.last, crane.lent) = (crane.next.take(), None);
+        }
+    }
+}
+
+impl Hunter for Booms {
+    fn socketed(&self) -> &Table<()> {
+        &self.socketed
+    }
+
+    fn quarry(&self, node: NodeId) -> Option<(&Target, Quarry)> {
+        self.cranes
+            .of(node)
+            .map(|crane| (&crane.boom.target, crane.quarry))
+    }
+
+    fn found(&mut self, node: NodeId, quarry: Quarry, cx: &mut Context<'_>) {
+        if let Some(crane) = self.cranes.get_mut(node.index()) {
+            let arm = quarry
+                .sight(&crane.boom.target, cx)
+                .map(|target| Arm::on(target, &mut cx.space));
+            (crane.quarry, crane.last, crane.next) = (quarry, arm, None);
+        }
+        cx.outbox.relink(node.index());
+    }
+}
+
+stored! {
+    struct StoredBooms for Booms {
+        cranes: Rows<StoredCrane>,
+        colliders: Rows<Collider>,
+        .. socketed, walls
+    }
+
+    struct StoredCrane for Crane {
+        boom: Boom,
+        quarry: crate::drivers::quarry::stored::StoredQuarry,
+        last: Option<arm::stored::StoredArm>,
+        next: Option<arm::stored::StoredArm>,
+        lent: Option<f64>,
+    }
+}
+
+#[cfg(feature = "serde")]
+impl crate::driver::Saved for Booms {
+    const KEY: &str = "boom";
+    type Form = stored::StoredBooms;
+
+    fn check(&mut self, _: &mut crate::driver::Loading<'_>) -> crate::error::Result {
+        for (node, crane) in self.cranes.iter() {
+            self.socketed
+                .set(node, super::quarry::if_socket(Some(&crane.boom.target)));
+        }
+        crate::error::each(&self.colliders, Collider::validate)?;
+        crate::error::each(&self.cranes, |crane| crane.boom.validate())
+    }
+}

@@ -1,0 +1,138 @@
+use super::rider::Rider;
+use super::{OnRail, Rails};
+use crate::drivers::quarry::{Quarry, if_socket};
+use crate::{Error, NodeId, Rail, Scene};
+
+/// # Rails
+impl Scene {
+    /// Lays a rail in the node's frame. Its riders keep their distances on a new one, and without one stay where they are.
+    pub fn set_rail(&mut self, node: NodeId, rail: impl Into<Option<Rail>>) -> Result<(), Error> {
+        self.require(node)?;
+        let rail = rail.into();
+        let is_placed = self.is_placed();
+        self.edit(|own: &mut Rails, cx| {
+            own.rails.set(node, rail);
+            if is_placed {
+                let riders = own.riders.iter().filter(|(_, rider)| rider.on.rail == node);
+                riders.for_each(|(rider, _)| cx.outbox.redo(rider.index()));
+            }
+        });
+        Ok(())
+    }
+
+    /// The node's rail.
+    pub fn rail(&self, node: NodeId) -> Option<&Rail> {
+        self.state_of::<Rails>().rails.of(node)
+    }
+
+    /// Makes the node ride a rail, from when followers are next placed. At each end, and at the seam
+    /// of a closed rail, one that runs by its own speed raises [`RailEnd`](crate::EventKind::RailEnd).
+    ///
+    /// A rider stays where it is while its rail, its leader or its target is not there, or while its
+    /// leader has gone over to another rail.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Cycle`] if it would be behind itself, and [`Error::OtherRail`] if its leader is on another rail.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use towline::{OnRail, Pose, Rail, RailCurve, Scene};
+    /// let mut scene = Scene::new();
+    /// let [track, engine, wagon] = [(); 3].map(|()| scene.spawn(Pose::IDENTITY).unwrap());
+    /// scene.set_rail(track, Rail::new([[0.0, 0.0, 0.0], [64.0, 0.0, 0.0]], RailCurve::Straight)?)?;
+    /// scene.set_on_rail(engine, OnRail::new(track).distance(10.0).speed(8.0))?;
+    /// scene.set_on_rail(wagon, OnRail::new(track).behind(engine, 3.0))?;
+    /// scene.step(1.0)?;
+    /// scene.set_rail_speed(engine, -2.0)?;
+    /// scene.step(1.0)?;
+    /// assert_eq!(scene.world_position(wagon), Some([13.0, 0.0, 0.0].into()));
+    /// # Ok::<(), towline::Error>(())
+    /// ```
+    pub fn set_on_rail(
+        &mut self,
+        node: NodeId,
+        on: impl Into<Option<OnRail>>,
+    ) -> Result<(), Error> {
+        let on = on.into();
+        let slot = self.require(node)?;
+        on.iter().try_for_each(|on| self.check_on_rail(node, on))?;
+        let old = self.state_of::<Rails>().riders.of(node);
+        let rider = on.map(|on| {
+            let same = old
+                .filter(|old| old.on.nearest == on.nearest)
+                .map(|old| old.quarry);
+            let quarry = same.or_else(|| Some(Quarry::find(self, on.nearest.as_ref()?)));
+            let travel = old
+                .filter(|old| (old.on.rail, old.on.distance) == (on.rail, on.distance))
+                .and_then(|old| old.travel);
+            Rider {
+                on,
+                quarry: quarry.unwrap_or(Quarry { node: None }),
+                travel,
+            }
+        });
+        let links = |rider: &Rider| (rider.on.rail, rider.on.leader(), rider.quarry);
+        let is_relinked = old.map(links) != rider.as_ref().map(links);
+        self.edit(|own: &mut Rails, cx| {
+            let on = rider.as_ref().map(|rider| &rider.on);
+            own.socketed
+                .set(node, if_socket(on.and_then(|on| on.nearest.as_deref())));
+            if let Some(leader) = on
+                .and_then(OnRail::leader)
+                .filter(|&leader| cx.space.slot(leader).is_some())
+            {
+                own.leaders.insert(leader, ());
+            }
+            own.riders.set(node, rider);
+            if is_relinked {
+                cx.outbox.relink(slot)
+            } else {
+                cx.outbox.redo(slot)
+            }
+        });
+        Ok(())
+    }
+
+    /// Whether [`set_on_rail`](Self::set_on_rail) would take these options for the node.
+    pub fn check_on_rail(&self, node: NodeId, on: &OnRail) -> Result<(), Error> {
+        on.validate()?;
+        let (own, Some(leader)) = (self.state_of::<Rails>(), on.leader()) else {
+            return Ok(());
+        };
+        let leader_of = |&rider: &NodeId| self.on_rail(rider)?.leader();
+        if self
+            .on_rail(leader)
+            .is_some_and(|ahead| ahead.rail != on.rail)
+        {
+            return Err(Error::OtherRail { node, leader });
+        }
+        // A wagon that nothing is behind needs no walk, so a train is made in linear time.
+        let may_loop =
+            leader == node || own.leaders.of(node).is_some() && leader_of(&node) != Some(leader);
+        let ahead = || std::iter::successors(Some(leader), leader_of).take(own.riders.len() + 1);
+        if may_loop && ahead().any(|rider| rider == node) {
+            let members = std::iter::once(node)
+                .chain(ahead().take_while(|&rider| rider != node))
+                .collect();
+            return Err(Error::Cycle { members });
+        }
+        Ok(())
+    }
+
+    /// The node's options as a rider, with its distance and speed as they are now.
+    pub fn on_rail(&self, node: NodeId) -> Option<&OnRail> {
+        Some(&self.state_of::<Rails>().riders.of(node)?.on)
+    }
+
+    /// Changes a rider's speed, from where it is.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NotOnRail`], or [`Error::Invalid`].
+    pub fn set_rail_speed(&mut self, node: NodeId, speed: f64) -> Result<(), Error> {
+        let on = self.on_rail(node).cloned().ok_or(Error::NotOnRail(node))?;
+        self.set_on_rail(node, on.speed(speed))
+    }
+}

@@ -1,0 +1,176 @@
+//! One rider: how far along it is, and the pose that this gives it.
+
+use glam::{DQuat, DVec3};
+
+use super::{OnRail, RailEnds};
+use crate::Rail;
+use crate::driver::Space;
+use crate::drivers::quarry::Quarry;
+use crate::math::{Matrix, look, unit_or};
+use crate::solve::{Jump, ON_TIME};
+use crate::store::Slot;
+
+#[derive(Debug, Clone)]
+pub(crate) struct Rider {
+    pub(super) on: OnRail,
+    pub(super) quarry: Quarry,
+    /// How far it has gone in this step, if it loops.
+    pub(super) travel: Option<f64>,
+}
+
+impl OnRail {
+    /// Spends `dt`, and returns how often it has come to an end.
+    #[inline(always)]
+    pub(super) fn run(&mut self, rail: &Rail, dt: f64) -> f64 {
+        let (length, ahead) = (rail.length(), self.distance + self.speed * dt);
+        // Steps that do not add up exactly still arrive on time.
+        let slack = (ON_TIME * self.speed.abs())
+            .min(length / 4.0)
+            .min(self.speed.abs() * dt / 2.0);
+        if ahead > slack && ahead < length - slack && (0.0..=length).contains(&self.distance) {
+            self.distance = ahead;
+            return 0.0;
+        }
+        self.run_near_an_end(rail, dt, slack)
+    }
+
+    fn run_near_an_end(&mut self, rail: &Rail, dt: f64, slack: f64) -> f64 {
+        let (length, ends) = (rail.length(), self.ends_on(rail));
+        self.distance = self.wrapped(rail, self.distance, ends == RailEnds::Loop);
+        if self.speed == 0.0 {
+            return 0.0;
+        }
+        let turned = |distance: f64, speed: f64| {
+            if speed < 0.0 {
+                length - distance
+            } else {
+                distance
+            }
+        };
+        let from = turned(self.distance, self.speed);
+        let to = (from + self.speed.abs() * dt).min(f64::MAX);
+        let (laps, rest) = (
+            ((to + slack) / length).floor(),
+            ((to + slack).rem_euclid(length) - slack).max(0.0),
+        );
+        let (along, arrivals) = match ends {
+            _ if laps == 0.0 => (to, 0.0),
+            RailEnds::Stop => (length, f64::from(u8::from(from < length))),
+            RailEnds::Loop => (rest, laps),
+            RailEnds::Bounce => {
+                self.speed *= if laps % 2.0 == 1.0 { -1.0 } else { 1.0 };
+                (rest, laps)
+            }
+        };
+        self.distance = turned(along, self.speed);
+        arrivals
+    }
+
+    #[inline(always)]
+    pub(super) fn ends_on(&self, rail: &Rail) -> RailEnds {
+        if rail.is_closed() {
+            RailEnds::Loop
+        } else {
+            self.ends
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn wrapped(&self, rail: &Rail, distance: f64, loops: bool) -> f64 {
+        match loops && !(0.0..=rail.length()).contains(&distance) && distance.is_finite() {
+            true => distance.rem_euclid(rail.length()),
+            false => rail.within(distance),
+        }
+    }
+
+    /// Its position and its nose at a distance, in the rail's frame.
+    #[inline(always)]
+    pub(super) fn stance(&self, rail: &Rail, distance: f64) -> (DVec3, DVec3) {
+        if self.wheelbase == 0.0 {
+            return rail.point_and_direction(distance);
+        }
+        let [rear, front] = [-0.5, 0.5].map(|side| rail.point(distance + side * self.wheelbase));
+        let is_apart = rear.distance(front) > 1e-9 * rail.length();
+        (
+            rear.midpoint(front),
+            if is_apart {
+                front - rear
+            } else {
+                rail.point_and_direction(distance).1
+            },
+        )
+    }
+
+    /// Returns false if the pose would overflow.
+    #[inline(always)]
+    pub(super) fn place(
+        &self,
+        slot: Slot,
+        rail: &Rail,
+        world: &Matrix,
+        space: &mut Space<'_>,
+    ) -> bool {
+        let (position, nose) = self.stance(rail, self.distance);
+        let (moves, turns) = space.free(slot);
+        let position = moves.then(|| world.point(position));
+        if !(self.face_forward && turns) {
+            return space.place(slot, position, None);
+        }
+        let up = match self.upright {
+            true => space.up(),
+            false => world
+                .direction(rail.top(self.distance, space.up()))
+                .normalize_or(space.up()),
+        };
+        space.place_along(slot, position, world.direction(nose), up)
+    }
+
+    /// Says how far a rider that has been placed has jumped: from the distance `before`, on the rail
+    /// as it would be without its own jump, to the distance `after`.
+    #[cold]
+    pub(super) fn note_jump(
+        &self,
+        slot: Slot,
+        rail: &Rail,
+        [before, after]: [f64; 2],
+        is_cut: bool,
+        space: &mut Space<'_>,
+    ) {
+        let (world, carried) = (
+            space.world(self.rail.index()),
+            space.jump(self.rail.index()).unwrap_or_default(),
+        );
+        let [(from, old), (to, new)] = [(carried.inverse().matrix(&world), before), (world, after)]
+            .map(|(world, distance)| {
+                let (position, nose) = self.stance(rail, distance);
+                let up = if self.upright {
+                    space.up()
+                } else {
+                    world.direction(rail.top(distance, space.up()))
+                };
+                let attitude = look(
+                    &space.compass(),
+                    world.direction(nose),
+                    up.normalize_or_zero(),
+                    DQuat::IDENTITY,
+                );
+                (world.point(position), unit_or(attitude, DQuat::IDENTITY))
+            });
+        let (moves, turns) = space.free(slot);
+        let turn = match self.face_forward && turns {
+            true => new * old.conjugate(),
+            false => space.jump(slot).unwrap_or_default().turn(),
+        };
+        if moves {
+            space.set_jump(slot, Jump::derived(from, to, turn), is_cut);
+        }
+    }
+}
+
+crate::saved::stored! {
+    struct StoredRider for Rider {
+        on: OnRail,
+        quarry: crate::drivers::quarry::stored::StoredQuarry,
+        travel: Option<f64>,
+    }
+}

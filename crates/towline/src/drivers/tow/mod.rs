@@ -1,0 +1,266 @@
+//! Trailers and ropes.
+
+mod hitch;
+
+use super::quarry::{Hunter, Quarry, if_socket};
+use crate::driver::{Context, Driver, Hold, Job, Mark, Pass};
+use crate::error::{Result, positive};
+use crate::saved::stored;
+use crate::store::{Slot, Table, tables};
+use crate::{Error, NodeId, Scene, Target};
+use hitch::Hitch;
+
+/// Makes a node an axle at a fixed length from a hitch, with its nose toward it.
+///
+/// It moves only along that line, so it cuts corners as a trailer does, and can be backed up. The
+/// hitch counts as moving evenly through a step, and the curve is exact for that. The node's parent is the ground that it rolls on.
+///
+/// ```
+/// # use towline::{Pose, Scene, Tow};
+/// let mut scene = Scene::new();
+/// let (lorry, trailer) = (scene.spawn(Pose::IDENTITY)?, scene.spawn(Pose::at(0.0, 0.0, -4.0))?);
+/// scene.set_tow(trailer, Tow::new(lorry, 4.0))?;
+/// scene.set_position(lorry, [0.0, 0.0, 10.0])?;
+/// scene.step(1.0)?;
+/// assert_eq!(scene.world_position(trailer), Some([0.0, 0.0, 6.0].into()));
+/// # Ok::<(), towline::Error>(())
+/// ```
+#[derive(Debug, Clone, PartialEq)]
+pub struct Tow {
+    target: Target,
+    length: f64,
+    slack: bool,
+}
+
+crate::saved::open_serde!(Tow from Tow::new([0.0; 3], 1.0); target, length, slack);
+
+impl Tow {
+    /// A bar of `length` world units, from the hitch to the node.
+    pub fn new(hitch: impl Into<Target>, length: f64) -> Self {
+        Self {
+            target: hitch.into(),
+            length,
+            slack: false,
+        }
+    }
+
+    /// The same options with another hitch.
+    #[must_use]
+    pub fn retarget(self, hitch: impl Into<Target>) -> Self {
+        Self {
+            target: hitch.into(),
+            ..self
+        }
+    }
+
+    /// Another length, as of a winch.
+    #[must_use]
+    pub fn length(self, length: f64) -> Self {
+        Self { length, ..self }
+    }
+
+    /// Makes it a rope, which only pulls.
+    #[must_use]
+    pub fn slack(self, slack: bool) -> Self {
+        Self { slack, ..self }
+    }
+
+    fn validate(&self) -> Result {
+        positive("length", self.length)?;
+        self.target.validate("target")
+    }
+}
+
+tables! {
+    pub(crate) struct Tows {
+        trailers: Table<Trailer>,
+        socketed: Table<()>,
+        /// What it takes to tow again from where the step found the node.
+        redos: Table<(Mark, Option<Hitch>)>,
+    }
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Trailer {
+    tow: Tow,
+    quarry: Quarry,
+    last: Option<Hitch>,
+}
+
+impl Driver for Tows {
+    fn prepare(scene: &mut Scene) {
+        Self::find_sockets(scene);
+    }
+
+    fn anchors(&self) -> impl Iterator<Item = &NodeId> {
+        self.trailers.nodes().iter()
+    }
+
+    fn jobs_on(&self, slot: Slot) -> u8 {
+        self.trailers.contains(slot).into()
+    }
+
+    fn reads(&self, job: Job, visit: &mut impl FnMut(NodeId)) {
+        self.trailers
+            .get(job.slot)
+            .and_then(|trailer| trailer.quarry.node)
+            .into_iter()
+            .for_each(visit);
+    }
+
+    fn hold(&self, job: Job) -> Option<Hold> {
+        let target = self.trailers.get(job.slot)?.quarry.node?;
+        Some(Hold {
+            target,
+            position: true,
+            rotation: true,
+        })
+    }
+
+    fn place(&mut self, Job { slot, .. }: Job, cx: &mut Context<'_>) {
+        let Some(Trailer { tow, quarry, last }) = self.trailers.get_mut(slot) else {
+            return;
+        };
+        let mark = (cx.pass != Pass::Final).then(|| cx.space.mark(slot));
+        let earlier = last.take();
+        if let Some(hitch) = quarry.sight(&tow.target, cx) {
+            let placed = tow.pull(slot, earlier.as_ref(), hitch, &mut cx.space);
+            cx.warn_unless(placed, slot);
+            // A hitch that the node carries has been moved by that, which is no motion of its own.
+            *last = quarry
+                .sight(&tow.target, cx)
+                .map(|hitch| Hitch::now(slot, hitch, &mut cx.space));
+        }
+        if let Some(mut mark) = mark {
+            cx.space.seal(slot, &mut mark);
+            self.redos.insert(cx.space.id(slot), (mark, earlier));
+        }
+    }
+
+    fn take_back(&mut self, Job { slot, .. }: Job, cx: &mut Context<'_>) -> bool {
+        let redo = self
+            .redos
+            .remove(slot)
+            .filter(|(mark, _)| cx.space.is_untouched(slot, mark));
+        if let Some((trailer, (mark, earlier))) = self.trailers.get_mut(slot).zip(redo) {
+            cx.space.take_back(slot, &mark);
+            trailer.last = earlier;
+        }
+        true
+    }
+
+    fn close(&mut self, cx: &mut Context<'_>) {
+        self.redos.clear();
+        for (node, trailer) in self.trailers.iter_mut().filter(|_| cx.dt > 0.0) {
+            // A node without a pose has missed this step's motion.
+            trailer.last = trailer
+                .last
+                .take()
+                .filter(|_| cx.space.has_pose(node.index()))
+                .map(Hitch::settled);
+        }
+    }
+}
+
+impl Hunter for Tows {
+    fn socketed(&self) -> &Table<()> {
+        &self.socketed
+    }
+
+    fn quarry(&self, node: NodeId) -> Option<(&Target, Quarry)> {
+        self.trailers
+            .of(node)
+            .map(|trailer| (&trailer.tow.target, trailer.quarry))
+    }
+
+    fn found(&mut self, node: NodeId, quarry: Quarry, cx: &mut Context<'_>) {
+        let slot = node.index();
+        if let Some(trailer) = self.trailers.get_mut(slot) {
+            let hitch = quarry.sight(&trailer.tow.target, cx);
+            (trailer.quarry, trailer.last) = (
+                quarry,
+                hitch.map(|hitch| Hitch::now(slot, hitch, &mut cx.space)),
+            );
+        }
+        self.redos.discard(slot);
+        cx.outbox.relink(slot);
+    }
+}
+
+/// # Towing
+impl Scene {
+    /// Hitches the node. The hitch's motion counts from where it is now. With the same hitch only
+    /// the options change, and a fixed one that has changed has moved.
+    pub fn set_tow(
+        &mut self,
+        node: NodeId,
+        tow: impl Into<Option<Tow>>,
+    ) -> std::result::Result<(), Error> {
+        let tow = tow.into();
+        let slot = self.check(node, tow.as_ref(), Tow::validate)?;
+        let is_same = self
+            .tow(node)
+            .zip(tow.as_ref())
+            .is_some_and(|(old, new)| old.target.anchor == new.target.anchor);
+        let quarry = tow
+            .as_ref()
+            .filter(|_| !is_same)
+            .map(|tow| Quarry::find(self, &tow.target));
+        self.edit(
+            |own: &mut Tows, cx| match (own.trailers.get_mut(slot), tow) {
+                (Some(trailer), Some(tow)) if is_same => {
+                    trailer.tow = tow;
+                    cx.outbox.redo(slot);
+                }
+                (_, tow) => {
+                    let quarry = quarry.unwrap_or(Quarry { node: None });
+                    own.socketed
+                        .set(node, if_socket(tow.as_ref().map(|tow| &tow.target)));
+                    own.trailers.set(
+                        node,
+                        tow.map(|tow| Trailer {
+                            tow,
+                            quarry,
+                            last: None,
+                        }),
+                    );
+                    own.found(node, quarry, cx);
+                }
+            },
+        );
+        Ok(())
+    }
+
+    /// What tows the node.
+    pub fn tow(&self, node: NodeId) -> Option<&Tow> {
+        Some(&self.state_of::<Tows>().trailers.of(node)?.tow)
+    }
+}
+
+stored! {
+    struct StoredTows for Tows {
+        trailers: Rows<StoredTrailer>,
+        redos: Rows<(crate::driver::StoredMark, Option<hitch::stored::StoredHitch>)>,
+        .. socketed
+    }
+
+    struct StoredTrailer for Trailer {
+        tow: Tow,
+        quarry: crate::drivers::quarry::stored::StoredQuarry,
+        last: Option<hitch::stored::StoredHitch>,
+    }
+}
+
+#[cfg(feature = "serde")]
+impl crate::driver::Saved for Tows {
+    const KEY: &str = "tow";
+    type Form = stored::StoredTows;
+
+    fn check(&mut self, _: &mut crate::driver::Loading<'_>) -> Result {
+        for (node, trailer) in self.trailers.iter() {
+            self.socketed
+                .set(node, if_socket(Some(&trailer.tow.target)));
+        }
+        crate::error::each(&self.trailers, |trailer| trailer.tow.validate())
+    }
+}
