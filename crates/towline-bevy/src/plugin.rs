@@ -14,7 +14,7 @@ use crate::inbox::{self, Inbox};
 use crate::interpolate::{self, Glides};
 use crate::read::read;
 use crate::write::write;
-use crate::{Attachments, KINDS, Owns, Towline, TowlineEvent};
+use crate::{Attachments, Boom, KINDS, Owns, Towline, TowlineEvent};
 
 /// The plugin's stages, in the order they run.
 ///
@@ -137,6 +137,10 @@ impl Plugin for TowlinePlugin {
                 FixedLast,
                 catch_up.in_set(CatchUp).after(TowlineSystems::Write),
             );
+            // A mouse that is read before the fixed steps is drawn at once, as in a frame that has none.
+            let is_steered = |booms: Query<(), Changed<Boom>>| !booms.is_empty();
+            let steer = (read, place_followers, write).chain().run_if(is_steered);
+            app.add_systems(FixedFirst, steer.in_set(Steer).before(TowlineSystems::Read));
             if self.interpolate {
                 self.add_interpolation(app);
             }
@@ -146,6 +150,9 @@ impl Plugin for TowlinePlugin {
 
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 struct CatchUp;
+
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Steer;
 
 /// Comes before `First`, so that no system of the game's begins a frame with the blend.
 #[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -182,7 +189,10 @@ impl TowlinePlugin {
         app.init_resource::<Glides>()
             .add_systems(LiftBlend, lift)
             // A replay runs fixed steps without a frame round them.
-            .add_systems(FixedFirst, (lift, begin).chain().before(Read))
+            .add_systems(
+                FixedFirst,
+                (lift.before(Steer), begin.after(Steer)).before(Read),
+            )
             .add_systems(FixedLast, record.after(CatchUp))
             .configure_sets(
                 PostUpdate,

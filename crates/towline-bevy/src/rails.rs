@@ -167,20 +167,11 @@ impl MapEntities for OnRail {
 impl Setting for OnRail {
     fn apply(value: Option<&Self>, towline: &mut Towline, world: &World, node: NodeId) -> Outcome {
         let on = value.map(|on| on.resolve(towline, world, node));
-        let outcome = towline.scene.set_on_rail(node, on.clone());
-        // A train may go over to another rail in one frame, and its leader's turn be still to come.
-        if let (Err(Error::OtherRail { leader, .. }), Some(on), Some(value)) = (&outcome, on, value)
-            && let Some(ahead) = value
-                .behind
-                .and_then(|(leader, _)| world.get::<Self>(leader))
-            && ahead.rail == value.rail
-        {
-            towline
-                .scene
-                .set_on_rail(*leader, towline::OnRail::new(on.rail()))?;
-            return towline.scene.set_on_rail(node, on);
-        }
-        outcome
+        let is_together = value.is_some_and(|on| {
+            let leader = on.behind.and_then(|(leader, _)| world.get::<Self>(leader));
+            leader.is_some_and(|leader| leader.rail == on.rail)
+        });
+        towline_host::set_on_rail(&mut towline.scene, node, on, is_together)
     }
 }
 

@@ -77,8 +77,14 @@ impl OnRail {
 
 impl Setting for OnRail {
     fn apply(value: Option<Self>, mut at: Place) -> Outcome {
+        let is_together = value.as_ref().is_some_and(|on| {
+            let leader = on
+                .behind
+                .and_then(|(leader, _)| at.world.get::<&Self>(leader).ok());
+            leader.is_some_and(|leader| leader.rail == on.rail)
+        });
         let on = value.map(|on| on.resolve(&mut at));
-        at.towline.scene.set_on_rail(at.node, on)
+        towline_host::set_on_rail(&mut at.towline.scene, at.node, on, is_together)
     }
 
     fn map_entities(&mut self, map: &dyn Fn(Entity) -> Entity) {

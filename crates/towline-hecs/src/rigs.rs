@@ -244,7 +244,7 @@ macro_rules! lists {
 
         impl Setting for $rig {
             fn map_entities(&mut self, map: &dyn Fn(Entity) -> Entity) {
-                self.goals().for_each(|goal| goal.entity = goal.entity.map(map));
+                self.goals().for_each(|goal| goal.map_entities(map));
             }
 
             fn apply(_: Option<Self>, at: Place) -> Outcome {

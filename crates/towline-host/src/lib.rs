@@ -5,11 +5,13 @@
 //! those instead.
 
 mod links;
+mod rails;
 mod report;
 mod rollback;
 mod roster;
 
 pub use links::{despawn_keeping_riders, link_in_rounds};
+pub use rails::set_on_rail;
 pub use report::Report;
 pub use rollback::{Restored, Successors};
 pub use roster::{Record, Roster, grow_to};

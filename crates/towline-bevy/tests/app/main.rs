@@ -13,6 +13,7 @@ mod reflection;
 mod rigs;
 mod rollback;
 mod sockets;
+mod tracks;
 mod twins;
 
 use std::time::Duration;

@@ -5,7 +5,10 @@ use bevy_ecs::reflect::ReflectComponent;
 use bevy_ecs::relationship::RelationshipHookMode;
 use bevy_reflect::serde::{ReflectDeserializer, ReflectSerializer};
 use serde::de::{DeserializeOwned, DeserializeSeed};
-use towline_bevy::{Aim, Aims, Constraint, Constraints, Inherit, Reach, Reaches, RigInput};
+use towline_bevy::{
+    Aim, Aims, BlendTo, Boom, Collider, Constraint, Constraints, Inherit, OnRail, Rail, RailEnds,
+    Reach, Reaches, RigInput, Tow,
+};
 
 use crate::*;
 
@@ -65,6 +68,17 @@ fn every_component_is_saved_and_has_its_entities_mapped() {
     check(|to| Constraints(vec![Constraint::new(to)]));
     check(|to| Aims(vec![Aim::new(to)]));
     check(|to| Reaches(vec![Reach::new(to)]));
+    check(|to| Boom::new(to).yaw(1.0));
+    check(|to| BlendTo::new(to, 2.0));
+    check(|to| Tow::new(to, 2.0).slack(true));
+    check(|to| {
+        OnRail::new(to)
+            .behind(to, 2.0)
+            .nearest(to)
+            .ends(RailEnds::Bounce)
+    });
+    check(|_| Rail::default());
+    check(|_| Collider::cuboid(Vec3::ONE));
     check(|_| Inherit::UNSCALED);
     check(|_| RigInput::default());
     check(|_| Socket::new("hand"));

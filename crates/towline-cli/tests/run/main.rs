@@ -234,9 +234,10 @@ fn names_stay_text_in_every_output() {
 }
 
 #[test]
-fn the_plot_draws_each_gate_rock_and_stretch_of_track_in_both_views() {
+fn the_plot_draws_each_rail_gate_rock_and_stretch_of_track_in_both_views() {
     let scene = r#"{
         "Ball": {"components": {"Transform": {}, "Velocity": {"vx": 10}}},
+        "Line": {"components": {"Transform": {}, "Rail": {"points": [[0, 0, 0], [3, 1, 4], [9, 0, 0]]}}},
         "Hoop": {"tags": ["waypoint"], "components": {"Transform": {"x": 20}, "Waypoint": {"radius": 2}}},
         "Rock": {"tags": ["asteroid"], "components": {"Transform": {"z": 9}, "Collider": {"hx": 1, "hy": 2, "hz": 3}}},
         "$timeline": [{"tick": 60, "op": "teleport", "node": "Ball", "to": [0, 0, 5]}]}"#;
@@ -250,8 +251,9 @@ fn the_plot_draws_each_gate_rock_and_stretch_of_track_in_both_views() {
         "Hoop</title></circle>",
         "Rock</title></polygon>",
         "Ball</title></polyline>",
+        "Line</title></polyline>",
     ];
-    assert_eq!(ends.map(|end| plot.matches(end).count()), [2, 2, 4]);
+    assert_eq!(ends.map(|end| plot.matches(end).count()), [2, 2, 4, 2]);
 }
 
 #[test]

@@ -217,3 +217,29 @@ fn flight_reads_utf_16_as_the_same_text() {
         assert_eq!(run("flight", input).1, "oké\n");
     }
 }
+
+#[test]
+fn view_looks_through_an_entity_along_its_nose() {
+    let scene = r#"{"Ball": {"components": {"Transform": {"z": 6}, "Renderable": {"shape": "sphere"}}},
+        "Facing": {"components": {"Transform": {}}}, "Past": {"components": {"Transform": {"z": 12}}},
+        "Aside": {"components": {"Transform": {"x": 3}}}}"#;
+    let columns = |eye: &str| {
+        let (status, frame, _) = run(
+            &format!("view - --width 80 --height 24 --through {eye}"),
+            scene,
+        );
+        assert_eq!(status, 0);
+        let row = frame.lines().nth(11).unwrap_or_default().chars();
+        Vec::from_iter(
+            row.enumerate()
+                .filter(|(_, cell)| *cell != ' ')
+                .map(|(column, _)| column),
+        )
+    };
+    assert!(columns("Facing").contains(&40));
+    // With the nose along +Z and +Y up, +X is to the left.
+    assert!(columns("Aside").first().is_some_and(|&left| left > 44));
+    assert!(!columns("Past").contains(&40));
+    let (status, _, error) = run("view - --through Nobody", scene);
+    assert!(status == 1 && error.contains("--through") && error.contains("Nobody"));
+}

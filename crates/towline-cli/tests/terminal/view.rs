@@ -56,6 +56,15 @@ fn keys_step_change_speed_restart_and_resume() {
 }
 
 #[test]
+fn it_starts_through_the_scenes_camera_and_e_steps_out_and_back() {
+    let mut terminal = paused("chase");
+    for status in ["chasing", "through"] {
+        terminal.press("e");
+        terminal.wait_for(status);
+    }
+}
+
+#[test]
 fn keys_change_the_picture_and_their_opposites_change_it_back() {
     let mut terminal = paused("convoy --ticks 200 --no-color");
     let original = picture(&terminal);

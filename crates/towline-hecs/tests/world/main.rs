@@ -9,6 +9,7 @@ mod random;
 mod rigs;
 mod rollback;
 mod sockets;
+mod tracks;
 mod transplants;
 
 use hecs::{Component, DynamicBundle, Entity, World};

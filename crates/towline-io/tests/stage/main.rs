@@ -8,6 +8,7 @@ mod pinned;
 mod random;
 mod rigs;
 mod saving;
+mod tracks;
 
 use towline::glam::DVec3;
 use towline_io::Stage;

@@ -141,6 +141,8 @@ impl Dice {
             }
             5 => {
                 tags.push("asteroid");
+                components["Collider"] = json!({"radius": 3});
+                components["Rail"] = json!({"points": [self.point(9.0), self.point(9.0), self.point(9.0)], "closed": index > 12});
                 components["Renderable"] = json!({"shape": "sphere", "radius": 3, "color": "teal"});
             }
             6 => {
@@ -174,7 +176,7 @@ impl Dice {
 
     fn command(&mut self) -> Value {
         let (seconds, ease) = (self.between(0.1, 1.0), self.ease());
-        let mut command = match self.below(25) {
+        let mut command = match self.below(30) {
             0 => {
                 json!({"op": "attach", "to": self.anyone(), "keep": self.pick(&["world", "position", "local"])})
             }
@@ -220,6 +222,17 @@ impl Dice {
                 return json!({"op": "play", "node": name(0), "clip": self.below(3), "layer": self.below(3), "mode": mode, "fade": seconds, "loop": self.0.bool()});
             }
             23 => json!({"op": "stopLayer", "layer": self.below(3), "fade": seconds}),
+            24 => json!({"op": "blendTo", "to": self.anyone(), "seconds": seconds, "ease": ease}),
+            25 => {
+                json!({"op": "set", "components": {"Boom": {"target": self.target(), "length": 20, "halfLife": seconds}}})
+            }
+            26 => {
+                json!({"op": "set", "components": {"Tow": {"target": self.target(), "length": 3}}})
+            }
+            27 | 28 => {
+                let on = json!({"rail": self.pick(&["e05", "e17"]), "speed": 40, "ends": self.pick(&["loop", "bounce"])});
+                json!({"op": "set", "components": {"OnRail": on}})
+            }
             _ => json!({"op": "cancelTweens"}),
         };
         command["node"] = json!(self.anyone());

@@ -39,7 +39,7 @@ impl Decay {
         if half_life == 0.0 {
             return (lead.clamp(-slack, slack) + moved).clamp(-slack, slack);
         }
-        if moved < 0.0 {
+        if moved.is_sign_negative() {
             return -self.lead_beyond(half_life, slack, -lead, -moved);
         }
         let rate = LN_2 * self.dt / half_life;
@@ -79,5 +79,20 @@ impl Decay {
         );
         self.known = [known, self.known[0]];
         known
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_goal_at_rest_is_so_whatever_the_sign_of_zero() {
+        for moved in [0.0, -0.0] {
+            for (lead, after) in [(-3.0, -2.0), (-0.5, -0.5), (0.5, 0.5), (3.0, 2.0)] {
+                let actual = Decay::over(0.25).lead_beyond(0.25, 1.0, lead, moved);
+                assert!((actual - after).abs() < 1e-12, "{lead}: {actual}");
+            }
+        }
     }
 }

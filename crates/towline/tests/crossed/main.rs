@@ -16,3 +16,4 @@ mod stage;
 )]
 #[path = "../drivers/support.rs"]
 mod support;
+mod tracks;

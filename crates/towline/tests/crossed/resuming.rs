@@ -36,7 +36,7 @@ fn edit(scene: &mut Scene, dice: &mut Dice) -> Outcome {
     let nodes = Vec::from_iter(scene.nodes());
     let (node, other, pose) = (dice.pick(&nodes), dice.pick(&nodes), dice.pose(20.0));
     let keep = dice.pick(&[Keep::World, Keep::Local, Keep::Position]);
-    match dice.0.u32(..25) {
+    match dice.0.u32(..30) {
         0 | 1 => scene.set_position(node, pose.position),
         2 => scene.teleport(node, pose.position),
         3 => scene.teleport_turned(node, pose.position, pose.rotation),
@@ -104,6 +104,29 @@ fn edit(scene: &mut Scene, dice: &mut Dice) -> Outcome {
         ),
         19 => scene.set_markers(node, [Marker::new(0, 0.1, "step")]),
         20 => scene.swap_model(node, dice.0.bool().then(|| CRANE.clone())),
+        21 => scene.set_collider(node, dice.0.bool().then(|| Collider::cuboid([3.0; 3]))),
+        22 => scene.set_boom(
+            node,
+            Boom::new(other)
+                .length(30.0)
+                .half_life(0.2)
+                .look_ahead(0.1)
+                .turn_with_target(dice.0.bool()),
+        ),
+        23 => scene.set_tow(node, Tow::new(other, 5.0).slack(dice.0.bool())),
+        24 => scene.blend_to(node, other, dice.pick(&[0.0, 0.1]), Ease::Linear),
+        25 => {
+            scene.set_rail(
+                other,
+                Rail::new([DVec3::ZERO, pose.position, DVec3::X], RailCurve::Smooth)?,
+            )?;
+            scene.set_on_rail(
+                node,
+                OnRail::new(other)
+                    .speed(300.0)
+                    .ends(dice.pick(&[RailEnds::Loop, RailEnds::Bounce])),
+            )
+        }
         _ => Ok(()),
     }
 }

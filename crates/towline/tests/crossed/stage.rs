@@ -6,6 +6,7 @@ use towline::model::{Bone, Channel, Clip, Interpolation, Track};
 
 use crate::drivers::{DRIVERS, Driver, Orbit};
 use crate::support::*;
+use crate::tracks::TRACKS;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Carrier {
@@ -61,7 +62,7 @@ pub(crate) fn for_each_stage(mut test: impl FnMut(&dyn Fn() -> Stage, &mut Dice)
     use Axis::*;
     use Carrier::*;
     let mut seed = 0;
-    for driver in DRIVERS {
+    for driver in DRIVERS.iter().chain(TRACKS) {
         for carrier in [
             None, Moving, Turning, Mirrored, Stretched, Animated, OwnClip,
         ] {

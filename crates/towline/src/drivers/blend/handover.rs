@@ -2,7 +2,7 @@
 
 use glam::{DQuat, DVec3};
 
-use crate::driver::Context;
+use crate::driver::{Context, Space};
 use crate::math::{atan2, axis_angle, unit_or};
 use crate::solve::{Jump, ON_TIME};
 use crate::store::Slot;
@@ -22,6 +22,8 @@ pub(crate) struct Handover {
     last: Option<(Place, Place)>,
     /// The turn from the source to the target, which tells the way round that it has been going.
     turn: DQuat,
+    /// When the turn last began anew, and how far it had come from the source by then.
+    restart: Option<(f64, DQuat)>,
 }
 
 impl Handover {
@@ -34,6 +36,7 @@ impl Handover {
             is_new: true,
             last: None,
             turn: DQuat::IDENTITY,
+            restart: None,
         }
     }
 
@@ -59,27 +62,50 @@ impl Handover {
     /// Live cameras may come to be more than half a turn apart, and the shorter way would then flip.
     fn turn_between(&self, from: DQuat, to: DQuat) -> DQuat {
         let turn = from.conjugate() * to;
-        let turn = if turn.dot(self.turn) < 0.0 {
+        if turn.dot(self.turn) < 0.0 {
             -turn
         } else {
             turn
-        };
-        // Near a whole turn the axis means nothing.
-        if turn.w < -0.95 { -turn } else { turn }
+        }
+    }
+
+    /// Where the turn begins, and how much of it is done.
+    fn start_and_share(&self, from: DQuat, time: f64) -> (DQuat, f64) {
+        match self.restart {
+            Some((then, done)) => (
+                from * done,
+                (time - then) / (self.start + self.seconds - then),
+            ),
+            None => (from, self.share(time)),
+        }
+    }
+
+    fn share(&self, time: f64) -> f64 {
+        self.ease.apply((time - self.start) / self.seconds)
+    }
+
+    /// Near a whole turn the axis means nothing, so before then it goes on from `shown` by the shorter way.
+    fn note_turn(&mut self, from: DQuat, to: DQuat, shown: DQuat, time: f64) {
+        if self.is_over(time) {
+            return;
+        }
+        self.turn = self.turn_between(self.start_and_share(from, time).0, to);
+        if self.turn.w < -0.5 {
+            (self.restart, self.turn) = (Some((time, from.conjugate() * shown)), DQuat::IDENTITY);
+            self.turn = self.turn_between(shown, to);
+        }
     }
 
     fn mix(&self, from: Place, to: Place, time: f64) -> Place {
         if self.is_over(time) {
             return to;
         }
-        let (share, turn) = (
-            self.ease.apply((time - self.start) / self.seconds),
-            self.turn_between(from.1, to.1),
-        );
+        let (start, share) = self.start_and_share(from.1, time);
+        let turn = self.turn_between(start, to.1);
         let part = axis_angle(turn.xyz(), 2.0 * atan2(turn.xyz().length(), turn.w) * share);
         (
-            from.0 + (to.0 - from.0) * share,
-            unit_or(from.1 * part, from.1),
+            from.0 + (to.0 - from.0) * self.share(time),
+            unit_or(start * part, from.1),
         )
     }
 
@@ -97,6 +123,39 @@ fn undone((position, rotation): Place, jump: Option<Jump>) -> Place {
             jump.turn().conjugate() * rotation,
         )
     })
+}
+
+/// Gives the node its `own` local pose back in place of the one `shown`. A channel that no longer shows
+/// that has been written since, and stays.
+pub(super) fn lift(slot: Slot, (own, shown): (Place, Place), space: &mut Space<'_>) {
+    let local = *space.local(slot);
+    let position = if local.position == shown.0 {
+        own.0
+    } else {
+        local.position
+    };
+    let rotation = if local.rotation == shown.1 {
+        own.1
+    } else {
+        local.rotation
+    };
+    // A teleport was measured from what was shown, but what it has moved is the node's own pose.
+    let jump = space.jump(slot).filter(|_| (position, rotation) != own);
+    let unjumped = jump.map(|jump| {
+        let mut world_of = |(position, rotation): Place| {
+            space.drive(slot, position, rotation);
+            (space.position(slot), space.rotation(slot))
+        };
+        let [was, own, shown] = [(local.position, local.rotation), own, shown].map(&mut world_of);
+        let was = undone(was, Some(jump));
+        (was.0 + own.0 - shown.0, was.1 * shown.1.conjugate() * own.1)
+    });
+    space.drive(slot, position, rotation);
+    if let Some((position, rotation)) = unjumped {
+        let turn = unit_or(space.rotation(slot) * rotation.conjugate(), DQuat::IDENTITY);
+        let is_cut = space.is_cut(slot);
+        space.set_jump_from(slot, position, turn, is_cut);
+    }
 }
 
 /// Places the node, and says how much of that was a cut.
@@ -126,8 +185,9 @@ pub(super) fn show(handovers: &mut [Handover], slot: Slot, cx: &mut Context<'_>)
             unjumped = handover.mix(unjumped, undone(target, jump), cx.time);
         }
         is_cut |= is_a_cut || live.is_some_and(|(to, _)| space.is_cut(to));
-        handover.turn = handover.turn_between(shown.1, target.1);
+        let source = shown.1;
         shown = handover.mix(shown, target, cx.time);
+        handover.note_turn(source, target.1, shown.1, cx.time);
         handover.last = Some((target, shown)).filter(|_| shown.0.is_finite());
     }
     if is_idle {
@@ -154,5 +214,6 @@ crate::saved::stored! {
         is_new: bool,
         last: Option<(Place, Place)>,
         turn: DQuat,
+        restart: Option<(f64, DQuat)>,
     }
 }

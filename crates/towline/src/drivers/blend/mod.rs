@@ -28,26 +28,20 @@ pub(crate) struct Lens {
     mark: Option<Mark>,
 }
 
+impl Lens {
+    /// It does while it still shows through, and when a blend leads back to it.
+    fn own_pose_counts(&self, node: NodeId, time: f64) -> bool {
+        let handovers = || self.handovers.iter();
+        !handovers().any(|handover| handover.covers(time))
+            || handovers().any(|handover| handover.to == node)
+    }
+}
+
 impl Driver for Blends {
     fn lift(&mut self, cx: &mut Context<'_>) {
         for (node, lens) in self.lenses.iter_mut() {
-            let (slot, local) = (node.index(), *cx.space.local(node.index()));
-            // A channel that no longer shows the blend has been written since, and stays.
-            if let Some((own, shown)) = lens.laid.take().filter(|_| cx.space.has_pose(slot)) {
-                let position = if local.position == shown.0 {
-                    own.0
-                } else {
-                    local.position
-                };
-                cx.space.drive(
-                    slot,
-                    position,
-                    if local.rotation == shown.1 {
-                        own.1
-                    } else {
-                        local.rotation
-                    },
-                );
+            if let Some(laid) = lens.laid.take().filter(|_| cx.space.has_pose(node.index())) {
+                handover::lift(node.index(), laid, &mut cx.space);
             }
         }
     }
@@ -81,11 +75,8 @@ impl Driver for Blends {
         let (own, mut mark) = (local(cx), cx.space.mark(slot));
         handover::show(&mut lens.handovers, slot, cx);
         cx.space.seal(slot, &mut mark);
-        let is_covered = lens
-            .handovers
-            .iter()
-            .any(|handover| handover.covers(cx.time));
-        lens.laid = (!is_covered).then(|| (own, local(cx)));
+        let counts = lens.own_pose_counts(cx.space.id(slot), cx.time);
+        lens.laid = counts.then(|| (own, local(cx)));
         lens.mark = (cx.dt > 0.0).then_some(mark);
     }
 
@@ -112,14 +103,16 @@ impl Driver for Blends {
                 .iter()
                 .rposition(|handover| handover.covers(cx.time))
             {
-                lens.laid = None;
                 // One that has come back to the node's own pose has nothing left to do.
                 handovers.drain(..last + usize::from(handovers[last].to == node));
             }
             if handovers.len() < count {
                 cx.outbox.relink(node.index());
             }
-            !handovers.is_empty()
+            if !lens.own_pose_counts(node, cx.time) {
+                lens.laid = None;
+            }
+            !lens.handovers.is_empty()
         });
     }
 

@@ -1,0 +1,98 @@
+use crate::support::*;
+
+#[test]
+fn however_often_blends_interrupt_each_other_the_lens_never_jumps() -> Outcome {
+    for seed in 0..30 {
+        let (dice, mut scene) = (&mut Dice::new(seed), Scene::new());
+        let cameras = [(); 4].map(|()| {
+            let camera = scene.spawn(dice.pose(10.0)).unwrap();
+            scene
+                .set_velocity(camera, Velocity::new(dice.point(3.0), dice.point(0.5)))
+                .unwrap();
+            camera
+        });
+        let (lens, every) = (cameras[0], dice.pick(&[2, 100, 700]));
+        for _ in 0..1500 {
+            let before = scene.world_pose(lens).unwrap();
+            if dice.0.u32(..every) == 0 {
+                scene.blend_to(
+                    lens,
+                    dice.pick(&cameras),
+                    dice.between(0.5, 1.0),
+                    Ease::InOutSine,
+                )?;
+                scene.place_followers();
+                assert_at(&scene, lens, before.position);
+                assert_turned(&scene, lens, before.rotation);
+            }
+            scene.step(0.001)?;
+            let after = scene.world_pose(lens).unwrap();
+            assert!(
+                after.position.distance(before.position) < 0.3
+                    && after.rotation.angle_between(before.rotation) < 0.05,
+                "seed {seed}: {before:?} to {after:?}"
+            );
+            assert!(!scene.jumped(lens));
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_lens_own_drivers_stay_live_and_can_be_blended_back_to() -> Outcome {
+    let mut scene = Scene::new();
+    let (lens, tower) = (
+        mover(&mut scene, [8.0, 0.0, 0.0]),
+        scene.spawn(Pose::at(0.0, 8.0, 0.0))?,
+    );
+    scene.blend_to(lens, tower, 2.0, Ease::Linear)?;
+    run(&mut scene, 4, 0.25);
+    assert_at(&scene, lens, [4.0, 4.0, 0.0]);
+    scene.blend_to(lens, lens, 0.5, Ease::Linear)?;
+    assert!(scene.is_animating());
+    run(&mut scene, 4, 0.25);
+    assert_at(&scene, lens, [16.0, 0.0, 0.0]);
+    assert_eq!(
+        (scene.blend_target(lens), scene.is_animating()),
+        (None, false)
+    );
+    Ok(())
+}
+
+#[test]
+fn a_turn_that_grows_past_half_keeps_its_side() -> Outcome {
+    let mut scene = Scene::new();
+    let (lens, camera) = (
+        scene.spawn(ORIGIN)?,
+        scene.spawn(ORIGIN.with_rotation(DQuat::from_rotation_y(3.0)))?,
+    );
+    scene.set_velocity(camera, Velocity::new(DVec3::ZERO, DVec3::Y))?;
+    scene.blend_to(lens, camera, 2.0, Ease::Linear)?;
+    run(&mut scene, 10, 0.1);
+    assert_turned(&scene, lens, DQuat::from_rotation_y(2.0));
+    Ok(())
+}
+
+#[test]
+fn a_cut_is_a_jump_and_a_dead_camera_is_held_where_it_was() -> Outcome {
+    let mut scene = Scene::new();
+    let [lens, first, second] =
+        [0.0, 4.0, 8.0].map(|y| scene.spawn(Pose::at(0.0, y, 0.0)).unwrap());
+    scene.blend_to(lens, first, 0.0, Ease::Linear)?;
+    scene.step(0.5)?;
+    assert!(scene.jumped(lens) && !scene.is_animating());
+    scene.despawn(first)?;
+    scene.step(0.5)?;
+    assert!(!scene.jumped(lens));
+    assert_at(&scene, lens, [0.0, 4.0, 0.0]);
+    scene.blend_to(lens, second, 1.0, Ease::Linear)?;
+    scene.step(0.5)?;
+    assert_at(&scene, lens, [0.0, 6.0, 0.0]);
+    scene.despawn(second)?;
+    run(&mut scene, 2, 0.5);
+    assert_at(&scene, lens, [0.0, 8.0, 0.0]);
+    scene.set_position(lens, DVec3::X)?;
+    scene.step(0.5)?;
+    assert_at(&scene, lens, DVec3::X);
+    Ok(())
+}

@@ -1,0 +1,92 @@
+use crate::support::*;
+
+fn towed(scene: &mut Scene, at: DVec3, tow: Tow) -> NodeId {
+    let node = scene.spawn(Pose::at(at.x, at.y, at.z)).unwrap();
+    scene.set_tow(node, tow).unwrap();
+    node
+}
+
+/// The model moves the hitch a little at a time, and the axle straight toward it.
+#[test]
+fn a_bar_and_a_rope_go_where_many_small_steps_would_take_them() -> Outcome {
+    for seed in 0..40 {
+        let (dice, mut scene) = (&mut Dice::new(seed), Scene::new());
+        let (lorry, length, is_slack) =
+            (scene.spawn(ORIGIN)?, dice.between(2.0, 5.0), seed % 2 == 0);
+        let mut axle = dice.point(1.0).normalize() * if is_slack { length / 2.0 } else { length };
+        let trailer = towed(&mut scene, axle, Tow::new(lorry, length).slack(is_slack));
+        for _ in 0..4 {
+            let (from, way) = (position(&scene, lorry), dice.point(4.0));
+            for step in 1..=50_000 {
+                let hitch = from + way * (f64::from(step) / 5e4);
+                let reach = if is_slack {
+                    hitch.distance(axle).min(length)
+                } else {
+                    length
+                };
+                axle = hitch + (axle - hitch).normalize() * reach;
+            }
+            scene.set_position(lorry, from + way)?;
+            scene.step(0.1)?;
+            assert!(
+                position(&scene, trailer).distance(axle) < 1e-3,
+                "seed {seed}"
+            );
+            axle = position(&scene, trailer);
+            assert_near(nose(&scene, trailer), (from + way - axle).normalize());
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_moving_ferry_is_the_ground_for_a_lorry_and_its_trailer() -> Outcome {
+    let mut scene = Scene::new();
+    let ferry = mover(&mut scene, [50.0, 0.0, 0.0]);
+    let [lorry, trailer] =
+        [0.0, -4.0].map(|z| scene.spawn_child(ferry, Pose::at(0.0, 0.0, z)).unwrap());
+    scene.set_tow(trailer, Tow::new(lorry, 4.0))?;
+    run(&mut scene, 10, 0.1);
+    assert_at(&scene, trailer, [50.0, 0.0, -4.0]);
+    Ok(())
+}
+
+#[test]
+fn trailers_go_along_with_a_teleport_once_also_if_placed_in_between() -> Outcome {
+    for is_placed_between in [false, true] {
+        let mut scene = Scene::new();
+        let lorry = scene.spawn(ORIGIN)?;
+        let first = towed(&mut scene, DVec3::NEG_Z * 4.0, Tow::new(lorry, 4.0));
+        let second = towed(&mut scene, dvec3(3.0, 0.0, -4.0), Tow::new(first, 3.0));
+        scene.step(0.1)?;
+        scene.teleport(lorry, [100.0, 0.0, 0.0])?;
+        if is_placed_between {
+            scene.place_followers();
+        }
+        scene.step(0.1)?;
+        assert_at(&scene, second, [103.0, 0.0, -4.0]);
+        assert!(scene.jumped(second));
+    }
+    Ok(())
+}
+
+#[test]
+fn a_tow_waits_for_its_socket_and_is_left_alone_when_its_hitch_dies() -> Outcome {
+    let mut scene = Scene::new();
+    let lorry = scene.spawn(ORIGIN)?;
+    let trailer = towed(
+        &mut scene,
+        DVec3::NEG_Z * 9.0,
+        Tow::new(Target::socket(lorry, "hook"), 4.0),
+    );
+    scene.step(0.1)?;
+    assert_at(&scene, trailer, [0.0, 0.0, -9.0]);
+    let hook = scene.spawn_child(lorry, Pose::at(0.0, 0.0, -1.0))?;
+    scene.set_name(hook, "hook")?;
+    scene.step(0.1)?;
+    scene.despawn(lorry)?;
+    scene.step(0.1)?;
+    assert_at(&scene, trailer, [0.0, 0.0, -5.0]);
+    assert_invalid(scene.set_tow(trailer, Tow::new(lorry, 0.0)));
+    Ok(())
+}
