@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Makes the README's pictures from what the real command writes to a terminal.
+"""Makes the manual's pictures from what the real command writes to a terminal.
 
     pip install pillow pyte
     cargo build --release
@@ -117,9 +117,9 @@ def picture(screen: pyte.Screen) -> Image.Image:
     return image
 
 
-def convoy(towline: str) -> None:
-    command = [towline, "view", "convoy", "--ticks", "330"]
-    picture(next(screens(command, 120, 32))).save(FOLDER / "convoy.png", optimize=True)
+def view(towline: str, scene: str) -> None:
+    command = [towline, "view", scene, "--ticks", "330"]
+    picture(next(screens(command, 120, 32))).save(FOLDER / f"{scene}.png", optimize=True)
 
 
 def flight(towline: str) -> None:
@@ -142,5 +142,6 @@ def flight(towline: str) -> None:
 if __name__ == "__main__":
     if len(sys.argv) != 2:
         sys.exit(__doc__)
-    convoy(sys.argv[1])
+    for name in ("convoy", "chase", "railway"):
+        view(sys.argv[1], name)
     flight(sys.argv[1])

@@ -2,7 +2,7 @@
 
 use crate::{checks, draw::Draw};
 use towline::model::Blending;
-use towline::{Car, Error, Gate, Marker, NodeId, Pose, RootMotion, Scene, TreeBuilder};
+use towline::{Car, Ease, Error, Gate, Marker, NodeId, Pose, RootMotion, Scene, TreeBuilder};
 
 /// Keeps one input fast, since the checks read the whole scene after every call.
 const MOST_NODES: usize = 100;
@@ -52,6 +52,7 @@ fn step(scene: &mut Scene, draw: &mut Draw) {
             edit_or_leave_alone(scene, draw);
             scene.finish_step()
         }),
+        2 if draw.flag() => scene.casting(|_| draw.maybe(Draw::number)).step(dt),
         _ => scene.step(dt),
     };
 }
@@ -94,7 +95,7 @@ fn edit(scene: &mut Scene, d: &mut Draw) -> Result<(), Error> {
     let node = d.node();
     let pair = |d: &mut Draw| (d.node(), d.node());
     let posed = |d: &mut Draw| (d.node(), d.pose());
-    match d.byte() % 64 {
+    match d.byte() % 80 {
         0 => call!(scene.spawn(a = d.pose())),
         1 => call!(scene.spawn_empty()),
         2 => call!(scene.spawn_child(n = node, a = d.pose())),
@@ -183,6 +184,19 @@ fn edit(scene: &mut Scene, d: &mut Draw) -> Result<(), Error> {
             n = node,
             a = d.one_of(&[Blending::Shortest, Blending::ViaRest])
         )),
+        64 | 65 => call!(scene.set_rail(n = node, a = d.maybe(Draw::rail).transpose()?)),
+        66..=68 => call!(scene.set_on_rail(n = node, a = d.maybe(Draw::on_rail))),
+        69 => call!(scene.set_rail_speed(n = node, a = d.number())),
+        70 | 71 => call!(scene.set_tow(n = node, a = d.maybe(Draw::tow))),
+        72 | 73 => call!(scene.set_boom(n = node, a = d.maybe(Draw::boom))),
+        74 | 75 => call!(scene.set_collider(n = node, a = d.maybe(Draw::collider))),
+        76..=78 => call!(scene.blend_to(
+            n = node,
+            a = d.node(),
+            b = d.number(),
+            c = d.one_of(&[Ease::Linear, Ease::OutBack])
+        )),
+        79 => call!(scene.stop_blend(n = node)),
         _ => call!(scene.play(n = node, a = d.play())),
     }
 }
@@ -233,5 +247,12 @@ fn read(scene: &Scene, draw: &mut Draw) {
         scene
             .surface(node)
             .map(|surface| surface.point(surface.nearest(point))),
+        scene.rail(node).map(|rail| {
+            (
+                rail.top(rail.nearest(point), point),
+                rail.point(time),
+                rail.outline(9),
+            )
+        }),
     ));
 }

@@ -7,6 +7,7 @@ mod draw;
 mod mutate;
 mod readers;
 mod rigs;
+mod tracks;
 
 pub use calls::run_calls;
 pub use mutate::mutate_json;

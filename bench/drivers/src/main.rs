@@ -1,4 +1,4 @@
-//! Followers, convoys, paths and rigs through `Scene::step`, against hand-written flat loops.
+//! Followers, convoys, paths, rigs and riders through `Scene::step`, against hand-written flat loops.
 //!
 //! A flat loop does the same arithmetic, from velocities through to world matrices, on one thread.
 //! It knows its one kind of driver beforehand, and has no handles, order, checks or change list.
@@ -7,6 +7,7 @@ mod bodies;
 mod convoys;
 mod followers;
 mod movers;
+mod riders;
 mod rigs;
 
 use bench_harness::{ALLOCATOR, Allocator, Options, Report, Result, Target};
@@ -32,13 +33,14 @@ trait FlatLoop {
 type Twins = (Scene, Box<dyn FlatLoop>);
 type Setup = fn() -> Result<Twins>;
 
-const SHAPES: [(&str, Setup); 6] = [
+const SHAPES: [(&str, Setup); 7] = [
     ("followers", followers::rigid),
     ("damped-followers", followers::damped),
     ("convoys", convoys::twins),
     ("movers", movers::twins),
     ("reaches", rigs::reaches),
     ("aims", rigs::aims),
+    ("riders", riders::twins),
 ];
 
 fn main() -> Result {
@@ -51,12 +53,18 @@ fn main() -> Result {
     {
         let (mut scene, mut flat) = setup()?;
         scene.set_threads(1);
-        let mut step = || scene.step(DT).expect("a valid step");
+        let step = |scene: &mut Scene| scene.step(DT).expect("a valid step");
+        let mut frame = || time(|| (step(&mut scene), scene.take_events().count()));
         let [ours, theirs] = in_turns(
             options.rounds_or(31),
-            [&mut || time(&mut step), &mut || time(|| flat.step())],
+            [&mut frame, &mut || time(|| flat.step())],
         );
-        let allocations = allocations_in(|| (0..COUNTED_STEPS).for_each(|_| step()));
+        // Taking the events hands their buffer over, and so makes another.
+        let mut allocations = 0;
+        for _ in 0..COUNTED_STEPS {
+            allocations += allocations_in(|| step(&mut scene));
+            scene.take_events().for_each(drop);
+        }
         (0..COUNTED_STEPS).for_each(|_| flat.step());
         compare(&scene, &flat.bodies()).map_err(|error| format!("{shape}: {error}"))?;
 

@@ -2,12 +2,15 @@
 //!
 //! This is the game without its looks, so that tests can play it with no window.
 
+mod cameras;
 mod model;
 mod sword;
 
+pub use cameras::{ChangeCamera, Lens, PILE, Pile};
 pub use model::{Plays, models};
 pub use sword::{Sword, Throw};
 
+use avian3d::prelude::{PhysicsPlugins, PhysicsSystems};
 use bevy::prelude::*;
 use towline_bevy::game_prelude::*;
 
@@ -19,13 +22,13 @@ pub struct Hero;
 #[derive(Component)]
 pub struct Ferry;
 
+/// What the ferry tows.
+#[derive(Component)]
+pub struct Dinghy;
+
 /// What he throws his sword at.
 #[derive(Component)]
 pub struct Quintain;
-
-/// Where the camera goes.
-#[derive(Component)]
-pub struct Chase;
 
 /// How fast the hero turns, in radians a second. Left alone, he walks in a circle.
 #[derive(Resource)]
@@ -42,7 +45,9 @@ pub const DECK: f32 = 2.5;
 
 /// The whole game, on a fixed timestep.
 pub fn game(app: &mut App) {
-    app.add_plugins((TowlinePlugin::fixed(), models, sword::plugin))
+    let towline = TowlinePlugin::fixed().after(PhysicsSystems::Writeback);
+    app.add_plugins((PhysicsPlugins::default(), towline))
+        .add_plugins((models, sword::plugin, cameras::plugin))
         .init_resource::<Steering>()
         .add_systems(Startup, spawn)
         .add_systems(FixedUpdate, walk);
@@ -57,6 +62,14 @@ fn spawn(mut commands: Commands, assets: Res<AssetServer>) {
         crossing.looped(true),
     );
     let ferry = commands.spawn(ferry).id();
+
+    // A dinghy on a rope.
+    let stern = Target::on(ferry, Vec3::new(1.5, -0.2, -DECK));
+    commands.spawn((
+        Dinghy,
+        Transform::from_xyz(3.0, 0.1, -4.5),
+        Tow::new(stern, 2.5).slack(true),
+    ));
 
     let knight = Plays::load(&assets, "knight.gltf", 0);
     let aboard = (AttachedTo(ferry), Transform::from_xyz(-1.7, 0.0, 0.0));
@@ -85,20 +98,6 @@ fn spawn(mut commands: Commands, assets: Res<AssetServer>) {
     commands
         .entity(hero)
         .insert((watch, Reach::new(hip).bone("hand_l").pole(elbow)));
-
-    let chase = Follow::new(hero)
-        .snap_position(true)
-        .offset(Vec3::new(-3.0, 2.6, -4.0))
-        .half_life(0.3)
-        .turn_half_life(0.05)
-        .look_at(true)
-        .look_offset(Vec3::Y);
-    commands.spawn((
-        Chase,
-        Transform::from_xyz(-5.0, 3.0, -4.0),
-        chase,
-        Nose::bevy(),
-    ));
 }
 
 /// The same code as under `ChildOf`, on `LocalTransform`.

@@ -1,8 +1,11 @@
-//! The game in a window. The arrow keys steer, and the space bar throws the sword or calls it back.
+//! The game in a window. The arrow keys steer, the space bar throws the sword or calls it back,
+//! and C changes cameras.
 
 use bevy::core_pipeline::tonemapping::Tonemapping;
 use bevy::prelude::*;
-use towline_bevy_game::{Chase, DECK, Ferry, Quintain, Steering, Sword, Throw, game};
+use towline_bevy_game::{
+    ChangeCamera, DECK, Dinghy, Ferry, Lens, PILE, Pile, Quintain, Steering, Sword, Throw, game,
+};
 
 fn main() -> AppExit {
     App::new()
@@ -25,6 +28,9 @@ fn keys(keys: Res<ButtonInput<KeyCode>>, mut steering: ResMut<Steering>, mut com
             steering.0 = 0.0;
         }
     }
+    if keys.just_pressed(KeyCode::KeyC) {
+        commands.trigger(ChangeCamera);
+    }
     if keys.just_pressed(KeyCode::Space) {
         commands.trigger(Throw);
     }
@@ -33,13 +39,15 @@ fn keys(keys: Res<ButtonInput<KeyCode>>, mut steering: ResMut<Steering>, mut com
 type The<'w, 's, T> = Single<'w, 's, Entity, With<T>>;
 
 fn dress(
-    (ferry, sword, quintain, chase): (The<Ferry>, The<Sword>, The<Quintain>, The<Chase>),
+    (ferry, sword, quintain, lens): (The<Ferry>, The<Sword>, The<Quintain>, The<Lens>),
+    dinghy: The<Dinghy>,
+    piles: Query<Entity, With<Pile>>,
     mut meshes: ResMut<Assets<Mesh>>,
     mut materials: ResMut<Assets<StandardMaterial>>,
     mut commands: Commands,
 ) {
     commands
-        .entity(*chase)
+        .entity(*lens)
         .insert((Camera3d::default(), Tonemapping::Linear));
     commands.spawn((
         DirectionalLight {
@@ -78,6 +86,10 @@ fn dress(
         [0.0, -0.15, 0.0],
         [2.0 * DECK, 0.3, 2.0 * DECK],
     );
+    for pile in piles {
+        block(pile, wood, [0.0; 3], PILE.into());
+    }
+    block(*dinghy, [0.8, 0.25, 0.2], [0.0; 3], [0.7, 0.3, 1.6]);
     block(*sword, steel, [0.0, 0.0, 0.55], [0.02, 0.07, 0.9]);
     block(*sword, straw, [0.0, 0.0, 0.1], [0.04, 0.26, 0.04]);
     block(*quintain, wood, [0.0, -0.8, 0.0], [0.2, 2.0, 0.2]);

@@ -14,8 +14,9 @@ pub(super) type Callback<'a> = Option<&'a mut dyn FnMut(&mut Scene, &Event)>;
 impl Scene {
     /// Takes the events raised since they were last taken, in order. They gather without limit, so take them now and then.
     pub fn take_events(&mut self) -> impl ExactSizeIterator<Item = Event> + use<> {
-        // The next frame will probably raise as many.
-        let next = Vec::with_capacity(self.events.len().min(1 << 14));
+        // The next frame will probably need as much room.
+        let room = self.events.capacity().min(8 * self.events.len());
+        let next = Vec::with_capacity(room.min(1 << 14));
         std::mem::replace(&mut self.events, next).into_iter()
     }
 

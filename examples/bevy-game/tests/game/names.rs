@@ -10,6 +10,7 @@ macro_rules! every_name {
             fn commands(_: impl TowlineCommands) {}
             let _ = commands as fn(EntityCommands<'static>);
             every_name!(
+                BlendTo Boom BoomCollider BoomProbe OnRail Rail RailCurve RailEnds Tow
                 Aim Aims Constraint Constraints Inherit Reach Reaches RigInput
                 AttachedTo Attachments Car EventKind Follow Gate Helm Keep Leader LocalTransform
                 NoInterpolation Nose Obstacle OwnedBy Owns Path PathEnded RecordHistory Resting

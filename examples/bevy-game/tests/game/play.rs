@@ -1,6 +1,6 @@
 //! The example itself.
 
-use towline_bevy_game::{Chase, Ferry, Hero, Quintain, Sword, Throw};
+use towline_bevy_game::{ChangeCamera, Ferry, Hero, Lens, PILE, Quintain, Sword, Throw};
 
 use crate::*;
 
@@ -28,7 +28,7 @@ fn the_sword_is_thrown_and_caught_twice_on_a_moving_ferry() {
     }
     game.assert_keeps_riding(sword, hand, Transform::IDENTITY);
 
-    let (ferry, chase) = (game.the::<Ferry>(), game.the::<Chase>());
+    let ferry = game.the::<Ferry>();
     let on_deck = game
         .drawn(hero)
         .reparented_to(&game.drawn(ferry))
@@ -37,6 +37,31 @@ fn the_sword_is_thrown_and_caught_twice_on_a_moving_ferry() {
         on_deck.y.abs() < 1e-5 && on_deck.length() < 2.5,
         "{on_deck}"
     );
-    let to_chest = game.drawn(hero).translation() + Vec3::Y - game.drawn(chase).translation();
-    assert!(game.drawn(chase).forward().angle_between(to_chest) < 0.1);
+}
+
+#[test]
+fn avian_keeps_the_boom_in_front_of_the_piles_and_the_lens_goes_to_the_dolly_and_back() {
+    let mut game = Game::new(towline_bevy_game::game);
+    let (boom, dolly, lens) = (game.the::<Boom>(), game.the::<OnRail>(), game.the::<Lens>());
+    let mut shortest = f64::INFINITY;
+    for _ in 0..1500 {
+        game.run(1);
+        game.assert_rides(lens, boom, Transform::IDENTITY);
+        let towline = game.app.world().resource::<Towline>();
+        let node = towline.node(boom).unwrap();
+        let (pivot, length) = towline.scene().boom_pivot_and_length(node).unwrap();
+        let eye = towline.scene().world_position(node).unwrap();
+        for point in (0..=50).map(|step| pivot.lerp(eye, f64::from(step) / 50.0).as_vec3()) {
+            // The piles stand at x = -3.6, every 5 from z = 2.
+            let beside = Vec2::new(point.x + 3.6, (point.z + 0.5).rem_euclid(5.0) - 2.5);
+            assert!(beside.abs().max_element() > PILE.x / 2.0, "{point}");
+        }
+        shortest = shortest.min(length);
+    }
+    assert!(shortest < 4.0, "it never ducked: {shortest}");
+    for camera in [dolly, boom, dolly] {
+        game.world().trigger(ChangeCamera);
+        game.run(110);
+        game.assert_keeps_riding(lens, camera, Transform::IDENTITY);
+    }
 }

@@ -76,3 +76,46 @@ fn each_copy_of_a_scene_has_its_own_links() {
         assert!(game.world().get_entity(turret).is_err());
     }
 }
+
+#[test]
+fn a_railway_and_its_cameras_name_each_other() {
+    let line = Rail::new([Vec3::ZERO, Vec3::X * 50.0], RailCurve::Straight).unwrap();
+    let railway = bsn! {
+        #Line
+        Transform
+        Children [
+            #Engine
+            OnRail::new(#Line).distance(20.0).speed(2.0)
+            --
+            #Wagon
+            OnRail::wagon(#Line, #Engine, 6.0)
+            --
+            #Cart
+            Tow::new(#Wagon, 3.0)
+            --
+            #Dolly
+            OnRail::dolly(#Line, #Cart)
+            --
+            #Crane
+            Boom::new(#Engine).length(4.0)
+            --
+            #Lens
+            BlendTo::new(#Crane, 0.5)
+        ]
+    };
+    let mut game = Game::new(TowlinePlugin::default());
+    let railway = game.world().spawn_scene(railway).unwrap().insert(line).id();
+    game.run(100);
+    for (name, x, z) in [
+        ("Wagon", 16.0, 0.0),
+        ("Cart", 13.0, 0.0),
+        ("Dolly", 13.0, 0.0),
+        ("Lens", 22.0, -4.0),
+    ] {
+        let actual = game.drawn(game.bone(railway, name).unwrap()).translation();
+        assert!(
+            actual.distance(Vec3::new(x, 0.0, z)) < 1e-3,
+            "{name} is at {actual}"
+        );
+    }
+}

@@ -1,0 +1,78 @@
+//! Searches that should cost the logarithm of what they search. Each builds its scene, and gives the work to time.
+
+use std::hint::black_box;
+use towline::glam::{DVec3, dvec3};
+use towline::math::Rng;
+use towline::{Boom, Collider, Error, OnRail, Pose, Rail, RailCurve, Scene};
+
+type Work = Result<Box<dyn FnMut()>, Error>;
+type Search = fn(usize) -> Work;
+
+pub(crate) const SEARCHES: &[(&str, Search)] = &[
+    ("rider", riders),
+    ("nearest", nearest),
+    ("boom-cast", booms),
+];
+
+/// Few enough that what they touch stays in the caches, so that the ratio shows the algorithm.
+const QUERIES: usize = 100;
+const REPEATS: usize = 100;
+
+/// A line that winds outward, with its points and its turns some ten apart.
+fn spiral(points: usize) -> Result<Rail, Error> {
+    let point = |index| {
+        let turn = (12.0 * (index as f64 + 40.0)).sqrt();
+        dvec3(turn.cos(), 0.0, turn.sin()) * turn * 1.6
+    };
+    Rail::new((0..points).map(point), RailCurve::Smooth)
+}
+
+fn stepping(mut scene: Scene) -> Work {
+    Ok(Box::new(move || {
+        (0..REPEATS).for_each(|_| scene.step(1.0 / 60.0).expect("a valid step"))
+    }))
+}
+
+fn riders(points: usize) -> Work {
+    let (mut scene, mut rng, rail) = (Scene::new(), Rng::new(1), spiral(points)?);
+    let track = scene.spawn(Pose::IDENTITY)?;
+    scene.set_rail(track, rail.clone())?;
+    for _ in 0..QUERIES {
+        let rider = scene.spawn(Pose::IDENTITY)?;
+        scene.set_on_rail(
+            rider,
+            OnRail::new(track)
+                .distance(rng.next_f64() * rail.length() / 2.0)
+                .speed(1.0),
+        )?;
+    }
+    stepping(scene)
+}
+
+fn nearest(points: usize) -> Work {
+    let (mut rng, rail) = (Rng::new(1), spiral(points)?);
+    let targets = [(); QUERIES].map(|()| rail.point(rng.next_f64() * rail.length()) + DVec3::ONE);
+    Ok(Box::new(move || {
+        for &target in targets.iter().cycle().take(QUERIES * REPEATS) {
+            black_box(rail.nearest(target));
+        }
+    }))
+}
+
+/// The field grows with the colliders, so that each boom has as many near it.
+fn booms(colliders: usize) -> Work {
+    let (mut scene, mut rng, side) = (Scene::new(), Rng::new(1), 6.0 * (colliders as f64).sqrt());
+    let mut spot = || Pose::at(rng.next_f64() * side, 0.0, rng.next_f64() * side);
+    for index in 0..colliders {
+        let wall = scene.spawn(spot())?;
+        scene.set_collider(
+            wall,
+            [Collider::sphere(1.0), Collider::cuboid([1.0; 3])][index % 2],
+        )?;
+    }
+    for index in 0..QUERIES {
+        let (hero, camera) = (scene.spawn(spot())?, scene.spawn(Pose::IDENTITY)?);
+        scene.set_boom(camera, Boom::new(hero).yaw(index as f64))?;
+    }
+    stepping(scene)
+}
