@@ -17,6 +17,7 @@ pub use markers::Marker;
 pub use root_motion::RootMotion;
 
 use super::Recorder;
+use crate::Pose;
 use crate::driver::{Context, Driver};
 use crate::model::Stride;
 use crate::saved::stored;
@@ -38,6 +39,8 @@ tables! {
         /// The time at which this step began.
         before: Scratch<f64>,
         heard: Scratch<Vec<markers::Heard>>,
+        /// Bone offsets that have been checked, and are about to be set.
+        offsets: Scratch<Vec<(usize, Option<Pose>)>>,
     }
 }
 
@@ -122,7 +125,7 @@ stored! {
         opening: Rows<()>,
         strides: Rows<StoredStride>,
         records: Rows<record::stored::StoredRecord>,
-        .. before, heard
+        .. before, heard, offsets
     }
 
     struct StoredStride for Stride {

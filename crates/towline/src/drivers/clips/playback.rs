@@ -150,10 +150,12 @@ impl Playback {
 
     /// The offset has been through `checked_offset`.
     pub(crate) fn set_offset(&mut self, bone: usize, offset: Option<Pose>) {
-        self.offsets.retain(|(other, _)| *other != bone);
-        if let Some(offset) = offset {
-            let place = self.offsets.partition_point(|(other, _)| *other < bone);
-            self.offsets.insert(place, (bone, offset));
+        let place = self.offsets.binary_search_by_key(&bone, |(bone, _)| *bone);
+        match (place, offset) {
+            (Ok(place), Some(offset)) => self.offsets[place].1 = offset,
+            (Ok(place), None) => drop(self.offsets.remove(place)),
+            (Err(place), Some(offset)) => self.offsets.insert(place, (bone, offset)),
+            (Err(_), None) => {}
         }
     }
 

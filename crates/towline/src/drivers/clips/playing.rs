@@ -75,27 +75,23 @@ impl Scene {
         node: NodeId,
         offsets: &[(impl Into<BoneKey<'a>> + Clone, Option<Pose>)],
     ) -> Result<(), Error> {
-        self.edit_instance(node, |instance, cx| {
-            let model = instance.model.clone();
-            let checked = || {
-                offsets.iter().map(|(bone, offset)| {
-                    Ok((
-                        model.find_bone(bone.clone())?,
-                        offset.map(checked_offset).transpose()?,
-                    ))
-                })
-            };
-            checked().try_for_each(|outcome: Result<_, ModelError>| outcome.map(drop))?;
+        let mut checked = self.edit(|own: &mut Clips, _| std::mem::take(&mut *own.offsets));
+        let outcome = self.edit_instance(node, |instance, cx| {
+            checked.clear();
+            for (bone, offset) in offsets {
+                let bone = instance.model.find_bone(bone.clone())?;
+                checked.push((bone, offset.map(checked_offset).transpose()?));
+            }
             let playback = Arc::make_mut(&mut instance.playback);
-            checked()
-                .flatten()
-                .for_each(|(bone, offset)| playback.set_offset(bone, offset));
-            let bones = offsets
-                .iter()
-                .flat_map(|(bone, _)| model.find_bone(bone.clone()));
+            for &(bone, offset) in &checked {
+                playback.set_offset(bone, offset);
+            }
+            let bones = checked.iter().map(|&(bone, _)| bone);
             instance.repose_bones(&mut cx.space, bones, cx.time);
             Ok(())
-        })
+        });
+        self.edit(|own: &mut Clips, _| *own.offsets = checked);
+        outcome
     }
 
     /// Chooses the way round by which the model's rotations are mixed, on all its layers.
