@@ -18,6 +18,8 @@ pub(crate) type Outcome = Result<(), Error>;
 pub(crate) trait Setting: Component {
     /// Whether a [`Resting`] entity counts as without it.
     const RESTS: bool = true;
+    /// Whether it puts the entity in place. Those are read first, since a follower remembers where its target starts.
+    const PLACES: bool = false;
 
     /// Makes the node agree with the component, or with its absence.
     fn apply(value: Option<&Self>, towline: &mut Towline, world: &World, node: NodeId) -> Outcome;
@@ -26,6 +28,7 @@ pub(crate) trait Setting: Component {
 /// A [`Setting`], with its type erased.
 #[derive(Clone, Copy)]
 pub(crate) struct AnySetting {
+    pub(crate) places: bool,
     pub(crate) is_on: fn(&World, Entity) -> bool,
     pub(crate) apply: fn(&mut Towline, &World, Entity, NodeId) -> Outcome,
 }
@@ -33,6 +36,7 @@ pub(crate) struct AnySetting {
 impl AnySetting {
     pub(crate) const fn of<T: Setting>() -> Self {
         Self {
+            places: T::PLACES,
             is_on: has::<T>,
             apply: |towline, world, entity, node| {
                 let is_idle = T::RESTS && has::<Resting>(world, entity);

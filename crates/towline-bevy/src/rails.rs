@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 use towline::{Error, NodeId, RailCurve, RailEnds};
 
 use crate::inbox::setting_changed;
-use crate::kinds::{Outcome, Setting};
+use crate::kinds::{Outcome, Setting, has};
 use crate::rigs::rig_builders;
-use crate::{Target, Towline, Tracked};
+use crate::{Resting, Target, Towline, Tracked};
 
 /// A fixed track in the entity's frame, for others to be [`OnRail`]. Insert another to change it.
 ///
@@ -164,14 +164,39 @@ impl MapEntities for OnRail {
     }
 }
 
+impl OnRail {
+    fn leader(&self) -> Option<Entity> {
+        self.behind.map(|(leader, _)| leader)
+    }
+
+    fn set(&self, towline: &mut Towline, world: &World, node: NodeId) -> Outcome {
+        let on = self.resolve(towline, world, node);
+        let leader = self.leader().and_then(|leader| world.get::<Self>(leader));
+        let is_together = leader.is_some_and(|leader| leader.rail == self.rail);
+        towline_host::set_on_rail(&mut towline.scene, node, Some(on), is_together)
+    }
+}
+
 impl Setting for OnRail {
+    const PLACES: bool = true;
+
     fn apply(value: Option<&Self>, towline: &mut Towline, world: &World, node: NodeId) -> Outcome {
-        let on = value.map(|on| on.resolve(towline, world, node));
-        let is_together = value.is_some_and(|on| {
-            let leader = on.behind.and_then(|(leader, _)| world.get::<Self>(leader));
-            leader.is_some_and(|leader| leader.rail == on.rail)
-        });
-        towline_host::set_on_rail(&mut towline.scene, node, on, is_together)
+        let Some(on) = value else {
+            return towline.scene.set_on_rail(node, None);
+        };
+        let unread = |entity| {
+            let rider = towline
+                .node(entity)
+                .and_then(|node| towline.scene.on_rail(node));
+            let on = world.get::<Self>(entity)?;
+            (rider.is_none() && !has::<Resting>(world, entity)).then(|| (on, on.leader()))
+        };
+        for (leader, on) in towline_host::unread_leaders(on.leader(), unread) {
+            let leader = towline.track(world, leader);
+            // A refusal is reported in the leader's own turn.
+            _ = on.set(towline, world, leader);
+        }
+        on.set(towline, world, node)
     }
 }
 

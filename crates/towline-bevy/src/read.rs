@@ -25,7 +25,10 @@ pub(crate) fn read(world: &mut World) -> Result {
         towline.take_in(world, notes);
         towline.take_rig_inputs(world);
         // The order of rows is an accident, which a rollback does not restore.
-        edited.sort_by_key(|(entity, _)| towline.node(*entity));
+        edited.sort_by_key(|(entity, note)| {
+            let places = matches!(note, Note::Setting(setting) if setting.places);
+            (!places, towline.node(*entity))
+        });
         towline.take_in(world, edited);
         towline.place_leftovers();
         towline.look_for_sockets(world);

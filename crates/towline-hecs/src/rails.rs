@@ -75,16 +75,47 @@ impl OnRail {
     }
 }
 
+impl OnRail {
+    fn leader(&self) -> Option<Entity> {
+        self.behind.map(|(leader, _)| leader)
+    }
+
+    fn set(self, at: &mut Place) -> Outcome {
+        let leader = self
+            .leader()
+            .and_then(|leader| at.world.get::<&Self>(leader).ok());
+        let is_together = leader.is_some_and(|leader| leader.rail == self.rail);
+        let on = self.resolve(at);
+        towline_host::set_on_rail(&mut at.towline.scene, at.node, Some(on), is_together)
+    }
+}
+
 impl Setting for OnRail {
     fn apply(value: Option<Self>, mut at: Place) -> Outcome {
-        let is_together = value.as_ref().is_some_and(|on| {
-            let leader = on
-                .behind
-                .and_then(|(leader, _)| at.world.get::<&Self>(leader).ok());
-            leader.is_some_and(|leader| leader.rail == on.rail)
-        });
-        let on = value.map(|on| on.resolve(&mut at));
-        towline_host::set_on_rail(&mut at.towline.scene, at.node, on, is_together)
+        let Some(on) = value else {
+            return at.towline.scene.set_on_rail(at.node, None);
+        };
+        let unread = |entity| {
+            let node = at.towline.node(at.world, entity);
+            let rider = node.and_then(|node| at.towline.scene.on_rail(node));
+            let on = at
+                .world
+                .get::<&Self>(entity)
+                .ok()
+                .filter(|_| rider.is_none())?;
+            Some((Self::clone(&on), on.leader()))
+        };
+        for (entity, on) in towline_host::unread_leaders(on.leader(), unread) {
+            let node = at.towline.track(at.world, entity);
+            // A refusal is reported in the leader's own turn.
+            _ = on.set(&mut Place {
+                towline: at.towline,
+                world: at.world,
+                entity,
+                node,
+            });
+        }
+        on.set(&mut at)
     }
 
     fn map_entities(&mut self, map: &dyn Fn(Entity) -> Entity) {

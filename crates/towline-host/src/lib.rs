@@ -11,7 +11,7 @@ mod rollback;
 mod roster;
 
 pub use links::{despawn_keeping_riders, link_in_rounds};
-pub use rails::set_on_rail;
+pub use rails::{set_on_rail, unread_leaders};
 pub use report::Report;
 pub use rollback::{Restored, Successors};
 pub use roster::{Record, Roster, grow_to};

@@ -1,5 +1,7 @@
 //! Riders whose components are read one at a time.
 
+use std::collections::BTreeSet;
+
 use towline::{Error, NodeId, OnRail, Scene};
 
 /// [`Scene::set_on_rail`], for a train that may go over to another rail in one frame. If the component
@@ -18,4 +20,22 @@ pub fn set_on_rail(
         }
         (outcome, _) => outcome,
     }
+}
+
+/// The leaders that must be put on the rail before a new wagon can take its place, from the front.
+///
+/// `unread` gives the component of an entity that is no rider yet, and the leader that this names.
+pub fn unread_leaders<E: Copy + Ord, C>(
+    mut leader: Option<E>,
+    mut unread: impl FnMut(E) -> Option<(C, Option<E>)>,
+) -> Vec<(E, C)> {
+    let (mut train, mut seen) = (Vec::new(), BTreeSet::new());
+    while let Some(entity) = leader.filter(|&entity| seen.insert(entity))
+        && let Some((component, ahead)) = unread(entity)
+    {
+        train.push((entity, component));
+        leader = ahead;
+    }
+    train.reverse();
+    train
 }

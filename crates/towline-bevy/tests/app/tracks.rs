@@ -96,3 +96,21 @@ fn a_steered_boom_is_drawn_at_its_length_from_the_hero_that_is_drawn() {
         game.assert_at(camera, drawn - Quat::from_rotation_y(yaw) * Vec3::Z * 5.0);
     }
 }
+
+#[test]
+fn a_train_that_is_spawned_from_the_back_is_in_place_before_its_trailer_looks() {
+    for plugin in plugins() {
+        let mut game = Game::stepping(plugin, 1.0);
+        let [cart, last, middle, engine] =
+            [11.0, 0.0, 0.0, 0.0].map(|x| game.spawn((at(x, 0.0, 0.0), Tracked)));
+        let line = track(&mut game, 0.0, 50.0);
+        game.entity(cart).insert(Tow::new(last, 3.0));
+        game.entity(last)
+            .insert(OnRail::new(line).behind(middle, 6.0));
+        game.entity(middle)
+            .insert(OnRail::new(line).behind(engine, 6.0));
+        game.entity(engine).insert(OnRail::new(line).distance(26.0));
+        assert_eq!(game.run(2), []);
+        assert_eq!(game.true_position(cart), Vec3::X * 11.0);
+    }
+}

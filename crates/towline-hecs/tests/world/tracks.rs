@@ -71,3 +71,16 @@ fn a_lens_blends_to_a_boom_on_a_trailer_which_meets_colliders_or_the_hosts_cast(
         .unwrap();
     game.assert_at(lens, [-2.0, 0.0, -1.0]);
 }
+
+#[test]
+fn a_train_that_is_spawned_from_the_back_is_in_place_before_its_trailer_looks() {
+    let mut game = Game::default();
+    let [cart, last, middle, engine] = [2.0, 0.0, 0.0, 0.0].map(|at| game.spawn((x(at),)));
+    let line = track(&mut game, 0.0);
+    game.insert(cart, Tow::new(last, 3.0));
+    game.insert(last, OnRail::new(line).behind(middle, 2.0));
+    game.insert(middle, OnRail::new(line).behind(engine, 2.0));
+    game.insert(engine, OnRail::new(line).distance(9.0));
+    assert_eq!(game.run(2), []);
+    game.assert_at(cart, [2.0, 0.0, 0.0]);
+}

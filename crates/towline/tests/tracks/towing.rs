@@ -90,3 +90,22 @@ fn a_tow_waits_for_its_socket_and_is_left_alone_when_its_hitch_dies() -> Outcome
     assert_invalid(scene.set_tow(trailer, Tow::new(lorry, 0.0)));
     Ok(())
 }
+
+#[test]
+fn what_follows_a_new_rider_does_not_see_it_come_from_where_it_was_spawned() -> Outcome {
+    let mut scene = Scene::new();
+    let [line, lorry, camera] = [(); 3].map(|()| scene.spawn(ORIGIN).unwrap());
+    scene.set_rail(
+        line,
+        Rail::new([DVec3::ZERO, DVec3::X * 50.0], RailCurve::Straight)?,
+    )?;
+    scene.set_on_rail(lorry, OnRail::new(line).distance(14.0))?;
+    scene.record_history(lorry, 1.0)?;
+    let trailer = towed(&mut scene, DVec3::X * 11.0, Tow::new(lorry, 3.0));
+    scene.set_boom(camera, Boom::new(lorry).half_life(1.0).look_ahead(1.0))?;
+    scene.step(0.1)?;
+    assert_near(position(&scene, trailer), DVec3::X * 11.0);
+    assert_near(position(&scene, camera), DVec3::new(14.0, 0.0, -5.0));
+    assert_eq!(scene.point_velocity(lorry, DVec3::ZERO), Some(DVec3::ZERO));
+    Ok(())
+}

@@ -43,6 +43,8 @@ fn the_sword_is_thrown_and_caught_twice_on_a_moving_ferry() {
 fn avian_keeps_the_boom_in_front_of_the_piles_and_the_lens_goes_to_the_dolly_and_back() {
     let mut game = Game::new(towline_bevy_game::game);
     let (boom, dolly, lens) = (game.the::<Boom>(), game.the::<OnRail>(), game.the::<Lens>());
+    // The lens begins with a cut, which is drawn at once while the boom is on its way.
+    game.run(5);
     let mut shortest = f64::INFINITY;
     for _ in 0..1500 {
         game.run(1);
@@ -62,6 +64,12 @@ fn avian_keeps_the_boom_in_front_of_the_piles_and_the_lens_goes_to_the_dolly_and
     for camera in [dolly, boom, dolly] {
         game.world().trigger(ChangeCamera);
         game.run(110);
-        game.assert_keeps_riding(lens, camera, Transform::IDENTITY);
+        // The hero can walk against the ferry's motion for a while, and leave a camera at rest.
+        let start = game.drawn(camera).translation();
+        for _ in 0..300 {
+            game.assert_rides(lens, camera, Transform::IDENTITY);
+            game.run(1);
+        }
+        assert!(game.drawn(camera).translation().distance(start) > 0.1);
     }
 }

@@ -25,8 +25,11 @@ impl Scene {
         self.state_of::<Rails>().rails.of(node)
     }
 
-    /// Makes the node ride a rail, from when followers are next placed. At each end, and at the seam
-    /// of a closed rail, one that runs by its own speed raises [`RailEnd`](crate::EventKind::RailEnd).
+    /// Makes the node ride a rail. At each end, and at the seam of a closed rail, one that runs by
+    /// its own speed raises [`RailEnd`](crate::EventKind::RailEnd).
+    ///
+    /// A new rider takes its place at once, so that a trailer or a camera that is set after it does
+    /// not see it come from afar. A change to a rider shows when followers are next placed.
     ///
     /// A rider stays where it is while its rail, its leader or its target is not there, or while its
     /// leader has gone over to another rail.
@@ -75,6 +78,7 @@ impl Scene {
         });
         let links = |rider: &Rider| (rider.on.rail, rider.on.leader(), rider.quarry);
         let is_relinked = old.map(links) != rider.as_ref().map(links);
+        let is_new = old.is_none();
         self.edit(|own: &mut Rails, cx| {
             let on = rider.as_ref().map(|rider| &rider.on);
             own.socketed
@@ -86,6 +90,9 @@ impl Scene {
                 own.leaders.insert(leader, ());
             }
             own.riders.set(node, rider);
+            if is_new && cx.space.has_pose(slot) {
+                own.ride(slot, cx);
+            }
             if is_relinked {
                 cx.outbox.relink(slot)
             } else {
