@@ -228,12 +228,11 @@ impl<'a> Blend<'a> {
     #[inline]
     pub(crate) fn all(&mut self, mut put: impl FnMut(usize, Option<Pose>)) {
         let model = self.model;
-        if !self.is_plain {
-            return (0..model.bones().len()).for_each(|bone| put(bone, self.layered(bone)));
-        }
+        // With a second call of `put` the compiler inlines neither, which costs a tenth.
+        let together = if self.is_plain { self.samples } else { &[] };
         for (group, bones) in model.bones().chunks(GROUP).enumerate() {
             let (first, mut means) = (group * GROUP, Group::new());
-            for sample in self.samples {
+            for sample in together {
                 let mut cursor = Cursor::new(&model.clips()[sample.clip], sample.time);
                 for track in cursor.tracks_within(first..first + GROUP) {
                     if sample.reaches(track.bone()) {
@@ -248,7 +247,7 @@ impl<'a> Blend<'a> {
                 means.finish_turns();
             }
             for (index, bone) in bones.iter().enumerate() {
-                let pose = match self.is_root(first + index) {
+                let pose = match !self.is_plain || self.is_root(first + index) {
                     true => self.layered(first + index),
                     false => means.pose(index, bone),
                 };
