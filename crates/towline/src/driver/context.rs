@@ -127,19 +127,13 @@ impl Outbox {
 }
 
 impl Context<'_> {
-    pub(crate) fn reborrow(&mut self) -> Context<'_> {
+    pub(crate) fn with_cast<'a>(&'a mut self, cast: Cast<'a>) -> Context<'a> {
         Context {
             space: self.space.reborrow(),
             shared: self.shared,
             outbox: self.outbox,
-            ..*self
-        }
-    }
-
-    pub(crate) fn with_cast<'a>(&'a mut self, cast: Cast<'a>) -> Context<'a> {
-        Context {
             cast,
-            ..self.reborrow()
+            ..*self
         }
     }
 

@@ -334,3 +334,9 @@ fn a_steady_step_and_a_rollback_of_custom_drivers_allocate_nothing() {
     (0..3).for_each(|_| roll_back());
     assert_eq!(allocation_counter::measure(roll_back).count_total, 0);
 }
+
+/// A driver may hand its context to a scoped thread.
+const _: fn() = || {
+    fn is_shareable<T: Send + Sync + std::panic::RefUnwindSafe>() {}
+    is_shareable::<towline::DriverContext<'_>>();
+};

@@ -66,7 +66,7 @@ impl<'a> Space<'a> {
         }
     }
 
-    pub(super) fn reborrow(&mut self) -> Space<'_> {
+    pub(crate) fn reborrow(&mut self) -> Space<'_> {
         Space::new(self.hierarchy, self.bearings)
     }
 

@@ -3,7 +3,7 @@
 use glam::{DAffine3, DQuat, DVec3};
 
 use super::Links;
-use crate::driver::Context;
+use crate::driver::{Context, Outbox, Space};
 use crate::math::{Matrix, Mirror, fit};
 use crate::solve::Jump;
 use crate::store::Slot;
@@ -60,10 +60,13 @@ pub trait CustomDriver: Clone + Send + Sync + 'static {
 /// driver did not list, with a [`Warning::UndeclaredNode`]. A pose that is not finite is not
 /// written, with a [`Warning::Overflow`].
 pub struct DriverContext<'a> {
-    pub(super) cx: Context<'a>,
-    pub(super) node: NodeId,
-    pub(super) links: &'a Links,
-    pub(super) view: View,
+    // Not the whole `Context`, whose lent cast would keep this from being `Send` and `Sync`.
+    space: Space<'a>,
+    pub(super) outbox: &'a mut Outbox,
+    dt: f64,
+    node: NodeId,
+    links: &'a Links,
+    view: View,
 }
 
 /// What a driver is shown of the step's jumps.
@@ -77,16 +80,27 @@ pub(super) enum View {
     Unjumped,
 }
 
-impl DriverContext<'_> {
+impl<'a> DriverContext<'a> {
+    pub(super) fn new(cx: &'a mut Context<'_>, node: NodeId, links: &'a Links, view: View) -> Self {
+        Self {
+            space: cx.space.reborrow(),
+            outbox: cx.outbox,
+            dt: cx.dt,
+            node,
+            links,
+            view,
+        }
+    }
+
     /// The seconds to spend. They are zero when followers are placed with no time passing.
     pub fn dt(&self) -> f64 {
-        self.cx.dt
+        self.dt
     }
 
     /// The node's world matrix, shear included.
     pub fn world_matrix(&mut self, node: NodeId) -> Option<DAffine3> {
         let slot = self.readable(node)?;
-        let world = self.cx.space.world(slot);
+        let world = self.space.world(slot);
         Some(
             self.hidden_jump(slot)
                 .map_or(world, |jump| jump.inverse().matrix(&world))
@@ -97,11 +111,11 @@ impl DriverContext<'_> {
     /// The position, rotation and scale nearest to the node's world matrix.
     pub fn world_pose(&mut self, node: NodeId) -> Option<Pose> {
         let slot = self.readable(node)?;
-        let pose = self.cx.space.pose(slot);
+        let pose = self.space.pose(slot);
         Some(match self.hidden_jump(slot) {
             Some(jump) => {
                 fit(
-                    &jump.inverse().matrix(&self.cx.space.world(slot)),
+                    &jump.inverse().matrix(&self.space.world(slot)),
                     Mirror::of(pose.scale),
                 )
                 .pose
@@ -116,13 +130,7 @@ impl DriverContext<'_> {
     /// what it writes has jumped too is worked out without its help.
     pub fn jump(&mut self, node: NodeId) -> Option<DAffine3> {
         let slot = self.readable(node).filter(|_| self.view == View::Whole)?;
-        Some(
-            self.cx
-                .space
-                .cut(slot)?
-                .matrix(&Matrix::IDENTITY)
-                .to_affine(),
-        )
+        Some(self.space.cut(slot)?.matrix(&Matrix::IDENTITY).to_affine())
     }
 
     /// Moves a node. Those below it go along, so write parents first.
@@ -142,13 +150,13 @@ impl DriverContext<'_> {
                 .hidden_jump(slot)
                 .unwrap_or_default()
                 .point(point.into());
-            let nose = point - self.cx.space.position(slot);
-            self.cx.space.place_facing(slot, None, nose);
+            let nose = point - self.space.position(slot);
+            self.space.place_facing(slot, None, nose);
         }
     }
 
     fn hidden_jump(&mut self, slot: Slot) -> Option<Jump> {
-        (self.view == View::Unjumped).then(|| self.cx.space.jump(slot))?
+        (self.view == View::Unjumped).then(|| self.space.jump(slot))?
     }
 
     fn place(&mut self, node: NodeId, mut position: Option<DVec3>, mut rotation: Option<DQuat>) {
@@ -157,14 +165,16 @@ impl DriverContext<'_> {
                 position = position.map(|position| jump.point(position));
                 rotation = rotation.map(|rotation| jump.turn() * rotation);
             }
-            let placed = self.cx.space.place(slot, position, rotation);
-            self.cx.warn_unless(placed, slot);
+            let placed = self.space.place(slot, position, rotation);
+            if !placed {
+                self.outbox.warn(Warning::Overflow { node });
+            }
         }
     }
 
     fn readable(&mut self, node: NodeId) -> Option<Slot> {
         match self.links.reads.binary_search(&node) {
-            Ok(_) => self.cx.space.posed(node),
+            Ok(_) => self.space.posed(node),
             Err(_) => self.writable(node),
         }
     }
@@ -172,10 +182,10 @@ impl DriverContext<'_> {
     fn writable(&mut self, other: NodeId) -> Option<Slot> {
         let node = self.node;
         if other != node && self.links.writes.binary_search(&other).is_err() {
-            self.cx.outbox.warn(Warning::UndeclaredNode { node, other });
+            self.outbox.warn(Warning::UndeclaredNode { node, other });
             return None;
         }
-        self.cx.space.posed(other)
+        self.space.posed(other)
     }
 }
 

@@ -79,15 +79,8 @@ impl Installed {
         } else {
             View::Poses
         };
-        self.driver.step(
-            node,
-            &mut DriverContext {
-                cx: cx.reborrow(),
-                node,
-                links: &self.links,
-                view,
-            },
-        );
+        self.driver
+            .step(node, &mut DriverContext::new(cx, node, &self.links, view));
 
         let space = &mut cx.space;
         let is_cut = sees_jumps
@@ -114,15 +107,9 @@ impl Installed {
     fn rehearse(&self, node: NodeId, cx: &mut Context<'_>) -> Vec<(Slot, DVec3, DQuat)> {
         let mut marks: Vec<_> = self.links.marks(node, &cx.space).collect();
         let (links, view) = (&*self.links, View::Unjumped);
-        self.driver.clone().step(
-            node,
-            &mut DriverContext {
-                cx: cx.reborrow(),
-                node,
-                links,
-                view,
-            },
-        );
+        self.driver
+            .clone()
+            .step(node, &mut DriverContext::new(cx, node, links, view));
         let space = &mut cx.space;
         if marks.len() > 1 {
             marks.sort_by_cached_key(|(node, _)| {

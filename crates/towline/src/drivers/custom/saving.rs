@@ -39,10 +39,7 @@ impl CustomDriver for Encoded {
     }
 
     fn step(&mut self, node: NodeId, context: &mut DriverContext<'_>) {
-        context
-            .cx
-            .outbox
-            .warn(Warning::DriverNotRegistered { node });
+        context.outbox.warn(Warning::DriverNotRegistered { node });
     }
 }
 
