@@ -152,6 +152,17 @@ impl OnRail {
             _ => on,
         }
     }
+
+    fn leader(&self) -> Option<Entity> {
+        self.behind.map(|(leader, _)| leader)
+    }
+
+    fn set(&self, towline: &mut Towline, world: &World, node: NodeId) -> Outcome {
+        let on = self.resolve(towline, world, node);
+        let leader = self.leader().and_then(|leader| world.get::<Self>(leader));
+        let is_together = leader.is_some_and(|leader| leader.rail == self.rail);
+        towline_host::set_on_rail(&mut towline.scene, node, on, is_together)
+    }
 }
 
 impl MapEntities for OnRail {
@@ -161,19 +172,6 @@ impl MapEntities for OnRail {
             .iter_mut()
             .for_each(|(leader, _)| leader.map_entities(mapper));
         self.nearest.map_entities(mapper);
-    }
-}
-
-impl OnRail {
-    fn leader(&self) -> Option<Entity> {
-        self.behind.map(|(leader, _)| leader)
-    }
-
-    fn set(&self, towline: &mut Towline, world: &World, node: NodeId) -> Outcome {
-        let on = self.resolve(towline, world, node);
-        let leader = self.leader().and_then(|leader| world.get::<Self>(leader));
-        let is_together = leader.is_some_and(|leader| leader.rail == self.rail);
-        towline_host::set_on_rail(&mut towline.scene, node, Some(on), is_together)
     }
 }
 

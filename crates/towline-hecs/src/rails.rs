@@ -73,9 +73,7 @@ impl OnRail {
             _ => on,
         }
     }
-}
 
-impl OnRail {
     fn leader(&self) -> Option<Entity> {
         self.behind.map(|(leader, _)| leader)
     }
@@ -86,7 +84,7 @@ impl OnRail {
             .and_then(|leader| at.world.get::<&Self>(leader).ok());
         let is_together = leader.is_some_and(|leader| leader.rail == self.rail);
         let on = self.resolve(at);
-        towline_host::set_on_rail(&mut at.towline.scene, at.node, Some(on), is_together)
+        towline_host::set_on_rail(&mut at.towline.scene, at.node, on, is_together)
     }
 }
 

@@ -9,16 +9,16 @@ use towline::{Error, NodeId, OnRail, Scene};
 pub fn set_on_rail(
     scene: &mut Scene,
     node: NodeId,
-    on: Option<OnRail>,
+    on: OnRail,
     leader_names_same_rail: bool,
 ) -> Result<(), Error> {
-    match (scene.set_on_rail(node, on.clone()), on) {
-        (Err(Error::OtherRail { leader, .. }), Some(on)) if leader_names_same_rail => {
+    match scene.set_on_rail(node, on.clone()) {
+        Err(Error::OtherRail { leader, .. }) if leader_names_same_rail => {
             let distance = scene.on_rail(leader).map_or(0.0, OnRail::current_distance);
             scene.set_on_rail(leader, OnRail::new(on.rail()).distance(distance))?;
             scene.set_on_rail(node, on)
         }
-        (outcome, _) => outcome,
+        outcome => outcome,
     }
 }
 
