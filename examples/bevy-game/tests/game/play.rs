@@ -72,4 +72,7 @@ fn avian_keeps_the_boom_in_front_of_the_piles_and_the_lens_goes_to_the_dolly_and
         }
         assert!(game.drawn(camera).translation().distance(start) > 0.1);
     }
+    let hero = game.the::<Hero>();
+    let to_chest = game.drawn(hero).translation() + Vec3::Y - game.drawn(lens).translation();
+    assert!(game.drawn(lens).forward().angle_between(to_chest) < 0.1);
 }
