@@ -21,6 +21,10 @@ pub(crate) fn moving_clips(model: &Model) -> Vec<usize> {
 
 /// Instances that take turns with the model's clips, each at a time of its own.
 pub(crate) fn cast(model: &Model, layers: usize) -> Vec<Part> {
+    cast_of(model, layers, INSTANCES)
+}
+
+pub(crate) fn cast_of(model: &Model, layers: usize, instances: usize) -> Vec<Part> {
     let clips = moving_clips(model);
     let mut rng = Rng::new(5);
     // Bevy scales weights to add up to 1 for each bone, where towline fills up with the rest
@@ -40,7 +44,7 @@ pub(crate) fn cast(model: &Model, layers: usize) -> Vec<Part> {
             })
             .collect(),
     };
-    (0..INSTANCES).map(part).collect()
+    (0..instances).map(part).collect()
 }
 
 pub(crate) struct Crowd {

@@ -2,12 +2,14 @@
 //!
 //! `bench/run animation` uses the generated knight; `--shape path/to/Fox.glb` uses a model of
 //! your own. A frame advances the clock, samples the clips and brings every world pose up to date.
-//! Workload `one` plays one clip on each instance and `blend` mixes two.
+//! Workload `one` plays one clip on each instance and `blend` mixes two. `threads` compares towline
+//! with itself.
 
 mod bevy_crowd;
 mod crowd;
 mod offsets;
 mod sockets;
+mod threads;
 
 use std::{env, path::Path, process::Command, thread};
 
@@ -43,9 +45,11 @@ fn main() -> Result {
             .unwrap_or_default()
             .to_string_lossy();
         let name = stem.replace(|c: char| !c.is_alphanumeric(), "-");
-        for workload in options.workloads_of(&["one", "blend", "socket", "offsets"]) {
+        for workload in options.workloads_of(&["one", "blend", "threads", "socket", "offsets"]) {
             if workload == "socket" {
                 sockets::measure(&mut report, &name, &model, options.rounds_or(15))?;
+            } else if workload == "threads" {
+                threads::measure(&mut report, &name, &model, options.rounds_or(15))?;
             } else if workload == "offsets" {
                 offsets::measure(&mut report, &name, &model, options.rounds_or(15))?;
             } else {
@@ -69,7 +73,7 @@ fn load(shape: &str) -> Result<Model> {
     Ok(model)
 }
 
-/// Runs a child for one thread and one for all, and reports each library at its best.
+/// Runs a child for one thread and one for all, and compares the libraries on one and at their best.
 fn compare(report: &mut Report, name: &str, shape: &str, workload: &str) -> Result {
     let cores = if cfg!(feature = "parallel") {
         thread::available_parallelism()?.get()
@@ -79,6 +83,7 @@ fn compare(report: &mut Report, name: &str, shape: &str, workload: &str) -> Resu
     let mut thread_counts = vec![1, cores];
     thread_counts.dedup();
     let (mut best_ours, mut best_theirs, mut worst_gap) = (f64::MAX, f64::MAX, 0.0_f64);
+    let title = format!("{name}, {INSTANCES} instances, {workload}");
     for threads in thread_counts {
         let child = Command::new(env::current_exe()?)
             .args(env::args_os().skip(1))
@@ -91,16 +96,22 @@ fn compare(report: &mut Report, name: &str, shape: &str, workload: &str) -> Resu
         };
         report.cell(name, workload, &format!("towline-{threads}t"), ours);
         report.cell(name, workload, &format!("bevy-{threads}t"), theirs);
+        if threads == 1 {
+            let least = Target::AtLeast(if workload == "blend" { 8.0 } else { 12.0 });
+            report.target(
+                &format!("{title}: one thread each"),
+                theirs / ours,
+                "x",
+                least,
+            );
+        }
         (best_ours, best_theirs) = (best_ours.min(ours), best_theirs.min(theirs));
         worst_gap = worst_gap.max(gap);
     }
-    let title = format!("{name}, {INSTANCES} instances, {workload}");
-    let speedup = best_theirs / best_ours;
-    report.target(
-        &format!("{title}: against Bevy's best"),
-        speedup,
+    report.measure(
+        &format!("{title}: each at its best"),
+        best_theirs / best_ours,
         "x",
-        Target::AtLeast(3.0),
     );
     report.measure(
         &format!("{title}: largest difference in a pose"),

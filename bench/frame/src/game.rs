@@ -43,7 +43,8 @@ pub(crate) struct Game {
 }
 
 impl Game {
-    pub(crate) fn new() -> Result<Self> {
+    /// With one in `fewer` of everything.
+    pub(crate) fn new(fewer: usize) -> Result<Self> {
         let mut game = Self {
             scene: Scene::new(),
             bones: Vec::new(),
@@ -55,16 +56,16 @@ impl Game {
             rng: Rng::new(1),
             tick: 0,
         };
-        game.add_rigs()?;
-        game.add_followers()?;
-        game.add_convoys()?;
-        game.add_movers()?;
+        game.add_rigs(RIGS / fewer, PROPS / fewer)?;
+        game.add_followers(FOLLOWERS / fewer)?;
+        game.add_convoys(CONVOYS / fewer)?;
+        game.add_movers(MOVERS / fewer)?;
         Ok(game)
     }
 
     /// Each rig stands on a walker that a velocity moves.
-    fn add_rigs(&mut self) -> Result {
-        for link in links_of(&format!("rigs-{RIGS}")).ok_or("no rigs")? {
+    fn add_rigs(&mut self, rigs: usize, props: usize) -> Result {
+        for link in links_of(&format!("rigs-{rigs}")).ok_or("no rigs")? {
             let parent = match link.parent {
                 Some(parent) => self.bones[parent as usize],
                 None => self.spawn_walker()?,
@@ -72,7 +73,7 @@ impl Game {
             let pose = self.pool.pose(link.key, 0);
             self.bones.push(self.scene.spawn_child(parent, pose)?);
         }
-        for _ in 0..PROPS {
+        for _ in 0..props {
             let prop = self.spawn_prop()?;
             self.props.push(prop);
         }
@@ -80,8 +81,8 @@ impl Game {
     }
 
     /// Half are pinned to a bone, and half trail after one and look at it.
-    fn add_followers(&mut self) -> Result {
-        for index in 0..FOLLOWERS {
+    fn add_followers(&mut self, count: usize) -> Result {
+        for index in 0..count {
             let (node, bone) = (self.scene.spawn(Pose::IDENTITY)?, self.any_bone());
             let follow = Follow::new(bone).snap_position(true);
             let follow = if index % 2 == 0 {
@@ -95,8 +96,8 @@ impl Game {
         Ok(())
     }
 
-    fn add_convoys(&mut self) -> Result {
-        for _ in 0..CONVOYS {
+    fn add_convoys(&mut self, count: usize) -> Result {
+        for _ in 0..count {
             let leader = self.spawn_walker()?;
             self.scene.set_helm(leader, Helm::default())?;
             self.scene.set_leader(leader, Trail::by_time(0.05))?;
@@ -109,8 +110,8 @@ impl Game {
     }
 
     /// Each flies a curve to a bone, over and over.
-    fn add_movers(&mut self) -> Result {
-        for _ in 0..MOVERS {
+    fn add_movers(&mut self, count: usize) -> Result {
+        for _ in 0..count {
             let (start, control) = (self.any_place(), self.any_place());
             let path = Path::new(20.0).curve_to(self.any_bone(), [control]);
             let node = self.scene.spawn(Pose::at(start.x, start.y, start.z))?;
@@ -149,7 +150,7 @@ impl Game {
     /// Despawns, spawns and reparents as many props each as 1% of all nodes.
     fn churn(&mut self) -> Result {
         for _ in 0..self.scene.len() / 100 {
-            let (replaced, handed_on) = (self.any_below(PROPS), self.any_below(PROPS));
+            let [replaced, handed_on] = [self.props.len(); 2].map(|props| self.any_below(props));
             self.scene.despawn(self.props[replaced])?;
             self.props[replaced] = self.spawn_prop()?;
             let bone = self.any_bone();

@@ -2,49 +2,92 @@
 
 mod game;
 
-use bench_harness::{Options, Report, Result, Table, figure, median, time};
+use bench_harness::{Options, Report, Result, Table, Target, figure, median, time};
 use game::{Game, STAGES};
 
 /// Long enough for every convoy's history to reach its last car.
 const WARM_UP_FRAMES: usize = 180;
+const FRAMES_A_TURN: usize = 10;
+
+/// The columns, and how many threads each asks for.
+const LIBRARIES: [(&str, usize); 2] = [("towline", 0), ("towline-serial", 1)];
+
+/// The time of each stage, and their sum.
+type Times = [f64; STAGES.len() + 1];
+
+fn frame(game: &mut Game) -> Result<Times> {
+    let mut times = Times::default();
+    for (ms, (_, stage)) in times.iter_mut().zip(STAGES) {
+        let mut outcome = Ok(());
+        *ms = time(|| outcome = stage(game));
+        outcome?;
+    }
+    times[STAGES.len()] = times.iter().sum();
+    Ok(times)
+}
+
+/// The frames of one game on all threads and on one, which take turns.
+fn play(game: &mut Game, options: &Options) -> Result<[Vec<Times>; 2]> {
+    for _ in 0..WARM_UP_FRAMES {
+        frame(game)?;
+    }
+    let mut frames = [Vec::new(), Vec::new()];
+    for index in 0..2 * options.rounds_or(200).next_multiple_of(FRAMES_A_TURN) {
+        let who = index / FRAMES_A_TURN % 2;
+        game.scene.set_threads(LIBRARIES[who].1);
+        frames[who].push(frame(game)?);
+    }
+    game.check().map(|()| frames)
+}
+
+fn middle_of(frames: &[Times], stage: usize) -> f64 {
+    median(&frames.iter().map(|times| times[stage]).collect::<Vec<_>>())
+}
 
 fn main() -> Result {
     let options = Options::from_env();
-    let mut game = Game::new()?;
-    let mut frames = Vec::new();
-    for _ in 0..WARM_UP_FRAMES + options.rounds_or(200) {
-        let mut times = [0.0; STAGES.len()];
-        for (ms, (_, stage)) in times.iter_mut().zip(STAGES) {
-            let mut outcome = Ok(());
-            *ms = time(|| outcome = stage(&mut game));
-            outcome?;
-        }
-        frames.push(times);
-    }
-    game.check()?;
-    let frames = &frames[WARM_UP_FRAMES..];
-
-    let of_stage = |stage: usize| frames.iter().map(|times| times[stage]).collect::<Vec<_>>();
-    let medians: Vec<_> = (0..STAGES.len())
-        .map(|stage| median(&of_stage(stage)))
-        .collect();
-    let totals: Vec<f64> = frames.iter().map(|times| times.iter().sum()).collect();
+    let mut game = Game::new(1)?;
+    let frames = play(&mut game, &options)?;
+    let middle = |who: usize, stage: usize| middle_of(&frames[who], stage);
+    let whole = [0, 1].map(|who| middle(who, STAGES.len()));
     let mut report = Report::new(&options);
-    let mut table = Table::new(&["stage"], &["ms", "share"]);
-    for ((stage, _), &ms) in STAGES.iter().zip(&medians) {
-        let share = ms / medians.iter().sum::<f64>();
-        report.cell("game", stage, "towline", ms);
-        report.annotate("share", share);
+    let mut table = Table::new(&["stage"], &["ms", "share", "one thread"]);
+    for (stage, name) in STAGES
+        .iter()
+        .map(|stage| stage.0)
+        .chain(["frame"])
+        .enumerate()
+    {
+        for (who, (library, _)) in LIBRARIES.iter().enumerate() {
+            report.cell("game", name, library, middle(who, stage));
+            report.annotate("share", middle(who, stage) / whole[who]);
+        }
+        let share = format!("{:.0}%", middle(0, stage) / whole[0] * 100.0);
         table.row([
-            stage.to_string(),
-            figure(ms),
-            format!("{:.0}%", share * 100.0),
+            name.into(),
+            figure(middle(0, stage)),
+            share,
+            figure(middle(1, stage)),
         ]);
     }
-    report.cell("game", "frame", "towline", median(&totals));
-    table.row(["frame".into(), figure(median(&totals)), "100%".into()]);
+    let worst = frames[0].iter().map(|times| times[STAGES.len()]);
     report.measure("nodes", game.scene.len() as f64, "");
-    report.measure("worst frame", totals.into_iter().fold(0.0, f64::max), " ms");
+    report.measure("worst frame", worst.fold(0.0, f64::max), " ms");
+    report.target(
+        "all threads against one",
+        whole[1] / whole[0],
+        "x",
+        Target::AtLeast(1.4),
+    );
+    for fewer in [3, 8, 15, 100] {
+        let mut game = Game::new(fewer)?;
+        let [all, one] = play(&mut game, &options)?.map(|frames| middle_of(&frames, STAGES.len()));
+        report.measure(
+            &format!("the same with {} nodes", game.scene.len()),
+            one / all,
+            "x",
+        );
+    }
     report.finish_with(&table);
     Ok(())
 }

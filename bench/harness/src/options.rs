@@ -7,14 +7,14 @@ use std::{num::NonZeroUsize, path::PathBuf, process::exit};
 const USAGE: &str = "\
 Usage: bench/run [SUITE] [OPTIONS]
 
-Suites: hierarchy (the default), drivers, snapshot, frame, animation, adapters, flight
+Suites: hierarchy (the default), whole, drivers, snapshot, frame, growth, animation, adapters, flight, release
 
 Options:
   --json            One JSON line for each cell; the summary goes to stderr
   --rounds N        How many turns each library takes
   --shape A,B       Only these shapes
   --workload A,B    Only these workloads
-  --library A,B     Only these libraries (hierarchy)
+  --library A,B     Only these libraries (hierarchy, whole)
   --chart FILE      Also write an SVG chart (hierarchy)";
 
 /// What the user asked for. An empty list selects everything.

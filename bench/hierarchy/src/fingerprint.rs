@@ -22,6 +22,23 @@ impl Fingerprint {
         print
     }
 
+    /// Of column-major matrices by key. A wrong last row spoils the sum.
+    pub(crate) fn of_exported(matrices: &[[f32; 16]], levels: u32) -> Self {
+        let mut print = Self::empty();
+        for (key, matrix) in (0..).zip(matrices) {
+            let is_affine = [3, 7, 11, 15].map(|at| matrix[at]) == [0.0, 0.0, 0.0, 1.0];
+            let entry = |at: usize| {
+                if is_affine {
+                    matrix[at + at / 3].into()
+                } else {
+                    f64::NAN
+                }
+            };
+            print.add(key, std::array::from_fn(entry), levels);
+        }
+        print
+    }
+
     fn empty() -> Self {
         Self {
             nodes: 0.0,

@@ -7,7 +7,9 @@
 mod fingerprint;
 mod forest;
 mod moves;
+pub mod process;
 mod shapes;
+pub mod turns;
 mod worker;
 
 pub use fingerprint::Fingerprint;
@@ -40,6 +42,16 @@ pub trait Hierarchy {
 
     /// Brings every world pose up to date.
     fn update(&mut self);
+
+    /// `write` and `update`, which a library may do in one call.
+    fn write_and_update(&mut self, movers: &Movers, tick: u32) {
+        self.write(movers, tick);
+        self.update();
+    }
+
+    /// `write` and `update`, and then copies each node's world matrix as column-major f32 to the
+    /// place of its key.
+    fn whole_frame(&mut self, movers: &Movers, tick: u32, matrices: &mut Vec<[f32; 16]>);
 
     /// Warns of many untimed edits before the next update, so that caches can be dropped.
     fn suspend(&mut self) {}

@@ -85,7 +85,7 @@ impl Movers {
             (0..sets).map(draw).collect()
         };
         let sets = match workload {
-            "all" => vec![keys.collect()],
+            "all" | "whole" => vec![keys.collect()],
             "half" => random(4, nodes / 2),
             "1pct" => random(15, nodes / 100),
             "roots" => vec![forest.roots()],

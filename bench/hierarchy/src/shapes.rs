@@ -7,7 +7,7 @@ pub const SHAPES: [&str; 6] = ["wide", "binary", "chain", "rigs", "flat", "churn
 
 /// The nodes of a shape in the order of spawning, which is also the order of their keys.
 ///
-/// Besides [`SHAPES`] there is `rigs-N`, for N skeletons. `churned` is given before its churn.
+/// Besides [`SHAPES`] there are `flat-N`, `props-N` and `rigs-N`, for N roots. `churned` is given before its churn.
 pub fn links_of(shape: &str) -> Option<Vec<Link>> {
     let mut links = Links::default();
     match shape {
@@ -15,9 +15,19 @@ pub fn links_of(shape: &str) -> Option<Vec<Link>> {
         "binary" => links.tree(None, &[2; 17]),
         "chain" => _ = links.limb(None, 2500),
         "rigs" => return links_of("rigs-4000"),
-        "flat" => (0..250_000).for_each(|_| _ = links.limb(None, 1)),
+        "flat" => return links_of("flat-250000"),
         "churned" => return links_of("rigs").map(level_by_level),
-        _ => (0..shape.strip_prefix("rigs-")?.parse().ok()?).for_each(|_: u32| links.humanoid()),
+        _ => {
+            let (kind, roots) = shape.split_once('-')?;
+            for _ in 0..roots.parse::<u32>().ok()? {
+                match kind {
+                    "flat" => links.tree(None, &[]),
+                    "props" => links.tree(None, &[10]),
+                    "rigs" => links.humanoid(),
+                    _ => return None,
+                }
+            }
+        }
     }
     Some(links.0)
 }

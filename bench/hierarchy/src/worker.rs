@@ -16,7 +16,7 @@ use crate::{
 };
 use bench_harness::{Result, median, time};
 use fastrand::Rng;
-use std::{io, time::Instant};
+use std::{hint::black_box, io, time::Instant};
 
 const REPARENTED: usize = 1000;
 const DESPAWNED: usize = 10_000;
@@ -40,6 +40,7 @@ pub fn serve(lend: impl Fn(usize, Borrower)) -> Result {
         tick: 0,
         heap_when_empty: 0,
         tuned: None,
+        matrices: Vec::new(),
     };
     let mut outcome = Ok(());
     lend(links.len(), &mut |scene| outcome = worker.run(scene));
@@ -56,6 +57,8 @@ struct Worker<'a> {
     heap_when_empty: usize,
     /// The workload that the scene's method was chosen for, and its movers.
     tuned: Option<(String, Vec<Movers>)>,
+    /// What a renderer would read. Empty unless the workload is `whole`.
+    matrices: Vec<[f32; 16]>,
 }
 
 impl Worker<'_> {
@@ -149,6 +152,12 @@ impl Worker<'_> {
         }
         let movers = Movers::of(workload, &self.forest).ok_or("unknown workload")?;
         self.tuned = Some((workload.into(), movers));
+        let exported = if workload == "whole" {
+            self.links.len()
+        } else {
+            0
+        };
+        self.matrices.resize(exported, [0.0; 16]);
         let mut times = vec![f64::INFINITY; scene.methods()];
         let mut fastest = 0;
         // Short frames get two tries, so that one slow moment does not rule a method out.
@@ -176,8 +185,12 @@ impl Worker<'_> {
             time(|| {
                 for movers in cycle.by_ref().take(frames) {
                     self.tick += 1;
-                    scene.write(movers, self.tick);
-                    scene.update();
+                    if self.matrices.is_empty() {
+                        scene.write_and_update(movers, self.tick);
+                    } else {
+                        scene.whole_frame(movers, self.tick, &mut self.matrices);
+                        black_box(&self.matrices);
+                    }
                 }
             })
         };
@@ -192,6 +205,11 @@ impl Worker<'_> {
         scene.update();
         match (workload, &self.tuned) {
             ("churn", _) => {}
+            ("whole", _) => {
+                self.matrices.fill([0.0; 16]);
+                scene.whole_frame(&self.everyone, 2, &mut self.matrices);
+                return Ok(Fingerprint::of_exported(&self.matrices, levels));
+            }
             ("build", _) => {
                 let mut print = None;
                 (self.lend)(self.links.len(), &mut |fresh| {
@@ -207,10 +225,7 @@ impl Worker<'_> {
                 undo.apply(scene);
                 return Ok(print);
             }
-            (_, Some((name, sets))) if name == workload => {
-                scene.write(&sets[0], 2);
-                scene.update();
-            }
+            (_, Some((name, sets))) if name == workload => scene.write_and_update(&sets[0], 2),
             _ => return Err(format!("{workload:?} has had no turn").into()),
         }
         Ok(Fingerprint::of(scene, levels))

@@ -14,6 +14,7 @@ use bevy_transform::{
         sync_simple_transforms,
     },
 };
+use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 
 #[global_allocator]
 static HEAP: Allocator = ALLOCATOR;
@@ -52,6 +53,7 @@ struct Bevy {
     systems: [BoxedSystem; 3],
     by_handle: QueryState<&'static mut Transform>,
     scan: QueryState<(&'static Key, &'static mut Transform)>,
+    worlds: QueryState<(&'static Key, &'static GlobalTransform)>,
     handles: Vec<Entity>,
     pool: Pool<Transform>,
     writes: Writes,
@@ -76,6 +78,7 @@ impl Bevy {
         let mut bevy = Self {
             by_handle: world.query(),
             scan: world.query(),
+            worlds: world.query(),
             world,
             systems,
             handles: vec![Entity::PLACEHOLDER; nodes],
@@ -166,9 +169,29 @@ impl Hierarchy for Bevy {
         self.world.clear_trackers();
     }
 
+    fn whole_frame(&mut self, movers: &Movers, tick: u32, matrices: &mut Vec<[f32; 16]>) {
+        self.write_and_update(movers, tick);
+        let matrix = |world: &GlobalTransform| world.to_matrix().to_cols_array();
+        if !matches!(self.writes, Writes::ParallelScan) {
+            let worlds = self.worlds.iter(&self.world);
+            return worlds.for_each(|(key, world)| matrices[key.0 as usize] = matrix(world));
+        }
+        let places = AtomicPtr::new(matrices.as_mut_ptr());
+        assert_eq!(matrices.len(), self.handles.len());
+        self.worlds.par_iter(&self.world).for_each(|(key, world)| {
+            #[allow(unsafe_code)]
+            // SAFETY: keys index `handles`, and no two entities share one, so no two threads share a place.
+            unsafe {
+                places
+                    .load(Relaxed)
+                    .add(key.0 as usize)
+                    .write(matrix(world));
+            }
+        });
+    }
+
     fn read(&mut self, visit: &mut dyn FnMut(u32, [f64; 12])) {
-        let mut worlds = self.world.query::<(&Key, &GlobalTransform)>();
-        for (key, world) in worlds.iter(&self.world) {
+        for (key, world) in self.worlds.iter(&self.world) {
             visit(key.0, world.affine().to_cols_array().map(f64::from));
         }
     }

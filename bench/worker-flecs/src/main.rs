@@ -2,7 +2,7 @@
 
 use bench_hierarchy::{Hierarchy, Link, Movers, Pool};
 use flecs_ecs::prelude::*;
-use glam::{Affine3A, Quat, Vec3};
+use glam::{Affine3A, Mat4, Quat, Vec3};
 
 fn main() -> bench_harness::Result {
     bench_hierarchy::serve(|nodes, borrower| borrower(&mut Flecs::new(&World::new(), nodes)))
@@ -35,6 +35,7 @@ struct Flecs<'a> {
     cascade: Option<Cascade>,
     /// Made on first use, so that it slows no other workload.
     scan: Option<Query<(&'static Key, &'static mut Local)>>,
+    worlds: Option<Query<(&'static Key, &'static Global)>>,
     handles: Vec<Entity>,
     refs: Vec<Option<CachedRef<'a, Local>>>,
     pool: Pool<Local>,
@@ -46,6 +47,7 @@ impl<'a> Flecs<'a> {
             world,
             cascade: None,
             scan: None,
+            worlds: None,
             handles: vec![Entity::null(); nodes],
             refs: vec![None; nodes],
             pool: Pool::new(|pose| Local {
@@ -125,6 +127,14 @@ impl Hierarchy for Flecs<'_> {
         });
         cascade.each(|(local, parent, global)| {
             global.0 = parent.map_or_else(|| local.matrix(), |parent| parent.0 * local.matrix());
+        });
+    }
+
+    fn whole_frame(&mut self, movers: &Movers, tick: u32, matrices: &mut Vec<[f32; 16]>) {
+        self.write_and_update(movers, tick);
+        let query = || self.world.query().set_cached().build();
+        self.worlds.get_or_insert_with(query).each(|(key, global)| {
+            matrices[key.0 as usize] = Mat4::from(global.0).to_cols_array();
         });
     }
 

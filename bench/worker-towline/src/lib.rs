@@ -6,20 +6,35 @@
 use bench_harness::{ALLOCATOR, Allocator};
 use bench_hierarchy::{Hierarchy, Link, Movers, Pool};
 use std::hint::black_box;
-use towline::{Keep, NodeId, Pose, Scene, glam::DQuat};
+use towline::{Export, Keep, NodeId, Pose, Scene, glam::DQuat};
 
 #[global_allocator]
 static HEAP: Allocator = ALLOCATOR;
 
-const METHODS: [Method; 3] = [Method::ByHandle, Method::Batch, Method::Scan];
+const METHODS: [Method; 4] = [
+    Method::ByHandle,
+    Method::Batch,
+    Method::Scan,
+    Method::OnePass,
+];
 const BATCH: usize = 128;
 
+/// The calls that a whole frame may use.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Frame {
+    /// Any.
+    Fastest,
+    /// Plain `set_local` for each node, `update` and `export_f32`.
+    Listed,
+}
+
 /// Runs the worker on this many threads, or on all for 0.
-pub fn serve(threads: usize) -> bench_harness::Result {
+pub fn serve(threads: usize, frame: Frame) -> bench_harness::Result {
     bench_hierarchy::serve(|nodes, borrower| {
         borrower(&mut Towline {
             scene: Scene::new(),
             threads,
+            frame,
             handles: vec![NodeId::DANGLING; nodes],
             keys: vec![0; nodes],
             method: Method::ByHandle,
@@ -37,6 +52,7 @@ enum Method {
     ByHandle,
     Batch,
     Scan,
+    OnePass,
 }
 
 struct Towline {
@@ -46,6 +62,7 @@ struct Towline {
     keys: Vec<u32>,
     batch: Vec<(NodeId, Pose)>,
     threads: usize,
+    frame: Frame,
     handles: Vec<NodeId>,
     pool: Pool<Pose>,
 }
@@ -54,6 +71,18 @@ impl Towline {
     /// Events gather until they are taken, so taking them is part of an edit's cost.
     fn take_events(&mut self) {
         black_box(self.scene.take_events().count());
+    }
+}
+
+fn poses_of(
+    pool: &Pool<Pose>,
+    keys: &[u32],
+    movers: &Movers,
+    tick: u32,
+) -> impl Fn(NodeId) -> Option<Pose> + Sync {
+    move |node| {
+        let key = keys[node.index() as usize];
+        movers.contains(key).then(|| pool.pose(key, tick))
     }
 }
 
@@ -113,16 +142,47 @@ impl Hierarchy for Towline {
                 self.batch.extend(poses.by_ref().take(BATCH));
                 scene.set_locals(&self.batch)
             }),
-            Method::Scan => scene.set_locals_with(|node| {
-                let key = keys[node.index() as usize];
-                movers.contains(key).then(|| pool.pose(key, tick))
-            }),
+            Method::Scan | Method::OnePass => {
+                scene.set_locals_with(poses_of(pool, keys, movers, tick))
+            }
         }
         .expect("living nodes and valid poses");
     }
 
+    fn write_and_update(&mut self, movers: &Movers, tick: u32) {
+        if let Method::OnePass = self.method {
+            let poses = poses_of(&self.pool, &self.keys, movers, tick);
+            return self.scene.update_with(poses).expect("valid poses");
+        }
+        self.write(movers, tick);
+        self.update();
+    }
+
+    /// In a scene that has had no despawn, a node's index is its key.
+    fn whole_frame(&mut self, movers: &Movers, tick: u32, matrices: &mut Vec<[f32; 16]>) {
+        match self.method {
+            Method::OnePass => {
+                let poses = poses_of(&self.pool, &self.keys, movers, tick);
+                self.scene.export_with(poses, Export::to(matrices))
+            }
+            _ if self.frame == Frame::Listed => {
+                self.write_and_update(movers, tick);
+                let nodes = self.handles.iter().copied();
+                return self.scene.export_f32(nodes, [0.0; 3], matrices);
+            }
+            _ => {
+                self.write(movers, tick);
+                self.scene.export(Export::to(matrices))
+            }
+        }
+        .expect("valid poses, and room for all");
+    }
+
     fn methods(&self) -> usize {
-        METHODS.len()
+        match self.frame {
+            Frame::Fastest => METHODS.len(),
+            Frame::Listed => 1,
+        }
     }
 
     fn use_method(&mut self, method: usize) {

@@ -77,7 +77,7 @@ pub use drivers::tween::Tween;
 pub use drivers::velocity::Velocity;
 pub use error::Error;
 pub use event::{Event, EventKind, Warning};
-pub use hierarchy::{Change, Inherit, Kernel};
+pub use hierarchy::{Change, Export, Inherit, Kernel};
 pub use id::NodeId;
 pub use math::types::{Axes, Axis, Fit, Pose};
 pub use model::{BoneMask, ClipSample, Model, ModelError, Play};

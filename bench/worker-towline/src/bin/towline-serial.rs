@@ -1,5 +1,7 @@
 //! towline on one thread.
 
+use worker_towline::{Frame, serve};
+
 fn main() -> bench_harness::Result {
-    worker_towline::serve(1)
+    serve(1, Frame::Fastest)
 }

@@ -1,5 +1,7 @@
 //! towline with its default threads.
 
+use worker_towline::{Frame, serve};
+
 fn main() -> bench_harness::Result {
-    worker_towline::serve(0)
+    serve(0, Frame::Fastest)
 }

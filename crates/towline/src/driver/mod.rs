@@ -1,10 +1,12 @@
 //! What all drivers share: the trait, the context that they work through, and their order.
 
+mod batch;
 mod context;
 mod list;
 mod order;
 mod space;
 
+pub(crate) use batch::{Batched, Room, View};
 pub(crate) use context::{Cast, Context, Outbox, Pass, Shared};
 #[cfg(feature = "serde")]
 pub(crate) use list::stored_list;

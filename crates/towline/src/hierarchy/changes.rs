@@ -4,12 +4,14 @@ use std::collections::BTreeMap;
 use std::ops::{BitOr, BitOrAssign};
 
 use super::Hierarchy;
+use super::export::Exports;
+use super::nodes::{Frame, Meta};
 use super::propagate::drain_parents_first;
 use crate::store::{Bits, Slot};
 use crate::{NodeId, Pose};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) struct Channels(u8);
+pub(crate) struct Channels(u8);
 
 impl Channels {
     pub(super) const NONE: Self = Self(0);
@@ -64,8 +66,8 @@ impl Channels {
     }
 
     #[inline(always)]
-    pub(super) fn new(position: bool, rotation: bool, scale: bool) -> Self {
-        Self(u8::from(position) | u8::from(rotation) << 1 | u8::from(scale) << 2)
+    pub(super) const fn new(position: bool, rotation: bool, scale: bool) -> Self {
+        Self(position as u8 | (rotation as u8) << 1 | (scale as u8) << 2)
     }
 
     /// Like `between`, for poses whose scale may be zero, which hides the rotation from a fit, or
@@ -165,10 +167,11 @@ pub(super) struct ChangeLog {
     earlier: Bits,
     /// Once `take_moved` has been called: what has left `recent` since it last was.
     untaken: Option<Bits>,
+    /// Once there has been an export.
+    pub(super) exports: Option<Box<Exports>>,
     /// While set, taking the list leaves `recent` for `has_moved` to read.
     watching: bool,
-    /// Whether any node has ever been scaled unevenly.
-    stretched: bool,
+    stretches: Stretches,
     unvisited: Bits,
     /// Nodes that had nothing to report, with the poses that they may be about to get back.
     pub(super) expected: Vec<(NodeId, Pose)>,
@@ -177,17 +180,61 @@ pub(super) struct ChangeLog {
     pub(super) went: BTreeMap<Slot, [NodeId; 2]>,
 }
 
+/// Whether any node has ever been scaled unevenly. It is looked into only when that matters.
+#[derive(Debug, Clone, Default)]
+struct Stretches {
+    any: bool,
+    /// At least the nodes whose scales have changed since it last was.
+    rescaled: Bits,
+}
+
+impl Stretches {
+    #[inline(always)]
+    fn any(&mut self, locals: &[Pose], frames: &[Frame]) -> bool {
+        if !self.rescaled.is_empty() {
+            self.look(locals, frames);
+        }
+        self.any
+    }
+
+    #[cold]
+    fn look(&mut self, locals: &[Pose], frames: &[Frame]) {
+        let is_uneven = |slot: Slot| {
+            let scale = locals.get(slot as usize).map(|local| local.scale.abs());
+            scale.is_some_and(|scale| {
+                scale.x != scale.y || scale.y != scale.z || frames[slot as usize].is_special()
+            })
+        };
+        self.any = self.any || self.rescaled.iter().any(is_uneven);
+        self.rescaled.clear();
+    }
+}
+
 impl ChangeLog {
     #[inline]
     pub(super) fn forget(&mut self, slot: Slot) {
         self.recent.remove(slot);
         self.earlier.remove(slot);
+        if let Some(exports) = &mut self.exports {
+            exports.due.insert(slot);
+        }
     }
 
     #[inline]
     fn keep_recent(&mut self) {
         if let Some(untaken) = &mut self.untaken {
             untaken.add_all(&self.recent);
+        }
+        if let Some(exports) = &mut self.exports {
+            exports.due.add_all(&self.recent);
+        }
+    }
+
+    /// Hands the recent nodes to all who keep track of them.
+    pub(super) fn hand_on_recent(&mut self) {
+        self.keep_recent();
+        if !self.watching {
+            self.earlier.absorb(&mut self.recent);
         }
     }
 }
@@ -212,21 +259,16 @@ impl Hierarchy {
 
     #[inline]
     pub(crate) fn has_moved(&mut self, slot: Slot) -> bool {
-        if !self.written.is_empty() {
-            self.spread(usize::MAX);
-        }
+        self.mark_stale();
         self.changes.recent.contains(slot) || self.stale.contains(slot)
     }
 
     /// Adds at least the nodes that have moved since the last call, if there was one. The change list is not affected.
     pub(crate) fn take_moved(&mut self, moved: &mut Bits) {
         self.update();
-        let changes = &mut self.changes;
-        moved.absorb(changes.untaken.get_or_insert_default());
-        moved.add_all(&changes.recent);
-        if !changes.watching {
-            changes.earlier.absorb(&mut changes.recent);
-        }
+        self.changes.untaken.get_or_insert_default();
+        self.changes.hand_on_recent();
+        moved.absorb(self.changes.untaken.get_or_insert_default());
     }
 
     /// Whether `has_moved` may hold for any node.
@@ -291,12 +333,39 @@ impl Hierarchy {
         if !changes.watching {
             changes.recent.clear();
         }
-        changes.unvisited.add_all(&changes.earlier);
-        let (metas, frames, stretched) = (
-            &mut nodes.metas[..],
-            &nodes.frames[..],
-            &mut changes.stretched,
-        );
+        let (metas, frames) = (&mut nodes.metas[..], &nodes.frames[..]);
+        let stretches = &mut changes.stretches;
+        // Nothing can pass down to a root, or to a node that has every channel already.
+        for (index, word) in changes.earlier.words() {
+            let (mut open, mut any) = (0, Channels::NONE);
+            let own = metas
+                .as_chunks::<64>()
+                .0
+                .get(index)
+                .filter(|_| word == u64::MAX);
+            if own.is_some_and(|own| {
+                own.iter()
+                    .fold(Channels::ALL.0, |all, meta| all & meta.channels.0)
+                    == Channels::ALL.0
+            }) {
+                any = Channels::ALL;
+            } else {
+                for slot in Bits::slots(index, word) {
+                    let own = metas[slot as usize].channels;
+                    let has_all = own | Channels::ALL == own;
+                    open |=
+                        u64::from(!has_all & (frames[slot as usize] != Frame::ROOT)) << (slot % 64);
+                    any |= own;
+                }
+            }
+            let rescaled = if any.contains(Channels::SCALE) {
+                word
+            } else {
+                0
+            };
+            changes.unvisited.insert_word(index, open);
+            stretches.rescaled.insert_word(index, rescaled);
+        }
         drain_parents_first(
             &mut changes.unvisited,
             frames,
@@ -308,15 +377,11 @@ impl Hierarchy {
                     .get(frame.index() as usize)
                     .map_or(Channels::NONE, |parent| parent.channels);
                 let mut channels = own | above.passed_down();
-                if own.contains(Channels::SCALE) && !*stretched {
-                    let scale = nodes.locals[slot as usize].scale.abs();
-                    *stretched = scale.x != scale.y || scale.y != scale.z || frame.is_special();
-                }
                 // Under a stretched parent, turning changes the fitted scale and scaling the fitted rotation.
                 let bent = Channels::ROTATION | Channels::SCALE;
-                if *stretched
-                    && own.contains(bent)
+                if own.contains(bent)
                     && channels | bent != channels
+                    && stretches.any(&nodes.locals, frames)
                     && frame
                         .parent()
                         .is_some_and(|parent| !worlds.get(parent).is_uniform())
@@ -329,14 +394,24 @@ impl Hierarchy {
 
         let change = |node, channels| Change { node, channels };
         let mut list = Vec::with_capacity(changes.earlier.len() + changes.went.len());
+        let mut has_blanks = false;
         while let Some((index, word)) = changes.earlier.pop_word() {
-            for slot in Bits::slots(index, word) {
-                let meta = &mut metas[slot as usize];
+            let mut take = |slot: Slot, meta: &mut Meta| {
                 let channels = std::mem::replace(&mut meta.channels, Channels::NONE);
-                if channels != Channels::NONE {
-                    list.push(change(NodeId::new(slot, meta.generation), channels));
-                }
+                has_blanks |= channels == Channels::NONE;
+                change(NodeId::new(slot, meta.generation), channels)
+            };
+            if word == u64::MAX {
+                let own = metas[index * 64..][..64].iter_mut().enumerate();
+                list.extend(own.map(|(bit, meta)| take((index * 64 + bit) as Slot, meta)));
+            } else {
+                list.extend(
+                    Bits::slots(index, word).map(|slot| take(slot, &mut metas[slot as usize])),
+                );
             }
+        }
+        if has_blanks {
+            list.retain(|change| change.channels != Channels::NONE);
         }
         if !changes.went.is_empty() {
             let went = std::mem::take(&mut changes.went);

@@ -67,6 +67,17 @@ impl WorldColumn {
         [rows[0], rows[1], rows[2]] = matrix.0;
     }
 
+    /// For prefetching only: it may lie past the end.
+    #[inline(always)]
+    pub(super) fn address(&self, slot: Slot) -> *const Matrix {
+        let first = self.numbers.as_ptr().wrapping_add(self.start);
+        first.cast::<Matrix>().wrapping_add(slot as usize)
+    }
+
+    pub(super) fn as_slice(&self) -> &[[[f64; 4]; 3]] {
+        self.numbers[self.start..].as_chunks().0.as_chunks().0
+    }
+
     pub(super) fn as_mut_slice(&mut self) -> &mut [[[f64; 4]; 3]] {
         self.numbers[self.start..]
             .as_chunks_mut()

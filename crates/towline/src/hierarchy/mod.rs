@@ -4,14 +4,16 @@
 //! rewrites a few indices. Propagation gets its locality from visiting slots in ascending order,
 //! with a parent pulled forward only when it lies after its child.
 
-mod bulk;
 mod changes;
 mod column;
+mod export;
+mod groups;
 mod inherit;
 mod kernel;
 mod links;
 mod locals;
 mod nodes;
+mod pass;
 mod placing;
 mod propagate;
 mod restore;
@@ -25,10 +27,15 @@ mod worlds;
 use std::collections::VecDeque;
 
 pub use changes::Change;
+pub use export::Export;
+pub(crate) use groups::Writer;
 pub(crate) use inherit::Footing;
 pub use inherit::Inherit;
 pub use kernel::Kernel;
-pub(crate) use kernel::prefetch;
+pub(crate) use kernel::{
+    ALL_LANES, Arithmetic, Lanes, PoseOf, Quad, Work, at_once, fetch_all, positive_lanes, prefetch,
+    unit_lanes,
+};
 pub(crate) use links::Links;
 pub(crate) use nodes::Nodes;
 pub(crate) use settled::Settled;
@@ -67,7 +74,7 @@ pub(crate) struct Hierarchy {
     subtrees: Subtrees,
     queue: VecDeque<Slot>,
     stack: Vec<Slot>,
-    outcomes: Vec<(u64, u64)>,
+    pass: pass::Pass,
     /// A guess at how many nodes an update must find by their links, for each that is written.
     fan_out: usize,
     /// How many more reads go without marking what is stale, to pay for the last that marked many.
@@ -136,6 +143,25 @@ impl Hierarchy {
         prefetch(nodes.owners.kin.as_ptr().wrapping_add(slot));
         prefetch(nodes.frames.as_ptr().wrapping_add(slot));
         prefetch(nodes.runs.address(slot));
+    }
+
+    /// Starts to bring into the cache what a read of the node's world pose will touch.
+    #[inline(always)]
+    pub(crate) fn fetch_world(&self, slot: Slot) {
+        prefetch(self.nodes.metas.as_ptr().wrapping_add(slot as usize));
+        prefetch(self.nodes.frames.as_ptr().wrapping_add(slot as usize));
+        prefetch(self.worlds.address(slot));
+    }
+
+    /// Likewise for its local pose.
+    #[inline(always)]
+    pub(crate) fn fetch_local(&self, slot: Slot) {
+        prefetch(self.nodes.locals.as_ptr().wrapping_add(slot as usize));
+    }
+
+    /// How many ways to split work that is worth as much as composing this many nodes.
+    pub(crate) fn threads_for(&self, nodes: usize) -> usize {
+        kernel::thread_count(self.threads, nodes)
     }
 
     #[inline]

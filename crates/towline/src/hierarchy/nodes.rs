@@ -2,6 +2,7 @@ use glam::DMat3;
 
 use super::changes::Channels;
 use super::links::{Kin, Links, some};
+use super::propagate::drain_parents_first;
 use super::runs::Runs;
 use crate::id::VACANT;
 use crate::math::{Matrix, Mirror};
@@ -39,6 +40,18 @@ impl Meta {
     pub(super) fn is_alive(self) -> bool {
         self.generation & VACANT == 0
     }
+
+    #[inline]
+    pub(super) fn is_drawn(self) -> bool {
+        self.is_alive() & (self.flags & NO_POSE == 0)
+    }
+
+    /// Checks a pose and stores it as the node's, unless either of them needs more than that.
+    #[inline]
+    pub(super) fn store_tidied(&mut self, local: &mut Pose, pose: Pose) -> Option<Channels> {
+        let pose = pose.checked().ok().filter(|_| self.flags == 0)?;
+        Channels::store_plain(local, &pose).inspect(|&channels| self.channels |= channels)
+    }
 }
 
 /// What passes down the tree beside the matrix.
@@ -69,6 +82,27 @@ impl Frame {
     #[inline]
     pub(super) fn parent(self) -> Option<Slot> {
         some(self.index())
+    }
+
+    /// How far the parent lies after `first`. It is past the end of the columns if the parent lies
+    /// before, if there is none, or if the node is special.
+    #[inline(always)]
+    pub(super) fn plain_from(self, first: Slot) -> u32 {
+        self.0.wrapping_sub(first)
+    }
+
+    /// Whether all are plain roots, and whether each is that or plainly follows a slot from `first`
+    /// up to its own, the first of which is `own` after that. It has no branch, and so is vectorised.
+    #[inline(always)]
+    pub(super) fn survey(frames: &[Self], first: Slot, own: u32) -> (bool, bool) {
+        // Only the top bits count.
+        let (mut roots, mut near) = (u32::MAX, u32::MAX);
+        for (own, frame) in (own..).zip(frames) {
+            let (is_root, parent) = (frame.0.wrapping_add(1) & !frame.0, frame.plain_from(first));
+            roots &= is_root;
+            near &= is_root | parent.wrapping_sub(own) & !parent;
+        }
+        (roots > NONE, near > NONE)
     }
 
     #[inline]
@@ -187,6 +221,22 @@ impl Nodes {
             .parent()
             .map(|parent| self.metas[parent as usize].inherited);
         self.metas[slot as usize].inherited = self.inherit(slot, parent);
+    }
+
+    /// `store_inherited` for a set, which it empties.
+    pub(super) fn store_all_inherited(&mut self, set: &mut Bits, stack: &mut Vec<Slot>) {
+        let mut order = Vec::with_capacity(set.len());
+        drain_parents_first(set, &self.frames, stack, |slot| order.push(slot));
+        order
+            .into_iter()
+            .for_each(|slot| self.store_inherited(slot));
+    }
+
+    /// Each edit pays for a few slots of the search.
+    pub(super) fn find_runs_if_worn(&mut self, stack: &mut Vec<Slot>) {
+        if self.runs.is_worn(self.metas.len()) {
+            self.runs.find_all(&self.spatial, stack);
+        }
     }
 
     /// Adds every living slot to `set`.

@@ -1,11 +1,13 @@
 //! Bringing every world matrix up to date: by collecting the stale nodes when they are few, and
-//! by sweeping all nodes when they are many.
+//! by going through all nodes when they are many: in a pass if that suits, and otherwise in a sweep.
 
 use std::borrow::Cow;
 use std::collections::VecDeque;
 
+use super::export::Export;
 use super::kernel::{self, Batch, Composer, Worlds};
 use super::nodes::Frame;
+use super::pass::NO_POSES;
 use super::runs::drain_skipping;
 use super::{Hierarchy, prefetch};
 use crate::store::{Bits, NONE, Slot};
@@ -35,7 +37,7 @@ impl Hierarchy {
     #[inline]
     pub(crate) fn update(&mut self) {
         if !self.is_clean() {
-            self.propagate();
+            self.propagate(None);
         }
     }
 
@@ -48,7 +50,8 @@ impl Hierarchy {
         hierarchy
     }
 
-    fn propagate(&mut self) {
+    /// It may export some of what is due on the way.
+    pub(super) fn propagate(&mut self, export: Option<&mut Export<'_>>) {
         self.reads_owed = 0;
         let share = if self.schedule.is_ready() {
             READY_SWEEP_SHARE
@@ -61,16 +64,29 @@ impl Hierarchy {
             && !(self.len() > SWEEP_LEAST && self.schedule.covers_all(&self.written));
         if few && let Some(found) = self.spread(many) {
             self.fan_out = found / written.max(1);
-            return self.collect();
-        }
-        // A sweep cannot tell what marking would have cost, so the guess sinks until it is tried again.
-        self.fan_out = if few {
-            MOST_FAN_OUT
+            if self.stale.len() <= (self.len() / 2).max(SWEEP_LEAST) || !self.suits_a_pass() {
+                return self.collect();
+            }
         } else {
-            self.fan_out.min(MOST_FAN_OUT).saturating_sub(1)
-        };
-        self.stale.absorb(&mut self.written);
-        self.sweep();
+            // Nothing tells what marking would have cost, so the guess sinks until it is tried again.
+            self.fan_out = if few {
+                MOST_FAN_OUT
+            } else {
+                self.fan_out.min(MOST_FAN_OUT).saturating_sub(1)
+            };
+            if !self.suits_a_pass() {
+                self.stale.absorb(&mut self.written);
+                return self.sweep();
+            }
+        }
+        self.compose_in_order(NO_POSES, export);
+    }
+
+    #[inline]
+    pub(crate) fn mark_stale(&mut self) {
+        if !self.written.is_empty() {
+            self.spread(usize::MAX);
+        }
     }
 
     /// Marks the written nodes and all below them as stale, and counts those that it finds by their
@@ -113,19 +129,11 @@ impl Hierarchy {
         Some(found)
     }
 
-    fn collect(&mut self) {
+    pub(super) fn collect(&mut self) {
         self.changes.recent.add_all(&self.stale);
         if self.nodes.inherits {
-            let mut order = Vec::with_capacity(self.stale.len());
-            drain_parents_first(
-                &mut self.stale.clone(),
-                &self.nodes.frames,
-                &mut self.stack,
-                |slot| order.push(slot),
-            );
-            order
-                .into_iter()
-                .for_each(|slot| self.nodes.store_inherited(slot));
+            self.nodes
+                .store_all_inherited(&mut self.stale.clone(), &mut self.stack);
         }
         let composer = Composer {
             kernel: self.kernel,
@@ -146,7 +154,7 @@ impl Hierarchy {
         subtrees.compose(composer, threads, &mut self.worlds);
     }
 
-    fn sweep(&mut self) {
+    pub(super) fn sweep(&mut self) {
         self.schedule
             .prepare(&mut self.nodes, self.threads, &mut self.stack);
         if self.nodes.inherits {

@@ -14,6 +14,8 @@ reusing_clone! {
     #[derive(Debug, Default)]
     pub(super) struct Runs {
         lengths: Vec<u16>,
+        /// How many have ended since they were found.
+        ended: usize,
     }
 }
 
@@ -48,6 +50,7 @@ impl Runs {
     pub(super) fn end_at(&mut self, mut parent: Option<Slot>, links: &Links) {
         while let Some(slot) = parent.filter(|&slot| self.of(slot).is_some()) {
             self.lengths[slot as usize] = 0;
+            self.ended += 1;
             parent = links.parent(slot);
         }
     }
@@ -72,6 +75,12 @@ impl Runs {
             open.push(slot);
         }
         open.clear();
+        self.ended = 0;
+    }
+
+    /// Whether many of this many slots have lost their runs, or never been looked at.
+    pub(super) fn is_worn(&self, slots: usize) -> bool {
+        self.ended + slots.saturating_sub(self.lengths.len()) > slots / 4
     }
 }
 

@@ -1,4 +1,4 @@
-//! The order of a sweep over all nodes, kept until a link changes.
+//! The order of a sweep over nodes that lie far from their parents, kept until a link changes.
 
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
@@ -63,6 +63,11 @@ impl Schedule {
                 self.roots.remove(slot)
             };
         }
+    }
+
+    #[inline]
+    pub(super) fn is_built(&self) -> bool {
+        self.valid
     }
 
     /// Whether a sweep is at its cheapest: built, in memory order and shared among threads.

@@ -15,7 +15,7 @@ const SHALLOW: usize = 16;
 
 impl Hierarchy {
     #[inline]
-    fn is_current(&self, slot: Slot) -> bool {
+    pub(crate) fn is_current(&self, slot: Slot) -> bool {
         self.written.is_empty() && !self.stale.contains(slot)
     }
 

@@ -16,9 +16,7 @@ pub use rotation::{axis_angle, from_rotation_vector, slerp, to_rotation_vector};
 pub(crate) use axes::look;
 pub(crate) use fit::{Mirror, fit};
 pub(crate) use matrix::{Inverse, Matrix};
-#[cfg(target_arch = "x86_64")]
-pub(crate) use rotation::UNIT_TOLERANCE;
-pub(crate) use rotation::{Turn, arc, arc_about, is_unit, slerp_via, unit, unit_or};
+pub(crate) use rotation::{UNIT_TOLERANCE, arc, arc_about, is_unit, slerp_via, unit, unit_or};
 
 /// The types that the crate root exports.
 pub(crate) mod types {

@@ -102,6 +102,13 @@ impl Pose {
         fit(&Matrix::from_affine(&matrix), Mirror::NONE)
     }
 
+    /// In the order of the fields.
+    #[inline(always)]
+    pub(crate) fn numbers(&self) -> [f64; 10] {
+        let (p, q, s) = (self.position, self.rotation, self.scale);
+        [p.x, p.y, p.z, q.x, q.y, q.z, q.w, s.x, s.y, s.z]
+    }
+
     /// A quick test that most poses pass: finite, of unit rotation and of positive scale.
     #[inline(always)]
     pub(crate) fn is_plain(&self) -> bool {

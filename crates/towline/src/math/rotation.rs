@@ -90,9 +90,9 @@ pub(crate) fn arc(from: DVec3, to: DVec3) -> DQuat {
     near(-from) * DQuat::from_vec4(axis.extend(0.0))
 }
 
-/// The steps of a slerp. Each waits for the last, so many slerps are quicker a step at a time.
+/// The steps of a slerp.
 #[derive(Clone, Copy)]
-pub(crate) struct Turn {
+struct Turn {
     whole: DQuat,
     sin: f64,
 }
@@ -100,7 +100,7 @@ pub(crate) struct Turn {
 impl Turn {
     /// The shortest turn from one rotation to another, in the first one's frame, unless there is none.
     #[inline(always)]
-    pub(crate) fn between(from: DQuat, to: DQuat) -> Option<Self> {
+    fn between(from: DQuat, to: DQuat) -> Option<Self> {
         if from == to {
             return None;
         }
@@ -111,13 +111,13 @@ impl Turn {
     }
 
     #[inline(always)]
-    pub(crate) fn half_angle(&self) -> f64 {
+    fn half_angle(&self) -> f64 {
         atan2(self.sin, self.whole.w)
     }
 
     /// The turn about the same axis whose half angle has this sine and cosine.
     #[inline(always)]
-    pub(crate) fn part(&self, (sin, cos): (f64, f64)) -> DQuat {
+    fn part(&self, (sin, cos): (f64, f64)) -> DQuat {
         DQuat::from_vec4((self.whole.xyz() * (sin / self.sin)).extend(cos))
     }
 }

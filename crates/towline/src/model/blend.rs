@@ -1,13 +1,14 @@
 use glam::{DQuat, DVec4};
 
 use super::{
-    Blending, Bone, BoneMask, Channel, Mode, Model, ModelError, Root,
+    Blending, Bone, BoneMask, Mode, Model, ModelError, Root,
     clip::Cursor,
     error::{check_amount, check_number},
-    mean::{GROUP, Group, Means},
+    group::{self, GROUP, Group},
+    mean::Means,
 };
 use crate::{
-    Pose,
+    Kernel, Pose,
     math::{Matrix, unit_or},
 };
 
@@ -161,6 +162,7 @@ pub(crate) struct Blend<'a> {
 }
 
 impl<'a> Blend<'a> {
+    #[inline(always)]
     pub(crate) fn new(model: &'a Model, samples: &'a [ClipSample]) -> Self {
         let is_plain = |sample: &ClipSample| {
             sample.mode == Mode::Blend && sample.blending == Blending::Shortest
@@ -175,6 +177,7 @@ impl<'a> Blend<'a> {
     }
 
     /// Takes this bone's motion over the ground out of every clip.
+    #[inline(always)]
     pub(crate) fn rooted(mut self, root: Option<Root>) -> Self {
         self.root = root;
         self
@@ -223,64 +226,47 @@ impl<'a> Blend<'a> {
         Local::of(&self.model.bones()[bone], self.pose(bone), offset)
     }
 
-    /// Gives every bone's `pose`, to the bit. Going clip by clip lets the CPU work on several
-    /// bones at once.
+    /// Gives every bone's `pose`.
+    pub(super) fn all(&mut self, mut put: impl FnMut(usize, Option<Pose>)) {
+        let (mut group, bones) = (Group::default(), self.model.bones().len());
+        for first in (0..bones).step_by(GROUP) {
+            self.fill(&mut group, first, Kernel::Auto);
+            for (bit, bone) in (first..bones).take(GROUP).enumerate() {
+                put(
+                    bone,
+                    (group.moved >> bit & 1 != 0).then_some(group.poses[bit]),
+                );
+            }
+        }
+    }
+
+    /// Puts the `pose` of each bone from `first` on into the group.
     #[inline]
-    pub(crate) fn all(&mut self, mut put: impl FnMut(usize, Option<Pose>)) {
-        let model = self.model;
-        // With a second call of `put` the compiler inlines neither, which costs a tenth.
-        let together = if self.is_plain { self.samples } else { &[] };
-        for (group, bones) in model.bones().chunks(GROUP).enumerate() {
-            let (first, mut means) = (group * GROUP, Group::new());
-            for sample in together {
-                let mut cursor = Cursor::new(&model.clips()[sample.clip], sample.time);
-                for track in cursor.tracks_within(first..first + GROUP) {
-                    if sample.reaches(track.bone()) {
-                        means.add(
-                            track.bone() - first,
-                            track,
-                            cursor.span(track),
-                            sample.weight,
-                        );
-                    }
-                }
-                means.finish_turns();
-            }
-            for (index, bone) in bones.iter().enumerate() {
-                let pose = match !self.is_plain || self.is_root(first + index) {
-                    true => self.layered(first + index),
-                    false => means.pose(index, bone),
-                };
-                put(first + index, pose);
-            }
+    pub(crate) fn fill(&mut self, group: &mut Group, first: usize, kernel: Kernel) {
+        let (model, end) = (self.model, self.model.bones().len().min(first + GROUP));
+        kernel.work(group::Blending {
+            group,
+            model,
+            samples: if self.is_plain { self.samples } else { &[] },
+            first,
+        });
+        let singly = match self.root {
+            _ if !self.is_plain => first..end,
+            Some(root) => root.bone.max(first)..(root.bone + 1).min(end),
+            None => return,
+        };
+        for bone in singly {
+            let pose = self.layered(bone);
+            group.set(
+                bone,
+                pose.unwrap_or(model.bones()[bone].rest()),
+                pose.is_some(),
+            );
         }
     }
 }
 
-impl Model {
-    /// Gives the pose of each bone that one clip moves at full weight: the same bits as a
-    /// [`Blend`] of that clip alone, without the bookkeeping.
-    #[inline]
-    pub(crate) fn sample_alone(&self, clip: usize, time: f64, mut put: impl FnMut(usize, Pose)) {
-        let clip = &self.clips()[clip];
-        let mut cursor = Cursor::new(clip, time);
-        for tracks in clip.tracks().chunk_by(|a, b| a.bone() == b.bone()) {
-            let bone = tracks[0].bone();
-            let mut pose = self.bones()[bone].rest();
-            for track in tracks {
-                let span = cursor.span(track);
-                match track.channel() {
-                    Channel::Position => pose.position = track.vector(span),
-                    Channel::Rotation => pose.rotation = track.rotation(span),
-                    Channel::Scale => pose.scale = track.vector(span),
-                }
-            }
-            put(bone, pose);
-        }
-    }
-}
-
-fn offset_by(pose: Pose, offset: &Pose) -> Pose {
+pub(crate) fn offset_by(pose: Pose, offset: &Pose) -> Pose {
     without_negative_zeros(Pose {
         position: pose.position + pose.rotation * (pose.scale * offset.position),
         rotation: unit_or(pose.rotation * offset.rotation, pose.rotation),

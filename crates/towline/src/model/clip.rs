@@ -1,7 +1,8 @@
-use std::{collections::HashMap, ops::Range, sync::Arc};
+use std::{collections::HashMap, sync::Arc};
 
 use super::{
     error::check_amount,
+    quads::QuadTrack,
     track::{Span, Track},
 };
 
@@ -15,6 +16,7 @@ pub struct Clip {
     refusal: Option<String>,
     /// The times at which any track leaps, in order.
     leaps: Vec<f64>,
+    pub(super) quads: Vec<QuadTrack>,
 }
 
 impl Clip {
@@ -27,6 +29,7 @@ impl Clip {
             tracks,
             refusal: None,
             leaps: Vec::new(),
+            quads: Vec::new(),
         }
     }
 
@@ -103,6 +106,7 @@ impl Clip {
                 .map_err(|cause| format!("{channel} of node {bone}: {cause}"))?;
         }
         self.share_times();
+        self.quads = QuadTrack::all_of(&self.tracks);
         self.leaps = self.tracks.iter().flat_map(Track::leaps).collect();
         self.leaps.sort_unstable_by(f64::total_cmp);
         self.leaps.dedup();
@@ -159,12 +163,6 @@ impl<'a> Cursor<'a> {
         let count = from.iter().take_while(|track| track.bone() == bone).count();
         self.next += count;
         &from[..count]
-    }
-
-    #[inline]
-    pub(super) fn tracks_within(&self, bones: Range<usize>) -> &'a [Track] {
-        let before = |bone: usize| self.tracks.partition_point(|track| track.bone() < bone);
-        &self.tracks[before(bones.start)..before(bones.end)]
     }
 
     #[inline]

@@ -23,6 +23,14 @@ impl BoneMask {
         Self(self.0.iter().map(|kept| !kept).collect())
     }
 
+    /// One bit for each selected bone of four, from four times `quad`.
+    #[inline]
+    pub(super) fn lanes(&self, quad: usize) -> u32 {
+        (0..4).fold(0, |lanes, lane| {
+            lanes | u32::from(self.contains(quad * 4 + lane)) << lane
+        })
+    }
+
     pub(super) fn bone_count(&self) -> usize {
         self.0.len()
     }

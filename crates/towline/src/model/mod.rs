@@ -24,25 +24,28 @@
 mod blend;
 mod clip;
 mod error;
+mod group;
 mod key;
 mod layers;
 mod mask;
 mod mean;
 mod mode;
 mod play;
+mod quads;
 mod root;
 mod skeleton;
 mod track;
 
-use std::{fmt, sync::Arc};
+use std::{array::from_fn, fmt, sync::Arc};
 
 use glam::DAffine3;
 
 pub use blend::ClipSample;
-pub(crate) use blend::{Blend, Local};
+pub(crate) use blend::{Blend, Local, offset_by};
 pub use clip::Clip;
 pub use error::ModelError;
 pub(crate) use error::{check_amount, check_number};
+pub(crate) use group::{GROUP, Group};
 pub use key::BoneKey;
 pub use mask::BoneMask;
 pub use mode::{Blending, Mode, Reference};
@@ -52,7 +55,7 @@ pub use skeleton::Bone;
 use skeleton::Skeleton;
 pub use track::{Channel, Interpolation, Track};
 
-use crate::{Pose, math::Matrix};
+use crate::{Pose, hierarchy::PoseOf, math::Matrix};
 
 /// The largest key, time, speed or weight. It is what glTF can hold, and small enough that no
 /// product in a spline or a blend overflows.
@@ -73,6 +76,8 @@ pub struct Model {
 struct Data {
     skeleton: Skeleton,
     clips: Vec<Clip>,
+    /// The rest poses, four bones side by side.
+    rest_quads: Vec<PoseOf<[f64; 4]>>,
 }
 
 impl Model {
@@ -94,8 +99,20 @@ impl Model {
                     cause,
                 })?;
         }
+        let rest_quads = skeleton.bones().chunks(4).map(|bones| {
+            let number = |lane: usize, at: usize| {
+                bones
+                    .get(lane)
+                    .map_or(0.0, |bone| bone.rest().numbers()[at])
+            };
+            from_fn(|at| from_fn(|lane| number(lane, at)))
+        });
         Ok(Self {
-            data: Arc::new(Data { skeleton, clips }),
+            data: Arc::new(Data {
+                rest_quads: rest_quads.collect(),
+                skeleton,
+                clips,
+            }),
             source: Arc::from(""),
         })
     }
@@ -243,6 +260,11 @@ impl Model {
         let skeleton = &self.data.skeleton;
         skeleton.walk_down_to(bone, |link| frame = frame.then(&local(link).matrix()));
         frame.to_affine()
+    }
+
+    #[inline]
+    fn rest_quads(&self) -> &[PoseOf<[f64; 4]>] {
+        &self.data.rest_quads
     }
 
     pub(crate) fn check_samples(&self, samples: &[ClipSample]) -> Result<(), ModelError> {

@@ -89,15 +89,21 @@ impl KeyArc {
 /// Where a time falls among a track's keys. Tracks with the same key times share one.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Span {
-    key: usize,
+    pub(super) key: usize,
     /// Of the way to the next key. Zero on a key and outside the keys.
-    fraction: f64,
+    pub(super) fraction: f64,
     seconds: f64,
 }
 
 impl Span {
     pub(super) fn find(times: &[f64], time: f64) -> Self {
-        let mut next = times.partition_point(|&key| key <= time);
+        // Most clips have evenly spaced keys.
+        let (first, last) = (times[0], times[times.len() - 1]);
+        let guess = ((time - first) / (last - first) * (times.len() - 1) as f64) as u32 as usize;
+        let mut next = match times.get(guess..).and_then(<[f64]>::first_chunk) {
+            Some(&[from, to]) if (from..to).contains(&time) => guess + 1,
+            _ => times.partition_point(|&key| key <= time),
+        };
         // Key times are f32, so a time that rounds to a key has reached it.
         let rounds_to = |key: &f64| *key as f32 == time as f32;
         if times.get(next).is_some_and(rounds_to) {
@@ -229,13 +235,27 @@ impl Track {
         Ok(())
     }
 
+    /// A key's value, and then its arc if it has one. Not for a spline.
+    pub(super) fn numbers_of_key(&self, key: usize) -> impl Iterator<Item = f64> {
+        let value = self.values.chunks(self.channel.width()).nth(key);
+        let arc = self.arcs.get(key).into_iter();
+        let arc = arc.flat_map(|arc| arc.across.to_array().into_iter().chain([arc.angle]));
+        value.into_iter().flatten().copied().chain(arc)
+    }
+
+    /// Whether the value is on its even way from one key to the next.
+    #[inline(always)]
+    pub(super) fn is_between_keys(&self, span: Span) -> bool {
+        self.interpolation == Interpolation::Linear && span.fraction > 0.0
+    }
+
     /// The value of a position or scale track.
     #[inline]
     pub(super) fn vector(&self, span: Span) -> DVec3 {
         let value = |index: usize| DVec3::from_array(self.values.as_chunks().0[index]);
         match self.interpolation {
             Interpolation::CubicSpline => self.spline(span).into(),
-            Interpolation::Linear if span.fraction > 0.0 => {
+            _ if self.is_between_keys(span) => {
                 let from = value(span.key);
                 from + (value(span.key + 1) - from) * span.fraction
             }
@@ -253,7 +273,7 @@ impl Track {
                 let DQuat { x, y, z, w } = self.spline_rotation(span);
                 DQuat::from_xyzw(x, y, z, w)
             }
-            Interpolation::Linear if span.fraction > 0.0 => {
+            _ if self.is_between_keys(span) => {
                 let arc = &self.arcs[span.key];
                 let (sin, cos) = sin_cos(arc.angle * span.fraction);
                 let rotation = DQuat::from_vec4(value(span.key) * cos + arc.across * sin);
@@ -287,32 +307,33 @@ impl Track {
     }
 }
 
+/// The first term that the series leave out is below 1e-17 up to here.
+pub(super) const SMALL_ANGLE: f64 = 0.125;
+pub(super) const SIN_SERIES: [f64; 5] = [
+    -1.0 / 6.0,
+    1.0 / 120.0,
+    -1.0 / 5040.0,
+    1.0 / 362_880.0,
+    -1.0 / 39_916_800.0,
+];
+pub(super) const COS_SERIES: [f64; 5] = [
+    -0.5,
+    1.0 / 24.0,
+    -1.0 / 720.0,
+    1.0 / 40_320.0,
+    -1.0 / 3_628_800.0,
+];
+
 /// Neighbouring keys are nearly always close, and there the Taylor series is exact to rounding
 /// and cheaper than a call. It is plain arithmetic, so its bits are the same everywhere too.
 #[inline]
 fn sin_cos(angle: f64) -> (f64, f64) {
-    /// The first term left out is below 1e-17 up to here.
-    const SMALL: f64 = 0.125;
-    if angle > SMALL {
+    if angle > SMALL_ANGLE {
         return math::sin_cos(angle);
     }
     let square = angle * angle;
     let series = |terms: [f64; 5]| terms.iter().rfold(0.0, |sum, term| (sum + term) * square);
-    let sin = series([
-        -1.0 / 6.0,
-        1.0 / 120.0,
-        -1.0 / 5040.0,
-        1.0 / 362_880.0,
-        -1.0 / 39_916_800.0,
-    ]);
-    let cos = series([
-        -0.5,
-        1.0 / 24.0,
-        -1.0 / 720.0,
-        1.0 / 40_320.0,
-        -1.0 / 3_628_800.0,
-    ]);
-    (angle + angle * sin, 1.0 + cos)
+    (angle + angle * series(SIN_SERIES), 1.0 + series(COS_SERIES))
 }
 
 fn check_times(times: &[f64]) -> Result<(), String> {

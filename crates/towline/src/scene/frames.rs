@@ -1,4 +1,4 @@
-use glam::{DAffine3, DMat4, DVec3};
+use glam::{DAffine3, DVec3};
 
 use super::Scene;
 use crate::math::{Inverse, Matrix};
@@ -47,30 +47,6 @@ impl Scene {
                 .matrix(&self.frame_of(node)?)
                 .to_affine(),
         )
-    }
-
-    /// Fills `matrices` with the nodes' world matrices as column-major f32, ready for a GPU buffer.
-    ///
-    /// `origin`, usually the camera's position, is subtracted before rounding. A node that is dead
-    /// or has no pose gets all zeros, which draws nothing.
-    pub fn export_f32(
-        &self,
-        nodes: impl IntoIterator<Item = NodeId>,
-        origin: impl Into<DVec3>,
-        matrices: &mut Vec<[f32; 16]>,
-    ) {
-        let origin = origin.into();
-        matrices.clear();
-        matrices.extend(nodes.into_iter().map(|node| {
-            self.world_matrix(node).map_or([0.0; 16], |world| {
-                DMat4::from(DAffine3 {
-                    translation: world.translation - origin,
-                    ..world
-                })
-                .as_mat4()
-                .to_cols_array()
-            })
-        }));
     }
 
     /// Chooses which way noses and tops point. Its up is also the world's, to which look-at and helms keep upright.

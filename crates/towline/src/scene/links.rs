@@ -174,6 +174,14 @@ impl Scene {
         keep: Keep,
         inherit: Inherit,
     ) -> Result<(), Error> {
+        if keep != Keep::Local || self.minds_leaps() {
+            self.hierarchy.fetch_local(child);
+            let involved = [Some(child), parent, self.hierarchy.parent(child)];
+            involved
+                .into_iter()
+                .flatten()
+                .for_each(|slot| self.hierarchy.fetch_world(slot));
+        }
         let hierarchy = &mut self.hierarchy;
         if let Some(parent) = parent {
             hierarchy.require_no_cycle(Link::Parent, child, parent)?;

@@ -6,6 +6,7 @@ mod casting;
 mod despawn;
 mod driving;
 mod events;
+mod export;
 mod momentum;
 mod rigging;
 
@@ -96,6 +97,7 @@ impl Scene {
     /// Makes a node that rides `parent` at the local `pose` and dies with it. It raises no event.
     #[inline]
     pub fn spawn_child(&mut self, parent: NodeId, pose: Pose) -> Result<NodeId, Error> {
+        self.hierarchy.fetch_links(parent);
         let parent = self.hierarchy.require(parent)?;
         self.spawn_posed(Some(parent), &pose)
     }
@@ -164,6 +166,17 @@ impl Scene {
     #[inline]
     pub fn update(&mut self) {
         self.hierarchy.update();
+    }
+
+    /// [`set_locals_with`](Self::set_locals_with) and [`update`](Self::update) in one pass over
+    /// memory. It updates also if a pose is refused.
+    pub fn update_with(
+        &mut self,
+        pose_of: impl Fn(NodeId) -> Option<Pose> + Sync,
+    ) -> Result<(), Error> {
+        let outcome = self.hierarchy.set_and_compose(&pose_of, None);
+        self.update();
+        outcome
     }
 
     /// Updates, and takes the list of living nodes whose world pose may have changed since it was

@@ -91,7 +91,7 @@ impl Scene {
         &mut self,
         pose_of: impl Fn(NodeId) -> Option<Pose> + Sync,
     ) -> Result<(), Error> {
-        self.hierarchy.set_locals_with(pose_of)
+        self.hierarchy.set_locals_with(&pose_of)
     }
 
     fn check_poses(&self, poses: &[(NodeId, Pose)]) -> Result<(), Error> {

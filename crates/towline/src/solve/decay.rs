@@ -3,7 +3,7 @@ use std::f64::consts::LN_2;
 use glam::DVec3;
 
 /// The exact solution of `x' = k (goal − x)` over one step, for a goal that moves evenly.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Decay {
     dt: f64,
     /// The factors of the two latest half-lives, which most followers share.
@@ -16,6 +16,15 @@ impl Decay {
             dt,
             known: [(0.0, 0.0, 0.0); 2],
         }
+    }
+
+    /// The same, for a step that may be of another length.
+    #[inline]
+    pub(crate) fn now_over(&mut self, dt: f64) -> &mut Self {
+        if self.dt != dt {
+            *self = Self::over(dt);
+        }
+        self
     }
 
     #[inline]

@@ -2,6 +2,7 @@
 
 pub(crate) mod aiming;
 pub(crate) mod boxes;
+pub(crate) mod lanes;
 pub(crate) mod limb;
 
 mod bezier;

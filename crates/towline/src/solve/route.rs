@@ -109,14 +109,24 @@ impl Route {
         let mut end = self.spans.last().map_or(0.0, |span| span.end);
         let parts = (8 * (leg.1 - leg.0 - 1)).clamp(1, 64) as u32;
         let width = 1.0 / f64::from(parts);
-        with_speed!(curve, |speed| for part in 0..parts {
-            let (from, to) = (f64::from(part) * width, f64::from(part + 1) * width);
-            let start = end;
-            end += speed.length(from, to);
-            if end > start {
-                self.spans.push(Span { end, leg, from, to });
+        let edge = |part: u32| f64::from(part) * width;
+        for first in (0..parts).step_by(8) {
+            // Eight at a time, in a loop that can be vectorised.
+            let mut lengths = [0.0; 8];
+            with_speed!(
+                curve,
+                |speed| for (part, length) in (first..).zip(&mut lengths) {
+                    *length = speed.length(edge(part), edge(part + 1));
+                }
+            );
+            for (part, length) in (first..parts).zip(lengths) {
+                let (start, from, to) = (end, edge(part), edge(part + 1));
+                end += length;
+                if end > start {
+                    self.spans.push(Span { end, leg, from, to });
+                }
             }
-        });
+        }
     }
 
     #[inline]

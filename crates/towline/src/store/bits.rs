@@ -119,6 +119,24 @@ impl Bits {
     }
 
     #[inline]
+    pub(crate) fn remove_word(&mut self, index: usize, word: u64) {
+        let gone = word & self.word(index);
+        if gone != 0 {
+            self.words[index] &= !gone;
+            self.len -= gone.count_ones() as usize;
+            self.summary[index / 64] &= !(u64::from(self.words[index] == 0) << (index % 64));
+        }
+    }
+
+    /// Whether it has a member in the same 64 words as this one.
+    #[inline]
+    pub(crate) fn has_any_near(&self, index: usize) -> bool {
+        self.summary
+            .get(index / 64)
+            .is_some_and(|&words| words != 0)
+    }
+
+    #[inline]
     fn first_word(&mut self) -> Option<usize> {
         if self.len == 0 {
             return None;
@@ -163,6 +181,20 @@ impl Bits {
     pub(crate) fn iter(&self) -> impl Iterator<Item = Slot> {
         self.words()
             .flat_map(|(index, word)| Self::slots(index, word))
+    }
+
+    /// The members as runs that do not touch, ascending.
+    pub(crate) fn runs(&self) -> impl Iterator<Item = Range<usize>> {
+        let mut edges = self.words().flat_map(|(index, word)| {
+            let before = index.checked_sub(1).map_or(0, |last| self.word(last) >> 63);
+            let after = self.word(index + 1) << 63;
+            let (starts, ends) = (word & !(word << 1 | before), word & !(word >> 1 | after));
+            ones(starts | ends).flat_map(move |bit| {
+                let edge = |of: u64, past| (of >> bit & 1 != 0).then_some(index * 64 + bit + past);
+                edge(starts, 0).into_iter().chain(edge(ends, 1))
+            })
+        });
+        std::iter::from_fn(move || Some(edges.next()?..edges.next()?))
     }
 
     pub(crate) fn add_all(&mut self, other: &Self) {

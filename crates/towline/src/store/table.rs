@@ -70,6 +70,14 @@ impl<T> Table<T> {
         self.values.get_mut(row)
     }
 
+    /// For prefetching what `contains` reads: it may lie past the end.
+    #[inline(always)]
+    pub(crate) fn address(&self, slot: Slot) -> *const u32 {
+        self.rows
+            .as_ptr()
+            .wrapping_add(self.rows.len().min(slot as usize))
+    }
+
     /// The value that lies `rows` after the slot's, which a loop over the nodes probably reaches soon.
     #[inline]
     pub(crate) fn after(&self, slot: Slot, rows: usize) -> Option<&T> {

@@ -5,6 +5,7 @@
 #![allow(clippy::disallowed_methods)]
 
 mod allocation;
+mod batches;
 mod custom;
 mod ease;
 mod follow;

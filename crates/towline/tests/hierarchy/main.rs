@@ -6,6 +6,7 @@ mod attaching;
 mod changes;
 mod deep;
 mod depth_first;
+mod exports;
 mod kernels;
 mod naive;
 mod poses;

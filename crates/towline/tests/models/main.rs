@@ -2,6 +2,7 @@
 
 mod allocation;
 mod blending;
+mod crowds;
 mod expansion;
 mod layers;
 mod markers;

@@ -1,7 +1,7 @@
 //! The least that an `all` frame in f64 can cost on one thread: its memory traffic alone.
 
-use crate::process::Worker;
 use bench_harness::{Result, in_turns, median, time};
+use bench_hierarchy::process::Worker;
 use bench_hierarchy::{Pool, Trs};
 use std::hint::black_box;
 

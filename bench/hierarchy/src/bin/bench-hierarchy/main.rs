@@ -3,12 +3,11 @@
 mod chart;
 mod floor;
 mod measure;
-mod process;
 mod results;
 mod summary;
 
 use bench_harness::{Options, Result};
-use bench_hierarchy::SHAPES;
+use bench_hierarchy::{SHAPES, process};
 use std::process::ExitCode;
 
 /// In the order that they run: moves first, on a scene that no edit has disturbed.

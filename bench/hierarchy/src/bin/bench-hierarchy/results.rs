@@ -1,6 +1,6 @@
 //! What a run measured, in milliseconds.
 
-use crate::process::is_peer;
+use bench_hierarchy::process::is_peer;
 
 /// One workload on one shape.
 pub(crate) struct Cell {

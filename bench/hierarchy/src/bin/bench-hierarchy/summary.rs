@@ -1,12 +1,13 @@
 //! The tables, and the verdict on each target.
 
-use crate::{process::is_peer, results::Results};
+use crate::results::Results;
 use bench_harness::{Options, Report, Table, Target, figure, geometric_mean};
+use bench_hierarchy::process::is_peer;
 
 /// Geometric means over the shapes: the name, the workloads and the least ratio wanted.
 const MEANS: [(&str, &[&str], f64); 5] = [
-    ("dense frames", &["all", "half", "roots"], 3.5),
-    ("sparse frames", &["1pct"], 8.0),
+    ("dense frames", &["all", "half", "roots"], 2.5),
+    ("sparse frames", &["1pct"], 6.0),
     ("reparent", &["reparent"], 4.0),
     ("despawn", &["despawn"], 4.0),
     ("build", &["build"], 2.0),

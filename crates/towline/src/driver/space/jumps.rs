@@ -6,7 +6,7 @@
 use glam::{DQuat, DVec3};
 
 use super::Space;
-use crate::hierarchy::{Hierarchy, Inherit, Link};
+use crate::hierarchy::{Hierarchy, Inherit, Link, prefetch};
 use crate::saved::stored;
 use crate::solve::Jump;
 use crate::store::{PerNode, Scratch, Slot, Table, tables};
@@ -94,6 +94,11 @@ impl Jumps {
     #[inline(always)]
     pub(crate) fn may_have_jumped(&self, slot: Slot) -> bool {
         !self.is_empty() && self.touched.contains(slot)
+    }
+
+    #[inline(always)]
+    pub(super) fn fetch(&self, slot: Slot) {
+        prefetch(self.touched.address(slot));
     }
 
     pub(crate) fn clear(&mut self) {

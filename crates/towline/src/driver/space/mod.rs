@@ -15,7 +15,7 @@ pub(crate) use {
 use glam::{DMat3, DQuat, DVec3};
 
 use super::Job;
-use crate::hierarchy::{Footing, Hierarchy, Settled};
+use crate::hierarchy::{Footing, Hierarchy, Link, Settled};
 use crate::math::{Matrix, Mirror};
 use crate::saved::stored;
 use crate::store::{PerNode, Slot, Table, tables};
@@ -211,6 +211,46 @@ impl<'a> Space<'a> {
     /// See `Hierarchy::take_moved`.
     pub(crate) fn take_moved(&mut self, moved: &mut crate::store::Bits) {
         self.hierarchy.take_moved(moved);
+    }
+
+    #[inline(always)]
+    pub(crate) fn has_children(&self, slot: Slot) -> bool {
+        self.hierarchy.links(Link::Parent).has_children(slot)
+    }
+
+    #[inline]
+    pub(crate) fn threads_for(&self, nodes: usize) -> usize {
+        self.hierarchy.threads_for(nodes)
+    }
+
+    /// Works out which nodes the writes so far have moved, so that `calm_world` finds the others.
+    pub(crate) fn mark_stale(&mut self) {
+        self.hierarchy.mark_stale();
+    }
+
+    /// The world matrix of a node that has not jumped, if it can be read as it is stored.
+    #[inline(always)]
+    pub(crate) fn calm_world(&self, slot: Slot) -> Option<Matrix> {
+        (self.hierarchy.is_current(slot) && !self.may_have_jumped(slot))
+            .then(|| self.hierarchy.world(slot))
+    }
+
+    /// `rotation`, for a node that has a `calm_world`.
+    #[inline(always)]
+    pub(crate) fn calm_rotation(&self, slot: Slot) -> DQuat {
+        self.hierarchy.world_fit(slot).pose.rotation
+    }
+
+    /// Starts to bring into the cache what `posed` and `calm_world` read.
+    #[inline(always)]
+    pub(crate) fn fetch_world(&self, node: NodeId) {
+        self.hierarchy.fetch_world(node.index());
+        self.bearings.jumps.fetch(node.index());
+    }
+
+    #[inline(always)]
+    pub(crate) fn fetch_local(&self, slot: Slot) {
+        self.hierarchy.fetch_local(slot);
     }
 
     /// A quicker way to lone roots, if nothing is stale. It is not for those that may have jumped.

@@ -2,12 +2,13 @@
 
 use glam::{DQuat, DVec3};
 
-use super::Space;
 use super::jumps::Own;
+use super::{Bearings, Space};
+use crate::hierarchy::Writer;
 use crate::math::{Matrix, Mirror, unit};
 use crate::saved::stored;
 use crate::store::Slot;
-use crate::{NodeId, Pose};
+use crate::{Kernel, NodeId, Pose};
 
 /// The channels that a job sets for as long as its target has a pose. Clips, tweens and paths leave
 /// them alone, so that damping goes on from where it left the node.
@@ -33,6 +34,26 @@ stored! {
         before: (DVec3, DQuat),
         after: (DVec3, DQuat),
         jump: Option<crate::driver::StoredOwn>,
+    }
+}
+
+impl Bearings {
+    /// Whether writing the node's pose takes more than a store.
+    #[inline(always)]
+    fn contests(&self, slot: Slot) -> bool {
+        self.holds.contains(slot) || self.jumps.may_have_jumped(slot)
+    }
+
+    /// A bit for each of up to 32 nodes of which that may be so.
+    #[inline]
+    pub(crate) fn contested(&self, nodes: &[NodeId]) -> u32 {
+        if self.holds.is_empty() && self.jumps.is_empty() {
+            return 0;
+        }
+        let nodes = nodes.iter().rev();
+        nodes.fold(0, |bits, node| {
+            bits << 1 | u32::from(self.contests(node.index()))
+        })
     }
 }
 
@@ -71,7 +92,7 @@ impl Space<'_> {
     /// Sets what is not held of a checked local pose, without shear, whatever was there before.
     #[inline(always)]
     pub(crate) fn repose(&mut self, slot: Slot, pose: &Pose) {
-        if self.bearings.holds.contains(slot) || self.may_have_jumped(slot) {
+        if self.bearings.contests(slot) {
             return self.repose_contested(slot, *pose);
         }
         self.hierarchy.set_plain_local(slot, pose);
@@ -83,6 +104,23 @@ impl Space<'_> {
         self.hierarchy
             .set_plain_local(slot, &self.unless_held(slot, pose));
         self.put_back(slot, !position, !rotation);
+    }
+
+    pub(crate) fn kernel(&self) -> Kernel {
+        self.hierarchy.kernel
+    }
+
+    /// `Hierarchy::write_groups`. `write` also gets the bearings, to leave contested nodes to `repose`.
+    pub(crate) fn repose_groups<G: Sync>(
+        &mut self,
+        groups: &[(Slot, G)],
+        nodes: usize,
+        write: impl Fn(&[(Slot, G)], &mut Writer<'_>, &Bearings) + Sync,
+    ) {
+        let bearings = &*self.bearings;
+        self.hierarchy.write_groups(groups, nodes, |share, writer| {
+            write(share, writer, bearings)
+        });
     }
 
     /// `repose` for a finite matrix, which is kept to the bit unless a part of it is held.

@@ -1,12 +1,15 @@
 //! One model in a scene: its bone nodes, and writing what it plays into them.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::markers::Marker;
 use super::playback::Playback;
 use crate::driver::Space;
-use crate::model::Local;
-use crate::{Model, NodeId};
+use crate::hierarchy::prefetch;
+use crate::model::{GROUP, Group, Local, offset_by};
+use crate::store::Bits;
+use crate::{Kernel, Model, NodeId};
 
 /// Every field is shared, so that a snapshot copies only pointers.
 #[derive(Debug, Clone)]
@@ -19,15 +22,15 @@ pub(crate) struct Instance {
     pub(super) markers: Arc<[Marker]>,
     /// Whether root motion leaves the entity to the host.
     pub(super) is_external: bool,
-    /// The bones that the playback writes. The others are left to the caller.
-    driven: Arc<[bool]>,
+    /// For each group, a bit for each bone that the playback writes. The others are left to the caller.
+    driven: Arc<[u32]>,
 }
 
 impl Instance {
     /// Puts new nodes, one for each bone, at rest.
     pub(crate) fn new(model: Model, bones: Arc<[NodeId]>, space: &mut Space<'_>) -> Self {
         let instance = Self {
-            driven: vec![false; bones.len()].into(),
+            driven: vec![0; bones.len().div_ceil(GROUP)].into(),
             playback: Arc::default(),
             markers: Arc::default(),
             is_external: false,
@@ -40,16 +43,30 @@ impl Instance {
         instance
     }
 
-    /// Poses the bones after the playback has changed. Those that it has let go return to rest.
+    /// Poses the bones after the playback has changed.
     pub(crate) fn repose(&mut self, space: &mut Space<'_>, now: f64) {
+        self.note_driven(space);
+        self.sample(
+            &mut Group::default(),
+            space.kernel(),
+            now,
+            |bones, group, resting| {
+                for bit in Bits::slots(0, (group.moved | resting).into()) {
+                    let (node, local) = self.local_in(group, bones.start, bit);
+                    write(space, node, &local);
+                }
+            },
+        );
+    }
+
+    /// Bones that the playback has let go return to rest.
+    fn note_driven(&mut self, space: &mut Space<'_>) {
         for (index, bone) in self.model.bones().iter().enumerate() {
-            let driven = self.playback.drives(&self.model, index);
-            if driven != self.driven[index] {
-                Arc::make_mut(&mut self.driven)[index] = driven;
+            let is_driven = self.playback.drives(&self.model, index);
+            if set_driven(&mut self.driven, index, is_driven) != is_driven {
                 self.write(space, index, &bone.rest_local());
             }
         }
-        self.pose(space, now);
     }
 
     /// Poses some bones after their offsets have changed, and leaves the others as they are.
@@ -69,21 +86,18 @@ impl Instance {
         playback.with_blend(model, now, |blend| {
             for bone in bones {
                 let is_driven = playback.drives(model, bone);
-                if is_driven || driven[bone] {
+                if set_driven(driven, bone, is_driven) || is_driven {
                     write(
                         space,
                         nodes[bone],
                         &blend.local(bone, playback.offset(bone)),
                     );
                 }
-                if is_driven != driven[bone] {
-                    Arc::make_mut(driven)[bone] = is_driven;
-                }
             }
         });
     }
 
-    /// Poses the bones for a new time.
+    /// Drops what the playback has finished with. The bones are still to be posed.
     #[inline]
     pub(crate) fn advance(&mut self, space: &mut Space<'_>, now: f64) {
         if self.playback.is_opening() {
@@ -91,40 +105,57 @@ impl Instance {
         }
         if self.playback.has_faded_voices(now) {
             Arc::make_mut(&mut self.playback).drop_faded_voices(now);
-            self.repose(space, now);
-        } else {
-            self.pose(space, now);
+            self.note_driven(space);
         }
     }
 
-    fn pose(&self, space: &mut Space<'_>, now: f64) {
-        let Self {
-            model, playback, ..
-        } = self;
-        if let Some((clip, time)) = playback.alone(model, now) {
-            let root = playback.root.map(|root| root.bone);
-            model.sample_alone(clip, time, |bone, pose| {
-                if Some(bone) != root {
-                    self.write(space, bone, &Local::Pose(pose));
+    /// Starts to bring into the cache what `sample` reads of it.
+    #[inline]
+    pub(super) fn fetch(&self) {
+        prefetch(self.playback.voices.as_ptr());
+        prefetch(self.driven.as_ptr());
+        self.bones.iter().step_by(8).for_each(|bone| prefetch(bone));
+    }
+
+    /// Gives `put` each group of bones with their poses, and a bit for each that is driven and at rest.
+    #[inline(always)]
+    pub(super) fn sample(
+        &self,
+        group: &mut Group,
+        kernel: Kernel,
+        now: f64,
+        mut put: impl FnMut(Range<usize>, &Group, u32),
+    ) {
+        let (model, mut offsets) = (&self.model, &self.playback.offsets[..]);
+        self.playback.with_blend(model, now, |blend| {
+            for (index, &driven) in self
+                .driven
+                .iter()
+                .enumerate()
+                .filter(|&(_, &bits)| bits != 0)
+            {
+                let bones = index * GROUP..self.bones.len().min((index + 1) * GROUP);
+                blend.fill(group, bones.start, kernel);
+                while let [(bone, offset), later @ ..] = offsets
+                    && *bone < bones.end
+                {
+                    group.set(*bone, offset_by(group.poses[bone % GROUP], offset), true);
+                    offsets = later;
                 }
-            });
-            if let Some(root) = root {
-                self.write(
-                    space,
-                    root,
-                    &playback.with_blend(model, now, |blend| blend.local(root, None)),
-                );
+                put(bones, group, driven & !group.moved);
             }
-            return;
-        }
-        playback.with_blend(model, now, |blend| {
-            blend.all(|bone, pose| {
-                if self.driven[bone] {
-                    let local = Local::of(&model.bones()[bone], pose, playback.offset(bone));
-                    self.write(space, bone, &local);
-                }
-            })
         });
+    }
+
+    /// A bone of a group that starts at `first`, and what it is to hold.
+    #[inline]
+    pub(super) fn local_in(&self, group: &Group, first: usize, bit: u32) -> (NodeId, Local) {
+        let (bone, pose) = (first + bit as usize, group.poses[bit as usize]);
+        let pose = (group.moved >> bit & 1 != 0).then_some(pose);
+        (
+            self.bones[bone],
+            Local::of(&self.model.bones()[bone], pose, None),
+        )
     }
 
     #[inline(always)]
@@ -144,16 +175,26 @@ impl Instance {
         self.playback.check(&model)?;
         self.markers = super::markers::sorted(&model, self.markers.to_vec())
             .map_err(|error| error.to_string())?;
-        self.driven = (0..found)
-            .map(|bone| self.playback.drives(&model, bone))
-            .collect();
+        self.driven = vec![0; found.div_ceil(GROUP)].into();
+        for bone in 0..found {
+            set_driven(&mut self.driven, bone, self.playback.drives(&model, bone));
+        }
         self.model = model;
         Ok(())
     }
 }
 
+/// Returns what it was. It copies shared bits only to change them.
+fn set_driven(driven: &mut Arc<[u32]>, bone: usize, is_driven: bool) -> bool {
+    let was = driven[bone / GROUP] >> (bone % GROUP) & 1 != 0;
+    if was != is_driven {
+        Arc::make_mut(driven)[bone / GROUP] ^= 1 << (bone % GROUP);
+    }
+    was
+}
+
 #[inline(always)]
-fn write(space: &mut Space<'_>, bone: NodeId, local: &Local) {
+pub(super) fn write(space: &mut Space<'_>, bone: NodeId, local: &Local) {
     let Some(slot) = space.slot(bone) else {
         return;
     };

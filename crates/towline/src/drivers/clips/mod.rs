@@ -1,5 +1,6 @@
 //! Models in a scene, and the clips that pose their bones.
 
+mod crowd;
 #[cfg(feature = "serde")]
 pub(crate) mod forms;
 mod instance;
@@ -38,6 +39,7 @@ tables! {
         records: Table<Record>,
         /// The time at which this step began.
         before: Scratch<f64>,
+        crowd: Scratch<crowd::Crowd>,
         heard: Scratch<Vec<markers::Heard>>,
         /// Bone offsets that have been checked, and are about to be set.
         offsets: Scratch<Vec<(usize, Option<Pose>)>>,
@@ -64,9 +66,11 @@ impl Driver for Clips {
                     self.strides.insert(node, stride);
                 }
                 instance.advance(&mut cx.space, cx.time);
+                self.crowd.add(node, instance);
                 stopped |= !instance.playback.is_moving(&instance.model, cx.time);
             }
         }
+        self.crowd.pose(&self.models, &mut cx.space, cx.time);
         if stopped {
             let moves = |instance: &Instance| instance.playback.is_moving(&instance.model, cx.time);
             self.moving
@@ -125,7 +129,7 @@ stored! {
         opening: Rows<()>,
         strides: Rows<StoredStride>,
         records: Rows<record::stored::StoredRecord>,
-        .. before, heard, offsets
+        .. before, crowd, heard, offsets
     }
 
     struct StoredStride for Stride {

@@ -214,6 +214,7 @@ impl Playback {
             .then(|| (voice.clip, voice.clip_time(model, clock)))
     }
 
+    #[inline(always)]
     pub(crate) fn samples<'a>(
         &'a self,
         model: &'a Model,
@@ -239,19 +240,27 @@ impl Playback {
         now: f64,
         read: impl FnOnce(&[ClipSample]) -> R,
     ) -> R {
-        let samples = self.samples(model, now);
-        if self.voices.len() > INLINE_SAMPLES {
-            return read(&samples.collect::<Vec<_>>());
-        }
-        let mut inline: [_; INLINE_SAMPLES] = std::array::from_fn(|_| ClipSample::new(0, 0.0));
+        let (mut samples, blank) = (self.samples(model, now), || ClipSample::new(0, 0.0));
+        let (mut few, mut more, all): ([_; 2], [_; INLINE_SAMPLES], Vec<_>);
+        let room: &mut [ClipSample] = if self.voices.len() <= 2 {
+            few = [blank(), blank()];
+            &mut few
+        } else if self.voices.len() <= INLINE_SAMPLES {
+            more = std::array::from_fn(|_| blank());
+            &mut more
+        } else {
+            all = samples.by_ref().collect();
+            return read(&all);
+        };
         let mut count = 0;
         for sample in samples {
-            inline[count] = sample;
+            room[count] = sample;
             count += 1;
         }
-        read(&inline[..count])
+        read(&room[..count])
     }
 
+    #[inline(always)]
     pub(crate) fn with_blend<R>(
         &self,
         model: &Model,

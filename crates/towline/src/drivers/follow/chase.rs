@@ -77,6 +77,18 @@ impl<'a> Chase<'a> {
         }
     }
 
+    /// For a root, when neither it nor its target has jumped.
+    #[inline(always)]
+    pub(super) fn calm(follow: &'a Follow, slot: Slot, target: Slot) -> Self {
+        Self {
+            follow,
+            slot,
+            target,
+            seat: None,
+            jumps: None,
+        }
+    }
+
     /// The world position for a follower that snaps it.
     #[inline(always)]
     pub(super) fn position(
@@ -100,7 +112,7 @@ impl<'a> Chase<'a> {
         let mut start = self
             .seat
             .map_or(from, |seat| seat.point(space.local(self.slot).position));
-        let mut before = std::mem::replace(&mut memory.position, goal.is_finite().then_some(goal));
+        let mut before = memory.note_position(goal);
         let Some(jumps) = self.jumps.as_mut().filter(|jumps| jumps.cuts) else {
             return extras.approach(start, from, before.unwrap_or(goal), goal, decay);
         };
@@ -155,7 +167,8 @@ impl<'a> Chase<'a> {
             Turn::Stay => Turn::Stay,
             Turn::To(goal) => Turn::To(self.ease_rotation(space, before.rotation, goal, decay)),
             Turn::Along(goal) => {
-                Turn::Along(self.ease_gaze(space, before.gaze, goal, unjumped_gaze, decay))
+                let axes = space.nose_and_top(self.slot);
+                Turn::Along(self.ease_gaze(space, axes, before.gaze, goal, unjumped_gaze, decay))
             }
         }
     }
@@ -192,9 +205,10 @@ impl<'a> Chase<'a> {
 
     /// `unjumped` is what `goal` would be without the jumps that the gaze answers to.
     #[inline(never)]
-    fn ease_gaze(
+    pub(super) fn ease_gaze(
         &self,
-        space: &mut Space<'_>,
+        space: &Space<'_>,
+        nose_and_top: [DVec3; 2],
         before: Option<DVec3>,
         goal: DVec3,
         unjumped: Option<DVec3>,
@@ -208,7 +222,7 @@ impl<'a> Chase<'a> {
             // A nose that points straight up has its top behind it.
             Gaze::new(nose, &compass, || top * -nose.dot(compass.y_axis).signum())
         };
-        let from = of_body(space.nose_and_top(self.slot));
+        let from = of_body(nose_and_top);
         let start = self.seat.map(|seat| {
             of_body(
                 space

@@ -33,6 +33,12 @@ impl Memory {
         memory
     }
 
+    /// Returns the last one.
+    #[inline(always)]
+    pub(super) fn note_position(&mut self, goal: DVec3) -> Option<DVec3> {
+        std::mem::replace(&mut self.position, goal.is_finite().then_some(goal))
+    }
+
     #[inline(always)]
     pub(super) fn note_turn(&mut self, goal: Turn) {
         (self.rotation, self.gaze) = match goal {

@@ -1,5 +1,6 @@
 //! One-way attachment.
 
+mod batch;
 mod chase;
 #[cfg(feature = "serde")]
 mod forms;
@@ -13,11 +14,11 @@ pub(crate) use forms::StoredFollower;
 pub(crate) use memory::stored::{StoredMemory, StoredSeat};
 pub use options::Follow;
 
-use crate::driver::{Context, Driver, Hold, Job, Mark, Seen};
+use crate::driver::{Batched, Context, Driver, Hold, Job, Mark, Room, Seen};
 use crate::drivers::ride::Rides;
 use crate::saved::stored;
 use crate::solve::Decay;
-use crate::store::{Slot, Table, tables};
+use crate::store::{Scratch, Slot, Table, tables};
 use crate::{Error, NodeId, Scene};
 use memory::{Memory, Seat};
 use options::Follower;
@@ -34,6 +35,7 @@ tables! {
         earlier_seats: Table<Seat>,
         /// The jumps that targets had made before their links were.
         missed: Table<Seen>,
+        room: Scratch<Room<batch::Plan, Decay>>,
     }
 }
 
@@ -84,12 +86,7 @@ impl Driver for Follows {
             {
                 jobs = &jobs[self.snap_run(jobs, &mut cx.space)..];
             }
-            if let Some(&job) = jobs
-                .split_off_first()
-                .filter(|&&job| cx.space.can_place(job))
-            {
-                self.pursue(job.slot, &mut decay, cx);
-            }
+            jobs = &jobs[self.place_batch(jobs, &mut decay, cx)..];
         }
     }
 
@@ -166,7 +163,7 @@ stored! {
         earlier_seats: Rows<StoredSeat>,
         missed: Rows<crate::driver::StoredSeen>,
         redos: Rows<StoredRedo>,
-        .. socketed
+        .. socketed, room
     }
 
     struct StoredRedo for Redo {

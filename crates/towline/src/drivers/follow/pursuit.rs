@@ -157,7 +157,12 @@ pub(super) fn goal_turn(
         };
     }
     let from = position.unwrap_or_else(|| space.position(follower));
-    let to = space.world(target).point(follow.extras().look_offset);
+    gaze_at(follow, &space.world(target), from)
+}
+
+#[inline(always)]
+pub(super) fn gaze_at(follow: &Follow, target: &Matrix, from: DVec3) -> Turn {
+    let to = target.point(follow.extras().look_offset);
     // In the same place but for rounding, the direction would be noise.
     match from.distance(to) > 1e-12 * to.abs().max_element() {
         true => Turn::Along(to - from),

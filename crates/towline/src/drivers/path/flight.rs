@@ -99,11 +99,22 @@ impl Flight {
             .all(|knot| knot.target.anchor == Anchor::Parent)
     }
 
+    /// Whether to keep its route. One straight leg is quicker to lay again than to fetch.
+    #[inline]
+    pub(crate) fn is_worth_keeping(&self) -> bool {
+        self.path.knots.len() > 1 && self.is_fixed()
+    }
+
     #[inline]
     pub(crate) fn fraction(&self) -> f64 {
+        self.fraction_at(self.elapsed)
+    }
+
+    #[inline]
+    fn fraction_at(&self, elapsed: f64) -> f64 {
         match self.duration {
-            Some(duration) if self.elapsed < duration - ON_TIME => {
-                self.path.ease.apply(self.elapsed / duration)
+            Some(duration) if elapsed < duration - ON_TIME => {
+                self.path.ease.apply(elapsed / duration)
             }
             _ => 1.0,
         }
@@ -112,9 +123,14 @@ impl Flight {
     #[inline]
     pub(crate) fn advance(&mut self, dt: f64) -> Progress {
         self.elapsed += dt;
-        let late = self.elapsed - (self.duration.unwrap_or(0.0) + self.path.hold);
+        self.progress_at(self.elapsed)
+    }
+
+    #[inline]
+    pub(crate) fn progress_at(&self, elapsed: f64) -> Progress {
+        let late = elapsed - (self.duration.unwrap_or(0.0) + self.path.hold);
         match self.path.looped {
-            _ if late < -ON_TIME => Progress::Underway(self.fraction()),
+            _ if late < -ON_TIME => Progress::Underway(self.fraction_at(elapsed)),
             true => Progress::Lapped(late.max(0.0)),
             false => Progress::Complete,
         }

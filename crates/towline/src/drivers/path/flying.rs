@@ -140,8 +140,7 @@ impl Paths {
         let (position, direction) = if let Some(route) = &flight.fixed_route {
             route.sample(fraction)
         } else {
-            // One straight leg is quicker to lay again than to fetch.
-            let keep = flight.path.knots.len() > 1 && flight.is_fixed();
+            let keep = flight.is_worth_keeping();
             self.lay_route(slot, flight.start, cx)?;
             if let Some(flight) = self.flights.get_mut(slot).filter(|_| keep) {
                 flight.fixed_route = Some(Arc::new((*self.route).clone()));

@@ -1,5 +1,6 @@
 //! Paths to fixed and moving targets.
 
+mod batch;
 mod calls;
 mod flight;
 mod flying;
@@ -13,7 +14,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use crate::driver::{Context, Driver, Job};
+use crate::driver::{Batched, Context, Driver, Job, Room};
 use crate::event::Cause;
 use crate::saved::stored;
 use crate::store::{Scratch, Slot, Table, tables};
@@ -34,6 +35,7 @@ tables! {
         fresh: Table<()>,
         aimers: Aimers,
         route: Scratch<Route>,
+        room: Scratch<Room<batch::Plan, Option<Route>>>,
     }
 }
 
@@ -43,6 +45,13 @@ pub(crate) struct Landing {
     target: Target,
     frame: Option<NodeId>,
     position: DVec3,
+}
+
+impl Paths {
+    #[inline(always)]
+    fn moves(&self, slot: Slot) -> bool {
+        self.flights.contains(slot) || self.landings.contains(slot)
+    }
 }
 
 impl Driver for Paths {
@@ -59,7 +68,7 @@ impl Driver for Paths {
     }
 
     fn jobs_on(&self, slot: Slot) -> u8 {
-        (self.flights.contains(slot) || self.landings.contains(slot)).into()
+        self.moves(slot).into()
     }
 
     fn reads(&self, job: Job, visit: &mut impl FnMut(NodeId)) {
@@ -74,12 +83,9 @@ impl Driver for Paths {
             .for_each(visit);
     }
 
-    #[inline(always)]
-    fn place(&mut self, Job { slot, .. }: Job, cx: &mut Context<'_>) {
-        match self.flights.get(slot) {
-            Some(flight) if flight.paused => {}
-            Some(_) => self.fly(slot, cx.dt, cx),
-            None => self.settle_landing(slot, cx),
+    fn place_all(&mut self, mut jobs: &[Job], cx: &mut Context<'_>) {
+        while !jobs.is_empty() {
+            jobs = &jobs[self.place_batch(jobs, &mut None, cx)..];
         }
     }
 
@@ -128,7 +134,7 @@ stored! {
         graves: std::collections::BTreeMap<NodeId, v1::Grave>,
         landings: Rows<StoredLanding>,
         fresh: Rows<()>,
-        .. socketed, aimers, route
+        .. socketed, aimers, route, room
     }
 
     struct StoredLanding for Landing {

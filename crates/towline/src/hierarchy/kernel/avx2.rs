@@ -4,13 +4,16 @@
 #![allow(unsafe_code)]
 
 use std::arch::x86_64::*;
-use std::mem::offset_of;
+use std::mem::{offset_of, transmute};
 
-use super::{Composer, Kernel, Worlds, compose_portably};
+use glam::DVec3;
+
+use super::avx2_quad::Vector;
+use super::quad::{PoseOf, Quad};
+use super::{Arithmetic, Composer, Kernel, Rows, Worlds, compose_portably};
 use crate::Pose;
 use crate::hierarchy::changes::Channels;
 use crate::hierarchy::nodes::Nodes;
-use crate::math::{Matrix, UNIT_TOLERANCE};
 use crate::store::Slot;
 
 /// How many nodes ahead memory is asked for.
@@ -22,15 +25,20 @@ const ZXY: i32 = 0b11_01_00_10;
 
 /// Proof that this CPU has AVX2.
 #[derive(Clone, Copy)]
-pub(in crate::hierarchy) struct Avx2(());
+pub(super) struct Avx2(());
 
 impl Avx2 {
     #[inline]
-    pub(in crate::hierarchy) fn chosen_by(kernel: Kernel) -> Option<Self> {
+    pub(super) fn chosen_by(kernel: Kernel) -> Option<Self> {
         (kernel == Kernel::Auto && is_x86_feature_detected!("avx2")).then_some(Self(()))
     }
 
-    pub(super) fn compose(self, composer: Composer<'_>, worlds: &mut Worlds<'_>, slots: &[Slot]) {
+    pub(super) fn compose_all(
+        self,
+        composer: Composer<'_>,
+        worlds: &mut Worlds<'_>,
+        slots: &[Slot],
+    ) {
         let is_run = matches!(slots, [first, .., last] if first.abs_diff(*last) as usize <= slots.len() * 5 / 2);
         let kernel = match (composer.scattered, is_run) {
             (true, _) => compose::<true, true>,
@@ -41,9 +49,9 @@ impl Avx2 {
         unsafe { kernel(composer.nodes, worlds, slots) }
     }
 
-    /// Compiles `work` for AVX2, so that `store_plain` can be inlined in it.
+    /// Compiles `work` for AVX2, so that the arithmetic can be inlined in it.
     #[inline]
-    pub(in crate::hierarchy) fn run(self, work: impl FnOnce()) {
+    pub(super) fn run(self, work: impl FnOnce()) {
         #[target_feature(enable = "avx2")]
         fn run(work: impl FnOnce()) {
             work();
@@ -51,64 +59,137 @@ impl Avx2 {
         // SAFETY: the CPU has AVX2.
         unsafe { run(work) }
     }
+}
 
-    /// `Channels::store_plain`.
+impl Arithmetic for Avx2 {
+    type Quad = Vector;
+
     #[inline(always)]
-    pub(in crate::hierarchy) fn store_plain(self, old: &mut Pose, new: &Pose) -> Option<Channels> {
+    fn quad(self, numbers: [f64; 4]) -> Vector {
+        self.zeros().with(numbers)
+    }
+
+    #[inline(always)]
+    fn side_by_side(self, poses: &[Pose; 4]) -> PoseOf<Vector> {
+        self.pose_lanes(poses)
+    }
+
+    #[inline(always)]
+    fn one_by_one(self, numbers: PoseOf<Vector>, poses: &mut [Pose; 4]) {
+        self.store_lanes(numbers, poses);
+    }
+
+    #[inline(always)]
+    fn round_four(self, rows: [[Vector; 4]; 3]) -> [[f32; 16]; 4] {
+        self.round_lanes(rows)
+    }
+
+    #[inline(always)]
+    fn times(self, parent: &Rows, local: &Rows) -> Rows {
+        // SAFETY: the CPU has AVX2, and a vector is four f64.
+        unsafe {
+            let local = transmute::<Rows, [__m256d; 3]>(*local);
+            transmute::<[__m256d; 3], Rows>(times(parent, local))
+        }
+    }
+
+    #[inline(always)]
+    fn store(self, old: &mut Pose, new: &Pose) -> Channels {
         // SAFETY: the CPU has AVX2.
-        unsafe { store_plain(old, new) }
+        unsafe { store(old, new) }
+    }
+
+    #[inline(always)]
+    fn compose(self, parent: Option<&Rows>, local: &Pose) -> Rows {
+        // SAFETY: the CPU has AVX2, and a vector is four f64.
+        unsafe {
+            let local = rows_of(local);
+            transmute::<[__m256d; 3], Rows>(match parent {
+                Some(parent) => times(parent, local),
+                None => local,
+            })
+        }
+    }
+
+    #[inline(always)]
+    fn round(self, world: &Rows, origin: DVec3) -> [f32; 16] {
+        // SAFETY: the CPU has AVX2, and a vector is eight f32.
+        unsafe { transmute::<[__m256; 2], [f32; 16]>(round(world, origin)) }
+    }
+
+    #[inline(always)]
+    fn apart<W, T, R>(self, written: &mut W, read: &T, work: impl FnOnce(&mut W, &T) -> R) -> R {
+        #[inline(never)]
+        #[target_feature(enable = "avx2")]
+        fn run<W, T, R>(written: &mut W, read: &T, work: impl FnOnce(&mut W, &T) -> R) -> R {
+            work(written, read)
+        }
+        // SAFETY: the CPU has AVX2.
+        unsafe { run(written, read, work) }
     }
 }
 
 #[inline]
 #[target_feature(enable = "avx2")]
-fn store_plain(old: &mut Pose, new: &Pose) -> Option<Channels> {
-    // Three overlapping runs of the ten numbers, each of which is one load.
-    let runs = |&Pose {
-                    position: p,
-                    rotation: q,
-                    scale: s,
-                }: &Pose| {
-        [
-            _mm256_setr_pd(p.x, p.y, p.z, q.x),
-            _mm256_setr_pd(q.x, q.y, q.z, q.w),
-            _mm256_setr_pd(q.w, s.x, s.y, s.z),
-        ]
+fn round([x, y, z]: &Rows, origin: DVec3) -> [__m256; 2] {
+    let row = |&[a, b, c, d]: &[f64; 4], origin| {
+        let origin = _mm256_setr_pd(0.0, 0.0, 0.0, origin);
+        _mm256_cvtpd_ps(_mm256_sub_pd(_mm256_setr_pd(a, b, c, d), origin))
     };
-    let ([position, rotation, scale], was, zero) = (runs(new), runs(old), _mm256_setzero_pd());
+    let (x, y, z) = (row(x, origin.x), row(y, origin.y), row(z, origin.z));
+    let w = _mm_setr_ps(0.0, 0.0, 0.0, 1.0);
+    let (xz, yw) = (_mm256_setr_m128(x, z), _mm256_setr_m128(y, w));
+    // From (x0 y0 x1 y1, z0 w0 z1 w1) to two columns.
+    let columns = |pairs| {
+        _mm256_castpd_ps(_mm256_permute4x64_pd::<0b11_01_10_00>(_mm256_castps_pd(
+            pairs,
+        )))
+    };
+    [
+        columns(_mm256_unpacklo_ps(xz, yw)),
+        columns(_mm256_unpackhi_ps(xz, yw)),
+    ]
+}
 
-    // Only a number that is not finite survives being multiplied by zero.
-    let sizes = _mm256_blend_pd::<0b0001>(scale, _mm256_set1_pd(1.0));
-    let sizes = _mm256_add_pd(_mm256_mul_pd(_mm256_add_pd(position, sizes), zero), sizes);
-    let squares = _mm256_mul_pd(rotation, rotation);
-    let halves = _mm_add_pd(
-        _mm256_castpd256_pd128(squares),
-        _mm256_extractf128_pd::<1>(squares),
-    );
-    let length_squared = _mm_cvtsd_f64(halves) + _mm_cvtsd_f64(_mm_unpackhi_pd(halves, halves));
-    let is_plain = _mm256_movemask_pd(_mm256_cmp_pd::<_CMP_GT_OQ>(sizes, zero)) == 0b1111
-        && (length_squared - 1.0).abs() <= UNIT_TOLERANCE;
-    if !is_plain {
-        return None;
+/// For each four of a pose's ten numbers, the channels that have changed if these lanes have.
+const CHANGED: [[Channels; 16]; 3] = {
+    let (mut table, mut lanes) = ([[Channels::NONE; 16]; 3], 0);
+    while lanes < 16 {
+        table[0][lanes] = Channels::new(lanes & 0b0111 != 0, lanes & 0b1000 != 0, false);
+        table[1][lanes] = Channels::new(false, lanes & 0b0111 != 0, lanes & 0b1000 != 0);
+        table[2][lanes] = Channels::new(false, false, lanes != 0);
+        lanes += 1;
     }
+    table
+};
 
-    let differs =
-        |a, b, lanes: i32| _mm256_movemask_pd(_mm256_cmp_pd::<_CMP_NEQ_UQ>(a, b)) & lanes != 0;
-    let channels = Channels::new(
-        differs(position, was[0], 0b0111),
-        differs(rotation, was[1], 0b1111),
-        differs(scale, was[2], 0b1110),
-    );
+#[inline]
+#[target_feature(enable = "avx2")]
+fn four_from<const FIRST: usize>(pose: &Pose) -> __m256d {
+    const { assert!(FIRST + 4 <= 10) };
+    // SAFETY: a `Pose` is `repr(C)` and holds ten f64, as asserted below.
+    unsafe { _mm256_loadu_pd(std::ptr::from_ref(pose).cast::<f64>().add(FIRST)) }
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+fn store(old: &mut Pose, new: &Pose) -> Channels {
+    let last_two = |pose: &Pose| _mm_setr_pd(pose.scale.y, pose.scale.z);
+    let (first, second, last) = (four_from::<0>(new), four_from::<4>(new), last_two(new));
+    let differ = |new, old| _mm256_movemask_pd(_mm256_cmp_pd::<_CMP_NEQ_UQ>(new, old));
+    let channels = CHANGED[0][differ(first, four_from::<0>(old)) as usize % 16]
+        | CHANGED[1][differ(second, four_from::<4>(old)) as usize % 16]
+        | CHANGED[2][_mm_movemask_pd(_mm_cmpneq_pd(last, last_two(old))) as usize % 16];
     if channels != Channels::NONE {
         let numbers = std::ptr::from_mut(old).cast::<f64>();
-        // SAFETY: a `Pose` is `repr(C)` and holds these ten f64 in this order, as asserted below.
+        // SAFETY: as in `four_from`.
         unsafe {
-            _mm256_storeu_pd(numbers, position);
-            _mm256_storeu_pd(numbers.add(3), rotation);
-            _mm256_storeu_pd(numbers.add(6), scale);
+            _mm256_storeu_pd(numbers, first);
+            _mm256_storeu_pd(numbers.add(4), second);
+            _mm_storeu_pd(numbers.add(8), last);
         }
     }
-    Some(channels)
+    channels
 }
 
 const _: () = assert!(
@@ -152,7 +233,7 @@ fn compose<const APART: bool, const SCATTERED: bool>(
         let local = rows_of(&locals[slot as usize]);
         let rows = worlds
             .get(frame.index())
-            .map_or(local, |parent| times(parent, local));
+            .map_or(local, |parent| times(&parent.0, local));
         for (row, value) in worlds.get_mut(slot).0.iter_mut().zip(rows) {
             // SAFETY: a row is four f64.
             unsafe { _mm256_storeu_pd(row.as_mut_ptr(), value) }
@@ -183,11 +264,9 @@ pub(crate) fn prefetch<T>(value: *const T) {
 #[target_feature(enable = "avx2")]
 fn rows_of(pose: &Pose) -> [__m256d; 3] {
     let Pose {
-        position,
-        rotation,
-        scale,
+        position, rotation, ..
     } = pose;
-    let q = _mm256_setr_pd(rotation.x, rotation.y, rotation.z, rotation.w);
+    let q = four_from::<3>(pose);
     let (next, last) = (
         _mm256_permute4x64_pd::<YZX>(q),
         _mm256_permute4x64_pd::<ZXY>(q),
@@ -200,7 +279,7 @@ fn rows_of(pose: &Pose) -> [__m256d; 3] {
     // (xy + wz, yz + wx, zx + wy) and (zx − wy, xy − wz, yz − wx).
     let plus = _mm256_add_pd(_mm256_mul_pd(q, next2), _mm256_mul_pd(w, last2));
     let minus = _mm256_sub_pd(_mm256_mul_pd(last, q2), _mm256_mul_pd(w, next2));
-    let scale = _mm256_setr_pd(scale.x, scale.y, scale.z, scale.z);
+    let scale = _mm256_permute4x64_pd::<0b11_11_10_01>(four_from::<6>(pose));
     let row = |x, y, z, position| {
         let turned = _mm256_blend_pd::<0b0100>(_mm256_blend_pd::<0b0010>(x, y), z);
         _mm256_blend_pd::<0b1000>(_mm256_mul_pd(turned, scale), _mm256_set1_pd(position))
@@ -214,14 +293,17 @@ fn rows_of(pose: &Pose) -> [__m256d; 3] {
 
 #[inline]
 #[target_feature(enable = "avx2")]
-fn times(parent: &Matrix, [a, b, c]: [__m256d; 3]) -> [__m256d; 3] {
+fn times(parent: &Rows, [a, b, c]: [__m256d; 3]) -> [__m256d; 3] {
     let row = |p: &[f64; 4]| {
+        // Left to itself the compiler loads this one in two steps, which every child then waits for.
+        // SAFETY: it reads through a reference.
+        let second = unsafe { std::ptr::from_ref(&p[1]).read_volatile() };
         let first_two = _mm256_add_pd(
             _mm256_mul_pd(_mm256_set1_pd(p[0]), a),
-            _mm256_mul_pd(_mm256_set1_pd(p[1]), b),
+            _mm256_mul_pd(_mm256_set1_pd(second), b),
         );
         let sum = _mm256_add_pd(first_two, _mm256_mul_pd(_mm256_set1_pd(p[2]), c));
         _mm256_blend_pd::<0b1000>(sum, _mm256_add_pd(sum, _mm256_set1_pd(p[3])))
     };
-    [row(&parent.0[0]), row(&parent.0[1]), row(&parent.0[2])]
+    [row(&parent[0]), row(&parent[1]), row(&parent[2])]
 }

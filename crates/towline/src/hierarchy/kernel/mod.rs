@@ -1,13 +1,22 @@
 //! Composing world matrices for lists of nodes.
 
+mod arithmetic;
 #[cfg(target_arch = "x86_64")]
 mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx2_quad;
+mod quad;
 mod split;
 
-pub(super) use split::{Worlds, at_once, for_each_part, thread_count};
+pub(super) use arithmetic::Rows;
+pub(crate) use arithmetic::{Arithmetic, Work};
+pub(crate) use quad::{ALL_LANES, Lanes, PoseOf, Quad, positive_lanes, unit_lanes};
+pub(super) use quad::{matrices_of, plain_lanes, under_one};
+pub(crate) use split::at_once;
+pub(super) use split::{Worlds, for_each_part, thread_count};
 
 #[cfg(target_arch = "x86_64")]
-pub(super) use avx2::Avx2;
+use avx2::Avx2;
 #[cfg(target_arch = "x86_64")]
 pub(crate) use avx2::prefetch;
 
@@ -29,6 +38,14 @@ pub enum Kernel {
 #[cfg(not(target_arch = "x86_64"))]
 pub(crate) fn prefetch<T>(_: *const T) {}
 
+/// `prefetch` for a large value, which is one of a row of them.
+#[inline(always)]
+pub(crate) fn fetch_all<T>(value: *const T) {
+    for line in 0..size_of::<T>().div_ceil(64) {
+        prefetch(value.cast::<u8>().wrapping_add(64 * line));
+    }
+}
+
 /// A kernel and what it reads.
 #[derive(Clone, Copy)]
 pub(super) struct Composer<'a> {
@@ -43,7 +60,7 @@ impl Composer<'_> {
     pub(super) fn compose(self, worlds: &mut Worlds<'_>, slots: &[Slot]) {
         #[cfg(target_arch = "x86_64")]
         if let Some(avx2) = Avx2::chosen_by(self.kernel) {
-            return avx2.compose(self, worlds, slots);
+            return avx2.compose_all(self, worlds, slots);
         }
         #[cfg(not(target_arch = "x86_64"))]
         let _ = (self.kernel, self.scattered);

@@ -87,7 +87,7 @@ pub(in crate::hierarchy) fn thread_count(wanted: usize, nodes: usize) -> usize {
 
 /// Does the jobs on this thread and `threads - 1` others. Each takes the next when it is free, so
 /// a core that is slow to wake, or busy with other work, holds up no more than one job.
-pub(in crate::hierarchy) fn at_once<T>(
+pub(crate) fn at_once<T>(
     threads: usize,
     jobs: impl Iterator<Item = T> + Send,
     work: impl Fn(T) + Sync,

@@ -7,7 +7,8 @@ use std::{
     process::{Child, ChildStdout, Command, Stdio},
 };
 
-pub(crate) const LIBRARIES: [&str; 5] = [
+/// towline first.
+pub const LIBRARIES: [&str; 5] = [
     "towline",
     "towline-serial",
     "bevy-serial",
@@ -15,12 +16,13 @@ pub(crate) const LIBRARIES: [&str; 5] = [
     "flecs",
 ];
 
-pub(crate) fn is_peer(library: &str) -> bool {
+/// Whether it is not towline.
+pub fn is_peer(library: &str) -> bool {
     !library.starts_with("towline")
 }
 
 /// Builds one worker by itself: together, Cargo would give serial Bevy the parallel one's features.
-pub(crate) fn build(library: &str) -> Result {
+pub fn build(library: &str) -> Result {
     let family = library.split('-').next().unwrap_or(library);
     let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
     cargo.args(["build", "--release", "--bin", library, "--manifest-path"]);
@@ -39,16 +41,18 @@ pub(crate) fn build(library: &str) -> Result {
 }
 
 /// A running worker that holds one shape.
-pub(crate) struct Worker {
-    pub(crate) library: &'static str,
-    pub(crate) nodes: usize,
+pub struct Worker {
+    /// Its name.
+    pub library: &'static str,
+    /// The size of its shape.
+    pub nodes: usize,
     child: Child,
     answers: BufReader<ChildStdout>,
 }
 
 impl Worker {
     /// Returns once the scene is built, so that no two workers ever run at once.
-    pub(crate) fn start(library: &'static str, shape: &str) -> Result<Self> {
+    pub fn start(library: &'static str, shape: &str) -> Result<Self> {
         let program = env::current_exe()?.with_file_name(library);
         let mut child = Command::new(&program)
             .arg(shape)
@@ -68,13 +72,14 @@ impl Worker {
     }
 
     /// The answer has at least one number.
-    pub(crate) fn ask(&mut self, request: &str) -> Result<Vec<f64>> {
+    pub fn ask(&mut self, request: &str) -> Result<Vec<f64>> {
         let requests = self.child.stdin.as_mut().expect("a piped stdin");
         requests.write_all(format!("{request}\n").as_bytes())?;
         self.answer(request)
     }
 
-    pub(crate) fn turn(&mut self, workload: &str) -> Result<f64> {
+    /// The median milliseconds of a turn.
+    pub fn turn(&mut self, workload: &str) -> Result<f64> {
         Ok(self.ask(&format!("turn {workload}"))?[0])
     }
 

@@ -1,0 +1,68 @@
+//! Posing all moving models at once, with whole models given to threads.
+
+use std::sync::{Mutex, PoisonError};
+
+use super::Instance;
+use super::instance::write;
+use crate::NodeId;
+use crate::driver::Space;
+use crate::model::{Group, Local};
+use crate::store::{Bits, Slot, Table};
+
+#[derive(Debug, Default)]
+pub(super) struct Crowd {
+    /// The slot of each model's first bone, and that of its entity.
+    members: Vec<(Slot, Slot)>,
+    bones: usize,
+    /// What takes more than a store, and is written afterwards on one thread.
+    unusual: Vec<(NodeId, Local)>,
+}
+
+impl Crowd {
+    #[inline]
+    pub(super) fn add(&mut self, entity: NodeId, instance: &Instance) {
+        if let Some(first) = instance.bones.first() {
+            self.members.push((first.index(), entity.index()));
+            self.bones += instance.bones.len();
+        }
+    }
+
+    /// Poses the members, who then leave.
+    pub(super) fn pose(&mut self, models: &Table<Instance>, space: &mut Space<'_>, now: f64) {
+        self.members.sort_unstable();
+        let (bones, unusual) = (
+            std::mem::take(&mut self.bones),
+            Mutex::new(&mut self.unusual),
+        );
+        space.repose_groups(&self.members, bones, |share, writer, bearings| {
+            let mut group = Group::default();
+            for (index, &(first, entity)) in share.iter().enumerate() {
+                if let Some(later) = share
+                    .get(index + 1)
+                    .and_then(|&(_, later)| models.get(later))
+                {
+                    later.fetch();
+                }
+                let Some(instance) = models.get(entity) else {
+                    continue;
+                };
+                writer.fetch(first, instance.bones.len());
+                instance.sample(&mut group, writer.kernel, now, |bones, group, resting| {
+                    let nodes = &instance.bones[bones.clone()];
+                    let unplain = group.moved & (!group.plain | bearings.contested(nodes));
+                    let left = writer.store(nodes, &group.poses, group.moved & !unplain);
+                    for bit in Bits::slots(0, (left | unplain | resting).into()) {
+                        let (node, local) = instance.local_in(group, bones.start, bit);
+                        let mut unusual = unusual.lock().unwrap_or_else(PoisonError::into_inner);
+                        unusual.push((node, local));
+                    }
+                });
+            }
+        });
+        self.members.clear();
+        self.unusual.sort_unstable_by_key(|&(node, _)| node);
+        for (node, local) in self.unusual.drain(..) {
+            write(space, node, &local);
+        }
+    }
+}

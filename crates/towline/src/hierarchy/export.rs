@@ -1,0 +1,265 @@
+//! Rounding world matrices to f32 for a renderer.
+
+use std::ops::Range;
+
+use glam::DVec3;
+
+use super::changes::ChangeLog;
+use super::kernel::{self, Arithmetic, Rows, Work};
+use super::nodes::Meta;
+use super::{Hierarchy, prefetch};
+use crate::error::{Result, finite_vector, require};
+use crate::store::{Bits, Slot};
+use crate::{NodeId, Pose};
+
+/// How many nodes ahead memory is asked for.
+const AHEAD: usize = 64;
+
+/// How many slots a thread takes at a time.
+const PART: usize = 4096;
+
+/// Where [`Scene::export`](crate::Scene::export) writes world matrices, and which.
+///
+/// A node's matrix goes to its [`index`](NodeId::index), as column-major f32. One that is dead or
+/// has no pose gets all zeros, which draws nothing.
+#[derive(Debug)]
+pub struct Export<'a> {
+    matrices: &'a mut [[f32; 16]],
+    origin: DVec3,
+    only_changed: bool,
+}
+
+impl<'a> Export<'a> {
+    /// Into a slice of at least [`Scene::index_count`](crate::Scene::index_count) matrices, such as a mapped GPU buffer.
+    pub fn to(matrices: &'a mut [[f32; 16]]) -> Self {
+        Self {
+            matrices,
+            origin: DVec3::ZERO,
+            only_changed: false,
+        }
+    }
+
+    /// Subtracts this point, usually near the camera, before rounding.
+    #[must_use]
+    pub fn origin(mut self, origin: impl Into<DVec3>) -> Self {
+        self.origin = origin.into();
+        self
+    }
+
+    /// Writes only what may have changed since the scene's last export, which the slice must still hold.
+    ///
+    /// The first export, and one with another origin, write everything.
+    #[must_use]
+    pub fn only_changed(mut self, only_changed: bool) -> Self {
+        self.only_changed = only_changed;
+        self
+    }
+
+    pub(super) fn in_parts(
+        &mut self,
+        slots: usize,
+    ) -> impl Iterator<Item = (&mut [[f32; 16]], DVec3)> {
+        let origin = self.origin;
+        self.matrices
+            .chunks_mut(slots)
+            .map(move |part| (part, origin))
+    }
+}
+
+/// What one export leaves for the next.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Exports {
+    /// Slots whose matrices have changed since, beside the recent ones.
+    pub(super) due: Bits,
+    written: Bits,
+    origin: Option<DVec3>,
+}
+
+impl ChangeLog {
+    fn exports(&mut self) -> &mut Exports {
+        self.exports.get_or_insert_default()
+    }
+
+    pub(super) fn unexported(&mut self) -> &Bits {
+        &self.exports().due
+    }
+
+    /// A pass has exported these words of slots, after composing them.
+    pub(super) fn note_exported(&mut self, words: impl Iterator<Item = u64>) {
+        self.hand_on_recent();
+        let exports = self.exports();
+        for (index, word) in words.enumerate() {
+            exports.due.remove_word(index, word);
+            exports.written.insert_word(index, word);
+        }
+    }
+}
+
+/// Exports some of up to 64 slots.
+#[inline(always)]
+pub(super) fn round_word(
+    arithmetic: impl Arithmetic,
+    slots: u64,
+    metas: &[Meta],
+    worlds: &[Rows],
+    origin: DVec3,
+    matrices: &mut [[f32; 16]],
+) {
+    // With one length for all columns, one check covers a slot.
+    let (worlds, matrices) = (&worlds[..metas.len()], &mut matrices[..metas.len()]);
+    let in_use = u64::MAX.unbounded_shr(64 - metas.len() as u32);
+    for slot in Bits::slots(0, slots & in_use).map(|slot| slot as usize) {
+        prefetch(matrices.as_ptr().wrapping_add(slot + AHEAD));
+        if metas[slot].is_drawn() {
+            matrices[slot] = arithmetic.round(&worlds[slot], origin);
+        } else {
+            matrices[slot] = [0.0; 16];
+        }
+    }
+}
+
+/// Exports what is due of a run of slots.
+struct Part<'a> {
+    first_word: usize,
+    due: &'a Bits,
+    metas: &'a [Meta],
+    worlds: &'a [Rows],
+    matrices: &'a mut [[f32; 16]],
+    origin: DVec3,
+}
+
+impl Work for Part<'_> {
+    #[inline(always)]
+    fn by(self, arithmetic: impl Arithmetic) {
+        let words = (self.metas.chunks(64))
+            .zip(self.worlds.chunks(64))
+            .zip(self.matrices.chunks_mut(64));
+        for (index, ((metas, worlds), matrices)) in (self.first_word..).zip(words) {
+            let slots = self.due.word(index);
+            round_word(arithmetic, slots, metas, worlds, self.origin, matrices);
+        }
+    }
+}
+
+/// Exports a list of nodes.
+struct List<'a, I> {
+    hierarchy: &'a Hierarchy,
+    nodes: I,
+    origin: DVec3,
+    matrices: &'a mut Vec<[f32; 16]>,
+}
+
+impl<I: Iterator<Item = NodeId>> Work for List<'_, I> {
+    #[inline(always)]
+    fn by(self, arithmetic: impl Arithmetic) {
+        let (hierarchy, mut matrices) = (self.hierarchy, std::mem::take(self.matrices));
+        let (worlds, is_clean) = (hierarchy.worlds.as_slice(), hierarchy.is_clean());
+        matrices.reserve(self.nodes.size_hint().0);
+        // `extend` would not be inlined, and so not be compiled for the kernel.
+        for node in self.nodes {
+            matrices.push(match hierarchy.posed(node) {
+                Some(slot) if is_clean => arithmetic.round(&worlds[slot as usize], self.origin),
+                Some(slot) => arithmetic.round(&hierarchy.world(slot).0, self.origin),
+                None => [0.0; 16],
+            });
+        }
+        *self.matrices = matrices;
+    }
+}
+
+impl Hierarchy {
+    pub(crate) fn export_list(
+        &self,
+        nodes: impl Iterator<Item = NodeId>,
+        origin: DVec3,
+        matrices: &mut Vec<[f32; 16]>,
+    ) {
+        matrices.clear();
+        self.kernel.work(List {
+            hierarchy: self,
+            nodes,
+            origin,
+            matrices,
+        });
+    }
+
+    pub(crate) fn export(&mut self, mut export: Export<'_>) -> Result {
+        self.begin_export(&export)?;
+        if !self.is_clean() {
+            self.propagate(Some(&mut export));
+        }
+        self.finish_export(export);
+        Ok(())
+    }
+
+    /// It exports also if some poses are refused.
+    pub(crate) fn export_with(
+        &mut self,
+        pose_of: &(impl Fn(NodeId) -> Option<Pose> + Sync),
+        mut export: Export<'_>,
+    ) -> Result {
+        self.begin_export(&export)?;
+        let outcome = self.set_and_compose(pose_of, Some(&mut export));
+        self.update();
+        self.finish_export(export);
+        outcome
+    }
+
+    /// The runs of slots that the last export wrote.
+    pub(crate) fn exported(&self) -> impl Iterator<Item = Range<usize>> {
+        let exports = self.changes.exports.iter();
+        exports.flat_map(|exports| exports.written.runs())
+    }
+
+    fn begin_export(&mut self, export: &Export<'_>) -> Result {
+        let (slots, room) = (self.slot_count(), export.matrices.len());
+        finite_vector("origin", export.origin)?;
+        require(
+            room >= slots,
+            "the number of matrices",
+            "at least the scene's `index_count`",
+            room as f64,
+        )?;
+        let exports = self.changes.exports();
+        exports.written.clear();
+        let last = exports.origin.replace(export.origin);
+        let bits = |origin: DVec3| origin.to_array().map(f64::to_bits);
+        if !export.only_changed || last.map(bits) != Some(bits(export.origin)) {
+            exports.due.insert_run(0..slots as Slot);
+        }
+        self.changes.hand_on_recent();
+        Ok(())
+    }
+
+    fn finish_export(&mut self, mut export: Export<'_>) {
+        self.changes.hand_on_recent();
+        let (slots, kernel) = (self.slot_count(), self.kernel);
+        let Exports { due, written, .. } = self.changes.exports();
+        if due.is_empty() {
+            return;
+        }
+        let columns = (self.nodes.metas.chunks(PART)).zip(self.worlds.as_slice().chunks(PART));
+        let parts = columns.zip(export.in_parts(PART)).enumerate();
+        let parts = parts.map(|(index, ((metas, worlds), (matrices, origin)))| Part {
+            first_word: index * PART / 64,
+            due,
+            metas,
+            worlds,
+            matrices,
+            origin,
+        });
+        let parts = parts.filter(|part| due.has_any_near(part.first_word));
+        let threads = kernel::thread_count(self.threads, due.len());
+        kernel::at_once(threads, parts, |part| kernel.work(part));
+        while let Some((index, word)) = due.pop_word() {
+            // A restore may have taken away slots that were exported.
+            let past =
+                |end: usize| u64::MAX.unbounded_shl(end.saturating_sub(index * 64).min(64) as u32);
+            let word = word & !past(export.matrices.len());
+            for slot in Bits::slots(index, word & past(slots)) {
+                export.matrices[slot as usize] = [0.0; 16];
+            }
+            written.insert_word(index, word);
+        }
+    }
+}

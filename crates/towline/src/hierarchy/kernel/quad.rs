@@ -1,0 +1,184 @@
+//! Four numbers that go through the same operations side by side, each with a scalar's bits.
+
+use std::array::from_fn;
+use std::ops::{Add, Div, Mul, Sub};
+
+use crate::math::UNIT_TOLERANCE;
+
+/// One bit for each of the four lanes.
+pub(crate) type Lanes = u32;
+
+pub(crate) const ALL_LANES: Lanes = 0b1111;
+
+/// The ten numbers of a pose, in the order of its fields.
+pub(crate) type PoseOf<Q> = [Q; 10];
+
+pub(crate) trait Quad:
+    Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
+{
+    /// Other numbers. It takes `self` as proof that the CPU can run this kind of quad.
+    fn with(self, numbers: [f64; 4]) -> Self;
+
+    fn numbers(self) -> [f64; 4];
+
+    fn sqrt(self) -> Self;
+
+    fn abs(self) -> Self;
+
+    /// For numbers that are not NaN.
+    fn min(self, other: Self) -> Self;
+
+    fn lanes_at_most(self, limit: f64) -> Lanes;
+
+    fn lanes_equal(self, other: Self) -> Lanes;
+
+    /// `self`, with these lanes taken from `other`.
+    fn but(self, lanes: Lanes, other: Self) -> Self;
+
+    /// `below` in the lanes where `self` is less than `limit`, and `other` in the rest.
+    fn if_below(self, limit: f64, below: Self, other: Self) -> Self;
+
+    /// Swaps the quads for their lanes.
+    fn transpose(quads: [Self; 4]) -> [Self; 4];
+
+    #[inline(always)]
+    fn all(self, number: f64) -> Self {
+        self.with([number; 4])
+    }
+}
+
+/// The lanes in which a rotation `is_unit`.
+#[inline(always)]
+pub(crate) fn unit_lanes<Q: Quad>([x, y, z, w]: [Q; 4]) -> Lanes {
+    let error = ((x * x + z * z) + (y * y + w * w) - x.all(1.0)).abs();
+    error.lanes_at_most(UNIT_TOLERANCE)
+}
+
+/// The lanes in which a scale that is not NaN is positive on every axis.
+#[inline(always)]
+pub(crate) fn positive_lanes<Q: Quad>([x, y, z]: [Q; 3]) -> Lanes {
+    ALL_LANES & !x.min(y).min(z).lanes_at_most(0.0)
+}
+
+/// The lanes in which a pose `is_plain`.
+#[inline(always)]
+pub(in crate::hierarchy) fn plain_lanes<Q: Quad>(pose: PoseOf<Q>) -> Lanes {
+    let [tx, ty, tz, x, y, z, w, sx, sy, sz] = pose;
+    let finite = ((tx + sx) + (ty + sy) + (tz + sz))
+        .abs()
+        .lanes_at_most(f64::MAX);
+    finite & unit_lanes([x, y, z, w]) & positive_lanes([sx, sy, sz])
+}
+
+/// `Matrix::from_pose` for four poses.
+#[inline(always)]
+pub(in crate::hierarchy) fn matrices_of<Q: Quad>(pose: PoseOf<Q>) -> [[Q; 4]; 3] {
+    let [tx, ty, tz, x, y, z, w, sx, sy, sz] = pose;
+    let (x2, y2, z2, one) = (x + x, y + y, z + z, x.all(1.0));
+    let (xx, yy, zz) = (x * x2, y * y2, z * z2);
+    let (xy, yz, zx) = (x * y2, y * z2, z * x2);
+    let (wx, wy, wz) = (w * x2, w * y2, w * z2);
+    [
+        [(one - (yy + zz)) * sx, (xy - wz) * sy, (zx + wy) * sz, tx],
+        [(xy + wz) * sx, (one - (zz + xx)) * sy, (yz - wx) * sz, ty],
+        [(zx - wy) * sx, (yz + wx) * sy, (one - (xx + yy)) * sz, tz],
+    ]
+}
+
+/// `Matrix::then` for four children of one parent.
+#[inline(always)]
+pub(in crate::hierarchy) fn under_one<Q: Quad>(
+    parent: &[[f64; 4]; 3],
+    [a, b, c]: [[Q; 4]; 3],
+) -> [[Q; 4]; 3] {
+    let (mut rows, any) = ([a; 3], a[0]);
+    for (row, p) in rows.iter_mut().zip(parent) {
+        for (column, entry) in row.iter_mut().enumerate() {
+            *entry =
+                any.all(p[0]) * a[column] + any.all(p[1]) * b[column] + any.all(p[2]) * c[column];
+        }
+        row[3] = row[3] + any.all(p[3]);
+    }
+    rows
+}
+
+/// A quad for any CPU.
+#[derive(Clone, Copy)]
+pub(crate) struct Four(pub(super) [f64; 4]);
+
+macro_rules! lane_by_lane {
+    ($($operation:ident $name:ident,)*) => {$(
+        impl $operation for Four {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $name(self, other: Self) -> Self {
+                Self(from_fn(|lane| self.0[lane].$name(other.0[lane])))
+            }
+        }
+    )*};
+}
+lane_by_lane! { Add add, Sub sub, Mul mul, Div div, }
+
+#[inline(always)]
+fn lanes_where(holds: impl Fn(usize) -> bool) -> Lanes {
+    (0..4).fold(0, |lanes, lane| lanes | Lanes::from(holds(lane)) << lane)
+}
+
+impl Quad for Four {
+    #[inline(always)]
+    fn with(self, numbers: [f64; 4]) -> Self {
+        Self(numbers)
+    }
+
+    #[inline(always)]
+    fn numbers(self) -> [f64; 4] {
+        self.0
+    }
+
+    #[inline(always)]
+    fn sqrt(self) -> Self {
+        Self(self.0.map(f64::sqrt))
+    }
+
+    #[inline(always)]
+    fn abs(self) -> Self {
+        Self(self.0.map(f64::abs))
+    }
+
+    #[inline(always)]
+    fn min(self, other: Self) -> Self {
+        Self(from_fn(|lane| self.0[lane].min(other.0[lane])))
+    }
+
+    #[inline(always)]
+    fn lanes_at_most(self, limit: f64) -> Lanes {
+        lanes_where(|lane| self.0[lane] <= limit)
+    }
+
+    #[inline(always)]
+    fn lanes_equal(self, other: Self) -> Lanes {
+        lanes_where(|lane| self.0[lane] == other.0[lane])
+    }
+
+    #[inline(always)]
+    fn but(self, lanes: Lanes, other: Self) -> Self {
+        Self(from_fn(|lane| match lanes >> lane & 1 {
+            0 => self.0[lane],
+            _ => other.0[lane],
+        }))
+    }
+
+    #[inline(always)]
+    fn if_below(self, limit: f64, below: Self, other: Self) -> Self {
+        Self(from_fn(|lane| match self.0[lane] < limit {
+            true => below.0[lane],
+            false => other.0[lane],
+        }))
+    }
+
+    #[inline(always)]
+    fn transpose(quads: [Self; 4]) -> [Self; 4] {
+        from_fn(|lane| Self(from_fn(|quad| quads[quad].0[lane])))
+    }
+}

@@ -1,0 +1,239 @@
+//! One pass over all slots in the order of memory, on several threads. It can write local poses,
+//! compose and export, each while the nodes are still in the cache from the last.
+//!
+//! It needs no order to be kept between frames. Nodes whose parents it cannot reach are left stale.
+
+mod dense;
+mod strip;
+mod trunk;
+mod write;
+
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::{Mutex, PoisonError};
+
+use super::export::Export;
+use super::propagate::drain_parents_first;
+use super::{Hierarchy, kernel};
+use crate::error::Result;
+use crate::store::{Bits, Slot};
+use crate::{NodeId, Pose};
+use strip::{Reach, STRIP, STRIP_WORDS, Strip, Word};
+use trunk::Trunk;
+
+/// After a pass that reached too few nodes, this many go by before the next is tried.
+const PATIENCE: u8 = 32;
+
+/// Up to this many nodes, fetching ahead costs more than it saves.
+const IN_CACHE: usize = 32_768;
+
+/// For a pass that writes nothing.
+pub(super) const NO_POSES: Option<&fn(NodeId) -> Option<Pose>> = None;
+
+/// Buffers, kept so that a steady frame allocates nothing.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Pass {
+    words: Vec<Word>,
+    trunk: Trunk,
+    unvisited: Bits,
+    skips: u8,
+}
+
+impl Hierarchy {
+    /// Writes every pose that is valid, and returns the error of the first that is not.
+    pub(crate) fn set_locals_with(
+        &mut self,
+        pose_of: &(impl Fn(NodeId) -> Option<Pose> + Sync),
+    ) -> Result {
+        let unusual = self.run_pass(false, Some(pose_of), None);
+        for (index, word) in self.pass.words.iter().enumerate() {
+            self.written.insert_word(index, word.waiting);
+            let composed = word.moved & !word.waiting;
+            self.changes.recent.insert_word(index, composed);
+        }
+        self.set_unusual(unusual)
+    }
+
+    /// `set_locals_with`, which also composes and exports as much as it can.
+    pub(crate) fn set_and_compose(
+        &mut self,
+        pose_of: &(impl Fn(NodeId) -> Option<Pose> + Sync),
+        export: Option<&mut Export<'_>>,
+    ) -> Result {
+        if !self.suits_a_pass() {
+            return self.set_locals_with(pose_of);
+        }
+        let unusual = self.compose_in_order(Some(pose_of), export);
+        self.set_unusual(unusual)
+    }
+
+    /// Whether most nodes are likely to lie soon after their parents.
+    pub(super) fn suits_a_pass(&mut self) -> bool {
+        self.pass.skips = self.pass.skips.saturating_sub(1);
+        self.pass.skips == 0 && !self.schedule.is_built()
+    }
+
+    fn set_unusual(&mut self, mut unusual: Vec<(Slot, Pose)>) -> Result {
+        unusual.sort_by_key(|&(slot, _)| slot);
+        let mut outcome = Ok(());
+        for (slot, pose) in unusual {
+            outcome = outcome.and(pose.checked().map(|pose| self.set_local(slot, &pose)));
+        }
+        outcome
+    }
+
+    /// Brings every world matrix up to date, and returns the poses that are still to be written.
+    pub(super) fn compose_in_order(
+        &mut self,
+        pose_of: Option<&(impl Fn(NodeId) -> Option<Pose> + Sync)>,
+        export: Option<&mut Export<'_>>,
+    ) -> Vec<(Slot, Pose)> {
+        let exports = export.is_some();
+        let unusual = self.run_pass(true, pose_of, export);
+        self.finish_pass(exports);
+        unusual
+    }
+
+    fn run_pass<F: Fn(NodeId) -> Option<Pose> + Sync>(
+        &mut self,
+        composes_trees: bool,
+        pose_of: Option<&F>,
+        export: Option<&mut Export<'_>>,
+    ) -> Vec<(Slot, Pose)> {
+        let mut pass = std::mem::take(&mut self.pass);
+        pass.words.clear();
+        pass.words
+            .resize(self.slot_count().div_ceil(64), Word::default());
+        let outcome = catch_unwind(AssertUnwindSafe(|| {
+            let mut unusual = Vec::new();
+            if composes_trees {
+                let pose_of = pose_of.map(|pose_of| pose_of as _);
+                self.load_words(&mut pass.words, export.is_some());
+                pass.trunk
+                    .grow(self, &mut pass.words, pose_of, &mut unusual);
+            }
+            let trunk = composes_trees.then_some(&pass.trunk);
+            self.run_strips(&mut pass.words, trunk, pose_of, export, unusual)
+        }));
+        self.pass = pass;
+        outcome.unwrap_or_else(|panic| {
+            // Nobody knows which poses were written, and reads must still be right.
+            self.nodes.fill(&mut self.written);
+            resume_unwind(panic)
+        })
+    }
+
+    fn load_words(&mut self, words: &mut [Word], exports: bool) {
+        self.reads_owed = 0;
+        for outdated in [&mut self.written, &mut self.stale] {
+            while let Some((index, word)) = outdated.pop_word() {
+                words[index].moved |= word;
+            }
+        }
+        if exports {
+            for (index, word) in words.iter_mut().enumerate() {
+                word.due = self.changes.unexported().word(index);
+            }
+        }
+    }
+
+    fn run_strips<F: Fn(NodeId) -> Option<Pose> + Sync>(
+        &mut self,
+        words: &mut [Word],
+        trunk: Option<&Trunk>,
+        pose_of: Option<&F>,
+        export: Option<&mut Export<'_>>,
+        unusual: Vec<(Slot, Pose)>,
+    ) -> Vec<(Slot, Pose)> {
+        let (threads, kernel) = (kernel::thread_count(self.threads, self.len()), self.kernel);
+        let nodes = &mut self.nodes;
+        let is_far = nodes.alive > IN_CACHE;
+        let reach = trunk.map_or(Reach::Lone(&nodes.spatial), Reach::Trees);
+        let mut exports = export.map(|export| export.in_parts(STRIP));
+        let columns = (nodes.metas.chunks_mut(STRIP))
+            .zip(nodes.locals.chunks_mut(STRIP))
+            .zip(self.worlds.as_mut_slice().chunks_mut(STRIP))
+            .zip(
+                nodes
+                    .frames
+                    .chunks(STRIP)
+                    .zip(words.chunks_mut(STRIP_WORDS)),
+            );
+        let strips =
+            columns
+                .enumerate()
+                .map(
+                    |(index, (((metas, locals), worlds), (frames, words)))| Strip {
+                        first: (index * STRIP) as Slot,
+                        metas,
+                        locals,
+                        worlds,
+                        frames,
+                        words,
+                        reach,
+                        pose_of,
+                        export: exports.as_mut().and_then(Iterator::next),
+                        is_far,
+                        unusual: Vec::new(),
+                    },
+                );
+        let unusual = Mutex::new(unusual);
+        kernel::at_once(threads, strips, |mut strip| {
+            kernel.work(&mut strip);
+            let mut all = unusual.lock().unwrap_or_else(PoisonError::into_inner);
+            all.append(&mut strip.unusual);
+        });
+        unusual.into_inner().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Takes note of what the strips have done, and composes what they have left.
+    fn finish_pass(&mut self, exported: bool) {
+        let Self {
+            pass: Pass {
+                words, unvisited, ..
+            },
+            nodes,
+            changes,
+            stale,
+            stack,
+            ..
+        } = self;
+        for (index, word) in words.iter().enumerate() {
+            let composed = word.moved & !word.waiting;
+            changes.recent.insert_word(index, composed);
+            if nodes.inherits {
+                unvisited.insert_word(index, composed);
+            }
+        }
+        if nodes.inherits {
+            nodes.store_all_inherited(unvisited, stack);
+        }
+        if exported {
+            changes.note_exported(
+                words
+                    .iter()
+                    .map(|word| (word.moved | word.due) & !word.waiting),
+            );
+        }
+
+        for (index, word) in words.iter().enumerate() {
+            unvisited.insert_word(index, word.waiting);
+        }
+        let frames = &nodes.frames[..];
+        drain_parents_first(unvisited, frames, stack, |slot| {
+            let parent = frames[slot as usize].index();
+            let above = words.get(parent as usize / 64);
+            let moved = above.map_or(0, |above| above.moved >> (parent % 64) & 1);
+            words[slot as usize / 64].moved |= moved << (slot % 64);
+        });
+        for (index, word) in words.iter().enumerate() {
+            stale.insert_word(index, word.moved & word.waiting);
+        }
+
+        if stale.len() > (nodes.alive / 4).max(STRIP) {
+            self.pass.skips = PATIENCE;
+            return self.sweep();
+        }
+        self.nodes.find_runs_if_worn(&mut self.stack);
+        self.collect();
+    }
+}
