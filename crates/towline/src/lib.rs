@@ -32,7 +32,7 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `parallel` | Large updates on rayon's threads |
+//! | `parallel` | Large updates, exports, crowds and batches of followers on rayon's threads |
 //! | `serde` | Saved states |
 //! | `mint` | mint's vectors and quaternions wherever glam's are taken |
 

@@ -74,7 +74,10 @@ pub(crate) trait Batched: Sync {
             dt: cx.dt,
         };
         room.fill(self, jobs, view);
-        for (&job, plan) in jobs.iter().zip(&room.plans) {
+        for (index, (&job, plan)) in jobs.iter().zip(&room.plans).enumerate() {
+            if let Some(later) = jobs.get(index + AHEAD) {
+                cx.space.fetch_own(later.slot);
+            }
             fetch_all(std::ptr::from_ref(plan).wrapping_add(AHEAD));
             match plan {
                 Some(plan) => self.commit(job.slot, plan, cx),

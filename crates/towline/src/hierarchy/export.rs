@@ -107,7 +107,7 @@ pub(super) fn round_word(
 ) {
     // With one length for all columns, one check covers a slot.
     let (worlds, matrices) = (&worlds[..metas.len()], &mut matrices[..metas.len()]);
-    let in_use = u64::MAX.unbounded_shr(64 - metas.len() as u32);
+    let in_use = Bits::below(metas.len(), 0);
     for slot in Bits::slots(0, slots & in_use).map(|slot| slot as usize) {
         prefetch(matrices.as_ptr().wrapping_add(slot + AHEAD));
         if metas[slot].is_drawn() {
@@ -153,12 +153,15 @@ impl<I: Iterator<Item = NodeId>> Work for List<'_, I> {
     #[inline(always)]
     fn by(self, arithmetic: impl Arithmetic) {
         let (hierarchy, mut matrices) = (self.hierarchy, std::mem::take(self.matrices));
-        let (worlds, is_clean) = (hierarchy.worlds.as_slice(), hierarchy.is_clean());
+        let (worlds, is_stored) = (
+            hierarchy.worlds.as_slice(),
+            hierarchy.is_clean() && hierarchy.bare.is_empty(),
+        );
         matrices.reserve(self.nodes.size_hint().0);
         // `extend` would not be inlined, and so not be compiled for the kernel.
         for node in self.nodes {
             matrices.push(match hierarchy.posed(node) {
-                Some(slot) if is_clean => arithmetic.round(&worlds[slot as usize], self.origin),
+                Some(slot) if is_stored => arithmetic.round(&worlds[slot as usize], self.origin),
                 Some(slot) => arithmetic.round(&hierarchy.world(slot).0, self.origin),
                 None => [0.0; 16],
             });
@@ -233,11 +236,17 @@ impl Hierarchy {
 
     fn finish_export(&mut self, mut export: Export<'_>) {
         self.changes.hand_on_recent();
-        let (slots, kernel) = (self.slot_count(), self.kernel);
-        let Exports { due, written, .. } = self.changes.exports();
-        if due.is_empty() {
+        if self.changes.unexported().is_empty() {
             return;
         }
+        self.store_all_bare(|own, index| {
+            own.changes
+                .exports
+                .as_ref()
+                .map_or(0, |exports| exports.due.word(index))
+        });
+        let (slots, kernel) = (self.slot_count(), self.kernel);
+        let Exports { due, written, .. } = self.changes.exports();
         let columns = (self.nodes.metas.chunks(PART)).zip(self.worlds.as_slice().chunks(PART));
         let parts = columns.zip(export.in_parts(PART)).enumerate();
         let parts = parts.map(|(index, ((metas, worlds), (matrices, origin)))| Part {
@@ -253,10 +262,8 @@ impl Hierarchy {
         kernel::at_once(threads, parts, |part| kernel.work(part));
         while let Some((index, word)) = due.pop_word() {
             // A restore may have taken away slots that were exported.
-            let past =
-                |end: usize| u64::MAX.unbounded_shl(end.saturating_sub(index * 64).min(64) as u32);
-            let word = word & !past(export.matrices.len());
-            for slot in Bits::slots(index, word & past(slots)) {
+            let word = word & Bits::below(export.matrices.len(), index);
+            for slot in Bits::slots(index, word & !Bits::below(slots, index)) {
                 export.matrices[slot as usize] = [0.0; 16];
             }
             written.insert_word(index, word);

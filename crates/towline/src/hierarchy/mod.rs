@@ -66,6 +66,8 @@ pub(crate) struct Hierarchy {
     written: Bits,
     /// Nodes whose stored world matrix is out of date. All below such a node are in the set too.
     stale: Bits,
+    /// Leaves whose world matrices an export may not have stored. A read composes them.
+    bare: Bits,
     changes: ChangeLog,
     schedule: Schedule,
     pub(crate) kernel: Kernel,
@@ -351,6 +353,9 @@ impl Hierarchy {
         if self.parent(slot) == parent && self.is_unbound(slot) == unbound {
             return;
         }
+        parent
+            .into_iter()
+            .for_each(|parent| self.store_if_bare(parent));
         self.nodes.relink(slot, parent);
         self.set_flag(slot, UNBOUND, unbound);
         self.reframe(slot);

@@ -243,7 +243,7 @@ impl Nodes {
     pub(super) fn fill(&self, set: &mut Bits) {
         let slots = self.metas.len();
         for index in 0..slots.div_ceil(64) {
-            let in_use = u64::MAX >> (64 - (slots - index * 64).min(64));
+            let in_use = Bits::below(slots, index);
             set.insert_word(
                 index,
                 in_use & !self.free.word(index) & !self.retired.word(index),

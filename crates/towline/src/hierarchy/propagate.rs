@@ -131,6 +131,9 @@ impl Hierarchy {
 
     pub(super) fn collect(&mut self) {
         self.changes.recent.add_all(&self.stale);
+        if !self.bare.is_empty() {
+            (self.stale.words()).for_each(|(index, word)| self.bare.remove_word(index, word));
+        }
         if self.nodes.inherits {
             self.nodes
                 .store_all_inherited(&mut self.stale.clone(), &mut self.stack);

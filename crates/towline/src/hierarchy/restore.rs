@@ -56,6 +56,7 @@ impl Hierarchy {
 
     pub(crate) fn restore(&mut self, then: &Nodes) {
         self.changes.expected.clear();
+        self.store_all_bare(|_, _| u64::MAX);
         let slots = then.metas.len();
         while self.slot_count() < slots {
             self.push_slot();

@@ -26,6 +26,12 @@ impl Runs {
         (length > 0).then(|| slot..slot + Slot::from(length))
     }
 
+    /// The length of each run from this slot on, as far as they are known. A leaf's is 1.
+    #[inline]
+    pub(super) fn lengths_from(&self, slot: usize) -> &[u16] {
+        self.lengths.get(slot..).unwrap_or_default()
+    }
+
     /// For prefetching only: it may lie past the end.
     #[inline]
     pub(super) fn address(&self, slot: usize) -> *const u16 {

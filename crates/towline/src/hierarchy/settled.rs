@@ -22,7 +22,7 @@ pub(crate) struct Settled<'a> {
 impl Hierarchy {
     #[inline]
     pub(crate) fn settled(&mut self) -> Option<Settled<'_>> {
-        if !self.is_clean() {
+        if !self.is_clean() || !self.bare.is_empty() {
             return None;
         }
         // With one length for all columns, one check covers a slot.

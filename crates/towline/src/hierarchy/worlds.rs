@@ -7,7 +7,7 @@ use super::nodes::{Frame, Inherited};
 use super::{Footing, Hierarchy};
 use crate::error::{Error, Result, finite, finite_vector};
 use crate::math::{Matrix, Mirror, fit, is_unit, unit};
-use crate::store::Slot;
+use crate::store::{Bits, Slot};
 use crate::{Fit, Pose};
 
 /// A node with no more ancestors than this is cheap to read without an update.
@@ -16,7 +16,9 @@ const SHALLOW: usize = 16;
 impl Hierarchy {
     #[inline]
     pub(crate) fn is_current(&self, slot: Slot) -> bool {
-        self.written.is_empty() && !self.stale.contains(slot)
+        let has_exceptions = self.stale.len() | self.bare.len() != 0;
+        self.written.is_empty()
+            && !(has_exceptions && (self.stale.contains(slot) || self.bare.contains(slot)))
     }
 
     #[inline(always)]
@@ -47,14 +49,53 @@ impl Hierarchy {
         )
     }
 
+    /// `stored`, for a node that may be bare. Its parent must be up to date.
+    #[inline]
+    fn stored_or_bare(&self, slot: Slot) -> (Matrix, Inherited) {
+        let (mut world, inherited) = self.stored(slot);
+        if self.bare.contains(slot) {
+            let parent = self.frame(slot).map(|parent| self.worlds.get(parent));
+            world = self.nodes.compose(slot, parent.as_ref());
+        }
+        (world, inherited)
+    }
+
+    #[inline(always)]
+    pub(super) fn store_if_bare(&mut self, slot: Slot) {
+        if !self.bare.is_empty() && self.bare.contains(slot) {
+            self.store_bare(slot);
+        }
+    }
+
+    #[inline(never)]
+    fn store_bare(&mut self, slot: Slot) {
+        self.worlds.set(slot, &self.stored_or_bare(slot).0);
+        self.bare.remove(slot);
+    }
+
+    /// For the bare nodes that are `wanted`, of each word.
+    pub(super) fn store_all_bare(&mut self, wanted: impl Fn(&Self, usize) -> u64) {
+        for index in 0..self.slot_count().div_ceil(64) {
+            if self.bare.is_empty() {
+                return;
+            }
+            for slot in Bits::slots(index, self.bare.word(index) & wanted(self, index)) {
+                self.store_bare(slot);
+            }
+        }
+    }
+
     /// Multiplies down from the highest ancestor that is out of date, as an update would.
     fn recompose(&self, slot: Slot) -> (Matrix, Inherited) {
+        if self.is_clean() {
+            return self.stored_or_bare(slot);
+        }
         let upward = || std::iter::successors(Some(slot), |&below| self.frame(below));
         let outdated = |&(_, above): &(usize, Slot)| {
             self.written.contains(above) || self.stale.contains(above)
         };
         let Some((depth, top)) = upward().enumerate().filter(outdated).last() else {
-            return self.stored(slot);
+            return self.stored_or_bare(slot);
         };
         let (mut short, mut long) = ([0; 32], Vec::new());
         let chain = short.get_mut(..depth).unwrap_or_else(|| {
@@ -128,6 +169,7 @@ impl Hierarchy {
         while let Some(slot) = self.stack.pop() {
             self.compose_now(slot);
         }
+        self.store_if_bare(slot);
         self.worlds.get(slot)
     }
 

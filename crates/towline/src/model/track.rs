@@ -99,7 +99,7 @@ impl Span {
     pub(super) fn find(times: &[f64], time: f64) -> Self {
         // Most clips have evenly spaced keys.
         let (first, last) = (times[0], times[times.len() - 1]);
-        let guess = ((time - first) / (last - first) * (times.len() - 1) as f64) as u32 as usize;
+        let guess = ((time - first) * ((times.len() - 1) as f64 / (last - first))) as u32 as usize;
         let mut next = match times.get(guess..).and_then(<[f64]>::first_chunk) {
             Some(&[from, to]) if (from..to).contains(&time) => guess + 1,
             _ => times.partition_point(|&key| key <= time),

@@ -190,7 +190,7 @@ impl Scene {
         self.hierarchy.kernel = kernel;
     }
 
-    /// Splits large updates this many ways over rayon's pool; 0, the default, uses all its threads.
+    /// Splits large updates and steps this many ways over rayon's pool; 0, the default, uses all its threads.
     ///
     /// Results are the same bits for any number. Without the feature `parallel` there is one thread.
     pub fn set_threads(&mut self, threads: usize) {

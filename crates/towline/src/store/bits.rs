@@ -31,6 +31,12 @@ impl Bits {
         ones(word).map(move |bit| (index * 64 + bit) as Slot)
     }
 
+    /// The slots of a word that are less than `end`.
+    #[inline]
+    pub(crate) fn below(end: usize, index: usize) -> u64 {
+        !u64::MAX.unbounded_shl(end.saturating_sub(index * 64).min(64) as u32)
+    }
+
     #[inline]
     pub(crate) fn len(&self) -> usize {
         self.len

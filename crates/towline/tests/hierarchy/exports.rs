@@ -186,6 +186,40 @@ fn exporting_only_changes_keeps_a_buffer_whole_through_edits_steps_and_restores(
 }
 
 #[test]
+fn leaves_that_were_only_exported_can_be_read_followed_built_on_and_restored() -> Outcome {
+    let mut rng = Rng::with_seed(6);
+    let (mut scene, nodes) = forest(&mut rng, 200)?;
+    let (mut twin, mut matrices) = (scene.clone(), vec![[0.0; 16]; 2000]);
+    let mut snapshots = [scene.snapshot(), twin.snapshot()];
+    for round in 0..60 {
+        let poses: Vec<_> = (0..2000).map(|_| plain_pose(&mut rng)).collect();
+        let pose_of = |node: NodeId| Some(poses[node.index() as usize]);
+        scene.export_with(pose_of, Export::to(&mut matrices))?;
+        for node in scene.nodes() {
+            twin.set_local(node, poses[node.index() as usize])?;
+        }
+        for (scene, snapshot) in [&mut scene, &mut twin].into_iter().zip(&mut snapshots) {
+            let mut rng = Rng::with_seed(round);
+            let [node, other] = [(); 2].map(|()| nodes[rng.usize(200..600)]);
+            match round % 6 {
+                0 => _ = scene.spawn_child(node, Pose::at(1.0, 0.0, 0.0)),
+                1 => _ = scene.attach(node, other, Keep::World),
+                2 => _ = scene.set_follow(node, Follow::new(other).snap_position(true)),
+                3 => *snapshot = scene.snapshot(),
+                4 => disturb(scene, &nodes, &mut rng),
+                _ => scene.restore(snapshot)?,
+            }
+            scene.step(0.1)?;
+        }
+        assert_eq!(scene.digest(), twin.digest(), "round {round}");
+        scene.export(Export::to(&mut matrices).origin(DVec3::Y))?;
+        let want = expected(&twin, DVec3::Y, twin.index_count());
+        assert_exported(&matrices, &want, &format!("round {round}"));
+    }
+    Ok(())
+}
+
+#[test]
 fn only_what_has_changed_is_written() -> Outcome {
     let mut scene = Scene::new();
     let nodes: Vec<_> = (0..200)

@@ -253,6 +253,13 @@ impl<'a> Space<'a> {
         self.hierarchy.fetch_local(slot);
     }
 
+    /// Starts to bring into the cache what `drive` writes.
+    #[inline(always)]
+    pub(crate) fn fetch_own(&self, slot: Slot) {
+        self.hierarchy.fetch_local(slot);
+        self.hierarchy.fetch_world(slot);
+    }
+
     /// A quicker way to lone roots, if nothing is stale. It is not for those that may have jumped.
     #[inline(always)]
     pub(crate) fn settled(&mut self) -> Option<(Settled<'_>, &Jumps)> {

@@ -36,13 +36,7 @@ impl Crowd {
         );
         space.repose_groups(&self.members, bones, |share, writer, bearings| {
             let mut group = Group::default();
-            for (index, &(first, entity)) in share.iter().enumerate() {
-                if let Some(later) = share
-                    .get(index + 1)
-                    .and_then(|&(_, later)| models.get(later))
-                {
-                    later.fetch();
-                }
+            for &(first, entity) in share {
                 let Some(instance) = models.get(entity) else {
                     continue;
                 };

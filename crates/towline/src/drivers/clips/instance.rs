@@ -6,7 +6,6 @@ use std::sync::Arc;
 use super::markers::Marker;
 use super::playback::Playback;
 use crate::driver::Space;
-use crate::hierarchy::prefetch;
 use crate::model::{GROUP, Group, Local, offset_by};
 use crate::store::Bits;
 use crate::{Kernel, Model, NodeId};
@@ -107,14 +106,6 @@ impl Instance {
             Arc::make_mut(&mut self.playback).drop_faded_voices(now);
             self.note_driven(space);
         }
-    }
-
-    /// Starts to bring into the cache what `sample` reads of it.
-    #[inline]
-    pub(super) fn fetch(&self) {
-        prefetch(self.playback.voices.as_ptr());
-        prefetch(self.driven.as_ptr());
-        self.bones.iter().step_by(8).for_each(|bone| prefetch(bone));
     }
 
     /// Gives `put` each group of bones with their poses, and a bit for each that is driven and at rest.

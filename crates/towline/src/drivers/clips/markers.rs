@@ -147,6 +147,7 @@ impl Run<'_> {
 
 impl Instance {
     /// Raises what happened between two times of the scene, in order.
+    #[inline]
     pub(super) fn announce(
         &self,
         node: NodeId,
@@ -155,6 +156,9 @@ impl Instance {
         outbox: &mut Outbox,
     ) {
         let (model, voices) = (&self.model, &self.playback.voices);
+        if self.markers.is_empty() && voices.iter().all(|voice| voice.looped) {
+            return;
+        }
         let [before, now] = times.map(|time| self.playback.clock(time));
         for (index, voice) in voices.iter().enumerate() {
             let before_clip = |clip| self.markers.partition_point(|marker| marker.clip < clip);

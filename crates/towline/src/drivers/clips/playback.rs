@@ -234,14 +234,15 @@ impl Playback {
     }
 
     /// Lends the samples as a slice, which is on the stack unless there are very many.
+    #[inline(always)]
     pub(crate) fn with_samples<R>(
         &self,
         model: &Model,
         now: f64,
         read: impl FnOnce(&[ClipSample]) -> R,
     ) -> R {
-        let (mut samples, blank) = (self.samples(model, now), || ClipSample::new(0, 0.0));
-        let (mut few, mut more, all): ([_; 2], [_; INLINE_SAMPLES], Vec<_>);
+        let (samples, blank) = (self.samples(model, now), || ClipSample::new(0, 0.0));
+        let (mut few, mut more, mut all): ([_; 2], [_; INLINE_SAMPLES], Vec<_>);
         let room: &mut [ClipSample] = if self.voices.len() <= 2 {
             few = [blank(), blank()];
             &mut few
@@ -249,8 +250,8 @@ impl Playback {
             more = std::array::from_fn(|_| blank());
             &mut more
         } else {
-            all = samples.by_ref().collect();
-            return read(&all);
+            all = self.voices.iter().map(|_| blank()).collect();
+            &mut all
         };
         let mut count = 0;
         for sample in samples {

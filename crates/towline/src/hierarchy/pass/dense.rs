@@ -2,96 +2,141 @@
 
 use glam::DVec3;
 
+use super::trunk::Trunk;
 use crate::Pose;
 use crate::hierarchy::fetch_all;
-use crate::hierarchy::kernel::{Arithmetic, Quad, Rows, matrices_of, under_one};
+use crate::hierarchy::kernel::{Arithmetic, PoseOf, Quad, Rows, matrices_of, under_one};
 use crate::hierarchy::nodes::Frame;
+use crate::store::Slot;
 
-/// How many nodes ahead memory is asked for.
-const AHEAD: usize = 32;
+/// How many fours ahead memory is asked for.
+const AHEAD: usize = 8;
 
-/// A word's share of an export.
-pub(super) type Out<'a> = Option<(&'a mut [[f32; 16]; 64], DVec3)>;
+/// Where a word's local poses come from.
+pub(super) trait Locals {
+    fn four(&mut self, arithmetic: impl Arithmetic, four: usize) -> &[Pose; 4];
 
-#[inline(always)]
-fn store<Q: Quad>(rows: [[Q; 4]; 3], matrices: &mut [Rows; 4]) {
-    for (row, entries) in rows.into_iter().enumerate() {
-        for (matrix, entries) in matrices.iter_mut().zip(Q::transpose(entries)) {
-            matrix[row] = entries.numbers();
-        }
+    #[inline(always)]
+    fn side_by_side<A: Arithmetic>(&mut self, arithmetic: A, four: usize) -> PoseOf<A::Quad> {
+        arithmetic.side_by_side(self.four(arithmetic, four))
     }
 }
 
-#[inline(always)]
-fn export<A: Arithmetic>(
-    arithmetic: A,
-    mut rows: [[A::Quad; 4]; 3],
-    four: usize,
-    out: &mut Out<'_>,
-) {
-    if let Some((out, origin)) = out {
-        for (row, origin) in rows.iter_mut().zip(origin.to_array()) {
-            row[3] = row[3] - row[3].all(origin);
-        }
-        out.as_chunks_mut().0[four] = arithmetic.round_four(rows);
+impl Locals for &[Pose; 64] {
+    #[inline(always)]
+    fn four(&mut self, _: impl Arithmetic, four: usize) -> &[Pose; 4] {
+        let poses = &self.as_chunks().0[four];
+        fetch_all(std::ptr::from_ref(poses).wrapping_add(AHEAD));
+        poses
     }
 }
 
-#[inline(always)]
-pub(super) fn compose_roots(
-    arithmetic: impl Arithmetic,
-    locals: &[Pose; 64],
-    worlds: &mut [Rows; 64],
-    mut out: Out<'_>,
-) {
-    let fours = locals.as_chunks().0.iter().zip(worlds.as_chunks_mut().0);
-    for (four, (poses, worlds)) in fours.enumerate() {
-        let rows = matrices_of(arithmetic.side_by_side(poses));
-        store(rows, worlds);
-        export(arithmetic, rows, four, &mut out);
-    }
+/// A full word in which no node waits. Those that have not moved get the bits that they had.
+pub(super) struct Dense<'a> {
+    pub(super) frames: &'a [Frame; 64],
+    /// The strip's, from slot `first` to the end of the word.
+    pub(super) worlds: &'a mut [Rows],
+    pub(super) first: Slot,
+    /// `None` if all are roots.
+    pub(super) trunk: Option<&'a Trunk>,
+    pub(super) export: Option<(&'a mut [[f32; 16]; 64], DVec3)>,
+    /// `Runs::lengths` for each four, if it exports and they are known.
+    pub(super) runs: &'a [[u16; 4]],
+    /// Whether memory is to be fetched for the next word.
+    pub(super) is_far: bool,
 }
 
-/// Composes the last 64 of `worlds`, which start at slot `first`. `outer` gives the parents that
-/// are not before their children in it.
-#[inline(always)]
-pub(super) fn compose<'a>(
-    arithmetic: impl Arithmetic,
-    (first, frames, locals): (u32, &[Frame; 64], &[Pose; 64]),
-    outer: impl Fn(Frame) -> Option<&'a Rows>,
-    worlds: &mut [Rows],
-    mut out: Out<'_>,
-) {
-    let (start, mut matrices) = (worlds.len() - 64, [[[0.0; 4]; 3]; 4]);
-    let fours = locals.as_chunks().0.iter().zip(frames.as_chunks::<4>().0);
-    for (four, (poses, frames)) in fours.enumerate() {
-        fetch_all(std::ptr::from_ref(poses).wrapping_add(AHEAD / 4));
-        let rows = matrices_of(arithmetic.side_by_side(poses));
-        if *frames == [frames[0]; 4]
-            && let (earlier, own) = worlds.split_at_mut(start + 4 * four)
-            && let Some(own) = own.first_chunk_mut()
-            && let Some(parent) =
-                (earlier.get(frames[0].plain_from(first) as usize)).or_else(|| outer(frames[0]))
-        {
-            let rows = under_one(parent, rows);
-            store(rows, own);
-            export(arithmetic, rows, four, &mut out);
-            continue;
-        }
-        store(rows, &mut matrices);
-        for (bit, (&frame, local)) in (4 * four..).zip(frames.iter().zip(&matrices)) {
-            let (own, parent) = (start + bit, frame.plain_from(first) as usize);
-            let world = if parent < own {
-                arithmetic.times(&worlds[parent], local)
-            } else if let Some(parent) = outer(frame) {
-                arithmetic.times(parent, local)
-            } else {
-                *local
-            };
-            worlds[own] = world;
-            if let Some((out, origin)) = &mut out {
-                out[bit % 64] = arithmetic.round(&world, *origin);
+impl Dense<'_> {
+    /// Returns the leaves that it has exported and left bare.
+    #[inline(always)]
+    pub(super) fn compose(mut self, arithmetic: impl Arithmetic, locals: &mut impl Locals) -> u64 {
+        let (mut bare, start) = (0, self.worlds.len() - 64);
+        let Some(trunk) = self.trunk else {
+            for four in 0..16 {
+                let rows = matrices_of(locals.side_by_side(arithmetic, four));
+                self.put(arithmetic, rows, four, &mut bare);
+            }
+            return bare;
+        };
+        for (four, frames) in self.frames.as_chunks::<4>().0.iter().enumerate() {
+            let own = start + 4 * four;
+            if *frames == [frames[0]; 4]
+                && let Some(parent) = parent_of(frames[0], &self.worlds[..own], self.first, trunk)
+            {
+                let rows = under_one(parent, matrices_of(locals.side_by_side(arithmetic, four)));
+                self.put(arithmetic, rows, four, &mut bare);
+                continue;
+            }
+            self.fetch(four, true);
+            // One may be the parent of the next.
+            for (lane, (&frame, local)) in frames.iter().zip(locals.four(arithmetic, four)).enumerate() {
+                let parent = parent_of(frame, &self.worlds[..own + lane], self.first, trunk);
+                let world = arithmetic.compose(parent, local);
+                self.worlds[own + lane] = world;
+                if let Some((out, origin)) = &mut self.export {
+                    out[4 * four + lane] = arithmetic.round(&world, *origin);
+                }
             }
         }
+        bare
+    }
+
+    #[inline(always)]
+    fn put<A: Arithmetic>(
+        &mut self,
+        arithmetic: A,
+        mut rows: [[A::Quad; 4]; 3],
+        four: usize,
+        bare: &mut u64,
+    ) {
+        let are_leaves = self.runs.get(four) == Some(&[1; 4]);
+        self.fetch(four, !are_leaves);
+        if are_leaves {
+            *bare |= 0b1111 << (4 * four);
+        } else if let Some(worlds) = self.worlds.last_chunk_mut::<64>() {
+            for (row, entries) in rows.into_iter().enumerate() {
+        for (world, entries) in worlds[4 * four..][..4].iter_mut().zip(Quad::transpose(entries)) {
+            world[row] = entries.numbers();
+        }
+    }
+        }
+        if let Some((out, origin)) = &mut self.export {
+            for (row, origin) in rows.iter_mut().zip(origin.to_array()) {
+                row[3] = row[3] - row[3].all(origin);
+            }
+            out.as_chunks_mut().0[four] = arithmetic.round_four(rows);
+        }
+    }
+
+    #[inline(always)]
+    fn fetch(&self, four: usize, stores: bool) {
+        if !self.is_far {
+            return;
+        }
+        if stores {
+            let word = self.worlds.as_ptr_range().end.wrapping_sub(64);
+            fetch_all(word.cast::<[Rows; 4]>().wrapping_add(four + AHEAD));
+        }
+        if let Some((out, _)) = &self.export {
+            fetch_all(
+                out.as_ptr()
+                    .cast::<[[f32; 16]; 4]>()
+                    .wrapping_add(four + AHEAD),
+            );
+        }
+    }
+}
+
+/// The parent's world matrix, from those that lie `before` the node in its strip or from the trunk.
+#[inline(always)]
+pub(super) fn parent_of<'a>(
+    frame: Frame,
+    before: &'a [Rows],
+    first: Slot,
+    trunk: &'a Trunk,
+) -> Option<&'a Rows> {
+    match before.get(frame.plain_from(first) as usize) {
+        Some(parent) => Some(parent),
+        None => trunk.world(frame.parent()?),
     }
 }

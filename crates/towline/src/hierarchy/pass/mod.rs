@@ -3,6 +3,7 @@
 //!
 //! It needs no order to be kept between frames. Nodes whose parents it cannot reach are left stale.
 
+mod ask;
 mod dense;
 mod strip;
 mod trunk;
@@ -129,9 +130,14 @@ impl Hierarchy {
                 words[index].moved |= word;
             }
         }
+        while let Some((index, word)) = self.bare.pop_word() {
+            words[index].bare = word;
+        }
         if exports {
             for (index, word) in words.iter_mut().enumerate() {
-                word.due = self.changes.unexported().word(index);
+                // Slots that a restore has taken away are left for the end of the export.
+                word.due = self.changes.unexported().word(index)
+                    & Bits::below(self.nodes.metas.len(), index);
             }
         }
     }
@@ -170,6 +176,7 @@ impl Hierarchy {
                         frames,
                         words,
                         reach,
+                        runs: nodes.runs.lengths_from(index * STRIP),
                         pose_of,
                         export: exports.as_mut().and_then(Iterator::next),
                         is_far,
@@ -200,6 +207,7 @@ impl Hierarchy {
         for (index, word) in words.iter().enumerate() {
             let composed = word.moved & !word.waiting;
             changes.recent.insert_word(index, composed);
+            self.bare.insert_word(index, word.bare);
             if nodes.inherits {
                 unvisited.insert_word(index, composed);
             }

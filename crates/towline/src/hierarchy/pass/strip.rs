@@ -1,10 +1,14 @@
 //! One thread's share of a pass: a run of slots, gone through 64 at a time.
 
+use std::ops::Range;
+use std::panic::resume_unwind;
+
 use glam::DVec3;
 
-use super::dense;
+use super::ask::Answers;
+use super::dense::{Dense, parent_of};
 use super::trunk::Trunk;
-use super::write::Answers;
+use super::write::Writing;
 use crate::hierarchy::export::round_word;
 use crate::hierarchy::kernel::{Arithmetic, Rows, Work};
 use crate::hierarchy::nodes::{Frame, Meta};
@@ -21,6 +25,9 @@ const AHEAD: usize = 64;
 /// If this many of a word's nodes move, it is quickest to compose them all.
 const DENSE: u32 = 40;
 
+/// With more poses missing from a word, storing them four at a time guesses too many branches wrong.
+const FEW_MISSING: u32 = 8;
+
 /// What is known of 64 slots.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Word {
@@ -32,6 +39,8 @@ pub(super) struct Word {
     pub(super) asked: u64,
     /// Those to export even if they have not moved.
     pub(super) due: u64,
+    /// See `Hierarchy::bare`.
+    pub(super) bare: u64,
 }
 
 /// Which nodes a pass composes.
@@ -51,6 +60,7 @@ pub(super) struct Strip<'a, F> {
     pub(super) frames: &'a [Frame],
     pub(super) words: &'a mut [Word],
     pub(super) reach: Reach<'a>,
+    pub(super) runs: &'a [u16],
     pub(super) pose_of: Option<&'a F>,
     pub(super) export: Option<(&'a mut [[f32; 16]], DVec3)>,
     /// Whether the scene is too large for the cache.
@@ -59,83 +69,101 @@ pub(super) struct Strip<'a, F> {
     pub(super) unusual: Vec<(Slot, Pose)>,
 }
 
+/// The `Dense` for a word of a strip. It is a macro, so that the locals can be borrowed beside it.
+macro_rules! dense {
+    ($strip:ident, $index:ident, $trunk:ident) => {
+        Dense {
+            frames: &$strip.frames.as_chunks().0[$index],
+            worlds: &mut $strip.worlds[..$index * 64 + 64],
+            first: $strip.first,
+            trunk: $trunk,
+            runs: match $strip.export {
+                Some(_) => {
+                    $strip
+                        .runs
+                        .get($index * 64..)
+                        .unwrap_or_default()
+                        .as_chunks()
+                        .0
+                }
+                None => &[],
+            },
+            export: ($strip.export.as_mut())
+                .map(|(all, origin)| (&mut all.as_chunks_mut().0[$index], *origin)),
+            is_far: $strip.is_far,
+        }
+    };
+}
+
 impl<F: Fn(NodeId) -> Option<Pose>> Work for &mut Strip<'_, F> {
     #[inline(always)]
     fn by(self, arithmetic: impl Arithmetic) {
-        let mut answers = Answers::NONE;
-        let (mut was_dense, mut any_waits) = (false, false);
+        let (mut answers, mut any_waits) = (Answers::NONE, false);
+        // A guess from the last word: that it pays to compose each four as they are written.
+        let mut fuses = false;
         for index in 0..self.words.len() {
-            let mut word = self.words[index];
-            let mut written = 0;
+            let (mut word, slots) = (self.words[index], self.slots_of(index));
+            let (are_roots, are_near) =
+                Frame::survey(&self.frames[slots.clone()], self.first, slots.start as u32);
+            let (mut written, mut is_late, mut bare) = (0, false, None);
+            let trunk = match self.reach {
+                Reach::Trees(trunk) if !are_roots => Some(trunk),
+                _ => None,
+            };
+            let may_be_dense = slots.len() == 64 && (are_roots || trunk.is_some());
+            let can_reach = are_roots || are_near && !any_waits;
+
             if let Some(pose_of) = self.pose_of {
-                written = match self.is_far && was_dense {
-                    true => {
-                        self.write::<true>(arithmetic, index, word.asked, pose_of, &mut answers)
-                    }
-                    false => {
-                        self.write::<false>(arithmetic, index, word.asked, pose_of, &mut answers)
-                    }
-                };
-            }
-            word.moved |= written;
-            let frames = &self.frames[index * 64..self.frames.len().min(index * 64 + 64)];
-            let (are_roots, are_near) = Frame::survey(frames, self.first, index as u32 * 64);
-            match self.reach {
-                Reach::Lone(links) => word.waiting = self.with_kin(index, word.moved, links),
-                Reach::Trees(_) if are_roots => {}
-                Reach::Trees(trunk) => {
-                    // If none can wait, nothing new comes down to those that have moved.
-                    let open = if are_near && !any_waits {
-                        !word.moved
-                    } else {
-                        u64::MAX
-                    };
-                    self.pass_down(index, &mut word, open, trunk);
-                    any_waits |= word.waiting != 0;
+                let first = self.first + slots.start as Slot;
+                let (metas, locals) = (&mut self.metas[slots.clone()], &mut self.locals[slots]);
+                let outcome = answers.gather(arithmetic, (first, metas), word.asked, pose_of);
+                let mut writing = Writing::new(metas, locals, &answers, self.is_far);
+                let are_given = answers.given.count_zeros() <= FEW_MISSING;
+                if fuses && are_given && may_be_dense && can_reach && outcome.is_ok() {
+                    bare = Some(dense!(self, index, trunk).compose(arithmetic, &mut writing));
+                } else {
+                    writing.store_all(arithmetic);
                 }
+                (written, is_late) = writing.finish(first, &mut self.unusual);
+                word.moved |= written;
+                outcome.unwrap_or_else(|panic| resume_unwind(panic));
             }
-            was_dense = word.waiting == 0
-                && frames.len() == 64
-                && word.moved.count_ones() >= DENSE
-                && (are_roots || matches!(self.reach, Reach::Trees(_)));
-            if was_dense {
-                word.due = u64::MAX;
-                self.compose_all(arithmetic, index, are_roots);
+
+            if let Reach::Lone(links) = self.reach {
+                word.waiting = self.with_kin(index, word.moved, links);
+            } else if let Some(trunk) = trunk {
+                // If none can wait, nothing new comes down to those that have moved.
+                let open = if can_reach { !word.moved } else { u64::MAX };
+                self.pass_down(index, &mut word, open, trunk);
+                any_waits |= word.waiting != 0;
+            }
+
+            let is_dense = may_be_dense && word.waiting == 0 && word.moved.count_ones() >= DENSE;
+            fuses = is_dense && !is_late;
+            if is_late && bare.is_some() || is_dense && bare.is_none() {
+                let mut locals = &self.locals.as_chunks().0[index];
+                bare = Some(dense!(self, index, trunk).compose(arithmetic, &mut locals));
+            }
+            if let Some(bare) = bare {
+                (word.bare, word.due) = (bare, u64::MAX);
                 if written != u64::MAX {
                     self.blank_undrawn(index);
                 }
             } else {
-                self.compose(arithmetic, index, word.moved & !word.waiting);
+                let needed = (word.moved | word.due & word.bare) & !word.waiting;
+                self.compose(arithmetic, index, needed);
                 self.export(arithmetic, index, (word.moved | word.due) & !word.waiting);
+                word.bare &= !needed;
             }
             self.words[index] = word;
         }
     }
 }
 
-impl<F: Fn(NodeId) -> Option<Pose>> Strip<'_, F> {
-    /// Composes and exports a full word in which none waits. Those that have not moved get the bits that they had.
+impl<F> Strip<'_, F> {
     #[inline(always)]
-    fn compose_all(&mut self, arithmetic: impl Arithmetic, index: usize, are_roots: bool) {
-        let (frames, locals) = (
-            &self.frames.as_chunks().0[index],
-            &self.locals.as_chunks().0[index],
-        );
-        let export = self.export.as_mut();
-        let out = export.map(|(all, origin)| (&mut all.as_chunks_mut().0[index], *origin));
-        let worlds = &mut self.worlds[..index * 64 + 64];
-        match self.reach {
-            Reach::Trees(trunk) if !are_roots => {
-                let outer = |frame: Frame| trunk.world(frame.parent()?);
-                dense::compose(arithmetic, (self.first, frames, locals), outer, worlds, out);
-            }
-            _ => dense::compose_roots(
-                arithmetic,
-                locals,
-                &mut worlds.as_chunks_mut().0[index],
-                out,
-            ),
-        }
+    fn slots_of(&self, index: usize) -> Range<usize> {
+        index * 64..self.frames.len().min(index * 64 + 64)
     }
 
     #[inline(always)]
@@ -153,8 +181,8 @@ impl<F: Fn(NodeId) -> Option<Pose>> Strip<'_, F> {
 
     #[inline(always)]
     fn export(&mut self, arithmetic: impl Arithmetic, index: usize, wanted: u64) {
+        let slots = self.slots_of(index);
         if let Some((matrices, origin)) = &mut self.export {
-            let slots = index * 64..self.frames.len().min(index * 64 + 64);
             let (metas, worlds) = (&self.metas[slots.clone()], &self.worlds[slots.clone()]);
             round_word(
                 arithmetic,
@@ -182,9 +210,7 @@ impl<F: Fn(NodeId) -> Option<Pose>> Strip<'_, F> {
     /// The `open` nodes of a word move if their parents have, and wait if those do.
     #[inline(always)]
     fn pass_down(&self, index: usize, word: &mut Word, open: u64, trunk: &Trunk) {
-        let in_use =
-            u64::MAX.unbounded_shr((index * 64 + 64).saturating_sub(self.frames.len()) as u32);
-        for own in Bits::slots(index, open & in_use) {
+        for own in Bits::slots(index, open & Bits::below(self.frames.len(), index)) {
             let frame = self.frames[own as usize];
             let parent = frame.plain_from(self.first);
             let (moved, waiting) = if parent < own {
@@ -221,11 +247,9 @@ impl<F: Fn(NodeId) -> Option<Pose>> Strip<'_, F> {
                 prefetch(locals.as_ptr().wrapping_add(slot + AHEAD));
             }
             prefetch(worlds.as_ptr().wrapping_add(slot + AHEAD));
-            let frame = frames[slot];
-            let parent = match (worlds.get(frame.plain_from(first) as usize), self.reach) {
-                (Some(parent), _) if frame.index() < first + slot as Slot => Some(parent),
-                (_, Reach::Trees(trunk)) if frame != Frame::ROOT => trunk.world(frame.index()),
-                _ => None,
+            let parent = match self.reach {
+                Reach::Trees(trunk) => parent_of(frames[slot], &worlds[..slot], first, trunk),
+                Reach::Lone(_) => None,
             };
             worlds[slot] = arithmetic.compose(parent, &locals[slot]);
         }

@@ -1,186 +1,169 @@
-//! Asking for the local poses of a word of slots, checking them and storing them.
-//!
-//! Asking is a short loop of its own, so that the poses can be checked four at a time.
+//! Checking and storing the poses that a caller has given for a word of slots, four at a time.
 
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-
-use super::strip::Strip;
+use super::ask::Answers;
+use super::dense::Locals;
+use crate::Pose;
 use crate::hierarchy::changes::Channels;
 use crate::hierarchy::fetch_all;
-use crate::hierarchy::kernel::{ALL_LANES, Arithmetic, Lanes, Rows, plain_lanes};
+use crate::hierarchy::kernel::{ALL_LANES, Arithmetic, Lanes, PoseOf, plain_lanes};
 use crate::hierarchy::nodes::Meta;
 use crate::store::{Bits, Slot};
-use crate::{NodeId, Pose};
 
-/// How many nodes ahead memory is asked for.
-const AHEAD: usize = 64;
+/// How many fours ahead memory is asked for.
+const AHEAD: usize = 16;
 
-/// Room for the poses of a word, on whole cache lines.
-#[repr(C, align(64))]
-pub(super) struct Answers {
-    poses: [Pose; 64],
-    /// The slots for which there is one.
-    given: u64,
+pub(super) struct Writing<'a> {
+    metas: &'a mut [Meta],
+    locals: &'a mut [Pose],
+    answers: &'a Answers,
+    is_far: bool,
+    changed: u64,
+    /// The slots that take more than a store.
+    left: u64,
 }
 
-impl Answers {
-    pub(super) const NONE: Self = Self {
-        poses: [Pose::IDENTITY; 64],
-        given: 0,
-    };
-}
-
-impl<F: Fn(NodeId) -> Option<Pose>> Strip<'_, F> {
-    /// Returns the slots whose poses it has changed. It leaves out those that have been `asked`.
-    /// If it `FETCHES`, it does so for the steps that follow.
+impl<'a> Writing<'a> {
     #[inline(always)]
-    pub(super) fn write<const FETCHES: bool>(
-        &mut self,
-        arithmetic: impl Arithmetic,
-        index: usize,
-        asked: u64,
-        pose_of: &F,
-        answers: &mut Answers,
-    ) -> u64 {
-        let slots = index * 64..self.frames.len().min(index * 64 + 64);
-        let first = self.first + slots.start as Slot;
-        let worlds = self.worlds[slots.clone()].as_ptr();
-        let matrices = self
-            .export
-            .as_ref()
-            .map(|(all, _)| all[slots.clone()].as_ptr());
-        let (metas, locals) = (&mut self.metas[slots.clone()], &mut self.locals[slots]);
-        // The poses given before a panic are still stored.
-        let outcome = catch_unwind(AssertUnwindSafe(|| match asked {
-            0 => ask(arithmetic, first, metas, pose_of, answers),
-            _ => {
-                let is_new = |node: &NodeId| asked >> (node.index() % 64) & 1 == 0;
-                let pose_of = |node| Some(node).filter(is_new).and_then(pose_of);
-                ask(arithmetic, first, metas, &pose_of, answers);
-            }
-        }));
-        let (poses, given) = (&answers.poses, answers.given);
-        if given == 0 && outcome.is_ok() {
-            return 0;
+    pub(super) fn new(
+        metas: &'a mut [Meta],
+        locals: &'a mut [Pose],
+        answers: &'a Answers,
+        is_far: bool,
+    ) -> Self {
+        Self {
+            left: 0,
+            changed: 0,
+            locals: &mut locals[..metas.len()],
+            metas,
+            answers,
+            is_far,
         }
-
-        let (mut changed, mut left) = (0, 0);
-        let fours = (metas.as_chunks_mut::<4>().0.iter_mut()).zip(locals.as_chunks_mut::<4>().0);
-        for (four, ((metas, locals), poses)) in fours.zip(poses.as_chunks().0).enumerate() {
-            let wanted = (given >> (4 * four % 64)) as Lanes & ALL_LANES;
-            if FETCHES {
-                fetch_all(locals.as_ptr().wrapping_add(AHEAD).cast::<[Pose; 4]>());
-                fetch_all(worlds.cast::<[Rows; 4]>().wrapping_add(four));
-                if let Some(matrices) = matrices {
-                    fetch_all(matrices.cast::<[[f32; 16]; 4]>().wrapping_add(four));
-                }
-            }
-            let mut plain = wanted & plain_lanes(arithmetic.side_by_side(poses));
-            if metas[0].flags | metas[1].flags | metas[2].flags | metas[3].flags != 0 {
-                std::hint::cold_path();
-                (0..4).for_each(|lane| plain &= !(Lanes::from(metas[lane].flags != 0) << lane));
-            }
-            let mut stored = 0;
-            if plain == ALL_LANES {
-                for lane in 0..4 {
-                    stored |= store(
-                        arithmetic,
-                        &mut metas[lane],
-                        &mut locals[lane],
-                        &poses[lane],
-                    ) << lane;
-                }
-            } else {
-                for lane in Bits::slots(0, plain.into()).map(|lane| lane as usize % 4) {
-                    stored |= store(
-                        arithmetic,
-                        &mut metas[lane],
-                        &mut locals[lane],
-                        &poses[lane],
-                    ) << lane;
-                }
-                left |= u64::from(wanted & !plain) << (4 * four % 64);
-            }
-            changed |= stored << (4 * four % 64);
-        }
-        left |= given & u64::MAX.unbounded_shl(metas.len() as u32 / 4 * 4);
-        if left != 0 {
-            changed |= self.tidy(index, left, poses);
-        }
-        outcome.map_or_else(|panic| resume_unwind(panic), |()| changed)
     }
 
-    /// Stores those poses that only need normalising, as a rotation from f32 does. Returns the
-    /// slots that they have changed.
-    #[inline(never)]
-    fn tidy(&mut self, index: usize, slots: u64, poses: &[Pose; 64]) -> u64 {
-        let mut changed = 0;
-        for own in Bits::slots(index, slots).map(|own| own as usize) {
-            let pose = poses[own % 64];
-            match self.metas[own].store_tidied(&mut self.locals[own], pose) {
-                Some(channels) => changed |= u64::from(channels != Channels::NONE) << (own % 64),
-                None => self.unusual.push((self.first + own as Slot, pose)),
+    #[inline(always)]
+    pub(super) fn store_all(&mut self, arithmetic: impl Arithmetic) {
+        let (poses, given) = (&self.answers.poses, self.answers.given);
+        if given == 0 {
+            return;
+        }
+        let fetches = self.is_far && given.count_ones() > 8;
+        // No branch for each four, since which are given is often as good as random.
+        let mut plain = 0;
+        for (four, poses) in poses.as_chunks().0.iter().enumerate() {
+            plain |= u64::from(plain_lanes(arithmetic.side_by_side(poses))) << (4 * four);
+            if fetches {
+                fetch_all(
+                    self.locals
+                        .as_ptr()
+                        .cast::<[Pose; 4]>()
+                        .wrapping_add(four + AHEAD),
+                );
             }
         }
-        changed
+        self.left = given & !plain;
+        for own in Bits::slots(0, given & plain).map(|own| own as usize % 64) {
+            let (meta, local) = (&mut self.metas[own], &mut self.locals[own]);
+            match meta.flags {
+                0 => self.changed |= u64::from(store(arithmetic, meta, local, &poses[own])) << own,
+                _ => self.left |= 1 << own,
+            }
+        }
+    }
+
+    /// For a full word. Returns the four local poses, if they have all changed.
+    #[inline(always)]
+    fn store<A: Arithmetic>(&mut self, arithmetic: A, four: usize) -> Option<PoseOf<A::Quad>> {
+        let metas = &mut self.metas.as_chunks_mut::<4>().0[four];
+        let locals = &mut self.locals.as_chunks_mut::<4>().0[four];
+        let (poses, shift) = (&self.answers.poses.as_chunks().0[four % 16], 4 * four % 64);
+        if self.is_far {
+            fetch_all(std::ptr::from_ref(locals).wrapping_add(AHEAD));
+        }
+        let (numbers, wanted) = (
+            arithmetic.side_by_side(poses),
+            (self.answers.given >> shift) as Lanes & ALL_LANES,
+        );
+        let (mut plain, mut changed) = (wanted & plain_lanes(numbers), 0);
+        if plain == ALL_LANES
+            && metas[0].flags | metas[1].flags | metas[2].flags | metas[3].flags == 0
+        {
+            for lane in 0..4 {
+                changed |= store(
+                    arithmetic,
+                    &mut metas[lane],
+                    &mut locals[lane],
+                    &poses[lane],
+                ) << lane;
+            }
+        } else {
+            for lane in Bits::slots(0, plain.into()).map(|lane| lane as usize % 4) {
+                match metas[lane].flags {
+                    0 => {
+                        changed |= store(
+                            arithmetic,
+                            &mut metas[lane],
+                            &mut locals[lane],
+                            &poses[lane],
+                        ) << lane
+                    }
+                    _ => plain &= !(1 << lane),
+                }
+            }
+            self.left |= u64::from(wanted & !plain) << shift;
+        }
+        self.changed |= u64::from(changed) << shift;
+        (changed == ALL_LANES).then_some(numbers)
+    }
+
+    /// Stores those poses that only need normalising, as a rotation from f32 does, and adds the rest
+    /// to `unusual`. Returns the slots that have changed, and whether any did so only now.
+    #[inline(always)]
+    pub(super) fn finish(self, first: Slot, unusual: &mut Vec<(Slot, Pose)>) -> (u64, bool) {
+        #[inline(never)]
+        fn tidy(writing: Writing<'_>, first: Slot, unusual: &mut Vec<(Slot, Pose)>) -> (u64, bool) {
+            let mut late = 0;
+            for bit in Bits::slots(0, writing.left) {
+                let (own, pose) = (bit as usize, writing.answers.poses[bit as usize]);
+                match writing.metas[own].store_tidied(&mut writing.locals[own], pose) {
+                    Some(channels) => late |= u64::from(channels != Channels::NONE) << bit,
+                    None => unusual.push((first + bit, pose)),
+                }
+            }
+            (writing.changed | late, late != 0)
+        }
+        match self.left {
+            0 => (self.changed, false),
+            _ => tidy(Writing { ..self }, first, unusual),
+        }
+    }
+}
+
+impl Locals for Writing<'_> {
+    #[inline(always)]
+    fn four(&mut self, arithmetic: impl Arithmetic, four: usize) -> &[Pose; 4] {
+        // What has just been stored is slow to read back.
+        match self.store(arithmetic, four) {
+            Some(_) => &self.answers.poses.as_chunks().0[four],
+            None => &self.locals.as_chunks().0[four],
+        }
+    }
+
+    #[inline(always)]
+    fn side_by_side<A: Arithmetic>(&mut self, arithmetic: A, four: usize) -> PoseOf<A::Quad> {
+        match self.store(arithmetic, four) {
+            Some(numbers) => numbers,
+            None => arithmetic.side_by_side(&self.locals.as_chunks().0[four]),
+        }
     }
 }
 
 /// Returns 1 if the pose is another.
 #[inline(always)]
-fn store(arithmetic: impl Arithmetic, meta: &mut Meta, local: &mut Pose, pose: &Pose) -> u64 {
+fn store(arithmetic: impl Arithmetic, meta: &mut Meta, local: &mut Pose, pose: &Pose) -> Lanes {
     let channels = arithmetic.store(local, pose);
     if channels == Channels::NONE {
         return 0;
     }
     meta.channels |= channels;
     1
-}
-
-/// Works out `Answers::given` when the asking ends, in whatever way.
-struct Tally<'a> {
-    given: &'a mut u64,
-    answered: u32,
-    missing: u64,
-}
-
-impl Drop for Tally<'_> {
-    #[inline(always)]
-    fn drop(&mut self) {
-        *self.given = !self.missing & !u64::MAX.unbounded_shl(self.answered);
-    }
-}
-
-#[inline(always)]
-fn ask(
-    arithmetic: impl Arithmetic,
-    first: Slot,
-    metas: &[Meta],
-    pose_of: &impl Fn(NodeId) -> Option<Pose>,
-    answers: &mut Answers,
-) {
-    arithmetic.apart(
-        answers,
-        pose_of,
-        #[inline(always)]
-        move |Answers { poses, given }, pose_of| {
-            let mut tally = Tally {
-                given,
-                answered: 0,
-                missing: 0,
-            };
-            for (meta, place) in metas.iter().zip(poses) {
-                if meta.is_alive()
-                    && let Some(pose) =
-                        pose_of(NodeId::new(first + tally.answered, meta.generation))
-                {
-                    *place = pose;
-                } else {
-                    std::hint::cold_path();
-                    tally.missing |= 1 << tally.answered;
-                }
-                tally.answered += 1;
-            }
-        },
-    );
 }
