@@ -1,19 +1,20 @@
 //! Draws shapes, lines and characters through a camera.
 
-use towline::glam::{DAffine3, DMat3, DVec3, Vec4};
+mod sketch;
+mod solid;
+
+use towline::glam::{DAffine3, DVec3, Vec4};
 use towline::{NodeId, Scene};
 
 use crate::frame::{Cell, Glyph};
 use crate::lens::{Lens, Slot};
-use crate::raster::{Body, Raster, Vertex};
+use crate::raster::{Body, NEAR, Raster, Vertex};
 use crate::{Camera, Colors, Frame, Light, Rgb, Shape, shade};
+use solid::Scratch;
 
 /// A character stays visible this much behind a shape, as a share of its depth. A sample is half a
 /// column wide, so without it one that is about to land on a slope would flicker.
 const CHARACTER_BIAS: f32 = 1.005;
-
-/// A shape whose half-extents add up to fewer samples could fall between them, so it is a dot.
-const SPECK: f64 = 3.0;
 
 /// A grid of cells with a camera, a light and a depth buffer.
 ///
@@ -37,6 +38,7 @@ pub struct Canvas {
     backdrop: Option<Rgb>,
     fog: Option<(f64, f64)>,
     raster: Raster,
+    scratch: Box<Scratch>,
     marks: Vec<Mark>,
     frame: Frame,
 }
@@ -48,6 +50,20 @@ struct Mark {
     rides: Body,
     sample: u8,
     color: Rgb,
+}
+
+/// The depths between which shapes fade, and the colour that they fade to.
+#[derive(Clone, Copy)]
+struct Fog(Option<((f64, f64), Rgb)>);
+
+impl Fog {
+    fn over(self, tone: Vec4, depth: f64) -> Vec4 {
+        let Some(((start, end), backdrop)) = self.0 else {
+            return tone;
+        };
+        let share = 0.75 * ((depth - start) / (end - start)).clamp(0.0, 1.0);
+        tone.lerp(backdrop.to_vec().extend(tone.w), share as f32)
+    }
 }
 
 impl Canvas {
@@ -64,6 +80,7 @@ impl Canvas {
             backdrop: None,
             fog: None,
             raster: Raster::new(width, height),
+            scratch: Scratch::new(),
             marks: vec![Mark::default(); frame.cells.len()],
             frame,
         };
@@ -91,6 +108,12 @@ impl Canvas {
     /// Fades shapes toward the backdrop: not at all up to `start`, and most of the way at `end`.
     pub(crate) fn set_fog(&mut self, start: f64, end: f64) {
         self.fog = Some((start, end));
+    }
+
+    /// Of things at exactly the same depth, the lowest rank shows. So a caller can draw the nearest
+    /// first, which is quickest, and get the picture of another order.
+    pub(crate) fn set_rank(&mut self, rank: u32) {
+        self.raster.samples.rank = rank;
     }
 
     /// Starts a frame, seen through `camera`.
@@ -135,15 +158,28 @@ impl Canvas {
     pub fn finish(&mut self) -> &mut Frame {
         let colors = self.frame.colors;
         let filled = colors.fills_cells();
-        for (index, samples) in self.raster.touched() {
+        let (raster, width) = (&self.raster.samples, usize::from(self.frame.size().0));
+        let touched = || {
+            let rows = raster.touched();
+            rows.flat_map(|(row, columns)| {
+                columns.map(move |column| (column, row, row * width + column))
+            })
+        };
+        for (column, row, index) in touched() {
+            if self.frame.cells[index].glyph == Glyph::SPACE {
+                continue;
+            }
             let mark = self.marks[index];
-            let under = samples[usize::from(mark.sample)];
+            let under = raster.get(column, row, mark.sample.into());
             let is_own_body = mark.rides != Body::NONE && mark.rides == under.body;
             if under.is_solid() && !is_own_body && under.nearness > mark.nearness * CHARACTER_BIAS {
                 self.frame.erase(index);
             }
         }
-        for (index, samples) in self.raster.touched() {
+        for (column, row, index) in touched() {
+            let Some(samples) = &raster.cell(column, row) else {
+                continue;
+            };
             let cell = &mut self.frame.cells[index];
             if cell.glyph != Glyph::SPACE {
                 if let Some(ground) = shade::ground(samples).filter(|_| filled) {
@@ -172,6 +208,36 @@ impl Canvas {
     pub(crate) fn fading_line(&mut self, from: (DVec3, Rgb), to: (DVec3, Rgb)) {
         let (from, to) = (self.unlit(from.0, from.1), self.unlit(to.0, to.1));
         self.raster.line(from, to);
+    }
+
+    /// The same as a [`fading_line`](Self::fading_line) from each point to the one before it, for
+    /// lines so short that most have no dot. A point's colour is worked out only if it is needed.
+    pub(crate) fn fading_track<T: Copy>(
+        &mut self,
+        points: impl Iterator<Item = (DVec3, T)>,
+        color: impl Fn(T) -> Rgb,
+    ) {
+        let tone = |label| color(label).to_vec().extend(0.0);
+        let mut before: Option<(DVec3, DVec3, T)> = None;
+        for (point, label) in points {
+            let at = self.to_view(point);
+            let on_screen = self.raster.project(at);
+            let Some((end, end_on_screen, end_label)) = before.replace((at, on_screen, label))
+            else {
+                continue;
+            };
+            if -at.z >= NEAR && -end.z >= NEAR {
+                self.raster.stroke([on_screen, end_on_screen], || {
+                    [tone(label), tone(end_label)]
+                });
+            } else {
+                let vertex = |at, label| Vertex {
+                    at,
+                    tone: tone(label),
+                };
+                self.raster.line(vertex(at, label), vertex(end, end_label));
+            }
+        }
     }
 
     pub(crate) fn lens(&self) -> Lens {
@@ -224,46 +290,30 @@ impl Canvas {
             tone: color.to_vec().extend(0.0),
         }
     }
+}
 
-    fn fogged(&self, tone: Vec4, depth: f64) -> Vec4 {
-        let (Some((start, end)), Some(backdrop)) = (self.fog, self.backdrop) else {
-            return tone;
-        };
-        let share = 0.75 * ((depth - start) / (end - start)).clamp(0.0, 1.0);
-        tone.lerp(backdrop.to_vec().extend(tone.w), share as f32)
-    }
+#[cfg(test)]
+mod tests {
+    use towline::math::Rng;
 
-    fn solid(&mut self, shape: Shape, matrix: DAffine3, color: Rgb, body: Body) {
-        let to_view = self.camera.view * matrix * DAffine3::from_scale(shape.half());
-        let (centre, [x, y, z]) = (
-            to_view.translation,
-            [0, 1, 2].map(|i| to_view.matrix3.col(i)),
-        );
-        let reach = x.length() + y.length() + z.length();
-        if !to_view.is_finite() || !self.raster.may_show(centre, reach) {
-            return;
+    use super::*;
+
+    #[test]
+    fn a_track_has_the_dots_of_its_lines_also_where_it_passes_the_camera() {
+        let (mut rng, mut at) = (Rng::new(4), DVec3::ZERO);
+        let points: Vec<_> = (0..2000)
+            .map(|i| {
+                let step = DVec3::from_array([(); 3].map(|()| rng.next_f64() - 0.5));
+                at = (at + step).with_z(0.07 * f64::from(i));
+                (at, Rgb::hex(rng.below(1 << 24) as u32))
+            })
+            .collect();
+        let [mut whole, mut by_line] = [(); 2].map(|()| Canvas::new(60, 20, Colors::True));
+        whole.fading_track(points.iter().copied(), |color| color);
+        for &[before, point] in points.array_windows() {
+            by_line.fading_line(point, before);
         }
-        let span = self.raster.span(centre, reach);
-        if (0.0..SPECK).contains(&span) {
-            let tone = self.fogged(color.to_vec().extend(0.0), -centre.z);
-            return self.raster.dot(Vertex { at: centre, tone });
-        }
-        // Cofactors carry normals through shear, and through a zero scale where no inverse exists.
-        let handedness = to_view.matrix3.determinant().signum();
-        let to_normal = DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * handedness;
-        for triangle in shape.triangles(span) {
-            let [a, b, c] = triangle.corners.map(|p| to_view.transform_point3(p));
-            if (b - a).cross(c - a).dot(a) * handedness >= 0.0 {
-                continue;
-            }
-            let corners = [(a, 0), (b, 1), (c, 2)].map(|(at, i)| {
-                let normal = (to_normal * triangle.normals[i]).normalize_or_zero();
-                let lean = (at - centre).dot(self.light) / reach;
-                let tone = shade::tone(color, triangle.finish, at, normal, self.light, lean);
-                let tone = self.fogged(tone, -at.z);
-                Vertex { at, tone }
-            });
-            self.raster.triangle(corners, body);
-        }
+        assert!(by_line.finish().rows().any(|row| !row.trim().is_empty()));
+        assert_eq!(whole.finish().cells, by_line.frame.cells);
     }
 }

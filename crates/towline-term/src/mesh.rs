@@ -1,10 +1,14 @@
 //! The triangles of every shape, within −1..1 on each axis.
 
+mod welded;
+
 use std::f64::consts::TAU;
 use std::sync::LazyLock;
 
 use towline::glam::{DVec2, DVec3, dvec2, dvec3};
 use towline::math::{Rng, sin_cos};
+
+pub(crate) use welded::{MOST_POINTS, MOST_TRIANGLES, Mesh};
 
 /// Anticlockwise when seen from outside.
 #[derive(Debug, Clone, Copy)]
@@ -24,8 +28,6 @@ pub(crate) enum Finish {
     Flame,
     Neon,
 }
-
-type Mesh = Vec<Triangle>;
 
 pub(crate) const ROCK_VARIANTS: usize = 6;
 
@@ -50,16 +52,16 @@ const CHAMFERED: [DVec2; 8] = [
 ];
 
 pub(crate) static PLANE: LazyLock<Mesh> = LazyLock::new(|| {
-    let mut mesh = Mesh::new();
+    let mut mesh = Vec::new();
     let [a, b, c, d] = SQUARE.map(|p| dvec3(p.x, 0.0, p.y));
     quad(&mut mesh, [a, b, c, d], Finish::Paint);
     quad(&mut mesh, [d, c, b, a], Finish::Paint);
-    mesh
+    mesh.into()
 });
 
 pub(crate) static CUBOID: LazyLock<Mesh> = LazyLock::new(|| {
     let ends = [[0.0, 0.0, -1.0, 1.0, 1.0], [0.0, 0.0, 1.0, 1.0, 1.0]];
-    loft(&SQUARE, &ends, Finish::Paint)
+    loft(&SQUARE, &ends, Finish::Paint).into()
 });
 
 pub(crate) static SPHERE: LazyLock<Mesh> = LazyLock::new(|| {
@@ -67,6 +69,7 @@ pub(crate) static SPHERE: LazyLock<Mesh> = LazyLock::new(|| {
         let point = globe(around, along);
         (point, point)
     })
+    .into()
 });
 
 pub(crate) static CYLINDER: LazyLock<Mesh> = LazyLock::new(|| {
@@ -81,7 +84,7 @@ pub(crate) static CYLINDER: LazyLock<Mesh> = LazyLock::new(|| {
         let bottom = [DVec3::NEG_Y, rim(b, -1.0), rim(a, -1.0)];
         mesh.extend([top, bottom].map(|cap| flat(cap, Finish::Paint)));
     }
-    mesh
+    mesh.into()
 });
 
 /// Ever thicker, for rings so far off that a thin one would break up.
@@ -93,6 +96,7 @@ fn ring(tube: f64) -> Mesh {
         let normal = outward * circle(along).x + DVec3::Z * circle(along).y;
         (outward * (1.0 - tube) + normal * tube, normal)
     })
+    .into()
 }
 
 pub(crate) static ROCKS: LazyLock<[Mesh; ROCK_VARIANTS]> = LazyLock::new(|| {
@@ -110,7 +114,11 @@ pub(crate) static ROCKS: LazyLock<[Mesh; ROCK_VARIANTS]> = LazyLock::new(|| {
                 .map(|&(normal, at)| at / ray.dot(normal).max(at));
             (ray * reach.fold(1.0, f64::min), ray)
         });
-        rough.iter().map(|t| flat(t.corners, t.finish)).collect()
+        rough
+            .iter()
+            .map(|t| flat(t.corners, t.finish))
+            .collect::<Vec<_>>()
+            .into()
     })
 });
 
@@ -143,7 +151,7 @@ pub(crate) static SHIP: LazyLock<Mesh> = LazyLock::new(|| {
         mesh.extend(loft(&CHAMFERED, &engine, Finish::Trim));
         mesh.extend(loft(&CHAMFERED, &flame, Finish::Flame));
     }
-    mesh
+    mesh.into()
 });
 
 pub(crate) static CAR: LazyLock<Mesh> = LazyLock::new(|| {
@@ -159,12 +167,12 @@ pub(crate) static CAR: LazyLock<Mesh> = LazyLock::new(|| {
         let hold = [ring(from, 1.0), ring(to, 1.0)];
         mesh.extend(loft(&CHAMFERED, &hold, Finish::Paint));
     }
-    mesh
+    mesh.into()
 });
 
 pub(crate) static BONE: LazyLock<Mesh> = LazyLock::new(|| {
     let rings = [(0.0, 0.3), (0.2, 1.0), (1.0, 0.25)].map(|(z, size)| [0.0, 0.0, z, size, size]);
-    loft(&DIAMOND, &rings, Finish::Paint)
+    loft(&DIAMOND, &rings, Finish::Paint).into()
 });
 
 fn circle(turns: f64) -> DVec2 {
@@ -187,17 +195,17 @@ fn flat(corners: [DVec3; 3], finish: Finish) -> Triangle {
     }
 }
 
-fn quad(mesh: &mut Mesh, [a, b, c, d]: [DVec3; 4], finish: Finish) {
+fn quad(mesh: &mut Vec<Triangle>, [a, b, c, d]: [DVec3; 4], finish: Finish) {
     mesh.extend([flat([a, b, c], finish), flat([a, c, d], finish)]);
 }
 
 /// A closed hull through copies of an anticlockwise outline, each given as
 /// `[x, y, z, half width, half height]` in rising z.
-fn loft(outline: &[DVec2], rings: &[[f64; 5]], finish: Finish) -> Mesh {
+fn loft(outline: &[DVec2], rings: &[[f64; 5]], finish: Finish) -> Vec<Triangle> {
     let corner = |[x, y, z, width, height]: [f64; 5], i: usize| {
         (dvec2(x, y) + outline[i % outline.len()] * dvec2(width, height)).extend(z)
     };
-    let mut mesh = Mesh::new();
+    let mut mesh = Vec::new();
     for &[back, front] in rings.array_windows() {
         for i in 0..outline.len() {
             let side = [(back, i), (back, i + 1), (front, i + 1), (front, i)];
@@ -218,8 +226,8 @@ fn smooth(
     rows: u32,
     finish: Finish,
     at: impl Fn(f64, f64) -> (DVec3, DVec3),
-) -> Mesh {
-    let mut mesh = Mesh::new();
+) -> Vec<Triangle> {
+    let mut mesh = Vec::new();
     for (i, j) in (0..columns).flat_map(|i| (0..rows).map(move |j| (i, j))) {
         let [a, b, c, d] = [(i, j), (i + 1, j), (i + 1, j + 1), (i, j + 1)].map(|(i, j)| {
             at(
@@ -243,7 +251,7 @@ mod tests {
     use super::*;
 
     fn volume(mesh: &Mesh) -> f64 {
-        let corners = mesh.iter().map(|triangle| triangle.corners);
+        let corners = mesh.triangles.iter().map(|triangle| triangle.corners);
         corners.map(|[a, b, c]| a.dot(b.cross(c)) / 6.0).sum()
     }
 
@@ -261,7 +269,7 @@ mod tests {
         }
         for mesh in ROCKS.iter().chain([&*SHIP, &*CAR, &*BONE]) {
             assert!(volume(mesh) > 0.0);
-            let mut corners = mesh.iter().flat_map(|triangle| triangle.corners);
+            let mut corners = mesh.triangles.iter().flat_map(|triangle| triangle.corners);
             assert!(corners.all(|corner| corner.abs().max_element() < 1.001));
         }
     }

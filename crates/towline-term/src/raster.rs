@@ -1,46 +1,16 @@
 //! The depth buffer: triangles and lines, at 2×4 square samples to a cell.
 
+mod samples;
+
 use std::ops::Range;
 
 use towline::glam::{DVec2, DVec3, Vec4, dvec2};
 
-use crate::Rgb;
+use samples::Samples;
+pub(crate) use samples::{Body, Sample};
 
 /// Nothing nearer to the camera than this is drawn.
 pub(crate) const NEAR: f64 = 1e-4;
-
-#[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Sample {
-    /// One over the depth, which is linear on the screen. Zero is empty.
-    pub(crate) nearness: f32,
-    /// Which node's shape this is, so that its riders are not hidden by it.
-    pub(crate) body: Body,
-    pub(crate) color: Rgb,
-    /// How brightly a shape is lit, from 1 up. Zero is a dot of a line, or empty.
-    pub(crate) light: u8,
-}
-
-impl Sample {
-    pub(crate) fn is_solid(&self) -> bool {
-        self.light > 0
-    }
-
-    pub(crate) fn is_dot(&self) -> bool {
-        self.light == 0 && self.nearness > 0.0
-    }
-}
-
-/// A node's index plus one, or zero for no node.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) struct Body(u32);
-
-impl Body {
-    pub(crate) const NONE: Self = Self(0);
-
-    pub(crate) fn of(node: towline::NodeId) -> Self {
-        Self(node.index().wrapping_add(1))
-    }
-}
 
 /// A point in the camera's frame, with its red, green, blue and light, each 0 to 255.
 #[derive(Debug, Clone, Copy)]
@@ -65,43 +35,34 @@ impl Vertex {
 
 #[derive(Debug, Clone)]
 pub(crate) struct Raster {
-    width: usize,
     /// In samples.
     size: DVec2,
     focal_length: f64,
-    cells: Vec<[Sample; 8]>,
-    /// For each row, the columns that hold anything. A small shape then costs a small clear.
-    touched: Vec<Range<usize>>,
+    pub(crate) samples: Samples,
 }
-
-const UNTOUCHED: Range<usize> = 0..0;
 
 impl Raster {
     pub(crate) fn new(width: u16, height: u16) -> Self {
         Self {
-            width: width.into(),
             size: dvec2(f64::from(width) * 2.0, f64::from(height) * 4.0),
             focal_length: 0.0,
-            cells: vec![Default::default(); usize::from(width) * usize::from(height)],
-            touched: vec![UNTOUCHED; height.into()],
+            samples: Samples::new(width.into(), height.into()),
         }
     }
 
     pub(crate) fn clear(&mut self, focal_length_in_columns: f64) {
         self.focal_length = focal_length_in_columns * 2.0;
-        for (row, columns) in self.touched.iter_mut().enumerate() {
-            let columns = std::mem::replace(columns, UNTOUCHED);
-            self.cells[row * self.width..][columns].fill(Default::default());
-        }
+        self.samples.clear();
     }
 
-    /// Each cell that may hold something, with its index.
-    pub(crate) fn touched(&self) -> impl Iterator<Item = (usize, &[Sample; 8])> {
-        let rows = self.touched.iter().enumerate();
-        rows.flat_map(|(row, columns)| {
-            let start = row * self.width;
-            (start + columns.start..start + columns.end).map(|index| (index, &self.cells[index]))
-        })
+    /// In samples.
+    pub(crate) fn size(&self) -> DVec2 {
+        self.size
+    }
+
+    /// In samples.
+    pub(crate) fn focal_length(&self) -> f64 {
+        self.focal_length
     }
 
     /// From the camera's frame to x and y in samples, and nearness.
@@ -132,31 +93,17 @@ impl Raster {
         farthest > NEAR && centre.truncate().abs().cmple(reach).all()
     }
 
-    fn touch(&mut self, y: usize, xs: &Range<usize>) {
-        let (old, new) = (&mut self.touched[y / 4], xs.start / 2..xs.end.div_ceil(2));
-        *old = match *old == UNTOUCHED {
-            true => new,
-            false => old.start.min(new.start)..old.end.max(new.end),
-        };
-    }
-
     #[inline]
-    fn put(&mut self, x: usize, y: usize, nearness: f32, tone: Vec4, body: Body) {
-        let sample = &mut self.cells[y / 4 * self.width + x / 2][y % 4 * 2 + x % 2];
-        if nearness > sample.nearness {
-            *sample = Sample {
-                nearness,
-                body,
-                color: Rgb::from_vec(tone.truncate()),
-                light: tone.w as u8,
-            };
+    fn plot(&mut self, x: usize, y: usize, nearness: f32, tone: impl FnOnce() -> Vec4) {
+        if self.samples.admits(x, y, nearness) {
+            self.samples.touch(y, &(x..x + 1));
+            self.samples.put(x, y, nearness, tone(), Body::NONE);
         }
     }
 
     pub(crate) fn dot(&mut self, vertex: Vertex) {
         if let Some((x, y, nearness)) = self.locate(vertex.at) {
-            self.touch(y, &(x..x + 1));
-            self.put(x, y, nearness, vertex.tone, Body::NONE);
+            self.plot(x, y, nearness, || vertex.tone);
         }
     }
 
@@ -167,22 +114,31 @@ impl Raster {
             (false, true) => (to, to.toward_near_plane(from)),
             (false, false) => return,
         };
-        let (a, b) = (self.project(from.at), self.project(to.at));
+        let ends = [self.project(from.at), self.project(to.at)];
+        self.stroke(ends, || [from.tone, to.tone]);
+    }
+
+    /// A line between projected points. It asks for their tones only if it wins a sample.
+    #[inline]
+    pub(crate) fn stroke(&mut self, [a, b]: [DVec3; 2], tones: impl Fn() -> [Vec4; 2]) {
         let run = b - a;
         if !run.is_finite() {
             return;
         }
         // One dot for each sample along the longer axis, and only where the canvas is.
         let long = usize::from(run.y.abs() > run.x.abs());
-        let ends = (a[long].min(b[long]), a[long].max(b[long]));
-        for along in covered(ends.0, ends.1, self.size[long]) {
-            let share = (along as f64 + 0.5 - a[long]) / run[long];
+        let (start, end) = (a.to_array()[long], b.to_array()[long]);
+        let limit = self.size.to_array()[long];
+        let (first, last) = (first_sample(start, limit), first_sample(end, limit));
+        let mut known = None;
+        for along in first.min(last)..first.max(last) {
+            let share = (centre(along) - start) / (end - start);
             let p = a + run * share;
             if (0.0..self.size.x).contains(&p.x) && (0.0..self.size.y).contains(&p.y) {
-                let (x, y) = (p.x as usize, p.y as usize);
-                let tone = from.tone.lerp(to.tone, (share * b.z / p.z) as f32);
-                self.touch(y, &(x..x + 1));
-                self.put(x, y, p.z as f32, tone, Body::NONE);
+                self.plot(p.x as u32 as usize, p.y as u32 as usize, p.z as f32, || {
+                    let [from, to] = *known.get_or_insert_with(&tones);
+                    from.lerp(to, (share * b.z / p.z) as f32)
+                });
             }
         }
     }
@@ -202,48 +158,125 @@ impl Raster {
             }
         }
         for i in 2..count {
-            self.fill([clipped[0], clipped[i - 1], clipped[i]], body);
+            let corners = [clipped[0], clipped[i - 1], clipped[i]];
+            let on_screen = corners.map(|corner| self.project(corner.at));
+            self.fill(on_screen, || corners.map(|corner| corner.tone), body);
         }
     }
 
-    fn fill(&mut self, corners: [Vertex; 3], body: Body) {
-        let mut corners = corners.map(|corner| (self.project(corner.at), corner.tone));
-        corners.sort_unstable_by(|a, b| a.0.y.total_cmp(&b.0.y));
-        let [top, middle, bottom] = corners;
-        for y in covered(top.0.y, bottom.0.y, self.size.y) {
-            let level = y as f64 + 0.5;
+    /// A triangle between projected points. It asks for their tones only if it wins a sample.
+    #[inline]
+    pub(crate) fn fill(
+        &mut self,
+        corners: [DVec3; 3],
+        mut tones: impl FnMut() -> [Vec4; 3],
+        body: Body,
+    ) {
+        let [top, middle, bottom] = downward(corners.map(|corner| corner.y));
+        let mut known = None;
+        for y in covered(corners[top].y, corners[bottom].y, self.size.y) {
+            let level = centre(y);
             // Always from an edge's upper end, so that two triangles agree on the edge they share.
-            let cross = |(a, a_tone): (DVec3, Vec4), (b, b_tone): (DVec3, Vec4)| {
+            let cross = |(upper, lower): (usize, usize)| {
+                let (a, b) = (corners[upper], corners[lower]);
                 let share = (level - a.y) / (b.y - a.y);
-                let p = a + (b - a) * share;
-                (p, a_tone.lerp(b_tone, (share * b.z / p.z) as f32))
+                (a + (b - a) * share, share * b.z, upper, lower)
             };
-            let mut left = cross(top, bottom);
-            let mut right = match level < middle.0.y {
-                true => cross(top, middle),
-                false => cross(middle, bottom),
-            };
+            let mut left = cross((top, bottom));
+            let mut right = cross(match level < corners[middle].y {
+                true => (top, middle),
+                false => (middle, bottom),
+            });
             if right.0.x < left.0.x {
                 std::mem::swap(&mut left, &mut right);
             }
             let xs = covered(left.0.x, right.0.x, self.size.x);
-            if xs.is_empty() {
-                continue;
-            }
-            self.touch(y, &xs);
             let per_sample = 1.0 / (right.0.x - left.0.x);
-            for x in xs {
-                let share = (x as f64 + 0.5 - left.0.x) * per_sample;
+            let mut ends = None;
+            for x in xs.clone() {
+                let share = (centre(x) - left.0.x) * per_sample;
                 let nearness = left.0.z + (right.0.z - left.0.z) * share;
-                let tone = left.1.lerp(right.1, (share * right.0.z / nearness) as f32);
-                self.put(x, y, nearness as f32, tone, body);
+                if !self.samples.admits(x, y, nearness as f32) {
+                    continue;
+                }
+                let [from, to] = *ends.get_or_insert_with(|| {
+                    self.samples.touch(y, &xs);
+                    let tones: &[Vec4; 3] = known.get_or_insert_with(&mut tones);
+                    let tone = |(p, along, upper, lower): (DVec3, f64, usize, usize)| {
+                        tones[upper].lerp(tones[lower], (along / p.z) as f32)
+                    };
+                    [tone(left), tone(right)]
+                });
+                let tone = from.lerp(to, (share * right.0.z / nearness) as f32);
+                self.samples.put(x, y, nearness as f32, tone, body);
             }
         }
     }
 }
 
+/// Which of three heights is the top, the middle and the bottom. Equal ones keep their order.
+#[inline]
+fn downward(ys: [f64; 3]) -> [usize; 3] {
+    let is_below = |a: usize, b: usize| usize::from(ys[a].total_cmp(&ys[b]).is_gt());
+    let (ab, ac, bc) = (is_below(0, 1), is_below(0, 2), is_below(1, 2));
+    let mut order = [0; 3];
+    order[1 - ab + bc] = 1;
+    order[2 - ac - bc] = 2;
+    order
+}
+
+#[inline]
+fn centre(sample: usize) -> f64 {
+    f64::from(sample as u32) + 0.5
+}
+
 /// The samples below `limit` whose centres lie in `from..to`. NaN gives none or all, never more.
+#[inline]
 fn covered(from: f64, to: f64, limit: f64) -> Range<usize> {
-    let first = |edge: f64| (edge - 0.5).ceil().clamp(0.0, limit) as usize;
-    first(from)..first(to)
+    first_sample(from, limit)..first_sample(to, limit)
+}
+
+/// The first sample whose centre is not before `edge`, from 0 to `limit`.
+#[inline]
+fn first_sample(edge: f64, limit: f64) -> usize {
+    // Adding 2⁵² rounds a number into the mantissa's low bits. `ceil` would be a call on x86-64.
+    const ROUNDER: f64 = (1_u64 << 52) as f64;
+    let exact = if edge - 0.5 > 0.0 { edge - 0.5 } else { 0.0 };
+    let exact = if exact < limit { exact } else { limit };
+    let rounded = exact + ROUNDER;
+    rounded.to_bits() as u32 as usize + usize::from(rounded - ROUNDER < exact)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_edge_starts_at_the_first_centre_that_is_not_before_it() {
+        let edges = [
+            -7.0,
+            0.5,
+            0.500_001,
+            1.0,
+            1.5,
+            2.0,
+            2.5,
+            2.6,
+            9.6,
+            1e300,
+            f64::NAN,
+        ];
+        let firsts = edges.map(|edge| first_sample(edge, 10.0));
+        assert_eq!(firsts, [0, 0, 1, 1, 1, 2, 2, 3, 10, 10, 0]);
+    }
+
+    #[test]
+    fn corners_go_downward_as_a_stable_sort_puts_them() {
+        for case in 0..27 {
+            let ys = [case % 3, case / 3 % 3, case / 9];
+            let mut sorted = [0, 1, 2];
+            sorted.sort_by_key(|&corner| ys[corner]);
+            assert_eq!(downward(ys.map(f64::from)), sorted);
+        }
+    }
 }

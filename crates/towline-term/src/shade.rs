@@ -1,6 +1,6 @@
 //! From a surface and a light to a colour, and from a cell's eight samples to a glyph.
 
-use towline::glam::{DVec3, Vec3, Vec4, vec3};
+use towline::glam::{DVec3, Vec3, Vec3A, Vec4, vec3};
 
 use crate::Rgb;
 use crate::mesh::Finish;
@@ -92,12 +92,24 @@ fn chosen<T>(items: &[T; 8], mask: u8) -> impl Iterator<Item = &T> {
 }
 
 fn mean(samples: &[Sample; 8], mask: u8) -> Rgb {
-    let sum: Vec3 = chosen(samples, mask).map(|s| s.color.to_vec()).sum();
-    Rgb::from_vec(sum / mask.count_ones() as f32)
+    let sum = sum(&samples.each_ref().map(|s| s.color.to_vec().into()), mask);
+    Rgb::from_vec((sum / mask.count_ones() as f32).into())
 }
 
-fn ramp(samples: &[Sample; 8], solid: u8) -> char {
-    let light: usize = chosen(samples, solid).map(|s| usize::from(s.light)).sum();
+/// The colours are whole numbers, so no order of adding them rounds.
+#[inline(always)]
+fn sum(colors: &[Vec3A; 8], mask: u8) -> Vec3A {
+    (0..8).fold(Vec3A::ZERO, |sum, i| {
+        if mask >> i & 1 == 1 {
+            sum + colors[i]
+        } else {
+            sum
+        }
+    })
+}
+
+fn ramp(samples: &[Sample; 8]) -> char {
+    let light: usize = samples.iter().map(|s| usize::from(s.light)).sum();
     RAMP[light * RAMP.len() / (8 * 256)].into()
 }
 
@@ -153,7 +165,7 @@ pub(crate) fn look(samples: &[Sample; 8], filled: bool, backdrop: Option<Rgb>) -
                 .min_by_key(|(_, block)| (block ^ solid).count_ones()))?
             .0
         }
-        false => ramp(samples, solid),
+        false => ramp(samples),
     };
     let fg = mean(samples, solid);
     (glyph != ' ').then_some(Look {
@@ -165,18 +177,23 @@ pub(crate) fn look(samples: &[Sample; 8], filled: bool, backdrop: Option<Rgb>) -
 
 /// The least-squares split of a cell into a block glyph and its background.
 fn two_colors(samples: &[Sample; 8], solid: u8, backdrop: Rgb) -> Look {
-    let colors = samples.map(|s| if s.is_solid() { s.color } else { backdrop }.to_vec());
-    let total: Vec3 = colors.iter().sum();
+    let colors: [Vec3A; 8] = std::array::from_fn(|i| {
+        let sample = &samples[i];
+        if sample.is_solid() {
+            sample.color
+        } else {
+            backdrop
+        }
+        .to_vec()
+        .into()
+    });
+    let total = sum(&colors, 0xff);
     let average = total / 8.0;
     let spread: f32 = colors.iter().map(|c| c.distance_squared(average)).sum();
-    let bg = Rgb::from_vec(average);
+    let bg = Rgb::from_vec(average.into());
     if spread < EDGE_CONTRAST {
         return Look {
-            glyph: if solid == 0xff {
-                ramp(samples, solid)
-            } else {
-                ' '
-            },
+            glyph: if solid == 0xff { ramp(samples) } else { ' ' },
             fg: bg.mix(Rgb::hex(0xff_ffff), 0.1),
             bg: Some(bg),
         };
@@ -184,7 +201,7 @@ fn two_colors(samples: &[Sample; 8], solid: u8, backdrop: Rgb) -> Look {
     let mut best = (0.0, ' ', average, average);
     for &(glyph, block) in &BLOCKS[..TWO_COLOR_BLOCKS] {
         let count = block.count_ones() as f32;
-        let inside: Vec3 = chosen(&colors, block).sum();
+        let inside = sum(&colors, block);
         let (fg, bg) = (inside / count, (total - inside) / (8.0 - count));
         let saved = fg.distance_squared(bg) * count * (8.0 - count);
         if saved > best.0 {
@@ -193,7 +210,7 @@ fn two_colors(samples: &[Sample; 8], solid: u8, backdrop: Rgb) -> Look {
     }
     Look {
         glyph: best.1,
-        fg: Rgb::from_vec(best.2),
-        bg: Some(Rgb::from_vec(best.3)),
+        fg: Rgb::from_vec(best.2.into()),
+        bg: Some(Rgb::from_vec(best.3.into())),
     }
 }

@@ -3,7 +3,7 @@
 use towline::Surface;
 use towline::glam::DVec3;
 
-use crate::mesh::{self, Triangle};
+use crate::mesh::{self, Mesh};
 
 /// A solid, centred on the origin of its frame. Shapes with a nose point along +Z with +Y up.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -90,7 +90,7 @@ impl Shape {
     }
 
     /// `span` is the sum of the half-extents on the screen, in samples.
-    pub(crate) fn triangles(self, span: f64) -> &'static [Triangle] {
+    pub(crate) fn mesh(self, span: f64) -> &'static Mesh {
         match self.form {
             Form::Plane => &mesh::PLANE,
             Form::Cuboid => &mesh::CUBOID,

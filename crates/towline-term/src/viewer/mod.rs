@@ -196,13 +196,19 @@ impl Viewer {
             scenery::draw_floor(canvas, &framing);
         }
         let marker_radius = MARKER_RADIUS * framing.distance / framing.camera.focal_length;
-        for (&node, (figure, wake)) in &self.figures {
-            let Some(position) = scene
-                .world_position(node)
-                .filter(|_| is_seen(node, figure, eye))
-            else {
-                continue;
-            };
+        let ranked = (1..).zip(&self.figures);
+        let mut seen: Vec<_> = ranked
+            .filter(|&(_, (&node, (figure, _)))| is_seen(node, figure, eye))
+            .filter_map(|(rank, (&node, drawn))| {
+                let position = scene.world_position(node)?;
+                Some((position.distance(canvas.eye()) as f32, rank, node, drawn))
+            })
+            .collect();
+        // The nearest first, so that what they hide costs little.
+        seen.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        for (_, rank, node, (figure, wake)) in seen {
+            let position = scene.world_position(node).unwrap_or_default();
+            canvas.set_rank(rank);
             figure.draw(scene, node, marker_radius, canvas);
             if self.shows_trails {
                 wake.draw(canvas, self.time, position, figure.color);

@@ -78,6 +78,11 @@ pub(super) struct Framing {
     pub(super) floor: f64,
 }
 
+/// `f64::max` where only `other` can be NaN, in one instruction: it runs for every point of every trail.
+fn farther(so_far: f64, other: f64) -> f64 {
+    if other > so_far { other } else { so_far }
+}
+
 impl Default for Rig {
     fn default() -> Self {
         Self {
@@ -239,15 +244,16 @@ impl Rig {
                 let (across, down) = (focal_length / half_width, focal_length / half_height);
                 let edges = [right * across, -right * across, top * down, -top * down];
                 // The distance at which a box just touches a plane through an edge of the view.
+                let normals = edges.map(|edge| edge + back);
                 let clearance = |offset: DVec3, half: DVec3| {
-                    let normals = edges.iter().map(|&edge| edge + back);
                     normals
+                        .iter()
                         .map(|n| n.dot(offset) + n.abs().dot(half))
-                        .fold(0.0, f64::max)
+                        .fold(0.0, farther)
                 };
                 let parts = parts
                     .map(|[low, high]| clearance(low.midpoint(high) - centre, (high - low) / 2.0));
-                let (whole, needed) = (clearance(DVec3::ZERO, half), parts.fold(0.0, f64::max));
+                let (whole, needed) = (clearance(DVec3::ZERO, half), parts.fold(0.0, farther));
                 self.fullness = self.fullness.max(needed / whole).clamp(0.5, 1.0);
                 (centre, FIT_MARGIN * self.fullness * whole)
             }

@@ -81,14 +81,15 @@ impl Wake {
     }
 
     pub(super) fn draw(&self, canvas: &mut Canvas, time: f64, position: DVec3, color: Rgb) {
-        let mut newer = (position, color);
-        for &(then, point) in self.points.iter().rev() {
-            let older = (
-                point,
-                color.mix(SKY, 0.15 + 0.8 * (time - then) / TRAIL_SECONDS),
-            );
-            canvas.fading_line(older, newer);
-            newer = older;
-        }
+        let older = self
+            .points
+            .iter()
+            .rev()
+            .map(|&(then, point)| (point, Some(then)));
+        canvas.fading_track(std::iter::once((position, None)).chain(older), |then| {
+            then.map_or(color, |then| {
+                color.mix(SKY, 0.15 + 0.8 * (time - then) / TRAIL_SECONDS)
+            })
+        });
     }
 }
