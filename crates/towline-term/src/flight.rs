@@ -1,19 +1,23 @@
 //! Flight: text flies to a spinning cube, rides it, and flies home.
 //!
-//! This file is also the pattern for an effect of your own. [`Flight::new`] gives each character
-//! its paths and a handler, [`Flight::step`] says when things start, and the scene does the rest.
+//! This file is also the pattern for an effect of your own. `launch` gives a character its path and
+//! a handler, [`Flight::step`] says when things start, and the scene does the rest.
+
+mod home;
+mod homing;
 
 use ratatui_core::buffer::Buffer;
 use ratatui_core::layout::Rect;
 use ratatui_core::widgets::Widget;
-use towline::glam::{DVec2, DVec3};
+use towline::glam::DVec3;
 use towline::math::{Rng, axis_angle};
 use towline::{
-    Command, Ease, Error, Event, EventKind, Handler, Keep, NodeId, Path, Pose, Scene, Surface,
-    Target, Tween,
+    Command, Ease, Error, EventKind, Handler, Keep, NodeId, Path, Pose, Scene, Surface, Target,
+    Tween,
 };
 
-use crate::{Camera, Canvas, Colors, Frame, Layout, Rgb, Shape, TextPlane};
+use crate::{Camera, Canvas, Character, Colors, Frame, Layout, Rgb, Shape, TextPlane};
+use homing::Homing;
 
 /// Frames in a second of scene time.
 const FPS: f64 = 60.0;
@@ -23,12 +27,6 @@ const LAUNCHES_PER_FRAME: usize = 4;
 
 const CUBE_COLOR: Rgb = Rgb::hex(0x44_58e0);
 const AWAY_COLOR: Rgb = Rgb::hex(0xff_dc8c);
-/// From the top left of the text to its bottom right. All read on light and dark terminals.
-const HOME_COLORS: [Rgb; 3] = [
-    Rgb::hex(0x1f_b8d8),
-    Rgb::hex(0x8f_86ff),
-    Rgb::hex(0xf5_68b0),
-];
 
 /// The choices in a [`Flight`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -90,7 +88,9 @@ pub struct Flight {
     text: TextPlane,
     cube: NodeId,
 
+    rng: Rng,
     landed: usize,
+    homing: Homing,
     act: Act,
     frame: u64,
     options: FlightOptions,
@@ -113,48 +113,26 @@ impl Flight {
     ///
     /// The scene has no room for the text's nodes.
     pub fn new(layout: &Layout, options: FlightOptions) -> Result<Self, Error> {
-        let mut scene = Scene::new();
+        let mut scene = Scene::with_capacity(layout.placed.len() + 2);
         let mut rng = Rng::new(options.seed);
 
         let tilt = axis_angle(DVec3::X, 20_f64.to_radians());
         let cube = scene.spawn(Pose::at(0.0, 0.0, -30.0).with_rotation(tilt))?;
-        let surface = Surface::cuboid(CUBE_HALF);
-        scene.set_surface(cube, surface)?;
+        scene.set_surface(cube, Surface::cuboid(CUBE_HALF))?;
 
         let text = TextPlane::spawn_shuffled(&mut scene, layout, &mut rng)?;
-        for character in text.characters() {
-            let (node, home) = (character.node(), character.home());
-
-            // The spot is a live target, so the path bends to meet the cube as it turns.
-            let spot = Target::node(cube).spot(surface.random_spot(&mut rng));
-            let out = Path::new(1.2 * FPS).ease(Ease::InOutSine);
-            scene.set_path(node, "out", out.curve_to(spot, [home + 30.0 * DVec3::Z]))?;
-
-            // Once attached, a rider needs nothing more: the cube carries it.
-            let land = Command::Attach {
-                node,
-                to: cube,
-                socket: None,
-                keep: Keep::Position,
-            };
-            scene.add_handler(
-                node,
-                Handler::new(EventKind::PathComplete, land).for_path("out"),
-            )?;
-
-            let back = Path::new(1.0 * FPS).ease(Ease::InOutCubic);
-            scene.set_path(node, "home", back.to(home))?;
-        }
         scene.update();
 
         Ok(Self {
-            home_colors: gradient(&text),
+            home_colors: home::gradient(text.characters().iter().map(Character::home)),
             canvas: layout.canvas(options.colors),
             scene,
             text,
             cube,
 
+            rng,
             landed: 0,
+            homing: Homing::default(),
             act: Act::Boarding,
             frame: 0,
             options,
@@ -182,14 +160,12 @@ impl Flight {
                     .chunks(LAUNCHES_PER_FRAME)
                     .nth(self.frame as usize);
                 for character in leaving.unwrap_or_default() {
-                    scene.activate_path(character.node(), "out")?;
+                    launch(scene, character, cube, &mut self.rng)?;
                 }
             }
             Act::Riding { until } if self.frame >= until => {
-                for character in characters {
-                    scene.attach(character.node(), self.text.node(), Keep::Position)?;
-                    scene.activate_path(character.node(), "home")?;
-                }
+                recall(scene, &self.text, |_| Keep::Position)?;
+                self.homing = Homing::new(scene, &self.text);
                 let shrink = Tween::scale_to(DVec3::splat(0.05), 60.0 / FPS);
                 scene.cancel_tweens(cube)?;
                 scene.tween(cube, shrink.ease(Ease::InBack))?;
@@ -199,16 +175,21 @@ impl Flight {
             Act::Over => return Ok(()),
         }
 
+        let are_home = self.act == Act::Returning && self.homing.advance(scene, &self.text)?;
         scene.step(1.0 / FPS)?;
         self.frame += 1;
-        let is_landing =
-            |event: &Event| event.kind() == EventKind::Attached && event.other() == Some(cube);
-        self.landed += scene.take_events().filter(is_landing).count();
+        for event in scene.take_events() {
+            if event.kind() == EventKind::Attached && event.other() == Some(cube) {
+                self.landed += 1;
+                scene.set_path(event.node(), "out", None)?;
+                scene.clear_handlers(event.node())?;
+            }
+        }
 
         if self.act == Act::Boarding && self.landed == characters.len() {
             let until = self.frame + u64::from(self.options.ride_frames);
             self.act = Act::Riding { until };
-        } else if self.act == Act::Returning && !scene.is_animating() {
+        } else if are_home && !scene.is_animating() {
             scene.despawn(cube)?;
             self.act = Act::Over;
         }
@@ -254,15 +235,18 @@ impl Flight {
     /// Passes on any error of the scene.
     pub fn skip(&mut self) -> Result<(), Error> {
         if !self.is_over() {
-            for character in self.text.characters() {
-                let at_home = Keep::At(character.home());
-                self.scene
-                    .attach(character.node(), self.text.node(), at_home)?;
-            }
+            recall(&mut self.scene, &self.text, |character| {
+                Keep::At(character.home())
+            })?;
             self.scene.despawn(self.cube)?;
             self.act = Act::Over;
         }
         Ok(())
+    }
+
+    /// The frame that a flight ends on, without the cost of setting one up.
+    pub fn last_frame(layout: &Layout, options: FlightOptions) -> Frame {
+        home::draw(layout, options.colors)
     }
 
     /// Whether this is the last frame.
@@ -297,18 +281,41 @@ impl Widget for &mut Flight {
     }
 }
 
-/// Each character's colour at home.
-fn gradient(text: &TextPlane) -> Vec<Rgb> {
-    let slant = DVec2::new(1.0, -1.0);
-    let places = text
-        .characters()
-        .iter()
-        .map(|c| c.home().truncate().dot(slant));
-    let first = places.clone().fold(f64::INFINITY, f64::min);
-    let length = (places.clone().fold(first, f64::max) - first).max(1.0);
-    let [start, middle, end] = HOME_COLORS;
-    let color = |along: f64| start.mix(middle, along).mix(end, along - 1.0);
-    places
-        .map(|at| color(2.0 * (at - first) / length))
-        .collect()
+/// Only a character in the air has a path and a handler, which take more memory than its node.
+fn launch(
+    scene: &mut Scene,
+    character: &Character,
+    cube: NodeId,
+    rng: &mut Rng,
+) -> Result<(), Error> {
+    let (node, home) = (character.node(), character.home());
+
+    // The spot is a live target, so the path bends to meet the cube as it turns.
+    let spot = Target::node(cube).spot(Surface::cuboid(CUBE_HALF).random_spot(rng));
+    let out = Path::new(1.2 * FPS).ease(Ease::InOutSine);
+    scene.set_path(node, "out", out.curve_to(spot, [home + 30.0 * DVec3::Z]))?;
+
+    // Once attached, a rider needs nothing more: the cube carries it.
+    let land = Command::Attach {
+        node,
+        to: cube,
+        socket: None,
+        keep: Keep::Position,
+    };
+    scene.add_handler(
+        node,
+        Handler::new(EventKind::PathComplete, land).for_path("out"),
+    )?;
+    scene.activate_path(node, "out")
+}
+
+/// Attaches every character to the plane, a few at a time so that their events do not pile up.
+fn recall(scene: &mut Scene, text: &TextPlane, keep: fn(&Character) -> Keep) -> Result<(), Error> {
+    for characters in text.characters().chunks(1024) {
+        for character in characters {
+            scene.attach(character.node(), text.node(), keep(character))?;
+        }
+        scene.take_events().for_each(drop);
+    }
+    Ok(())
 }

@@ -23,6 +23,7 @@ mod plane;
 mod raster;
 mod shade;
 mod shape;
+mod symbol;
 mod text;
 mod viewer;
 

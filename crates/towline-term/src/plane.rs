@@ -1,12 +1,12 @@
 //! Text as nodes of a scene.
 
-use towline::glam::{DAffine3, DVec3, dvec3};
+use towline::glam::{DAffine3, DVec3};
 use towline::math::Rng;
 use towline::{NodeId, Pose, Scene, Surface};
 
-use crate::frame::Glyph;
 use crate::lens::BATCH;
 use crate::raster::Body;
+use crate::symbol::Symbol;
 use crate::text::Placed;
 use crate::{Canvas, Layout, Rgb};
 
@@ -15,10 +15,7 @@ use crate::{Canvas, Layout, Rgb};
 pub struct Character {
     node: NodeId,
     home: DVec3,
-    /// Known ahead for a cluster of one `char`, which saves reading `symbol` on every frame.
-    glyph: Option<Glyph>,
-    wide: bool,
-    symbol: Box<str>,
+    symbol: Symbol,
 }
 
 impl Character {
@@ -34,7 +31,7 @@ impl Character {
 
     /// The grapheme cluster.
     pub fn symbol(&self) -> &str {
-        &self.symbol
+        self.symbol.as_str()
     }
 }
 
@@ -90,17 +87,13 @@ impl TextPlane {
         order: Vec<&Placed>,
     ) -> Result<Self, towline::Error> {
         let node = scene.spawn(Pose::IDENTITY)?;
-        let (width, height) = (layout.size().0 as f64, layout.size().1 as f64);
         let mut characters = Vec::with_capacity(layout.placed.len());
         for placed in order {
-            let x = placed.column as f64 + 0.5 - width / 2.0;
-            let y = height - 2.0 * placed.row as f64 - 1.0;
+            let home = layout.home(placed);
             characters.push(Character {
-                node: scene.spawn_child(node, Pose::at(x, y, 0.0))?,
-                home: dvec3(x, y, 0.0),
-                glyph: Glyph::single(&placed.symbol, placed.width),
-                wide: placed.width > 1,
-                symbol: placed.symbol.as_str().into(),
+                node: scene.spawn_child(node, Pose::at(home.x, home.y, home.z))?,
+                home,
+                symbol: placed.symbol.clone(),
             });
         }
         Ok(Self {
@@ -157,11 +150,7 @@ impl TextPlane {
                         _ => {}
                     }
                 }
-                let character = &self.characters[index];
-                let glyph = character.glyph.unwrap_or_else(|| {
-                    let width = 1 + usize::from(character.wide);
-                    canvas.frame_mut().glyph(&character.symbol, width)
-                });
+                let glyph = self.characters[index].symbol.glyph(canvas.frame_mut());
                 canvas.character(slot, glyph, color(index, position), rides);
             }
         }

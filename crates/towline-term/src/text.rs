@@ -4,8 +4,10 @@ use std::str::FromStr;
 
 use anstyle_parse::{DefaultCharAccumulator, Parser, Perform};
 use ratatui_core::buffer::CellWidth;
+use towline::glam::{DVec3, dvec3};
 use unicode_segmentation::UnicodeSegmentation;
 
+use crate::symbol::Symbol;
 use crate::{Canvas, Error};
 
 /// The edge or corner of the canvas that text is pushed against, and so the part that survives a
@@ -162,8 +164,7 @@ pub struct Layout {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Placed {
-    pub(crate) symbol: String,
-    pub(crate) width: usize,
+    pub(crate) symbol: Symbol,
     pub(crate) column: usize,
     pub(crate) row: usize,
 }
@@ -177,7 +178,11 @@ impl Layout {
         let wrap_at = options.wrap.then(|| width.unwrap_or(options.limit.0));
         let (mut placed, rows) = flow(text, options.tab_width.into(), wrap_at);
 
-        let columns = placed.iter().map(|p| p.column + p.width).max().unwrap_or(0);
+        let columns = placed
+            .iter()
+            .map(|p| p.column + p.symbol.width())
+            .max()
+            .unwrap_or(0);
         let width = width.unwrap_or(columns.min(options.limit.0));
         let height = height.unwrap_or(rows.min(options.limit.1));
         let (across, down) = options.anchor.halves();
@@ -189,8 +194,9 @@ impl Layout {
             // What falls off the left or the top wraps round to a huge number.
             p.column = p.column.wrapping_add_signed(left);
             p.row = p.row.wrapping_add_signed(top);
-            p.column.saturating_add(p.width) <= width && p.row < height
+            p.column.saturating_add(p.symbol.width()) <= width && p.row < height
         });
+        placed.shrink_to_fit();
         Self {
             size: (width, height),
             text_size: (columns, rows),
@@ -221,11 +227,17 @@ impl Layout {
             let mut column = 0;
             for placed in line {
                 rows[placed.row].extend(std::iter::repeat_n(' ', placed.column - column));
-                rows[placed.row].push_str(&placed.symbol);
-                column = placed.column + placed.width;
+                rows[placed.row].push_str(placed.symbol.as_str());
+                column = placed.column + placed.symbol.width();
             }
         }
         rows
+    }
+
+    /// The centre of a character's cell, on a text plane.
+    pub(crate) fn home(&self, placed: &Placed) -> DVec3 {
+        let x = placed.column as f64 + 0.5 - self.size.0 as f64 / 2.0;
+        dvec3(x, self.size.1 as f64 - 2.0 * placed.row as f64 - 1.0, 0.0)
     }
 
     /// A blank canvas of this size.
@@ -252,9 +264,9 @@ fn flow(text: &str, tab_width: usize, wrap_at: Option<usize>) -> (Vec<Placed>, u
             for (symbol, width) in all_clusters(field) {
                 // What takes no room, such as a direction mark, travels with the character that it touches.
                 if width == 0 {
-                    let touched = placed
-                        .last_mut()
-                        .filter(|last| (last.row, last.column + last.width) == (row, column));
+                    let touched = placed.last_mut().filter(|last| {
+                        (last.row, last.column + last.symbol.width()) == (row, column)
+                    });
                     match touched {
                         Some(last) => last.symbol.push_str(symbol),
                         None => marks.push_str(symbol),
@@ -267,9 +279,11 @@ fn flow(text: &str, tab_width: usize, wrap_at: Option<usize>) -> (Vec<Placed>, u
                         column = if column + width > limit { 0 } else { column };
                         row += 1;
                     }
+                    marks.push_str(symbol);
+                    let symbol = Symbol::new(&marks, width);
+                    marks.clear();
                     placed.push(Placed {
-                        symbol: std::mem::take(&mut marks) + symbol,
-                        width,
+                        symbol,
                         column,
                         row,
                     });

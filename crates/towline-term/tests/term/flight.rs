@@ -3,7 +3,7 @@ use std::f64::consts::TAU;
 use ratatui_core::buffer::Buffer;
 use ratatui_core::widgets::Widget;
 use towline::glam::{DQuat, DVec3, dvec3};
-use towline_term::{Anchor, Colors, Flight, FlightOptions, Layout, TextOptions};
+use towline_term::{Anchor, Colors, Flight, FlightOptions, Layout, Painter, TextOptions};
 
 use crate::rows;
 
@@ -57,6 +57,20 @@ fn it_ends_on_exactly_the_input_with_the_cube_gone() {
     skipped.skip().unwrap();
     skipped.step().unwrap();
     assert_eq!(rows(skipped.draw()).join("\n"), text);
+}
+
+#[test]
+fn the_last_frame_is_known_without_a_flight() {
+    let text = format!("猫 e\u{301}👩‍👩‍👧‍👦x\n\n{}", "long ".repeat(30));
+    let (layout, options) = (layout(&text, 100, 5), FlightOptions::default());
+    let mut flight = Flight::new(&layout, options).unwrap();
+    step_until(&mut flight, Flight::is_over);
+    let [flown, known] = [flight.draw(), &Flight::last_frame(&layout, options)].map(|frame| {
+        let mut codes = Vec::new();
+        Painter::new().finish(frame, &mut codes);
+        String::from_utf8(codes).unwrap()
+    });
+    assert_eq!(known, flown);
 }
 
 #[test]
