@@ -5,14 +5,14 @@ mod input;
 use std::hash::{BuildHasher, RandomState};
 use std::io::Write;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::bail;
 use clap::value_parser;
-use crossterm::event::KeyCode;
-use towline_term::{Anchor, Canvas, Colors, Flight, FlightOptions, Layout, TextOptions};
+use towline_term::{Anchor, Canvas, Colors, Flight, FlightOptions, Frame, Layout, TextOptions};
 
 use crate::output;
-use crate::terminal::{self, Input, Pace, Screen, Session};
+use crate::terminal::{self, Farewell, Input, Pace, Screen, Session};
 
 pub(crate) const EXAMPLES: &str = "\
 Examples:
@@ -143,20 +143,33 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     Ok(out.flush()?)
 }
 
-fn play(args: &Args, text: &str, mut layout: Layout) -> anyhow::Result<()> {
-    let mut flight = Flight::new(
-        &layout,
-        args.flight_options(terminal::colors(args.no_color)),
-    )?;
-    let mut session = Session::open(Screen::Inline)?;
+/// However a flight ends, the text is left whole.
+struct Landed(Arc<Layout>, FlightOptions);
+
+impl Farewell for Landed {
+    fn last_frame(&self) -> Option<Frame> {
+        Some(Flight::last_frame(&self.0, self.1))
+    }
+
+    /// Only now, because a canvas as tall as the terminal would push the warning out of sight.
+    fn last_words(&self) {
+        warn_if_cropped(&self.0);
+    }
+}
+
+fn play(args: &Args, text: &str, layout: Layout) -> anyhow::Result<()> {
+    let options = args.flight_options(terminal::colors(args.no_color));
+    let mut layout = Arc::new(layout);
+    let mut session = Session::open(Screen::Inline, Landed(layout.clone(), options))?;
+    let mut flight = Flight::new(&layout, options)?;
     let mut pace = Pace::new(args.frame_rate.unwrap_or(60));
-    'frames: while !flight.is_over() {
+    while !flight.is_over() {
         session.show(flight.draw());
         let deadline = pace.next_deadline();
         let mut is_resized = false;
         while let Some(input) = session.wait(deadline) {
             match input {
-                Input::Stop | Input::Key(KeyCode::Char('q' | 'Q') | KeyCode::Esc) => break 'frames,
+                Input::Stop => return Ok(()),
                 Input::Redraw => is_resized = true,
                 Input::Key(_) => {}
             }
@@ -164,18 +177,14 @@ fn play(args: &Args, text: &str, mut layout: Layout) -> anyhow::Result<()> {
         // Once for a whole burst of resizes, since each replays the flight so far.
         if is_resized {
             let resized = Layout::new(text, args.text_options(Some(session.size())));
-            if resized != layout {
-                flight.lay_out(&resized)?;
-                layout = resized;
+            if resized != *layout {
+                layout = Arc::new(resized);
+                session.set_farewell(Landed(layout.clone(), options));
+                flight.lay_out(&layout)?;
             }
         }
         flight.step()?;
     }
-    // However it ends, the text is left whole.
-    flight.skip()?;
-    session.print(flight.draw());
-    // Afterwards, because a canvas as tall as the terminal would push the warning out of sight.
-    session.close(|| warn_if_cropped(&layout));
     Ok(())
 }
 

@@ -2,7 +2,7 @@
 
 pub(super) const SIGINT: i32 = 2;
 
-pub(super) fn forward(_: std::sync::mpsc::Sender<super::Message>) -> std::io::Result<()> {
+pub(super) fn forward(_: std::sync::mpsc::Sender<super::watcher::Message>) -> std::io::Result<()> {
     Ok(())
 }
 

@@ -7,6 +7,8 @@ use towline::{Model, NodeId};
 use towline_io::{Entity, Renderable, Size, Stage, gltf};
 use towline_term::{Figure, Rgb, Shape, Viewer};
 
+use super::Warnings;
+
 const SHIP: Rgb = Rgb::hex(0xff_b347);
 const GATE: Rgb = Rgb::hex(0x45_e6c3);
 const ROCK: Rgb = Rgb::hex(0x9c_8f8a);
@@ -36,7 +38,7 @@ pub(super) struct Cast {
 
 impl Cast {
     /// Gives every entity its figure.
-    pub(super) fn dress(&mut self, stage: &Stage, viewer: &mut Viewer, warnings: &mut Vec<String>) {
+    pub(super) fn dress(&mut self, stage: &Stage, viewer: &mut Viewer, warnings: &Warnings) {
         let gate_turns = gate_turns(stage);
         let is_small = stage.entities().nth(MOST_TRAILS).is_none();
         for entity in stage.entities() {
@@ -48,7 +50,7 @@ impl Cast {
                     .or_insert_with_key(|source| {
                         let warn = |error| {
                             let (file, name) = (stage.name(), entity.name());
-                            warnings.push(format!(
+                            warnings.list().push(format!(
                                 "{file}: {name}: glbSrc: {error}; drawing its shape"
                             ));
                         };

@@ -3,21 +3,26 @@
 mod bars;
 mod cast;
 mod player;
+mod warnings;
 
-use std::io::Write;
-use std::path::PathBuf;
+use std::io::{self, IsTerminal, Read, Write};
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
+use anyhow::Context;
 use clap::value_parser;
-use crossterm::event::KeyCode;
-use towline_io::Stage;
+use towline_io::{Stage, limits};
 use towline_term::{Canvas, Colors};
 
 use self::player::Player;
+use self::warnings::Warnings;
 use crate::output;
 use crate::terminal::{self, Input, Pace, Screen, Session};
 
 const FRAME_RATE: u32 = 60;
+/// Until this much has come down a pipe, its writer may be reading the keys, as `cat` and `ssh` do.
+const TYPABLE_BYTES: u64 = 1 << 16;
+const STANDARD_INPUT: &str = "standard input";
 const SIDES: std::ops::RangeInclusive<i64> = 1..=Canvas::MAX_SIDE as i64;
 
 #[derive(clap::Args)]
@@ -70,29 +75,58 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
-    let is_live = terminal::can_animate();
-    let colors = if is_live {
-        terminal::colors(args.no_color)
-    } else {
-        Colors::None
-    };
-    let mut player = Player::new(Stage::open(&args.scene)?, &args, colors)?;
-    let outcome = (0..args.ticks).try_for_each(|_| player.tick());
-    player.report_warnings();
-    outcome?;
-
-    if is_live {
-        let mut session = Session::open(Screen::Full)?;
-        let outcome = play(&mut player, &mut session);
-        // Those raised meanwhile would have gone with the alternate screen.
-        session.close(|| player.report_warnings());
-        return outcome;
+    let warnings = Warnings::default();
+    if terminal::can_animate() {
+        let (stage, mut session) = open(&args.scene, &warnings)?;
+        let mut player = prepare(stage, &args, terminal::colors(args.no_color), &warnings)?;
+        if !warnings.list().is_empty() {
+            session.aside(|| warnings.report());
+        }
+        return play(&mut player, &mut session);
     }
+    let player = prepare(Stage::open(&args.scene)?, &args, Colors::None, &warnings);
+    warnings.report();
+    let mut player = player?;
     let mut out = output::stdout();
     for row in player.picture(args.width, args.height).rows() {
         writeln!(out, "{}", row.trim_end())?;
     }
     Ok(out.flush()?)
+}
+
+/// Loads the scene with the session already open, so that the user can quit meanwhile.
+fn open(scene: &Path, warnings: &Warnings) -> anyhow::Result<(Stage, Session)> {
+    let open_session = || Session::open(Screen::Full, warnings.clone());
+    if scene.as_os_str() != "-" {
+        let session = open_session()?;
+        return Ok((Stage::open(scene)?, session));
+    }
+    let (mut input, mut bytes) = (io::stdin().take(limits::FILE_BYTES + 1), Vec::new());
+    let mut read = |most| {
+        let outcome = input.by_ref().take(most).read_to_end(&mut bytes);
+        outcome.with_context(|| format!("{STANDARD_INPUT}: cannot be read"))
+    };
+    let is_typed = io::stdin().is_terminal();
+    read(if is_typed { u64::MAX } else { TYPABLE_BYTES })?;
+    let session = open_session()?;
+    if !is_typed {
+        read(u64::MAX)?;
+    }
+    Ok((
+        Stage::from_bytes(bytes, STANDARD_INPUT, Some(Path::new(".")))?,
+        session,
+    ))
+}
+
+fn prepare(
+    stage: Stage,
+    args: &Args,
+    colors: Colors,
+    warnings: &Warnings,
+) -> anyhow::Result<Player> {
+    let mut player = Player::new(stage, args, colors, warnings.clone())?;
+    (0..args.ticks).try_for_each(|_| player.tick())?;
+    Ok(player)
 }
 
 fn play(player: &mut Player, session: &mut Session) -> anyhow::Result<()> {
@@ -106,7 +140,7 @@ fn play(player: &mut Player, session: &mut Session) -> anyhow::Result<()> {
         let deadline = pace.next_deadline();
         while let Some(input) = session.wait(deadline) {
             match input {
-                Input::Stop | Input::Key(KeyCode::Char('q' | 'Q') | KeyCode::Esc) => return Ok(()),
+                Input::Stop => return Ok(()),
                 Input::Key(key) => player.press(key)?,
                 Input::Redraw => {}
             }

@@ -10,7 +10,7 @@ use towline_io::{Entity, Stage};
 use towline_term::{Colors, Frame, Shot, Viewer};
 
 use super::cast::{Cast, is_ship};
-use super::{Args, bars};
+use super::{Args, Warnings, bars};
 use crate::output;
 
 const USUAL_DT: f64 = 1.0 / 60.0;
@@ -40,11 +40,16 @@ pub(super) struct Player {
     trails: bool,
     names: bool,
     news: Option<(f64, String)>,
-    warnings: Vec<String>,
+    warnings: Warnings,
 }
 
 impl Player {
-    pub(super) fn new(mut stage: Stage, args: &Args, colors: Colors) -> anyhow::Result<Self> {
+    pub(super) fn new(
+        mut stage: Stage,
+        args: &Args,
+        colors: Colors,
+        warnings: Warnings,
+    ) -> anyhow::Result<Self> {
         let named = |flag: &str, name: &str| {
             let missing = || format!("{flag}: {} has no entity {name:?}", stage.name());
             stage.entity(name).map(Entity::node).with_context(missing)
@@ -57,8 +62,9 @@ impl Player {
         };
         let mut viewer = Viewer::new(colors);
         viewer.set_shot(shot);
+        warnings.list().extend(stage.take_warnings());
         let mut player = Self {
-            warnings: stage.take_warnings(),
+            warnings,
             names: !matches!(shot, Shot::Through(_))
                 && leaders(&stage).next().is_none()
                 && (args.fit || lone_character(&stage).is_none())
@@ -79,10 +85,6 @@ impl Player {
         Ok(player)
     }
 
-    pub(super) fn report_warnings(&mut self) {
-        self.warnings.drain(..).for_each(output::warn);
-    }
-
     /// Steps the scene once.
     pub(super) fn tick(&mut self) -> anyhow::Result<()> {
         let pending = self.stage.pending_commands();
@@ -97,8 +99,8 @@ impl Player {
         }
         for warning in self.stage.take_warnings() {
             self.news = Some((time, format!("warning: {warning}")));
-            if self.warnings.len() < MOST_WARNINGS {
-                self.warnings.push(warning);
+            if self.warnings.list().len() < MOST_WARNINGS {
+                self.warnings.list().push(warning);
             }
         }
         // A command may have spawned an entity or changed how one looks.
@@ -209,7 +211,7 @@ impl Player {
 
     fn dress(&mut self) {
         self.cast
-            .dress(&self.stage, &mut self.viewer, &mut self.warnings);
+            .dress(&self.stage, &mut self.viewer, &self.warnings);
     }
 
     /// The whole scene, then each leader in turn; or each entity, if there is no convoy.

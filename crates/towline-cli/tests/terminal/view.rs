@@ -1,4 +1,4 @@
-use std::io::Read;
+use std::io::{Read, Write};
 use std::os::unix::process::ExitStatusExt;
 
 use rustix::process::Signal;
@@ -112,6 +112,42 @@ fn ctrl_c_and_sigterm_put_the_terminal_back() {
         assert_eq!(terminal.text(), "$ prompt");
         assert!(terminal.is_restored());
     }
+}
+
+#[test]
+fn q_ends_it_while_a_large_scene_is_still_arriving() {
+    let (reader, mut writer) = std::io::pipe().unwrap();
+    let mut terminal = Terminal::run(command(TOWLINE).args(["view", "-"]).stdin(reader), 80, 24);
+    // The pipe stays open, so the load never ends.
+    writer.write_all(&[b' '; 1 << 18]).unwrap();
+    terminal.wait_until(|t| !t.is_restored());
+    terminal.press("q");
+    assert!(terminal.finish().success());
+    assert_eq!(terminal.text(), "$ prompt");
+    assert!(terminal.is_restored());
+}
+
+#[test]
+fn q_ends_it_on_the_way_to_a_tick_that_it_would_never_reach() {
+    let command = command(TOWLINE).args(["view", "convoy", "--ticks", "1000000000000"]);
+    let mut terminal = Terminal::run(command, 80, 24);
+    terminal.wait_until(|t| !t.is_restored());
+    terminal.press("q");
+    assert!(terminal.finish().success());
+    assert!(terminal.is_restored());
+}
+
+#[test]
+fn a_scene_that_does_not_load_leaves_its_error_and_the_terminal_as_it_was() {
+    let mut terminal = Terminal::run(command(TOWLINE).args(["view", "nowhere"]), 200, 24);
+    assert_eq!(terminal.finish().code(), Some(1));
+    assert!(
+        terminal
+            .text()
+            .starts_with("$ prompt\nerror: nowhere: no such file")
+    );
+    assert_eq!(terminal.screen().cursor_position().1, 0);
+    assert!(terminal.is_restored());
 }
 
 #[test]
