@@ -1,5 +1,5 @@
 use std::hash::{DefaultHasher, Hasher};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crate::NodeId;
 use crate::store::{Pages, PerNode, Slot, SortedSet};
@@ -38,16 +38,47 @@ struct Entry {
 }
 
 /// Names and tags, which can be looked up both ways. Snapshots share all but the pages that change.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Labels {
     entries: Pages<Entry>,
-    by_name: Index,
+    /// Built by the first search, since many scenes name every node and never search.
+    by_name: OnceLock<Index>,
     by_tag: Index,
     /// What came from a file, until its handles have been checked.
     unchecked: Vec<Entry>,
 }
 
+impl Clone for Labels {
+    fn clone(&self) -> Self {
+        Self {
+            entries: self.entries.clone(),
+            // Built now, or every restore of a snapshot would build it again.
+            by_name: self.by_name().clone().into(),
+            by_tag: self.by_tag.clone(),
+            unchecked: self.unchecked.clone(),
+        }
+    }
+}
+
 impl Labels {
+    fn by_name(&self) -> &Index {
+        self.by_name.get_or_init(|| {
+            let key =
+                |entry: &Entry| Some((Index::hash(entry.name.as_ref()?), entry.node.to_bits()));
+            let mut keys: Vec<_> = self.entries.values().filter_map(key).collect();
+            keys.sort_unstable();
+            let mut index = Index::default();
+            keys.into_iter().for_each(|key| index.0.set(key, true));
+            index
+        })
+    }
+
+    fn index_name(&mut self, name: Option<&str>, node: NodeId, has_it: bool) {
+        if let Some((index, name)) = self.by_name.get_mut().zip(name) {
+            index.set(name, node, has_it);
+        }
+    }
+
     #[inline]
     fn of(&self, node: NodeId) -> Option<&Entry> {
         self.entries
@@ -69,7 +100,7 @@ impl Labels {
     }
 
     pub(crate) fn named(&self, name: &str) -> impl Iterator<Item = NodeId> {
-        self.by_name
+        self.by_name()
             .candidates(name, 0)
             .filter(move |&node| self.name(node) == Some(name))
     }
@@ -78,12 +109,10 @@ impl Labels {
         if self.name(node) == name.as_deref() {
             return;
         }
-        if let Some(old) = std::mem::replace(&mut self.entry(node).name, name.clone()) {
-            self.by_name.set(&old, node, false);
-        }
-        if let Some(name) = name {
-            self.by_name.set(&name, node, true);
-        }
+        let old = self.entry(node).name.take();
+        self.index_name(old.as_deref(), node, false);
+        self.index_name(name.as_deref(), node, true);
+        self.entry(node).name = name;
     }
 
     pub(crate) fn tags(&self, node: NodeId) -> impl Iterator<Item = &str> {
@@ -122,8 +151,7 @@ impl Labels {
     #[inline(never)]
     fn remove(&mut self, slot: Slot) {
         if let Some(Entry { node, name, tags }) = self.entries.entry(slot).take() {
-            name.iter()
-                .for_each(|name| self.by_name.set(name, node, false));
+            self.index_name(name.as_deref(), node, false);
             tags.iter()
                 .for_each(|tag| self.by_tag.set(tag, node, false));
         }

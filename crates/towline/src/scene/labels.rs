@@ -28,6 +28,8 @@ impl Scene {
     }
 
     /// The lowest handle with this name.
+    ///
+    /// The first search, snapshot or copy of a scene indexes its names, which costs a sort of them all.
     pub fn find(&self, name: &str) -> Option<NodeId> {
         self.state.labels.named(name).next()
     }

@@ -35,7 +35,6 @@ impl<T: Clone> Pages<T> {
     }
 
     /// In the order of their slots.
-    #[cfg(feature = "serde")]
     pub(crate) fn values(&self) -> impl Iterator<Item = &T> {
         self.0
             .iter()
