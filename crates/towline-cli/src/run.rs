@@ -143,6 +143,8 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         Report::Digest => writeln!(out, "{:016x}", stage.scene().digest())?,
         Report::Trace(_) => {}
     }
+    // The process is about to end, and freeing a large scene piece by piece takes a while.
+    std::mem::forget(stage);
     Ok(out.flush()?)
 }
 

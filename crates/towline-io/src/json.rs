@@ -3,6 +3,8 @@
 //! A tree of a million entities is never built, a repeated key is not lost, and another
 //! system's data passes through with every digit it had.
 
+mod split;
+
 use std::borrow::Cow;
 use std::fmt;
 
@@ -12,10 +14,12 @@ use serde_json::value::RawValue;
 
 use crate::error::Fault;
 use crate::text::{quoted, shortened};
+pub(crate) use split::string_end;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Json<'a> {
-    pub(crate) raw: &'a RawValue,
+    /// One whole value, whose syntax has been checked.
+    text: &'a str,
     /// Where the value starts in the file's text.
     pub(crate) offset: usize,
 }
@@ -23,6 +27,19 @@ pub(crate) struct Json<'a> {
 pub(crate) type Entries<'a> = Vec<(Cow<'a, str>, Json<'a>)>;
 
 impl<'a> Json<'a> {
+    /// Checks the syntax of a whole file and finds its entries, in one pass. If that fails,
+    /// [`parse`](Self::parse) and [`entries`](Self::entries) say why.
+    pub(crate) fn parse_entries(text: &'a str) -> Option<Entries<'a>> {
+        let Object(entries) = serde_json::from_str(text).ok()?;
+        let whole = Self { text, offset: 0 };
+        Some(
+            entries
+                .into_iter()
+                .map(|(key, raw)| (key, whole.inner(raw)))
+                .collect(),
+        )
+    }
+
     /// Checks the syntax of a whole file.
     pub(crate) fn parse(text: &'a str) -> Result<Self, Fault> {
         if text.trim().is_empty() {
@@ -30,7 +47,7 @@ impl<'a> Json<'a> {
         }
         match serde_json::from_str::<&RawValue>(text) {
             Ok(raw) => Ok(Self {
-                raw,
+                text: raw.get(),
                 offset: distance(text, raw.get()),
             }),
             Err(error) => {
@@ -42,13 +59,36 @@ impl<'a> Json<'a> {
         }
     }
 
+    /// A value that stands in no file.
+    pub(crate) fn detached(raw: &'a RawValue) -> Self {
+        let text = raw.get();
+        Self { text, offset: 0 }
+    }
+
     pub(crate) fn inner(self, raw: &'a RawValue) -> Self {
-        let offset = self.offset + distance(self.raw.get(), raw.get());
-        Self { raw, offset }
+        self.part(raw.get())
+    }
+
+    fn part(self, text: &'a str) -> Self {
+        let offset = self.offset + distance(self.text, text);
+        Self { text, offset }
+    }
+
+    fn parts(self) -> impl Iterator<Item = Self> {
+        split::parts(self.text).map(move |part| self.part(&self.text[part]))
+    }
+
+    /// As it is written.
+    pub(crate) fn text(self) -> &'a str {
+        self.text
+    }
+
+    pub(crate) fn to_raw(self) -> Result<Box<RawValue>, Fault> {
+        self.read()
     }
 
     fn starts_with(self, bracket: char) -> bool {
-        self.raw.get().starts_with(bracket)
+        self.text.starts_with(bracket)
     }
 
     pub(crate) fn is_null(self) -> bool {
@@ -68,33 +108,60 @@ impl<'a> Json<'a> {
     }
 
     pub(crate) fn flag(self) -> Option<bool> {
-        self.raw.get().parse().ok()
+        self.text.parse().ok()
     }
 
     /// Infinite if the number is too large for an `f64`.
     pub(crate) fn number(self) -> Option<f64> {
-        self.raw.get().parse().ok()
+        self.text.parse().ok()
     }
 
     pub(crate) fn read<T: Deserialize<'a>>(self) -> Result<T, Fault> {
-        let text = self.raw.get();
+        let text = self.text;
         serde_json::from_str(text).map_err(|error| fault_in(text, self.offset, &error))
     }
 
     pub(crate) fn string(self) -> Result<Cow<'a, str>, Fault> {
-        self.read().map(|Text(text)| text)
+        match self.plain_string() {
+            Some(text) => Ok(text.into()),
+            None => self.read().map(|Text(text)| text),
+        }
+    }
+
+    /// The contents of a string that has no escapes.
+    fn plain_string(self) -> Option<&'a str> {
+        let contents = self.text.strip_prefix('"')?.strip_suffix('"')?;
+        contents
+            .bytes()
+            .all(|byte| byte != b'\\')
+            .then_some(contents)
     }
 
     pub(crate) fn items(self) -> Result<Vec<Self>, Fault> {
+        if self.is_list() {
+            return Ok(self.parts().collect());
+        }
         let items: Vec<&RawValue> = self.read()?;
         Ok(items.into_iter().map(|raw| self.inner(raw)).collect())
     }
 
     /// In file order, repeated keys included.
     pub(crate) fn entries(self) -> Result<Entries<'a>, Fault> {
+        if let Some(entries) = self.plain_entries() {
+            return Ok(entries);
+        }
         let Object(entries) = self.read()?;
         let placed = entries.into_iter().map(|(key, raw)| (key, self.inner(raw)));
         Ok(placed.collect())
+    }
+
+    /// Those of an object whose keys have no escapes.
+    fn plain_entries(self) -> Option<Entries<'a>> {
+        let (mut parts, mut entries) = (self.is_object().then(|| self.parts())?, Vec::new());
+        while let Some(key) = parts.next() {
+            entries.push((key.plain_string()?.into(), parts.next()?));
+        }
+        Some(entries)
     }
 
     /// The value as a message would name it.
@@ -106,7 +173,7 @@ impl<'a> Json<'a> {
         } else if let Ok(text) = self.string() {
             format!("the string {}", quoted(&text))
         } else {
-            shortened(self.raw.get()).into_owned()
+            shortened(self.text).into_owned()
         }
     }
 }

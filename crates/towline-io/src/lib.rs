@@ -29,6 +29,7 @@ mod format;
 pub mod gltf;
 mod json;
 pub mod limits;
+mod names;
 mod source;
 mod stage;
 pub mod text;

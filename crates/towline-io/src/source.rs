@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use crate::error::{Fault, SceneError};
+use crate::json::string_end;
 use crate::{limits, text};
 
 /// The text of a scene file, with its comments and trailing commas turned into spaces.
@@ -118,40 +119,51 @@ fn scan(text: &[u8]) -> Result<Blanks, Fault> {
                 continue;
             }
             (b'"', _) => next = string_end(text, next),
-            (b'{' | b'[', _) => depth += 1,
+            (b'{' | b'[', _) => {
+                count(&mut depth, limits::NESTING, "levels of nesting", start)?;
+                count(&mut values, limits::VALUES, "values", start)?;
+                (open_comma, after_value) = (None, false);
+                continue;
+            }
+            (b',', _) => {
+                count(&mut values, limits::VALUES, "values", start)?;
+                (open_comma, after_value) = (after_value.then_some(start), false);
+                continue;
+            }
+            (b':', _) => {
+                if depth == 1 {
+                    count(&mut keys, limits::NODES, "entities", start)?;
+                }
+                (open_comma, after_value) = (None, false);
+                continue;
+            }
             (b'}' | b']', _) => {
                 depth = depth.saturating_sub(1);
                 if let Some(comma) = open_comma {
                     blanks.add(comma..comma + 1);
                 }
             }
-            (b':', _) if depth == 1 => keys += 1,
             _ => {}
         }
-        open_comma = (byte == b',' && after_value).then_some(start);
-        after_value = !matches!(byte, b',' | b':' | b'{' | b'[');
-        values += usize::from(matches!(byte, b',' | b'{' | b'['));
-        for (count, limit, what) in [
-            (depth, limits::NESTING, "levels of nesting"),
-            (values, limits::VALUES, "values"),
-            (keys, limits::NODES, "entities"),
-        ] {
-            if count > limit {
-                let message = format!("the file has more than the limit of {limit} {what}");
-                return Err(Fault::new(start, message));
-            }
-        }
+        (open_comma, after_value) = (None, true);
     }
     Ok(blanks)
 }
 
-/// The offset after the quote that closes a string whose contents begin at `next`.
-fn string_end(text: &[u8], mut next: usize) -> usize {
-    while let Some(&byte) = text.get(next) {
-        next += if byte == b'\\' { 2 } else { 1 };
-        if byte == b'"' || byte == b'\n' {
-            break;
-        }
+/// Counts one more of something that has a limit.
+#[inline(always)]
+fn count(so_far: &mut usize, limit: usize, what: &str, offset: usize) -> Result<(), Fault> {
+    *so_far += 1;
+    if *so_far > limit {
+        return Err(past_limit(limit, what, offset));
     }
-    next
+    Ok(())
+}
+
+#[cold]
+fn past_limit(limit: usize, what: &str, offset: usize) -> Fault {
+    Fault::new(
+        offset,
+        format_args!("the file has more than the limit of {limit} {what}"),
+    )
 }

@@ -1,6 +1,5 @@
 //! The top level of a scene file: entities, and the keys that start with `$`.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
 use serde_json::value::RawValue;
@@ -12,13 +11,22 @@ use super::{Cue, ModelMention, Record, State};
 use crate::components::COMPONENTS;
 use crate::error::Fault;
 use crate::json::{Entries, Json};
+use crate::names::{NameIndex, Names};
 use crate::text::{quoted, same_word, suggestion};
 
 const SECTIONS: [&str; 4] = ["$schema", "$timeline", "$axes", "$state"];
 
-/// A whole file, checked but not yet built into a scene.
+/// A file's top level, with its syntax checked.
+pub(crate) struct Outline<'a> {
+    entities: Entries<'a>,
+    sections: Entries<'a>,
+    state: Option<StateText<'a>>,
+}
+
+/// All of a checked file but its entities.
 pub(crate) struct Document {
-    pub(crate) entities: Vec<EntityText>,
+    /// The entities' places in the file.
+    pub(crate) places: NameIndex,
     /// By tick, and within a tick in file order.
     pub(crate) timeline: Vec<Cue>,
     pub(crate) axes: Option<(usize, Record)>,
@@ -41,15 +49,9 @@ pub(crate) struct EntityText {
     pub(crate) components: Record,
 }
 
-impl Document {
-    pub(crate) fn read(text: &str) -> Result<Self, Fault> {
-        let root = Json::parse(text)?;
-        if !root.is_object() {
-            let found = root.described();
-            let cause = format!("expected an object from entity name to entity, found {found}");
-            return Err(Fault::new(root.offset, cause));
-        }
-        let mut entities = root.entries()?;
+impl<'a> Outline<'a> {
+    pub(crate) fn read(text: &'a str) -> Result<Self, Fault> {
+        let mut entities = top_level(text)?;
         let mut sections: Entries = entities
             .extract_if(.., |(key, _)| key.starts_with('$'))
             .collect();
@@ -57,19 +59,45 @@ impl Document {
         let state = take(&mut sections, "$state")?
             .map(StateText::read)
             .transpose()?;
+        Ok(Self {
+            entities,
+            sections,
+            state,
+        })
+    }
 
-        let mut names = HashSet::with_capacity(entities.len());
+    pub(crate) fn is_saved(&self) -> bool {
+        self.state.is_some()
+    }
+
+    pub(crate) fn entity_count(&self) -> usize {
+        self.entities.len()
+    }
+
+    /// Checks the rest of the file, and hands over each entity as it is read.
+    pub(crate) fn check(
+        self,
+        mut receive: impl FnMut(EntityText, &Names),
+    ) -> Result<Document, Fault> {
+        let Self {
+            entities,
+            mut sections,
+            state,
+        } = self;
+        let mut names = Names::with_capacity(entities.len());
         for (name, json) in &entities {
-            if !names.insert(&**name) {
+            if !names.insert(name) {
                 let cause = "a duplicate name: this entity is given twice";
                 return Err(Place::entity(name).fault(*json, cause));
             }
         }
-        names.extend(state.iter().flat_map(StateText::names));
+        for name in state.iter().flat_map(StateText::names) {
+            names.insert(name);
+        }
 
         let mut reader = Reader::new(&names);
-        let mut document = Self {
-            entities: Vec::with_capacity(entities.len()),
+        let mut document = Document {
+            places: NameIndex::default(),
             timeline: Vec::new(),
             axes: None,
             state: state
@@ -84,7 +112,7 @@ impl Document {
             warnings: Vec::new(),
         };
         for (name, json) in &entities {
-            document.entities.push(entity(&mut reader, name, *json)?);
+            receive(entity(&mut reader, name, *json)?, &names);
         }
         if let Some(json) = take(&mut sections, "$timeline")? {
             document.read_timeline(&mut reader, json)?;
@@ -93,15 +121,18 @@ impl Document {
             let axes = reader.object(json, &AXES, &Place::section("$axes"))?;
             document.axes = Some((json.offset, axes));
         }
-        document.keep_sections(sections);
+        document.keep_sections(sections)?;
         document.warnings.extend(reader.finish(state.is_some())?);
         document.plays = reader.mentions.take_plays();
         document.spawned = reader.mentions.spawned;
         document.recorded = reader.mentions.recorded;
         document.models = reader.mentions.models;
+        document.places = names.index;
         Ok(document)
     }
+}
 
+impl Document {
     fn read_timeline(&mut self, reader: &mut Reader, json: Json) -> Result<(), Fault> {
         let place = Place::section("$timeline");
         let saved_tick = self.state.as_ref().map(|state| state.clock.tick);
@@ -120,16 +151,30 @@ impl Document {
         Ok(())
     }
 
-    fn keep_sections(&mut self, sections: Entries) {
+    fn keep_sections(&mut self, sections: Entries) -> Result<(), Fault> {
         for (key, json) in sections {
             let hint = suggestion(&key, SECTIONS);
             if !hint.is_empty() && !same_word(&key, "$schema") {
                 let warning = format!("{} is kept but does nothing{hint}", quoted(&key));
                 self.warnings.push(Fault::new(json.offset, warning));
             }
-            self.other_sections.push((key.into(), json.raw.to_owned()));
+            self.other_sections.push((key.into(), json.to_raw()?));
         }
+        Ok(())
     }
+}
+
+fn top_level(text: &str) -> Result<Entries<'_>, Fault> {
+    if let Some(entries) = Json::parse_entries(text) {
+        return Ok(entries);
+    }
+    let root = Json::parse(text)?;
+    if !root.is_object() {
+        let found = root.described();
+        let cause = format!("expected an object from entity name to entity, found {found}");
+        return Err(Fault::new(root.offset, cause));
+    }
+    root.entries()
 }
 
 fn take<'a>(sections: &mut Entries<'a>, name: &str) -> Result<Option<Json<'a>>, Fault> {

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::{Cue, Record, Severity};
 use crate::error::Fault;
+use crate::names::Names;
 use crate::text::{listed, quoted, suggestion};
 
 /// Suggestions compare against every entity, so only the first few wrong names get one.
@@ -138,11 +139,7 @@ impl Mentions {
     /// Gives the warnings, or the first error.
     ///
     /// A saved state has lost the commands that ran before it, so only its entity names count.
-    pub(super) fn check(
-        &mut self,
-        entities: &HashSet<&str>,
-        is_saved: bool,
-    ) -> Result<Vec<Fault>, Fault> {
+    pub(super) fn check(&mut self, entities: &Names, is_saved: bool) -> Result<Vec<Fault>, Fault> {
         let open = std::mem::take(&mut self.open);
         let spawned: HashSet<&str> = self.spawned.iter().map(|name| &**name).collect();
         let mut warnings = Vec::new();
@@ -157,7 +154,7 @@ impl Mentions {
                 Need::Entity(name) => {
                     let mut cause = format!("no entity is named {}", quoted(name));
                     if warnings.len() < SUGGESTIONS || severity == Severity::Error {
-                        cause += &suggestion(name, entities.union(&spawned).copied());
+                        cause += &suggestion(name, entities.iter().chain(spawned.iter().copied()));
                     }
                     cause
                 }

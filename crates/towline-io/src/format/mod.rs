@@ -13,7 +13,7 @@ mod state;
 mod value;
 
 pub(crate) use commands::{Cue, Op};
-pub(crate) use document::{Document, EntityText};
+pub(crate) use document::{EntityText, Outline};
 pub(crate) use fields::ENTITY;
 pub(crate) use mentions::{ModelMention, PlayMention};
 pub use schema::schema;
@@ -63,11 +63,14 @@ impl Shape {
     /// The field that `key` names, in any letter case.
     fn find(&self, key: &str) -> Option<&'static Field> {
         let fields = self.fields;
-        fields.iter().find(|field| field.name == key).or_else(|| {
-            let is_named =
-                |field: &&Field| field.names().any(|name| crate::text::same_word(name, key));
-            fields.iter().find(is_named)
-        })
+        fields
+            .iter()
+            .find(|field| field.is_called(key))
+            .or_else(|| {
+                let is_named =
+                    |field: &&Field| field.names().any(|name| crate::text::same_word(name, key));
+                fields.iter().find(is_named)
+            })
     }
 
     fn rivals_of(&self, name: &str) -> &'static [&'static str] {
@@ -110,6 +113,12 @@ impl Field {
     pub(crate) const fn or(mut self, alias: &'static str) -> Self {
         self.alias = Some(alias);
         self
+    }
+
+    /// Names are short and many have the same length, so this is quicker than a call to compare them.
+    #[inline]
+    fn is_called(&self, name: &str) -> bool {
+        self.name.len() == name.len() && self.name.bytes().zip(name.bytes()).all(|(a, b)| a == b)
     }
 
     fn names(&self) -> impl Iterator<Item = &'static str> + use<> {

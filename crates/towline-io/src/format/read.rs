@@ -12,6 +12,7 @@ use super::{Cue, Field, Kind, Op, Record, Severity, Shape, Value, color};
 use crate::components::{COMPONENTS, model::MODEL};
 use crate::error::Fault;
 use crate::json::{Entries, Json};
+use crate::names::Names;
 use crate::text::{nearest, nearest_known, quoted, same_word, suggestion};
 pub(super) use place::Place;
 
@@ -19,7 +20,7 @@ pub(super) use place::Place;
 const UNKNOWN_NAMES: usize = 200;
 
 pub(super) struct Reader<'a> {
-    entities: &'a HashSet<&'a str>,
+    entities: &'a Names<'a>,
     pub(super) mentions: Mentions,
     warnings: Vec<Fault>,
     /// For each unknown name, its warning and how often it has come again.
@@ -27,7 +28,7 @@ pub(super) struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub(super) fn new(entities: &'a HashSet<&'a str>) -> Self {
+    pub(super) fn new(entities: &'a Names<'a>) -> Self {
         Self {
             entities,
             mentions: Mentions::default(),
@@ -83,7 +84,7 @@ impl<'a> Reader<'a> {
         record
             .known
             .reserve_exact(entries.len().min(shape.fields.len()));
-        let mut foreign_keys = HashSet::new();
+        let mut foreign_keys = None;
         for (key, json) in &entries {
             let inner = place.field(key);
             match shape
@@ -94,11 +95,9 @@ impl<'a> Reader<'a> {
                     let value = self.field(*json, field, shape, &inner)?;
                     record.known.push((field, value));
                 }
-                None if foreign_keys.insert(key) => {
+                None if foreign_keys.get_or_insert_with(HashSet::new).insert(key) => {
                     self.warn_once(shape, key, || unknown(*json, key, shape, place));
-                    record
-                        .foreign
-                        .push((Box::from(&**key), json.raw.to_owned()));
+                    record.foreign.push((Box::from(&**key), json.to_raw()?));
                 }
                 _ => return Err(inner.fault(*json, "a duplicate: this is given twice")),
             }
@@ -140,7 +139,7 @@ impl<'a> Reader<'a> {
                 json.described()
             );
             self.warn_once(shape, field.name, || place.fault(json, cause));
-            return Ok(Value::Unread(json.raw.to_owned()));
+            return Ok(Value::Unread(json.to_raw()?));
         }
         self.value(json, field.kind, place)
     }
@@ -187,7 +186,7 @@ impl<'a> Reader<'a> {
     fn entity(&mut self, json: Json, severity: Severity, place: &Place) -> Result<Box<str>, Fault> {
         let name = place.string(json, "an entity's name")?;
         let means_nobody = name.is_empty() && severity == Severity::Warning;
-        if !means_nobody && !self.entities.contains(&*name) {
+        if !means_nobody && self.entities.find(&name).is_none() {
             self.mentions
                 .need(Need::Entity(name.to_string()), severity, || {
                     place.located(json)

@@ -1,6 +1,7 @@
 //! The `$state` section, which makes a scene file a saved state.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -69,7 +70,7 @@ pub(crate) struct State {
 }
 
 pub(crate) struct SavedMember {
-    pub(crate) name: Box<str>,
+    pub(crate) name: Arc<str>,
     pub(crate) node: NodeId,
     pub(crate) is_born: bool,
     pub(crate) components: Record,
@@ -83,8 +84,7 @@ pub(super) struct StateText<'a> {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Parts<'a> {
-    #[serde(rename = "version")]
-    _version: u64,
+    version: u64,
     clock: Clock,
     folder: String,
     #[serde(borrow)]
@@ -111,8 +111,15 @@ impl<'a> StateText<'a> {
             version: u64,
         }
         let place = Place::section("$state");
-        place.entries(json)?;
-        let Versioned { version } = place.placed(json.read())?;
+        let parts: Result<Parts, _> = place.placed(json.read());
+        if parts.is_err() || !json.is_object() {
+            place.entries(json)?;
+        }
+        let version = match &parts {
+            Ok(parts) => parts.version,
+            // It may be broken only because it is newer.
+            Err(_) => place.placed(json.read::<Versioned>())?.version,
+        };
         // Only the scene inside differs between these, and it migrates itself.
         if !(1..=STATE_VERSION).contains(&version) {
             let advice = if version > STATE_VERSION {
@@ -125,7 +132,7 @@ impl<'a> StateText<'a> {
             );
             return Err(place.fault(json, cause));
         }
-        let parts: Parts = place.placed(json.read())?;
+        let parts = parts?;
         if !parts.clock.is_sound() {
             return Err(place.fault(json, "the clock's tick, step or time is out of range"));
         }
@@ -142,7 +149,7 @@ impl<'a> StateText<'a> {
             let place = Place::entity(&member.name).patch(true);
             let read = |raw| reader.object(self.json.inner(raw), &COMPONENTS, &place);
             members.push(SavedMember {
-                name: Box::from(&*member.name),
+                name: Arc::from(&*member.name),
                 node: member.node,
                 is_born: !member.unborn,
                 components: member

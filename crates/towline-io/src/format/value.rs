@@ -88,7 +88,7 @@ impl Record {
             "no field {name} in {}",
             self.shape.name
         );
-        let found = self.known.iter().find(|(field, _)| field.name == name);
+        let found = self.known.iter().find(|(field, _)| field.is_called(name));
         found.map(|(_, value)| value)
     }
 
@@ -241,6 +241,17 @@ impl Record {
     pub(crate) fn foreign(&self, name: &str) -> Option<&str> {
         let found = self.foreign.iter().find(|(key, _)| **key == *name);
         found.map(|(_, raw)| raw.get())
+    }
+
+    pub(crate) fn has_foreign(&self) -> bool {
+        !self.foreign.is_empty()
+    }
+
+    /// Drops an object that `is_spent` says is no longer needed.
+    pub(crate) fn discard_if(&mut self, name: &str, is_spent: impl FnOnce(&Record) -> bool) {
+        if self.record(name).is_some_and(is_spent) {
+            self.known.retain(|(field, _)| !field.is_called(name));
+        }
     }
 
     pub(crate) fn known_names(&self) -> impl Iterator<Item = &'static str> {
@@ -396,12 +407,10 @@ fn merge_foreign(old: &mut Foreign, new: &Foreign) {
 
 fn merged_objects(old: &RawValue, new: &RawValue) -> Option<Box<RawValue>> {
     let fields = |raw| -> Option<Foreign> {
-        let entries = Json { raw, offset: 0 }.entries().ok()?.into_iter();
-        Some(
-            entries
-                .map(|(key, json)| (key.into(), json.raw.to_owned()))
-                .collect(),
-        )
+        let entries = Json::detached(raw).entries().ok()?.into_iter();
+        entries
+            .map(|(key, json)| Some((key.into(), json.to_raw().ok()?)))
+            .collect()
     };
     let mut foreign = fields(old)?;
     merge_foreign(&mut foreign, &fields(new)?);

@@ -1,12 +1,13 @@
 //! Which node each entity name stands for.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
+use hashbrown::HashMap;
 use towline::{NodeId, Scene};
 
 use crate::components::COMPONENTS;
 use crate::format::{ENTITY, Record};
+use crate::names::NameIndex;
 use crate::text::quoted;
 
 #[derive(Clone)]
@@ -48,31 +49,55 @@ impl Member {
 #[derive(Clone, Default)]
 pub(crate) struct Cast {
     pub(crate) members: Vec<Member>,
-    by_name: HashMap<Arc<str>, usize>,
-    /// Holds the nodes inside each entity's model too.
+    by_name: NameIndex,
+    /// Holds the nodes inside each entity's model too. It leaves out an entity whose node's index is
+    /// its own place, as that of every entity of a file is at first.
     by_node: HashMap<NodeId, usize>,
     /// Nodes that were replaced in this tick, whose last events may still need a name.
     retired: Vec<NodeId>,
 }
 
 impl Cast {
-    pub(crate) fn reserve(&mut self, count: usize) {
-        self.members.reserve_exact(count);
-        self.by_name.reserve(count);
-        self.by_node.reserve(count);
+    /// `members` are the first nodes of their scene, in order, and `places` finds them.
+    pub(crate) fn of_file(members: Vec<Member>, places: NameIndex) -> Self {
+        debug_assert!(
+            (0..)
+                .zip(&members)
+                .all(|(place, member)| member.node.index() == place)
+        );
+        Self {
+            members,
+            by_name: places,
+            ..Self::default()
+        }
+    }
+
+    pub(crate) fn with_capacity(count: usize) -> Self {
+        Self::of_file(Vec::with_capacity(count), NameIndex::with_capacity(count))
     }
 
     /// False if the name or the node was taken.
     pub(crate) fn add(&mut self, member: Member) -> bool {
         let index = self.members.len();
-        let is_new = self.by_name.insert(member.name.clone(), index).is_none()
-            & self.by_node.insert(member.node, index).is_none();
+        let is_new = self
+            .by_name
+            .insert(&member.name, index, |place| &self.members[place].name)
+            && self.place_of(member.node).is_none();
+        if member.node.index() as usize != index {
+            self.by_node.insert(member.node, index);
+        }
         self.members.push(member);
         is_new
     }
 
     pub(crate) fn find(&self, name: &str) -> Option<usize> {
-        self.by_name.get(name).copied()
+        self.by_name.find(name, |place| &self.members[place].name)
+    }
+
+    fn place_of(&self, node: NodeId) -> Option<usize> {
+        let own = node.index() as usize;
+        let claimed = self.by_node.get(&node).copied();
+        claimed.or_else(|| (self.members.get(own)?.node == node).then_some(own))
     }
 
     pub(crate) fn member(&self, name: &str) -> Option<&Member> {
@@ -87,7 +112,7 @@ impl Cast {
 
     /// The entity that this node is, or in whose model it lies.
     pub(crate) fn holder(&self, node: NodeId) -> Option<&Member> {
-        self.by_node.get(&node).map(|&index| &self.members[index])
+        self.place_of(node).map(|index| &self.members[index])
     }
 
     pub(crate) fn claim(&mut self, index: usize, nodes: &[NodeId]) {
@@ -95,6 +120,10 @@ impl Cast {
     }
 
     pub(crate) fn retire(&mut self, nodes: &[NodeId]) {
+        for &node in nodes {
+            self.by_node
+                .extend(self.place_of(node).map(|index| (node, index)));
+        }
         self.retired.extend(nodes);
     }
 

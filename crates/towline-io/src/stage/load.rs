@@ -3,22 +3,30 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use towline::{Axes, Command, NodeId, Pose, Scene};
+use towline::{Axes, Command, Scene};
 
+use super::arrivals::Arrivals;
 use super::cast::{Cast, Member};
-
 use super::models::Models;
 use super::{Director, Stage};
-use crate::components::{Change, Phase, is_live, on_rail, transform};
+use crate::components::{Phase, on_rail};
 use crate::error::{Fault, SceneError};
-use crate::format::{Clock, Document, EntityText, Op, Record};
+use crate::format::{Clock, Op, Outline, Record};
 use crate::limits;
 use crate::source::Source;
-use crate::text::quoted;
 
 pub(super) fn load(source: &Source, folder: Option<&Path>) -> Result<Stage, SceneError> {
     let located = |fault| source.error(fault);
-    let mut document = Document::read(&source.text).map_err(located)?;
+    let outline = Outline::read(&source.text).map_err(located)?;
+    let is_saved = outline.is_saved();
+    let room = if is_saved { 0 } else { outline.entity_count() };
+    let (mut scene, mut members) = (Scene::with_capacity(room), Vec::with_capacity(room));
+    let (mut arrivals, mut shown) = (Arrivals::default(), Vec::new());
+    let document = outline.check(|entity, names| match is_saved {
+        true => shown.push(entity),
+        false => members.extend(arrivals.admit(&mut scene, entity, names)),
+    });
+    let mut document = document.map_err(located)?;
     let state = document.state.take();
     let folder = folder.map(|folder| match &state {
         Some(state) => folder.join(&state.folder),
@@ -36,7 +44,6 @@ pub(super) fn load(source: &Source, folder: Option<&Path>) -> Result<Stage, Scen
         director.log.push_warning(|| warning);
     }
 
-    let is_saved = state.is_some();
     // A saved state has lost the models of the commands that ran before it.
     if !is_saved {
         director
@@ -50,12 +57,12 @@ pub(super) fn load(source: &Source, folder: Option<&Path>) -> Result<Stage, Scen
     });
     let axes = axes.transpose()?;
     let mut scene = match state {
-        Some(state) => director.resume(state, document.entities, &document.spawned),
-        None => director.build(
-            document.entities,
-            &document.spawned,
-            axes.unwrap_or_default(),
-        ),
+        Some(state) => director.resume(state, shown, &document.spawned),
+        None => {
+            director.cast = Cast::of_file(members, document.places);
+            scene.set_axes(axes.unwrap_or_default());
+            director.build(scene, arrivals, &document.spawned)
+        }
     }
     .map_err(located)?;
     scene.set_axes(axes.unwrap_or(scene.axes()));
@@ -122,90 +129,28 @@ impl Stage {
     }
 }
 
-/// The file's entities while they are being put into the scene, in the cast's order.
-struct Arrivals(Vec<(usize, Record)>);
-
-impl Arrivals {
-    /// Runs one pass over every entity, and names the entity if it fails.
-    fn each(
-        &self,
-        director: &mut Director,
-        mut pass: impl FnMut(&mut Director, Change) -> Result<(), String>,
-    ) -> Result<(), Fault> {
-        for (member, (offset, components)) in self.0.iter().enumerate() {
-            let node = director.cast.members[member].node;
-            let change = Change {
-                member,
-                node,
-                patch: components,
-                merged: components,
-                new_tags: None,
-            };
-            pass(director, change).map_err(|cause| {
-                let name = quoted(&director.cast.members[member].name);
-                Fault::new(*offset, format_args!("entity {name}, {cause}"))
-            })?;
-        }
-        Ok(())
-    }
-
-    fn links(&self, cast: &Cast, component: &str) -> Vec<(NodeId, NodeId)> {
-        let links = self
-            .0
-            .iter()
-            .zip(&cast.members)
-            .filter_map(|((_, components), member)| {
-                let link = components.record(component)?;
-                let has_socket = component == "Parent" && link.get("socket").is_some();
-                (!has_socket).then(|| (member.node, cast.node(link.text("entity"))))
-            });
-        links.collect()
-    }
-
-    /// Points at the first member of a cycle.
-    fn link_fault(&self, cast: &Cast, component: &str, error: &towline::Error) -> Fault {
-        let culprit = match error {
-            towline::Error::Cycle { members } => {
-                members.first().and_then(|&node| cast.holder(node))
-            }
-            _ => None,
-        };
-        let arrival = culprit.and_then(|member| self.0.get(cast.find(&member.name)?));
-        Fault::new(
-            arrival.map_or(0, |(offset, _)| *offset),
-            format_args!("{component}: {}", cast.describe(error)),
-        )
-    }
-}
-
 impl Director {
     fn build(
         &mut self,
-        entities: Vec<EntityText>,
+        mut scene: Scene,
+        mut arrivals: Arrivals,
         spawned: &[Box<str>],
-        axes: Axes,
     ) -> Result<Scene, Fault> {
-        let bones = entities
-            .iter()
-            .filter_map(|entity| entity.components.record("Model"));
-        let node_count = entities.len()
-            + bones
-                .map(|model| self.models.node_count(model))
-                .sum::<usize>();
-        require_room(node_count)?;
-        let mut scene = Scene::with_capacity(node_count);
-        scene.set_axes(axes);
-        let arrivals = self.spawn_all(&mut scene, entities)?;
+        let models = arrivals
+            .components()
+            .filter_map(|components| components.record("Model"));
+        let bones: usize = models.map(|model| self.models.node_count(model)).sum();
+        require_room(scene.len() + bones)?;
+        arrivals.refusal.take().map_or(Ok(()), Err)?;
         self.add_placeholders(&mut scene, spawned)?;
         arrivals.each(self, |director, change| {
             director.install_labels(&mut scene, change.member)?;
             director.install(Phase::Model, &mut scene, change)
         })?;
-        self.link_all(&mut scene, &arrivals)?;
+        self.link_all(&mut scene, &mut arrivals)?;
         if arrivals
-            .0
-            .iter()
-            .any(|(_, components)| components.names("Rail") || components.names("OnRail"))
+            .components()
+            .any(|components| components.names("Rail") || components.names("OnRail"))
         {
             arrivals.each(self, |director, change| {
                 director.install(Phase::Rail, &mut scene, change)
@@ -218,46 +163,12 @@ impl Director {
         }
         scene.update();
         arrivals.each(self, |director, change| {
-            director.warn_of_loose_ends(&scene, change, &|member| Some(&arrivals.0.get(member)?.1));
+            director.warn_of_loose_ends(&scene, change, &|member| arrivals.components_of(member));
             director.install(Phase::Driver, &mut scene, change)
         })?;
-        for (member, (_, mut components)) in self.cast.members.iter_mut().zip(arrivals.0) {
-            components.forget(is_live);
-            member.components = components;
-        }
+        arrivals.settle(&mut self.cast);
         scene.take_events().for_each(drop);
         Ok(scene)
-    }
-
-    fn spawn_all(
-        &mut self,
-        scene: &mut Scene,
-        entities: Vec<EntityText>,
-    ) -> Result<Arrivals, Fault> {
-        self.cast.reserve(entities.len());
-        let mut arrivals = Vec::with_capacity(entities.len());
-        for EntityText {
-            name,
-            offset,
-            header,
-            components,
-        } in entities
-        {
-            let node = match components.record("Transform") {
-                Some(transform) => transform::pose(transform, Pose::IDENTITY)
-                    .and_then(|pose| self.blame("Transform", scene.spawn(pose))),
-                None => self.blame("its node", scene.spawn_empty()),
-            };
-            let node = node.map_err(|cause| {
-                Fault::new(offset, format_args!("entity {}, {cause}", quoted(&name)))
-            })?;
-            self.cast.add(Member {
-                header,
-                ..Member::new(name, node, true)
-            });
-            arrivals.push((offset, components));
-        }
-        Ok(Arrivals(arrivals))
     }
 
     /// Gives a hidden node to each name that only a `spawn` has.
@@ -283,12 +194,8 @@ impl Director {
         Ok(())
     }
 
-    /// In bulk, so that a deep chain is checked for cycles once.
-    fn link_all(&mut self, scene: &mut Scene, arrivals: &Arrivals) -> Result<(), Fault> {
-        let parents = scene.set_parents(&arrivals.links(&self.cast, "Parent"));
-        parents.map_err(|error| arrivals.link_fault(&self.cast, "Parent", &error))?;
-        let owners = scene.set_owners(&arrivals.links(&self.cast, "Owner"));
-        owners.map_err(|error| arrivals.link_fault(&self.cast, "Owner", &error))?;
+    fn link_all(&mut self, scene: &mut Scene, arrivals: &mut Arrivals) -> Result<(), Fault> {
+        arrivals.link(&self.cast, scene)?;
         arrivals.each(self, |director, change| {
             let Some(link) = change.patch.record("Parent") else {
                 return Ok(());

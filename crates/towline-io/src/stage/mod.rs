@@ -1,5 +1,6 @@
 //! A scene file that is running.
 
+mod arrivals;
 mod cast;
 pub(crate) mod clips;
 mod commands;

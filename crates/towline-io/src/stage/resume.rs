@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use towline::Scene;
 
 use super::Director;
-use super::cast::Member;
+use super::cast::{Cast, Member};
 use super::save::SHOWN_COMPONENT;
 use crate::components::collider;
 use crate::error::Fault;
@@ -28,11 +28,11 @@ impl Director {
         for handler in state.callbacks {
             self.callbacks.push(handler);
         }
-        self.cast.reserve(state.members.len());
+        self.cast = Cast::with_capacity(state.members.len());
         for saved in state.members {
             let member = Member {
                 components: saved.components,
-                ..Member::new((*saved.name).into(), saved.node, saved.is_born)
+                ..Member::new(saved.name.clone(), saved.node, saved.is_born)
             };
             let name = || quoted(&saved.name);
             if member.is_alive(&scene) && scene.name(member.node) != Some(&member.name) {
@@ -53,8 +53,10 @@ impl Director {
 
         let shown = entities.len();
         let mut is_shown = vec![false; self.cast.members.len()];
+        let mut next = 0;
         for entity in entities {
-            is_shown[self.rejoin(&scene, entity)?] = true;
+            let index = self.rejoin(&scene, entity, next)?;
+            (is_shown[index], next) = (true, index + 1);
         }
         let mut members = self.cast.members.iter().zip(is_shown);
         if let Some((member, _)) =
@@ -81,16 +83,23 @@ impl Director {
 
     /// Joins the visible part of an entity to its part in `$state`. An edit that the restored
     /// scene would not obey is an error, so that it is never silently lost.
-    fn rejoin(&mut self, scene: &Scene, entity: EntityText) -> Result<usize, Fault> {
+    ///
+    /// Both parts are saved in one order, so the `likely` place mostly spares a search.
+    fn rejoin(&mut self, scene: &Scene, entity: EntityText, likely: usize) -> Result<usize, Fault> {
         let edited = |cause: &str| {
             Fault::new(
                 entity.offset,
                 format_args!("entity {}: {cause}; {HOW_TO_EDIT}", quoted(&entity.name)),
             )
         };
-        let index = self
+        let is_likely = self
             .cast
-            .find(&entity.name)
+            .members
+            .get(likely)
+            .is_some_and(|member| member.name == entity.name);
+        let index = is_likely
+            .then_some(likely)
+            .or_else(|| self.cast.find(&entity.name))
             .filter(|&index| self.cast.members[index].is_alive(scene));
         let index = index.ok_or_else(|| edited("it is not alive in $state"))?;
         if let Some(component) = entity

@@ -12,7 +12,7 @@ use crate::text::{listed, nearest_known, quoted, same_word, shortened, suggestio
 const POINT: &str = "three numbers, as in [0, 1, 0]";
 
 pub(super) fn read(json: Json, kind: Kind, place: &Place) -> Result<Value, Fault> {
-    let is_number = json.number().is_some();
+    let is_number = || json.number().is_some();
     Ok(match kind {
         Kind::Number(range) => Value::Number(number(json, range, place)?),
         Kind::Flag => Value::Flag(
@@ -32,11 +32,11 @@ pub(super) fn read(json: Json, kind: Kind, place: &Place) -> Result<Value, Fault
             let color = color::parse(json).ok_or_else(|| place.mismatch(json, "a colour"))?;
             Value::Text(format!("#{color:06x}").into())
         }
-        Kind::Clip | Kind::Bone if is_number => Value::Number(number(json, INDEX, place)?),
+        Kind::Clip | Kind::Bone if is_number() => Value::Number(number(json, INDEX, place)?),
         Kind::Clip => Value::Text(place.string(json, "a clip's name or index")?.into()),
         Kind::Bone => Value::Text(place.string(json, "a bone's name or index")?.into()),
-        Kind::Scale if is_number => Value::Numbers([number(json, Range::Any, place)?; 3].into()),
-        Kind::Rotation if is_number => Value::Number(number(json, Range::Any, place)?),
+        Kind::Scale if is_number() => Value::Numbers([number(json, Range::Any, place)?; 3].into()),
+        Kind::Rotation if is_number() => Value::Number(number(json, Range::Any, place)?),
         Kind::Point | Kind::Scale => Value::Numbers(numbers(json, 3, POINT, place)?),
         Kind::Target => {
             let expected = "a point [x, y, z] or an object such as {\"entity\": NAME}";
@@ -57,7 +57,7 @@ pub(super) fn number(json: Json, range: Range, place: &Place) -> Result<f64, Fau
     match json.number() {
         Some(number) if number.is_finite() && range.holds(number) => Ok(number),
         Some(number) => {
-            let written = shortened(json.raw.get());
+            let written = shortened(json.text());
             let size = if number.is_finite() {
                 ""
             } else {

@@ -1,0 +1,85 @@
+//! Finds an entity's place from its name.
+
+use std::cell::Cell;
+use std::hash::BuildHasher;
+
+use hashbrown::hash_table::Entry;
+use hashbrown::{DefaultHashBuilder, HashTable};
+
+/// It holds only places, so that a million fit in the cache. The list of names is the caller's.
+#[derive(Clone, Default)]
+pub(crate) struct NameIndex {
+    places: HashTable<u32>,
+    hasher: DefaultHashBuilder,
+}
+
+impl NameIndex {
+    pub(crate) fn with_capacity(capacity: usize) -> Self {
+        Self {
+            places: HashTable::with_capacity(capacity),
+            ..Self::default()
+        }
+    }
+
+    pub(crate) fn find<'a>(&self, name: &str, name_at: impl Fn(usize) -> &'a str) -> Option<usize> {
+        let is_it = |&place: &u32| name_at(place as usize) == name;
+        let found = self.places.find(self.hasher.hash_one(name), is_it);
+        found.map(|&place| place as usize)
+    }
+
+    /// False, with nothing changed, if the name is taken.
+    pub(crate) fn insert<'a>(
+        &mut self,
+        name: &str,
+        place: usize,
+        name_at: impl Fn(usize) -> &'a str,
+    ) -> bool {
+        let entry = self.places.entry(
+            self.hasher.hash_one(name),
+            |&other| name_at(other as usize) == name,
+            |&other| self.hasher.hash_one(name_at(other as usize)),
+        );
+        let is_new = matches!(entry, Entry::Vacant(_));
+        entry.or_insert(place as u32);
+        is_new
+    }
+}
+
+/// The names in a file that is being read, in file order.
+pub(crate) struct Names<'a> {
+    list: Vec<&'a str>,
+    pub(crate) index: NameIndex,
+    last_found: Cell<usize>,
+}
+
+impl<'a> Names<'a> {
+    pub(crate) fn with_capacity(capacity: usize) -> Self {
+        Self {
+            list: Vec::with_capacity(capacity),
+            index: NameIndex::with_capacity(capacity),
+            last_found: Cell::new(0),
+        }
+    }
+
+    /// False if it was there already.
+    pub(crate) fn insert(&mut self, name: &'a str) -> bool {
+        let is_new = self
+            .index
+            .insert(name, self.list.len(), |place| self.list[place]);
+        self.list.extend(is_new.then_some(name));
+        is_new
+    }
+
+    pub(crate) fn find(&self, name: &str) -> Option<usize> {
+        // Neighbours in a file mostly name the same entity or the next, and those are in the cache.
+        let mut likely = self.last_found.get()..self.last_found.get() + 2;
+        let found = likely.find(|&place| self.list.get(place) == Some(&name));
+        let found = found.or_else(|| self.index.find(name, |place| self.list[place]))?;
+        self.last_found.set(found);
+        Some(found)
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &'a str> {
+        self.list.iter().copied()
+    }
+}

@@ -1,0 +1,175 @@
+//! A file's entities on their way into the scene.
+//!
+//! Each gets its node as soon as it is read. Only what needs the rest of the file is kept for later,
+//! so a large hierarchy is never held twice.
+
+use towline::{NodeId, Pose, Scene};
+
+use super::Director;
+use super::cast::{Cast, Member};
+use crate::components::{Change, is_live, transform};
+use crate::error::Fault;
+use crate::format::{EntityText, Record};
+use crate::names::Names;
+use crate::text::quoted;
+
+const LINKS: [&str; 2] = ["Parent", "Owner"];
+
+#[derive(Default)]
+pub(super) struct Arrivals {
+    /// Where each member stands in the file.
+    offsets: Vec<usize>,
+    /// For each of `LINKS`, the places of the two ends of those that say no more than that.
+    plain_links: [Vec<[u32; 2]>; 2],
+    /// The members that have more than a pose and plain links, in order, with those components.
+    pending: Vec<(usize, Record)>,
+    /// Why an entity got no node. It waits, because any fault in the text comes first.
+    pub(super) refusal: Option<Fault>,
+}
+
+impl Arrivals {
+    /// Spawns the entity. `None` if it, or one before it, is refused.
+    pub(super) fn admit(
+        &mut self,
+        scene: &mut Scene,
+        entity: EntityText,
+        names: &Names,
+    ) -> Option<Member> {
+        let EntityText {
+            name,
+            offset,
+            header,
+            mut components,
+        } = entity;
+        if self.refusal.is_some() {
+            return None;
+        }
+        let node = spawn(scene, &name, &components).map_err(|cause| {
+            self.refusal = Some(Fault::new(
+                offset,
+                format_args!("entity {}, {cause}", quoted(&name)),
+            ));
+        });
+        let (node, place) = (node.ok()?, self.offsets.len());
+        self.offsets.push(offset);
+        components.discard_if("Transform", |transform| !transform.has_foreign());
+        for (component, links) in LINKS.into_iter().zip(&mut self.plain_links) {
+            components.discard_if(component, |link| {
+                let is_plain = !link.has_foreign() && link.known_names().count() == 1;
+                let other = names.find(link.text("entity")).filter(|_| is_plain);
+                links.extend(other.map(|other| [place as u32, other as u32]));
+                other.is_some()
+            });
+        }
+        if !components.is_empty() || !header.is_empty() {
+            self.pending.push((place, components));
+        }
+        Some(Member {
+            header,
+            ..Member::new(name, node, true)
+        })
+    }
+
+    pub(super) fn components(&self) -> impl Iterator<Item = &Record> {
+        self.pending.iter().map(|(_, components)| components)
+    }
+
+    /// `None` for a member that is not in the file.
+    pub(super) fn components_of(&self, member: usize) -> Option<&Record> {
+        static NONE: Record = Record::empty(&crate::components::COMPONENTS);
+        match self
+            .pending
+            .binary_search_by_key(&member, |&(place, _)| place)
+        {
+            Ok(found) => Some(&self.pending[found].1),
+            Err(_) => (member < self.offsets.len()).then_some(&NONE),
+        }
+    }
+
+    /// Runs one pass over the entities that need more, and names the entity if it fails.
+    pub(super) fn each(
+        &self,
+        director: &mut Director,
+        mut pass: impl FnMut(&mut Director, Change) -> Result<(), String>,
+    ) -> Result<(), Fault> {
+        for &(member, ref components) in &self.pending {
+            let node = director.cast.members[member].node;
+            let change = Change {
+                member,
+                node,
+                patch: components,
+                merged: components,
+                new_tags: None,
+            };
+            pass(director, change).map_err(|cause| {
+                let name = quoted(&director.cast.members[member].name);
+                Fault::new(self.offsets[member], format_args!("entity {name}, {cause}"))
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Makes all links but those to sockets. In bulk, so that a deep chain is checked for cycles once.
+    pub(super) fn link(&mut self, cast: &Cast, scene: &mut Scene) -> Result<(), Fault> {
+        let [parents, owners] = std::mem::take(&mut self.plain_links);
+        let outcome = scene.set_parents(&self.links(cast, "Parent", parents));
+        outcome.map_err(|error| self.link_fault(cast, "Parent", &error))?;
+        let outcome = scene.set_owners(&self.links(cast, "Owner", owners));
+        outcome.map_err(|error| self.link_fault(cast, "Owner", &error))
+    }
+
+    /// In file order.
+    fn links(&self, cast: &Cast, component: &str, plain: Vec<[u32; 2]>) -> Vec<(NodeId, NodeId)> {
+        let node = |member: usize| cast.members[member].node;
+        let others = self.pending.iter().filter_map(|(member, components)| {
+            let link = components.record(component)?;
+            let has_socket = component == "Parent" && link.get("socket").is_some();
+            (!has_socket).then(|| (node(*member), cast.node(link.text("entity"))))
+        });
+        let plain = plain
+            .into_iter()
+            .map(|[from, to]| (node(from as usize), node(to as usize)));
+        let mut links: Vec<_> = plain.chain(others).collect();
+        links.sort_unstable_by_key(|(from, _)| from.index());
+        links
+    }
+
+    /// Points at the first member of a cycle.
+    fn link_fault(&self, cast: &Cast, component: &str, error: &towline::Error) -> Fault {
+        let culprit = match error {
+            towline::Error::Cycle { members } => {
+                members.first().and_then(|&node| cast.holder(node))
+            }
+            _ => None,
+        };
+        let offset = culprit.and_then(|member| self.offsets.get(cast.find(&member.name)?));
+        Fault::new(
+            offset.copied().unwrap_or(0),
+            format_args!("{component}: {}", cast.describe(error)),
+        )
+    }
+
+    /// Leaves with each member what a later `set` merges with.
+    pub(super) fn settle(self, cast: &mut Cast) {
+        for (member, mut components) in self.pending {
+            components.forget(is_live);
+            cast.members[member].components = components;
+        }
+    }
+}
+
+fn spawn(scene: &mut Scene, name: &str, components: &Record) -> Result<NodeId, String> {
+    let blame = |part: &str, error: towline::Error| format!("{part}: {error}");
+    let node = match components.record("Transform") {
+        Some(transform) => scene
+            .spawn(transform::pose(transform, Pose::IDENTITY)?)
+            .map_err(|error| blame("Transform", error))?,
+        None => scene
+            .spawn_empty()
+            .map_err(|error| blame("its node", error))?,
+    };
+    scene
+        .set_name(node, name)
+        .map_err(|error| blame("its name", error))?;
+    Ok(node)
+}
