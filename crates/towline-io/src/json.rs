@@ -131,10 +131,7 @@ impl<'a> Json<'a> {
     /// The contents of a string that has no escapes.
     fn plain_string(self) -> Option<&'a str> {
         let contents = self.text.strip_prefix('"')?.strip_suffix('"')?;
-        contents
-            .bytes()
-            .all(|byte| byte != b'\\')
-            .then_some(contents)
+        (!has_escape(contents)).then_some(contents)
     }
 
     pub(crate) fn items(self) -> Result<Vec<Self>, Fault> {
@@ -147,21 +144,19 @@ impl<'a> Json<'a> {
 
     /// In file order, repeated keys included.
     pub(crate) fn entries(self) -> Result<Entries<'a>, Fault> {
-        if let Some(entries) = self.plain_entries() {
-            return Ok(entries);
-        }
         let Object(entries) = self.read()?;
         let placed = entries.into_iter().map(|(key, raw)| (key, self.inner(raw)));
         Ok(placed.collect())
     }
 
-    /// Those of an object whose keys have no escapes.
-    fn plain_entries(self) -> Option<Entries<'a>> {
-        let (mut parts, mut entries) = (self.is_object().then(|| self.parts())?, Vec::new());
-        while let Some(key) = parts.next() {
-            entries.push((key.plain_string()?.into(), parts.next()?));
-        }
-        Some(entries)
+    /// The same, for an object with no escape anywhere in it, which cannot fail.
+    pub(crate) fn plain_entries(self) -> Option<impl Iterator<Item = (Cow<'a, str>, Self)>> {
+        let is_plain = self.is_object() && !has_escape(self.text);
+        let mut parts = is_plain.then(|| self.parts())?;
+        Some(std::iter::from_fn(move || {
+            let key = parts.next()?.text;
+            Some((key[1..key.len() - 1].into(), parts.next()?))
+        }))
     }
 
     /// The value as a message would name it.
@@ -176,6 +171,12 @@ impl<'a> Json<'a> {
             shortened(self.text).into_owned()
         }
     }
+}
+
+/// It reads every byte, which lets it read many at once.
+fn has_escape(text: &str) -> bool {
+    text.bytes()
+        .fold(false, |found, byte| found | (byte == b'\\'))
 }
 
 /// How far into `outer` its own slice `inner` starts.

@@ -49,7 +49,6 @@ impl NameIndex {
 pub(crate) struct Names<'a> {
     list: Vec<&'a str>,
     pub(crate) index: NameIndex,
-    last_found: Cell<usize>,
 }
 
 impl<'a> Names<'a> {
@@ -57,7 +56,6 @@ impl<'a> Names<'a> {
         Self {
             list: Vec::with_capacity(capacity),
             index: NameIndex::with_capacity(capacity),
-            last_found: Cell::new(0),
         }
     }
 
@@ -70,16 +68,33 @@ impl<'a> Names<'a> {
         is_new
     }
 
-    pub(crate) fn find(&self, name: &str) -> Option<usize> {
-        // Neighbours in a file mostly name the same entity or the next, and those are in the cache.
-        let mut likely = self.last_found.get()..self.last_found.get() + 2;
-        let found = likely.find(|&place| self.list.get(place) == Some(&name));
-        let found = found.or_else(|| self.index.find(name, |place| self.list[place]))?;
-        self.last_found.set(found);
-        Some(found)
-    }
-
     pub(crate) fn iter(&self) -> impl Iterator<Item = &'a str> {
         self.list.iter().copied()
+    }
+}
+
+/// One thread's searches. Neighbours in a file mostly name the same entity or the next, and those
+/// are in the cache, so it tries them first.
+pub(crate) struct Finder<'a> {
+    names: &'a Names<'a>,
+    last_found: Cell<usize>,
+}
+
+impl<'a> Finder<'a> {
+    pub(crate) fn new(names: &'a Names<'a>) -> Self {
+        let last_found = Cell::new(0);
+        Self { names, last_found }
+    }
+
+    pub(crate) fn names(&self) -> &'a Names<'a> {
+        self.names
+    }
+
+    pub(crate) fn find(&self, name: &str) -> Option<usize> {
+        let (Names { list, index }, last) = (self.names, self.last_found.get());
+        let found = (last..last + 2).find(|&place| list.get(place) == Some(&name));
+        let found = found.or_else(|| index.find(name, |place| list[place]))?;
+        self.last_found.set(found);
+        Some(found)
     }
 }

@@ -1,20 +1,18 @@
 //! The top level of a scene file: entities, and the keys that start with `$`.
 
-use std::sync::Arc;
-
 use serde_json::value::RawValue;
 
-use super::fields::{AXES, ENTITY};
+use super::entities::{self, EntityText};
+use super::fields::AXES;
 use super::read::{Place, Reader};
 use super::state::StateText;
 use super::{Cue, ModelMention, Record, State};
-use crate::components::COMPONENTS;
 use crate::error::Fault;
 use crate::json::{Entries, Json};
-use crate::names::{NameIndex, Names};
+use crate::names::{Finder, NameIndex, Names};
 use crate::text::{quoted, same_word, suggestion};
 
-const SECTIONS: [&str; 4] = ["$schema", "$timeline", "$axes", "$state"];
+pub(super) const SECTIONS: [&str; 4] = ["$schema", "$timeline", "$axes", "$state"];
 
 /// A file's top level, with its syntax checked.
 pub(crate) struct Outline<'a> {
@@ -39,14 +37,6 @@ pub(crate) struct Document {
     pub(crate) models: Vec<ModelMention>,
     pub(crate) plays: Vec<super::PlayMention>,
     pub(crate) warnings: Vec<Fault>,
-}
-
-pub(crate) struct EntityText {
-    pub(crate) name: Arc<str>,
-    pub(crate) offset: usize,
-    /// The tags, and any keys of other systems.
-    pub(crate) header: Record,
-    pub(crate) components: Record,
 }
 
 impl<'a> Outline<'a> {
@@ -74,10 +64,11 @@ impl<'a> Outline<'a> {
         self.entities.len()
     }
 
-    /// Checks the rest of the file, and hands over each entity as it is read.
-    pub(crate) fn check(
+    /// Checks the rest of the file. Each entity is prepared, on any thread, and then received in file order.
+    pub(crate) fn check<T: Send>(
         self,
-        mut receive: impl FnMut(EntityText, &Names),
+        prepare: impl Fn(EntityText, &Finder) -> T + Sync,
+        receive: impl FnMut(T),
     ) -> Result<Document, Fault> {
         let Self {
             entities,
@@ -111,9 +102,7 @@ impl<'a> Outline<'a> {
             plays: Vec::new(),
             warnings: Vec::new(),
         };
-        for (name, json) in &entities {
-            receive(entity(&mut reader, name, *json)?, &names);
-        }
+        entities::read_all(&mut reader, &entities, prepare, receive)?;
         if let Some(json) = take(&mut sections, "$timeline")? {
             document.read_timeline(&mut reader, json)?;
         }
@@ -185,25 +174,4 @@ fn take<'a>(sections: &mut Entries<'a>, name: &str) -> Result<Option<Json<'a>>, 
             Err(Place::section(name).fault(again, "a duplicate: this is given twice"))
         }
     }
-}
-
-fn entity(reader: &mut Reader, name: &str, json: Json) -> Result<EntityText, Fault> {
-    let place = Place::entity(name);
-    if !json.is_object()
-        && let Some(section) = SECTIONS.iter().find(|key| same_word(&key[1..], name))
-    {
-        return Err(place.fault(
-            json,
-            format!("expected an object; did you mean \"{section}\"?"),
-        ));
-    }
-    let mut header = reader.object(json, &ENTITY, &place)?;
-    Ok(EntityText {
-        name: name.into(),
-        offset: json.offset,
-        components: header
-            .take_record("components")
-            .unwrap_or(Record::empty(&COMPONENTS)),
-        header,
-    })
 }

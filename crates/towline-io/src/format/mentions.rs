@@ -56,6 +56,30 @@ pub(super) struct Mentions {
 }
 
 impl Mentions {
+    pub(super) fn is_empty(&self) -> bool {
+        // In full, so that a new field cannot be left out. `noted` and the others grow with `open` and `wearers`.
+        let Self {
+            open,
+            noted: _,
+            spawned,
+            recorded,
+            paths,
+            surfaces,
+            models: _,
+            noted_models: _,
+            wearers,
+            plays,
+        } = self;
+        open.len()
+            + spawned.len()
+            + recorded.len()
+            + paths.len()
+            + surfaces.len()
+            + wearers.len()
+            + plays.len()
+            == 0
+    }
+
     pub(super) fn need(&mut self, need: Need, severity: Severity, place: impl FnOnce() -> Fault) {
         if !self.is_met(&need)
             && self

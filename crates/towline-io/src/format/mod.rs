@@ -5,6 +5,7 @@ mod color;
 mod commands;
 
 mod document;
+mod entities;
 pub(crate) mod fields;
 mod mentions;
 mod read;
@@ -13,7 +14,8 @@ mod state;
 mod value;
 
 pub(crate) use commands::{Cue, Op};
-pub(crate) use document::{EntityText, Outline};
+pub(crate) use document::Outline;
+pub(crate) use entities::EntityText;
 pub(crate) use fields::ENTITY;
 pub(crate) use mentions::{ModelMention, PlayMention};
 pub use schema::schema;

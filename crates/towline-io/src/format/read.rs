@@ -3,6 +3,7 @@
 mod place;
 mod scalars;
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
 use super::commands::{OPS, TICKS};
@@ -11,8 +12,8 @@ use super::mentions::{Mentions, Need};
 use super::{Cue, Field, Kind, Op, Record, Severity, Shape, Value, color};
 use crate::components::{COMPONENTS, model::MODEL};
 use crate::error::Fault;
-use crate::json::{Entries, Json};
-use crate::names::Names;
+use crate::json::Json;
+use crate::names::{Finder, Names};
 use crate::text::{nearest, nearest_known, quoted, same_word, suggestion};
 pub(super) use place::Place;
 
@@ -20,7 +21,7 @@ pub(super) use place::Place;
 const UNKNOWN_NAMES: usize = 200;
 
 pub(super) struct Reader<'a> {
-    entities: &'a Names<'a>,
+    pub(super) entities: Finder<'a>,
     pub(super) mentions: Mentions,
     warnings: Vec<Fault>,
     /// For each unknown name, its warning and how often it has come again.
@@ -30,11 +31,16 @@ pub(super) struct Reader<'a> {
 impl<'a> Reader<'a> {
     pub(super) fn new(entities: &'a Names<'a>) -> Self {
         Self {
-            entities,
+            entities: Finder::new(entities),
             mentions: Mentions::default(),
             warnings: Vec::new(),
             repeats: HashMap::new(),
         }
+    }
+
+    /// Whether nothing that it has read so far matters to the rest of the file.
+    pub(super) fn has_nothing_to_say(&self) -> bool {
+        self.warnings.is_empty() && self.mentions.is_empty()
     }
 
     /// Checks the names that were mentioned, and gives every warning.
@@ -43,7 +49,7 @@ impl<'a> Reader<'a> {
         for &(warning, repeats) in self.repeats.values().filter(|(_, repeats)| *repeats > 0) {
             warnings[warning].message += &format!(" (and {repeats} more like it)");
         }
-        warnings.extend(self.mentions.check(self.entities, is_saved)?);
+        warnings.extend(self.mentions.check(self.entities.names(), is_saved)?);
         Ok(warnings)
     }
 
@@ -70,22 +76,22 @@ impl<'a> Reader<'a> {
         shape: &'static Shape,
         place: &Place,
     ) -> Result<Record, Fault> {
-        self.fields(json, place.entries(json)?, shape, place)
+        match json.plain_entries() {
+            Some(entries) => self.fields(json, entries, shape, place),
+            None => self.fields(json, place.entries(json)?, shape, place),
+        }
     }
 
-    fn fields(
+    fn fields<'j>(
         &mut self,
         json: Json,
-        entries: Entries,
+        entries: impl IntoIterator<Item = (Cow<'j, str>, Json<'j>)>,
         shape: &'static Shape,
         place: &Place,
     ) -> Result<Record, Fault> {
         let mut record = Record::empty(shape);
-        record
-            .known
-            .reserve_exact(entries.len().min(shape.fields.len()));
         let mut foreign_keys = None;
-        for (key, json) in &entries {
+        for (ref key, ref json) in entries {
             let inner = place.field(key);
             match shape
                 .find(key)
@@ -95,7 +101,10 @@ impl<'a> Reader<'a> {
                     let value = self.field(*json, field, shape, &inner)?;
                     record.known.push((field, value));
                 }
-                None if foreign_keys.get_or_insert_with(HashSet::new).insert(key) => {
+                None if foreign_keys
+                    .get_or_insert_with(HashSet::new)
+                    .insert(key.clone()) =>
+                {
                     self.warn_once(shape, key, || unknown(*json, key, shape, place));
                     record.foreign.push((Box::from(&**key), json.to_raw()?));
                 }
@@ -123,6 +132,7 @@ impl<'a> Reader<'a> {
         Ok(record)
     }
 
+    #[inline(always)]
     fn field(
         &mut self,
         json: Json,

@@ -247,10 +247,11 @@ impl Record {
         !self.foreign.is_empty()
     }
 
-    /// Drops an object that `is_spent` says is no longer needed.
-    pub(crate) fn discard_if(&mut self, name: &str, is_spent: impl FnOnce(&Record) -> bool) {
-        if self.record(name).is_some_and(is_spent) {
-            self.known.retain(|(field, _)| !field.is_called(name));
+    /// Drops a field, and with the last one the room for them.
+    pub(crate) fn discard(&mut self, name: &str) {
+        self.known.retain(|(field, _)| !field.is_called(name));
+        if self.known.is_empty() {
+            self.known = Vec::new();
         }
     }
 

@@ -10,10 +10,45 @@ use super::cast::{Cast, Member};
 use crate::components::{Change, is_live, transform};
 use crate::error::Fault;
 use crate::format::{EntityText, Record};
-use crate::names::Names;
+use crate::names::Finder;
 use crate::text::quoted;
 
 const LINKS: [&str; 2] = ["Parent", "Owner"];
+
+/// An entity, with its pose and its plain links taken out of its components.
+pub(super) struct Arrival {
+    entity: EntityText,
+    pose: Option<Result<Pose, String>>,
+    /// For each of `LINKS`, the place of the other end.
+    links: [Option<u32>; 2],
+}
+
+impl Arrival {
+    pub(super) fn new(mut entity: EntityText, names: &Finder) -> Self {
+        let components = &mut entity.components;
+        let pose = components
+            .record("Transform")
+            .map(|record| transform::pose(record, Pose::IDENTITY));
+        if components
+            .record("Transform")
+            .is_some_and(|record| !record.has_foreign())
+        {
+            components.discard("Transform");
+        }
+        let links = LINKS.map(|component| {
+            let link = components.record(component)?;
+            let is_plain = !link.has_foreign() && link.known_names().count() == 1;
+            let other = names.find(link.text("entity")).filter(|_| is_plain)?;
+            components.discard(component);
+            Some(other as u32)
+        });
+        Self {
+            entity,
+            pose,
+            links,
+        }
+    }
+}
 
 #[derive(Default)]
 pub(super) struct Arrivals {
@@ -29,22 +64,17 @@ pub(super) struct Arrivals {
 
 impl Arrivals {
     /// Spawns the entity. `None` if it, or one before it, is refused.
-    pub(super) fn admit(
-        &mut self,
-        scene: &mut Scene,
-        entity: EntityText,
-        names: &Names,
-    ) -> Option<Member> {
+    pub(super) fn admit(&mut self, scene: &mut Scene, arrival: Arrival) -> Option<Member> {
         let EntityText {
             name,
             offset,
             header,
-            mut components,
-        } = entity;
+            components,
+        } = arrival.entity;
         if self.refusal.is_some() {
             return None;
         }
-        let node = spawn(scene, &name, &components).map_err(|cause| {
+        let node = spawn(scene, &name, arrival.pose).map_err(|cause| {
             self.refusal = Some(Fault::new(
                 offset,
                 format_args!("entity {}, {cause}", quoted(&name)),
@@ -52,14 +82,8 @@ impl Arrivals {
         });
         let (node, place) = (node.ok()?, self.offsets.len());
         self.offsets.push(offset);
-        components.discard_if("Transform", |transform| !transform.has_foreign());
-        for (component, links) in LINKS.into_iter().zip(&mut self.plain_links) {
-            components.discard_if(component, |link| {
-                let is_plain = !link.has_foreign() && link.known_names().count() == 1;
-                let other = names.find(link.text("entity")).filter(|_| is_plain);
-                links.extend(other.map(|other| [place as u32, other as u32]));
-                other.is_some()
-            });
+        for (other, links) in arrival.links.into_iter().zip(&mut self.plain_links) {
+            links.extend(other.map(|other| [place as u32, other]));
         }
         if !components.is_empty() || !header.is_empty() {
             self.pending.push((place, components));
@@ -158,11 +182,15 @@ impl Arrivals {
     }
 }
 
-fn spawn(scene: &mut Scene, name: &str, components: &Record) -> Result<NodeId, String> {
+fn spawn(
+    scene: &mut Scene,
+    name: &str,
+    pose: Option<Result<Pose, String>>,
+) -> Result<NodeId, String> {
     let blame = |part: &str, error: towline::Error| format!("{part}: {error}");
-    let node = match components.record("Transform") {
-        Some(transform) => scene
-            .spawn(transform::pose(transform, Pose::IDENTITY)?)
+    let node = match pose {
+        Some(pose) => scene
+            .spawn(pose?)
             .map_err(|error| blame("Transform", error))?,
         None => scene
             .spawn_empty()

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use towline::{Axes, Command, Scene};
 
-use super::arrivals::Arrivals;
+use super::arrivals::{Arrival, Arrivals};
 use super::cast::{Cast, Member};
 use super::models::Models;
 use super::{Director, Stage};
@@ -22,10 +22,12 @@ pub(super) fn load(source: &Source, folder: Option<&Path>) -> Result<Stage, Scen
     let room = if is_saved { 0 } else { outline.entity_count() };
     let (mut scene, mut members) = (Scene::with_capacity(room), Vec::with_capacity(room));
     let (mut arrivals, mut shown) = (Arrivals::default(), Vec::new());
-    let document = outline.check(|entity, names| match is_saved {
-        true => shown.push(entity),
-        false => members.extend(arrivals.admit(&mut scene, entity, names)),
-    });
+    let document = match is_saved {
+        true => outline.check(|entity, _| entity, |entity| shown.push(entity)),
+        false => outline.check(Arrival::new, |arrival| {
+            members.extend(arrivals.admit(&mut scene, arrival))
+        }),
+    };
     let mut document = document.map_err(located)?;
     let state = document.state.take();
     let folder = folder.map(|folder| match &state {

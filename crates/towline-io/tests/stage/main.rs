@@ -3,6 +3,7 @@
 mod clips;
 mod commands;
 mod input;
+mod large;
 mod models;
 mod pinned;
 mod random;
