@@ -253,7 +253,7 @@ impl Canvas {
     }
 
     /// Puts a character in a free slot. A wide one is left out unless the next cell is free too.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn character(&mut self, slot: Slot, glyph: Glyph, color: Rgb, rides: Body) {
         let Slot {
             index,

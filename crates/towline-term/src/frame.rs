@@ -97,7 +97,11 @@ impl Frame {
         (0..self.height).map(|row| {
             let mut line = String::with_capacity(self.width.into());
             for cell in self.row(row) {
-                line.push_str(self.symbol(cell.glyph, &mut [0; 4]));
+                match cell.glyph.as_narrow().filter(char::is_ascii_graphic) {
+                    Some(single) => line.push(single),
+                    None if cell.glyph == Glyph::SPACE => line.push(' '),
+                    None => line.push_str(self.symbol(cell.glyph, &mut [0; 4])),
+                }
             }
             line
         })
