@@ -85,8 +85,8 @@ impl Work for Blending<'_> {
                 );
                 let (span, weight) = (cursor.span(track), any.all(sample.weight));
                 if let Some(later) = clip.quads.get(index + 2) {
- later.fetch(span);
-}
+                    later.fetch(span);
+                }
                 if keys.channel == Channel::Rotation {
                     let rotations = keys.rotations(any, track, span);
                     means.add(1, ROTATION, rotations, weight, lanes, &mut given[1]);

@@ -35,6 +35,9 @@ pub(crate) trait Arithmetic: Copy {
     /// Four matrices, one to a lane, as column-major f32.
     fn round_four(self, rows: [[Self::Quad; 4]; 3]) -> [[f32; 16]; 4];
 
+    /// `Matrix::then`.
+    fn times(self, parent: &Rows, local: &Rows) -> Rows;
+
     /// `Channels::store`.
     fn store(self, old: &mut Pose, new: &Pose) -> Channels;
 
@@ -91,6 +94,11 @@ impl Arithmetic for Portable {
     fn round_four(self, rows: [[Four; 4]; 3]) -> [[f32; 16]; 4] {
         let rows = rows.map(Four::transpose);
         from_fn(|lane| self.round(&rows.map(|row| row[lane].0), DVec3::ZERO))
+    }
+
+    #[inline(always)]
+    fn times(self, parent: &Rows, local: &Rows) -> Rows {
+        Matrix(*parent).then(&Matrix(*local)).0
     }
 
     #[inline(always)]

@@ -17,7 +17,7 @@ use crate::hierarchy::nodes::Nodes;
 use crate::store::Slot;
 
 /// How many nodes ahead memory is asked for.
-const AHEAD: usize = 32;
+const AHEAD: usize = 20;
 
 /// Lane orders for `_mm256_permute4x64_pd`.
 const YZX: i32 = 0b11_00_10_01;
@@ -82,6 +82,15 @@ impl Arithmetic for Avx2 {
     #[inline(always)]
     fn round_four(self, rows: [[Vector; 4]; 3]) -> [[f32; 16]; 4] {
         self.round_lanes(rows)
+    }
+
+    #[inline(always)]
+    fn times(self, parent: &Rows, local: &Rows) -> Rows {
+        // SAFETY: the CPU has AVX2, and a vector is four f64.
+        unsafe {
+            let local = transmute::<Rows, [__m256d; 3]>(*local);
+            transmute::<[__m256d; 3], Rows>(times(parent, local))
+        }
     }
 
     #[inline(always)]
@@ -198,10 +207,6 @@ fn compose<const APART: bool, const SCATTERED: bool>(
     let frames = &nodes.frames[..];
     let (locals, mut worlds) = (&nodes.locals[..frames.len()], worlds.first(frames.len()));
     let last = slots.len().saturating_sub(1);
-    for &slot in slots.iter().take(AHEAD).filter(|_| APART) {
-        prefetch(locals.as_ptr().wrapping_add(slot as usize));
-        prefetch(worlds.address(slot as usize));
-    }
     for (index, &slot) in slots.iter().enumerate() {
         let later = if APART {
             slots[last.min(index + AHEAD)]

@@ -14,20 +14,15 @@ const AHEAD: usize = 8;
 
 /// Where a word's local poses come from.
 pub(super) trait Locals {
-    fn four(&mut self, arithmetic: impl Arithmetic, four: usize) -> &[Pose; 4];
-
-    #[inline(always)]
-    fn side_by_side<A: Arithmetic>(&mut self, arithmetic: A, four: usize) -> PoseOf<A::Quad> {
-        arithmetic.side_by_side(self.four(arithmetic, four))
-    }
+    fn four<A: Arithmetic>(&mut self, arithmetic: A, four: usize) -> PoseOf<A::Quad>;
 }
 
 impl Locals for &[Pose; 64] {
     #[inline(always)]
-    fn four(&mut self, _: impl Arithmetic, four: usize) -> &[Pose; 4] {
+    fn four<A: Arithmetic>(&mut self, arithmetic: A, four: usize) -> PoseOf<A::Quad> {
         let poses = &self.as_chunks().0[four];
         fetch_all(std::ptr::from_ref(poses).wrapping_add(AHEAD));
-        poses
+        arithmetic.side_by_side(poses)
     }
 }
 
@@ -46,6 +41,15 @@ pub(super) struct Dense<'a> {
     pub(super) is_far: bool,
 }
 
+#[inline(always)]
+fn store<Q: Quad>(rows: [[Q; 4]; 3], matrices: &mut [Rows; 4]) {
+    for (row, entries) in rows.into_iter().enumerate() {
+        for (matrix, entries) in matrices.iter_mut().zip(Q::transpose(entries)) {
+            matrix[row] = entries.numbers();
+        }
+    }
+}
+
 impl Dense<'_> {
     /// Returns the leaves that it has exported and left bare.
     #[inline(always)]
@@ -53,25 +57,29 @@ impl Dense<'_> {
         let (mut bare, start) = (0, self.worlds.len() - 64);
         let Some(trunk) = self.trunk else {
             for four in 0..16 {
-                let rows = matrices_of(locals.side_by_side(arithmetic, four));
+                let rows = matrices_of(locals.four(arithmetic, four));
                 self.put(arithmetic, rows, four, &mut bare);
             }
             return bare;
         };
+        let mut matrices = [[[0.0; 4]; 3]; 4];
         for (four, frames) in self.frames.as_chunks::<4>().0.iter().enumerate() {
-            let own = start + 4 * four;
+            let (rows, own) = (matrices_of(locals.four(arithmetic, four)), start + 4 * four);
             if *frames == [frames[0]; 4]
                 && let Some(parent) = parent_of(frames[0], &self.worlds[..own], self.first, trunk)
             {
-                let rows = under_one(parent, matrices_of(locals.side_by_side(arithmetic, four)));
+                let rows = under_one(parent, rows);
                 self.put(arithmetic, rows, four, &mut bare);
                 continue;
             }
             self.fetch(four, true);
             // One may be the parent of the next.
-            for (lane, (&frame, local)) in frames.iter().zip(locals.four(arithmetic, four)).enumerate() {
-                let parent = parent_of(frame, &self.worlds[..own + lane], self.first, trunk);
-                let world = arithmetic.compose(parent, local);
+            store(rows, &mut matrices);
+            for (lane, (&frame, local)) in frames.iter().zip(&matrices).enumerate() {
+                let world = match parent_of(frame, &self.worlds[..own + lane], self.first, trunk) {
+                    Some(parent) => arithmetic.times(parent, local),
+                    None => *local,
+                };
                 self.worlds[own + lane] = world;
                 if let Some((out, origin)) = &mut self.export {
                     out[4 * four + lane] = arithmetic.round(&world, *origin);
@@ -94,11 +102,7 @@ impl Dense<'_> {
         if are_leaves {
             *bare |= 0b1111 << (4 * four);
         } else if let Some(worlds) = self.worlds.last_chunk_mut::<64>() {
-            for (row, entries) in rows.into_iter().enumerate() {
-        for (world, entries) in worlds[4 * four..][..4].iter_mut().zip(Quad::transpose(entries)) {
-            world[row] = entries.numbers();
-        }
-    }
+            store(rows, &mut worlds.as_chunks_mut().0[four]);
         }
         if let Some((out, origin)) = &mut self.export {
             for (row, origin) in rows.iter_mut().zip(origin.to_array()) {

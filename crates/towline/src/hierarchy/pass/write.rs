@@ -140,16 +140,7 @@ impl<'a> Writing<'a> {
 
 impl Locals for Writing<'_> {
     #[inline(always)]
-    fn four(&mut self, arithmetic: impl Arithmetic, four: usize) -> &[Pose; 4] {
-        // What has just been stored is slow to read back.
-        match self.store(arithmetic, four) {
-            Some(_) => &self.answers.poses.as_chunks().0[four],
-            None => &self.locals.as_chunks().0[four],
-        }
-    }
-
-    #[inline(always)]
-    fn side_by_side<A: Arithmetic>(&mut self, arithmetic: A, four: usize) -> PoseOf<A::Quad> {
+    fn four<A: Arithmetic>(&mut self, arithmetic: A, four: usize) -> PoseOf<A::Quad> {
         match self.store(arithmetic, four) {
             Some(numbers) => numbers,
             None => arithmetic.side_by_side(&self.locals.as_chunks().0[four]),
