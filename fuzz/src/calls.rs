@@ -18,7 +18,7 @@ pub fn run_calls(bytes: &[u8]) {
     while !draw.bytes.is_empty() && scene.len() <= MOST_NODES {
         match draw.byte() % 16 {
             0..=2 => step(&mut scene, draw),
-            3 => match draw.byte() % 6 {
+            3 => match draw.byte() % 7 {
                 0 => checks::update_changes_no_read(&mut scene),
                 1 => checks::copies_continue_alike(&mut scene),
                 2 => host.hears_of_every_move(&mut scene),
@@ -29,6 +29,7 @@ pub fn run_calls(bytes: &[u8]) {
                         assert_eq!(scene.digest(), *digest, "a restore gave another digest");
                     }
                 }
+                6 => host.is_sent_every_move(&mut scene),
                 _ => _ = (scene.take_events().count(), scene.take_warnings().count()),
             },
             4 => read(&scene, draw),
@@ -36,6 +37,7 @@ pub fn run_calls(bytes: &[u8]) {
         }
     }
     checks::links_agree(&scene);
+    host.is_sent_every_move(&mut scene);
     checks::update_changes_no_read(&mut scene);
     host.hears_of_every_move(&mut scene);
     checks::copies_continue_alike(&mut scene);

@@ -2,7 +2,7 @@
 
 use crate::calls::trace;
 use std::{collections::BTreeMap, sync::LazyLock};
-use towline::{Kernel, Model, NodeId, SavedScene, Scene, glam::DAffine3};
+use towline::{Export, Kernel, Model, NodeId, SavedScene, Scene, glam::DAffine3};
 
 type Bits = Option<[u64; 12]>;
 
@@ -94,9 +94,9 @@ pub(crate) fn copies_continue_alike(scene: &mut Scene) {
     );
 }
 
-/// A host that copies world matrices and trusts the change list to say when.
+/// A host that copies world matrices and trusts the change list to say when, and its exported ones.
 #[derive(Default)]
-pub(crate) struct Host(BTreeMap<NodeId, Bits>);
+pub(crate) struct Host(BTreeMap<NodeId, Bits>, Vec<[f32; 16]>);
 
 impl Host {
     pub(crate) fn hears_of_every_move(&mut self, scene: &mut Scene) {
@@ -114,5 +114,21 @@ impl Host {
             assert!(!moved || changed.contains(node), "{node} moved unreported");
         }
         self.0 = now;
+    }
+
+    pub(crate) fn is_sent_every_move(&mut self, scene: &mut Scene) {
+        trace(format_args!("export(only_changed)"));
+        let mut expected = vec![[0.0; 16]; self.1.len().max(scene.index_count())];
+        let mut listed = Vec::new();
+        scene.export_f32(scene.nodes(), [0.0; 3], &mut listed);
+        for (node, matrix) in scene.nodes().zip(listed) {
+            expected[node.index() as usize] = matrix;
+        }
+        self.1.resize(expected.len(), [0.0; 16]);
+        let export = Export::to(&mut self.1).only_changed(true);
+        scene.export(export).expect("room for every node");
+        let mut pairs = self.1.as_flattened().iter().zip(expected.as_flattened());
+        let are_alike = pairs.all(|(sent, read)| sent == read || sent.is_nan() && read.is_nan());
+        assert!(are_alike, "a move was not exported");
     }
 }

@@ -1,116 +1,14 @@
 //! The change list. Writes note their own channels; what passes down the tree is worked out when the list is taken.
 
 use std::collections::BTreeMap;
-use std::ops::{BitOr, BitOrAssign};
 
 use super::Hierarchy;
+use super::channels::Channels;
 use super::export::Exports;
 use super::nodes::{Frame, Meta};
 use super::propagate::drain_parents_first;
 use crate::store::{Bits, Slot};
 use crate::{NodeId, Pose};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Channels(u8);
-
-impl Channels {
-    pub(super) const NONE: Self = Self(0);
-    pub(super) const POSITION: Self = Self(1);
-    pub(super) const ROTATION: Self = Self(2);
-    pub(super) const SCALE: Self = Self(4);
-    pub(super) const ALL: Self = Self(7);
-    pub(super) const CAME_BACK: Self = Self(8);
-    const WENT: Self = Self(16);
-
-    #[inline]
-    pub(super) fn between(old: &Pose, new: &Pose) -> Self {
-        let channels = Self::between_places(old, new);
-        if old.scale != new.scale {
-            channels | Self::SCALE
-        } else {
-            channels
-        }
-    }
-
-    /// `between`, leaving out the scale.
-    #[inline(always)]
-    pub(super) fn between_places(old: &Pose, new: &Pose) -> Self {
-        let mut channels = Self::NONE;
-        if old.position != new.position {
-            channels |= Self::POSITION;
-        }
-        if old.rotation != new.rotation {
-            channels |= Self::ROTATION;
-        }
-
-        channels
-    }
-
-    /// Overwrites a pose with one that differs, and says how. Both must have positive scale.
-    #[inline(always)]
-    pub(super) fn store(old: &mut Pose, new: &Pose) -> Self {
-        let channels = Self::between(old, new);
-        if channels != Self::NONE {
-            *old = *new;
-        }
-        channels
-    }
-
-    /// `store` over a plain pose, for a new one that nobody has checked. `None` if that is not plain.
-    #[inline(always)]
-    pub(super) fn store_plain(old: &mut Pose, new: &Pose) -> Option<Self> {
-        if !new.is_plain() {
-            return None;
-        }
-        Some(Self::store(old, new))
-    }
-
-    #[inline(always)]
-    pub(super) const fn new(position: bool, rotation: bool, scale: bool) -> Self {
-        Self(position as u8 | (rotation as u8) << 1 | (scale as u8) << 2)
-    }
-
-    /// Like `between`, for poses whose scale may be zero, which hides the rotation from a fit, or
-    /// negative, which can pass for a turn.
-    pub(super) fn between_any(old: &Pose, new: &Pose) -> Self {
-        let channels = Self::between(old, new);
-        let degenerate = old.scale.min(new.scale).min_element() <= 0.0;
-        if degenerate && channels.contains(Self::SCALE) {
-            channels | Self::ROTATION
-        } else {
-            channels
-        }
-    }
-
-    #[inline]
-    pub(super) fn contains(self, other: Self) -> bool {
-        self.0 & other.0 != 0
-    }
-
-    /// What a change of these channels in a parent's world pose can do to a child's.
-    #[inline]
-    fn passed_down(self) -> Self {
-        // A scale can change all three, and a rotation the position too.
-        let own = self.0 & Self::ALL.0;
-        Self(own | own >> 1 | own >> 2)
-    }
-}
-
-impl BitOr for Channels {
-    type Output = Self;
-
-    #[inline]
-    fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-}
-
-impl BitOrAssign for Channels {
-    #[inline]
-    fn bitor_assign(&mut self, other: Self) {
-        self.0 |= other.0;
-    }
-}
 
 /// A node whose world pose may have changed, from [`Scene::take_changes`](crate::Scene::take_changes).
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -343,11 +241,11 @@ impl Hierarchy {
                 .0
                 .get(index)
                 .filter(|_| word == u64::MAX);
-            if own.is_some_and(|own| {
+            let shared = |own: &[Meta; 64]| {
                 own.iter()
-                    .fold(Channels::ALL.0, |all, meta| all & meta.channels.0)
-                    == Channels::ALL.0
-            }) {
+                    .fold(Channels::ALL, |all, meta| all & meta.channels)
+            };
+            if own.map(shared) == Some(Channels::ALL) {
                 any = Channels::ALL;
             } else {
                 for slot in Bits::slots(index, word) {

@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use super::changes::Channels;
+use super::channels::Channels;
 use super::kernel::{self, Arithmetic, Work};
 use super::nodes::Meta;
 use super::{Hierarchy, Kernel, prefetch};

@@ -2,7 +2,7 @@
 
 use glam::{DMat3, DQuat, DVec3};
 
-use super::changes::Channels;
+use super::channels::Channels;
 use super::nodes::{Frame, HAS_MATRIX, LocalMatrix, NO_POSE, ODD_SCALE, SPECIAL};
 use super::{Hierarchy, prefetch};
 use crate::math::{Matrix, Mirror, fit};

@@ -4,7 +4,9 @@
 //! rewrites a few indices. Propagation gets its locality from visiting slots in ascending order,
 //! with a parent pulled forward only when it lies after its child.
 
+mod bare;
 mod changes;
+mod channels;
 mod column;
 mod export;
 mod groups;
@@ -45,7 +47,8 @@ use crate::id::VACANT;
 
 use crate::store::{Bits, NONE, Slot};
 use crate::{NodeId, Pose};
-use changes::{ChangeLog, Channels};
+use changes::ChangeLog;
+use channels::Channels;
 use column::WorldColumn;
 use nodes::{Frame, HAS_MATRIX, Inherited, Meta, NO_POSE, SPECIAL, UNBOUND};
 use runs::Subtrees;

@@ -1,6 +1,6 @@
 use glam::DMat3;
 
-use super::changes::Channels;
+use super::channels::Channels;
 use super::links::{Kin, Links, some};
 use super::propagate::drain_parents_first;
 use super::runs::Runs;

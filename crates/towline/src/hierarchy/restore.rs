@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Hierarchy;
-use super::changes::Channels;
+use super::channels::Channels;
 use super::nodes::Nodes;
 use crate::Pose;
 use crate::store::{Bits, Slot};

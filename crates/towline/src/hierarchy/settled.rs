@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::changes::Channels;
+use super::channels::Channels;
 use super::nodes::{Frame, Meta, NO_POSE};
 use super::{Hierarchy, Links, prefetch};
 use crate::math::Matrix;

@@ -2,12 +2,12 @@
 
 use glam::{DQuat, DVec3};
 
-use super::changes::Channels;
+use super::channels::Channels;
 use super::nodes::{Frame, Inherited};
 use super::{Footing, Hierarchy};
 use crate::error::{Error, Result, finite, finite_vector};
 use crate::math::{Matrix, Mirror, fit, is_unit, unit};
-use crate::store::{Bits, Slot};
+use crate::store::Slot;
 use crate::{Fit, Pose};
 
 /// A node with no more ancestors than this is cheap to read without an update.
@@ -42,47 +42,11 @@ impl Hierarchy {
     }
 
     #[inline]
-    fn stored(&self, slot: Slot) -> (Matrix, Inherited) {
+    pub(super) fn stored(&self, slot: Slot) -> (Matrix, Inherited) {
         (
             self.worlds.get(slot),
             self.nodes.metas[slot as usize].inherited,
         )
-    }
-
-    /// `stored`, for a node that may be bare. Its parent must be up to date.
-    #[inline]
-    fn stored_or_bare(&self, slot: Slot) -> (Matrix, Inherited) {
-        let (mut world, inherited) = self.stored(slot);
-        if self.bare.contains(slot) {
-            let parent = self.frame(slot).map(|parent| self.worlds.get(parent));
-            world = self.nodes.compose(slot, parent.as_ref());
-        }
-        (world, inherited)
-    }
-
-    #[inline(always)]
-    pub(super) fn store_if_bare(&mut self, slot: Slot) {
-        if !self.bare.is_empty() && self.bare.contains(slot) {
-            self.store_bare(slot);
-        }
-    }
-
-    #[inline(never)]
-    fn store_bare(&mut self, slot: Slot) {
-        self.worlds.set(slot, &self.stored_or_bare(slot).0);
-        self.bare.remove(slot);
-    }
-
-    /// For the bare nodes that are `wanted`, of each word.
-    pub(super) fn store_all_bare(&mut self, wanted: impl Fn(&Self, usize) -> u64) {
-        for index in 0..self.slot_count().div_ceil(64) {
-            if self.bare.is_empty() {
-                return;
-            }
-            for slot in Bits::slots(index, self.bare.word(index) & wanted(self, index)) {
-                self.store_bare(slot);
-            }
-        }
     }
 
     /// Multiplies down from the highest ancestor that is out of date, as an update would.

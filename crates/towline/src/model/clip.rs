@@ -87,7 +87,7 @@ impl Clip {
             .unwrap_or(time)
     }
 
-    pub(super) fn prepare(&mut self, bones: usize) -> Result<(), String> {
+    pub(super) fn prepare(&mut self, bones: usize, room: &mut usize) -> Result<(), String> {
         self.tracks
             .sort_by_key(|track| (track.bone(), track.channel()));
         let mut previous = None;
@@ -106,7 +106,7 @@ impl Clip {
                 .map_err(|cause| format!("{channel} of node {bone}: {cause}"))?;
         }
         self.share_times();
-        self.quads = QuadTrack::all_of(&self.tracks);
+        self.quads = QuadTrack::all_of(&self.tracks, room);
         self.leaps = self.tracks.iter().flat_map(Track::leaps).collect();
         self.leaps.sort_unstable_by(f64::total_cmp);
         self.leaps.dedup();

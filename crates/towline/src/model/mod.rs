@@ -91,8 +91,9 @@ impl Model {
     /// counts that disagree or a track for a bone that does not exist.
     pub fn new(bones: Vec<Bone>, mut clips: Vec<Clip>) -> Result<Self, ModelError> {
         let skeleton = Skeleton::new(bones)?;
+        let mut room = quads::MOST_QUADS;
         for (index, clip) in clips.iter_mut().enumerate() {
-            clip.prepare(skeleton.bones().len())
+            clip.prepare(skeleton.bones().len(), &mut room)
                 .map_err(|cause| ModelError::BadClip {
                     index,
                     name: clip.name().to_owned(),

@@ -10,6 +10,9 @@ use crate::solve::lanes;
 /// A rotation's key: the value, the quaternion across its arc, and the arc's angle.
 const ROTATION_KEY: usize = 9;
 
+/// How many quads of keys a model may hold, which is 64 MiB. Further tracks are sampled one by one.
+pub(super) const MOST_QUADS: usize = 1 << 21;
+
 /// The tracks that one channel of four bones has with the same key times.
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct QuadTrack {
@@ -25,7 +28,7 @@ pub(super) struct QuadTrack {
 
 impl QuadTrack {
     /// By quad. The tracks are sorted by bone, and equal key times are shared.
-    pub(super) fn all_of(tracks: &[Track]) -> Vec<Self> {
+    pub(super) fn all_of(tracks: &[Track], room: &mut usize) -> Vec<Self> {
         let mut all = Vec::new();
         let indices: Vec<usize> = (0..tracks.len()).collect();
         for quad in indices.chunk_by(|&a, &b| tracks[a].bone() / 4 == tracks[b].bone() / 4) {
@@ -36,11 +39,14 @@ impl QuadTrack {
                         && a.interpolation() != Interpolation::CubicSpline
                         && Arc::ptr_eq(&a.times, &b.times)
                 });
+                let fits = lead.times.len() <= *room / ROTATION_KEY;
                 let members = left.extract_if(.., |&mut index| {
-                    index == first || joins(lead, &tracks[index])
+                    index == first || fits && joins(lead, &tracks[index])
                 });
                 let members: Vec<_> = members.map(|index| &tracks[index]).collect();
-                all.push(Self::new(first, &members));
+                let packed = Self::new(first, &members);
+                *room -= packed.keys.len();
+                all.push(packed);
             }
         }
         all
@@ -143,5 +149,28 @@ fn sin_cos<Q: Quad>(angle: Q) -> [Q; 2] {
     match ALL_LANES & !angle.lanes_at_most(SMALL_ANGLE) {
         0 => small,
         wide => lanes::but(small, wide, lanes::sin_cos(angle, wide)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn tracks_stay_apart_once_the_room_is_used_up() {
+        let times: Arc<[f64]> = [0.0, 1.0].into();
+        let track = |bone| {
+            Track::new(
+                bone,
+                Channel::Scale,
+                Interpolation::Linear,
+                times.clone(),
+                vec![1.0; 6],
+            )
+        };
+        let mut room = 20;
+        let quads = QuadTrack::all_of(&[0, 2, 4, 5].map(track), &mut room);
+        let lanes: Vec<_> = quads.iter().map(|keys| (keys.quad, keys.lanes)).collect();
+        assert_eq!((lanes, room), (vec![(0, 0b101), (1, 0b1), (1, 0b10)], 14));
     }
 }

@@ -7,7 +7,7 @@ use glam::{DQuat, DVec3};
 use super::Kernel;
 use super::quad::{Four, PoseOf, Quad};
 use crate::Pose;
-use crate::hierarchy::changes::Channels;
+use crate::hierarchy::channels::Channels;
 use crate::math::Matrix;
 
 /// A matrix as the world column holds it.

@@ -12,7 +12,7 @@ use super::avx2_quad::Vector;
 use super::quad::{PoseOf, Quad};
 use super::{Arithmetic, Composer, Kernel, Rows, Worlds, compose_portably};
 use crate::Pose;
-use crate::hierarchy::changes::Channels;
+use crate::hierarchy::channels::Channels;
 use crate::hierarchy::nodes::Nodes;
 use crate::store::Slot;
 

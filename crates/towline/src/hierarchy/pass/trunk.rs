@@ -2,7 +2,7 @@
 
 use super::strip::{STRIP, Word};
 use crate::hierarchy::Hierarchy;
-use crate::hierarchy::changes::Channels;
+use crate::hierarchy::channels::Channels;
 use crate::hierarchy::kernel::Rows;
 use crate::hierarchy::nodes::Frame;
 use crate::store::{Bits, Slot};

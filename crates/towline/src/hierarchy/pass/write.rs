@@ -3,7 +3,7 @@
 use super::ask::Answers;
 use super::dense::Locals;
 use crate::Pose;
-use crate::hierarchy::changes::Channels;
+use crate::hierarchy::channels::Channels;
 use crate::hierarchy::fetch_all;
 use crate::hierarchy::kernel::{ALL_LANES, Arithmetic, Lanes, PoseOf, plain_lanes};
 use crate::hierarchy::nodes::Meta;
