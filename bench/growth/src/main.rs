@@ -1,5 +1,5 @@
 //! Everyday patterns at N and 10 N, to find costs that grow faster than the scene, and searches
-//! among 100 and 100,000.
+//! among 100 and many more.
 
 mod patterns;
 mod searches;
@@ -15,7 +15,7 @@ fn main() -> Result {
     let options = Options::from_env();
     let mut report = Report::new(&options);
     let patterns = PATTERNS.iter().map(|(name, _)| *name);
-    let names = Vec::from_iter(patterns.chain(SEARCHES.iter().map(|(name, _)| *name)));
+    let names = Vec::from_iter(patterns.chain(SEARCHES.iter().map(|(name, ..)| *name)));
     let chosen = options.shapes_of(&names);
     for (name, pattern) in PATTERNS.iter().filter(|(name, _)| chosen.contains(name)) {
         let at = |size| pattern(size).expect("the pattern is valid");
@@ -24,16 +24,15 @@ fn main() -> Result {
         report.cell(name, "10n", "towline", large);
         report.target(name, large / small, "×", Target::AtMost(15.0));
     }
-    for (name, search) in SEARCHES.iter().filter(|(name, _)| chosen.contains(name)) {
-        let (mut few, mut many) = (search(100)?, search(100_000)?);
+    for &(name, search, size, most) in SEARCHES.iter().filter(|(name, ..)| chosen.contains(name)) {
+        let (mut few, mut many) = (search(100)?, search(size)?);
         let [few, many] = in_turns(
             options.rounds_or(15),
             [&mut || time(&mut few), &mut || time(&mut many)],
         );
         report.cell(name, "100", "towline", few);
-        report.cell(name, "100000", "towline", many);
-        // The ratio of the logarithms.
-        report.target(name, many / few, "×", Target::AtMost(2.5));
+        report.cell(name, &size.to_string(), "towline", many);
+        report.target(name, many / few, "×", Target::AtMost(most));
     }
     report.finish();
     Ok(())

@@ -3,16 +3,35 @@
 use std::hint::black_box;
 use towline::glam::{DVec3, dvec3};
 use towline::math::Rng;
-use towline::{Boom, Collider, Error, OnRail, Pose, Rail, RailCurve, Scene};
+use towline::{
+    Boom, Collider, Error, Gate, Helm, Obstacle, OnRail, Pose, Rail, RailCurve, Scene, Velocity,
+};
 
 type Work = Result<Box<dyn FnMut()>, Error>;
 type Search = fn(usize) -> Work;
 
-pub(crate) const SEARCHES: &[(&str, Search)] = &[
-    ("rider", riders),
-    ("nearest", nearest),
-    ("boom-cast", booms),
+/// Each with the size that is compared with 100, and the most that its time may grow.
+pub(crate) const SEARCHES: &[(&str, Search, usize, f64)] = &[
+    ("rider", riders, 100_000, LOGARITHMIC),
+    ("nearest", nearest, 100_000, LOGARITHMIC),
+    ("boom-cast", booms, 100_000, LOGARITHMIC),
+    ("helms", |rocks| helms(rocks, rocks, 0.0), 10_000, 3.0),
+    (
+        "helms-drifting",
+        |rocks| helms(rocks, rocks, 5.0),
+        10_000,
+        3.0,
+    ),
+    (
+        "helms-crowded",
+        |rocks| helms(rocks, 10_000, 0.0),
+        10_000,
+        3.0,
+    ),
 ];
+
+/// The ratio of the logarithms of 100,000 and 100.
+const LOGARITHMIC: f64 = 2.5;
 
 /// Few enough that what they touch stays in the caches, so that the ratio shows the algorithm.
 const QUERIES: usize = 100;
@@ -75,4 +94,31 @@ fn booms(colliders: usize) -> Work {
         scene.set_boom(camera, Boom::new(hero).yaw(index as f64))?;
     }
     stepping(scene)
+}
+
+/// 1,000 helms fly a track through a cube that has `room` for so many rocks, 200 apart.
+fn helms(rocks: usize, room: usize, drift: f64) -> Work {
+    let (mut scene, mut rng, side) = (Scene::new(), Rng::new(1), 200.0 * (room as f64).cbrt());
+    let mut point = || DVec3::from([(); 3].map(|()| rng.next_f64() - 0.5));
+    let spawn = |scene: &mut Scene, at: DVec3| scene.spawn(Pose::at(at.x, at.y, at.z));
+    for index in 0..8 {
+        let gate = spawn(&mut scene, point() * side)?;
+        scene.set_gate(gate, Gate::new(index, 20.0))?;
+    }
+    for index in 0..1000 {
+        let craft = spawn(&mut scene, point() * side)?;
+        scene.set_velocity(craft, Velocity::default())?;
+        scene.set_helm(craft, Helm::default().gate(index % 8))?;
+    }
+    for _ in 0..rocks {
+        let rock = spawn(&mut scene, point() * side)?;
+        scene.set_obstacle(rock, Obstacle::sphere(20.0 + 20.0 * point().x))?;
+        if drift > 0.0 {
+            scene.set_velocity(rock, Velocity::new(point() * drift, DVec3::ZERO))?;
+        }
+    }
+    // A helm looks ahead in every sixth step.
+    Ok(Box::new(move || {
+        (0..12).for_each(|_| scene.step(1.0 / 60.0).expect("a valid step"))
+    }))
 }

@@ -8,12 +8,34 @@ pub(crate) struct Bounds {
     pub(crate) high: DVec3,
 }
 
-impl Bounds {
-    pub(crate) const EMPTY: Self = Self {
+/// What a tree knows of the items below a node: their box, and whatever else its searches need.
+pub(crate) trait Enclosure: Copy {
+    const EMPTY: Self;
+
+    fn union(self, other: Self) -> Self;
+
+    fn bounds(&self) -> &Bounds;
+}
+
+impl Enclosure for Bounds {
+    const EMPTY: Self = Self {
         low: DVec3::INFINITY,
         high: DVec3::NEG_INFINITY,
     };
 
+    fn union(self, other: Self) -> Self {
+        Self {
+            low: self.low.min(other.low),
+            high: self.high.max(other.high),
+        }
+    }
+
+    fn bounds(&self) -> &Bounds {
+        self
+    }
+}
+
+impl Bounds {
     /// A little larger than asked, so that rounding never hides an item.
     pub(crate) fn around(centre: DVec3, half: DVec3) -> Self {
         let half = half + 1e-9 * half.max_element() + 1e-12 * centre.abs().max_element();
@@ -23,38 +45,61 @@ impl Bounds {
         }
     }
 
-    fn union(self, other: Self) -> Self {
-        Self {
-            low: self.low.min(other.low),
-            high: self.high.max(other.high),
-        }
-    }
-
     fn centre(&self) -> DVec3 {
         self.low.midpoint(self.high)
     }
 }
 
 /// Node 1 is the root, node `n` has the children `2n` and `2n + 1`, and the second half are the leaves.
-#[derive(Debug, Clone, Default)]
-pub(crate) struct BoxTree {
-    nodes: Vec<Bounds>,
+#[derive(Debug, Clone)]
+pub(crate) struct BoxTree<E = Bounds> {
+    nodes: Vec<E>,
     item_of_leaf: Vec<u32>,
     leaf_of_item: Vec<u32>,
 }
 
-impl BoxTree {
-    pub(crate) fn rebuild(&mut self, count: usize, bounds: impl Fn(usize) -> Bounds) {
+impl<E> Default for BoxTree<E> {
+    fn default() -> Self {
+        Self {
+            nodes: Vec::new(),
+            item_of_leaf: Vec::new(),
+            leaf_of_item: Vec::new(),
+        }
+    }
+}
+
+impl<E: Enclosure> BoxTree<E> {
+    pub(crate) fn rebuild(&mut self, count: usize, bounds: impl Fn(usize) -> E) {
+        self.rebuild_with(&mut Vec::new(), count, bounds);
+    }
+
+    /// `rebuild` for a caller that keeps the room for sorting the items.
+    pub(crate) fn rebuild_with(
+        &mut self,
+        items: &mut Vec<(DVec3, u32)>,
+        count: usize,
+        bounds: impl Fn(usize) -> E,
+    ) {
         let leaves = count.next_power_of_two();
-        let mut items = Vec::from_iter((0..count).map(|item| (bounds(item).centre(), item as u32)));
-        sort_into_halves(&mut items, leaves);
-        self.item_of_leaf = items.into_iter().map(|(_, item)| item).collect();
+        items.extend((0..count).map(|item| (bounds(item).bounds().centre(), item as u32)));
+        sort_into_halves(items, leaves);
+        self.item_of_leaf.clear();
+        self.item_of_leaf
+            .extend(items.drain(..).map(|(_, item)| item));
         self.leaf_of_item.resize(count, 0);
-        self.nodes.clear();
-        self.nodes.resize(2 * leaves, Bounds::EMPTY);
         for (leaf, &item) in self.item_of_leaf.iter().enumerate() {
             self.leaf_of_item[item as usize] = leaf as u32;
-            self.nodes[leaves + leaf] = bounds(item as usize);
+        }
+        self.nodes.clear();
+        self.nodes.resize(2 * leaves, E::EMPTY);
+        self.refit_all(bounds);
+    }
+
+    /// `refit` for every item, in linear time.
+    pub(crate) fn refit_all(&mut self, bounds: impl Fn(usize) -> E) {
+        let leaves = self.nodes.len() / 2;
+        for (item, &leaf) in self.leaf_of_item.iter().enumerate() {
+            self.nodes[leaves + leaf as usize] = bounds(item);
         }
         (1..leaves).rev().for_each(|node| self.enclose(node));
     }
@@ -63,12 +108,17 @@ impl BoxTree {
         self.nodes[node] = self.nodes[2 * node].union(self.nodes[2 * node + 1]);
     }
 
+    /// All the items together.
+    pub(crate) fn whole(&self) -> E {
+        self.nodes.get(1).copied().unwrap_or(E::EMPTY)
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.item_of_leaf.len()
     }
 
     /// Keeps the tree right after an item has moved, though less and less tight.
-    pub(crate) fn refit(&mut self, item: usize, bounds: Bounds) {
+    pub(crate) fn refit(&mut self, item: usize, bounds: E) {
         let mut node = self.nodes.len() / 2 + self.leaf_of_item[item] as usize;
         self.nodes[node] = bounds;
         while node > 1 {
@@ -83,7 +133,7 @@ impl BoxTree {
     pub(crate) fn search(
         &self,
         mut best: f64,
-        least: impl Fn(&Bounds) -> f64,
+        mut least: impl FnMut(&E) -> f64,
         mut visit: impl FnMut(usize) -> f64,
     ) {
         let leaves = self.nodes.len() / 2;
@@ -99,14 +149,20 @@ impl BoxTree {
                 best = visit(self.item_of_leaf[leaf] as usize);
                 continue;
             }
-            let [a, b] = [2 * node, 2 * node + 1].map(|child| {
-                let bounds = &self.nodes[child as usize];
-                (bounds.low.x <= bounds.high.x).then(|| (least(bounds), child))
-            });
-            let nearer_last = if a < b { [b, a] } else { [a, b] };
-            for child in nearer_last.into_iter().flatten() {
-                stack[depth] = child;
-                depth += 1;
+            let first = depth;
+            for child in [2 * node, 2 * node + 1] {
+                let below = &self.nodes[child as usize];
+                let Bounds { low, high } = below.bounds();
+                if low.x <= high.x {
+                    let cost = least(below);
+                    let is_ruled_out = cost > best;
+                    stack[depth] = (cost, child);
+                    depth += usize::from(!is_ruled_out);
+                }
+            }
+            // The nearer goes on top.
+            if depth == first + 2 && stack[first] < stack[first + 1] {
+                stack.swap(first, first + 1);
             }
         }
     }

@@ -1,5 +1,7 @@
 //! The autopilot.
 
+mod fields;
+
 use crate::support::*;
 
 type Ball = (DVec3, f64);

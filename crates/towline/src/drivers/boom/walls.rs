@@ -4,7 +4,7 @@ use glam::DMat3;
 
 use super::Collider;
 use crate::driver::Space;
-use crate::solve::boxes::{Bounds, BoxTree};
+use crate::solve::boxes::{Bounds, BoxTree, Enclosure};
 use crate::solve::{Solid, Sweep};
 use crate::store::{Bits, PerNode, Slot, Table};
 

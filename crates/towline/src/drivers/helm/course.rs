@@ -1,5 +1,6 @@
-use super::pilot::Ball;
-use super::{Gate, Obstacle};
+use super::Gate;
+use super::field::Field;
+use super::pilot::{Ball, Surroundings};
 use crate::NodeId;
 use crate::driver::Space;
 use crate::store::Table;
@@ -9,8 +10,8 @@ use crate::store::Table;
 pub(super) struct Course {
     /// In the order of flying.
     pub(super) gates: Vec<(u32, NodeId, Ball)>,
-    obstacles: Vec<(NodeId, Ball)>,
-    others: Vec<Ball>,
+    pub(super) field: Field,
+    found: Vec<(f64, Ball)>,
 }
 
 impl Course {
@@ -39,30 +40,14 @@ impl Course {
         gates.dedup_by_key(|gate| gate.0);
     }
 
-    pub(super) fn survey_obstacles(&mut self, table: &Table<Obstacle>, space: &mut Space<'_>) {
-        let obstacles = &mut self.obstacles;
-        obstacles.clear();
-        obstacles.extend(table.iter().filter_map(|(node, obstacle)| {
-            let pose = space.pose(space.posed(node)?);
-            Some((
-                node,
-                Ball {
-                    centre: pose.position,
-                    radius: obstacle.radius(pose.scale),
-                },
-            ))
-        }));
-        // By place, so that the order of creation cannot reach the steering.
-        obstacles.sort_unstable_by_key(|(_, ball)| {
-            ball.centre.extend(ball.radius).to_array().map(f64::to_bits)
-        });
-    }
-
     /// The obstacles other than the craft itself.
-    pub(super) fn obstacles_for(&mut self, craft: NodeId) -> &[Ball] {
-        let others = self.obstacles.iter().filter(|(other, _)| *other != craft);
-        self.others.clear();
-        self.others.extend(others.map(|&(_, ball)| ball));
-        &self.others
+    pub(super) fn around(&mut self, craft: NodeId) -> Surroundings<'_> {
+        self.found.clear();
+        self.found.reserve(self.field.len());
+        Surroundings {
+            craft,
+            field: &mut self.field,
+            found: &mut self.found,
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! The autopilot, and what it steers for and around.
 
 mod course;
+mod field;
 mod options;
 mod pilot;
 
@@ -34,7 +35,7 @@ impl Driver for Helms {
         }
         let (space, course, dt) = (&mut cx.space, &mut *self.course, cx.dt);
         course.survey_gates(&self.gates, space);
-        course.survey_obstacles(&self.obstacles, space);
+        course.field.survey(&self.obstacles, space);
         for (
             node,
             Helmsman {
@@ -67,7 +68,7 @@ impl Driver for Helms {
             let gate = course
                 .place_of(helm.gate)
                 .map(|place| course.gates[place].2);
-            let angular = pilot.steer(&craft, gate, course.obstacles_for(node), dt);
+            let angular = pilot.steer(&craft, gate, course.around(node), dt);
             if let Some((linear, angular)) =
                 space.flight_velocity(slot, angular, helm.cruise_speed, dt)
                 && linear.is_finite()

@@ -160,6 +160,12 @@ impl Obstacle {
 }
 
 impl Ball {
+    /// An order by place, and an equality that NaN has too.
+    #[inline]
+    pub(crate) fn bits(&self) -> [u64; 4] {
+        self.centre.extend(self.radius).to_array().map(f64::to_bits)
+    }
+
     pub(crate) fn contains(&self, point: DVec3) -> bool {
         point.distance(self.centre) <= self.radius
     }

@@ -6,11 +6,16 @@
 
 mod flight;
 mod lookout;
+mod rocks;
+
+pub(super) use rocks::Surroundings;
 
 use glam::{DQuat, DVec3};
 
 use self::flight::{Aim, Flight, TURN_ACCELERATION};
 use self::lookout::{Lookout, fan, miss};
+use self::rocks::Rocks;
+use super::field::Cluster;
 use crate::math::{atan2, from_rotation_vector, to_rotation_vector};
 
 /// How far the craft flies between looks ahead. Like every length here, it is in turning radii.
@@ -74,11 +79,11 @@ pub(crate) struct Pilot {
 impl Pilot {
     /// The world angular velocity to fly for the next `dt`. It is finite, and no faster than the
     /// craft's turn rate.
-    pub(crate) fn steer(
+    pub(super) fn steer(
         &mut self,
         craft: &Craft,
         gate: Option<Ball>,
-        obstacles: &[Ball],
+        obstacles: Surroundings<'_>,
         dt: f64,
     ) -> DVec3 {
         // A long step widens the turning circle, and the steering has to know it.
@@ -129,21 +134,12 @@ impl Pilot {
         &mut self,
         craft: &Craft,
         gate: Option<Ball>,
-        obstacles: &[Ball],
+        obstacles: Surroundings<'_>,
         step: f64,
     ) -> DVec3 {
-        let per_radius = craft.turn_rate / craft.speed;
-        let scaled = |ball: &Ball| Ball {
-            centre: (ball.centre - craft.position) * per_radius,
-            radius: ball.radius * per_radius,
-        };
-        let gate = gate.as_ref().map(scaled);
-        // A rock that swallows the gate cannot be avoided.
-        let rocks = obstacles.iter().map(scaled).filter(|rock| {
-            gate.is_none_or(|gate| gate.centre.distance(rock.centre) + gate.radius > rock.radius)
-        });
+        let mut rocks = Rocks::new(obstacles, craft, gate);
+        let gate = rocks.gate();
         let nose = (craft.rotation * DVec3::Z).normalize();
-        let in_plane = |v: DVec3| v.z.abs() <= 1e-6 * (1.0 + v.x.abs() + v.y.abs());
         let mut flight = Flight {
             position: DVec3::ZERO,
             nose,
@@ -152,21 +148,22 @@ impl Pilot {
             up: craft.up,
             flat: craft.up.z.abs() > 1.0 - 1e-9
                 && in_plane(nose)
-                && rocks.clone().chain(gate).all(|ball| in_plane(ball.centre)),
+                && gate.is_none_or(|gate| in_plane(gate.centre))
+                && !rocks.any(all_in_plane, |rock| !in_plane(rock.centre)),
             elapsed: 0.0,
         };
         let aim = match gate {
-            Some(gate) => Aim::Gate(self.approach(&flight, gate, rocks.clone(), step)),
+            Some(gate) => Aim::Gate(self.approach(&flight, gate, &mut rocks, step)),
             None => Aim::Weave {
                 clock: craft.clock,
                 turn_rate: craft.turn_rate,
             },
         };
 
-        if obstacles.is_empty() || self.approaches > 2 * CAREFUL_APPROACHES {
+        if rocks.is_empty() || self.approaches > 2 * CAREFUL_APPROACHES {
             self.detour = None;
         } else if self.until_look <= 0.5 * step {
-            let lookout = Lookout::new(rocks, aim, step, self.approaches);
+            let lookout = Lookout::new(&mut rocks, aim, step, self.approaches);
             self.detour = lookout.detour(flight, aim, self.detour);
             self.until_look = LOOK_INTERVAL;
         }
@@ -187,14 +184,8 @@ impl Pilot {
     }
 
     /// What to steer for on the way to `gate`: its clearest part, or the start of a new approach.
-    fn approach(
-        &mut self,
-        flight: &Flight,
-        gate: Ball,
-        rocks: impl Iterator<Item = Ball> + Clone,
-        step: f64,
-    ) -> Ball {
-        let gate = clearest_part(gate, rocks.clone());
+    fn approach(&mut self, flight: &Flight, gate: Ball, rocks: &mut Rocks<'_>, step: f64) -> Ball {
+        let gate = clearest_part(gate, rocks);
         let aim = self.run_up.map_or(gate, |start| Ball {
             centre: gate.centre + start,
             radius: 1.0,
@@ -206,10 +197,13 @@ impl Pilot {
         }
         let lined_up = self.run_up.is_some() && distance < aim.radius + step;
         // Without a rock in the way the law of flight gets there, even if the gate is moving off.
-        let thwarted = self.detour.is_some() && self.stalled > PATIENCE && {
-            let largest = rocks.clone().fold(0.0, |most, rock| rock.radius.max(most));
-            self.stalled > PATIENCE * largest
-        };
+        let excuses = |radius: f64| PATIENCE * radius >= self.stalled;
+        let thwarted = self.detour.is_some()
+            && self.stalled > PATIENCE
+            && !rocks.any(
+                |cluster| !excuses(cluster.largest),
+                |rock| excuses(rock.radius),
+            );
         if lined_up || thwarted {
             (self.nearest, self.making_room, self.until_look) = (None, false, 0.0);
             if self.run_up.take().is_none() {
@@ -244,15 +238,25 @@ impl Pilot {
     }
 }
 
+fn in_plane(v: DVec3) -> bool {
+    v.z.abs() <= 1e-6 * (1.0 + v.x.abs() + v.y.abs())
+}
+
+fn all_in_plane(cluster: &Cluster) -> bool {
+    let steepest = cluster.centres.high.z.max(-cluster.centres.low.z);
+    in_plane(cluster.way_to(DVec3::ZERO).with_z(steepest))
+}
+
 /// A ball inside `gate`, moved away from the rocks that crowd it.
-fn clearest_part(gate: Ball, rocks: impl Iterator<Item = Ball>) -> Ball {
+fn clearest_part(gate: Ball, rocks: &mut Rocks<'_>) -> Ball {
     if gate.centre.length() <= gate.radius {
         return gate;
     }
     let mut push = DVec3::ZERO;
-    for rock in rocks {
+    let reach_of = |radius| radius + gate.radius + 0.5;
+    for rock in rocks.near(gate.centre, reach_of) {
         let away = gate.centre - rock.centre;
-        let reach = rock.radius + gate.radius + 0.5;
+        let reach = reach_of(rock.radius);
         if away.length_squared() < reach * reach {
             push += away.normalize_or_zero() * ((reach - away.length()) / (gate.radius + 0.5));
         }
@@ -266,14 +270,12 @@ fn clearest_part(gate: Ball, rocks: impl Iterator<Item = Ball>) -> Ball {
 
 /// Where to start approach number `attempt`, from the gate: on the clearest line through it.
 /// Each attempt tries other lines and another length, so a failure does not repeat.
-fn run_up(
-    flight: &Flight,
-    gate: Ball,
-    rocks: impl Iterator<Item = Ball> + Clone,
-    attempt: u32,
-) -> DVec3 {
+fn run_up(flight: &Flight, gate: Ball, rocks: &mut Rocks<'_>, attempt: u32) -> DVec3 {
     const BEYOND: f64 = 1.5;
     let length = RUN_UP + f64::from(attempt % 4) + gate.radius;
+    // With room to spare for rounding, no other rock comes within 1 of any line.
+    let slack = 1e-9 * gate.centre.abs().max_element();
+    let rocks = rocks.near(gate.centre, |radius| 1.01 * (length + 1.0 + radius) + slack);
     let toward_craft = (-gate.centre).normalize_or(flight.nose);
     let stagger = (f64::from(attempt) * 0.618).fract();
     let mut best = (toward_craft, f64::NEG_INFINITY);

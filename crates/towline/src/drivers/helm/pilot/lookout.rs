@@ -5,6 +5,7 @@
 use glam::DVec3;
 
 use super::flight::{Aim, Flight};
+use super::rocks::Rocks;
 use super::{Ball, CAREFUL_APPROACHES};
 use crate::math::{atan2, sin_cos};
 
@@ -45,17 +46,21 @@ const BEARINGS: [(f64, f64); 12] = {
 };
 /// What the heading already held is worth, in radians of deflection. It stops dithering.
 const LOYALTY: f64 = 0.2;
+/// A share of a length that is far more than rounding can make of it.
+const ROUNDING: f64 = 1e-6;
 
 #[derive(Clone, Copy, Default)]
 struct Rock {
     centre: DVec3,
     radius: f64,
     berth: f64,
-    gap: f64,
+    /// A flight that stays this near to the craft cannot enter the berth.
+    out_of_reach: f64,
 }
 
 /// The rocks near a craft.
 pub(super) struct Lookout {
+    /// In the order in which they come into reach.
     rocks: [Rock; MOST_ROCKS],
     count: usize,
     step: f64,
@@ -65,41 +70,30 @@ pub(super) struct Lookout {
 }
 
 impl Lookout {
-    /// Watches the nearest of `balls`, for a craft that moves `step` at a time and has failed to
+    /// Watches the nearest rocks, for a craft that moves `step` at a time and has failed to
     /// reach its gate `failures` times.
-    pub(super) fn new(
-        balls: impl Iterator<Item = Ball>,
-        aim: Aim,
-        step: f64,
-        failures: u32,
-    ) -> Self {
+    pub(super) fn new(around: &mut Rocks<'_>, aim: Aim, step: f64, failures: u32) -> Self {
         // Looking further is what gets a craft out of a dead end.
         let sight_per_radius = SIGHT_PER_RADIUS * (1.0 + 2.0 * f64::from(failures));
         let mut rocks = [Rock::default(); MOST_ROCKS];
         let mut count = 0;
-        for Ball { centre, radius } in balls {
-            let gap = centre.length() - radius;
-            let in_sight = gap > 0.0 && gap < HORIZON + OVERRUN + sight_per_radius * radius;
-            if !in_sight {
-                continue;
-            }
+        let sight = |radius| HORIZON + OVERRUN + sight_per_radius * radius;
+        for (gap, Ball { centre, radius }) in around.nearest(MOST_ROCKS, sight) {
             // Ask for no more room than the craft has now, or than the gate leaves.
             let mut berth = (BERTH + BERTH_PER_RADIUS * radius).min(gap);
             if let Aim::Gate(gate) = aim {
                 berth = berth.min((gate.centre.distance(centre) - radius).max(0.25 * BERTH));
             }
-            let place = rocks[..count].partition_point(|rock| rock.gap <= gap);
-            if place < MOST_ROCKS {
-                count = (count + 1).min(MOST_ROCKS);
-                rocks.copy_within(place..count - 1, place + 1);
-                rocks[place] = Rock {
-                    centre,
-                    radius,
-                    berth,
-                    gap,
-                };
-            }
+            let out_of_reach = gap - berth - ROUNDING * (1.0 + gap + radius);
+            rocks[count] = Rock {
+                centre,
+                radius,
+                berth,
+                out_of_reach,
+            };
+            count += 1;
         }
+        rocks[..count].sort_unstable_by(|a, b| a.out_of_reach.total_cmp(&b.out_of_reach));
         Self {
             rocks,
             count,
@@ -175,7 +169,8 @@ impl Lookout {
             flight.turn(stride);
             let along = old_nose.lerp(flight.nose, lead).normalize_or(flight.nose);
             flight.position += along * stride;
-            worst = worst.max(self.risk_of_leg(from, along, flown, |_| stride));
+            let reach = (from.length() + stride) * (1.0 + ROUNDING);
+            worst = worst.max(self.risk_of_leg(from, along, flown, reach, |_| stride));
             flown += stride;
             match aim {
                 Aim::Gate(gate) if enters(gate, from, along) => {
@@ -197,7 +192,7 @@ impl Lookout {
             Aim::Weave { .. } => f64::INFINITY,
         };
         let sight = |rock: &Rock| range.min(HORIZON - flown + self.sight_per_radius * rock.radius);
-        worst.max(self.risk_of_leg(flight.position, flight.nose, flown, sight))
+        worst.max(self.risk_of_leg(flight.position, flight.nose, flown, f64::INFINITY, sight))
     }
 
     /// The risk of the best way on from a gate just entered.
@@ -211,15 +206,18 @@ impl Lookout {
         })
     }
 
+    /// No part of the leg is further from the craft than `reach`.
     fn risk_of_leg(
         &self,
         from: DVec3,
         along: DVec3,
         flown: f64,
+        reach: f64,
         length: impl Fn(&Rock) -> f64,
     ) -> f64 {
         let mut worst = 0.0_f64;
-        for rock in &self.rocks[..self.count] {
+        let rocks = self.rocks[..self.count].iter();
+        for rock in rocks.take_while(|rock| rock.out_of_reach <= reach) {
             let to_rock = rock.centre - from;
             let clearance = miss(to_rock, along, length(rock)) - rock.radius;
             if clearance < rock.berth {
