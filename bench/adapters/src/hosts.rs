@@ -2,12 +2,13 @@
 
 use bevy_app::{App, TaskPoolPlugin};
 use bevy_ecs::prelude::*;
+use bevy_ecs::system::SystemState;
 use bevy_math::Affine3A;
 use bevy_time::TimePlugin;
 use bevy_transform::prelude::*;
 use bevy_transform::systems::StaticTransformOptimizations;
 use towline::Pose;
-use towline_bevy::{AttachedTo, LocalTransform, TowlinePlugin};
+use towline_bevy::{AttachedTo, GlobalOnly, LocalTransform, TowlinePlugin};
 use towline_hecs::{LocalPose, Parent, Towline, WorldPose};
 
 pub(crate) trait Host {
@@ -28,26 +29,31 @@ fn moves<'a, T>(
         .zip(poses.iter().cycle().skip(frame % poses.len()))
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Link {
     ChildOf,
     AttachedTo,
+    /// `AttachedTo`, with `GlobalOnly`.
+    GlobalOnly,
 }
+
+type Poses = (
+    Query<'static, 'static, &'static mut Transform>,
+    Query<'static, 'static, &'static mut LocalTransform>,
+);
 
 pub(crate) struct Bevy {
     app: App,
-    link: Link,
     /// With whether each has a `LocalTransform`.
     entities: Vec<(Entity, bool)>,
-    transforms: QueryState<&'static mut Transform>,
-    locals: QueryState<&'static mut LocalTransform>,
+    poses: SystemState<Poses>,
 }
 
 impl Bevy {
     pub(crate) fn new(parents: &[Option<usize>], link: Link, skip_still: bool) -> Self {
         let mut app = App::new();
         app.add_plugins((TaskPoolPlugin::default(), TimePlugin, TransformPlugin));
-        if let Link::AttachedTo = link {
+        if link != Link::ChildOf {
             app.add_plugins(TowlinePlugin::default());
         }
         if !skip_still {
@@ -65,33 +71,29 @@ impl Bevy {
                 (Some(parent), Link::AttachedTo) => {
                     (world.spawn((start, AttachedTo(parent))).id(), true)
                 }
+                (Some(parent), Link::GlobalOnly) => (
+                    world.spawn((start, AttachedTo(parent), GlobalOnly)).id(),
+                    true,
+                ),
             });
         }
-        let (transforms, locals) = (world.query(), world.query());
+        let poses = SystemState::new(world);
         (0..3).for_each(|_| app.update());
         Self {
             app,
-            link,
             entities,
-            transforms,
-            locals,
+            poses,
         }
     }
 }
 
 impl Host for Bevy {
     fn frame(&mut self, movers: &[usize], poses: &[Transform], frame: usize) {
-        let world = self.app.world_mut();
-        let moves =
-            || moves(movers, poses, frame).map(|(index, &pose)| (self.entities[index], pose));
-        let mut transforms = self.transforms.query_mut(&mut *world);
-        for ((entity, _), pose) in moves().filter(|((_, has_local), _)| !has_local) {
-            *transforms.get_mut(entity).unwrap() = pose;
-        }
-        if let Link::AttachedTo = self.link {
-            let mut locals = self.locals.query_mut(world);
-            for ((entity, _), pose) in moves().filter(|((_, has_local), _)| *has_local) {
-                locals.get_mut(entity).unwrap().0 = pose;
+        let (mut transforms, mut locals) = self.poses.get_mut(self.app.world_mut()).unwrap();
+        for (index, &pose) in moves(movers, poses, frame) {
+            match self.entities[index] {
+                (entity, true) => locals.get_mut(entity).unwrap().0 = pose,
+                (entity, false) => *transforms.get_mut(entity).unwrap() = pose,
             }
         }
         self.app.update();

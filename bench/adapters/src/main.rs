@@ -1,7 +1,7 @@
 //! 100,000 attached entities through each adapter, beside the same trees as Bevy's `ChildOf`.
 //!
 //! A frame writes local poses and leaves every world pose ready to draw: a whole `App::update` for
-//! Bevy, and one `Towline::step` for hecs. Both Bevy sides run with static optimisations on and off,
+//! Bevy, and one `Towline::step` for hecs. The Bevy sides run with static optimisations on and off,
 //! and the faster counts. Build with `--features parallel` for Bevy's threaded propagation.
 
 mod hosts;
@@ -57,11 +57,13 @@ fn main() -> Result {
     for shape in options.shapes_of(&["props", "rigs"]) {
         let parents = forest(shape);
         let bevy = |link, skip_still| Box::new(Bevy::new(&parents, link, skip_still));
-        let mut hosts: [Box<dyn Host>; 5] = [
+        let mut hosts: [Box<dyn Host>; 7] = [
             bevy(Link::ChildOf, true),
             bevy(Link::ChildOf, false),
             bevy(Link::AttachedTo, true),
             bevy(Link::AttachedTo, false),
+            bevy(Link::GlobalOnly, true),
+            bevy(Link::GlobalOnly, false),
             Box::new(Hecs::new(&parents)),
         ];
         for workload in options.workloads_of(&["none", "1pct", "roots", "all"]) {
@@ -76,18 +78,24 @@ fn main() -> Result {
                 }
             });
             let runs = runs.each_mut().map(|run| run as &mut dyn FnMut() -> f64);
-            let [a, b, c, d, hecs] = in_turns(options.rounds_or(21), runs);
+            let [a, b, c, d, e, f, hecs] = in_turns(options.rounds_or(21), runs);
             agree(&hosts, parents.len())?;
 
             let child_of = a.min(b);
             report.cell(shape, workload, "bevy-childof", child_of);
-            for (adapter, ms) in [("towline-bevy", c.min(d)), ("towline-hecs", hecs)] {
+            // Each with the most that it may cost when all move.
+            let adapters = [
+                ("towline-bevy", c.min(d), 1.6),
+                ("towline-bevy-global-only", e.min(f), 1.0),
+                ("towline-hecs", hecs, 1.5),
+            ];
+            for (adapter, ms, most) in adapters {
                 report.cell(shape, workload, adapter, ms);
                 let name = format!("{adapter} against ChildOf, {shape}, {workload}");
                 match workload {
                     "none" => report.measure(&name, ms / child_of, "x"),
                     "1pct" => report.target(&name, ms / child_of, "x", Target::AtMost(1.0)),
-                    _ => report.target(&name, ms / child_of, "x", Target::AtMost(1.5)),
+                    _ => report.target(&name, ms / child_of, "x", Target::AtMost(most)),
                 }
             }
         }

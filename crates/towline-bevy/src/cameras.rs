@@ -10,8 +10,8 @@ use towline::{Ease, NodeId, Probe};
 
 use crate::inbox::setting_changed;
 use crate::kinds::{Outcome, Setting};
-use crate::mirror::Table;
 use crate::rigs::rig_builders;
+use crate::table::Table;
 use crate::{Target, Towline, Tracked};
 
 /// Holds a camera behind a pivot, looking along itself, and keeps it out of walls. See [`towline::Boom`].

@@ -12,6 +12,8 @@ use towline::{Keep, NodeId, Pose};
 use crate::convert::{round_trip, to_pose, with_edits};
 use crate::inbox::Inbox;
 use crate::kinds::Outcome;
+use crate::plain_locals::PlainLocals;
+use crate::table::Lane;
 use crate::{AttachedTo, LocalTransform, Towline, Tracked};
 
 // The system is cached so that every schedule shares one memory of what has been read.
@@ -78,27 +80,24 @@ fn read_poses(
         if let Some(node) = towline.node(entity)
             && towline.scene.local(node).is_some()
         {
+            towline.table.set_lane(node, Lane::General);
             let outcome = towline.scene.remove_pose(node);
             towline.settle(entity, outcome);
         }
     }
+    let mut plain = PlainLocals::default();
     locals.iter().for_each(|(entity, local)| {
-        let has_scripts = towline.table.roster.has_scripts();
-        let Some(slot) = towline.table.of(entity).filter(|slot| slot.host.attached) else {
+        let Some(node) = towline.table.directory.node(entity) else {
             return;
         };
-        let node = slot.node;
-        // Any of these may be our own write.
-        let outcome = if slot.driven || has_scripts || local.is_added() {
-            let before = locals_before.get(&node).copied().flatten();
-            towline.edit_local(node, before, &local)
-        } else {
-            towline.scene.set_local(node, to_pose(&local))
-        };
-        if let Err(error) = outcome {
-            towline.refuse(entity, error);
+        let (is_new, local) = (local.is_added(), &local.into_inner().0);
+        let is_plain = matches!(towline.table.lane(node), Lane::Rider | Lane::Bypassed);
+        match is_plain && !is_new && local.scale.min_element() > 0.0 {
+            true => plain.set(towline, node, local),
+            false => towline.edit_any_local(node, is_new, &locals_before, local),
         }
     });
+    plain.finish(towline);
     for (entity, transform) in free {
         towline.edit_transform(entity, &transform);
     }
@@ -107,6 +106,30 @@ fn read_poses(
 }
 
 impl Towline {
+    #[inline(never)]
+    fn edit_any_local(
+        &mut self,
+        node: NodeId,
+        is_new: bool,
+        before: &BTreeMap<NodeId, Option<Pose>>,
+        local: &Transform,
+    ) {
+        let Some(slot) = self.table.slot(node).filter(|slot| slot.host.attached) else {
+            return;
+        };
+        let (entity, is_driven) = (slot.entity, slot.driven);
+        self.table.set_lane(node, Lane::General);
+        // Any of these may be our own write.
+        let outcome = if is_driven || self.table.roster.has_scripts() || is_new {
+            self.edit_local(node, before.get(&node).copied().flatten(), local)
+        } else {
+            self.scene.set_local(node, to_pose(local))
+        };
+        if let Err(error) = outcome {
+            self.refuse(entity, error);
+        }
+    }
+
     #[inline]
     fn edit_transform(&mut self, entity: Entity, transform: &Transform) {
         let Some(slot) = self.table.of(entity) else {
@@ -157,7 +180,8 @@ impl Towline {
 
     /// Takes an edit to an attached entity's `Transform`, which is not relative to its parent.
     fn move_shown(&mut self, node: NodeId, transform: &Transform) {
-        let Some(seen) = self.table.slot(node).map(|slot| slot.host.seen) else {
+        let slot = self.table.slot(node).filter(|slot| !slot.host.is_bypassed);
+        let Some(seen) = slot.map(|slot| slot.host.seen) else {
             return;
         };
         let (from, mut pose) = (self.in_world(node, &seen), self.in_world(node, transform));
@@ -178,11 +202,11 @@ impl Towline {
 
     fn accept(&mut self, node: NodeId, transform: &Transform, outcome: Outcome) {
         if let Some(slot) = self.table.slot_mut(node) {
-            slot.driven = true;
             if outcome.is_ok() {
                 slot.host.seen = *transform;
             }
             let entity = slot.entity;
+            self.table.mark_driven(node);
             self.table.roster.relink(node);
             self.settle(entity, outcome);
         }

@@ -27,6 +27,8 @@ pub(crate) enum Note {
     /// Its `ChildOf` or its `Rider`.
     FrameChanged,
     RestChanged,
+    /// Its `GlobalOnly`.
+    OutputChanged,
     Enabled,
     Setting(AnySetting),
     Edit(Edit),
@@ -132,6 +134,7 @@ hooks! {
     owner_changed => OwnerChanged,
     frame_changed => FrameChanged,
     rest_changed => RestChanged,
+    output_changed => OutputChanged,
 }
 
 pub(crate) fn detached(mut world: DeferredWorld, hook: HookContext) {

@@ -26,6 +26,7 @@
 //! | To | Use |
 //! |---|---|
 //! | ride another entity or one of its bones | [`AttachedTo`], [`Socket`], [`LocalTransform`], [`Inherit`] |
+//! | draw many riders quickly, or with shear | [`GlobalOnly`] |
 //! | die with another entity | [`OwnedBy`] |
 //! | attach, detach or teleport at run time | [`TowlineCommands`] |
 //! | track a target | [`Follow`] |
@@ -46,14 +47,17 @@ mod drivers;
 mod edits;
 mod event;
 mod follow;
+mod global_only;
 mod inbox;
 mod inherit;
 mod interpolate;
 mod kinds;
+mod last_in_set;
 mod links;
 mod mirror;
 mod path;
 mod place;
+mod plain_locals;
 mod plugin;
 mod rails;
 mod read;
@@ -63,6 +67,7 @@ mod rig_input;
 mod rigs;
 mod rollback;
 mod sockets;
+mod table;
 mod target;
 pub mod templates;
 mod write;
@@ -74,6 +79,7 @@ pub use drivers::{
 };
 pub use event::TowlineEvent;
 pub use follow::Follow;
+pub use global_only::GlobalOnly;
 pub use inherit::Inherit;
 pub use interpolate::NoInterpolation;
 pub use links::{AttachedTo, Attachments, LocalTransform, OwnedBy, Owns, Socket, Tracked};
@@ -101,6 +107,7 @@ const KINDS: &[Kind] = &[
     Kind::plain::<Rider>(),
     Kind::plain::<Resting>(),
     Kind::plain::<NoInterpolation>(),
+    Kind::plain::<GlobalOnly>(),
     Kind::plain::<PathEnded>(),
     Kind::plain::<RigInput>(),
     Kind::plain::<Path>(),
@@ -146,11 +153,11 @@ pub mod game_prelude {
     pub use crate::{
         Aim, Aims, AttachedTo, Attachments, BlendTo, Boom, BoomProbe, Car,
         Collider as BoomCollider, Constraint, Constraints, Ease as TowEase, EventKind, Follow,
-        Gate, Helm, Inherit, Keep, Leader, LocalTransform, NoInterpolation, Nose, Obstacle, OnRail,
-        OwnedBy, Owns, Path, PathEnded, Rail, RailCurve, RailEnds, Reach, Reaches, RecordHistory,
-        Resting, Rider, RigInput, Socket, Spot, Surface, Target, Tow, Towline, TowlineCommands,
-        TowlineEvent, TowlinePlugin, TowlineSnapshot, TowlineSystems, Tracked, Tween,
-        Velocity as TowVelocity,
+        Gate, GlobalOnly, Helm, Inherit, Keep, Leader, LocalTransform, NoInterpolation, Nose,
+        Obstacle, OnRail, OwnedBy, Owns, Path, PathEnded, Rail, RailCurve, RailEnds, Reach,
+        Reaches, RecordHistory, Resting, Rider, RigInput, Socket, Spot, Surface, Target, Tow,
+        Towline, TowlineCommands, TowlineEvent, TowlinePlugin, TowlineSnapshot, TowlineSystems,
+        Tracked, Tween, Velocity as TowVelocity,
     };
 }
 

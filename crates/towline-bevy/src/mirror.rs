@@ -1,4 +1,4 @@
-//! The scene behind the tracked entities, and which node is which entity.
+//! The scene behind the tracked entities.
 
 use std::any::TypeId;
 use std::collections::BTreeMap;
@@ -8,13 +8,14 @@ use bevy_ecs::entity::EntityHashSet;
 use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
 use towline::{Axes, Error, Event, EventKind, NodeId, Scene};
-use towline_host::{Record, Report, Roster, Successors, despawn_keeping_riders, grow_to};
+use towline_host::{Report, Successors, despawn_keeping_riders};
 
 use crate::cameras::Lender;
 use crate::convert::{to_pose, to_transform};
 use crate::kinds::has;
 use crate::sockets::Wanted;
-use crate::{TowlineEvent, Tracked};
+use crate::table::{Shown, Table};
+use crate::{GlobalOnly, TowlineEvent, Tracked};
 
 /// The scene that the plugin keeps, for reading: f64 world matrices, history, path states.
 ///
@@ -58,82 +59,6 @@ pub(crate) struct Outbox {
     pub(crate) dead: Vec<Entity>,
     /// Nodes that a change of parent has given a velocity.
     pub(crate) launched: Vec<NodeId>,
-}
-
-pub(crate) type Slot = Record<Entity, Shown>;
-
-#[derive(Clone, Default)]
-pub(crate) struct Shown {
-    /// The `Transform` as last read or written. Whatever differs from it is a user's edit.
-    pub(crate) seen: Transform,
-    /// The node of the entity's `ChildOf` parent, in whose frame its `Transform` is.
-    pub(crate) frame: Option<NodeId>,
-    /// Whether the node's parent is towline's. If not it is `frame`, and `Transform` is the local pose.
-    pub(crate) attached: bool,
-    /// Whether its `LocalTransform` shows the scene's pose, and is not one given for an attach to come.
-    pub(crate) shows_local: bool,
-    /// Whether its `Socket` is left over from a link that has ended.
-    pub(crate) socket_is_spent: bool,
-    /// Whether it is a model of its own inside another's `ChildOf` tree.
-    pub(crate) is_nested: bool,
-    /// Whether a `Path` of its has been read, so that any `PathEnded` is the plugin's own.
-    pub(crate) knows_path: bool,
-    /// Whether it takes part only because another entity named it, or one of its descendants.
-    pub(crate) is_recruit: bool,
-}
-
-/// The roster, and the way back from entities to it.
-#[derive(Default)]
-pub(crate) struct Table {
-    pub(crate) roster: Roster<Entity, Shown>,
-    by_entity: Vec<NodeId>,
-}
-
-impl Table {
-    #[inline]
-    pub(crate) fn slot(&self, node: NodeId) -> Option<&Slot> {
-        self.roster.get(node)
-    }
-
-    #[inline]
-    pub(crate) fn slot_mut(&mut self, node: NodeId) -> Option<&mut Slot> {
-        self.roster.get_mut(node)
-    }
-
-    /// The slot of `entity`, or of an earlier entity with its index.
-    #[inline]
-    fn at_index_of(&self, entity: Entity) -> Option<&Slot> {
-        self.slot(*self.by_entity.get(entity.index_u32() as usize)?)
-    }
-
-    #[inline]
-    pub(crate) fn of(&mut self, entity: Entity) -> Option<&mut Slot> {
-        let node = *self.by_entity.get(entity.index_u32() as usize)?;
-        self.slot_mut(node).filter(|slot| slot.entity == entity)
-    }
-
-    fn insert(&mut self, node: NodeId, entity: Entity, shown: Shown) {
-        *grow_to(&mut self.by_entity, entity.index_u32(), NodeId::DANGLING) = node;
-        self.roster.enrol(node, entity, shown);
-    }
-
-    /// Makes the way back anew, from the entities for which `is_present` holds.
-    pub(crate) fn reindex(&mut self, is_present: impl Fn(&Slot) -> bool) {
-        self.by_entity.clear();
-        for slot in self.roster.records().filter(|slot| is_present(slot)) {
-            *grow_to(
-                &mut self.by_entity,
-                slot.entity.index_u32(),
-                NodeId::DANGLING,
-            ) = slot.node;
-        }
-    }
-
-    fn forget(&mut self, entity: Entity) {
-        if self.of(entity).is_some() {
-            self.by_entity[entity.index_u32() as usize] = NodeId::DANGLING;
-        }
-    }
 }
 
 impl Towline {
@@ -228,6 +153,7 @@ impl Towline {
             .map_err(|error| self.refuse(entity, error))
             .ok()?;
         let mut shown = Shown {
+            is_global_only: components.contains::<GlobalOnly>(),
             is_recruit: !has::<Tracked>(world, entity),
             ..Shown::default()
         };

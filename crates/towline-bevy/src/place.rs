@@ -8,8 +8,17 @@ use bevy_transform::components::Transform;
 use towline::{Change, NodeId, Pose, Scene};
 
 use crate::convert::{copy_edits, rotation_of, round_trip, to_transform};
-use crate::mirror::Slot;
-use crate::{AttachedTo, LocalTransform, Towline};
+use crate::global_only::Bypassed;
+use crate::table::{Lane, Slot};
+use crate::{AttachedTo, GlobalOnly, LocalTransform, Towline};
+
+/// With this many `GlobalOnly` riders for each other one, decomposing all the others that move costs
+/// less than finding out whose scale has stayed.
+const ROUGH_SHARE: usize = 32;
+
+/// These are written relative to a parent that the scene does not see as theirs.
+type Reframed<'w, 's> = Query<'w, 's, (Entity, Has<GlobalOnly>), (With<AttachedTo>, With<ChildOf>)>;
+type Riders<'w, 's, F> = Query<'w, 's, (), (With<AttachedTo>, F)>;
 
 pub(crate) fn transforms(world: &mut World) -> Result {
     // Writes made directly on the world share the next system's tick, and ours must be ours alone.
@@ -19,48 +28,71 @@ pub(crate) fn transforms(world: &mut World) -> Result {
 
 // A change is listed only once, so a disabled entity must get it too.
 fn place_all(
-    mut towline: ResMut<Towline>,
+    (mut towline, mut bypassed): (ResMut<Towline>, ResMut<Bypassed>),
     mut transforms: Query<&'static mut Transform, Allow<Disabled>>,
     mut locals: Query<&mut LocalTransform, Allow<Disabled>>,
-    reframed: Query<Entity, (With<AttachedTo>, With<ChildOf>)>,
+    reframed: Reframed,
+    (marked, unmarked): (Riders<With<GlobalOnly>>, Riders<Without<GlobalOnly>>),
     ticks: SystemChangeTick,
 ) {
     let towline = &mut *towline;
     let mut others = std::mem::take(&mut towline.unwritten);
     others.extend(towline.table.roster.relinked());
-    // These are written relative to a parent that the scene does not see as theirs.
-    others.extend(reframed.iter().filter_map(|entity| towline.node(entity)));
+    let interpolates = towline.cuts.is_some();
+    for &node in &others {
+        towline.table.set_lane(node, Lane::General);
+        if interpolates {
+            bypassed.unrecorded.insert(node);
+        }
+    }
+    let reframed = reframed
+        .iter()
+        .filter(|&(_, is_global_only)| interpolates || !is_global_only);
+    others.extend(reframed.filter_map(|(entity, _)| towline.node(entity)));
 
     let mut output = Output {
         transforms: transforms.reborrow(),
+        bypassed: &mut bypassed,
+        interpolates,
         now: ticks.this_run(),
         last_read: towline.last_read,
         hid_an_edit: false,
         unwritten: Vec::new(),
     };
 
-    towline.table.roster.mark_rigged(&towline.scene);
+    let Towline { scene, table, .. } = towline;
+    scene.rigged().for_each(|node| table.mark_driven(node));
     // A handler can move any node.
-    let all_driven = towline.table.roster.has_scripts();
-    for change in towline.scene.take_changes() {
-        let Some(slot) = towline.table.slot_mut(change.node()) else {
-            continue;
-        };
-        let is_driven = slot.driven || all_driven;
-        if is_driven {
-            write_local(&towline.scene, slot, &mut locals);
-        }
-        let is_in_world = slot.host.attached && slot.host.frame.is_none();
-        if is_in_world && let Some(shown) = moved_or_turned(&towline.scene, slot, change) {
-            output.show(slot, shown);
-        } else if is_in_world || is_driven {
-            output.show_afresh(&towline.scene, slot);
+    let all_driven = table.roster.has_scripts();
+    // The choice shows in the rounding of a `Transform`, so it must be the same after a rollback.
+    let changes = match !interpolates && marked.count() > ROUGH_SHARE * unmarked.count() {
+        true => Vec::from_iter(scene.take_rough_changes()),
+        false => Vec::from_iter(scene.take_changes()),
+    };
+    for change in changes {
+        let node = change.node();
+        let lane = table.lane(node);
+        if lane == Lane::Bypassed {
+            output.bypassed.undrawn.insert(node);
+        } else if lane != Lane::Free
+            && let Some(slot) = table.slot_mut(node)
+        {
+            let is_driven = slot.driven || all_driven;
+            if is_driven {
+                write_local(scene, slot, &mut locals);
+            }
+            output.show_change(scene, slot, change, is_driven);
+            if lane == Lane::General && !is_driven {
+                let lane = lane_for(scene, slot, interpolates);
+                table.set_lane(node, lane);
+            }
         }
     }
     for node in others {
-        if let Some(slot) = towline.table.slot_mut(node) {
-            write_local(&towline.scene, slot, &mut locals);
-            output.show_afresh(&towline.scene, slot);
+        if let Some(slot) = table.slot_mut(node) {
+            write_local(scene, slot, &mut locals);
+            output.show_afresh(scene, slot);
+            table.set_lane(node, Lane::General);
         }
     }
     towline.last_write = (!output.hid_an_edit).then_some(output.now);
@@ -71,6 +103,8 @@ fn place_all(
 
 /// The transforms, and what writing them has come across.
 struct Output<'w, 's> {
+    bypassed: &'w mut Bypassed,
+    interpolates: bool,
     transforms: Query<'w, 's, &'static mut Transform, Allow<Disabled>>,
     now: Tick,
     last_read: Tick,
@@ -100,12 +134,64 @@ impl Output<'_, '_> {
         slot.host.seen = shown;
     }
 
-    #[inline(never)]
-    fn show_afresh(&mut self, scene: &Scene, slot: &mut Slot) {
-        if let Some(shown) = transform_of(scene, slot) {
+    #[inline(always)]
+    fn show_change(&mut self, scene: &Scene, slot: &mut Slot, change: Change, is_driven: bool) {
+        let is_in_world = slot.host.attached && slot.host.frame.is_none();
+        if slot.host.is_bypassed {
+            self.bypassed.note_moved(slot, self.interpolates);
+            if self.interpolates {
+                keep_for_interpolation(scene, slot, is_in_world.then_some(change));
+            }
+        } else if is_in_world && let Some(shown) = moved_or_turned(scene, slot, change) {
             self.show(slot, shown);
+        } else if is_in_world || is_driven {
+            self.show_afresh(scene, slot);
         }
     }
+
+    /// It is also where a `Transform` begins and ceases to be bypassed.
+    #[inline(never)]
+    fn show_afresh(&mut self, scene: &Scene, slot: &mut Slot) {
+        let Some(shown) = transform_of(scene, slot) else {
+            return;
+        };
+        if slot.host.attached && slot.host.is_global_only {
+            (slot.host.is_bypassed, slot.host.seen) = (true, shown);
+            self.bypassed.note_moved(slot, self.interpolates);
+        } else if !slot.host.is_bypassed {
+            self.show(slot, shown);
+        } else if let Ok(mut transform) = self.transforms.get_mut(slot.entity) {
+            // Even if it is the same, so that Bevy takes the `GlobalTransform` back.
+            (*transform, slot.host.seen, slot.host.is_bypassed) = (shown, shown, false);
+            self.bypassed.undrawn.remove(slot.node);
+        } else {
+            self.unwritten.push(slot.node);
+        }
+    }
+}
+
+/// For a node that no driver moves.
+#[inline(never)]
+fn lane_for(scene: &Scene, slot: &Slot, interpolates: bool) -> Lane {
+    let is_plain = scene
+        .local(slot.node)
+        .is_some_and(|local| local.scale.min_element() > 0.0);
+    match (slot.host.attached, slot.host.is_bypassed) {
+        _ if !is_plain => Lane::General,
+        (false, false) => Lane::Free,
+        (true, true) if !interpolates => Lane::Bypassed,
+        (true, _) => Lane::Rider,
+        (false, true) => Lane::General,
+    }
+}
+
+/// A change of parent is drawn from where the entity was in the world.
+#[inline(never)]
+fn keep_for_interpolation(scene: &Scene, slot: &mut Slot, in_world: Option<Change>) {
+    let quick = in_world.and_then(|change| moved_or_turned(scene, slot, change));
+    slot.host.seen = quick
+        .or_else(|| transform_of(scene, slot))
+        .unwrap_or(slot.host.seen);
 }
 
 fn write_local(
@@ -123,7 +209,7 @@ fn write_local(
 }
 
 /// What the entity's `Transform` should be.
-fn transform_of(scene: &Scene, slot: &Slot) -> Option<Transform> {
+pub(crate) fn transform_of(scene: &Scene, slot: &Slot) -> Option<Transform> {
     if !slot.host.attached {
         return Some(round_trip(&scene.local(slot.node)?, &slot.host.seen));
     }

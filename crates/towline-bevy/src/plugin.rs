@@ -10,8 +10,10 @@ use bevy_time::Time;
 use bevy_transform::TransformSystems;
 use towline::Axes;
 
+use crate::global_only::{self, Bypassed};
 use crate::inbox::{self, Inbox};
 use crate::interpolate::{self, Glides};
+use crate::last_in_set::LastInSet;
 use crate::read::read;
 use crate::write::write;
 use crate::{Attachments, Boom, KINDS, Owns, Towline, TowlineEvent};
@@ -121,6 +123,7 @@ impl Plugin for TowlinePlugin {
     fn build(&self, app: &mut App) {
         app.insert_resource(Towline::new(self.axes))
             .init_resource::<Inbox>()
+            .init_resource::<Bypassed>()
             .add_message::<TowlineEvent>()
             .add_observer(inbox::child_of_inserted)
             .add_observer(inbox::child_of_removed)
@@ -129,6 +132,11 @@ impl Plugin for TowlinePlugin {
             .register_type::<Owns>();
         KINDS.iter().for_each(|kind| (kind.register)(app));
         self.add_stages(app, self.schedule, step);
+        app.add_systems(PostUpdate, global_only::draw.in_set(Draw))
+            .configure_sets(PostUpdate, Draw.in_set(TransformSystems::Propagate))
+            .edit_schedule(PostUpdate, |schedule| {
+                schedule.add_build_pass(LastInSet::new(Draw, TransformSystems::Propagate));
+            });
         if self.fixed {
             self.add_stages(app, PostUpdate.intern(), place_followers);
             // Whatever moved later in the step, such as a physics body, has its riders by the end of it.
@@ -153,6 +161,9 @@ struct CatchUp;
 
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 struct Steer;
+
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Draw;
 
 /// Comes before `First`, so that no system of the game's begins a frame with the blend.
 #[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]

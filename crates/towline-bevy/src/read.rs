@@ -5,6 +5,7 @@ use bevy_transform::components::Transform;
 use towline::{Error, NodeId};
 use towline_host::link_in_rounds;
 
+use crate::global_only::before_new_frame;
 use crate::inbox::{Inbox, Note};
 use crate::kinds::{Outcome, has};
 use crate::{AttachedTo, KINDS, Towline, Tracked, edits};
@@ -19,6 +20,10 @@ pub(crate) fn read(world: &mut World) -> Result {
     for (entity, note) in notes.iter_mut().chain(&mut edited) {
         mend(world, *entity, note);
     }
+    let reframed = notes
+        .iter()
+        .filter(|(_, note)| matches!(note, Note::FrameChanged));
+    reframed.for_each(|&(entity, _)| before_new_frame(world, entity));
     edits::read(world)?;
     let newcomers = world.resource_scope(|world, mut towline: Mut<Towline>| {
         towline.learn_model_roots(world);
@@ -153,16 +158,20 @@ impl Towline {
                 self.follow_resting(world, entity, node);
                 Ok(())
             }
+            Note::OutputChanged => {
+                self.follow_global_only(world, entity);
+                Ok(())
+            }
             Note::Enabled => {
                 self.cut(entity);
                 Ok(())
             }
             Note::Setting(setting) => {
-                self.table.roster.mark_driven(node);
+                self.table.mark_driven(node);
                 (setting.apply)(self, world, entity, node)
             }
             Note::Edit(edit) | Note::Relink(edit) => {
-                self.table.roster.mark_driven(node);
+                self.table.mark_driven(node);
                 let outcome = edit(self, world, node);
                 self.pause_if_resting(world, entity, node);
                 outcome

@@ -56,7 +56,7 @@ impl Towline {
         for index in 0..self.outbox.newcomers.len() {
             let entity = self.outbox.newcomers[index];
             if let Some((node, input)) = self.node(entity).zip(world.get::<RigInput>(entity)) {
-                self.table.roster.mark_driven(node);
+                self.table.mark_driven(node);
                 let outcome = self.set_local(node, input);
                 self.settle(entity, outcome);
             }

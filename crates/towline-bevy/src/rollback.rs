@@ -12,10 +12,12 @@ use bevy_transform::components::Transform;
 use towline::{Error, NodeId};
 use towline_host::Roster;
 
+use crate::global_only::{end_bypasses, resume_bypasses};
 use crate::inbox::Inbox;
 use crate::interpolate::{Glides, lift};
-use crate::mirror::{Outbox, Shown, Slot};
+use crate::mirror::Outbox;
 use crate::sockets::{Wanted, name_of};
+use crate::table::{Shown, Slot};
 use crate::{KINDS, Towline, Tracked, edits, read, write};
 
 /// How often observers may answer an event with a command before a snapshot stops listening.
@@ -205,6 +207,13 @@ impl Towline {
         })?;
         own.match_bones(world, snapshot, &mut cast);
         lift(world);
+        end_bypasses(world, |now| {
+            let then = snapshot
+                .roster
+                .get(now.node)
+                .filter(|then| then.host.is_bypassed);
+            then.is_none_or(|then| cast.get(&then.entity) != Some(&now.entity))
+        });
         let revived = revive(world, snapshot, &cast);
         cast.extend(revived.iter().copied());
         let newcomers = dismiss_newcomers(world, snapshot, &cast);
@@ -231,6 +240,7 @@ impl Towline {
             glides.clear();
         }
         world.resource_scope(|world, mut own: Mut<Self>| own.resume(world, snapshot, &cast))?;
+        resume_bypasses(world);
         Ok(Restored::new(revived, newcomers))
     }
 
@@ -286,7 +296,27 @@ impl Towline {
                 self.bury(world, slot.entity, slot.node);
             }
         }
+        self.leave_lost_frames();
         Ok(())
+    }
+
+    /// What was `ChildOf` a bone that has not come back needs its `Transform` in the world.
+    fn leave_lost_frames(&mut self) {
+        let mut orphans = Vec::new();
+        for slot in self.table.roster.records_mut() {
+            if self.scene.contains(slot.node)
+                && slot
+                    .host
+                    .frame
+                    .take_if(|frame| !self.scene.contains(*frame))
+                    .is_some()
+            {
+                orphans.push(slot.node);
+            }
+        }
+        orphans
+            .into_iter()
+            .for_each(|node| self.table.roster.relink(node));
     }
 }
 

@@ -60,8 +60,7 @@ impl<E: Copy, X: Clone> Roster<E, X> {
     /// The record of a node, living or not.
     #[inline]
     pub fn get(&self, node: NodeId) -> Option<&Record<E, X>> {
-        let record = self.records.get(node.index() as usize)?.as_ref();
-        record.filter(|record| record.node == node)
+        self.at(node.index()).filter(|record| record.node == node)
     }
 
     /// [`get`](Self::get), to change it.
@@ -69,6 +68,12 @@ impl<E: Copy, X: Clone> Roster<E, X> {
     pub fn get_mut(&mut self, node: NodeId) -> Option<&mut Record<E, X>> {
         let record = self.records.get_mut(node.index() as usize)?.as_mut();
         record.filter(|record| record.node == node)
+    }
+
+    /// The record of the last node to have had this [`index`](NodeId::index).
+    #[inline]
+    pub fn at(&self, index: u32) -> Option<&Record<E, X>> {
+        self.records.get(index as usize)?.as_ref()
     }
 
     /// Every record, of living nodes or not.

@@ -9,12 +9,15 @@ mod overlay;
 
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
+use bevy_ecs::system::SystemParam;
+use bevy_math::DAffine3;
 use bevy_reflect::prelude::*;
 use bevy_transform::components::Transform;
 use serde::{Deserialize, Serialize};
 use towline::NodeId;
 use towline_host::grow_to;
 
+use crate::global_only::Bypassed;
 use crate::{LocalTransform, Towline, Tracked};
 use glide::Glide;
 pub(crate) use overlay::{lift, show};
@@ -39,6 +42,11 @@ impl Glides {
     /// After a rollback nothing is on its way.
     pub(crate) fn clear(&mut self) {
         self.moving.clear();
+    }
+
+    /// The nodes that this frame draws somewhere else than they are, and where.
+    pub(crate) fn displaced(&self) -> &[(NodeId, DAffine3)] {
+        &self.overlay.displaced
     }
 }
 
@@ -67,54 +75,69 @@ impl Standing {
         Some(Self {
             node: slot.node,
             frame: slot.host.frame,
-            transform: *transform,
+            transform: towline.true_transform(entity, transform),
             seat: parent.zip(local.map(|local| local.0)),
         })
     }
 }
 
-type Moved<'w, 's> = Query<
-    'w,
-    's,
-    (
-        Entity,
-        &'static Transform,
-        Option<&'static LocalTransform>,
-        Has<NoInterpolation>,
-    ),
-    (
-        With<Tracked>,
-        Allow<Disabled>,
-        Or<(Changed<Transform>, Changed<LocalTransform>, Added<Tracked>)>,
-    ),
->;
+type Poses = (
+    Entity,
+    &'static Transform,
+    Option<&'static LocalTransform>,
+    Has<NoInterpolation>,
+);
+type Touched = Or<(Changed<Transform>, Changed<LocalTransform>, Added<Tracked>)>;
 
-pub(crate) fn begin(mut glides: ResMut<Glides>, towline: Res<Towline>, moved: Moved) {
-    glides.moving.clear();
-    for (entity, transform, local, _) in &moved {
-        if let Some(start) = Standing::of(&towline, entity, transform, local) {
-            *grow_to(&mut glides.starts, start.node.index(), None) = Some(start);
-        }
+/// The entities that have moved since the system last ran. One may come twice.
+#[derive(SystemParam)]
+pub(crate) struct Moved<'w, 's> {
+    touched: Query<'w, 's, Poses, (With<Tracked>, Allow<Disabled>, Touched)>,
+    all: Query<'w, 's, Poses, Allow<Disabled>>,
+    bypassed: ResMut<'w, Bypassed>,
+}
+
+impl Moved<'_, '_> {
+    /// With whether each has opted out.
+    fn for_each(&mut self, towline: &Towline, mut visit: impl FnMut(Entity, Standing, bool)) {
+        let mut visit = |(entity, transform, local, opted_out)| {
+            if let Some(standing) = Standing::of(towline, entity, transform, local) {
+                visit(entity, standing, opted_out);
+            }
+        };
+        self.touched.iter().for_each(&mut visit);
+        self.bypassed.drain_unrecorded(&towline.table, |entity| {
+            self.all.get(entity).into_iter().for_each(&mut visit)
+        });
     }
 }
 
-pub(crate) fn record(mut glides: ResMut<Glides>, mut towline: ResMut<Towline>, moved: Moved) {
+pub(crate) fn begin(mut glides: ResMut<Glides>, towline: Res<Towline>, mut moved: Moved) {
+    glides.moving.clear();
+    moved.for_each(&towline, |_, start, _| {
+        *grow_to(&mut glides.starts, start.node.index(), None) = Some(start);
+    });
+}
+
+pub(crate) fn record(mut glides: ResMut<Glides>, mut towline: ResMut<Towline>, mut moved: Moved) {
     let cuts = towline.cuts.replace(Default::default()).unwrap_or_default();
-    for (entity, transform, local, opted_out) in &moved {
-        let Some(end) = Standing::of(&towline, entity, transform, local) else {
-            continue;
-        };
+    moved.for_each(&towline, |entity, end, opted_out| {
         let start = grow_to(&mut glides.starts, end.node.index(), None).replace(end);
         let jumped = towline.scene.jumped(end.node) || cuts.contains(&entity);
         if let Some(start) = start.filter(|_| !jumped && !opted_out) {
             glides.moving.extend(Glide::between(entity, &start, &end));
         }
-    }
+    });
 }
 
 /// What has moved between the last step and here is drawn by someone else, such as a physics crate.
-pub(crate) fn yield_to_others(mut glides: ResMut<Glides>, transforms: Query<&Transform>) {
-    glides
-        .moving
-        .retain(|glide| transforms.get(glide.entity) == Ok(&glide.shown.to));
+pub(crate) fn yield_to_others(
+    mut glides: ResMut<Glides>,
+    towline: Res<Towline>,
+    transforms: Query<&Transform>,
+) {
+    glides.moving.retain(|glide| {
+        let own = transforms.get(glide.entity);
+        own.is_ok_and(|own| towline.true_transform(glide.entity, own) == glide.shown.to)
+    });
 }

@@ -21,7 +21,7 @@ pub(super) struct Overlay {
     /// By the index of a node. Blank between frames.
     marks: Vec<Mark>,
     /// The nodes that are drawn somewhere else than they are, parents first, and where.
-    displaced: Vec<(NodeId, DAffine3)>,
+    pub(super) displaced: Vec<(NodeId, DAffine3)>,
 }
 
 struct Laid {
@@ -76,6 +76,7 @@ pub(crate) fn show(
     } = glides.into_inner();
     let cuts = towline.cuts.replace(Default::default()).unwrap_or_default();
     let towline = &*towline;
+    overlay.displaced.clear();
     moving.retain_mut(|glide| {
         let own = transforms
             .get(glide.entity)
@@ -110,7 +111,7 @@ pub(crate) fn show(
         .into_iter()
         .for_each(|node| painter.lay(node, &mut transforms));
 
-    let displaced = overlay.displaced.drain(..).map(|(node, _)| node);
+    let displaced = overlay.displaced.iter().map(|&(node, _)| node);
     for node in displaced.chain(moving.iter().map(|glide| glide.node)) {
         overlay.marks[node.index() as usize] = Mark::default();
     }
@@ -224,19 +225,32 @@ impl Painter<'_> {
                 .top_mover(self.moving, scene, glide.node)
                 .unwrap_or(glide.node);
             for node in std::iter::once(top).chain(scene.spatial().descendants(top)) {
-                let slot = self.towline.table.slot(node);
-                let stays =
-                    slot.is_some_and(|slot| slot.host.attached && has_opted_out(slot.entity));
-                let drawn = if stays {
-                    scene.world_matrix(node)
-                } else {
-                    self.compose(node)
-                };
-                if let Some(drawn) = drawn {
+                if let Some(drawn) = self.place(node, &has_opted_out) {
                     self.overlay.mark(node).displaced = Some(self.overlay.displaced.len());
                     self.overlay.displaced.push((node, drawn));
                 }
             }
+        }
+        // One that has just got a new parent is drawn in its `ChildOf` frame, which may have come after it.
+        let table = &self.towline.table;
+        let is_reframed = |glide: &&Glide| {
+            let slot = table.slot(glide.node).filter(|_| glide.seat.is_none());
+            slot.is_some_and(|slot| slot.host.attached && slot.host.frame.is_some())
+        };
+        for _ in self.moving.iter().filter(is_reframed).take(MOST_ROUNDS) {
+            for index in 0..self.overlay.displaced.len() {
+                let (node, before) = self.overlay.displaced[index];
+                self.overlay.displaced[index].1 =
+                    self.place(node, &has_opted_out).unwrap_or(before);
+            }
+        }
+    }
+
+    fn place(&self, node: NodeId, has_opted_out: impl Fn(Entity) -> bool) -> Option<DAffine3> {
+        let slot = self.towline.table.slot(node);
+        match slot.is_some_and(|slot| slot.host.attached && has_opted_out(slot.entity)) {
+            true => self.towline.scene.world_matrix(node),
+            false => self.compose(node),
         }
     }
 
@@ -267,6 +281,9 @@ impl Painter<'_> {
         let Some(slot) = self.towline.table.slot(node) else {
             return;
         };
+        if slot.host.is_bypassed {
+            return;
+        }
         let Ok((mut transform, _)) = transforms.get_mut(slot.entity) else {
             return;
         };

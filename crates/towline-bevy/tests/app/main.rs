@@ -4,6 +4,8 @@ mod changes;
 mod clips;
 mod drivers;
 mod fixed;
+mod global_only;
+mod global_twins;
 mod links;
 mod ordinary;
 mod parity;
@@ -13,12 +15,13 @@ mod reflection;
 mod rigs;
 mod rollback;
 mod sockets;
+mod sweeps;
 mod tracks;
 mod twins;
 
 use std::time::Duration;
 
-use bevy_app::App;
+use bevy_app::{App, TaskPoolPlugin};
 use bevy_ecs::prelude::*;
 use bevy_math::{Quat, Vec3};
 use bevy_time::{Fixed, Time, TimePlugin, TimeUpdateStrategy};
@@ -39,11 +42,19 @@ impl Game {
 
     /// Past the first frame, in which no time passes.
     fn with(plugin: TowlinePlugin) -> Self {
-        let mut app = App::new();
-        app.add_plugins((TimePlugin, TransformPlugin, plugin))
-            .insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs_f32(
-                DT,
-            )));
+        Self::start(App::new(), plugin)
+    }
+
+    fn start(mut app: App, plugin: TowlinePlugin) -> Self {
+        app.add_plugins((
+            TaskPoolPlugin::default(),
+            TimePlugin,
+            TransformPlugin,
+            plugin,
+        ))
+        .insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs_f32(
+            DT,
+        )));
         app.update();
         Self(app)
     }

@@ -47,6 +47,7 @@ where
 fn every_component_is_saved_and_has_its_entities_mapped() {
     check(AttachedTo);
     check(OwnedBy);
+    check(|_| towline_bevy::GlobalOnly);
     check(|target| {
         snap_to(target)
             .socket("hand")

@@ -153,3 +153,23 @@ fn a_world_without_the_plugin_is_an_error() {
     let outcome = Towline::snapshot(&mut World::new());
     assert!(outcome.unwrap_err().to_string().contains("TowlinePlugin"));
 }
+
+#[test]
+fn rider_that_was_child_of_a_bone_which_is_not_revived_is_drawn_on_its_parent() {
+    let mut game = Game::new();
+    let (ship, model) = (
+        game.spawn(at(10.0, 0.0, 0.0)),
+        game.spawn(at(0.0, 0.0, 0.0)),
+    );
+    let bone = game.spawn((at(0.0, 5.0, 0.0), ChildOf(model)));
+    let rider = game.spawn((at(1.0, 0.0, 0.0), AttachedTo(ship), ChildOf(bone)));
+    let snapshot = Towline::snapshot(game.0.world_mut()).unwrap();
+    game.entity(rider).remove::<ChildOf>();
+    game.entity(bone).despawn();
+    Towline::restore(game.0.world_mut(), &snapshot).unwrap();
+    game.run(1);
+    game.assert_at(rider, [11.0, 0.0, 0.0]);
+    game.transform(ship).translation.x = 20.0;
+    game.run(1);
+    game.assert_at(rider, [21.0, 0.0, 0.0]);
+}

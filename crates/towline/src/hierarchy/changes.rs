@@ -1,5 +1,7 @@
 //! The change list. Writes note their own channels; what passes down the tree is worked out when the list is taken.
 
+mod rough;
+
 use std::collections::BTreeMap;
 
 use super::Hierarchy;

@@ -185,6 +185,13 @@ impl Scene {
         self.hierarchy.take_changes().into_iter()
     }
 
+    /// [`take_changes`](Self::take_changes) for a caller that reads whole matrices: each entry says
+    /// that every channel may have changed. It is quicker when much rides on what has moved.
+    pub fn take_rough_changes(&mut self) -> impl ExactSizeIterator<Item = Change> + use<> {
+        self.hierarchy.assume_all_channels();
+        self.hierarchy.take_changes().into_iter()
+    }
+
     /// Chooses the code that composes world poses.
     pub fn set_kernel(&mut self, kernel: Kernel) {
         self.hierarchy.kernel = kernel;

@@ -110,3 +110,32 @@ fn writing_the_same_world_pose_twice_wakes_nobody_the_second_time() -> Outcome {
     }
     Ok(())
 }
+
+#[test]
+fn rough_changes_list_what_moved_with_every_channel_and_leave_nothing_behind() -> Outcome {
+    let mut scene = Scene::new();
+    let (ship, rock) = (scene.spawn(Pose::IDENTITY)?, scene.spawn(Pose::IDENTITY)?);
+    let mut moved = vec![ship];
+    for _ in 0..200 {
+        moved.push(scene.spawn_child(ship, Pose::IDENTITY)?);
+    }
+    assert_eq!(scene.take_rough_changes().len(), 202);
+
+    scene.set_position(ship, [1.0, 0.0, 0.0])?;
+    let changes = Vec::from_iter(scene.take_rough_changes());
+    assert!(changes.iter().map(|change| change.node()).eq(moved));
+    assert!(
+        changes
+            .iter()
+            .all(|change| change.position() && change.rotation() && change.scale())
+    );
+
+    scene.set_position(rock, [1.0, 0.0, 0.0])?;
+    let exact = Vec::from_iter(
+        scene
+            .take_changes()
+            .map(|change| (change.node(), change.rotation())),
+    );
+    assert_eq!(exact, [(rock, false)]);
+    Ok(())
+}

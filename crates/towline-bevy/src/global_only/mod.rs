@@ -1,0 +1,121 @@
+//! Writing world matrices straight to `GlobalTransform`, past `Transform` and Bevy's propagation.
+
+mod draw;
+mod pending;
+
+use bevy_ecs::prelude::*;
+use bevy_reflect::prelude::*;
+use bevy_transform::components::Transform;
+use serde::{Deserialize, Serialize};
+
+use self::pending::Pending;
+use crate::place::transform_of;
+use crate::table::{Slot, Table};
+use crate::{Towline, Tracked, inbox};
+pub(crate) use draw::draw;
+
+/// Has an attached entity's world matrix written straight to its `GlobalTransform`, which is faster
+/// and keeps shear. Its `ChildOf` descendants follow as usual.
+///
+/// While the entity is [`AttachedTo`](crate::AttachedTo) another, its **`Transform` is left as it
+/// was**, and edits to it are ignored. Read `GlobalTransform`, which is current after
+/// `TransformSystems::Propagate`, and move it by its [`LocalTransform`](crate::LocalTransform). Once it
+/// is detached or loses this component, its `Transform` is written and read again.
+///
+/// Leave it off whatever a physics crate or other code finds by its `Transform`.
+#[derive(
+    Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Serialize, Deserialize,
+)]
+#[reflect(Component, Clone, Debug, PartialEq, Default)]
+#[component(on_add = inbox::output_changed, on_remove = inbox::output_changed)]
+#[require(Tracked)]
+pub struct GlobalOnly;
+
+/// The nodes that have moved without a change to their `Transform` to show it.
+#[derive(Resource, Default)]
+pub(crate) struct Bypassed {
+    pub(crate) undrawn: Pending,
+    /// For interpolation, which must also hear of a change of parent that moves nothing.
+    pub(crate) unrecorded: Pending,
+}
+
+impl Bypassed {
+    pub(crate) fn note_moved(&mut self, slot: &Slot, interpolates: bool) {
+        self.undrawn.insert(slot.node);
+        if interpolates {
+            self.unrecorded.insert(slot.node);
+        }
+    }
+
+    pub(crate) fn drain_unrecorded(&mut self, table: &Table, mut visit: impl FnMut(Entity)) {
+        self.unrecorded.drain(|index| {
+            table
+                .roster
+                .at(index)
+                .into_iter()
+                .for_each(|slot| visit(slot.entity))
+        });
+    }
+}
+
+impl Towline {
+    pub(crate) fn follow_global_only(&mut self, world: &World, entity: Entity) {
+        if let Some(slot) = self.table.of(entity) {
+            slot.host.is_global_only = world.get::<GlobalOnly>(entity).is_some();
+            let node = slot.node;
+            self.table.roster.relink(node);
+        }
+    }
+
+    /// Works out the `Transform` that has not been written.
+    fn see_bypassed(&mut self, entity: Entity) -> Option<Transform> {
+        let slot = self.table.of(entity).filter(|slot| slot.host.is_bypassed)?;
+        let transform = transform_of(&self.scene, slot)?;
+        slot.host.seen = transform;
+        Some(transform)
+    }
+
+    /// What the entity's `Transform` would be without [`GlobalOnly`]. It is kept only for interpolation.
+    pub(crate) fn true_transform(&self, entity: Entity, own: &Transform) -> Transform {
+        self.table
+            .bypassed(entity)
+            .map_or(*own, |slot| slot.host.seen)
+    }
+}
+
+/// The entity is about to keep its `Transform` under another `ChildOf` parent.
+pub(crate) fn before_new_frame(world: &mut World, entity: Entity) {
+    let mut towline = world.resource_mut::<Towline>();
+    towline.see_bypassed(entity);
+    if let Some(node) = towline.node(entity).filter(|_| towline.cuts.is_some()) {
+        world.resource_mut::<Bypassed>().unrecorded.insert(node);
+    }
+}
+
+/// Before a rollback, brings the `Transform` up to date of each bypassed entity that it `ends` that for.
+pub(crate) fn end_bypasses(world: &mut World, ends: impl Fn(&Slot) -> bool) {
+    let slots = world.resource::<Towline>().table.roster.records();
+    let ending = slots.filter(|slot| slot.host.is_bypassed && ends(slot));
+    for entity in Vec::from_iter(ending.map(|slot| slot.entity)) {
+        let current = world.resource_mut::<Towline>().see_bypassed(entity);
+        if let Some((current, mut transform)) = current.zip(world.get_mut::<Transform>(entity)) {
+            *transform = current;
+        }
+    }
+}
+
+/// After a rollback any of them may be elsewhere.
+pub(crate) fn resume_bypasses(world: &mut World) {
+    world.resource_scope(|world, mut bypassed: Mut<Bypassed>| {
+        bypassed.undrawn = Pending::default();
+        let towline = world.resource::<Towline>();
+        for slot in towline
+            .table
+            .roster
+            .records()
+            .filter(|slot| slot.host.is_bypassed)
+        {
+            bypassed.note_moved(slot, towline.cuts.is_some());
+        }
+    });
+}
