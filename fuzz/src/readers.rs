@@ -21,6 +21,13 @@ pub fn read_stage(bytes: &[u8]) {
         Err(error) => return check_message(error),
     };
     run(&mut stage);
+    // The built-in scenes and the seeds have a command on each line.
+    for line in String::from_utf8_lossy(bytes).lines() {
+        if let Some((_, fields)) = line.split_once("\"op\"") {
+            let command = format!("{{\"op\"{}", fields.trim_end_matches(','));
+            stage.run_command(&command).unwrap_or_else(check_message);
+        }
+    }
     checks::links_agree(stage.scene());
     if let Ok(saved) = stage.to_bytes() {
         let mut resumed = Stage::from_bytes(saved, "input", None).expect("a save that loads");

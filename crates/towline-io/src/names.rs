@@ -43,6 +43,13 @@ impl NameIndex {
         entry.or_insert(place as u32);
         is_new
     }
+
+    pub(crate) fn remove(&mut self, name: &str, place: usize) {
+        let is_it = |&other: &u32| other as usize == place;
+        if let Ok(entry) = self.places.find_entry(self.hasher.hash_one(name), is_it) {
+            entry.remove();
+        }
+    }
 }
 
 /// The names in a file that is being read, in file order.
@@ -68,7 +75,7 @@ impl<'a> Names<'a> {
         is_new
     }
 
-    pub(crate) fn iter(&self) -> impl Iterator<Item = &'a str> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &'a str> + Clone {
         self.list.iter().copied()
     }
 }

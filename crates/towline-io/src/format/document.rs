@@ -111,7 +111,9 @@ impl<'a> Outline<'a> {
             document.axes = Some((json.offset, axes));
         }
         document.keep_sections(sections)?;
-        document.warnings.extend(reader.finish(state.is_some())?);
+        document
+            .warnings
+            .extend(reader.finish(names.iter(), state.is_some())?);
         document.plays = reader.mentions.take_plays();
         document.spawned = reader.mentions.spawned;
         document.recorded = reader.mentions.recorded;

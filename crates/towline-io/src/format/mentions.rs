@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::{Cue, Record, Severity};
 use crate::error::Fault;
-use crate::names::Names;
 use crate::text::{listed, quoted, suggestion};
 
 /// Suggestions compare against every entity, so only the first few wrong names get one.
@@ -149,6 +148,29 @@ impl Mentions {
         self.plays.drain(..).map(mention).collect()
     }
 
+    /// Settles what a running scene already has. No later part of a file can bring an entity that
+    /// it lacks, so each of those is an error.
+    pub(super) fn meet<'a>(&mut self, components_of: impl Fn(&str) -> Option<&'a Record>) {
+        for mut mention in std::mem::take(&mut self.open) {
+            match &mention.need {
+                Need::Entity(name) if components_of(name).is_some() => continue,
+                Need::Entity(_) => mention.severity = Severity::Error,
+                Need::Path { entity, .. } => {
+                    let paths = components_of(entity).map(|components| components.named("Paths"));
+                    for (path, _) in paths.unwrap_or_default() {
+                        self.has_path(entity, path);
+                    }
+                }
+                Need::Surface { entity } => {
+                    if components_of(entity).is_some_and(|components| components.names("Surface")) {
+                        self.has_surface(entity);
+                    }
+                }
+            }
+            self.open.push(mention);
+        }
+    }
+
     fn is_met(&self, need: &Need) -> bool {
         match need {
             Need::Entity(_) => false,
@@ -163,7 +185,11 @@ impl Mentions {
     /// Gives the warnings, or the first error.
     ///
     /// A saved state has lost the commands that ran before it, so only its entity names count.
-    pub(super) fn check(&mut self, entities: &Names, is_saved: bool) -> Result<Vec<Fault>, Fault> {
+    pub(super) fn check<'a>(
+        &mut self,
+        entities: impl Iterator<Item = &'a str> + Clone,
+        is_saved: bool,
+    ) -> Result<Vec<Fault>, Fault> {
         let open = std::mem::take(&mut self.open);
         let spawned: HashSet<&str> = self.spawned.iter().map(|name| &**name).collect();
         let mut warnings = Vec::new();
@@ -178,7 +204,8 @@ impl Mentions {
                 Need::Entity(name) => {
                     let mut cause = format!("no entity is named {}", quoted(name));
                     if warnings.len() < SUGGESTIONS || severity == Severity::Error {
-                        cause += &suggestion(name, entities.iter().chain(spawned.iter().copied()));
+                        let known = entities.clone().map(|name| -> &str { name });
+                        cause += &suggestion(name, known.chain(spawned.iter().copied()));
                     }
                     cause
                 }

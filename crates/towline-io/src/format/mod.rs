@@ -1,9 +1,9 @@
 //! The scene format as data. One table, in `components` and `commands`, drives the reader, its
 //! suggestions, the defaults and the JSON Schema.
 
+mod call;
 mod color;
 mod commands;
-
 mod document;
 mod entities;
 pub(crate) mod fields;
@@ -13,6 +13,7 @@ mod schema;
 mod state;
 mod value;
 
+pub(crate) use call::Call;
 pub(crate) use commands::{Cue, Op};
 pub(crate) use document::Outline;
 pub(crate) use entities::EntityText;

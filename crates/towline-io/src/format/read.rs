@@ -44,12 +44,16 @@ impl<'a> Reader<'a> {
     }
 
     /// Checks the names that were mentioned, and gives every warning.
-    pub(super) fn finish(&mut self, is_saved: bool) -> Result<Vec<Fault>, Fault> {
+    pub(super) fn finish<'n>(
+        &mut self,
+        entities: impl Iterator<Item = &'n str> + Clone,
+        is_saved: bool,
+    ) -> Result<Vec<Fault>, Fault> {
         let mut warnings = std::mem::take(&mut self.warnings);
         for &(warning, repeats) in self.repeats.values().filter(|(_, repeats)| *repeats > 0) {
             warnings[warning].message += &format!(" (and {repeats} more like it)");
         }
-        warnings.extend(self.mentions.check(self.entities.names(), is_saved)?);
+        warnings.extend(self.mentions.check(entities, is_saved)?);
         Ok(warnings)
     }
 

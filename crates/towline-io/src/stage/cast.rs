@@ -90,6 +90,14 @@ impl Cast {
         is_new
     }
 
+    /// Takes back the last `add`.
+    pub(crate) fn pop(&mut self) {
+        if let Some(member) = self.members.pop() {
+            self.by_name.remove(&member.name, self.members.len());
+            self.by_node.remove(&member.node);
+        }
+    }
+
     pub(crate) fn find(&self, name: &str) -> Option<usize> {
         self.by_name.find(name, |place| &self.members[place].name)
     }

@@ -17,23 +17,35 @@ impl Director {
         let Some(member) = self.cast.find(&cue.node) else {
             return;
         };
-        let outcome = match cue.op {
-            Op::Spawn => self.spawn(scene, member, &cue.fields),
-            _ if !self.cast.members[member].is_born => {
-                Err(format!("{} has not been spawned yet", quoted(&cue.node)))
-            }
-            Op::Set => self.set(scene, member, &cue.fields),
-            Op::Play => self.play(scene, member, &cue.fields),
-            _ => {
-                // The scene reports its own refusals, as events.
-                let _ = self.command(cue).map(|command| scene.apply(&command));
-                Ok(())
-            }
-        };
+        // The scene reports its own refusals, as events.
+        let outcome = self.attempt(scene, member, cue).map(drop);
         self.collect(scene, Some(cue.op));
         if let Err(reason) = outcome {
             self.refuse(self.cast.members[member].name.clone(), Some(cue.op), reason);
         }
+    }
+
+    /// The error is the stage's refusal, and the inner one the scene's.
+    pub(super) fn attempt(
+        &mut self,
+        scene: &mut Scene,
+        member: usize,
+        cue: &Cue,
+    ) -> Result<Option<towline::Error>, String> {
+        match cue.op {
+            Op::Spawn => self.spawn(scene, member, &cue.fields)?,
+            _ if !self.cast.members[member].is_born => {
+                return Err(format!("{} has not been spawned yet", quoted(&cue.node)));
+            }
+            Op::Set => self.set(scene, member, &cue.fields)?,
+            Op::Play => self.play(scene, member, &cue.fields)?,
+            _ => {
+                return Ok(self
+                    .command(cue)
+                    .and_then(|command| scene.apply(&command).err()));
+            }
+        }
+        Ok(None)
     }
 
     fn play(&self, scene: &mut Scene, member: usize, fields: &Record) -> Result<(), String> {

@@ -1,9 +1,9 @@
 //! Builds the scene that a file describes, up to the end of tick 0.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
-use towline::{Axes, Command, Scene};
+use towline::{Axes, Command, Model, Scene};
 
 use super::arrivals::{Arrival, Arrivals};
 use super::cast::{Cast, Member};
@@ -15,7 +15,11 @@ use crate::format::{Clock, Op, Outline, Record};
 use crate::limits;
 use crate::source::Source;
 
-pub(super) fn load(source: &Source, folder: Option<&Path>) -> Result<Stage, SceneError> {
+pub(super) fn load(
+    source: &Source,
+    folder: Option<&Path>,
+    given: &[(&str, Model)],
+) -> Result<Stage, SceneError> {
     let located = |fault| source.error(fault);
     let outline = Outline::read(&source.text).map_err(located)?;
     let is_saved = outline.is_saved();
@@ -34,11 +38,17 @@ pub(super) fn load(source: &Source, folder: Option<&Path>) -> Result<Stage, Scen
         Some(state) => folder.join(&state.folder),
         None => folder.to_owned(),
     });
+    let mut models = Models::new(folder);
+    for (src, model) in given {
+        let outcome = models.give(src, model.clone());
+        outcome.map_err(|cause| SceneError::new(&source.name, cause))?;
+    }
+    models.load(&document.models).map_err(located)?;
     let mut director = Director {
         file: source.name.clone(),
         clock: Clock::default(),
         cast: Cast::default(),
-        models: Models::load(folder, &document.models).map_err(located)?,
+        models,
         callbacks: Default::default(),
         log: Default::default(),
     };
@@ -68,12 +78,7 @@ pub(super) fn load(source: &Source, folder: Option<&Path>) -> Result<Stage, Scen
     }
     .map_err(located)?;
     scene.set_axes(axes.unwrap_or(scene.axes()));
-    for name in &document.recorded {
-        if let Some(member) = director.cast.find(name) {
-            director.cast.members[member].is_recorded = true;
-            director.record_if_needed(&mut scene, member);
-        }
-    }
+    director.record_all(&mut scene, &document.recorded);
     let mut stage = Stage {
         scene,
         director,
@@ -211,6 +216,15 @@ impl Director {
             }
             director.blame("Parent", scene.set_inherit(change.node, link.inherit()))
         })
+    }
+
+    pub(super) fn record_all(&mut self, scene: &mut Scene, names: &BTreeSet<Box<str>>) {
+        for name in names {
+            if let Some(member) = self.cast.find(name) {
+                self.cast.members[member].is_recorded = true;
+                self.record_if_needed(scene, member);
+            }
+        }
     }
 
     /// `keepVelocity` needs only the last step. A history from a saved state stays as it is.

@@ -1,13 +1,12 @@
 //! A scene file that is running.
 
 mod arrivals;
+mod calls;
 mod cast;
 pub(crate) mod clips;
 mod commands;
-
 mod entity;
 mod handlers;
-
 mod load;
 mod log;
 mod models;
@@ -21,7 +20,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use serde_json::value::RawValue;
-use towline::Scene;
+use towline::{Model, Scene};
 
 use crate::atomic::folder_of;
 use crate::format::{Clock, Cue};
@@ -107,9 +106,21 @@ impl Stage {
         name: &str,
         folder: Option<&Path>,
     ) -> Result<Self, SceneError> {
-        let bytes = bytes.into();
-        files::check_length(bytes.len() as u64).map_err(|cause| SceneError::new(name, cause))?;
-        load::load(&Source::new(name, &bytes)?, folder)
+        load::load(&checked(name, &bytes.into())?, folder, &[])
+    }
+
+    /// Loads a scene or a saved state whose models are in memory too, each under the `src` that
+    /// names it. No file is ever opened.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`from_bytes`](Self::from_bytes) and of [`add_model`](Self::add_model).
+    pub fn from_bytes_with_models(
+        bytes: impl Into<Vec<u8>>,
+        name: &str,
+        models: &[(&str, Model)],
+    ) -> Result<Self, SceneError> {
+        load::load(&checked(name, &bytes.into())?, None, models)
     }
 
     /// Runs the next tick: its commands in file order, and then one step of `dt` seconds.
@@ -245,6 +256,11 @@ impl Stage {
     pub fn take_warnings(&mut self) -> Vec<String> {
         self.director.log.take_warnings(&self.director.file)
     }
+}
+
+fn checked<'a>(name: &str, bytes: &'a [u8]) -> Result<Source<'a>, SceneError> {
+    files::check_length(bytes.len() as u64).map_err(|cause| SceneError::new(name, cause))?;
+    Source::new(name, bytes)
 }
 
 impl fmt::Debug for Stage {

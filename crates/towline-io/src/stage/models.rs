@@ -22,11 +22,27 @@ pub(crate) struct Models {
 }
 
 impl Models {
-    pub(crate) fn load(folder: Option<PathBuf>, mentions: &[ModelMention]) -> Result<Self, Fault> {
-        let mut models = Self {
-            folder,
-            by_src: HashMap::new(),
-        };
+    pub(crate) fn new(folder: Option<PathBuf>) -> Self {
+        let by_src = HashMap::new();
+        Self { folder, by_src }
+    }
+
+    /// Takes a model from the host, which wins over any file.
+    pub(crate) fn give(&mut self, src: &str, model: Model) -> Result<(), String> {
+        if src.starts_with("builtin:") {
+            return Err(format!(
+                "the model name {} is kept for built-in models",
+                quoted(src)
+            ));
+        }
+        if self.by_src.contains_key(src) {
+            return Err(format!("there is already a model named {}", quoted(src)));
+        }
+        self.by_src.insert(src.to_owned(), model.with_source(src));
+        Ok(())
+    }
+
+    pub(crate) fn load(&mut self, mentions: &[ModelMention]) -> Result<(), Fault> {
         let mut by_file = HashMap::new();
         for ModelMention {
             model: record,
@@ -35,15 +51,15 @@ impl Models {
         {
             let fault = |cause| Fault::new(place.offset, format_args!("{}.{cause}", place.message));
             let src = record.text("src");
-            if !models.by_src.contains_key(src) {
-                let model = models
+            if !self.by_src.contains_key(src) {
+                let model = self
                     .read(src, &mut by_file)
                     .map_err(|cause| fault(format!("src: {cause}")))?;
-                models.by_src.insert(src.to_owned(), model.with_source(src));
+                self.by_src.insert(src.to_owned(), model.with_source(src));
             }
-            clips::check_names(&models.by_src[src], record).map_err(fault)?;
+            clips::check_names(&self.by_src[src], record).map_err(fault)?;
         }
-        Ok(models)
+        Ok(())
     }
 
     pub(crate) fn check_plays(&self, plays: &[PlayMention]) -> Result<(), Fault> {
@@ -81,8 +97,11 @@ impl Models {
             ));
         }
         if self.folder.is_none() {
+            let mut given = Vec::from_iter(self.by_src.keys().map(String::as_str));
+            given.sort_unstable();
+            let hint = suggestion(src, given);
             return Err(format!(
-                "{} cannot be opened, because the scene has no folder",
+                "{} cannot be opened, because the scene has no folder and was given no model of that name{hint}",
                 quoted(src)
             ));
         }

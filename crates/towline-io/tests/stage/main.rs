@@ -1,5 +1,6 @@
 //! Scene files and saved states, through `Stage`.
 
+mod calls;
 mod clips;
 mod commands;
 mod input;

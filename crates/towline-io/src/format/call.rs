@@ -1,0 +1,58 @@
+//! One command that a host gives to a running scene.
+
+use std::collections::BTreeSet;
+
+use super::read::{Place, Reader};
+use super::{Cue, ModelMention, Record};
+use crate::error::Fault;
+use crate::json::Json;
+use crate::names::Names;
+use crate::text::same_word;
+
+pub(crate) struct Call {
+    pub(crate) cue: Cue,
+    /// The entities that its handlers spawn.
+    pub(crate) spawned_later: Vec<Box<str>>,
+    /// The entities whose motion its handlers carry on.
+    pub(crate) recorded: BTreeSet<Box<str>>,
+    pub(crate) models: Vec<ModelMention>,
+    pub(crate) warnings: Vec<Fault>,
+}
+
+impl Call {
+    /// `entities` is gone through only to suggest a name.
+    pub(crate) fn read<'a>(
+        text: &str,
+        entities: impl Iterator<Item = &'a str> + Clone,
+        components_of: impl Fn(&str) -> Option<&'a Record>,
+    ) -> Result<Self, Fault> {
+        let place = Place::section("command");
+        if text.trim().is_empty() {
+            return Err(Fault::new(0, "command: is empty"));
+        }
+        let json = place.placed(Json::parse(text))?;
+        let entries = place.entries(json)?;
+        if entries.iter().any(|(key, _)| same_word(key, "tick")) {
+            return Err(place.fault(json, "it runs at once, so it takes no \"tick\""));
+        }
+        let nobody = Names::with_capacity(0);
+        let mut reader = Reader::new(&nobody);
+        let cue = reader.command(json, false, &place)?;
+        reader.mentions.meet(components_of);
+        let warnings = reader.finish(entities, false)?;
+        let mut mentions = reader.mentions;
+        if cue.op == super::Op::Spawn {
+            mentions.spawned.remove(0);
+        }
+        if cue.keeps_velocity() {
+            mentions.recorded.clear();
+        }
+        Ok(Self {
+            cue,
+            spawned_later: mentions.spawned,
+            recorded: mentions.recorded,
+            models: mentions.models,
+            warnings,
+        })
+    }
+}
