@@ -2,6 +2,7 @@
 
 mod asset;
 mod bad_input;
+#[cfg(not(target_family = "wasm"))]
 mod files;
 mod meshopt;
 mod reading;

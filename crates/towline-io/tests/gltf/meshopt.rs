@@ -79,7 +79,7 @@ fn sizes_that_cannot_be_and_corrupt_bytes_refuse_the_clip_with_the_cause() {
     for (asset, cause) in [
         (with("count", json!(4)), "are not its 36 bytes"),
         (sized(30_000_000), "cannot unpack to 360000000"),
-        (sized(1 << 33), "limit of 400000000"),
+        (sized(1 << 26), "limit of 400000000"),
         (sized(300), "corrupt"),
         (with("byteOffset", json!(0)), "corrupt"),
         (with("byteLength", json!(9999)), "ends past"),

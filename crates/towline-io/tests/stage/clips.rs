@@ -99,6 +99,7 @@ fn a_wrong_clip_bone_or_time_is_found_on_loading() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs files")]
 fn riders_stay_through_a_change_of_model_if_asked_to() {
     let folder = tempfile::tempdir().unwrap();
     let doll = json!({"asset": {"version": "2.0"}, "nodes": [{"name": "hand_r", "translation": [1, 2, 3]}]});

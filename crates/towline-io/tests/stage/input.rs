@@ -321,6 +321,7 @@ fn colours_are_read_in_every_usual_form() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs files")]
 fn limits_are_refused_by_name() {
     let nested = |depth| format!(r#"{{"$x": {}{}}}"#, "[".repeat(depth), "]".repeat(depth));
     load(&nested(limits::NESTING - 1));
@@ -385,6 +386,7 @@ fn a_deep_chain_listed_leaf_first_loads_and_despawns() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs files")]
 fn built_in_scenes_run_without_a_warning() {
     for name in built_in_scenes() {
         let mut stage = Stage::open(name).unwrap();

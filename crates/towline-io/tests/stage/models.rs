@@ -36,6 +36,7 @@ fn yard(timeline: &str) -> (tempfile::TempDir, Stage) {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs files")]
 fn a_child_of_a_bone_names_the_models_entity_and_bones_stay_hidden() {
     let (_folder, mut stage) = yard(r#"{"tick": 2, "op": "despawn", "node": "Crane"}"#);
     let load = stage.entity("Crate").unwrap();
@@ -53,6 +54,7 @@ fn a_child_of_a_bone_names_the_models_entity_and_bones_stay_hidden() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs files")]
 fn set_keeps_the_clip_time_unless_it_names_one() {
     let (_folder, mut stage) = yard(
         r#"{"tick": 3, "op": "set", "node": "Crane", "components": {"Model": {"speed": 2}}},
@@ -65,6 +67,7 @@ fn set_keeps_the_clip_time_unless_it_names_one() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs files")]
 fn a_state_finds_its_models_from_another_folder_and_after_the_project_moves() {
     let (folder, mut stage) = yard("");
     fs::create_dir_all(folder.path().join("saves/deep")).unwrap();

@@ -1,6 +1,9 @@
 //! What must stay the same from one release, build and machine to the next.
 
-use towline_io::Stage;
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+use towline_io::{built_in_scene, built_in_scenes};
 
 use crate::{advance, assert_at, events, load, position};
 
@@ -54,17 +57,56 @@ fn every_driver_goes_on(state: &str) {
     assert!(gate.is_some_and(|event| event.ends_with("Tug Far gate")));
 }
 
+/// For each scene, the digest after some ticks of 1/60 s. The JavaScript package is held to it too.
+const DIGESTS: &str = include_str!("../fixtures/digests.json");
+
+fn scenes() -> impl Iterator<Item = (&'static str, &'static str)> {
+    let built_in = built_in_scenes()
+        .iter()
+        .map(|&name| (name, built_in_scene(name).unwrap()));
+    built_in.chain([
+        ("clips.json", include_str!("../fixtures/clips.json")),
+        ("every-driver.json", EVERY_DRIVER),
+        (
+            "everything.json",
+            include_str!("../fixtures/everything.json"),
+        ),
+        ("rigs.json", include_str!("../fixtures/rigs.json")),
+        ("tracks.json", include_str!("../fixtures/tracks.json")),
+    ])
+}
+
 /// A change here breaks users' replays, so it needs a reason and a note in the release.
 #[test]
 fn digests_are_the_same_in_every_build() {
-    let digest = |mut stage: Stage, ticks, dt| {
-        advance(&mut stage, ticks, dt);
-        format!("{:016x}", stage.scene().digest())
-    };
-    let convoy = digest(Stage::open("convoy").unwrap(), 600, 1.0 / 60.0);
-    let every_driver = digest(load(EVERY_DRIVER), 70, 0.1);
-    assert_eq!(
-        [convoy, every_driver],
-        ["1e49003f1c09f67d", "65d3ee6b99cf2261"]
-    );
+    let digest = |stage: &towline_io::Stage| format!("{:016x}", stage.scene().digest());
+    let pinned: BTreeMap<&str, BTreeMap<u64, &str>> = serde_json::from_str(DIGESTS).unwrap();
+    for (name, text) in scenes() {
+        let mut stage = load(text);
+        for (&tick, &expected) in &pinned[name] {
+            let ticks = tick - stage.tick();
+            advance(&mut stage, ticks, 1.0 / 60.0);
+            assert_eq!(digest(&stage), expected, "{name} at tick {tick}");
+        }
+    }
+    let mut stage = load(EVERY_DRIVER);
+    advance(&mut stage, 70, 0.1);
+    assert_eq!(digest(&stage), "65d3ee6b99cf2261");
+}
+
+#[test]
+fn every_component_and_command_is_in_a_pinned_scene() {
+    let schema: Value = serde_json::from_str(&towline_io::schema()).unwrap();
+    let components = schema["definitions"]["Components"]["properties"]
+        .as_object()
+        .unwrap()
+        .keys();
+    let ops = schema["definitions"]["Command"]["properties"]["op"]["oneOf"]
+        .as_array()
+        .unwrap();
+    let ops = ops.iter().map(|op| op["const"].as_str().unwrap());
+    for word in components.map(String::as_str).chain(ops) {
+        let is_used = scenes().any(|(_, text)| text.contains(&format!("\"{word}\"")));
+        assert!(is_used, "no pinned scene has {word}");
+    }
 }

@@ -212,6 +212,7 @@ fn a_damaged_state_is_refused_or_runs_but_never_panics() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs files")]
 fn a_failed_save_leaves_the_old_file_whole_and_nothing_beside_it() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("state.json");

@@ -292,6 +292,7 @@ fn a_name_that_is_taken_or_holds_another_type_is_refused_and_changes_nothing() -
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs unwinding")]
 fn a_driver_cannot_reach_nodes_that_it_did_not_list_or_spoil_the_scene() -> Outcome {
     let mut scene = Scene::new();
     let (node, stranger) = (scene.spawn(ORIGIN)?, scene.spawn(ORIGIN)?);

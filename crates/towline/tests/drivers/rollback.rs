@@ -72,6 +72,7 @@ fn a_window_refuses_older_times_and_saves_small() -> Outcome {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs unwinding")]
 fn a_scene_goes_on_after_a_callback_has_panicked() -> Outcome {
     let mut scene = Scene::new();
     let (node, ship) = (scene.spawn(ORIGIN)?, mover(&mut scene, [1.0, 0.0, 0.0]));

@@ -65,6 +65,7 @@ fn every_kernel_and_thread_count_gives_the_bits_of_a_read_before_the_update() ->
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs threads")]
 fn stale_reads_work_from_many_threads_at_once() -> Outcome {
     let mut scene = Scene::new();
     let root = scene.spawn(Pose::IDENTITY)?;
@@ -138,6 +139,7 @@ fn writing_by_scan_equals_writing_by_handle() -> Outcome {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs unwinding")]
 fn reads_stay_right_after_a_panic_in_a_scan() -> Outcome {
     let mut scene = Scene::new();
     let root = scene.spawn(Pose::IDENTITY)?;
