@@ -1,0 +1,49 @@
+use serde_json::json;
+use towline_io::gltf;
+use wasm_bindgen::prelude::*;
+
+use crate::error::{Result, unplaced};
+
+#[wasm_bindgen]
+pub struct Model(pub(crate) towline::Model);
+
+#[wasm_bindgen]
+impl Model {
+    #[wasm_bindgen(constructor)]
+    pub fn new(bytes: &[u8], name: &str) -> Result<Model> {
+        let model = gltf::from_bytes(bytes, None);
+        model.map(Self).map_err(|error| unplaced(name, error))
+    }
+
+    /// Its bones and clips, as JSON.
+    pub fn contents(&self) -> String {
+        contents(&self.0)
+    }
+}
+
+pub fn contents(model: &towline::Model) -> String {
+    let bones = model.bones().iter();
+    let bones = bones.map(|bone| json!({ "name": bone.name(), "parent": bone.parent() }));
+    let clips = model.clips().iter().map(|clip| {
+        let duration = clip.refusal().is_none().then(|| clip.duration());
+        json!({ "name": clip.name(), "duration": duration })
+    });
+    json!({ "bones": Vec::from_iter(bones), "clips": Vec::from_iter(clips) }).to_string()
+}
+
+/// The models that a scene is opened with.
+#[wasm_bindgen]
+#[derive(Default)]
+pub struct Models(pub(crate) Vec<(String, towline::Model)>);
+
+#[wasm_bindgen]
+impl Models {
+    #[wasm_bindgen(constructor)]
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    pub fn add(&mut self, src: String, model: &Model) {
+        self.0.push((src, model.0.clone()));
+    }
+}

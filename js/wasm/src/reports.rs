@@ -1,0 +1,103 @@
+//! What a scene says of itself, as JSON in the terms of the command's trace.
+
+use serde_json::{Value, json};
+use towline::Scene;
+use towline::glam::DVec3;
+use towline_io::{Entity, Size, StageEvent};
+use wasm_bindgen::prelude::*;
+
+use crate::stage::Stage;
+use crate::{handle, model};
+
+#[wasm_bindgen]
+impl Stage {
+    pub fn entities(&self) -> String {
+        let each = self
+            .stage
+            .entities()
+            .map(|entity| describe(self.stage.scene(), entity));
+        Value::from_iter(each).to_string()
+    }
+
+    pub fn model(&self, node: f64) -> Option<String> {
+        self.stage
+            .scene()
+            .model(handle::or_dangling(node))
+            .map(model::contents)
+    }
+
+    #[wasm_bindgen(js_name = railOutline)]
+    pub fn rail_outline(&self, node: f64, most: usize) -> Option<Vec<f64>> {
+        let outline = self
+            .stage
+            .scene()
+            .rail(handle::or_dangling(node))?
+            .outline(most);
+        Some(outline.iter().flat_map(DVec3::to_array).collect())
+    }
+
+    /// `None` if there are none, as in most frames.
+    #[wasm_bindgen(js_name = takeEvents)]
+    pub fn take_events(&mut self) -> Option<String> {
+        self.gather();
+        let has_any = !self.events.is_empty();
+        has_any.then(|| Value::from_iter(self.events.drain(..).map(event)).to_string())
+    }
+
+    #[wasm_bindgen(js_name = takeWarnings)]
+    pub fn take_warnings(&mut self) -> Vec<String> {
+        self.gather();
+        std::mem::take(&mut self.warnings)
+    }
+}
+
+fn without_nulls(mut object: Value) -> Value {
+    if let Some(fields) = object.as_object_mut() {
+        fields.retain(|_, value| !value.is_null());
+    }
+    object
+}
+
+fn event(event: StageEvent) -> Value {
+    without_nulls(json!({
+        "tick": event.tick(),
+        "kind": event.kind_name(),
+        "node": event.node(),
+        "other": event.other(),
+        "path": event.path(),
+        "name": event.name().filter(|_| event.path().is_none()),
+        "reason": event.reason(),
+    }))
+}
+
+fn describe(scene: &Scene, entity: Entity) -> Value {
+    let node = entity.node();
+    let renderable = entity.renderable().map(|renderable| {
+        without_nulls(json!({
+            "shape": renderable.shape(),
+            "radius": renderable.radius(),
+            "halfExtents": renderable.half_extents().map(|half| half.to_array()),
+            "color": renderable.color().map(|[r, g, b]| format!("#{r:02x}{g:02x}{b:02x}")),
+            "glbSrc": renderable.glb_src(),
+        }))
+    });
+    let obstacle = entity.obstacle().map(|size| match size {
+        Size::Radius(radius) => json!({ "radius": radius }),
+        Size::HalfExtents(half) => json!({ "halfExtents": half.to_array() }),
+        _ => json!({}),
+    });
+    without_nulls(json!({
+        "name": entity.name(),
+        "node": handle::to_number(node),
+        "tags": Vec::from_iter(scene.tags(node)),
+        "parent": entity.parent(),
+        "socket": entity.socket(),
+        "owner": entity.owner(),
+        "leader": entity.leader(),
+        "model": scene.model(node).map(|model| model.source()),
+        "railLength": scene.rail(node).map(|rail| rail.length()),
+        "gate": entity.gate().map(|(index, radius)| json!({ "index": index, "radius": radius })),
+        "obstacle": obstacle,
+        "renderable": renderable,
+    }))
+}

@@ -1,0 +1,130 @@
+//! Opening, running and keeping a scene.
+
+use towline::glam::DVec3;
+use towline::{NodeId, Pose};
+use towline_io::StageEvent;
+use wasm_bindgen::prelude::*;
+
+use crate::error::{Result, unplaced};
+use crate::handle;
+use crate::model::{Model, Models};
+
+#[wasm_bindgen]
+pub struct Stage {
+    pub(crate) stage: towline_io::Stage,
+    /// Those added since it was opened, which an older snapshot lacks.
+    added_models: Models,
+    /// Taken out of `stage`, so that a restore neither loses nor repeats them.
+    pub(crate) events: Vec<StageEvent>,
+    pub(crate) warnings: Vec<String>,
+    pub(crate) poses: Vec<(NodeId, Pose)>,
+    pub(crate) listed: Vec<[f32; 16]>,
+}
+
+#[wasm_bindgen]
+pub struct Snapshot(towline_io::Stage);
+
+/// As many as a stage keeps by itself.
+const MOST_WARNINGS: usize = 1000;
+
+#[wasm_bindgen]
+impl Stage {
+    /// `has_lines` is false for a text that the user has never seen, whose lines would mean nothing.
+    #[wasm_bindgen(constructor)]
+    pub fn new(bytes: Vec<u8>, name: &str, models: Models, has_lines: bool) -> Result<Stage> {
+        let models = Vec::from_iter(models.0.iter().map(|(src, model)| (&**src, model.clone())));
+        let stage = match towline_io::Stage::from_bytes_with_models(bytes, name, &models) {
+            Err(error) if !has_lines => return Err(unplaced(name, error.message())),
+            outcome => outcome?,
+        };
+        if stage.scene().index_count() > handle::MOST_INDICES {
+            let limit = towline_io::limits::NODES;
+            return Err(unplaced(
+                name,
+                format_args!("the scene has more than the limit of {limit} nodes"),
+            ));
+        }
+        Ok(Self {
+            stage,
+            added_models: Models::default(),
+            events: Vec::new(),
+            warnings: Vec::new(),
+            poses: Vec::new(),
+            listed: Vec::new(),
+        })
+    }
+
+    #[wasm_bindgen(js_name = addModel)]
+    pub fn add_model(&mut self, src: String, model: &Model) -> Result {
+        self.stage.add_model(&src, model.0.clone())?;
+        self.added_models.add(src, model);
+        Ok(())
+    }
+
+    pub fn run(&mut self, command: &str) -> Result {
+        Ok(self.stage.run_command(command)?)
+    }
+
+    pub fn step(&mut self, dt: f64) -> Result {
+        Ok(self.stage.step(dt)?)
+    }
+
+    #[wasm_bindgen(js_name = placeFollowers)]
+    pub fn place_followers(&mut self) {
+        self.stage.scene_mut().place_followers();
+    }
+
+    pub fn tick(&self) -> f64 {
+        self.stage.tick() as f64
+    }
+
+    pub fn time(&self) -> f64 {
+        self.stage.time()
+    }
+
+    pub fn dt(&self) -> Option<f64> {
+        self.stage.dt()
+    }
+
+    /// Forward and then up.
+    pub fn axes(&self) -> Vec<f64> {
+        let axes = self.stage.scene().axes();
+        [axes.forward(), axes.up()]
+            .iter()
+            .flat_map(DVec3::to_array)
+            .collect()
+    }
+
+    pub fn digest(&self) -> String {
+        format!("{:016x}", self.stage.scene().digest())
+    }
+
+    pub fn save(&self) -> Result<Vec<u8>> {
+        Ok(self.stage.to_bytes()?)
+    }
+
+    pub fn snapshot(&mut self) -> Snapshot {
+        self.gather();
+        Snapshot(self.stage.clone())
+    }
+
+    pub fn restore(&mut self, snapshot: &Snapshot) {
+        self.gather();
+        self.stage.clone_from(&snapshot.0);
+        for (src, model) in &self.added_models.0 {
+            // It is refused only if the snapshot has it already.
+            _ = self.stage.add_model(src, model.clone());
+        }
+    }
+}
+
+impl Stage {
+    pub(crate) fn gather(&mut self) {
+        self.events.extend(self.stage.take_events());
+        if self.warnings.len() < MOST_WARNINGS {
+            self.warnings.extend(self.stage.take_warnings());
+        } else {
+            self.stage.take_warnings();
+        }
+    }
+}
