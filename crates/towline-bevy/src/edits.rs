@@ -12,7 +12,6 @@ use towline::{Keep, NodeId, Pose};
 use crate::convert::{round_trip, to_pose, with_edits};
 use crate::inbox::Inbox;
 use crate::kinds::Outcome;
-use crate::plain_locals::PlainLocals;
 use crate::table::Lane;
 use crate::{AttachedTo, LocalTransform, Towline, Tracked};
 
@@ -85,7 +84,6 @@ fn read_poses(
             towline.settle(entity, outcome);
         }
     }
-    let mut plain = PlainLocals::default();
     locals.iter().for_each(|(entity, local)| {
         let Some(node) = towline.table.directory.node(entity) else {
             return;
@@ -93,11 +91,10 @@ fn read_poses(
         let (is_new, local) = (local.is_added(), &local.into_inner().0);
         let is_plain = matches!(towline.table.lane(node), Lane::Rider | Lane::Bypassed);
         match is_plain && !is_new && local.scale.min_element() > 0.0 {
-            true => plain.set(towline, node, local),
+            true => towline.edit_plain_local(node, local),
             false => towline.edit_any_local(node, is_new, &locals_before, local),
         }
     });
-    plain.finish(towline);
     for (entity, transform) in free {
         towline.edit_transform(entity, &transform);
     }
@@ -106,6 +103,16 @@ fn read_poses(
 }
 
 impl Towline {
+    /// For a node that no driver moves, which needs no merging.
+    #[inline(never)]
+    fn edit_plain_local(&mut self, node: NodeId, local: &Transform) {
+        if let Err(error) = self.scene.set_local(node, to_pose(local))
+            && let Some(entity) = self.last_entity(node)
+        {
+            self.refuse(entity, error);
+        }
+    }
+
     #[inline(never)]
     fn edit_any_local(
         &mut self,

@@ -57,7 +57,6 @@ mod links;
 mod mirror;
 mod path;
 mod place;
-mod plain_locals;
 mod plugin;
 mod rails;
 mod read;
