@@ -113,7 +113,7 @@ export class View {
   frame({ center, radius }: Sphere = this.#bounds, followed?: Vector3): void {
     const half = Math.tan((FIELD_OF_VIEW * Math.PI) / 360) * Math.min(1, this.camera.aspect);
     const way = new Vector3(0.55, 0.45, 1).normalize().applyQuaternion(this.#ground.quaternion);
-    this.camera.position.copy(center).addScaledVector(way, (0.92 * radius) / half);
+    this.camera.position.copy(center).addScaledVector(way, radius / half);
     this.controls.target.copy(center);
     this.#followed = followed;
     this.controls.update();
