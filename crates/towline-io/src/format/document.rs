@@ -1,6 +1,7 @@
 //! The top level of a scene file: entities, and the keys that start with `$`.
 
 use serde_json::value::RawValue;
+use towline::SavedScene;
 
 use super::entities::{self, EntityText};
 use super::fields::AXES;
@@ -18,7 +19,7 @@ pub(super) const SECTIONS: [&str; 4] = ["$schema", "$timeline", "$axes", "$state
 pub(crate) struct Outline<'a> {
     entities: Entries<'a>,
     sections: Entries<'a>,
-    state: Option<StateText<'a>>,
+    state: Option<(StateText<'a>, SavedScene)>,
 }
 
 /// All of a checked file but its entities.
@@ -75,6 +76,7 @@ impl<'a> Outline<'a> {
             mut sections,
             state,
         } = self;
+        let (state, scene) = state.unzip();
         let mut names = Names::with_capacity(entities.len());
         for (name, json) in &entities {
             if !names.insert(name) {
@@ -93,7 +95,8 @@ impl<'a> Outline<'a> {
             axes: None,
             state: state
                 .as_ref()
-                .map(|state| state.check(&mut reader))
+                .zip(scene)
+                .map(|(state, scene)| state.check(scene, &mut reader))
                 .transpose()?,
             other_sections: Vec::new(),
             spawned: Vec::new(),

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use towline::{NodeId, SavedScene};
@@ -78,19 +79,19 @@ pub(crate) struct SavedMember {
 
 pub(super) struct StateText<'a> {
     json: Json<'a>,
-    parts: Parts<'a>,
+    parts: Parts<'a, ()>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Parts<'a> {
+struct Parts<'a, S> {
     version: u64,
     clock: Clock,
     folder: String,
     #[serde(borrow)]
     entities: Vec<MemberText<'a>>,
     callbacks: Vec<&'a RawValue>,
-    scene: &'a RawValue,
+    scene: S,
 }
 
 #[derive(Deserialize)]
@@ -105,13 +106,14 @@ struct MemberText<'a> {
 }
 
 impl<'a> StateText<'a> {
-    pub(super) fn read(json: Json<'a>) -> Result<Self, Fault> {
+    /// The scene is most of the file, so it is read on the way and not gone over twice.
+    pub(super) fn read(json: Json<'a>) -> Result<(Self, SavedScene), Fault> {
         #[derive(Deserialize)]
         struct Versioned {
             version: u64,
         }
         let place = Place::section("$state");
-        let parts: Result<Parts, _> = place.placed(json.read());
+        let parts: Result<Parts<SavedScene>, _> = json.read();
         if parts.is_err() || !json.is_object() {
             place.entries(json)?;
         }
@@ -132,18 +134,30 @@ impl<'a> StateText<'a> {
             );
             return Err(place.fault(json, cause));
         }
-        let parts = parts?;
+        if parts.is_err() {
+            // If this can be read, the fault lies in the scene.
+            place.placed(json.read::<Parts<IgnoredAny>>())?;
+        }
+        let parts = Place::section("$state.scene").placed(parts)?;
         if !parts.clock.is_sound() {
             return Err(place.fault(json, "the clock's tick, step or time is out of range"));
         }
-        Ok(Self { json, parts })
+        let rest = Parts {
+            version,
+            clock: parts.clock,
+            folder: parts.folder,
+            entities: parts.entities,
+            callbacks: parts.callbacks,
+            scene: (),
+        };
+        Ok((Self { json, parts: rest }, parts.scene))
     }
 
     pub(super) fn names(&self) -> impl Iterator<Item = &str> {
         self.parts.entities.iter().map(|member| &*member.name)
     }
 
-    pub(super) fn check(&self, reader: &mut Reader) -> Result<State, Fault> {
+    pub(super) fn check(&self, scene: SavedScene, reader: &mut Reader) -> Result<State, Fault> {
         let mut members = Vec::with_capacity(self.parts.entities.len());
         for member in &self.parts.entities {
             let place = Place::entity(&member.name).patch(true);
@@ -167,8 +181,7 @@ impl<'a> StateText<'a> {
             folder: self.parts.folder.clone(),
             members,
             callbacks: callbacks.collect::<Result<_, _>>()?,
-            scene: Place::section("$state.scene")
-                .placed(self.json.inner(self.parts.scene).read())?,
+            scene,
         })
     }
 }

@@ -122,9 +122,14 @@ impl Links {
         let mut changed: Vec<_> = links.iter().rev().copied().collect();
         changed.sort_by_key(|link| link.0);
         changed.dedup_by_key(|link| link.0);
-        let parent = |slot: Slot| match changed.binary_search_by_key(&slot, |link| link.0) {
-            Ok(index) => Some(changed[index].1),
-            Err(_) => self.parent(slot),
+        let first = changed.first()?.0;
+        let parent = |slot: Slot| match changed.get(slot.wrapping_sub(first) as usize) {
+            // Nodes that were spawned in a row and are all linked need no search.
+            Some(&(child, parent)) if child == slot => Some(parent),
+            _ => match changed.binary_search_by_key(&slot, |link| link.0) {
+                Ok(index) => Some(changed[index].1),
+                Err(_) => self.parent(slot),
+            },
         };
         let (mut seen, mut path) = (Bits::default(), Vec::new());
         for &(start, _) in &changed {
