@@ -287,3 +287,29 @@ fn a_saved_callback_that_names_no_node_is_refused() {
         &["$state.callbacks[0].do", "\"node\" is missing"],
     );
 }
+
+#[test]
+fn a_fault_in_a_saved_state_is_put_down_to_the_part_that_has_it() {
+    let saved = Stage::open("docking").unwrap().to_bytes().unwrap();
+    let saved = String::from_utf8(saved).unwrap();
+    let message = |text: &str| {
+        let outcome = Stage::from_bytes(text, "saved.json", None);
+        outcome.expect_err("the state is broken").to_string()
+    };
+    let bad_scene = saved.replacen(r#""nodes":"#, r#""knots":"#, 1);
+    for (text, expected) in [
+        (bad_scene.clone(), "$state.scene: missing field `nodes`"),
+        (
+            saved.replacen(r#""folder":"#, r#""binder":"#, 1),
+            "$state: unknown field `binder`",
+        ),
+        // A newer release may have changed the scene, so its version is the thing to say.
+        (
+            bad_scene.replacen(r#""version":2"#, r#""version":9"#, 1),
+            "$state: this is format version 9",
+        ),
+    ] {
+        let found = message(&text);
+        assert!(found.contains(expected), "{found}");
+    }
+}
