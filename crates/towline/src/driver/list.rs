@@ -168,7 +168,6 @@ macro_rules! stored_list {
     ($($name:ident: $kind:ty,)*) => {
         use $crate::driver::{Loading, Saved};
         use $crate::saved::Form;
-        use $crate::store::PerNode;
 
         impl Drivers {
             pub(crate) fn check(&mut self, loading: &mut Loading<'_>) -> $crate::error::Result {
@@ -186,7 +185,7 @@ macro_rules! stored_list {
 
         impl Form<Drivers> for StoredDrivers {
             fn of(live: &Drivers) -> Self {
-                Self { $($name: (!live.$name.is_blank()).then(|| Form::of(&live.$name)),)* }
+                Self { $($name: live.$name.form_if_any(),)* }
             }
 
             fn live(self) -> Drivers {

@@ -139,6 +139,26 @@ pub(crate) trait Saved: Driver {
         Ok(None)
     }
 
+    /// `None` if it holds nothing that is saved. What it only remembers must not show in a save, or a
+    /// loaded copy would have another `state_digest`.
+    fn form_if_any(&self) -> Option<Self::Form>
+    where
+        Self: Default,
+    {
+        use crate::saved::Form;
+        if self.is_blank() {
+            return None;
+        }
+        let form = Self::Form::of(self);
+        let Ok(blank) = rmp_serde::to_vec(&Self::Form::of(&Self::default())) else {
+            return Some(form);
+        };
+        // A longer form runs out of room at once.
+        let mut bytes = vec![0; blank.len()];
+        let fits = rmp_serde::encode::write(&mut &mut bytes[..], &form).is_ok();
+        (!fits || bytes != blank).then_some(form)
+    }
+
     /// Checks what came from a file, and works out again what files leave out.
     fn check(&mut self, loading: &mut Loading<'_>) -> crate::error::Result;
 

@@ -204,3 +204,17 @@ fn a_long_train_is_made_and_moved_in_linear_time_and_a_step_allocates_nothing() 
     assert_at(&scene, last, [12.0 - 100_000.0 / 16384.0, 0.0, 0.0]);
     Ok(())
 }
+
+#[test]
+fn a_loaded_copy_has_the_state_digest_of_a_scene_whose_last_rider_has_gone() {
+    let mut scene = Scene::new();
+    let [track, leader, wagon] = [(); 3].map(|()| scene.spawn(Pose::IDENTITY).unwrap());
+    let behind = OnRail::new(track).behind(leader, 3.0);
+    scene.set_on_rail(wagon, behind).unwrap();
+    scene.despawn(wagon).unwrap();
+
+    let json = serde_json::to_string(&scene.save()).unwrap();
+    let saved: towline::SavedScene = serde_json::from_str(&json).unwrap();
+    let loaded = saved.into_scene(|_| Err("no models".into())).unwrap();
+    assert_eq!(loaded.state_digest(), scene.state_digest());
+}
