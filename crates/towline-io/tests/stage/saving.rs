@@ -292,10 +292,6 @@ fn a_saved_callback_that_names_no_node_is_refused() {
 fn a_fault_in_a_saved_state_is_put_down_to_the_part_that_has_it() {
     let saved = Stage::open("docking").unwrap().to_bytes().unwrap();
     let saved = String::from_utf8(saved).unwrap();
-    let message = |text: &str| {
-        let outcome = Stage::from_bytes(text, "saved.json", None);
-        outcome.expect_err("the state is broken").to_string()
-    };
     let bad_scene = saved.replacen(r#""nodes":"#, r#""knots":"#, 1);
     for (text, expected) in [
         (bad_scene.clone(), "$state.scene: missing field `nodes`"),
@@ -309,7 +305,6 @@ fn a_fault_in_a_saved_state_is_put_down_to_the_part_that_has_it() {
             "$state: this is format version 9",
         ),
     ] {
-        let found = message(&text);
-        assert!(found.contains(expected), "{found}");
+        assert_mentions(&error_of(text), &[expected]);
     }
 }
