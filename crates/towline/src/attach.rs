@@ -110,4 +110,12 @@ impl Attach {
     }
 }
 
-open_serde!(Attach from Attach::to(None); parent, socket, keep, inherit, pose, keep_velocity);
+open_serde! {
+    Attach from Attach::to(None);
+    "parent" => parent,
+    "socket" => socket,
+    "keep" => keep,
+    "inherit" => inherit,
+    "pose" => pose,
+    "keep_velocity" => keep_velocity,
+}

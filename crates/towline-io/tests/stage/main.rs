@@ -10,6 +10,7 @@ mod pinned;
 mod random;
 mod rigs;
 mod saving;
+mod stored;
 mod tracks;
 
 use towline::glam::DVec3;

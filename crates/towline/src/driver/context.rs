@@ -54,9 +54,9 @@ impl Shared {
 
 stored! {
     struct StoredShared for Shared {
-        velocities: Rows<v1::Velocity>,
-        surfaces: Rows<v1::Surface>,
-        recorders: Rows<crate::drivers::history::StoredRecorder>,
+        "velocities" => velocities: Rows<v1::Velocity>,
+        "surfaces" => surfaces: Rows<v1::Surface>,
+        "recorders" => recorders: Rows<crate::drivers::history::StoredRecorder>,
         .. taken
     }
 }

@@ -101,6 +101,6 @@ pub(crate) fn if_socket(target: Option<&Target>) -> Option<()> {
 
 stored! {
     struct StoredQuarry for Quarry {
-        node: Option<NodeId>,
+        "node" => node: Option<NodeId>,
     }
 }

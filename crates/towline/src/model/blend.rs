@@ -31,7 +31,16 @@ pub struct ClipSample {
     pub(crate) layer: Option<u32>,
 }
 
-crate::saved::open_serde!(ClipSample from ClipSample::new(0, 0.0); clip, time, weight, mask, mode, blending, layer);
+crate::saved::open_serde! {
+    ClipSample from ClipSample::new(0, 0.0);
+    "clip" => clip,
+    "time" => time,
+    "weight" => weight,
+    "mask" => mask,
+    "mode" => mode,
+    "blending" => blending,
+    "layer" => layer,
+}
 
 impl ClipSample {
     /// The clip with this index, at weight 1 on every bone. A time outside the clip clamps.

@@ -100,4 +100,15 @@ impl Play {
     }
 }
 
-crate::saved::open_serde!(Play from Play::new(0); clip, time, speed, looped, weight, mask, layer, fade, mode);
+crate::saved::open_serde! {
+    Play from Play::new(0);
+    "clip" => clip,
+    "time" => time,
+    "speed" => speed,
+    "looped" => looped,
+    "weight" => weight,
+    "mask" => mask,
+    "layer" => layer,
+    "fade" => fade,
+    "mode" => mode,
+}

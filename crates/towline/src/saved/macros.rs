@@ -1,8 +1,7 @@
 //! Declares stored forms. Without the feature `serde` these macros make nothing.
 //!
-//! A form lists every field of its live type. So renaming or adding a private field stops the
-//! build, where a derive would quietly change what files hold. The names and the order in a form
-//! that has been released never change.
+//! A form lists every field of its live type, so adding one stops the build. Its keys are written
+//! out, so renaming a field changes no file. The keys and their order in a released form never change.
 
 /// Ties a live type to a form of a released version, field by field. Those after `..` are caches.
 ///
@@ -76,21 +75,26 @@ macro_rules! stored_as {
 pub(crate) use stored_as;
 
 /// Declares forms of today's version, each with its live type. Its fields may name `Rows` and `v1`.
+///
+/// A row is `"key" => field: Form`. A field that is newer than version 2 comes last, under
+/// `#[serde(default, deserialize_with = "since_v3")]`.
 macro_rules! stored {
     ($($(#[$doc:meta])* struct $form:ident for $live:ident {
-        $($field:ident: $kind:ty,)* $(.. $($cache:ident),*)?
+        $($(#[$option:meta])* $key:literal => $field:ident: $kind:ty,)* $(.. $($cache:ident),*)?
     })*) => {
         #[cfg(feature = "serde")]
         pub(crate) mod stored {
             use super::*;
             #[allow(unused_imports)]
-            use $crate::saved::{Rows, v1};
+            use $crate::saved::{Rows, since_v3, v1};
 
             $(
                 $(#[$doc])*
                 #[derive(serde::Serialize, serde::Deserialize)]
                 #[serde(deny_unknown_fields)]
-                pub(crate) struct $form { $(pub(crate) $field: $kind,)* }
+                pub(crate) struct $form {
+                    $($(#[$option])* #[serde(rename = $key)] pub(crate) $field: $kind,)*
+                }
 
                 $crate::saved::stored_as!(@fields $form, $live { $($field),* $(; .. $($cache),*)? });
             )*
@@ -99,25 +103,26 @@ macro_rules! stored {
 }
 pub(crate) use stored;
 
-/// Gives a type of options serde, as a map from each field's name to its value. A field that is
+/// Gives a type of options serde, as a map from each field's key to its value. A field that is
 /// missing keeps its value in `$blank`, so more can be added and old data still reads, in any format.
+/// Those after `..` are not stored.
 macro_rules! open_serde {
-    ($options:ident from $blank:expr; $($field:ident),* $(,)?) => {
+    ($options:ident from $blank:expr; $($key:literal => $field:ident,)* $(.. $($unstored:ident),*)?) => {
         #[cfg(feature = "serde")]
         const _: () = {
             use serde::de::{Error, MapAccess, Visitor};
             use serde::ser::SerializeMap;
 
-            const FIELDS: &[&str] = &[$(stringify!($field)),*];
+            const FIELDS: &[&str] = &[$($key),*];
 
             impl serde::Serialize for $options {
                 fn serialize<S>(&self, serializer: S) -> ::std::result::Result<S::Ok, S::Error>
                 where
                     S: serde::Serializer,
                 {
-                    let Self { $($field),* } = self;
+                    let Self { $($field,)* $($($unstored: _,)*)? } = self;
                     let mut map = serializer.serialize_map(Some(FIELDS.len()))?;
-                    $(map.serialize_entry(stringify!($field), $field)?;)*
+                    $(map.serialize_entry($key, $field)?;)*
                     map.end()
                 }
             }
@@ -138,7 +143,7 @@ macro_rules! open_serde {
                     let mut options = $blank;
                     while let Some(key) = map.next_key::<String>()? {
                         match key.as_str() {
-                            $(stringify!($field) => options.$field = map.next_value()?,)*
+                            $($key => options.$field = map.next_value()?,)*
                             _ => return Err(Error::unknown_field(&key, FIELDS)),
                         }
                     }

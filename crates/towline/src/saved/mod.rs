@@ -15,3 +15,5 @@ mod versions;
 #[cfg(feature = "serde")]
 pub(crate) use form::{Form, Nothing, Rows};
 pub(crate) use macros::{open_serde, stored, stored_as};
+#[cfg(feature = "serde")]
+pub(crate) use versions::since_v3;

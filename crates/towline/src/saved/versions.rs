@@ -3,6 +3,7 @@
 //! A saved scene is `version`, `nodes`, and the rest under a key that its version chooses. So a
 //! format that sorts its keys, and gives the version last, can be read in one pass too.
 
+use std::cell::Cell;
 use std::fmt;
 
 use serde::de::{self, IgnoredAny, MapAccess, SeqAccess, Visitor};
@@ -35,7 +36,7 @@ impl<'de> Deserialize<'de> for SavedScene {
 enum Key {
     Version,
     Nodes,
-    /// Version 2.
+    /// From version 2 on.
     Parts,
     /// Version 1.
     State,
@@ -50,6 +51,40 @@ fn known<E: de::Error>(version: u32) -> Result<u32, E> {
             "the saved state has format version {version}, and this towline reads up to version {}",
             SavedScene::VERSION
         ))),
+    }
+}
+
+thread_local! {
+    /// The version of the state that is being read from a format without keys. There nothing in the
+    /// bytes tells that a field is missing, and serde passes no context down.
+    static READING: Cell<u32> = const { Cell::new(SavedScene::VERSION) };
+}
+
+/// Sets `READING` for as long as it lives.
+struct Reading {
+    earlier: u32,
+}
+
+impl Reading {
+    fn begin(version: u32) -> Self {
+        let earlier = READING.replace(version);
+        Self { earlier }
+    }
+}
+
+impl Drop for Reading {
+    fn drop(&mut self) {
+        READING.set(self.earlier);
+    }
+}
+
+/// Reads a field that version 3 added. An older state has its default.
+pub(crate) fn since_v3<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
+    deserializer: D,
+) -> Result<T, D::Error> {
+    match READING.get() {
+        3.. => T::deserialize(deserializer),
+        _ => Ok(T::default()),
     }
 }
 
@@ -75,7 +110,10 @@ impl<'de> Visitor<'de> for AnyVersion {
             1 => fields
                 .next_element()?
                 .map(|old| migrate::from_v1(&nodes, old)),
-            _ => fields.next_element()?,
+            _ => {
+                let _reading = Reading::begin(version);
+                fields.next_element()?
+            }
         };
         Ok(assemble(nodes, parts.ok_or_else(|| missing("parts"))?))
     }

@@ -53,26 +53,26 @@ impl PerNode for VecDeque<Cause> {}
 
 stored! {
     struct StoredState for State {
-        clock: v1::Clock,
-        labels: v1::Labels,
-        user_data: Rows<u64>,
-        waiting: crate::scene::waiting::StoredWaiting,
-        handlers: Rows<Vec<v1::Handler>>,
-        unhandled: Vec<v1::Cause>,
-        warned: Rows<u8>,
-        handling: Option<StoredHandling>,
-        jumped: Rows<()>,
-        changed: Rows<()>,
-        moved: Vec<NodeId>,
-        bearings: crate::driver::StoredBearings,
-        shared: crate::driver::StoredShared,
-        drivers: crate::drivers::StoredDrivers,
+        "clock" => clock: v1::Clock,
+        "labels" => labels: v1::Labels,
+        "user_data" => user_data: Rows<u64>,
+        "waiting" => waiting: crate::scene::waiting::StoredWaiting,
+        "handlers" => handlers: Rows<Vec<v1::Handler>>,
+        "unhandled" => unhandled: Vec<v1::Cause>,
+        "warned" => warned: Rows<u8>,
+        "handling" => handling: Option<StoredHandling>,
+        "jumped" => jumped: Rows<()>,
+        "changed" => changed: Rows<()>,
+        "moved" => moved: Vec<NodeId>,
+        "bearings" => bearings: crate::driver::StoredBearings,
+        "shared" => shared: crate::driver::StoredShared,
+        "drivers" => drivers: crate::drivers::StoredDrivers,
     }
 
     struct StoredHandling for Handling {
-        cause: v1::Cause,
-        handlers: Vec<v1::Handler>,
-        next: usize,
+        "cause" => cause: v1::Cause,
+        "handlers" => handlers: Vec<v1::Handler>,
+        "next" => next: usize,
     }
 }
 

@@ -68,20 +68,20 @@ pub(crate) struct Seen {
 
 stored! {
     struct StoredJumps for Jumps {
-        own: Rows<StoredOwn>,
-        touched: Rows<bool>,
-        made: u32,
+        "own" => own: Rows<StoredOwn>,
+        "touched" => touched: Rows<bool>,
+        "made" => made: u32,
         .. totals, stack
     }
 
     struct StoredOwn for Own {
-        jump: v1::Matrix,
-        pivot: DVec3,
+        "jump" => jump: v1::Matrix,
+        "pivot" => pivot: DVec3,
     }
 
     struct StoredSeen for Seen {
-        jump: v1::Matrix,
-        made: u32,
+        "jump" => jump: v1::Matrix,
+        "made" => made: u32,
     }
 }
 

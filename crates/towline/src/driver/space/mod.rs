@@ -49,9 +49,9 @@ impl Bearings {
 
 stored! {
     struct StoredBearings for Bearings {
-        axes: v1::Axes,
-        node_axes: Rows<v1::Axes>,
-        jumps: StoredJumps,
+        "axes" => axes: v1::Axes,
+        "node_axes" => node_axes: Rows<v1::Axes>,
+        "jumps" => jumps: StoredJumps,
         .. holds
     }
 

@@ -30,10 +30,10 @@ pub(crate) struct Mark {
 
 stored! {
     struct StoredMark for Mark {
-        frame: Option<NodeId>,
-        before: (DVec3, DQuat),
-        after: (DVec3, DQuat),
-        jump: Option<crate::driver::StoredOwn>,
+        "frame" => frame: Option<NodeId>,
+        "before" => before: (DVec3, DQuat),
+        "after" => after: (DVec3, DQuat),
+        "jump" => jump: Option<crate::driver::StoredOwn>,
     }
 }
 

@@ -207,13 +207,13 @@ pub(super) fn show(handovers: &mut [Handover], slot: Slot, cx: &mut Context<'_>)
 
 crate::saved::stored! {
     struct StoredHandover for Handover {
-        to: NodeId,
-        start: f64,
-        seconds: f64,
-        ease: Ease,
-        is_new: bool,
-        last: Option<(Place, Place)>,
-        turn: DQuat,
-        restart: Option<(f64, DQuat)>,
+        "to" => to: NodeId,
+        "start" => start: f64,
+        "seconds" => seconds: f64,
+        "ease" => ease: Ease,
+        "is_new" => is_new: bool,
+        "last" => last: Option<(Place, Place)>,
+        "turn" => turn: DQuat,
+        "restart" => restart: Option<(f64, DQuat)>,
     }
 }

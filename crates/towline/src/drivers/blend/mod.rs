@@ -191,13 +191,13 @@ impl Scene {
 
 stored! {
     struct StoredBlends for Blends {
-        lenses: Rows<StoredLens>,
+        "lenses" => lenses: Rows<StoredLens>,
     }
 
     struct StoredLens for Lens {
-        handovers: Vec<handover::stored::StoredHandover>,
-        laid: Option<(Place, Place)>,
-        mark: Option<crate::driver::StoredMark>,
+        "handovers" => handovers: Vec<handover::stored::StoredHandover>,
+        "laid" => laid: Option<(Place, Place)>,
+        "mark" => mark: Option<crate::driver::StoredMark>,
     }
 }
 

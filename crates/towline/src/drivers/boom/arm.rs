@@ -143,11 +143,11 @@ impl Arm {
 
 crate::saved::stored! {
     struct StoredArm for Arm {
-        point: DVec3,
-        lead: DVec3,
-        pivot: DVec3,
-        heading: f64,
-        length: Option<f64>,
-        seen: Option<crate::driver::StoredSeen>,
+        "point" => point: DVec3,
+        "lead" => lead: DVec3,
+        "pivot" => pivot: DVec3,
+        "heading" => heading: f64,
+        "length" => length: Option<f64>,
+        "seen" => seen: Option<crate::driver::StoredSeen>,
     }
 }

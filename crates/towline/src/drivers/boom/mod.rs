@@ -177,17 +177,17 @@ impl Hunter for Booms {
 
 stored! {
     struct StoredBooms for Booms {
-        cranes: Rows<StoredCrane>,
-        colliders: Rows<Collider>,
+        "cranes" => cranes: Rows<StoredCrane>,
+        "colliders" => colliders: Rows<Collider>,
         .. socketed, walls
     }
 
     struct StoredCrane for Crane {
-        boom: Boom,
-        quarry: crate::drivers::quarry::stored::StoredQuarry,
-        last: Option<arm::stored::StoredArm>,
-        next: Option<arm::stored::StoredArm>,
-        lent: Option<f64>,
+        "boom" => boom: Boom,
+        "quarry" => quarry: crate::drivers::quarry::stored::StoredQuarry,
+        "last" => last: Option<arm::stored::StoredArm>,
+        "next" => next: Option<arm::stored::StoredArm>,
+        "lent" => lent: Option<f64>,
     }
 }
 

@@ -32,7 +32,19 @@ pub struct Boom {
     pub(super) return_half_life: f64,
 }
 
-crate::saved::open_serde!(Boom from Boom::new([0.0; 3]); target, length, yaw, pitch, turn_with_target, half_life, dead_zone, look_ahead, radius, return_half_life);
+crate::saved::open_serde! {
+    Boom from Boom::new([0.0; 3]);
+    "target" => target,
+    "length" => length,
+    "yaw" => yaw,
+    "pitch" => pitch,
+    "turn_with_target" => turn_with_target,
+    "half_life" => half_life,
+    "dead_zone" => dead_zone,
+    "look_ahead" => look_ahead,
+    "radius" => radius,
+    "return_half_life" => return_half_life,
+}
 
 macro_rules! options {
     ($($(#[$doc:meta])* $name:ident: $kind:ty,)*) => {$(
@@ -123,7 +135,11 @@ pub struct Collider {
     pub(super) half_extents: DVec3,
 }
 
-crate::saved::open_serde!(Collider from Collider::sphere(0.0); radius, half_extents);
+crate::saved::open_serde! {
+    Collider from Collider::sphere(0.0);
+    "radius" => radius,
+    "half_extents" => half_extents,
+}
 
 impl Collider {
     /// A ball.

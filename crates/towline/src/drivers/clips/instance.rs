@@ -197,11 +197,11 @@ pub(super) fn write(space: &mut Space<'_>, bone: NodeId, local: &Local) {
 
 crate::saved::stored! {
     struct StoredInstance for Instance {
-        model: String,
-        bones: Vec<NodeId>,
-        playback: crate::drivers::clips::playback::stored::StoredPlayback,
-        markers: Vec<Marker>,
-        is_external: bool,
+        "model" => model: String,
+        "bones" => bones: Vec<NodeId>,
+        "playback" => playback: crate::drivers::clips::playback::stored::StoredPlayback,
+        "markers" => markers: Vec<Marker>,
+        "is_external" => is_external: bool,
         .. driven
     }
 }

@@ -17,7 +17,12 @@ pub struct Marker {
     name: Arc<str>,
 }
 
-crate::saved::open_serde!(Marker from Marker::new(0, 0.0, ""); clip, time, name);
+crate::saved::open_serde! {
+    Marker from Marker::new(0, 0.0, "");
+    "clip" => clip,
+    "time" => time,
+    "name" => name,
+}
 
 impl Marker {
     /// The most markers that one playing clip raises in one step. Beyond it a [`Warning`] is given.

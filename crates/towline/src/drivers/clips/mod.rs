@@ -124,16 +124,16 @@ impl Clips {
 
 stored! {
     struct StoredClips for Clips {
-        models: Rows<instance::stored::StoredInstance>,
-        moving: Rows<()>,
-        opening: Rows<()>,
-        strides: Rows<StoredStride>,
-        records: Rows<record::stored::StoredRecord>,
+        "models" => models: Rows<instance::stored::StoredInstance>,
+        "moving" => moving: Rows<()>,
+        "opening" => opening: Rows<()>,
+        "strides" => strides: Rows<StoredStride>,
+        "records" => records: Rows<record::stored::StoredRecord>,
         .. before, crowd, heard, offsets
     }
 
     struct StoredStride for Stride {
-        travel: glam::DVec2,
-        turn: f64,
+        "travel" => travel: glam::DVec2,
+        "turn" => turn: f64,
     }
 }

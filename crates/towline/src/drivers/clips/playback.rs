@@ -346,16 +346,16 @@ crate::saved::stored_as!(v1::Playback for Playback { voices, offsets, paused_at,
 
 crate::saved::stored! {
     struct StoredPlayback for Playback {
-        voices: Vec<crate::drivers::clips::voice::stored::StoredVoice>,
-        offsets: Vec<(usize, Pose)>,
-        paused_at: Option<f64>,
-        delay: f64,
-        blending: Blending,
-        root: Option<StoredRoot>,
+        "voices" => voices: Vec<crate::drivers::clips::voice::stored::StoredVoice>,
+        "offsets" => offsets: Vec<(usize, Pose)>,
+        "paused_at" => paused_at: Option<f64>,
+        "delay" => delay: f64,
+        "blending" => blending: Blending,
+        "root" => root: Option<StoredRoot>,
     }
 
     struct StoredRoot for Root {
-        bone: usize,
-        axes: v1::Axes,
+        "bone" => bone: usize,
+        "axes" => axes: v1::Axes,
     }
 }

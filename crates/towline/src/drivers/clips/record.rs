@@ -209,13 +209,13 @@ crate::saved::stored_as!(v1::Change for Change { time, late, playback });
 
 crate::saved::stored! {
     struct StoredRecord for Record {
-        roots: Vec<v1::Root>,
-        changes: Vec<StoredChange>,
+        "roots" => roots: Vec<v1::Root>,
+        "changes" => changes: Vec<StoredChange>,
     }
 
     struct StoredChange for Change {
-        time: f64,
-        late: bool,
-        playback: crate::drivers::clips::playback::stored::StoredPlayback,
+        "time" => time: f64,
+        "late" => late: bool,
+        "playback" => playback: crate::drivers::clips::playback::stored::StoredPlayback,
     }
 }

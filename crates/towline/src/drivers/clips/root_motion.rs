@@ -21,7 +21,11 @@ pub struct RootMotion {
     external: bool,
 }
 
-crate::saved::open_serde!(RootMotion from RootMotion::new(0); bone, external);
+crate::saved::open_serde! {
+    RootMotion from RootMotion::new(0);
+    "bone" => bone,
+    "external" => external,
+}
 
 impl RootMotion {
     /// The motion of this bone, by name or index.

@@ -156,16 +156,16 @@ crate::saved::stored_as!(v1::Fade for Fade { from, out, since, seconds });
 
 crate::saved::stored! {
     struct StoredVoice for Voice {
-        layer: u32,
-        clip: usize,
-        time: f64,
-        since: f64,
-        speed: f64,
-        looped: bool,
-        weight: f64,
-        mask: Option<BoneMask>,
-        fade: v1::Fade,
-        mode: Mode,
-        opening: Option<bool>,
+        "layer" => layer: u32,
+        "clip" => clip: usize,
+        "time" => time: f64,
+        "since" => since: f64,
+        "speed" => speed: f64,
+        "looped" => looped: bool,
+        "weight" => weight: f64,
+        "mask" => mask: Option<BoneMask>,
+        "fade" => fade: v1::Fade,
+        "mode" => mode: Mode,
+        "opening" => opening: Option<bool>,
     }
 }

@@ -98,13 +98,13 @@ impl Seat {
 
 stored! {
     struct StoredMemory for Memory {
-        position: Option<DVec3>,
-        rotation: Option<DQuat>,
-        gaze: Option<DVec3>,
+        "position" => position: Option<DVec3>,
+        "rotation" => rotation: Option<DQuat>,
+        "gaze" => gaze: Option<DVec3>,
     }
 
     struct StoredSeat for Seat {
-        frame: NodeId,
-        world: v1::Matrix,
+        "frame" => frame: NodeId,
+        "world" => world: v1::Matrix,
     }
 }

@@ -157,18 +157,18 @@ impl Follows {
 
 stored! {
     struct StoredFollows for Follows {
-        followers: Rows<StoredFollower>,
-        memories: Rows<StoredMemory>,
-        seats: Rows<StoredSeat>,
-        earlier_seats: Rows<StoredSeat>,
-        missed: Rows<crate::driver::StoredSeen>,
-        redos: Rows<StoredRedo>,
+        "followers" => followers: Rows<StoredFollower>,
+        "memories" => memories: Rows<StoredMemory>,
+        "seats" => seats: Rows<StoredSeat>,
+        "earlier_seats" => earlier_seats: Rows<StoredSeat>,
+        "missed" => missed: Rows<crate::driver::StoredSeen>,
+        "redos" => redos: Rows<StoredRedo>,
         .. socketed, room
     }
 
     struct StoredRedo for Redo {
-        mark: crate::driver::StoredMark,
-        memory: StoredMemory,
+        "mark" => mark: crate::driver::StoredMark,
+        "memory" => memory: StoredMemory,
     }
 }
 

@@ -150,9 +150,9 @@ fn unjumped(space: &mut Space<'_>, slot: Slot, point: DVec3) -> Option<DVec3> {
 
 stored! {
     struct StoredHelms for Helms {
-        helmsmen: Rows<v1::Helmsman>,
-        gates: Rows<v1::Gate>,
-        obstacles: Rows<v1::Obstacle>,
+        "helmsmen" => helmsmen: Rows<v1::Helmsman>,
+        "gates" => gates: Rows<v1::Gate>,
+        "obstacles" => obstacles: Rows<v1::Obstacle>,
         .. course
     }
 }

@@ -40,13 +40,13 @@ reusing_clone! {
 
 stored! {
     struct StoredRecorder for Recorder {
-        main: crate::drivers::history::StoredTape,
-        side: Option<crate::drivers::history::StoredTape>,
-        trail: Option<v1::Trail>,
-        keep_seconds: Option<f64>,
-        is_window: bool,
-        reach: f64,
-        seen: Option<crate::driver::StoredSeen>,
+        "main" => main: crate::drivers::history::StoredTape,
+        "side" => side: Option<crate::drivers::history::StoredTape>,
+        "trail" => trail: Option<v1::Trail>,
+        "keep_seconds" => keep_seconds: Option<f64>,
+        "is_window" => is_window: bool,
+        "reach" => reach: f64,
+        "seen" => seen: Option<crate::driver::StoredSeen>,
         .. last_placed
     }
 }

@@ -16,8 +16,8 @@ reusing_clone! {
 
 stored! {
     struct StoredTape for Tape {
-        history: v1::History,
-        open: u8,
+        "history" => history: v1::History,
+        "open" => open: u8,
     }
 }
 

@@ -26,7 +26,7 @@ impl Driver for Inheritance {}
 
 stored! {
     struct StoredInheritance for Inheritance {
-        links: Rows<Inherit>,
+        "links" => links: Rows<Inherit>,
     }
 }
 

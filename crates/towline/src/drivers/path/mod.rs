@@ -129,18 +129,18 @@ impl Driver for Paths {
 
 stored! {
     struct StoredPaths for Paths {
-        paths: Rows<Vec<(Arc<str>, v1::Path)>>,
-        flights: Rows<v1::Flight>,
-        graves: std::collections::BTreeMap<NodeId, v1::Grave>,
-        landings: Rows<StoredLanding>,
-        fresh: Rows<()>,
+        "paths" => paths: Rows<Vec<(Arc<str>, v1::Path)>>,
+        "flights" => flights: Rows<v1::Flight>,
+        "graves" => graves: std::collections::BTreeMap<NodeId, v1::Grave>,
+        "landings" => landings: Rows<StoredLanding>,
+        "fresh" => fresh: Rows<()>,
         .. socketed, aimers, route, room
     }
 
     struct StoredLanding for Landing {
-        target: v1::Target,
-        frame: Option<NodeId>,
-        position: DVec3,
+        "target" => target: v1::Target,
+        "frame" => frame: Option<NodeId>,
+        "position" => position: DVec3,
     }
 }
 

@@ -177,8 +177,8 @@ impl Hunter for Rails {
 
 stored! {
     struct StoredRails for Rails {
-        rails: Rows<Rail>,
-        riders: Rows<rider::stored::StoredRider>,
+        "rails" => rails: Rows<Rail>,
+        "riders" => riders: Rows<rider::stored::StoredRider>,
         .. socketed, leaders
     }
 }

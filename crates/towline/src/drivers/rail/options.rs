@@ -31,7 +31,18 @@ pub struct OnRail {
     pub(super) nearest: Option<Box<Target>>,
 }
 
-crate::saved::open_serde!(OnRail from OnRail::new(NodeId::DANGLING); rail, distance, speed, ends, face_forward, upright, wheelbase, behind, nearest);
+crate::saved::open_serde! {
+    OnRail from OnRail::new(NodeId::DANGLING);
+    "rail" => rail,
+    "distance" => distance,
+    "speed" => speed,
+    "ends" => ends,
+    "face_forward" => face_forward,
+    "upright" => upright,
+    "wheelbase" => wheelbase,
+    "behind" => behind,
+    "nearest" => nearest,
+}
 
 impl OnRail {
     /// The most times that one rider raises [`RailEnd`](crate::EventKind::RailEnd) in one step.

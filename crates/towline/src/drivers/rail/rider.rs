@@ -169,8 +169,8 @@ impl OnRail {
 
 crate::saved::stored! {
     struct StoredRider for Rider {
-        on: OnRail,
-        quarry: crate::drivers::quarry::stored::StoredQuarry,
-        travel: Option<f64>,
+        "on" => on: OnRail,
+        "quarry" => quarry: crate::drivers::quarry::stored::StoredQuarry,
+        "travel" => travel: Option<f64>,
     }
 }

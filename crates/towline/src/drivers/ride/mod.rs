@@ -218,21 +218,21 @@ impl Rides {
 
 stored! {
     struct StoredRides for Rides {
-        rides: Rows<StoredRide>,
+        "rides" => rides: Rows<StoredRide>,
     }
 
     struct StoredRide for Ride {
-        target: NodeId,
-        moves: bool,
-        turns: bool,
-        last: Option<StoredLook>,
+        "target" => target: NodeId,
+        "moves" => moves: bool,
+        "turns" => turns: bool,
+        "last" => last: Option<StoredLook>,
     }
 
     struct StoredLook for Look {
-        deck: v1::Matrix,
-        rotation: glam::DQuat,
-        shared: Option<(NodeId, v1::Matrix)>,
-        jump: Option<crate::driver::StoredSeen>,
+        "deck" => deck: v1::Matrix,
+        "rotation" => rotation: glam::DQuat,
+        "shared" => shared: Option<(NodeId, v1::Matrix)>,
+        "jump" => jump: Option<crate::driver::StoredSeen>,
     }
 }
 

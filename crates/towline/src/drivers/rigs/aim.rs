@@ -323,4 +323,15 @@ impl Rig for Aim {
     }
 }
 
-open_serde!(Aim from Aim::new(DVec3::ZERO); bone, target, yaw, pitch, weight, half_life, max_turn_rate, muzzle, axes);
+open_serde! {
+    Aim from Aim::new(DVec3::ZERO);
+    "bone" => bone,
+    "target" => target,
+    "yaw" => yaw,
+    "pitch" => pitch,
+    "weight" => weight,
+    "half_life" => half_life,
+    "max_turn_rate" => max_turn_rate,
+    "muzzle" => muzzle,
+    "axes" => axes,
+}

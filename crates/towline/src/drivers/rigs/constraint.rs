@@ -198,4 +198,12 @@ impl Rig for Constraint {
     }
 }
 
-open_serde!(Constraint from Constraint::between([(DVec3::ZERO, 0.0); 0]); bone, sources, position, rotation, scale, weight);
+open_serde! {
+    Constraint from Constraint::between([(DVec3::ZERO, 0.0); 0]);
+    "bone" => bone,
+    "sources" => sources,
+    "position" => position,
+    "rotation" => rotation,
+    "scale" => scale,
+    "weight" => weight,
+}

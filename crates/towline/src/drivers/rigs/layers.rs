@@ -242,18 +242,18 @@ impl Reframe {
 
 stored! {
     struct StoredLayers for Layers {
-        poses: Rows<StoredLayer>,
-        leaps: Rows<v1::Matrix>,
+        "poses" => poses: Rows<StoredLayer>,
+        "leaps" => leaps: Rows<v1::Matrix>,
     }
 
     struct StoredLayer for Layer {
-        input: Pose,
-        output: Pose,
+        "input" => input: Pose,
+        "output" => output: Pose,
     }
 
     struct StoredUndo for Undo {
-        node: NodeId,
-        layer: StoredLayer,
-        leap: Option<v1::Matrix>,
+        "node" => node: NodeId,
+        "layer" => layer: StoredLayer,
+        "leap" => leap: Option<v1::Matrix>,
     }
 }

@@ -288,4 +288,13 @@ impl Rig for Reach {
     }
 }
 
-open_serde!(Reach from Reach::new(DVec3::ZERO); bone, target, pole, bones, weight, soften, match_rotation);
+open_serde! {
+    Reach from Reach::new(DVec3::ZERO);
+    "bone" => bone,
+    "target" => target,
+    "pole" => pole,
+    "bones" => bones,
+    "weight" => weight,
+    "soften" => soften,
+    "match_rotation" => match_rotation,
+}

@@ -158,15 +158,15 @@ impl Scene {
 
 stored! {
     struct StoredTapes for Tapes {
-        tapes: Rows<Vec<StoredSample>>,
+        "tapes" => tapes: Rows<Vec<StoredSample>>,
     }
 
     struct StoredSample for Sample {
-        time: f64,
-        position: Option<DVec3>,
-        rotation: Option<DQuat>,
-        scale: Option<DVec3>,
-        jumped: bool,
+        "time" => time: f64,
+        "position" => position: Option<DVec3>,
+        "rotation" => rotation: Option<DQuat>,
+        "scale" => scale: Option<DVec3>,
+        "jumped" => jumped: bool,
     }
 }
 

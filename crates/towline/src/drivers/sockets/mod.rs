@@ -24,8 +24,8 @@ impl Driver for Sockets {
 
 stored! {
     struct StoredSockets for Sockets {
-        links: Rows<(NodeId, Arc<str>)>,
-        riders: Rows<()>,
+        "links" => links: Rows<(NodeId, Arc<str>)>,
+        "riders" => riders: Rows<()>,
     }
 }
 

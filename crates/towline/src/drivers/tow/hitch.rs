@@ -106,8 +106,8 @@ impl Tow {
 
 crate::saved::stored! {
     struct StoredHitch for Hitch {
-        world: DVec3,
-        on_ground: Option<(NodeId, DVec3)>,
-        seen: Option<[Option<crate::driver::StoredSeen>; 3]>,
+        "world" => world: DVec3,
+        "on_ground" => on_ground: Option<(NodeId, DVec3)>,
+        "seen" => seen: Option<[Option<crate::driver::StoredSeen>; 3]>,
     }
 }

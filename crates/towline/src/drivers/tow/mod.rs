@@ -32,7 +32,12 @@ pub struct Tow {
     slack: bool,
 }
 
-crate::saved::open_serde!(Tow from Tow::new([0.0; 3], 1.0); target, length, slack);
+crate::saved::open_serde! {
+    Tow from Tow::new([0.0; 3], 1.0);
+    "target" => target,
+    "length" => length,
+    "slack" => slack,
+}
 
 impl Tow {
     /// A bar of `length` world units, from the hitch to the node.
@@ -239,15 +244,15 @@ impl Scene {
 
 stored! {
     struct StoredTows for Tows {
-        trailers: Rows<StoredTrailer>,
-        redos: Rows<(crate::driver::StoredMark, Option<hitch::stored::StoredHitch>)>,
+        "trailers" => trailers: Rows<StoredTrailer>,
+        "redos" => redos: Rows<(crate::driver::StoredMark, Option<hitch::stored::StoredHitch>)>,
         .. socketed
     }
 
     struct StoredTrailer for Trailer {
-        tow: Tow,
-        quarry: crate::drivers::quarry::stored::StoredQuarry,
-        last: Option<hitch::stored::StoredHitch>,
+        "tow" => tow: Tow,
+        "quarry" => quarry: crate::drivers::quarry::stored::StoredQuarry,
+        "last" => last: Option<hitch::stored::StoredHitch>,
     }
 }
 

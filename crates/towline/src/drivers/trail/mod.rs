@@ -97,8 +97,8 @@ impl Trails {
 
 stored! {
     struct StoredTrails for Trails {
-        carriages: Rows<v1::Carriage>,
-        crossed: Rows<v1::Matrix>,
+        "carriages" => carriages: Rows<v1::Carriage>,
+        "crossed" => crossed: Rows<v1::Matrix>,
     }
 }
 

@@ -46,7 +46,7 @@ impl Driver for Tweening {
 
 stored! {
     struct StoredTweening for Tweening {
-        tweens: Rows<v1::Tweens>,
+        "tweens" => tweens: Rows<v1::Tweens>,
     }
 }
 

@@ -68,7 +68,12 @@ struct Plan {
     closed: bool,
 }
 
-crate::saved::open_serde!(Plan from Plan::default(); points, curve, closed);
+crate::saved::open_serde! {
+    Plan from Plan::default();
+    "points" => points,
+    "curve" => curve,
+    "closed" => closed,
+}
 
 impl Rail {
     /// The most points of one rail.
