@@ -196,7 +196,12 @@ impl Towline {
         let (entity, seen) = (slot.entity, slot.host.seen);
         self.collect_events();
         let mut outcome = match frame {
-            Some(frame) => self.scene.attach(node, frame, Keep::Local),
+            Some(frame) => {
+                let whole = Attach::to(frame)
+                    .keep(Keep::Local)
+                    .inherit(towline::Inherit::ALL);
+                self.scene.attach_with(node, &whole)
+            }
             None => self.scene.detach(node, Keep::Local),
         };
         // Bevy's own links raise no events of ours.

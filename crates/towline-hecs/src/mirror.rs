@@ -20,7 +20,9 @@ pub struct Towline {
     pub(crate) roster: Roster<Entity>,
     /// How many entities have a living node. Fewer in the world means some were despawned.
     pub(crate) tracked: usize,
-    pub(crate) events: Vec<Event>,
+    pub(crate) events: towline::Backlog<Event>,
+    /// Whether events have been dropped since the warnings were last taken.
+    has_dropped: bool,
     /// Nodes whose `Owner` was dead when it was read. They die once all links have been.
     pub(crate) orphans: Vec<NodeId>,
     pub(crate) stamp: Stamp,
@@ -91,17 +93,19 @@ impl Towline {
         self.write_helms(world);
         self.write_riders(world);
         self.report_sockets();
+        self.has_dropped |= self.events.end_step();
         outcome
     }
 
-    /// Drains the events, oldest first. They gather until they are taken.
+    /// Drains the events, oldest first. They gather as in [`Scene::take_events`].
     pub fn take_events(&mut self) -> impl Iterator<Item = Event> + '_ {
-        self.events.drain(..)
+        self.events.take()
     }
 
     /// Drains the warnings. [`entity`](Self::entity) tells whom their nodes stand for.
     pub fn take_warnings(&mut self) -> impl Iterator<Item = Warning> + '_ {
-        self.scene.take_warnings()
+        let dropped = std::mem::take(&mut self.has_dropped).then_some(Warning::EventsDropped);
+        self.scene.take_warnings().chain(dropped)
     }
 
     /// The scene, for any of the core's queries.

@@ -27,6 +27,8 @@ pub struct Snapshot {
     /// The entities that took no part, in ascending order.
     bystanders: Vec<Entity>,
     ranks: PastRanks,
+    /// The mark of the events.
+    raised: u64,
 }
 
 impl fmt::Debug for Snapshot {
@@ -101,6 +103,7 @@ impl Towline {
             missing: self.missing.clone(),
             bystanders,
             ranks: self.ranks.snapshot(world),
+            raised: self.events.mark(),
         }
     }
 
@@ -108,7 +111,7 @@ impl Towline {
     ///
     /// An entity that has died since is spawned again with towline's components, under its old
     /// handle if that is free. One that has been spawned since is despawned if it has any of them;
-    /// an older one only loses them. Events that were not taken stay.
+    /// an older one only loses them. Untaken events from after the snapshot are dropped.
     ///
     /// # Errors
     ///
@@ -135,6 +138,7 @@ impl Towline {
             .successors
             .find(members.clone(), respawned, |entity| world.contains(entity))?;
         self.scene.restore(&snapshot.scene)?;
+        self.events.drop_since(snapshot.raised);
         let despawned = dismiss_newcomers(world, snapshot, &cast);
         let dead = Vec::from_iter(members.filter(|entity| !cast.contains_key(entity)));
         let revived = revive(world, dead);

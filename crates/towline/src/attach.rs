@@ -21,7 +21,9 @@ pub struct Attach {
     pub(crate) parent: Option<NodeId>,
     pub(crate) socket: Option<Arc<str>>,
     pub(crate) keep: Keep,
-    pub(crate) inherit: Inherit,
+    inherit: Inherit,
+    /// Without it, a node that inherits only some channels goes on doing so.
+    has_inherit: bool,
     pub(crate) pose: Option<Pose>,
     pub(crate) keep_velocity: bool,
 }
@@ -34,6 +36,7 @@ impl Attach {
             socket: None,
             keep: Keep::World,
             inherit: Inherit::ALL,
+            has_inherit: false,
             pose: None,
             keep_velocity: false,
         }
@@ -73,10 +76,19 @@ impl Attach {
         Self { keep, ..self }
     }
 
-    /// The parent's channels that the child composes with, for as long as this link lasts.
+    /// The parent's channels that the child composes with, from parent to parent until others are given.
     #[must_use]
     pub fn inherit(self, inherit: Inherit) -> Self {
-        Self { inherit, ..self }
+        Self {
+            inherit,
+            has_inherit: true,
+            ..self
+        }
+    }
+
+    /// A state of version 2 has no `has_inherit`.
+    pub(crate) fn given_inherit(&self) -> Option<Inherit> {
+        (self.has_inherit || self.inherit != Inherit::ALL).then_some(self.inherit)
     }
 
     /// The whole local pose on the new parent: a grip. It wins over [`keep`](Self::keep).
@@ -93,7 +105,7 @@ impl Attach {
     ///
     /// That motion, and the new parent's, is exact for a node that
     /// [records](crate::Scene::record_window) and for the bones of a model that does. For any other it
-    /// is its own velocity on top of its parent's motion.
+    /// is its own velocity, or its [recorded motion](crate::Scene::record_motion), on top of its parent's motion.
     #[must_use]
     pub fn keep_velocity(self, keep_velocity: bool) -> Self {
         Self {
@@ -118,4 +130,5 @@ open_serde! {
     "inherit" => inherit,
     "pose" => pose,
     "keep_velocity" => keep_velocity,
+    "has_inherit" => has_inherit,
 }

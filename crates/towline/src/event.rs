@@ -172,6 +172,8 @@ pub enum Warning {
         /// The model's node.
         node: NodeId,
     },
+    /// More than [`BACKLOG_LIMIT`](crate::BACKLOG_LIMIT) events were left untaken, and the oldest are being dropped.
+    EventsDropped,
 }
 
 impl Warning {
@@ -214,6 +216,10 @@ impl Warning {
                 name(node),
                 crate::Marker::STEP_LIMIT
             ),
+            Self::EventsDropped => format!(
+                "more than {} events have not been taken, so the oldest are dropped",
+                crate::BACKLOG_LIMIT
+            ),
             Self::Overflow { node } => format!(
                 "the pose of {} would overflow, so it stays where it was",
                 name(node)
@@ -222,16 +228,17 @@ impl Warning {
     }
 
     /// The node, and a bit for the kind.
-    pub(crate) fn key(&self) -> (NodeId, u8) {
+    pub(crate) fn key(&self) -> Option<(NodeId, u8)> {
         match *self {
-            Self::CarHasVelocity { car } => (car, 1),
-            Self::HistoryTooShort { leader, .. } => (leader, 2),
-            Self::HistoryAtLimit { leader, .. } => (leader, 4),
-            Self::Overflow { node } => (node, 8),
-            Self::UndeclaredNode { node, .. } => (node, 16),
-            Self::DriverNotRegistered { node } => (node, 32),
-            Self::ChainTooShort { node } => (node, 64),
-            Self::MarkersSkipped { node } => (node, 128),
+            Self::CarHasVelocity { car } => Some((car, 1)),
+            Self::HistoryTooShort { leader, .. } => Some((leader, 2)),
+            Self::HistoryAtLimit { leader, .. } => Some((leader, 4)),
+            Self::Overflow { node } => Some((node, 8)),
+            Self::UndeclaredNode { node, .. } => Some((node, 16)),
+            Self::DriverNotRegistered { node } => Some((node, 32)),
+            Self::ChainTooShort { node } => Some((node, 64)),
+            Self::MarkersSkipped { node } => Some((node, 128)),
+            Self::EventsDropped => None,
         }
     }
 }

@@ -44,6 +44,7 @@ pub mod model;
 pub mod rig;
 
 mod attach;
+mod backlog;
 mod builder;
 mod command;
 mod driver;
@@ -61,6 +62,7 @@ mod store;
 pub use glam;
 
 pub use attach::Attach;
+pub use backlog::{BACKLOG_LIMIT, Backlog};
 pub use builder::TreeBuilder;
 pub use command::{Command, Handler, Keep};
 pub use drivers::boom::{Boom, Collider, Probe};
@@ -85,6 +87,9 @@ pub use model::{BoneMask, ClipSample, Model, ModelError, Play};
 pub use scene::SavedScene;
 pub use scene::{Casting, Scene, Snapshot, Tree, Walk};
 pub use solve::{Ease, History, Rail, RailCurve, Route, Shape, Spot, Surface};
+
+/// The release of this library. Peers that must agree to the bit have to run the same one.
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// Compiles and runs the snippets of the manual.
 #[cfg(doctest)]

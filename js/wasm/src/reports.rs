@@ -40,8 +40,8 @@ impl Stage {
     #[wasm_bindgen(js_name = takeEvents)]
     pub fn take_events(&mut self) -> Option<String> {
         self.gather();
-        let has_any = !self.events.is_empty();
-        has_any.then(|| Value::from_iter(self.events.drain(..).map(event)).to_string())
+        let events = self.events.take();
+        (events.len() > 0).then(|| Value::from_iter(events.map(event)).to_string())
     }
 
     #[wasm_bindgen(js_name = takeWarnings)]

@@ -14,15 +14,19 @@ pub struct Stage {
     pub(crate) stage: towline_io::Stage,
     /// Those added since it was opened, which an older snapshot lacks.
     added_models: Models,
-    /// Taken out of `stage`, so that a restore neither loses nor repeats them.
-    pub(crate) events: Vec<StageEvent>,
+    /// Taken out of `stage`, so that a restore drops only those from after its snapshot.
+    pub(crate) events: towline::Backlog<StageEvent>,
     pub(crate) warnings: Vec<String>,
     pub(crate) poses: Vec<(NodeId, Pose)>,
     pub(crate) listed: Vec<[f32; 16]>,
 }
 
 #[wasm_bindgen]
-pub struct Snapshot(towline_io::Stage);
+pub struct Snapshot {
+    stage: towline_io::Stage,
+    /// The mark of the events.
+    raised: u64,
+}
 
 /// As many as a stage keeps by itself.
 const MOST_WARNINGS: usize = 1000;
@@ -47,7 +51,7 @@ impl Stage {
         Ok(Self {
             stage,
             added_models: Models::default(),
-            events: Vec::new(),
+            events: Default::default(),
             warnings: Vec::new(),
             poses: Vec::new(),
             listed: Vec::new(),
@@ -66,7 +70,13 @@ impl Stage {
     }
 
     pub fn step(&mut self, dt: f64) -> Result {
-        Ok(self.stage.step(dt)?)
+        let outcome = self.stage.step(dt);
+        self.gather();
+        if self.events.end_step() {
+            let (name, warning) = (self.stage.name(), towline::Warning::EventsDropped);
+            self.warnings.push(format!("{name}: {warning}"));
+        }
+        Ok(outcome?)
     }
 
     #[wasm_bindgen(js_name = placeFollowers)]
@@ -105,12 +115,13 @@ impl Stage {
 
     pub fn snapshot(&mut self) -> Snapshot {
         self.gather();
-        Snapshot(self.stage.clone())
+        Snapshot { stage: self.stage.clone(), raised: self.events.mark() }
     }
 
     pub fn restore(&mut self, snapshot: &Snapshot) {
         self.gather();
-        self.stage.clone_from(&snapshot.0);
+        self.stage.clone_from(&snapshot.stage);
+        self.events.drop_since(snapshot.raised);
         for (src, model) in &self.added_models.0 {
             // It is refused only if the snapshot has it already.
             _ = self.stage.add_model(src, model.clone());

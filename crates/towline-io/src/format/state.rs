@@ -16,7 +16,7 @@ use crate::error::Fault;
 use crate::json::Json;
 
 /// The version of `$state` that this release writes, and the newest that it reads.
-pub(crate) const STATE_VERSION: u64 = 2;
+pub(crate) const STATE_VERSION: u64 = 3;
 
 /// Counts ticks. Time is a product, not a sum, for as long as the step stays the same.
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]

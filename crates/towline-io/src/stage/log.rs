@@ -82,14 +82,14 @@ impl StageEvent {
 
 #[derive(Clone, Default)]
 pub(super) struct Log {
-    events: Vec<StageEvent>,
+    events: towline::Backlog<StageEvent>,
     warnings: Vec<String>,
     warnings_dropped: usize,
 }
 
 impl Log {
     pub(super) fn take_events(&mut self) -> Vec<StageEvent> {
-        std::mem::take(&mut self.events)
+        self.events.take().collect()
     }
 
     pub(super) fn take_warnings(&mut self, file: &str) -> Vec<String> {
@@ -158,6 +158,13 @@ impl Director {
         for warning in scene.take_warnings() {
             let warning = warning.describe(|node| self.cast.label(node));
             self.warn(format_args!("tick {tick}: {warning}"));
+        }
+    }
+
+    /// Lets the events that nobody takes grow older.
+    pub(super) fn end_tick(&mut self) {
+        if self.log.events.end_step() {
+            self.warn(towline::Warning::EventsDropped);
         }
     }
 

@@ -182,6 +182,7 @@ impl Stage {
             )
         });
         director.cast.forget_retired();
+        director.end_tick();
         outcome
     }
 
@@ -245,7 +246,7 @@ impl Stage {
         found.map(|(_, raw)| raw.get())
     }
 
-    /// The entities' events since the last call, in order. They gather until taken.
+    /// The entities' events since the last call, in order. They gather as in [`Scene::take_events`].
     pub fn take_events(&mut self) -> Vec<StageEvent> {
         self.director.log.take_events()
     }

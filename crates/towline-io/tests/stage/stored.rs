@@ -31,7 +31,7 @@ macro_rules! fixture {
     };
 }
 
-const FIXTURES: [Fixture; 1] = [fixture!("v2")];
+const FIXTURES: [Fixture; 2] = [fixture!("v2"), fixture!("v3")];
 
 /// Climbs above a node.
 #[derive(Clone, Serialize, Deserialize)]

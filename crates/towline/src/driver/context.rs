@@ -69,8 +69,10 @@ pub(crate) struct Outbox {
     pub(crate) warnings: Vec<Warning>,
     /// Nodes whose jobs the order has to look at again.
     pub(crate) relinked: Vec<Slot>,
-    /// Nodes whose jobs are to be done again, if they have been done in this step.
+    /// Nodes whose jobs are to be done again, if they have been done.
     pub(crate) changed: Vec<Slot>,
+    /// Whether a group that jobs read has gained a member.
+    pub(crate) regrouped: bool,
 }
 
 impl Outbox {
@@ -112,12 +114,19 @@ impl Outbox {
         self.changed.push(slot);
     }
 
+    /// The node has joined a group that jobs read, or left it.
+    pub(crate) fn regroup(&mut self, slot: Slot, has_joined: bool) {
+        self.regrouped |= has_joined;
+        self.relinked.push(slot);
+    }
+
     /// Drops what a panic in a driver has left behind.
     pub(crate) fn clear(&mut self) {
         self.events.clear();
         self.warnings.clear();
         self.relinked.clear();
         self.changed.clear();
+        self.regrouped = false;
     }
 
     #[inline(always)]

@@ -49,6 +49,21 @@ macro_rules! list {
                 $(self.$name.observe(cx);)*
             }
 
+            pub(crate) fn advanced(&self, mut visit: impl FnMut($crate::NodeId)) {
+                $(self.$name.advanced().iter().copied().for_each(&mut visit);)*
+            }
+
+            pub(crate) fn lift_job(&mut self, job: Job, cx: &mut Context<'_>) {
+                $(if job.driver == Rank::$name as u8 {
+                    self.$name.lift_job(job, cx);
+                })*
+            }
+
+            #[inline]
+            pub(crate) fn has_jobs(&self) -> bool {
+                $(self.$name.anchors().next().is_some())||*
+            }
+
             pub(crate) fn prepare(scene: &mut $crate::Scene) {
                 $(<$kind>::prepare(scene);)*
             }

@@ -37,8 +37,16 @@ pub(crate) trait Driver: PerNode + Clone + Default {
     /// Gives back the poses that it has laid its own over, before anything moves them.
     fn lift(&mut self, cx: &mut Context<'_>) {}
 
+    /// `lift`, for the nodes of one job that is about to be done again between steps.
+    fn lift_job(&mut self, job: Job, cx: &mut Context<'_>) {}
+
     /// Moves nodes by time alone. Drivers that read other nodes have jobs instead.
     fn advance(&mut self, cx: &mut Context<'_>) {}
+
+    /// The nodes that `advance` may move other than by their velocities, bones aside.
+    fn advanced(&self) -> &[NodeId] {
+        &[]
+    }
 
     /// Every driver has advanced.
     fn observe(&mut self, cx: &mut Context<'_>) {}
@@ -60,7 +68,7 @@ pub(crate) trait Driver: PerNode + Clone + Default {
     /// their parents, need no mention. When these change, it tells `Outbox::relink`.
     fn reads(&self, job: Job, visit: &mut impl FnMut(NodeId)) {}
 
-    /// Nodes that every job of its reads, which may be many. When they grow, it relinks one of its jobs.
+    /// Nodes that every job of its reads, which may be many. When they change, it tells `Outbox::regroup`.
     fn group(&self) -> &[NodeId] {
         &[]
     }

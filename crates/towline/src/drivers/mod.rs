@@ -8,6 +8,7 @@ pub(crate) mod follow;
 pub(crate) mod helm;
 pub(crate) mod history;
 pub(crate) mod inheritance;
+pub(crate) mod motion;
 pub(crate) mod path;
 pub(crate) mod quarry;
 pub(crate) mod rail;
@@ -41,6 +42,7 @@ crate::driver::list! {
     reaches: rigs::Rigging<rigs::Reach>,
     aims: rigs::Rigging<rigs::Aim>,
     tapes: rigs::Tapes,
+    motion: motion::Motions,
     inheritance: inheritance::Inheritance,
     sockets: sockets::Sockets,
 }

@@ -61,7 +61,7 @@ impl Change {
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct ChangeLog {
-    /// Nodes composed since `start_watching`.
+    /// Nodes composed since they were last handed on.
     pub(super) recent: Bits,
     /// Nodes composed before that, and not yet taken.
     earlier: Bits,
@@ -69,8 +69,9 @@ pub(super) struct ChangeLog {
     untaken: Option<Bits>,
     /// Once there has been an export.
     pub(super) exports: Option<Box<Exports>>,
-    /// While set, taking the list leaves `recent` for `has_moved` to read.
     watching: bool,
+    /// What has left `recent`, or died, since `start_watching`.
+    watched: Bits,
     stretches: Stretches,
     unvisited: Bits,
     /// Nodes that had nothing to report, with the poses that they may be about to get back.
@@ -116,26 +117,28 @@ impl ChangeLog {
         self.recent.remove(slot);
         self.earlier.remove(slot);
         if let Some(exports) = &mut self.exports {
-            exports.due.insert(slot);
+            exports.dues().for_each(|due| _ = due.insert(slot));
         }
-    }
-
-    #[inline]
-    fn keep_recent(&mut self) {
-        if let Some(untaken) = &mut self.untaken {
-            untaken.add_all(&self.recent);
-        }
-        if let Some(exports) = &mut self.exports {
-            exports.due.add_all(&self.recent);
+        if self.watching {
+            self.watched.insert(slot);
         }
     }
 
     /// Hands the recent nodes to all who keep track of them.
     pub(super) fn hand_on_recent(&mut self) {
-        self.keep_recent();
-        if !self.watching {
-            self.earlier.absorb(&mut self.recent);
+        if self.recent.is_empty() {
+            return;
         }
+        if let Some(untaken) = &mut self.untaken {
+            untaken.add_all(&self.recent);
+        }
+        if let Some(exports) = &mut self.exports {
+            exports.dues().for_each(|due| due.add_all(&self.recent));
+        }
+        if self.watching {
+            self.watched.add_all(&self.recent);
+        }
+        self.earlier.absorb(&mut self.recent);
     }
 }
 
@@ -143,8 +146,8 @@ impl Hierarchy {
     /// From now on, `has_moved` tells which world poses have been disturbed.
     pub(crate) fn start_watching(&mut self) {
         self.update();
-        self.changes.keep_recent();
-        self.changes.earlier.absorb(&mut self.changes.recent);
+        self.stop_watching();
+        self.changes.hand_on_recent();
         self.changes.watching = true;
     }
 
@@ -155,12 +158,17 @@ impl Hierarchy {
 
     pub(crate) fn stop_watching(&mut self) {
         self.changes.watching = false;
+        self.changes.watched.clear();
     }
 
+    /// It holds for a slot whose node has died, too.
     #[inline]
     pub(crate) fn has_moved(&mut self, slot: Slot) -> bool {
         self.mark_stale();
-        self.changes.recent.contains(slot) || self.stale.contains(slot)
+        let ChangeLog {
+            recent, watched, ..
+        } = &self.changes;
+        recent.contains(slot) || watched.contains(slot) || self.stale.contains(slot)
     }
 
     /// Adds at least the nodes that have moved since the last call, if there was one. The change list is not affected.
@@ -173,18 +181,27 @@ impl Hierarchy {
 
     /// Whether `has_moved` may hold for any node.
     pub(crate) fn any_has_moved(&self) -> bool {
-        !(self.is_clean() && self.changes.recent.is_empty())
+        !(self.is_clean() && self.changes.recent.is_empty() && self.changes.watched.is_empty())
     }
 
-    /// The nodes for which `has_moved` holds.
+    /// The nodes for which `has_moved` holds. A slot that is empty stands as its first handle.
     pub(crate) fn moved(&self) -> Vec<NodeId> {
-        let updated = self.updated();
-        updated
-            .changes
-            .recent
-            .iter()
-            .map(|slot| self.id(slot))
-            .collect()
+        if !(self.is_watching() && self.any_has_moved()) {
+            return Vec::new();
+        }
+        let (mut moved, mut stack) = (self.stale.clone(), Vec::from_iter(self.written.iter()));
+        while let Some(slot) = stack.pop() {
+            if moved.insert(slot) {
+                stack.extend(self.nodes.spatial.children(slot));
+            }
+        }
+        moved.add_all(&self.changes.recent);
+        moved.add_all(&self.changes.watched);
+        let handle = |slot| match self.nodes.metas[slot as usize].is_alive() {
+            true => self.id(slot),
+            false => NodeId::new(slot, 1),
+        };
+        moved.iter().map(handle).collect()
     }
 
     /// The node is about to be written twice, and may end as it is now.
@@ -212,9 +229,11 @@ impl Hierarchy {
         }
     }
 
-    /// Makes `has_moved` hold for a node, as it did when a snapshot was taken.
+    /// Makes `has_moved` hold for a slot, so that the jobs which read it are done again.
     pub(crate) fn note_moved(&mut self, slot: Slot) {
-        self.changes.recent.insert(slot);
+        if self.is_watching() && (slot as usize) < self.slot_count() {
+            self.changes.watched.insert(slot);
+        }
     }
 
     /// In ascending order of handle.
@@ -228,11 +247,7 @@ impl Hierarchy {
             stack,
             ..
         } = self;
-        changes.keep_recent();
-        changes.earlier.add_all(&changes.recent);
-        if !changes.watching {
-            changes.recent.clear();
-        }
+        changes.hand_on_recent();
         let (metas, frames) = (&mut nodes.metas[..], &nodes.frames[..]);
         let stretches = &mut changes.stretches;
         // Nothing can pass down to a root, or to a node that has every channel already.

@@ -8,9 +8,9 @@ use super::changes::ChangeLog;
 use super::kernel::{self, Arithmetic, Rows, Work};
 use super::nodes::Meta;
 use super::{Hierarchy, prefetch};
+use crate::NodeId;
 use crate::error::{Result, finite_vector, require};
 use crate::store::{Bits, Slot};
-use crate::{NodeId, Pose};
 
 /// How many nodes ahead memory is asked for.
 const AHEAD: usize = 64;
@@ -18,10 +18,21 @@ const AHEAD: usize = 64;
 /// How many slots a thread takes at a time.
 const PART: usize = 4096;
 
+/// The matrix of a node that is dead or has no pose. With a last element of 0, a renderer that
+/// divides by it would get bounds of NaN.
+pub(super) const UNDRAWN: [f32; 16] = {
+    let mut matrix = [0.0; 16];
+    matrix[15] = 1.0;
+    matrix
+};
+
+/// How many slices are kept up to date beside the last one that was written.
+const MOST_OTHERS: usize = 3;
+
 /// Where [`Scene::export`](crate::Scene::export) writes world matrices, and which.
 ///
 /// A node's matrix goes to its [`index`](NodeId::index), as column-major f32. One that is dead or
-/// has no pose gets all zeros, which draws nothing.
+/// has no pose gets zeros and a last element of 1, which draws nothing.
 #[derive(Debug)]
 pub struct Export<'a> {
     matrices: &'a mut [[f32; 16]],
@@ -46,9 +57,11 @@ impl<'a> Export<'a> {
         self
     }
 
-    /// Writes only what may have changed since the scene's last export, which the slice must still hold.
+    /// Writes only what may have changed since the scene's last export to this slice, which must
+    /// still hold that. Exports to other slices do not matter.
     ///
-    /// The first export, and one with another origin, write everything.
+    /// A scene knows up to four slices, by their address and length. It writes everything to any
+    /// other, and after a change of origin.
     #[must_use]
     pub fn only_changed(mut self, only_changed: bool) -> Self {
         self.only_changed = only_changed;
@@ -72,7 +85,57 @@ pub(super) struct Exports {
     /// Slots whose matrices have changed since, beside the recent ones.
     pub(super) due: Bits,
     written: Bits,
-    origin: Option<DVec3>,
+    /// The slice that `due` is for, if that is kept track of.
+    slice: Option<Slice>,
+    /// The other slices that are, the latest last, with what is due to each.
+    others: Vec<(Slice, Bits)>,
+    /// The most slots that any export has had. A restore may have taken some away since.
+    most_slots: usize,
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Slice {
+    /// Its address and length.
+    place: (usize, usize),
+    origin: [u64; 3],
+}
+
+impl Exports {
+    #[inline]
+    pub(super) fn dues(&mut self) -> impl Iterator<Item = &mut Bits> {
+        std::iter::once(&mut self.due).chain(self.others.iter_mut().map(|(_, due)| due))
+    }
+
+    /// Makes `due` that of the export's slice.
+    fn turn_to(&mut self, export: &Export<'_>, slots: usize) {
+        let slice = Slice {
+            place: (export.matrices.as_ptr().addr(), export.matrices.len()),
+            origin: export.origin.to_array().map(f64::to_bits),
+        };
+        let mut known = self.slice.take_if(|last| last.place == slice.place);
+        if known.is_none() {
+            if let Some(last) = self.slice.take() {
+                self.others.push((last, std::mem::take(&mut self.due)));
+            }
+            if let Some(index) = self
+                .others
+                .iter()
+                .position(|(other, _)| other.place == slice.place)
+            {
+                let (other, due) = self.others.remove(index);
+                (known, self.due) = (Some(other), due);
+            }
+            self.others
+                .drain(..self.others.len().saturating_sub(MOST_OTHERS));
+        }
+        self.most_slots = self.most_slots.max(slots);
+        if !export.only_changed || known.is_none_or(|known| known.origin != slice.origin) {
+            self.due.insert_run(0..self.most_slots as Slot);
+        }
+        // A whole export on the side may be to a slice that is freed, and whose place a kept one then takes.
+        let is_kept = export.only_changed || known.is_some() || self.others.is_empty();
+        self.slice = is_kept.then_some(slice);
+    }
 }
 
 impl ChangeLog {
@@ -113,7 +176,7 @@ pub(super) fn round_word(
         if metas[slot].is_drawn() {
             matrices[slot] = arithmetic.round(&worlds[slot], origin);
         } else {
-            matrices[slot] = [0.0; 16];
+            matrices[slot] = UNDRAWN;
         }
     }
 }
@@ -163,7 +226,7 @@ impl<I: Iterator<Item = NodeId>> Work for List<'_, I> {
             matrices.push(match hierarchy.posed(node) {
                 Some(slot) if is_stored => arithmetic.round(&worlds[slot as usize], self.origin),
                 Some(slot) => arithmetic.round(&hierarchy.world(slot).0, self.origin),
-                None => [0.0; 16],
+                None => UNDRAWN,
             });
         }
         *self.matrices = matrices;
@@ -195,26 +258,13 @@ impl Hierarchy {
         Ok(())
     }
 
-    /// It exports also if some poses are refused.
-    pub(crate) fn export_with(
-        &mut self,
-        pose_of: &(impl Fn(NodeId) -> Option<Pose> + Sync),
-        mut export: Export<'_>,
-    ) -> Result {
-        self.begin_export(&export)?;
-        let outcome = self.set_and_compose(pose_of, Some(&mut export));
-        self.update();
-        self.finish_export(export);
-        outcome
-    }
-
     /// The runs of slots that the last export wrote.
     pub(crate) fn exported(&self) -> impl Iterator<Item = Range<usize>> {
         let exports = self.changes.exports.iter();
         exports.flat_map(|exports| exports.written.runs())
     }
 
-    fn begin_export(&mut self, export: &Export<'_>) -> Result {
+    pub(crate) fn begin_export(&mut self, export: &Export<'_>) -> Result {
         let (slots, room) = (self.slot_count(), export.matrices.len());
         finite_vector("origin", export.origin)?;
         require(
@@ -223,18 +273,14 @@ impl Hierarchy {
             "at least the scene's `index_count`",
             room as f64,
         )?;
+        self.changes.hand_on_recent();
         let exports = self.changes.exports();
         exports.written.clear();
-        let last = exports.origin.replace(export.origin);
-        let bits = |origin: DVec3| origin.to_array().map(f64::to_bits);
-        if !export.only_changed || last.map(bits) != Some(bits(export.origin)) {
-            exports.due.insert_run(0..slots as Slot);
-        }
-        self.changes.hand_on_recent();
+        exports.turn_to(export, slots);
         Ok(())
     }
 
-    fn finish_export(&mut self, mut export: Export<'_>) {
+    pub(crate) fn finish_export(&mut self, mut export: Export<'_>) {
         self.changes.hand_on_recent();
         if self.changes.unexported().is_empty() {
             return;
@@ -264,7 +310,7 @@ impl Hierarchy {
             // A restore may have taken away slots that were exported.
             let word = word & Bits::below(export.matrices.len(), index);
             for slot in Bits::slots(index, word & !Bits::below(slots, index)) {
-                export.matrices[slot as usize] = [0.0; 16];
+                export.matrices[slot as usize] = UNDRAWN;
             }
             written.insert_word(index, word);
         }

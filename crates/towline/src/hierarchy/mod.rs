@@ -50,7 +50,7 @@ use crate::{NodeId, Pose};
 use changes::ChangeLog;
 use channels::Channels;
 use column::WorldColumn;
-use nodes::{Frame, HAS_MATRIX, Inherited, Meta, NO_POSE, SPECIAL, UNBOUND};
+use nodes::{Frame, Inherited, Meta, NO_POSE, SPECIAL, UNBOUND};
 use runs::Subtrees;
 use schedule::Schedule;
 
@@ -293,9 +293,7 @@ impl Hierarchy {
     #[inline]
     pub(crate) fn despawn(&mut self, slot: Slot) {
         let nodes = &mut self.nodes;
-        if nodes.spatial.parent(slot).is_some()
-            || nodes.metas[slot as usize].flags & HAS_MATRIX != 0
-        {
+        if nodes.spatial.parent(slot).is_some() || nodes.metas[slot as usize].flags & SPECIAL != 0 {
             nodes.relink(slot, None);
             nodes.frames[slot as usize] = Frame::ROOT;
         }

@@ -52,8 +52,12 @@ impl Hierarchy {
         }
     }
 
-    /// Sets checked world poses, ancestors first, or none of them.
-    pub(crate) fn set_worlds(&mut self, wanted: &Table<Pose>) -> Result {
+    /// Sets checked world poses, ancestors first, or none of them. Returns the local poses that the
+    /// nodes had, in that order.
+    pub(crate) fn set_worlds(
+        &mut self,
+        wanted: &Table<Pose>,
+    ) -> Result<impl Iterator<Item = (Slot, Option<Pose>)> + use<>> {
         let (mut seen, mut above, mut undo) = (Bits::default(), Vec::new(), Vec::<Undo>::new());
         let outcome = wanted.nodes().iter().try_for_each(|node| {
             let upward =
@@ -73,7 +77,7 @@ impl Hierarchy {
                 })
         });
         if outcome.is_err() {
-            for (slot, pose, matrix) in undo.into_iter().rev() {
+            for (slot, pose, matrix) in undo.drain(..).rev() {
                 match pose {
                     Some(pose) => self.set_local(slot, &pose),
                     None => self.remove_pose(slot),
@@ -81,6 +85,6 @@ impl Hierarchy {
                 self.set_matrix(slot, matrix);
             }
         }
-        outcome
+        outcome.map(|()| undo.into_iter().map(|(slot, pose, _)| (slot, pose)))
     }
 }

@@ -2,7 +2,7 @@ use std::ops::BitXor;
 
 use glam::{DMat3, DQuat, DVec3};
 
-use super::{Matrix, unit_or};
+use super::{Matrix, determinant, unit_or};
 use crate::Pose;
 
 /// The position, rotation and scale nearest to a matrix.
@@ -110,7 +110,7 @@ fn fit_any(matrix: &Matrix, mirror: Mirror) -> Fit {
     let linear = DMat3::from_cols_array(&entries.map(|entry| entry / size));
 
     let mut upright = linear * DMat3::from_diagonal(mirror.signs());
-    if upright.determinant() < 0.0 {
+    if determinant(&upright) < 0.0 {
         let lean = |axis: &usize| upright.col(*axis).normalize_or_zero()[*axis];
         let axis = (0..3)
             .min_by(|a, b| lean(a).total_cmp(&lean(b)))

@@ -155,6 +155,20 @@ impl Matrix {
     }
 }
 
+/// glam has changed the order of the operations in its own, and so their last bits.
+#[inline]
+pub(crate) fn determinant(matrix: &DMat3) -> f64 {
+    matrix.x_axis.dot(matrix.y_axis.cross(matrix.z_axis))
+}
+
+/// Likewise. A flat matrix gives one that is not finite.
+#[inline]
+pub(crate) fn inverted(matrix: &DMat3) -> DMat3 {
+    let (x, y, z) = (matrix.x_axis, matrix.y_axis, matrix.z_axis);
+    let scale = 1.0 / determinant(matrix);
+    DMat3::from_cols(y.cross(z) * scale, z.cross(x) * scale, x.cross(y) * scale).transpose()
+}
+
 /// The inverse of a frame. It subtracts the origin first, which keeps small offsets exact far from the world's.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Inverse {

@@ -15,7 +15,7 @@ pub use rotation::{axis_angle, from_rotation_vector, slerp, to_rotation_vector};
 
 pub(crate) use axes::look;
 pub(crate) use fit::{Mirror, fit};
-pub(crate) use matrix::{Inverse, Matrix};
+pub(crate) use matrix::{Inverse, Matrix, determinant, inverted};
 pub(crate) use rotation::{UNIT_TOLERANCE, arc, arc_about, is_unit, slerp_via, unit, unit_or};
 
 /// The types that the crate root exports.

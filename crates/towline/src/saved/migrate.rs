@@ -35,6 +35,7 @@ pub(super) fn from_v1(nodes: &v1::Nodes, old: v1::State) -> StoredState {
         noses.get(&node).unwrap_or(&axes).forward()
     });
     StoredState {
+        is_settled: false,
         clock: old.clock,
         labels: old.labels,
         user_data: tables.user_data,

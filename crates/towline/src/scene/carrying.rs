@@ -30,10 +30,9 @@ impl Scene {
         } else {
             how.keep
         };
-        let inherit = parent.map_or(Inherit::ALL, |_| how.inherit);
         let motion = how.keep_velocity.then(|| self.motion(slot));
 
-        self.move_under(slot, parent, awaited, keep, inherit)?;
+        self.move_under(slot, parent, awaited, keep, how.given_inherit())?;
         if let Some((model, name)) = socket {
             self.note_socket_link(child, model, name);
         }
@@ -46,21 +45,20 @@ impl Scene {
         }
     }
 
-    /// The channels of its parent that the node composes with. A root has all.
+    /// The channels of its parent that the node composes with. A root keeps them for its next parent.
     pub fn inherit(&self, node: NodeId) -> Option<Inherit> {
         Some(self.hierarchy.inherit(self.hierarchy.slot(node)?))
     }
 
-    /// Changes which channels the node's present link passes on. It keeps the local pose, raises
-    /// no event, and does nothing to a root.
+    /// Changes which channels the node takes from its parent, and from later ones. It keeps the
+    /// local pose, and raises no event.
     pub fn set_inherit(&mut self, node: NodeId, inherit: Inherit) -> Result<(), Error> {
         let slot = self.require(node)?;
-        if let Some(parent) = self.hierarchy.parent(slot)
-            && self.hierarchy.inherit(slot) != inherit
-        {
+        if self.hierarchy.inherit(slot) != inherit {
+            let parent = self.hierarchy.parent(slot);
             let awaited = self.awaited_socket(node).map(str::to_owned);
             self.leap(slot, |scene| {
-                scene.set_link(slot, Some(parent), awaited.as_deref(), inherit)
+                scene.set_link(slot, parent, awaited.as_deref(), Some(inherit))
             });
         }
         Ok(())

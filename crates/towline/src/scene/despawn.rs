@@ -3,7 +3,7 @@ use crate::driver::Pass;
 use crate::event::Cause;
 use crate::hierarchy::Link;
 use crate::store::{PerNode, Slot};
-use crate::{Error, EventKind, Inherit, NodeId};
+use crate::{Error, EventKind, NodeId};
 
 /// # Despawning
 impl Scene {
@@ -71,7 +71,7 @@ impl Scene {
             .collect();
         for (orphan, (world, mirror)) in orphans.into_iter().zip(worlds) {
             self.keeping_input(orphan, |scene| {
-                scene.relink_and_announce(orphan, None, None, Inherit::ALL);
+                scene.relink_and_announce(orphan, None, None, None);
                 // A world matrix that has overflowed cannot be stored, so the local pose stays.
                 if scene.hierarchy.has_pose(orphan) && world.not_finite().is_none() {
                     scene.hierarchy.set_local_matrix(orphan, &world, mirror);

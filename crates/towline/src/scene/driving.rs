@@ -73,6 +73,9 @@ impl Scene {
     #[inline(never)]
     pub(super) fn take_news(&mut self) {
         let (outbox, state) = (&mut self.scratch.outbox, &mut self.state);
+        if std::mem::take(&mut outbox.regrouped) {
+            self.order.invalidate();
+        }
         for slot in outbox.relinked.drain(..) {
             self.order
                 .note_new_jobs(slot, &self.hierarchy, &state.drivers);
@@ -89,13 +92,21 @@ impl Scene {
             state.changed.insert(self.hierarchy.id(slot), ());
         }
         for warning in outbox.warnings.drain(..) {
-            let (node, kind) = warning.key();
+            let Some((node, kind)) = warning.key() else {
+                continue;
+            };
             let given = state.warned.get_or_insert_with(node, || 0);
             if *given & kind == 0 {
                 *given |= kind;
                 self.warnings.push(warning);
             }
         }
+    }
+
+    /// The handle of a living slot.
+    #[inline]
+    pub(crate) fn id(&self, slot: Slot) -> NodeId {
+        self.hierarchy.id(slot)
     }
 
     /// The slot of a living node.

@@ -12,17 +12,34 @@ pub(super) type Callback<'a> = Option<&'a mut dyn FnMut(&mut Scene, &Event)>;
 
 /// # Events, commands and handlers
 impl Scene {
-    /// Takes the events raised since they were last taken, in order. They gather without limit, so take them now and then.
+    /// Takes the events raised since they were last taken, in order.
+    ///
+    /// Past [`BACKLOG_LIMIT`](crate::BACKLOG_LIMIT) untaken ones the oldest are dropped, with a
+    /// [`Warning::EventsDropped`], but never those of the last 100 steps.
     pub fn take_events(&mut self) -> impl ExactSizeIterator<Item = Event> + use<> {
-        // The next frame will probably need as much room.
-        let room = self.events.capacity().min(8 * self.events.len());
-        let next = Vec::with_capacity(room.min(1 << 14));
-        std::mem::replace(&mut self.events, next).into_iter()
+        self.events.take()
     }
 
     /// Takes the warnings given since they were last taken.
     pub fn take_warnings(&mut self) -> impl ExactSizeIterator<Item = Warning> + use<> {
-        std::mem::take(&mut self.warnings).into_iter()
+        self.warnings.take()
+    }
+
+    /// Lets untaken events and warnings grow older.
+    #[inline]
+    pub(super) fn end_frame(&mut self) {
+        if self.events.end_step() {
+            self.warnings.push(Warning::EventsDropped);
+        }
+        self.warnings.end_step();
+    }
+
+    /// A scene that is never stepped has only its updates to count frames by.
+    #[inline]
+    pub(super) fn end_update(&mut self) {
+        if self.time() == 0.0 {
+            self.end_frame();
+        }
     }
 
     /// Runs a command now. If it is refused, a `Refused` event reports the error too.

@@ -37,7 +37,9 @@ impl Scene {
     /// # Ok::<(), towline::Error>(())
     /// ```
     pub fn export(&mut self, export: Export<'_>) -> Result<(), Error> {
-        self.hierarchy.export(export)
+        self.hierarchy.export(export)?;
+        self.end_update();
+        Ok(())
     }
 
     /// [`set_locals_with`](Self::set_locals_with) and [`export`](Self::export) in one pass over memory.
@@ -48,9 +50,14 @@ impl Scene {
     pub fn export_with(
         &mut self,
         pose_of: impl Fn(NodeId) -> Option<Pose> + Sync,
-        export: Export<'_>,
+        mut export: Export<'_>,
     ) -> Result<(), Error> {
-        self.hierarchy.export_with(&pose_of, export)
+        self.hierarchy.begin_export(&export)?;
+        let unusual = self.hierarchy.set_and_compose(&pose_of, Some(&mut export));
+        let outcome = self.set_unusual_locals(unusual);
+        self.update();
+        self.hierarchy.finish_export(export);
+        outcome
     }
 
     /// The runs of indices that the last export wrote, ascending, for uploading only those.
@@ -61,7 +68,7 @@ impl Scene {
     /// Fills `matrices` with the nodes' world matrices as column-major f32, ready for a GPU buffer.
     ///
     /// `origin`, usually the camera's position, is subtracted before rounding. A node that is dead
-    /// or has no pose gets all zeros, which draws nothing.
+    /// or has no pose gets zeros and a last element of 1, which draws nothing and keeps bounds finite.
     pub fn export_f32(
         &self,
         nodes: impl IntoIterator<Item = NodeId>,

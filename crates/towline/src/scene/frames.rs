@@ -53,6 +53,9 @@ impl Scene {
     pub fn set_axes(&mut self, axes: Axes) {
         if std::mem::replace(&mut self.state.bearings.axes, axes) != axes {
             self.note_new_axes(None);
+            if self.state.is_settled {
+                self.unsettle();
+            }
         }
     }
 
@@ -73,6 +76,7 @@ impl Scene {
         self.state.bearings.node_axes.set(node, axes);
         if self.node_axes(node) != before {
             self.note_new_axes(Some(node));
+            self.space().disturb(node.index());
         }
         Ok(())
     }

@@ -101,21 +101,26 @@ impl Scene {
     /// changes the sign of a scale; the rest of it is a move.
     #[inline(always)]
     pub(super) fn write_pose<R>(&mut self, slot: Slot, edit: impl FnOnce(&mut Self) -> R) -> R {
-        let (had_pose, mirror) = (
-            self.hierarchy.has_pose(slot),
-            Mirror::of(self.hierarchy.local(slot).scale),
-        );
+        let scale = self
+            .hierarchy
+            .has_pose(slot)
+            .then(|| self.hierarchy.local(slot).scale);
         let result = edit(self);
-        let flip = mirror ^ Mirror::of(self.hierarchy.local(slot).scale);
-        if (!had_pose || flip != Mirror::NONE) && self.minds_leaps() {
-            let unflip = Matrix::from_parts(&DMat3::from_diagonal(flip.signs()), DVec3::ZERO);
-            let before = if had_pose {
+        self.note_write(slot, scale);
+        result
+    }
+
+    /// The rule of `write_pose`, for a node that had this scale, or no pose.
+    #[inline(always)]
+    pub(super) fn note_write(&mut self, slot: Slot, scale: Option<DVec3>) {
+        let flip =
+            scale.map(|scale| Mirror::of(scale) ^ Mirror::of(self.hierarchy.local(slot).scale));
+        if flip != Some(Mirror::NONE) && self.minds_leaps() {
+            let before = flip.map_or(Matrix::IDENTITY, |flip| {
+                let unflip = Matrix::from_parts(&DMat3::from_diagonal(flip.signs()), DVec3::ZERO);
                 self.input_world(slot).then(&unflip)
-            } else {
-                Matrix::IDENTITY
-            };
+            });
             self.note_leap(slot, &before);
         }
-        result
     }
 }

@@ -37,18 +37,12 @@ impl Scene {
             self.hierarchy.require(child)?,
             self.hierarchy.require(parent)?,
         );
-        self.move_under(child, Some(parent), None, keep, Inherit::ALL)
+        self.move_under(child, Some(parent), None, keep, None)
     }
 
     /// Makes `child` a root. This is [`attach`](Self::attach) with the world as the parent.
     pub fn detach(&mut self, child: NodeId, keep: Keep) -> Result<(), Error> {
-        self.move_under(
-            self.hierarchy.require(child)?,
-            None,
-            None,
-            keep,
-            Inherit::ALL,
-        )
+        self.move_under(self.hierarchy.require(child)?, None, None, keep, None)
     }
 
     /// [`attach`](Self::attach) and [`set_owner`](Self::set_owner) in one: both, or on an error neither.
@@ -61,7 +55,7 @@ impl Scene {
         );
         self.hierarchy
             .require_no_cycle(Link::Owner, child, parent)?;
-        self.move_under(child, Some(parent), None, keep, Inherit::ALL)?;
+        self.move_under(child, Some(parent), None, keep, None)?;
         self.hierarchy.set_owner(child, Some(parent));
         Ok(())
     }
@@ -94,7 +88,7 @@ impl Scene {
         } else {
             for (child, parent) in links {
                 self.order.invalidate();
-                self.relink(child, Some(parent), None, Inherit::ALL);
+                self.relink(child, Some(parent), None, None);
             }
         }
         self.bind_all_sockets();
@@ -113,7 +107,7 @@ impl Scene {
                 {
                     self.order.invalidate();
                     self.leap(child, |scene| {
-                        scene.relink(child, is_joining.then_some(parent), None, Inherit::ALL)
+                        scene.relink(child, is_joining.then_some(parent), None, None)
                     });
                 }
             }
@@ -166,13 +160,14 @@ impl Scene {
     }
 
     /// Attaches, with all checks and events. With `awaited` the child waits for that socket below `parent`.
+    /// Without `inherit` it takes the channels that it did.
     pub(super) fn move_under(
         &mut self,
         child: Slot,
         parent: Option<Slot>,
         awaited: Option<&str>,
         keep: Keep,
-        inherit: Inherit,
+        inherit: Option<Inherit>,
     ) -> Result<(), Error> {
         if keep != Keep::Local || self.minds_leaps() {
             self.hierarchy.fetch_local(child);
@@ -187,7 +182,10 @@ impl Scene {
             hierarchy.require_no_cycle(Link::Parent, child, parent)?;
         }
         let frame = parent.filter(|&parent| awaited.is_none() && hierarchy.has_pose(parent));
-        let frame = frame.map(|slot| Footing { slot, inherit });
+        let frame = frame.map(|slot| Footing {
+            slot,
+            inherit: inherit.unwrap_or(hierarchy.inherit(child)),
+        });
         let (mut position, mut matrix) = (None, None);
         match keep {
             Keep::At(point) => {
@@ -230,7 +228,7 @@ impl Scene {
         child: Slot,
         parent: Option<Slot>,
         awaited: Option<&str>,
-        inherit: Inherit,
+        inherit: Option<Inherit>,
     ) {
         let old = self.hierarchy.parent(child);
         self.relink(child, parent, awaited, inherit);
@@ -251,7 +249,7 @@ impl Scene {
         child: Slot,
         parent: Option<Slot>,
         awaited: Option<&str>,
-        inherit: Inherit,
+        inherit: Option<Inherit>,
     ) {
         self.with_drivers(0.0, Pass::Final, |drivers, _, cx| {
             drivers.attaching(child, cx)
@@ -262,16 +260,15 @@ impl Scene {
     /// Gives a bone a parent and owner that are known to close no cycle, with no event.
     pub(crate) fn rehang(&mut self, bone: Slot, parent: Slot) {
         if self.hierarchy.parent(bone) != Some(parent) {
-            self.set_link(bone, Some(parent), None, self.hierarchy.inherit(bone));
+            self.set_link(bone, Some(parent), None, None);
         }
         self.hierarchy.set_owner(bone, Some(parent));
     }
 
     /// Moves a child to the socket that it was attached to by name.
     pub(super) fn bind(&mut self, child: Slot, socket: Slot) {
-        let inherit = self.hierarchy.inherit(child);
         self.leap(child, |scene| {
-            scene.set_link(child, Some(socket), None, inherit)
+            scene.set_link(child, Some(socket), None, None)
         });
     }
 
@@ -280,7 +277,7 @@ impl Scene {
         child: Slot,
         parent: Option<Slot>,
         awaited: Option<&str>,
-        inherit: Inherit,
+        inherit: Option<Inherit>,
     ) {
         if self.hierarchy.is_unbound(child) {
             self.state.waiting.remove(self.hierarchy.id(child));
@@ -292,7 +289,9 @@ impl Scene {
         }
         let jump = self.space().jump(child);
         self.hierarchy.set_parent(child, parent, awaited.is_some());
-        self.hierarchy.set_inherit(child, inherit);
+        if let Some(inherit) = inherit {
+            self.hierarchy.set_inherit(child, inherit);
+        }
         self.order
             .note_new_parent(child, &self.hierarchy, &self.state.drivers);
         if self.space().any_jump() {

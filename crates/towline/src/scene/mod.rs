@@ -42,7 +42,7 @@ use crate::driver::Order;
 use crate::hierarchy::Hierarchy;
 use crate::math::Rng;
 use crate::store::Slot;
-use crate::{Change, Error, Event, Kernel, NodeId, Pose, Warning};
+use crate::{Backlog, Change, Error, Event, Kernel, NodeId, Pose, Warning};
 use state::{Scratch, State};
 
 /// Nodes, their links and poses, and everything that moves them.
@@ -55,8 +55,8 @@ pub struct Scene {
     hierarchy: Hierarchy,
     state: State,
     order: Order,
-    events: Vec<Event>,
-    warnings: Vec<Warning>,
+    events: Backlog<Event>,
+    warnings: Backlog<Warning>,
     scratch: Scratch,
 }
 
@@ -166,6 +166,7 @@ impl Scene {
     #[inline]
     pub fn update(&mut self) {
         self.hierarchy.update();
+        self.end_update();
     }
 
     /// [`set_locals_with`](Self::set_locals_with) and [`update`](Self::update) in one pass over
@@ -174,7 +175,8 @@ impl Scene {
         &mut self,
         pose_of: impl Fn(NodeId) -> Option<Pose> + Sync,
     ) -> Result<(), Error> {
-        let outcome = self.hierarchy.set_and_compose(&pose_of, None);
+        let unusual = self.hierarchy.set_and_compose(&pose_of, None);
+        let outcome = self.set_unusual_locals(unusual);
         self.update();
         outcome
     }

@@ -31,8 +31,11 @@ impl Scene {
                 .velocities
                 .get(slot)
                 .filter(|_| !shared.taken.contains(slot));
-            if let Some((linear, angular)) = own.map(|own| (own.linear(), own.angular())) {
+            let own = own.map(|own| (own.linear(), own.angular()));
+            let measured = self.local_motion(self.hierarchy.id(slot));
+            if let Some((linear, angular)) = measured.map(|own| (own.linear, own.angular)).or(own) {
                 motion = motion.plus(self.out_of(footing, linear, angular));
+                motion.span = measured.map_or(motion.span, |own| own.span);
             }
         }
         motion

@@ -2,6 +2,7 @@
 
 use super::Scene;
 use super::state::Stage;
+use crate::NodeId;
 use crate::driver::{Cast, Job, Jobs, Pass};
 use crate::drivers::Drivers;
 
@@ -16,6 +17,7 @@ impl Scene {
     pub(super) fn place_all(&mut self, dt: f64, pass: Pass, cast: Cast<'_>) {
         self.lift();
         self.prepare_jobs();
+        self.space().ride_jumps();
         self.with_drivers(dt, pass, |drivers, order, cx| {
             drivers.place_all(order.entries(), &mut cx.with_cast(cast))
         });
@@ -28,9 +30,27 @@ impl Scene {
         self.order.prepare(&self.hierarchy, &self.state.drivers);
         // One update is cheaper than composing what the jobs read a node at a time.
         if !self.order.entries().is_empty() {
-            self.update();
+            self.hierarchy.update();
         }
-        self.space().ride_jumps();
+    }
+
+    /// Every job has been done. Until the next step takes time, only a disturbed one is done again.
+    #[inline]
+    pub(super) fn settle(&mut self) {
+        if self.state.drivers.has_jobs() {
+            self.state.is_settled = true;
+            self.hierarchy.start_watching();
+        }
+    }
+
+    /// Any job may have to be done.
+    #[inline]
+    pub(super) fn unsettle(&mut self) {
+        if self.hierarchy.is_watching() {
+            self.state.is_settled = false;
+            self.state.changed.clear();
+            self.hierarchy.stop_watching();
+        }
     }
 
     /// Whether followers have spent this step's time, so that what moves now needs them placed again.
@@ -42,6 +62,7 @@ impl Scene {
     pub(super) fn place_disturbed(&mut self, cast: Cast<'_>) {
         self.prepare_jobs();
         if self.hierarchy.any_has_moved() || !self.state.changed.is_empty() {
+            self.space().ride_jumps();
             self.place_again(cast);
         }
         self.state.changed.clear();
@@ -58,26 +79,27 @@ impl Scene {
                 if job.is_blank() || !self.is_disturbed(job) {
                     continue;
                 }
-                self.take_back_from(entry);
+                self.take_back_from(entry, cast);
             }
-            let dt = match self.scratch.timed.contains(entry) {
-                true => self.state.clock.dt,
-                false => 0.0,
-            };
-            self.with_drivers(dt, Pass::Again, |drivers, _, cx| {
-                drivers.place_all(&[job], &mut cx.with_cast(cast))
-            });
+            self.redo(entry, cast);
         }
+    }
+
+    fn redo(&mut self, entry: u32, cast: Cast<'_>) {
+        let (dt, pass) = match (self.is_placed(), self.scratch.timed.contains(entry)) {
+            (true, true) => (self.state.clock.dt, Pass::Again),
+            (true, false) => (0.0, Pass::Again),
+            (false, _) => (0.0, Pass::Final),
+        };
+        self.with_drivers(dt, pass, |drivers, order, cx| {
+            drivers.place_all(&[order.entries()[entry as usize]], &mut cx.with_cast(cast))
+        });
     }
 
     fn is_disturbed(&mut self, job: Job) -> bool {
         let hierarchy = &mut self.hierarchy;
         let mut disturbed = hierarchy.has_moved(job.slot) || self.state.changed.contains(job.slot);
-        let mut look_at = |node| {
-            disturbed |= hierarchy
-                .slot(node)
-                .is_some_and(|slot| hierarchy.has_moved(slot));
-        };
+        let mut look_at = |node: NodeId| disturbed |= hierarchy.has_moved(node.index());
         self.state.drivers.reads(job, &mut look_at);
         self.state.drivers.writes(job, &mut look_at);
         // Doing it again costs less than looking through its group.
@@ -85,25 +107,35 @@ impl Scene {
     }
 
     /// Undoes a job, and before it those that have written over it, the last first.
-    fn take_back_from(&mut self, entry: u32) {
+    ///
+    /// Between steps a job's time is spent for good, and only what lies over an input pose comes off.
+    /// Writers of one node share that, so the earlier ones are lifted too, and done again at once.
+    fn take_back_from(&mut self, entry: u32, cast: Cast<'_>) {
         let (mut entries, mut next) = (std::mem::take(&mut self.scratch.slots), 0);
+        let in_step = self.is_placed();
+        self.scratch.again.insert(entry);
         entries.push(entry);
-        while let Some(&earlier) = entries.get(next) {
-            self.order.next_writers(earlier, |later| {
-                if self.scratch.again.insert(later) {
-                    entries.push(later);
+        while let Some(&known) = entries.get(next) {
+            self.order.writers_beside(known, |other| {
+                if (other > known || !in_step) && self.scratch.again.insert(other) {
+                    entries.push(other);
                 }
             });
             next += 1;
         }
         entries.sort_unstable();
-        for entry in entries.drain(..).rev() {
+        for &entry in entries.iter().rev() {
             let job = self.order.entries()[entry as usize];
-            if self.with_drivers(0.0, Pass::Again, |drivers, _, cx| {
+            if !in_step {
+                self.edit_drivers(|drivers, cx| drivers.lift_job(job, cx));
+            } else if self.with_drivers(0.0, Pass::Again, |drivers, _, cx| {
                 drivers.take_back(job, cx)
             }) {
                 self.scratch.timed.insert(entry);
             }
+        }
+        for earlier in entries.drain(..).filter(|&other| other < entry) {
+            self.redo(earlier, cast);
         }
         self.scratch.slots = entries;
     }

@@ -4,7 +4,7 @@ use super::Scene;
 
 use crate::error::finite;
 use crate::math::{Matrix, Mirror, axis_angle, unit};
-use crate::store::Table;
+use crate::store::{Slot, Table};
 use crate::{Error, Fit, NodeId, Pose};
 
 /// # Local poses
@@ -91,7 +91,18 @@ impl Scene {
         &mut self,
         pose_of: impl Fn(NodeId) -> Option<Pose> + Sync,
     ) -> Result<(), Error> {
-        self.hierarchy.set_locals_with(&pose_of)
+        let unusual = self.hierarchy.set_locals_with(&pose_of);
+        self.set_unusual_locals(unusual)
+    }
+
+    /// Writes those of the poses that a pass has left which are valid. The error is the lowest node's.
+    pub(super) fn set_unusual_locals(&mut self, mut poses: Vec<(Slot, Pose)>) -> Result<(), Error> {
+        poses.sort_by_key(|&(slot, _)| slot);
+        let mut outcome = Ok(());
+        for (slot, pose) in poses {
+            outcome = outcome.and(self.set_local(self.hierarchy.id(slot), pose));
+        }
+        outcome
     }
 
     fn check_poses(&self, poses: &[(NodeId, Pose)]) -> Result<(), Error> {
@@ -107,7 +118,9 @@ impl Scene {
         let (matrix, mirror) =
             self.hierarchy
                 .matrix_under(None, &Matrix::from_affine(&matrix), Mirror::NONE)?;
-        self.hierarchy.set_local_matrix(slot, &matrix, mirror);
+        self.write_pose(slot, |scene| {
+            scene.hierarchy.set_local_matrix(slot, &matrix, mirror)
+        });
         Ok(())
     }
 
@@ -196,8 +209,12 @@ impl Scene {
     /// Sets the world matrix, shear included. A node without a pose gets one.
     pub fn set_world_matrix(&mut self, node: NodeId, matrix: DAffine3) -> Result<(), Error> {
         let slot = self.hierarchy.require(node)?;
-        self.hierarchy
-            .set_world_matrix(slot, &Matrix::from_affine(&matrix), Mirror::NONE)
+        let matrix = Matrix::from_affine(&matrix);
+        self.write_pose(slot, |scene| {
+            scene
+                .hierarchy
+                .set_world_matrix(slot, &matrix, Mirror::NONE)
+        })
     }
 
     /// Sets many world poses, such as a physics engine's results: all of them, or on an error none.
@@ -215,7 +232,10 @@ impl Scene {
         for &(node, pose) in poses {
             wanted.insert(node, pose.checked()?);
         }
-        self.hierarchy.set_worlds(&wanted)
+        for (slot, before) in self.hierarchy.set_worlds(&wanted)? {
+            self.note_write(slot, before.map(|pose| pose.scale));
+        }
+        Ok(())
     }
 
     /// Sets the world position.

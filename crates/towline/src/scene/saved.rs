@@ -54,7 +54,7 @@ impl Scene {
 
 impl SavedScene {
     /// The format version that this library writes. It reads this one and all before it.
-    pub const VERSION: u32 = 2;
+    pub const VERSION: u32 = 3;
 
     /// Leaves the histories out. They refill from live poses, with cars warming up as in a new convoy.
     #[must_use]

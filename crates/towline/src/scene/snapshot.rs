@@ -1,14 +1,16 @@
 use super::Scene;
 use super::state::State;
+use crate::Error;
 use crate::hierarchy::Nodes;
 use crate::store::PerNode;
-use crate::{Error, NodeId};
 
 /// A scene at one moment, to go back to with [`Scene::restore`]. The default is an empty scene.
 #[derive(Debug, Clone, Default)]
 pub struct Snapshot {
     nodes: Nodes,
     state: State,
+    /// The marks of the scene's events and of its warnings.
+    raised: [u64; 2],
 }
 
 impl Snapshot {
@@ -28,6 +30,7 @@ impl Scene {
         Snapshot {
             nodes: self.hierarchy.nodes().clone(),
             state: self.whole_state(),
+            raised: [self.events.mark(), self.warnings.mark()],
         }
     }
 
@@ -35,13 +38,15 @@ impl Scene {
     pub fn snapshot_into(&self, snapshot: &mut Snapshot) {
         snapshot.nodes.clone_from(self.hierarchy.nodes());
         snapshot.state.clone_from(&self.state);
-        snapshot.state.moved = self.moved_since_placed();
+        snapshot.state.moved = self.hierarchy.moved();
+        snapshot.raised = [self.events.mark(), self.warnings.mark()];
     }
 
     /// Goes back to a snapshot, after which the same calls give the same bits and the same handles.
     ///
     /// Handles made since the snapshot are void, and will be given out again. The change list
-    /// tells what moved, went and came back. Events that were not taken stay.
+    /// tells what moved, went and came back. Untaken events and warnings from after the snapshot
+    /// are dropped, as a replay raises them again.
     ///
     /// # Errors
     ///
@@ -52,34 +57,26 @@ impl Scene {
         self.hierarchy.restore(&snapshot.nodes);
         self.state.clone_from(&snapshot.state);
         self.scratch.outbox.clear();
+        self.events.drop_since(snapshot.raised[0]);
+        self.warnings.drop_since(snapshot.raised[1]);
         self.resume();
         Ok(())
     }
 
     pub(super) fn whole_state(&self) -> State {
         let mut state = self.state.clone();
-        state.moved = self.moved_since_placed();
+        state.moved = self.hierarchy.moved();
         state
-    }
-
-    fn moved_since_placed(&self) -> Vec<NodeId> {
-        if self.hierarchy.is_watching() {
-            self.hierarchy.moved()
-        } else {
-            Vec::new()
-        }
     }
 
     /// Goes on from a state that has been restored or loaded.
     pub(super) fn resume(&mut self) {
         self.order.invalidate();
         let moved = std::mem::take(&mut self.state.moved);
-        if self.is_placed() {
+        if self.is_placed() || self.state.is_settled {
             self.hierarchy.start_watching();
             for node in moved {
-                if let Some(slot) = self.hierarchy.slot(node) {
-                    self.hierarchy.note_moved(slot);
-                }
+                self.hierarchy.note_moved(node.index());
             }
         }
     }

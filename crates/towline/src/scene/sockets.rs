@@ -3,7 +3,7 @@ use std::sync::Arc;
 use super::Scene;
 use crate::hierarchy::Link;
 use crate::store::Slot;
-use crate::{Error, Inherit, Keep, NodeId};
+use crate::{Error, Keep, NodeId};
 
 /// A node, and the name of a socket that is waited for below it.
 type Sought = (NodeId, Arc<str>);
@@ -75,7 +75,7 @@ impl Scene {
         keep: Keep,
     ) -> Result<(), Error> {
         let (slot, parent, awaited) = self.socket_or_wait(child, model, name)?;
-        self.move_under(slot, Some(parent), awaited, keep, Inherit::ALL)?;
+        self.move_under(slot, Some(parent), awaited, keep, None)?;
         self.note_socket_link(child, model, name);
         Ok(())
     }
@@ -91,7 +91,7 @@ impl Scene {
         self.hierarchy
             .require_no_cycle(Link::Parent, child, parent)?;
         self.leap(child, |scene| {
-            scene.relink(child, Some(parent), awaited, Inherit::ALL)
+            scene.relink(child, Some(parent), awaited, None)
         });
         self.note_socket_link(self.hierarchy.id(child), model, name);
         self.bind_sockets_above(child);
@@ -110,9 +110,8 @@ impl Scene {
         let (slot, name) = (rider.index(), name.to_owned());
         self.hierarchy
             .require_no_cycle(Link::Parent, slot, model.index())?;
-        let inherit = self.hierarchy.inherit(slot);
         self.leap(slot, |scene| {
-            scene.set_link(slot, Some(model.index()), Some(&name), inherit)
+            scene.set_link(slot, Some(model.index()), Some(&name), None)
         });
         self.note_socket_link(rider, model, &name);
         Ok(())

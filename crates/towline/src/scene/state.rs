@@ -28,7 +28,9 @@ tables! {
         pub(super) handling: Option<Handling>,
         /// The nodes that were cut in the last step.
         pub(super) jumped: Table<()>,
-        /// The nodes whose jobs have changed since followers were placed in this step.
+        /// Between steps: whether every job has been done, so that only a disturbed one needs doing.
+        pub(super) is_settled: bool,
+        /// The nodes whose jobs have changed since followers were last placed.
         pub(super) changed: Table<()>,
         /// The nodes that have moved since then. In a scene it is empty, as the hierarchy knows them.
         pub(super) moved: Vec<NodeId>,
@@ -46,6 +48,7 @@ pub(crate) struct Handling {
     pub(super) next: usize,
 }
 
+impl PerNode for bool {}
 impl PerNode for Clock {}
 impl PerNode for Option<Handling> {}
 impl PerNode for Vec<NodeId> {}
@@ -67,6 +70,8 @@ stored! {
         "bearings" => bearings: crate::driver::StoredBearings,
         "shared" => shared: crate::driver::StoredShared,
         "drivers" => drivers: crate::drivers::StoredDrivers,
+        #[serde(default, deserialize_with = "since_v3")]
+        "is_settled" => is_settled: bool,
     }
 
     struct StoredHandling for Handling {

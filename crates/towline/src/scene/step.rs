@@ -70,6 +70,8 @@ impl Scene {
         self.record_rigs(false);
         self.state.clock = clock;
         if dt > 0.0 {
+            self.unsettle();
+            self.begin_moves();
             self.lift();
             self.with_drivers(dt, Pass::Final, |drivers, _, cx| drivers.advance(cx));
             self.raise_gathered();
@@ -81,7 +83,8 @@ impl Scene {
     ///
     /// What a host moves after this has its followers placed again by the next stage, or by a
     /// second call. Outside a step no time passes: undamped followers and movers are pinned to
-    /// their targets again, as a paused game or an editor wants.
+    /// their targets again, as a paused game or an editor wants. Either way only what has been
+    /// disturbed is placed, so a call that finds nothing moved changes no bit.
     pub fn place_followers(&mut self) {
         self.place(None);
     }
@@ -91,13 +94,17 @@ impl Scene {
             return self.place_disturbed(cast);
         }
         let clock = &mut self.state.clock;
-        let mut dt = 0.0;
         if clock.stage == Stage::Begun {
-            (clock.stage, dt) = (Stage::Placed, clock.dt);
+            clock.stage = Stage::Placed;
         }
-        self.place_all(dt, Pass::First, cast);
         if self.is_placed() {
+            self.place_all(self.state.clock.dt, Pass::First, cast);
             self.hierarchy.start_watching();
+        } else if self.state.is_settled {
+            self.place_disturbed(cast);
+        } else {
+            self.place_all(0.0, Pass::Final, cast);
+            self.settle();
         }
     }
 
@@ -132,7 +139,7 @@ impl Scene {
         }
         let mut outcome = Ok(());
         // Handlers are to see the followers of what the host has moved, and then to be followed themselves.
-        if self.hierarchy.is_watching() && self.state.handling.is_none() {
+        if self.is_placed() && self.hierarchy.is_watching() && self.state.handling.is_none() {
             self.place_disturbed(cast);
         }
         if !self.state.unhandled.is_empty() || self.state.handling.is_some() {
@@ -140,13 +147,19 @@ impl Scene {
                 self.hierarchy.start_watching();
             }
             outcome = self.run_handlers(callback);
-            if self.hierarchy.is_watching() {
+            if self.is_placed() {
                 self.place_disturbed(cast);
             }
         }
-        self.hierarchy.stop_watching();
-        self.update();
+        if dt > 0.0 {
+            self.unsettle();
+        }
+        self.hierarchy.update();
         self.close(dt);
+        if dt > 0.0 {
+            self.settle();
+        }
+        self.end_frame();
         (self.state.clock.stage, self.state.clock.dt) = (Stage::Between, 0.0);
         outcome
     }

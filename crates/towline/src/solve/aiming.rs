@@ -4,7 +4,7 @@ use std::f64::consts::{LN_2, PI, TAU};
 
 use glam::{DMat3, DQuat, DVec2, DVec3};
 
-use crate::math::{Matrix, atan2, sin_cos, unit_or};
+use crate::math::{Matrix, atan2, determinant, inverted, sin_cos, unit_or};
 
 /// A body before it is aimed, in its parent's frame. Angles are a yaw and a pitch.
 pub(crate) struct Sights {
@@ -76,11 +76,11 @@ impl Skew {
     #[inline]
     pub(crate) fn of(frame: &Matrix, sights: &Sights) -> Self {
         if frame.is_uniform() {
-            return Self::Even(frame.linear().determinant().signum());
+            return Self::Even(determinant(&frame.linear()).signum());
         }
         let axes = frame.linear() * DMat3::from_quat(sights.rotation) * sights.body;
         // At right angles to the deck, so that a yaw stays on it.
-        let up = axes.z_axis.cross(axes.x_axis).normalize() * axes.determinant().signum();
+        let up = axes.z_axis.cross(axes.x_axis).normalize() * determinant(&axes).signum();
         let nose = axes.z_axis.normalize();
         Self::Stretched(DMat3::from_cols(up.cross(nose), up, nose).transpose() * axes)
     }
@@ -97,7 +97,7 @@ impl Skew {
     pub(crate) fn to_frame(&self, angles: DVec2) -> DVec2 {
         match self {
             Self::Even(_) => self.to_world(angles),
-            Self::Stretched(map) => seen_through(&map.inverse(), angles),
+            Self::Stretched(map) => seen_through(&inverted(map), angles),
         }
     }
 }

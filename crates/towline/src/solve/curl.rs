@@ -4,7 +4,7 @@
 
 use glam::{DMat3, DQuat, DVec3};
 
-use crate::math::{arc, arc_about, from_rotation_vector};
+use crate::math::{arc, arc_about, from_rotation_vector, inverted};
 
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Bone {
@@ -108,7 +108,7 @@ fn bend_many(bones: &mut [Bone], plane: Plane, span: f64) {
         {
             give -= DMat3::from_cols(u * u.x, u * u.y, u * u.z) * length;
         }
-        let pull = give.inverse() * miss;
+        let pull = inverted(&give) * miss;
         bones.iter_mut().for_each(|bone| bone.lean(pull));
     }
     close_in(bones, plane, span);

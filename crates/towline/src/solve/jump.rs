@@ -3,7 +3,7 @@ use glam::{DMat3, DQuat, DVec3};
 use crate::math::{Matrix, Mirror, fit};
 
 /// What a jump did to a node: the map from where its points would be without it to where they are.
-/// It is always finite and can be inverted.
+/// It is always finite.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Jump(Matrix);
 
@@ -111,7 +111,8 @@ fn noise(from: DVec3, to: DVec3) -> f64 {
     1e-10 + ROUNDING * from.abs().max(to.abs()).max_element()
 }
 
-/// A matrix from a file that is no jump counts as none.
+/// A matrix from a file that is not finite counts as none. One that is nearly flat may be the
+/// inverse of a jump, and stays.
 #[cfg(feature = "serde")]
 impl crate::saved::Form<Jump> for crate::saved::v1::Matrix {
     fn of(live: &Jump) -> Self {
@@ -120,6 +121,6 @@ impl crate::saved::Form<Jump> for crate::saved::v1::Matrix {
 
     fn live(self) -> Jump {
         let matrix = Matrix(self.0);
-        matrix.inverse().map_or(Jump::NONE, |_| Jump(matrix))
+        matrix.not_finite().map_or(Jump(matrix), |_| Jump::NONE)
     }
 }

@@ -5,7 +5,7 @@
 use glam::{DMat3, DQuat, DVec3};
 
 use super::curl::{Bone, Plane, chord, curl, least_span};
-use crate::math::{Matrix, arc, arc_about, unit_or};
+use crate::math::{Matrix, arc, arc_about, determinant, unit_or};
 
 /// The most bones in a chain.
 pub(crate) const MOST_BONES: usize = 64;
@@ -285,7 +285,7 @@ impl<'a, const N: usize> Limb<'a, N> {
 /// A turn as it is in a frame, which may be scaled or mirrored.
 #[inline]
 fn turn_in(frame: &DMat3, turn: DQuat) -> DQuat {
-    let axis = frame.transpose() * turn.xyz() * frame.determinant().signum();
+    let axis = frame.transpose() * turn.xyz() * determinant(frame).signum();
     match axis.try_normalize() {
         Some(axis) => DQuat::from_vec4((axis * turn.xyz().length()).extend(turn.w)),
         None => DQuat::IDENTITY,

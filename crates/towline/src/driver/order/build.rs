@@ -74,6 +74,7 @@ impl Order {
     fn add_edges(&mut self, hierarchy: &Hierarchy, jobs: &impl Jobs) {
         let Builder {
             graph,
+            anchors: members,
             vertices,
             of_node,
             of_tie,
@@ -100,7 +101,11 @@ impl Order {
                         }
                     });
                 }
-                Vertex::Group => jobs.groups(|node| wait_for_node(node.index())),
+                Vertex::Group => {
+                    // By handle, because the numbers that vertices get here settle ties in a loop.
+                    jobs.groups(|node| _ = members.insert(node.index()));
+                    std::iter::from_fn(|| members.pop_first()).for_each(wait_for_node);
+                }
                 Vertex::Node(slot) => {
                     hierarchy.parent(slot).into_iter().for_each(wait_for_node);
                     if let Some(last) = ties.writer_before(slot, u32::MAX) {
@@ -161,9 +166,9 @@ impl Order {
         });
         let entry = |tie: u32| of_tie[tie as usize];
         let successions = self.ties.successions();
-        self.successions.clear();
-        self.successions
-            .extend(successions.map(|(job, next)| (entry(job), entry(next))));
-        self.successions.sort_unstable();
+        let both_ways = |(job, next)| [(entry(job), entry(next)), (entry(next), entry(job))];
+        self.neighbours.clear();
+        self.neighbours.extend(successions.flat_map(both_ways));
+        self.neighbours.sort_unstable();
     }
 }

@@ -30,8 +30,8 @@ pub(crate) struct Order {
     /// At least the nodes that jobs read, with all their ancestors.
     read: Bits,
     ties: ties::Ties,
-    /// The entry of each tied job, with that of each job that writes one of its nodes next.
-    successions: Vec<(u32, u32)>,
+    /// The entry of each tied job, with that of each job that writes one of its nodes just before or after.
+    neighbours: Vec<(u32, u32)>,
     builder: build::Builder,
 }
 
@@ -52,21 +52,21 @@ impl Order {
         &self.entries
     }
 
-    /// Visits the entries that write one of this entry's nodes next.
-    pub(crate) fn next_writers(&self, entry: u32, mut visit: impl FnMut(u32)) {
+    /// Visits the entries that write one of this entry's nodes just before or after it.
+    pub(crate) fn writers_beside(&self, entry: u32, visit: impl FnMut(u32)) {
         let slot = self.entries[entry as usize].slot;
         if self.ties.nodes.contains(slot) {
-            let first = self.successions.partition_point(|pair| pair.0 < entry);
-            let own = self.successions[first..]
+            let first = self.neighbours.partition_point(|pair| pair.0 < entry);
+            let own = self.neighbours[first..]
                 .iter()
                 .take_while(|pair| pair.0 == entry);
-            own.for_each(|pair| visit(pair.1));
-        } else if self
-            .entries
-            .get(entry as usize + 1)
-            .is_some_and(|next| next.slot == slot)
-        {
-            visit(entry + 1);
+            own.map(|pair| pair.1).for_each(visit);
+        } else {
+            let job = |other: &u32| self.entries.get(*other as usize);
+            let beside = [entry.wrapping_sub(1), entry + 1].into_iter();
+            beside
+                .filter(|other| job(other).is_some_and(|job| job.slot == slot))
+                .for_each(visit);
         }
     }
 

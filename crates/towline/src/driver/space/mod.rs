@@ -208,6 +208,11 @@ impl<'a> Space<'a> {
         self.hierarchy.set_local(slot, pose);
     }
 
+    /// Something that jobs read of the node, other than its pose, has changed.
+    pub(crate) fn disturb(&mut self, slot: Slot) {
+        self.hierarchy.note_moved(slot);
+    }
+
     /// See `Hierarchy::take_moved`.
     pub(crate) fn take_moved(&mut self, moved: &mut crate::store::Bits) {
         self.hierarchy.take_moved(moved);

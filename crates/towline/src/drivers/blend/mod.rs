@@ -29,6 +29,12 @@ pub(crate) struct Lens {
 }
 
 impl Lens {
+    fn lift(&mut self, slot: Slot, cx: &mut Context<'_>) {
+        if let Some(laid) = self.laid.take().filter(|_| cx.space.has_pose(slot)) {
+            handover::lift(slot, laid, &mut cx.space);
+        }
+    }
+
     /// It does while it still shows through, and when a blend leads back to it.
     fn own_pose_counts(&self, node: NodeId, time: f64) -> bool {
         let handovers = || self.handovers.iter();
@@ -40,10 +46,15 @@ impl Lens {
 impl Driver for Blends {
     fn lift(&mut self, cx: &mut Context<'_>) {
         for (node, lens) in self.lenses.iter_mut() {
-            if let Some(laid) = lens.laid.take().filter(|_| cx.space.has_pose(node.index())) {
-                handover::lift(node.index(), laid, &mut cx.space);
-            }
+            lens.lift(node.index(), cx);
         }
+    }
+
+    fn lift_job(&mut self, Job { slot, .. }: Job, cx: &mut Context<'_>) {
+        self.lenses
+            .get_mut(slot)
+            .into_iter()
+            .for_each(|lens| lens.lift(slot, cx));
     }
 
     fn anchors(&self) -> impl Iterator<Item = &NodeId> {

@@ -80,13 +80,7 @@ impl Scene {
         if old != collider {
             self.edit(|own: &mut Booms, cx| {
                 own.colliders.set(node, collider);
-                own.walls.note_change(slot);
-                // What is said of one boom counts for all, as they read the colliders as a group.
-                match own.cranes.nodes().iter().min() {
-                    Some(camera) if old.is_none() => cx.outbox.relink(camera.index()),
-                    Some(camera) => cx.outbox.redo(camera.index()),
-                    None => {}
-                }
+                own.note_collider_change(slot, old.is_none(), cx);
             });
         }
         Ok(())

@@ -151,6 +151,36 @@ impl Driver for Booms {
             (crane.last, crane.lent) = (crane.next.take(), None);
         }
     }
+
+    #[inline(always)]
+    fn leaving(&mut self, slot: Slot, cx: &mut Context<'_>) {
+        if !self.colliders.is_empty() && self.colliders.contains(slot) {
+            self.redo_if_last_collider(cx);
+        }
+    }
+}
+
+impl Booms {
+    fn note_collider_change(&mut self, slot: Slot, is_new: bool, cx: &mut Context<'_>) {
+        self.walls.note_change(slot);
+        if !self.cranes.is_empty() {
+            cx.outbox.regroup(slot, is_new);
+            cx.space.disturb(slot);
+            self.redo_if_last_collider(cx);
+        }
+    }
+
+    /// While there are colliders, any disturbance has every boom placed again.
+    fn redo_if_last_collider(&self, cx: &mut Context<'_>) {
+        for camera in self
+            .cranes
+            .nodes()
+            .iter()
+            .take_while(|_| self.colliders.len() <= 1)
+        {
+            cx.outbox.redo(camera.index());
+        }
+    }
 }
 
 impl Hunter for Booms {

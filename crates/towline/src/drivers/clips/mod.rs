@@ -18,11 +18,11 @@ pub use markers::Marker;
 pub use root_motion::RootMotion;
 
 use super::Recorder;
-use crate::Pose;
 use crate::driver::{Context, Driver};
 use crate::model::Stride;
 use crate::saved::stored;
 use crate::store::{Scratch, Table, tables};
+use crate::{NodeId, Pose};
 use instance::Instance;
 use playback::Playback;
 use record::Record;
@@ -80,6 +80,10 @@ impl Driver for Clips {
 
     fn close(&mut self, cx: &mut Context<'_>) {
         self.record(cx, true);
+    }
+
+    fn advanced(&self) -> &[NodeId] {
+        self.moving.nodes()
     }
 
     fn is_animating(&self) -> bool {

@@ -1,7 +1,7 @@
 use glam::DAffine3;
 
-use super::Clips;
 use super::record::Moment;
+use super::{Clips, Playback};
 use crate::math::{Matrix, Mirror};
 use crate::model::{BoneKey, Local};
 use crate::{Model, NodeId, Pose, Scene};
@@ -84,15 +84,11 @@ impl Scene {
     /// bone in the model's frame before and after it.
     pub(crate) fn last_step_of_bone(&self, node: NodeId) -> Option<(NodeId, f64, [Matrix; 2])> {
         let clips = self.state_of::<Clips>();
-        let root = self
-            .ownership()
-            .ancestors(node)
-            .find(|&root| clips.models.of(root).is_some())?;
-        let bone = self.bones(root).iter().position(|&bone| bone == node);
+        let (root, bone) = self.model_of_bone(node)?;
         let (socket, history) = (
             Socket {
                 node,
-                bone: Some(bone?),
+                bone: Some(bone),
                 depth: 0,
             },
             self.history(root)?,
@@ -114,6 +110,27 @@ impl Scene {
             )?))
         };
         Some((root, after - before, [at(before)?, at(after)?]))
+    }
+
+    /// The local poses that a bone's clips gave it `span` seconds ago and now, if they differ.
+    pub(crate) fn clip_step_of_bone(&self, node: NodeId, span: f64) -> Option<[Pose; 2]> {
+        let (root, bone) = self.model_of_bone(node)?;
+        let instance = self.state_of::<Clips>().models.of(root)?;
+        let poses = [self.time() - span, self.time()]
+            .map(|time| clip_pose(&instance.model, &instance.playback, bone, time));
+        (poses[0] != poses[1]).then_some(poses)
+    }
+
+    /// The node with the model of which this one is a bone, and the bone's index.
+    fn model_of_bone(&self, node: NodeId) -> Option<(NodeId, usize)> {
+        let root = self
+            .ownership()
+            .ancestors(node)
+            .find(|&root| self.model(root).is_some())?;
+        Some((
+            root,
+            self.bones(root).iter().position(|&bone| bone == node)?,
+        ))
     }
 
     fn seek(&self, root: NodeId, key: BoneKey<'_>) -> Option<Socket> {
@@ -157,7 +174,7 @@ impl Scene {
             let matrix = playback.with_blend(model, moment.time, |blend| {
                 model.compose_down(frame, bone, |link| {
                     let rigged = self.rigged_then(self.bones(root)[link], moment, |time| {
-                        clip_pose(model, moment, link, time)
+                        clip_pose(model, playback, link, time)
                     });
                     rigged.map_or_else(|| blend.local(link, playback.offset(link)), Local::Pose)
                 })
@@ -213,12 +230,9 @@ struct Socket {
     depth: usize,
 }
 
-fn clip_pose(model: &Model, moment: &Moment<'_>, bone: usize, time: f64) -> Pose {
-    let offset = moment.playback.offset(bone);
-    match moment
-        .playback
-        .with_blend(model, time, |blend| blend.local(bone, offset))
-    {
+fn clip_pose(model: &Model, playback: &Playback, bone: usize, time: f64) -> Pose {
+    let offset = playback.offset(bone);
+    match playback.with_blend(model, time, |blend| blend.local(bone, offset)) {
         Local::Pose(pose) => pose,
         Local::Matrix(_) => model.bones()[bone].rest(),
     }

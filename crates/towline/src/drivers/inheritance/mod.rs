@@ -37,12 +37,6 @@ impl crate::driver::Saved for Inheritance {
 
     fn check(&mut self, loading: &mut crate::driver::Loading<'_>) -> crate::error::Result {
         for (node, &inherit) in std::mem::take(&mut self.links).iter() {
-            if loading.hierarchy.parent(node.index()).is_none() {
-                return Err(crate::error::bad_state(
-                    node,
-                    "it inherits channels but has no parent",
-                ));
-            }
             loading.hierarchy.set_inherit(node.index(), inherit);
         }
         Ok(())

@@ -110,9 +110,10 @@ impl Scene {
     /// Pauses or resumes the active path, if there is one. A paused path does not move its node.
     pub fn pause_path(&mut self, node: NodeId, paused: bool) -> Result<(), Error> {
         let slot = self.require(node)?;
-        self.edit(|own: &mut Paths, _| {
+        self.edit(|own: &mut Paths, cx| {
             if let Some(flight) = own.flights.get_mut(slot) {
                 flight.paused = paused;
+                cx.outbox.redo(slot);
             }
         });
         Ok(())
@@ -128,6 +129,7 @@ impl Scene {
         self.check(node, surface.as_ref(), Surface::validate)?;
         self.edit(|own: &mut Paths, cx| {
             cx.shared.surfaces.set(node, surface);
+            cx.space.disturb(node.index());
             if let Some(old) = old.filter(|_| surface.is_none()) {
                 own.keep_spots(node, &old, cx);
             }

@@ -7,15 +7,10 @@ use crate::{Error, NodeId, Rail, Scene};
 impl Scene {
     /// Lays a rail in the node's frame. Its riders keep their distances on a new one, and without one stay where they are.
     pub fn set_rail(&mut self, node: NodeId, rail: impl Into<Option<Rail>>) -> Result<(), Error> {
-        self.require(node)?;
-        let rail = rail.into();
-        let is_placed = self.is_placed();
+        let (slot, rail) = (self.require(node)?, rail.into());
         self.edit(|own: &mut Rails, cx| {
             own.rails.set(node, rail);
-            if is_placed {
-                let riders = own.riders.iter().filter(|(_, rider)| rider.on.rail == node);
-                riders.for_each(|(rider, _)| cx.outbox.redo(rider.index()));
-            }
+            cx.space.disturb(slot);
         });
         Ok(())
     }

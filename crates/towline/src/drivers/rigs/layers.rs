@@ -168,12 +168,16 @@ impl Layers {
 
     /// Gives one node its input back, unless something lies over this layer.
     pub(super) fn lift(&mut self, node: NodeId, space: &mut Space<'_>) {
+        let is_on_top = |layer: &Layer| layer.output == *space.local(node.index());
+        if self.poses.of(node).is_some_and(is_on_top) {
+            self.lift_top(node, space);
+        }
+    }
+
+    /// Gives one node its input back. The layers above this one have been lifted.
+    pub(super) fn lift_top(&mut self, node: NodeId, space: &mut Space<'_>) {
         let slot = node.index();
-        if let Some(layer) = self
-            .poses
-            .of(node)
-            .filter(|layer| layer.output == *space.local(slot))
-        {
+        if let Some(layer) = self.poses.of(node) {
             layer.lift(slot, space);
             self.poses.remove(slot);
             self.leaps

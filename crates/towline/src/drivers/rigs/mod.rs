@@ -208,6 +208,15 @@ impl<R: Rig> Driver for Rigging<R> {
         scene.rebind_rigs::<R>();
     }
 
+    fn lift_job(&mut self, job: Job, cx: &mut Context<'_>) {
+        let place = self.place_of(job);
+        if let Some(bound) = place.and_then(|(holder, index)| self.rigs.of(holder)?.get(index)) {
+            for &node in bound.chain.iter().chain([&bound.node]) {
+                self.layers.lift_top(node, &mut cx.space);
+            }
+        }
+    }
+
     fn anchors(&self) -> impl Iterator<Item = &NodeId> {
         self.jobs.nodes().iter()
     }

@@ -39,6 +39,10 @@ impl Driver for Tweening {
         });
     }
 
+    fn advanced(&self) -> &[NodeId] {
+        self.tweens.nodes()
+    }
+
     fn is_animating(&self) -> bool {
         self.tweens.iter().any(|(_, tweens)| !tweens.paused)
     }

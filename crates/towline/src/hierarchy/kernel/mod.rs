@@ -7,13 +7,15 @@ mod avx2;
 mod avx2_quad;
 mod quad;
 mod split;
+mod threads;
 
 pub(super) use arithmetic::Rows;
 pub(crate) use arithmetic::{Arithmetic, Work};
 pub(crate) use quad::{ALL_LANES, Lanes, PoseOf, Quad, positive_lanes, unit_lanes};
 pub(super) use quad::{matrices_of, plain_lanes, under_one};
-pub(crate) use split::at_once;
-pub(super) use split::{Worlds, for_each_part, thread_count};
+pub(super) use split::{Worlds, for_each_part};
+pub(crate) use threads::at_once;
+pub(super) use threads::thread_count;
 
 #[cfg(target_arch = "x86_64")]
 use avx2::Avx2;

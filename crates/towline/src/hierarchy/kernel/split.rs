@@ -3,8 +3,7 @@
 
 use std::marker::PhantomData;
 
-use std::sync::Mutex;
-
+use super::at_once;
 use crate::hierarchy::column::WorldColumn;
 use crate::hierarchy::nodes::{Frame, Nodes};
 use crate::math::Matrix;
@@ -70,43 +69,6 @@ impl<'a> Worlds<'a> {
     }
 }
 
-/// Below this many nodes for each, threads cost more to wake than they save.
-const NODES_A_THREAD: usize = 8192;
-const MOST_THREADS: usize = 64;
-
-/// How many ways to split work on this many nodes. A `wanted` of zero asks for all threads.
-pub(in crate::hierarchy) fn thread_count(wanted: usize, nodes: usize) -> usize {
-    let most = (nodes / NODES_A_THREAD).min(MOST_THREADS);
-    match wanted {
-        _ if most < 2 || !cfg!(feature = "parallel") => 1,
-        #[cfg(feature = "parallel")]
-        0 => rayon::current_num_threads().min(most),
-        _ => wanted.min(most),
-    }
-}
-
-/// Does the jobs on this thread and `threads - 1` others. Each takes the next when it is free, so
-/// a core that is slow to wake, or busy with other work, holds up no more than one job.
-pub(crate) fn at_once<T>(
-    threads: usize,
-    jobs: impl Iterator<Item = T> + Send,
-    work: impl Fn(T) + Sync,
-) {
-    if threads < 2 {
-        return jobs.for_each(work);
-    }
-    let jobs = Mutex::new(jobs);
-    let next = || jobs.lock().ok()?.next();
-    let work_to_the_end = || std::iter::from_fn(next).for_each(&work);
-    #[cfg(feature = "parallel")]
-    rayon::in_place_scope(|scope| {
-        (1..threads).for_each(|_| scope.spawn(|_| work_to_the_end()));
-        work_to_the_end();
-    });
-    #[cfg(not(feature = "parallel"))]
-    work_to_the_end();
-}
-
 /// Runs `compose` on each part, at the same time if there are threads, with a view of all matrices.
 ///
 /// # Safety
@@ -148,10 +110,6 @@ fn assert_disjoint(parts: impl Iterator<Item = impl Iterator<Item = Slot>>, fram
 
 #[cfg(test)]
 mod tests {
-    use std::collections::HashSet;
-    use std::sync::Condvar;
-    use std::time::Duration;
-
     use super::*;
 
     /// Slot 0 is the parent of 1 and 2, and 2 of 3.
@@ -175,18 +133,5 @@ mod tests {
     #[should_panic = "the parent of slot 3"]
     fn a_parent_in_another_part_is_caught() {
         check(&[&[1, 3], &[2]]);
-    }
-
-    /// Each job waits for the other, so one thread could not finish them without timing out.
-    #[test]
-    fn a_large_scene_is_really_shared_among_threads() {
-        let (seen, arrived) = (Mutex::new(HashSet::new()), Condvar::new());
-        at_once(thread_count(2, 40_000), 0..2, |_| {
-            let mut seen = seen.lock().unwrap();
-            seen.insert(std::thread::current().id());
-            arrived.notify_all();
-            drop(arrived.wait_timeout_while(seen, Duration::from_secs(20), |seen| seen.len() < 2));
-        });
-        assert_eq!(seen.into_inner().unwrap().len(), 2);
     }
 }

@@ -15,7 +15,6 @@ use std::sync::{Mutex, PoisonError};
 use super::export::Export;
 use super::propagate::drain_parents_first;
 use super::{Hierarchy, kernel};
-use crate::error::Result;
 use crate::store::{Bits, Slot};
 use crate::{NodeId, Pose};
 use strip::{Reach, STRIP, STRIP_WORDS, Strip, Word};
@@ -40,18 +39,18 @@ pub(super) struct Pass {
 }
 
 impl Hierarchy {
-    /// Writes every pose that is valid, and returns the error of the first that is not.
+    /// Writes the poses that take no more than a store, and returns the others unchecked.
     pub(crate) fn set_locals_with(
         &mut self,
         pose_of: &(impl Fn(NodeId) -> Option<Pose> + Sync),
-    ) -> Result {
+    ) -> Vec<(Slot, Pose)> {
         let unusual = self.run_pass(false, Some(pose_of), None);
         for (index, word) in self.pass.words.iter().enumerate() {
             self.written.insert_word(index, word.waiting);
             let composed = word.moved & !word.waiting;
             self.changes.recent.insert_word(index, composed);
         }
-        self.set_unusual(unusual)
+        unusual
     }
 
     /// `set_locals_with`, which also composes and exports as much as it can.
@@ -59,27 +58,17 @@ impl Hierarchy {
         &mut self,
         pose_of: &(impl Fn(NodeId) -> Option<Pose> + Sync),
         export: Option<&mut Export<'_>>,
-    ) -> Result {
+    ) -> Vec<(Slot, Pose)> {
         if !self.suits_a_pass() {
             return self.set_locals_with(pose_of);
         }
-        let unusual = self.compose_in_order(Some(pose_of), export);
-        self.set_unusual(unusual)
+        self.compose_in_order(Some(pose_of), export)
     }
 
     /// Whether most nodes are likely to lie soon after their parents.
     pub(super) fn suits_a_pass(&mut self) -> bool {
         self.pass.skips = self.pass.skips.saturating_sub(1);
         self.pass.skips == 0 && !self.schedule.is_built()
-    }
-
-    fn set_unusual(&mut self, mut unusual: Vec<(Slot, Pose)>) -> Result {
-        unusual.sort_by_key(|&(slot, _)| slot);
-        let mut outcome = Ok(());
-        for (slot, pose) in unusual {
-            outcome = outcome.and(pose.checked().map(|pose| self.set_local(slot, &pose)));
-        }
-        outcome
     }
 
     /// Brings every world matrix up to date, and returns the poses that are still to be written.

@@ -174,7 +174,7 @@ impl<F> Strip<'_, F> {
                 let matrices = metas.iter().zip(&mut matrices[index * 64..]);
                 matrices
                     .filter(|(meta, _)| !meta.is_drawn())
-                    .for_each(|(_, matrix)| *matrix = [0.0; 16]);
+                    .for_each(|(_, matrix)| *matrix = crate::hierarchy::export::UNDRAWN);
             }
         }
     }
