@@ -180,7 +180,12 @@ fn edit(scene: &mut Scene, d: &mut Draw) -> Result<(), Error> {
         )),
         59 => call!(scene.set_root_motion(
             n = node,
-            a = d.maybe(|d| RootMotion::new(d.index() as usize).external(d.flag()))
+            a = d.maybe(|d| {
+                RootMotion::new(d.index() as usize)
+                    .external(d.flag())
+                    .turn(d.maybe(Draw::flag))
+                    .height(d.flag())
+            })
         )),
         60 => call!(scene.set_blending(
             n = node,

@@ -28,12 +28,14 @@ impl Draw<'_> {
     }
 
     pub(crate) fn tow(&mut self) -> Tow {
-        Tow::new(self.target(), self.number().abs()).slack(self.flag())
+        Tow::new(self.target(), self.number().abs())
+            .slack(self.flag())
+            .free(self.flag())
     }
 
     pub(crate) fn boom(&mut self) -> Boom {
         let start = Boom::new(self.target());
-        self.with(start, |boom, option, d| match option % 8 {
+        self.with(start, |boom, option, d| match option % 9 {
             0 => boom.length(d.number()),
             1 => boom.yaw(d.number()).pitch(d.number()),
             2 => boom.turn_with_target(true),
@@ -41,6 +43,7 @@ impl Draw<'_> {
             4 => boom.dead_zone(d.vector().abs()),
             5 => boom.look_ahead(d.number()),
             6 => boom.radius(d.number()),
+            7 => boom.turn_half_life(d.number()),
             _ => boom.return_half_life(d.number()),
         })
     }

@@ -25,3 +25,8 @@ export function wasm(): typeof generated {
   if (!isLoaded) throw new TowlineError("towline is not loaded yet; `await init()` first");
   return generated;
 }
+
+/** The release, such as `0.2.0`. Peers get the same bits only if they run the same one. */
+export function version(): string {
+  return wasm().version();
+}

@@ -60,6 +60,10 @@ export interface SceneEvent {
   path?: string;
   /** The marker or clip. */
   name?: string;
+  /** For a marker or a finished clip: the clip, its layer, and its weight with any fade. */
+  clip?: string;
+  layer?: number;
+  weight?: number;
   /** Why a command of the timeline or of a handler was refused. */
   reason?: string;
 }
@@ -91,6 +95,6 @@ export interface EntityInfo {
 export interface ModelContents {
   /** By the asset's node index, as is `parent`. */
   readonly bones: readonly { name: string | null; parent: number | null }[];
-  /** A clip that cannot play has no duration. */
-  readonly clips: readonly { name: string; duration: number | null }[];
+  /** A clip that cannot play has no duration. A `warning` says what was left out of it. */
+  readonly clips: readonly { name: string; duration: number | null; warning?: string }[];
 }

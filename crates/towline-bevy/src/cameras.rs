@@ -40,10 +40,14 @@ pub struct Boom {
     pub dead_zone: Vec3,
     /// Leads the target by this many seconds of its velocity.
     pub look_ahead: f32,
-    /// That of the ball which is cast from the pivot.
+    /// That of the ball which is cast from the target to the camera.
     pub radius: f32,
     /// The seconds in which it grows back half way.
     pub return_half_life: f32,
+    /// The seconds in which the view takes up half of a change in the target's heading.
+    #[serde(default)]
+    #[reflect(default)]
+    pub turn_half_life: f32,
 }
 
 impl Boom {
@@ -60,6 +64,7 @@ impl Boom {
             look_ahead: 0.0,
             radius: 0.2,
             return_half_life: 0.3,
+            turn_half_life: 0.0,
         }
     }
 
@@ -84,6 +89,7 @@ impl Setting for Boom {
                 .yaw(boom.yaw.into())
                 .pitch(boom.pitch.into())
                 .turn_with_target(boom.turn_with_target)
+                .turn_half_life(boom.turn_half_life.into())
                 .half_life(boom.half_life.into())
                 .dead_zone(boom.dead_zone)
                 .look_ahead(boom.look_ahead.into())

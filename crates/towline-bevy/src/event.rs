@@ -1,7 +1,7 @@
 //! towline's events as Bevy's.
 
 use bevy_ecs::prelude::*;
-use towline::{Error, EventKind};
+use towline::{Error, EventKind, PlayingClip};
 use towline_host::Report;
 
 /// Something that happened to an entity: it attached, landed, cleared a gate, or was refused.
@@ -25,6 +25,8 @@ pub struct TowlineEvent {
     pub error: Option<Error>,
     /// The tag of a handler's callback.
     pub tag: Option<u64>,
+    /// The clip of a marker, or that has finished, with its layer and weight.
+    pub clip: Option<PlayingClip>,
 }
 
 impl TowlineEvent {
@@ -36,6 +38,7 @@ impl TowlineEvent {
             error,
             path,
             tag,
+            clip,
         } = report;
         Self {
             kind,
@@ -45,6 +48,7 @@ impl TowlineEvent {
             path: path.clone().filter(|_| !kind.is_of_a_clip()),
             name: path,
             tag,
+            clip,
         }
     }
 }

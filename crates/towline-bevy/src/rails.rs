@@ -226,6 +226,10 @@ pub struct Tow {
     pub length: f32,
     /// Whether it is a rope, which only pulls.
     pub slack: bool,
+    /// Whether it swings every way, as in space, and not on a hinge about the target's up axis.
+    #[serde(default)]
+    #[reflect(default)]
+    pub free: bool,
 }
 
 impl Tow {
@@ -235,6 +239,7 @@ impl Tow {
             target: hitch.into(),
             length,
             slack: false,
+            free: false,
         }
     }
 
@@ -252,6 +257,7 @@ impl Setting for Tow {
         let tow = value.map(|tow| {
             towline::Tow::new(tow.target.resolve(towline, world, node), tow.length.into())
                 .slack(tow.slack)
+                .free(tow.free)
         });
         towline.scene.set_tow(node, tow)
     }

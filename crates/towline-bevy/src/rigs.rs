@@ -129,6 +129,7 @@ macro_rules! rig_builders {
             look_ahead(seconds: f32) = seconds,
             radius(radius: f32) = radius,
             return_half_life(seconds: f32) = seconds,
+            turn_half_life(seconds: f32) = seconds,
         }
     };
     (OnRail) => {
@@ -143,7 +144,7 @@ macro_rules! rig_builders {
         }
     };
     (Tow) => {
-        $crate::rigs::rig_builders! { @each Tow: slack(on: bool) = on, }
+        $crate::rigs::rig_builders! { @each Tow: slack(on: bool) = on, free(on: bool) = on, }
     };
     ($rig:ident: $($own:tt)*) => {
         $crate::rigs::rig_builders! { @each $rig:

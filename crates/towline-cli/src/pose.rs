@@ -45,6 +45,9 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         gltf::load(&args.model)?
     };
     let posed = Posed::new(&model, &args).with_context(|| args.model.display().to_string())?;
+    for warning in model.clips().iter().filter_map(|clip| clip.warning()) {
+        output::warn(format_args!("{}: {warning}", args.model.display()));
+    }
     if args.clip.is_none() && args.time.is_some() {
         output::warn("--time has no effect without --clip; this is the rest pose");
     }

@@ -38,6 +38,7 @@ impl Boom {
 
     forward! { Boom:
         turn_with_target(on: bool),
+        turn_half_life(seconds: f64),
         half_life(seconds: f64),
         dead_zone(half_extents: impl Into<DVec3>),
         look_ahead(seconds: f64),

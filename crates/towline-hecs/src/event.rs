@@ -1,7 +1,7 @@
 //! towline's events, in terms of entities.
 
 use hecs::Entity;
-use towline::{Error, EventKind};
+use towline::{Error, EventKind, PlayingClip};
 use towline_host::Report;
 
 /// Something that happened to an entity. See [`Towline::take_events`](crate::Towline::take_events).
@@ -22,6 +22,8 @@ pub struct Event {
     pub name: Option<String>,
     /// The tag of a handler's callback.
     pub tag: Option<u64>,
+    /// The clip of a marker, or that has finished, with its layer and weight.
+    pub clip: Option<PlayingClip>,
 }
 
 impl Event {
@@ -33,6 +35,7 @@ impl Event {
             error,
             path,
             tag,
+            clip,
         } = report;
         Self {
             kind,
@@ -42,6 +45,7 @@ impl Event {
             path: path.clone().filter(|_| !kind.is_of_a_clip()),
             name: path,
             tag,
+            clip,
         }
     }
 }

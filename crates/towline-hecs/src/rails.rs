@@ -150,6 +150,9 @@ pub struct Tow {
     pub length: f64,
     /// Whether it is a rope, which only pulls.
     pub slack: bool,
+    /// Whether it swings every way, as in space, and not on a hinge about the target's up axis.
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub free: bool,
 }
 
 impl Tow {
@@ -159,16 +162,20 @@ impl Tow {
             target: hitch.into(),
             length,
             slack: false,
+            free: false,
         }
     }
 
-    fields! { slack: bool }
+    fields! { slack: bool, free: bool }
 }
 
 impl Setting for Tow {
     fn apply(value: Option<Self>, mut at: Place) -> Outcome {
-        let tow = value
-            .map(|tow| towline::Tow::new(tow.target.resolve(&mut at), tow.length).slack(tow.slack));
+        let tow = value.map(|tow| {
+            towline::Tow::new(tow.target.resolve(&mut at), tow.length)
+                .slack(tow.slack)
+                .free(tow.free)
+        });
         at.towline.scene.set_tow(at.node, tow)
     }
 

@@ -17,6 +17,8 @@ pub struct Report<E> {
     pub path: Option<String>,
     /// The tag of a handler's callback.
     pub tag: Option<u64>,
+    /// The clip of a marker, or that has finished.
+    pub clip: Option<towline::PlayingClip>,
 }
 
 impl<E> Report<E> {
@@ -28,6 +30,7 @@ impl<E> Report<E> {
             error,
             path: None,
             tag: None,
+            clip: None,
         }
     }
 
@@ -62,6 +65,7 @@ impl<E: Copy, X: Clone> Roster<E, X> {
             error: event.error().cloned(),
             path: event.name().map(str::to_owned),
             tag: event.tag(),
+            clip: event.clip(),
         })
     }
 

@@ -70,6 +70,19 @@ pub(crate) enum Detail {
     None,
     Tag(u64),
     Error(Box<Error>),
+    Clip(Box<PlayingClip>),
+}
+
+/// The clip that has raised an event: see [`Event::clip`].
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct PlayingClip {
+    /// Its index in the model.
+    pub clip: usize,
+    /// The layer on which it plays.
+    pub layer: u32,
+    /// Its weight at the end of the step, with any fade.
+    pub weight: f64,
 }
 
 /// Something that happened to a node, from [`Scene::take_events`](crate::Scene::take_events).
@@ -103,6 +116,15 @@ impl Event {
     /// The name of the marker, clip or path that it concerns. A clip without one goes by its index.
     pub fn name(&self) -> Option<&str> {
         self.cause.path.as_deref()
+    }
+
+    /// The clip of a marker, or that has finished. Of two walks that are blended, a game can play
+    /// only the heavier one's footfalls.
+    pub fn clip(&self) -> Option<PlayingClip> {
+        match &self.detail {
+            Detail::Clip(clip) => Some(**clip),
+            _ => None,
+        }
     }
 
     /// Why a command was refused.

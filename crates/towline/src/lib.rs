@@ -78,7 +78,7 @@ pub use drivers::trail::{Car, Trail};
 pub use drivers::tween::Tween;
 pub use drivers::velocity::Velocity;
 pub use error::Error;
-pub use event::{Event, EventKind, Warning};
+pub use event::{Event, EventKind, PlayingClip, Warning};
 pub use hierarchy::{Change, Export, Inherit, Kernel};
 pub use id::NodeId;
 pub use math::types::{Axes, Axis, Fit, Pose};

@@ -61,7 +61,7 @@ fn reach_within<const N: usize>(
             stretch: DMat3::from_diagonal(scale),
         };
     }
-    limb::reach::<N>(joints, target, pole, soften);
+    limb::reach::<N>(joints, target, pole, soften, None);
     chain
         .iter_mut()
         .zip(joints)

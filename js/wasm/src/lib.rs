@@ -21,3 +21,8 @@ pub fn built_in_scenes() -> Vec<String> {
 pub fn built_in_scene(name: &str) -> Option<String> {
     towline_io::built_in_scene(name).map(str::to_owned)
 }
+
+#[wasm_bindgen]
+pub fn version() -> String {
+    towline::VERSION.to_owned()
+}

@@ -26,7 +26,11 @@ pub fn contents(model: &towline::Model) -> String {
     let bones = bones.map(|bone| json!({ "name": bone.name(), "parent": bone.parent() }));
     let clips = model.clips().iter().map(|clip| {
         let duration = clip.refusal().is_none().then(|| clip.duration());
-        json!({ "name": clip.name(), "duration": duration })
+        let mut summary = json!({ "name": clip.name(), "duration": duration });
+        if let Some(warning) = clip.warning() {
+            summary["warning"] = warning.into();
+        }
+        summary
     });
     json!({ "bones": Vec::from_iter(bones), "clips": Vec::from_iter(clips) }).to_string()
 }

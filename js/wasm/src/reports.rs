@@ -66,6 +66,9 @@ fn event(event: StageEvent) -> Value {
         "other": event.other(),
         "path": event.path(),
         "name": event.name().filter(|_| event.path().is_none()),
+        "clip": event.clip().map(|(name, _)| name),
+        "layer": event.clip().map(|(_, playing)| playing.layer),
+        "weight": event.clip().map(|(_, playing)| playing.weight),
         "reason": event.reason(),
     }))
 }

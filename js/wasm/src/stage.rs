@@ -115,7 +115,10 @@ impl Stage {
 
     pub fn snapshot(&mut self) -> Snapshot {
         self.gather();
-        Snapshot { stage: self.stage.clone(), raised: self.events.mark() }
+        Snapshot {
+            stage: self.stage.clone(),
+            raised: self.events.mark(),
+        }
     }
 
     pub fn restore(&mut self, snapshot: &Snapshot) {

@@ -137,3 +137,36 @@ fn update_sees_the_true_pose_unless_it_asks_for_the_blend() {
         game.assert_at(ship, [6.0, 0.0, 0.0]);
     }
 }
+
+#[test]
+fn peers_at_different_frame_rates_keep_the_same_bits() {
+    let [slow, fast] = [1, 5].map(|frames| {
+        let mut game = Game::stepping(TowlinePlugin::fixed(), 1.0);
+
+        let lorry = game.spawn((
+            at(0.0, 0.0, 0.0),
+            Velocity::new(Vec3::new(3.0, 0.0, 1.0), Vec3::Y),
+        ));
+        let hitch = towline_bevy::Target::on(lorry, Vec3::new(0.0, 0.5, -1.0));
+        game.spawn((at(1.0, 0.0, -5.0), towline_bevy::Tow::new(hitch, 4.3)));
+        // As at start-up, no time passes in the first frame.
+        for milliseconds in [0, 125 / frames as u64] {
+            game.0
+                .insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_millis(
+                    milliseconds,
+                )));
+            game.run(1);
+        }
+        let mut digests = std::collections::BTreeMap::new();
+        for _ in 0..40 * frames {
+            game.run(1);
+            let scene = game.0.world().resource::<Towline>().scene();
+            digests.insert(scene.time().to_bits(), scene.digest());
+        }
+        digests
+    });
+    let both = slow
+        .iter()
+        .filter_map(|(time, slow)| Some((slow, fast.get(time)?)));
+    assert!(both.clone().count() > 30 && both.clone().all(|(slow, fast)| slow == fast));
+}

@@ -72,6 +72,14 @@ fn write_event(out: &mut impl Write, event: &StageEvent) -> io::Result<()> {
         "name",
         event.name().filter(|_| event.kind().is_of_a_clip()),
     )?;
+    if let Some((clip, playing)) = event.clip() {
+        write_if_any(out, "clip", Some(clip))?;
+        write!(
+            out,
+            ",\"layer\":{},\"weight\":{:?}",
+            playing.layer, playing.weight
+        )?;
+    }
     write_if_any(out, "reason", event.reason())?;
     out.write_all(b"}")
 }

@@ -1,6 +1,6 @@
-use towline::{Aim, Scene};
+use towline::{Aim, Axes, Scene};
 
-use super::{Change, Component, Outcome};
+use super::{Change, Component, Outcome, axes};
 use crate::format::Absent::{Number, Optional, Required};
 use crate::format::fields::{AXIS, BONE, NOT_NEGATIVE, POSITIVE, SHARE};
 use crate::format::{Field, Kind, Record, Shape};
@@ -28,12 +28,13 @@ static AIM: Shape = Shape::new("Aim", &[
     Field::new("halfLife", NOT_NEGATIVE, Number(0.0), "Seconds in which half of each angle closes."),
     Field::new("maxTurnRate", POSITIVE, Optional, "The most radians a second for each angle."),
     Field::new("muzzle", Kind::Point, Optional, "The local point from which the ray along the nose starts."),
-    Field::new("forward", AXIS, Optional, "The nose, in place of the scene's."),
-    Field::new("up", AXIS, Optional, "The up axis, in place of the scene's."),
+    Field::new("forward", AXIS, Optional, "The nose, in place of the node's."),
+    Field::new("up", AXIS, Optional, "The up axis, in place of the node's."),
 ]);
 
 fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcome {
-    if !change.patch.names("Aim") {
+    let has_new_axes = change.patch.names("Axes") && change.merged.names("Aim");
+    if !change.patch.names("Aim") && !has_new_axes {
         return Ok(());
     }
     let aims = aims(director, scene, change)?;
@@ -41,14 +42,18 @@ fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcom
 }
 
 fn aims(director: &Director, scene: &Scene, change: Change) -> Result<Vec<Aim>, String> {
-    change
-        .merged
-        .several("Aim")
-        .map(|record| aim(record, director, scene))
+    let own = axes::own(director, scene, change)?;
+    let axes = |aim: &Record| {
+        own.filter(|_| aim.get("bone").is_none())
+            .unwrap_or(scene.axes())
+    };
+    let records = change.merged.several("Aim");
+    records
+        .map(|record| aim(record, director, axes(record)))
         .collect()
 }
 
-fn aim(record: &Record, director: &Director, scene: &Scene) -> Result<Aim, String> {
+fn aim(record: &Record, director: &Director, axes: Axes) -> Result<Aim, String> {
     let mut aim = Aim::new(
         director
             .rig_target(record, "target")
@@ -70,7 +75,7 @@ fn aim(record: &Record, director: &Director, scene: &Scene) -> Result<Aim, Strin
         aim = aim.max_turn_rate(rate);
     }
     if record.get("forward").or(record.get("up")).is_some() {
-        aim = aim.axes(director.blame("Aim.forward and Aim.up", record.axes(scene.axes()))?);
+        aim = aim.axes(director.blame("Aim.forward and Aim.up", record.axes(axes))?);
     }
     Ok(aim)
 }

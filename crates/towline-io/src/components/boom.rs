@@ -21,10 +21,11 @@ static BOOM: Shape = Shape::new("Boom", &[
     number("yaw", 0.0, "Turns the view about up."),
     number("pitch", 0.0, "Turns the view toward up, so a negative one looks down."),
     switch("turnWithTarget", "Add the target's heading to the yaw."),
+    Field::new("turnHalfLife", NOT_NEGATIVE, Number(0.0), "Seconds in which the view takes up half of a change in that heading."),
     Field::new("halfLife", NOT_NEGATIVE, Number(0.0), "Seconds in which the pivot closes half the gap."),
     Field::new("deadZone", Kind::Point, Optional, "The half-extents of a box in which the target moves freely."),
     Field::new("lookAhead", NOT_NEGATIVE, Number(0.0), "Seconds of the target's velocity by which to lead it."),
-    Field::new("radius", NOT_NEGATIVE, Number(0.2), "That of the ball which is cast from the pivot."),
+    Field::new("radius", NOT_NEGATIVE, Number(0.2), "That of the ball which is cast from the target to the camera."),
     Field::new("returnHalfLife", NOT_NEGATIVE, Number(0.3), "Seconds in which it grows back half way."),
 ]).ruled_by(|boom, _| match boom.point("deadZone").is_some_and(|half| half.min_element() < 0.0) {
     true => Err("deadZone holds half-extents, which cannot be negative".to_owned()),
@@ -50,6 +51,7 @@ fn boom(record: &Record, director: &Director) -> Option<Boom> {
         .yaw(record.number("yaw"))
         .pitch(record.number("pitch"))
         .turn_with_target(record.flag("turnWithTarget"))
+        .turn_half_life(record.number("turnHalfLife"))
         .half_life(record.number("halfLife"))
         .dead_zone(record.point("deadZone").unwrap_or_default())
         .look_ahead(record.number("lookAhead"))

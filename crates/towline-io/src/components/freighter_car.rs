@@ -39,7 +39,7 @@ fn loose_end<'a>(
 ) -> Option<String> {
     let place = director.cast.find(car.text("headEntityId"))?;
     let head = &director.cast.members[place];
-    let leads = head.is_spawned || components_of(place)?.get("FreighterHead").is_some();
+    let leads = components_of(place)?.get("FreighterHead").is_some();
     let name = quoted(&head.name);
     (!leads).then(|| format!("is a car of {name}, and stays still while that has no FreighterHead"))
 }

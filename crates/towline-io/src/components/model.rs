@@ -39,6 +39,8 @@ pub(crate) static MODEL: Shape = Shape::new("Model", &[
     TIME, SPEED, LOOP,
     Field::new("markers", Kind::List(&Kind::Object(&MARKER)), Optional, "Moments of clips that raise the event marker."),
     Field::new("rootMotion", Kind::Bone, Optional, "The bone whose travel and turn move the entity instead."),
+    Field::new("rootTurn", Kind::Flag, Optional, "True always takes a clip's net turn, and false takes no turn. By default a small one is sway."),
+    switch("rootHeight", "Take the net rise of each lap too, for stairs and ladders."),
     switch("externalRootMotion", "Take the root motion out of the pose, and leave moving the entity to the host."),
     Field::new("blending", Kind::Word(&["shortest", "viaRest"]), Word("shortest"), "The way round by which rotations are mixed."),
     switch("keepRiders", "When src changes, riders, followers, rigs and clips go over to the new model by name."),
@@ -106,9 +108,14 @@ fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcom
             scene.set_markers(node, clips::markers(&model, record)?),
         )?;
     }
-    if is_named(&["rootMotion", "externalRootMotion"]) {
+    if is_named(&["rootMotion", "rootTurn", "rootHeight", "externalRootMotion"]) {
         let motion = clips::bone(&model, record, "rootMotion")?.map(RootMotion::new);
-        let motion = motion.map(|motion| motion.external(record.flag("externalRootMotion")));
+        let motion = motion.map(|motion| {
+            motion
+                .turn(record.get("rootTurn").map(|_| record.flag("rootTurn")))
+                .height(record.flag("rootHeight"))
+                .external(record.flag("externalRootMotion"))
+        });
         director.blame("Model", scene.set_root_motion(node, motion))?;
     }
     if is_named(&["blending"]) {

@@ -2,8 +2,7 @@ use towline::{Command, EventKind, Handler, NodeId, Scene};
 
 use super::{Change, Component, Outcome};
 use crate::format::Absent::{Optional, Required};
-use crate::format::Cue;
-use crate::format::{Field, Kind, Severity, Shape};
+use crate::format::{Cue, Field, Kind, Op, Severity, Shape};
 use crate::stage::Director;
 use crate::stage::EVENT_NAMES;
 use crate::text::{quoted, suggestion};
@@ -28,23 +27,29 @@ pub(crate) static HANDLER: Shape = Shape::new("Handler", &[
     Field::new("do", Kind::Command, Required, "The command. Its node defaults to this entity."),
 ]).either(&["path"], &["name"]);
 
-/// A handler that the library can run alone becomes its [`Command`]. The others become a
-/// [`Command::Callback`]: `spawn` and `set`, and those whose names must be looked up afresh.
+/// A handler that acts on its own node alone becomes its [`Command`]. The others become a
+/// [`Command::Callback`], since any other name may be spawned again and so stand for another node.
 fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcome {
     let node = change.node;
     if change.patch.names("On") {
         director.blame("On", scene.clear_handlers(node))?;
     }
+    let mut may_be_respawned = false;
     for record in change.patch.records("On") {
+        let own = &*director.cast.members[change.member].name;
+        may_be_respawned |= record.command("do").is_some_and(|cue| cue.op == Op::Spawn);
+        let is_alone =
+            |cue: &Cue| *cue.node == *own && cue.other_entity().is_none() && !may_be_respawned;
         // An event names a bone where the file names the model, so `other` is ours to match.
         let plain = record
             .command("do")
-            .filter(|cue| record.get("other").is_none() && names_are_fixed(director, cue));
+            .filter(|cue| record.get("other").is_none() && is_alone(cue));
         let command = plain.and_then(|cue| director.command(cue));
         let command = command.unwrap_or_else(|| Command::Callback {
             node,
             tag: director.callbacks.tag(record),
         });
+        director.churn += 1;
         let row = EVENT_NAMES
             .iter()
             .find(|(_, name)| *name == record.text("event"));
@@ -64,17 +69,6 @@ fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcom
         director.blame("On", scene.add_handler(node, handler))?;
     }
     Ok(())
-}
-
-/// Whether every entity that the command names keeps one node for the whole run.
-fn names_are_fixed(director: &Director, cue: &Cue) -> bool {
-    let mut names = std::iter::once(&*cue.node).chain(cue.other_entity());
-    names.all(|name| {
-        director
-            .cast
-            .member(name)
-            .is_some_and(|member| !member.is_spawned)
-    })
 }
 
 fn unheard_name(scene: &Scene, node: NodeId, event: &str, name: &str) -> Option<String> {

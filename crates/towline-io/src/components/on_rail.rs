@@ -91,7 +91,7 @@ fn loose_end<'a>(
         .find_map(|(field, component)| {
             let place = director.cast.find(on.given_text(field)?)?;
             let other = &director.cast.members[place];
-            let lacks = !other.is_spawned && components_of(place)?.get(component).is_none();
+            let lacks = components_of(place)?.get(component).is_none();
             lacks.then(|| {
                 format!(
                     "stays still while {} has no {component}",

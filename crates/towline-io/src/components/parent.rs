@@ -1,4 +1,4 @@
-use towline::{Attach, Keep, NodeId, Scene};
+use towline::{Attach, Inherit, Keep, NodeId, Scene};
 
 use super::{Change, Component, Outcome, Phase};
 use crate::format::Absent::Required;
@@ -36,7 +36,8 @@ fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcom
         return Ok(());
     };
     let Some(link) = link else {
-        return director.blame("Parent", scene.detach(node, Keep::Local));
+        director.blame("Parent", scene.detach(node, Keep::Local))?;
+        return director.blame("Parent", scene.set_inherit(node, Inherit::ALL));
     };
     let inherit = scene
         .inherit(node)

@@ -18,7 +18,8 @@ pub(super) const COMPONENT: Component = Component {
 static TOW: Shape = Shape::new("Tow", &[
     Field::new("target", Kind::Target, Required, "The hitch. A bare point is in the world."),
     Field::new("length", POSITIVE, Required, "From the hitch to the node."),
-    switch("slack", "A rope, which only pulls."),
+    switch("free", "Swing every way, as in space, and not on a hinge about the target's up axis."),
+    switch("slack", "A free rope, which only pulls."),
 ]);
 
 fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcome {
@@ -28,7 +29,8 @@ fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcom
     let tow = record.and_then(|tow| {
         Some(
             Tow::new(director.rig_target(tow, "target")?, tow.number("length"))
-                .slack(tow.flag("slack")),
+                .slack(tow.flag("slack"))
+                .free(tow.flag("free")),
         )
     });
     director.blame("Tow", scene.set_tow(change.node, tow))

@@ -38,7 +38,7 @@ pub(crate) const INHERIT: Field = Field::new(
     "inherit",
     Kind::List(&Kind::Word(&["position", "rotation", "scale"])),
     Optional,
-    "The parent's channels that are passed on. By default all three.",
+    "The parent's channels that are passed on: all three, until others are given.",
 );
 pub(crate) const EASE: Field = Field::new(
     "ease",

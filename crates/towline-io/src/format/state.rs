@@ -66,7 +66,8 @@ pub(crate) struct State {
     pub(crate) folder: String,
     pub(crate) members: Vec<SavedMember>,
     /// The handlers that the scene's callback tags stand for.
-    pub(crate) callbacks: Vec<Record>,
+    pub(crate) callbacks: Vec<Option<Arc<Record>>>,
+    pub(crate) churn: usize,
     pub(crate) scene: SavedScene,
 }
 
@@ -74,6 +75,7 @@ pub(crate) struct SavedMember {
     pub(crate) name: Arc<str>,
     pub(crate) node: NodeId,
     pub(crate) is_born: bool,
+    pub(crate) is_recorded: bool,
     pub(crate) components: Record,
 }
 
@@ -90,7 +92,9 @@ struct Parts<'a, S> {
     folder: String,
     #[serde(borrow)]
     entities: Vec<MemberText<'a>>,
-    callbacks: Vec<&'a RawValue>,
+    callbacks: Vec<Option<&'a RawValue>>,
+    #[serde(default)]
+    churn: u32,
     scene: S,
 }
 
@@ -102,6 +106,8 @@ struct MemberText<'a> {
     node: NodeId,
     #[serde(default)]
     unborn: bool,
+    #[serde(default)]
+    recorded: bool,
     components: Option<&'a RawValue>,
 }
 
@@ -122,7 +128,7 @@ impl<'a> StateText<'a> {
             // It may be broken only because it is newer.
             Err(_) => place.placed(json.read::<Versioned>())?.version,
         };
-        // Only the scene inside differs between these, and it migrates itself.
+        // The scene inside migrates itself, and the rest has only gained fields.
         if !(1..=STATE_VERSION).contains(&version) {
             let advice = if version > STATE_VERSION {
                 "; open it with a newer towline"
@@ -148,6 +154,7 @@ impl<'a> StateText<'a> {
             folder: parts.folder,
             entities: parts.entities,
             callbacks: parts.callbacks,
+            churn: parts.churn,
             scene: (),
         };
         Ok((Self { json, parts: rest }, parts.scene))
@@ -166,6 +173,7 @@ impl<'a> StateText<'a> {
                 name: Arc::from(&*member.name),
                 node: member.node,
                 is_born: !member.unborn,
+                is_recorded: member.recorded,
                 components: member
                     .components
                     .map_or(Ok(Record::empty(&COMPONENTS)), read)?,
@@ -173,13 +181,16 @@ impl<'a> StateText<'a> {
         }
         let place = Place::section("$state.callbacks");
         let callbacks = self.parts.callbacks.iter().enumerate();
-        let callbacks = callbacks
-            .map(|(index, raw)| reader.object(self.json.inner(raw), &HANDLER, &place.item(index)));
+        let callbacks = callbacks.map(|(index, raw)| {
+            let mut read = |raw| reader.object(self.json.inner(raw), &HANDLER, &place.item(index));
+            raw.map(|raw| read(raw).map(Arc::new)).transpose()
+        });
         Ok(State {
             offset: self.json.offset,
             clock: self.parts.clock,
             folder: self.parts.folder.clone(),
             members,
+            churn: self.parts.churn as usize,
             callbacks: callbacks.collect::<Result<_, _>>()?,
             scene,
         })

@@ -39,6 +39,24 @@ impl Value {
         }
     }
 
+    fn visit_texts(&self, in_commands: bool, visit: &mut impl FnMut(&str)) {
+        match self {
+            Self::Text(text) => visit(text),
+            Self::List(items) => items
+                .iter()
+                .for_each(|item| item.visit_texts(in_commands, visit)),
+            Self::Object(record) => record.visit_texts(in_commands, visit),
+            Self::Named(entries) => entries
+                .iter()
+                .for_each(|(_, record)| record.visit_texts(in_commands, visit)),
+            Self::Command(cue) if in_commands => {
+                visit(&cue.node);
+                cue.fields.visit_texts(true, visit);
+            }
+            _ => {}
+        }
+    }
+
     pub(crate) fn as_point(&self) -> Option<DVec3> {
         match self {
             Self::Numbers(numbers) => numbers.first_chunk().copied().map(DVec3::from_array),
@@ -243,6 +261,13 @@ impl Record {
         found.map(|(_, raw)| raw.get())
     }
 
+    /// Every text at any depth, and so every entity's name.
+    pub(crate) fn visit_texts(&self, in_commands: bool, visit: &mut impl FnMut(&str)) {
+        for (_, value) in &self.known {
+            value.visit_texts(in_commands, visit);
+        }
+    }
+
     pub(crate) fn has_foreign(&self) -> bool {
         !self.foreign.is_empty()
     }
@@ -308,14 +333,19 @@ impl Record {
             .map(|field| field.name)
     }
 
-    /// Changes the fields that `patch` names, at any depth. Lists are replaced whole.
+    /// Changes the fields that `patch` names, at any depth. Lists are replaced whole, and so is a
+    /// target that names an entity.
     pub(crate) fn merge(&mut self, patch: &Self) {
         for (field, new) in &patch.known {
             let place = self
                 .known
                 .iter()
                 .position(|(old, _)| old.name == field.name);
-            let old = place.map(|place| self.known.remove(place).1);
+            let is_whole = matches!(field.kind, Kind::Target)
+                && new.as_record().is_some_and(|target| target.names("entity"));
+            let old = place
+                .map(|place| self.known.remove(place).1)
+                .filter(|_| !is_whole);
             if let Some(value) = merged(old, new) {
                 self.known
                     .insert(place.unwrap_or(self.known.len()), (field, value));

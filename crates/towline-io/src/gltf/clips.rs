@@ -70,12 +70,42 @@ pub(super) fn read(document: &Document, buffers: &mut Buffers<'_>) -> Result<Vec
             .unwrap_or_default();
         match plan {
             ClipPlan::Channels(plans) => {
-                read_clip(name, plans, buffers, &unpacked).map_err(|cause| in_clip(index, cause))
+                let clip = read_clip(name, plans, buffers, &unpacked)
+                    .map_err(|cause| in_clip(index, cause))?;
+                let lost =
+                    lost_channels(&document.animations[index]).map(|cause| in_clip(index, cause));
+                Ok(lost.into_iter().fold(clip, Clip::with_warning))
             }
             ClipPlan::Refused(reason) => Ok(Clip::refused(name, reason)),
         }
     });
     clips.collect()
+}
+
+/// Says which channels have a path that glTF does not know, and so move nothing.
+fn lost_channels(animation: &Animation) -> Option<String> {
+    let is_known = |path: &str| {
+        pose_channel(path).is_some()
+            || ["weights", "pointer"]
+                .iter()
+                .any(|known| known.eq_ignore_ascii_case(path))
+    };
+    let paths = animation
+        .channels
+        .iter()
+        .map(|channel| &channel.target)
+        .enumerate();
+    // An extension may add paths of its own to a channel without a node.
+    let mut lost = paths.filter(|(_, target)| target.node.is_some() && !is_known(&target.path));
+    let (index, first) = lost.next()?;
+    let others = match lost.count() {
+        0 => String::new(),
+        count => format!(", as are {count} more"),
+    };
+    Some(format!(
+        "channel {index} is left out{others}: its path {} is not translation, rotation, scale or weights",
+        quoted(&first.path)
+    ))
 }
 
 fn plan_clip<'a>(

@@ -1,8 +1,11 @@
 //! What a host may ask of a running scene, in the file's own terms.
 
+use std::collections::HashSet;
+
 use towline::{Model, NodeId, Scene};
 
 use super::cast::Member;
+use super::load::require_room;
 use super::{Director, Stage, checked};
 use crate::SceneError;
 use crate::format::{Call, Cue};
@@ -13,8 +16,8 @@ impl Stage {
     /// would do there at the start of the next tick. Its events count to the tick before.
     ///
     /// Every entity that it names must be known by now, unless it is spawned by this command or by
-    /// one of its handlers. A handler that was set up before a name was first spawned keeps to that
-    /// name's old node. Each new name is remembered, and saved, for good, so use dead ones again.
+    /// one of its handlers. A dead entity's name is forgotten in time, once no component, handler or
+    /// command of the timeline has it.
     ///
     /// # Errors
     ///
@@ -43,29 +46,41 @@ impl Stage {
         let loaded = self.director.models.load(&call.models);
         loaded.map_err(|fault| error(fault.message))?;
 
-        // Handlers link to hidden nodes, whose handles a refusal could not otherwise give back.
-        let cast = &self.director.cast;
-        let is_new = |name: &str| cast.member(name).is_none_or(|member| !member.is_spawned);
-        let has_new = call.spawned_later.iter().any(|name| is_new(name));
-        let before = has_new.then(|| self.clone());
+        // A hidden node uses up a handle. So only those that the command itself links to are made
+        // before it can be refused.
+        let mut texts = HashSet::new();
+        if !call.spawned_later.is_empty() {
+            call.cue
+                .fields
+                .visit_texts(false, &mut |text| _ = texts.insert(text.to_owned()));
+        }
+        let linked = call
+            .spawned_later
+            .iter()
+            .filter(|&name| texts.contains(&**name));
         let Self {
             scene, director, ..
         } = self;
-        let outcome = director
-            .add_placeholders(scene, &call.spawned_later)
+        director.warn_of_models();
+        director.collect(scene, None);
+        let count = director.cast.members.len();
+        let outcome = require_room(scene.len() + call.spawned_later.len())
+            .and_then(|()| director.add_placeholders(scene, linked))
             .map_err(|fault| fault.message)
             .and_then(|()| director.obey(scene, &call.cue));
         if let Err(reason) = outcome {
-            if let Some(before) = before {
-                *self = before;
-            }
+            director.cast.truncate(count, scene);
             let (op, node) = (call.cue.op.name(), quoted(&call.cue.node));
             return Err(error(format!("{op} on {node} was refused: {reason}")));
+        }
+        if let Err(fault) = director.add_placeholders(scene, &call.spawned_later) {
+            director.warn(fault.message);
         }
         director.record_all(scene, &call.recorded);
         for warning in call.warnings {
             director.warn(warning.message);
         }
+        self.sweep_if_due();
         Ok(())
     }
 
@@ -78,6 +93,7 @@ impl Stage {
     /// The scene has a model of that name already, or the name starts with `builtin:`.
     pub fn add_model(&mut self, src: &str, model: Model) -> Result<(), SceneError> {
         let outcome = self.director.models.give(src, model);
+        self.director.warn_of_models();
         outcome.map_err(|cause| SceneError::new(self.name(), cause))
     }
 
@@ -89,16 +105,12 @@ impl Stage {
 
 impl Director {
     fn obey(&mut self, scene: &mut Scene, cue: &Cue) -> Result<(), String> {
-        self.collect(scene, None);
         // Only a `spawn` gets here with a new name. It makes the node once it has checked the rest.
-        let known = self.cast.find(&cue.node);
-        let member = known.unwrap_or_else(|| {
+        let member = self.cast.find(&cue.node).unwrap_or_else(|| {
             self.cast
                 .add(Member::new((*cue.node).into(), NodeId::DANGLING, false));
             self.cast.members.len() - 1
         });
-        let was_spawned = self.cast.members[member].is_spawned;
-        self.cast.members[member].is_spawned |= cue.op == crate::format::Op::Spawn;
         let outcome = match self.attempt(scene, member, cue) {
             Ok(Some(error)) => {
                 scene.take_events().for_each(drop);
@@ -107,12 +119,6 @@ impl Director {
             outcome => outcome.map(drop),
         };
         self.collect(scene, Some(cue.op));
-        if outcome.is_err() {
-            self.cast.members[member].is_spawned = was_spawned;
-            if known.is_none() {
-                self.cast.pop();
-            }
-        }
         self.cast.forget_retired();
         outcome
     }

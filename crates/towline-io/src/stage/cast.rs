@@ -17,8 +17,6 @@ pub(crate) struct Member {
     /// Until a command spawns it, an entity is a hidden node without a pose, so that others can
     /// already link to it.
     pub(crate) is_born: bool,
-    /// Whether some command spawns this name, so that its node may change.
-    pub(crate) is_spawned: bool,
     /// Whether some command carries on its motion, so that its nodes have to record.
     pub(crate) is_recorded: bool,
     /// The tags, and any keys of other systems.
@@ -33,7 +31,6 @@ impl Member {
             name,
             node,
             is_born,
-            is_spawned: false,
             is_recorded: false,
             header: Record::empty(&ENTITY),
             components: Record::empty(&COMPONENTS),
@@ -43,9 +40,16 @@ impl Member {
     pub(crate) fn is_alive(&self, scene: &Scene) -> bool {
         self.is_born && scene.contains(self.node)
     }
+
+    /// Despawns the hidden node of one that was never born, with no event.
+    fn dismiss(self, scene: &mut Scene) {
+        if scene.despawn(self.node).is_ok() {
+            scene.take_events().for_each(drop);
+        }
+    }
 }
 
-/// Every entity that the file names, living or not. The maps are only ever looked up.
+/// Every entity that lives, or that something still names. The maps are only ever looked up.
 #[derive(Clone, Default)]
 pub(crate) struct Cast {
     pub(crate) members: Vec<Member>,
@@ -90,11 +94,33 @@ impl Cast {
         is_new
     }
 
-    /// Takes back the last `add`.
-    pub(crate) fn pop(&mut self) {
-        if let Some(member) = self.members.pop() {
+    /// Takes back the entities after the first `count`, which have not been born.
+    pub(crate) fn truncate(&mut self, count: usize, scene: &mut Scene) {
+        while self.members.len() > count
+            && let Some(member) = self.members.pop()
+        {
             self.by_name.remove(&member.name, self.members.len());
             self.by_node.remove(&member.node);
+            member.dismiss(scene);
+        }
+    }
+
+    /// Forgets the entities that are not marked, and all but the names of the others that are dead.
+    pub(crate) fn keep(&mut self, is_kept: &[bool], scene: &mut Scene) {
+        let count = is_kept.iter().filter(|&&is_kept| is_kept).count();
+        let old = std::mem::replace(self, Self::with_capacity(count));
+        for (mut member, &is_kept) in old.members.into_iter().zip(is_kept) {
+            if !is_kept {
+                member.dismiss(scene);
+                continue;
+            }
+            if !member.is_alive(scene) {
+                (member.header, member.components) =
+                    (Record::empty(&ENTITY), Record::empty(&COMPONENTS));
+            }
+            let node = member.node;
+            self.add(member);
+            self.claim(self.members.len() - 1, scene.bones(node));
         }
     }
 

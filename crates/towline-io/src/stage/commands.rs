@@ -136,7 +136,9 @@ fn attach(cue: &Cue, parent: Option<NodeId>) -> Option<Attach> {
         .keep(keep(fields))
         .keep_velocity(cue.keeps_velocity());
     if cue.op == Op::Attach {
-        how = how.inherit(fields.inherit());
+        if fields.get("inherit").is_some() {
+            how = how.inherit(fields.inherit());
+        }
         if let Some(socket) = fields.given_text("socket") {
             how = how.socket(socket);
         }

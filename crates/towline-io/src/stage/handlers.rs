@@ -8,25 +8,53 @@ use towline::{Event, Scene};
 use super::Director;
 use crate::format::Record;
 
-/// Handlers by callback tag. One that is installed again keeps its tag, so the list cannot grow
-/// past what the file holds.
+/// Handlers by callback tag. One that is installed again keeps its tag.
 #[derive(Clone, Default)]
 pub(crate) struct Callbacks {
-    pub(super) handlers: Vec<Arc<Record>>,
+    pub(super) handlers: Vec<Option<Arc<Record>>>,
     tags: HashMap<String, u64>,
+    /// The gaps in `handlers`, highest first.
+    free: Vec<u64>,
 }
 
 impl Callbacks {
-    pub(super) fn push(&mut self, handler: Record) -> u64 {
-        let tag = self.handlers.len() as u64;
-        self.tags.insert(identity(&handler), tag);
-        self.handlers.push(Arc::new(handler));
-        tag
+    pub(super) fn new(handlers: Vec<Option<Arc<Record>>>) -> Self {
+        let numbered = || (0..handlers.len()).map(|tag| (tag as u64, handlers[tag].as_deref()));
+        Self {
+            tags: numbered()
+                .filter_map(|(tag, handler)| Some((identity(handler?), tag)))
+                .collect(),
+            free: numbered()
+                .rev()
+                .filter_map(|(tag, handler)| handler.is_none().then_some(tag))
+                .collect(),
+            handlers,
+        }
     }
 
     pub(crate) fn tag(&mut self, handler: &Record) -> u64 {
-        let known = self.tags.get(&identity(handler)).copied();
-        known.unwrap_or_else(|| self.push(handler.clone()))
+        *self.tags.entry(identity(handler)).or_insert_with(|| {
+            let tag = self.free.pop().unwrap_or_else(|| {
+                self.handlers.push(None);
+                self.handlers.len() as u64 - 1
+            });
+            self.handlers[tag as usize] = Some(Arc::new(handler.clone()));
+            tag
+        })
+    }
+
+    fn get(&self, tag: u64) -> Option<Arc<Record>> {
+        self.handlers.get(usize::try_from(tag).ok()?)?.clone()
+    }
+
+    /// Forgets all others.
+    pub(super) fn keep(&mut self, tags: impl Iterator<Item = u64>) {
+        let mut kept = Vec::new();
+        for (tag, handler) in tags.filter_map(|tag| Some((tag as usize, self.get(tag)?))) {
+            kept.resize(kept.len().max(tag + 1), None);
+            kept[tag] = Some(handler);
+        }
+        *self = Self::new(kept);
     }
 }
 
@@ -36,10 +64,7 @@ fn identity(handler: &Record) -> String {
 
 impl Director {
     pub(super) fn call_back(&mut self, scene: &mut Scene, event: &Event) {
-        let handler = event
-            .tag()
-            .and_then(|tag| self.callbacks.handlers.get(usize::try_from(tag).ok()?));
-        let Some(handler) = handler.cloned() else {
+        let Some(handler) = event.tag().and_then(|tag| self.callbacks.get(tag)) else {
             return;
         };
         let other = event.other().and_then(|other| self.cast.holder(other));

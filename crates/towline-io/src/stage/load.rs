@@ -51,7 +51,9 @@ pub(super) fn load(
         models,
         callbacks: Default::default(),
         log: Default::default(),
+        churn: 0,
     };
+    director.warn_of_models();
     for warning in source.warnings(document.warnings) {
         director.log.push_warning(|| warning);
     }
@@ -79,6 +81,8 @@ pub(super) fn load(
     .map_err(located)?;
     scene.set_axes(axes.unwrap_or(scene.axes()));
     director.record_all(&mut scene, &document.recorded);
+    // A host may throw any entity by a live command.
+    scene.record_motion(true);
     let mut stage = Stage {
         scene,
         director,
@@ -169,8 +173,18 @@ impl Director {
             scene.place_followers();
         }
         scene.update();
+        // What is spawned again may have other components then.
+        let respawned: HashSet<_> = spawned
+            .iter()
+            .filter_map(|name| self.cast.find(name))
+            .collect();
+        let components_of = |member| {
+            arrivals
+                .components_of(member)
+                .filter(|_| !respawned.contains(&member))
+        };
         arrivals.each(self, |director, change| {
-            director.warn_of_loose_ends(&scene, change, &|member| arrivals.components_of(member));
+            director.warn_of_loose_ends(&scene, change, &components_of);
             director.install(Phase::Driver, &mut scene, change)
         })?;
         arrivals.settle(&mut self.cast);
@@ -179,24 +193,19 @@ impl Director {
     }
 
     /// Gives a hidden node to each name that only a `spawn` has.
-    pub(super) fn add_placeholders(
+    pub(super) fn add_placeholders<'a>(
         &mut self,
         scene: &mut Scene,
-        spawned: &[Box<str>],
+        spawned: impl IntoIterator<Item = &'a Box<str>>,
     ) -> Result<(), Fault> {
         for name in spawned {
-            let member = match self.cast.find(name) {
-                Some(member) => member,
-                None => {
-                    require_room(scene.len() + 1)?;
-                    let node = self
-                        .blame("spawn", scene.spawn_empty())
-                        .map_err(|cause| Fault::new(0, cause))?;
-                    self.cast.add(Member::new((**name).into(), node, false));
-                    self.cast.members.len() - 1
-                }
-            };
-            self.cast.members[member].is_spawned = true;
+            if self.cast.find(name).is_none() {
+                require_room(scene.len() + 1)?;
+                let node = self
+                    .blame("spawn", scene.spawn_empty())
+                    .map_err(|cause| Fault::new(0, cause))?;
+                self.cast.add(Member::new((**name).into(), node, false));
+            }
         }
         Ok(())
     }
@@ -250,7 +259,7 @@ impl Director {
     }
 }
 
-fn require_room(node_count: usize) -> Result<(), Fault> {
+pub(super) fn require_room(node_count: usize) -> Result<(), Fault> {
     if node_count > limits::NODES {
         let cause = format!(
             "with its models and spawns, the scene has more than the limit of {} nodes",

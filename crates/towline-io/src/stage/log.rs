@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::sync::Arc;
 
-use towline::{EventKind, Scene};
+use towline::{EventKind, PlayingClip, Scene};
 
 use super::Director;
 use crate::SceneError;
@@ -35,6 +35,7 @@ pub struct StageEvent {
     other: Option<Arc<str>>,
     name: Option<Box<str>>,
     reason: Option<Box<str>>,
+    clip: Option<Box<(String, PlayingClip)>>,
 }
 
 impl StageEvent {
@@ -72,6 +73,13 @@ impl StageEvent {
     /// The name of the marker, clip or path.
     pub fn name(&self) -> Option<&str> {
         self.name.as_deref()
+    }
+
+    /// For a marker or a finished clip: the clip's name, or its index if it has none, with its layer and weight.
+    pub fn clip(&self) -> Option<(&str, PlayingClip)> {
+        self.clip
+            .as_deref()
+            .map(|(name, playing)| (&**name, *playing))
     }
 
     /// Why a command was refused.
@@ -145,6 +153,24 @@ impl Director {
                 self.refuse(member.name.clone(), op, self.cast.describe(error));
                 continue;
             }
+            self.churn += usize::from(event.kind() == EventKind::Despawned);
+            let clip = event.clip().map(|playing| {
+                // A handler may have despawned the entity by now.
+                let worn = || {
+                    self.models
+                        .get(member.components.record("Model")?.text("src"))
+                        .ok()
+                };
+                let clip = scene
+                    .model(member.node)
+                    .or_else(worn)
+                    .and_then(|model| model.clips().get(playing.clip));
+                let name = clip.map(|clip| clip.name()).filter(|name| !name.is_empty());
+                Box::new((
+                    name.map_or_else(|| playing.clip.to_string(), str::to_owned),
+                    playing,
+                ))
+            });
             let other = event.other().and_then(|other| self.cast.holder(other));
             self.log.events.push(StageEvent {
                 tick,
@@ -153,11 +179,18 @@ impl Director {
                 other: other.map(|member| member.name.clone()),
                 name: event.name().map(Box::from),
                 reason: None,
+                clip,
             });
         }
         for warning in scene.take_warnings() {
             let warning = warning.describe(|node| self.cast.label(node));
             self.warn(format_args!("tick {tick}: {warning}"));
+        }
+    }
+
+    pub(super) fn warn_of_models(&mut self) {
+        for warning in std::mem::take(&mut self.models.warnings) {
+            self.warn(warning);
         }
     }
 
@@ -181,6 +214,7 @@ impl Director {
             other: None,
             name: None,
             reason: Some(reason.into()),
+            clip: None,
         });
     }
 }

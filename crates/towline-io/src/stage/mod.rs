@@ -13,6 +13,7 @@ mod models;
 mod resume;
 mod rigs;
 mod save;
+mod sweep;
 
 use std::collections::VecDeque;
 use std::fmt;
@@ -52,6 +53,8 @@ pub(crate) struct Director {
     pub(crate) models: models::Models,
     pub(crate) callbacks: handlers::Callbacks,
     log: log::Log,
+    /// How many names and handlers have come or gone since those that are of no use were last swept.
+    pub(crate) churn: usize,
 }
 
 impl Stage {
@@ -183,6 +186,7 @@ impl Stage {
         });
         director.cast.forget_retired();
         director.end_tick();
+        self.sweep_if_due();
         outcome
     }
 

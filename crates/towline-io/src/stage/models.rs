@@ -19,12 +19,24 @@ const KNIGHT: &str = "builtin:knight";
 pub(crate) struct Models {
     folder: Option<PathBuf>,
     by_src: HashMap<String, Model>,
+    /// What was left out of the models that have come since these were last taken.
+    pub(super) warnings: Vec<String>,
 }
 
 impl Models {
     pub(crate) fn new(folder: Option<PathBuf>) -> Self {
-        let by_src = HashMap::new();
-        Self { folder, by_src }
+        Self {
+            folder,
+            by_src: HashMap::new(),
+            warnings: Vec::new(),
+        }
+    }
+
+    fn insert(&mut self, src: &str, model: Model) {
+        let warnings = model.clips().iter().filter_map(|clip| clip.warning());
+        self.warnings
+            .extend(warnings.map(|warning| format!("the model {}: {warning}", quoted(src))));
+        self.by_src.insert(src.to_owned(), model.with_source(src));
     }
 
     /// Takes a model from the host, which wins over any file.
@@ -38,7 +50,7 @@ impl Models {
         if self.by_src.contains_key(src) {
             return Err(format!("there is already a model named {}", quoted(src)));
         }
-        self.by_src.insert(src.to_owned(), model.with_source(src));
+        self.insert(src, model);
         Ok(())
     }
 
@@ -55,7 +67,7 @@ impl Models {
                 let model = self
                     .read(src, &mut by_file)
                     .map_err(|cause| fault(format!("src: {cause}")))?;
-                self.by_src.insert(src.to_owned(), model.with_source(src));
+                self.insert(src, model);
             }
             clips::check_names(&self.by_src[src], record).map_err(fault)?;
         }

@@ -6,6 +6,7 @@ use towline::Scene;
 
 use super::Director;
 use super::cast::{Cast, Member};
+use super::handlers::Callbacks;
 use super::save::SHOWN_COMPONENT;
 use crate::components::collider;
 use crate::error::Fault;
@@ -24,14 +25,13 @@ impl Director {
         let broken = |cause: String| Fault::new(state.offset, format_args!("$state: {cause}"));
         let scene = state.scene.into_scene(|src| self.models.get(src).cloned());
         let mut scene = scene.map_err(|error| broken(error.to_string()))?;
-        self.clock = state.clock;
-        for handler in state.callbacks {
-            self.callbacks.push(handler);
-        }
+        (self.clock, self.churn) = (state.clock, state.churn);
+        self.callbacks = Callbacks::new(state.callbacks);
         self.cast = Cast::with_capacity(state.members.len());
         for saved in state.members {
             let member = Member {
                 components: saved.components,
+                is_recorded: saved.is_recorded,
                 ..Member::new(saved.name.clone(), saved.node, saved.is_born)
             };
             let name = || quoted(&saved.name);

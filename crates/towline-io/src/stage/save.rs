@@ -85,6 +85,7 @@ impl Stage {
         entry(out, "version", &STATE_VERSION)?;
         entry(out, "clock", &director.clock)?;
         entry(out, "folder", &folder)?;
+        entry(out, "churn", &director.churn)?;
         out.write_all(b"\"entities\":")?;
         lines(out, members.iter().map(Hidden::from))?;
         out.write_all(b",\n\"callbacks\":")?;
@@ -138,6 +139,8 @@ struct Hidden<'a> {
     node: NodeId,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     unborn: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    recorded: bool,
     #[serde(skip_serializing_if = "Record::is_empty")]
     components: Record,
 }
@@ -148,6 +151,7 @@ impl<'a> From<&'a Member> for Hidden<'a> {
             name: &member.name,
             node: member.node,
             unborn: !member.is_born,
+            recorded: member.is_recorded,
             components: member
                 .components
                 .clone()

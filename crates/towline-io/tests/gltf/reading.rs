@@ -206,3 +206,20 @@ fn the_knight_is_two_units_tall_and_its_clips_move_its_hand_and_loop_cleanly() {
         assert!(hand(0.3).translation.distance(hand(0.7).translation) > 0.2);
     }
 }
+
+#[test]
+fn a_channel_with_a_misspelt_path_is_left_out_with_a_warning() {
+    let warning = |path: &str| {
+        let model = Asset::slide()
+            .with("/animations/0/channels/0/target/path", path)
+            .load()
+            .unwrap();
+        model.clips()[0].warning().map(str::to_owned)
+    };
+    assert_eq!(["Translation", "weights"].map(warning), [None, None]);
+    let warning = warning("position").unwrap();
+    assert!(
+        warning.contains("channel 0") && warning.contains("\"position\""),
+        "{warning}"
+    );
+}

@@ -5,6 +5,7 @@ mod clips;
 mod commands;
 mod input;
 mod large;
+mod live;
 mod models;
 mod pinned;
 mod random;

@@ -9,7 +9,6 @@ use crate::{advance, assert_at, events, load, position};
 
 const EVERY_DRIVER: &str = include_str!("../fixtures/every-driver.json");
 const STATE_V1: &str = include_str!("../fixtures/state-v1.json");
-
 const STATE_V2: &str = include_str!("../fixtures/state-v2.json");
 
 #[test]
@@ -20,6 +19,11 @@ fn a_version_1_state_opens_and_every_driver_goes_on() {
 #[test]
 fn a_version_2_state_opens_and_every_driver_goes_on() {
     every_driver_goes_on(STATE_V2);
+}
+
+#[test]
+fn a_version_3_state_opens_and_every_driver_goes_on() {
+    every_driver_goes_on(include_str!("../fixtures/state-v3.json"));
 }
 
 fn every_driver_goes_on(state: &str) {
@@ -66,6 +70,7 @@ fn scenes() -> impl Iterator<Item = (&'static str, &'static str)> {
         .map(|&name| (name, built_in_scene(name).unwrap()));
     built_in.chain([
         ("clips.json", include_str!("../fixtures/clips.json")),
+        ("defaults.json", include_str!("../fixtures/defaults.json")),
         ("every-driver.json", EVERY_DRIVER),
         (
             "everything.json",

@@ -301,7 +301,7 @@ fn a_fault_in_a_saved_state_is_put_down_to_the_part_that_has_it() {
         ),
         // A newer release may have changed the scene, so its version is the thing to say.
         (
-            bad_scene.replacen(r#""version":2"#, r#""version":9"#, 1),
+            bad_scene.replacen(r#""version":3"#, r#""version":9"#, 1),
             "$state: this is format version 9",
         ),
     ] {

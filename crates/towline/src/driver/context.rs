@@ -2,10 +2,10 @@ use std::sync::Arc;
 
 use super::Space;
 use crate::drivers::Recorder;
-use crate::event::Cause;
+use crate::event::{Cause, Detail};
 use crate::saved::stored;
 use crate::store::{Slot, Table, tables};
-use crate::{EventKind, NodeId, Surface, Velocity, Warning};
+use crate::{Event, EventKind, NodeId, Surface, Velocity, Warning};
 
 /// All of a scene that a driver can reach, beside its own state.
 pub(crate) struct Context<'a> {
@@ -65,7 +65,7 @@ stored! {
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Outbox {
     /// Raised by node at the end of the stage, because the order of its work depends on past edits.
-    pub(crate) events: Vec<Cause>,
+    pub(crate) events: Vec<Event>,
     pub(crate) warnings: Vec<Warning>,
     /// Nodes whose jobs the order has to look at again.
     pub(crate) relinked: Vec<Slot>,
@@ -84,11 +84,15 @@ impl Outbox {
         path: Option<&Arc<str>>,
     ) {
         let path = path.cloned();
-        self.events.push(Cause {
+        let cause = Cause {
             kind,
             node,
             other,
             path,
+        };
+        self.events.push(Event {
+            cause,
+            detail: Detail::None,
         });
     }
 

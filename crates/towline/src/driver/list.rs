@@ -103,6 +103,10 @@ macro_rules! list {
                 $(self.$name.attached(slot, cx);)*
             }
 
+            pub(crate) fn new_axes(&mut self, node: Option<$crate::NodeId>, cx: &mut Context<'_>) {
+                $(self.$name.new_axes(node, cx);)*
+            }
+
             #[inline(always)]
             pub(crate) fn minds_leaps(&self) -> bool {
                 $(self.$name.minds_leaps())||*

@@ -115,6 +115,9 @@ pub(crate) trait Driver: PerNode + Clone + Default {
     /// The node has been attached or detached, or has found its socket.
     fn attached(&mut self, slot: Slot, cx: &mut Context<'_>) {}
 
+    /// The node, or with `None` the scene, has other axes.
+    fn new_axes(&mut self, node: Option<NodeId>, cx: &mut Context<'_>) {}
+
     /// Whether it needs to know of jumps other than teleports. The histories always do.
     fn minds_leaps(&self) -> bool {
         false

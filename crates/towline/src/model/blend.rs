@@ -1,7 +1,7 @@
 use glam::{DQuat, DVec4};
 
 use super::{
-    Blending, Bone, BoneMask, Mode, Model, ModelError, Root,
+    Blending, Bone, BoneMask, Mode, Model, ModelError, Pace, Root,
     clip::Cursor,
     error::{check_amount, check_number},
     group::{self, GROUP, Group},
@@ -29,6 +29,8 @@ pub struct ClipSample {
     pub(crate) mode: Mode,
     pub(crate) blending: Blending,
     pub(crate) layer: Option<u32>,
+    /// Every sample that a caller sees is by hand.
+    pub(crate) pace: Pace,
 }
 
 crate::saved::open_serde! {
@@ -40,6 +42,7 @@ crate::saved::open_serde! {
     "mode" => mode,
     "blending" => blending,
     "layer" => layer,
+    .. pace
 }
 
 impl ClipSample {
@@ -53,6 +56,7 @@ impl ClipSample {
             mode: Mode::Blend,
             blending: Blending::Shortest,
             layer: None,
+            pace: Pace::ByHand,
         }
     }
 

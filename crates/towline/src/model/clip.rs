@@ -6,6 +6,9 @@ use super::{
     track::{Span, Track},
 };
 
+/// In seconds.
+const MOST_SLACK: f64 = 1e-5;
+
 /// A named animation: tracks for some channels of some bones. It starts at time zero.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Clip {
@@ -14,6 +17,7 @@ pub struct Clip {
     /// In a model, by bone and then channel.
     tracks: Vec<Track>,
     refusal: Option<String>,
+    warning: Option<String>,
     /// The times at which any track leaps, in order.
     leaps: Vec<f64>,
     pub(super) quads: Vec<QuadTrack>,
@@ -28,6 +32,7 @@ impl Clip {
             duration: ends.fold(0.0, |latest, &end| end.max(latest)),
             tracks,
             refusal: None,
+            warning: None,
             leaps: Vec::new(),
             quads: Vec::new(),
         }
@@ -48,6 +53,18 @@ impl Clip {
     pub fn with_duration(mut self, seconds: f64) -> Self {
         self.duration = seconds;
         self
+    }
+
+    /// Notes what a reader had to leave out of the clip, for whoever loads it to pass on.
+    #[must_use]
+    pub fn with_warning(mut self, warning: impl Into<String>) -> Self {
+        self.warning = Some(warning.into());
+        self
+    }
+
+    /// What was left out when the clip was read, such as a channel with a misspelt path.
+    pub fn warning(&self) -> Option<&str> {
+        self.warning.as_deref()
     }
 
     /// The name, which may be empty and need not be unique.
@@ -71,13 +88,15 @@ impl Clip {
     }
 
     /// `time`, or the leap or end that it stands for. It was reached by adding or taking away the
-    /// duration `laps` times, and that is an f32 too, so each lap adds its rounding.
+    /// duration `laps` times, and that is an f32 too, so each lap adds its rounding. That is
+    /// allowed for only up to `MOST_SLACK`, or the slack would come to swallow whole frames.
     #[inline]
     pub(crate) fn settled(&self, time: f64, laps: f64) -> f64 {
         if self.leaps.is_empty() {
             return time;
         }
-        let slack = laps * self.duration * f64::from(f32::EPSILON / 2.0);
+        let rounding = self.duration * f64::from(f32::EPSILON / 2.0);
+        let slack = (laps * rounding).min(MOST_SLACK.max(2.0 * rounding));
         let next = self
             .leaps
             .get(self.leaps.partition_point(|&leap| leap < time - slack));

@@ -7,7 +7,7 @@ use glam::{DQuat, DVec3};
 use super::blend::without_negative_zeros;
 use super::clip::Cursor;
 use super::mean::Means;
-use super::{Blend, Blending, Channel, ClipSample, Mode, Model, Reference};
+use super::{Blend, Blending, Channel, ClipSample, Mode, Model, Pace, Reference, Root};
 use crate::Pose;
 use crate::math::{slerp, unit_or};
 
@@ -103,7 +103,7 @@ impl Blend<'_> {
                     && let keyed = self.keyed(index, bone)
                     && !keyed.is_empty()
                 {
-                    let reference = self.reference(reference, sample.clip, bone).over(rest);
+                    let reference = self.reference(reference, sample, bone).over(rest);
                     pose = Some(keyed.added_to(pose.unwrap_or(rest), reference, sample.weight));
                 }
             }
@@ -123,22 +123,28 @@ impl Blend<'_> {
         means
     }
 
+    /// The root, if the sample's motion is taken out at this bone.
+    fn root_of(&self, sample: &ClipSample, bone: usize) -> Option<Root> {
+        self.root
+            .filter(|root| root.bone == bone && sample.pace != Pace::ByHand)
+    }
+
     fn keyed(&mut self, index: usize, bone: usize) -> Keyed {
         let sample = &self.samples[index];
-        match self.root.filter(|root| root.bone == bone) {
-            Some(root) => root.in_place(self.model, sample.clip, sample.time),
+        match self.root_of(sample, bone) {
+            Some(root) => root.in_place(self.model, sample.clip, sample.time, sample.pace),
             None => self.with_cursor(index, |cursor| Keyed::read(cursor, bone)),
         }
     }
 
-    fn reference(&self, reference: Reference, own_clip: usize, bone: usize) -> Keyed {
+    fn reference(&self, reference: Reference, sample: &ClipSample, bone: usize) -> Keyed {
         let (clip, time) = match reference {
-            Reference::First => (own_clip, 0.0),
+            Reference::First => (sample.clip, 0.0),
             Reference::Rest => return Keyed::default(),
             Reference::Frame { clip, time } => (clip, time),
         };
-        match self.root.filter(|root| root.bone == bone) {
-            Some(root) => root.in_place(self.model, clip, time),
+        match self.root_of(sample, bone) {
+            Some(root) => root.in_place(self.model, clip, time, sample.pace),
             None => Keyed::read(&mut Cursor::new(&self.model.clips()[clip], time), bone),
         }
     }

@@ -23,6 +23,7 @@
 
 mod blend;
 mod clip;
+mod course;
 mod error;
 mod group;
 mod key;
@@ -43,6 +44,7 @@ use glam::DAffine3;
 pub use blend::ClipSample;
 pub(crate) use blend::{Blend, Local, offset_by};
 pub use clip::Clip;
+pub(crate) use course::Pace;
 pub use error::ModelError;
 pub(crate) use error::{check_amount, check_number};
 pub(crate) use group::{GROUP, Group};
@@ -78,6 +80,7 @@ struct Data {
     clips: Vec<Clip>,
     /// The rest poses, four bones side by side.
     rest_quads: Vec<PoseOf<[f64; 4]>>,
+    courses: course::Courses,
 }
 
 impl Model {
@@ -111,6 +114,7 @@ impl Model {
         Ok(Self {
             data: Arc::new(Data {
                 rest_quads: rest_quads.collect(),
+                courses: course::Courses::default(),
                 skeleton,
                 clips,
             }),

@@ -15,6 +15,9 @@ pub struct Play {
 }
 
 impl Play {
+    /// The most layers on which one model plays at once.
+    pub const MOST_LAYERS: usize = 64;
+
     /// The clip with this index, from its start, looped, at speed and weight 1, on layer 0.
     pub fn new(clip: usize) -> Self {
         Self {

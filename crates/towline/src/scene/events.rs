@@ -104,6 +104,12 @@ impl Scene {
         Ok(())
     }
 
+    /// The commands of the node's handlers, in the order in which those were added.
+    pub fn handler_commands(&self, node: NodeId) -> impl Iterator<Item = &Command> {
+        let handlers = self.state.handlers.of(node).into_iter();
+        handlers.flat_map(|list| list.iter().map(|handler| &handler.command))
+    }
+
     /// Removes all the node's handlers.
     pub fn clear_handlers(&mut self, node: NodeId) -> Result<(), Error> {
         self.state.handlers.remove(self.hierarchy.require(node)?);
@@ -112,23 +118,29 @@ impl Scene {
 
     #[inline]
     pub(super) fn raise(&mut self, cause: Cause) {
+        self.raise_event(Event {
+            cause,
+            detail: Detail::None,
+        });
+    }
+
+    #[inline]
+    fn raise_event(&mut self, event: Event) {
+        let cause = &event.cause;
         let handlers = self.state.handlers.of(cause.node);
         if handlers
             .is_some_and(|handlers| handlers.iter().any(|handler| handler.event == cause.kind))
         {
             self.state.unhandled.push_back(cause.clone());
         }
-        self.events.push(Event {
-            cause,
-            detail: Detail::None,
-        });
+        self.events.push(event);
     }
 
     /// Raises a stage's events by node, because the order of its work depends on past edits.
     pub(crate) fn raise_gathered(&mut self) {
         let mut raised = std::mem::take(&mut self.scratch.outbox.events);
-        raised.sort_by_key(|cause| cause.node);
-        raised.drain(..).for_each(|cause| self.raise(cause));
+        raised.sort_by_key(Event::node);
+        raised.drain(..).for_each(|event| self.raise_event(event));
         self.scratch.outbox.events = raised;
     }
 

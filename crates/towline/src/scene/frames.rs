@@ -52,7 +52,7 @@ impl Scene {
     /// Chooses which way noses and tops point. Its up is also the world's, to which look-at and helms keep upright.
     pub fn set_axes(&mut self, axes: Axes) {
         if std::mem::replace(&mut self.state.bearings.axes, axes) != axes {
-            self.note_new_axes(None);
+            self.edit_drivers(|drivers, cx| drivers.new_axes(None, cx));
             if self.state.is_settled {
                 self.unsettle();
             }
@@ -75,7 +75,7 @@ impl Scene {
         let before = self.node_axes(node);
         self.state.bearings.node_axes.set(node, axes);
         if self.node_axes(node) != before {
-            self.note_new_axes(Some(node));
+            self.edit_drivers(|drivers, cx| drivers.new_axes(Some(node), cx));
             self.space().disturb(node.index());
         }
         Ok(())

@@ -72,6 +72,7 @@ impl Scene {
         if dt > 0.0 {
             self.unsettle();
             self.begin_moves();
+            self.note_headings();
             self.lift();
             self.with_drivers(dt, Pass::Final, |drivers, _, cx| drivers.advance(cx));
             self.raise_gathered();

@@ -15,15 +15,19 @@ pub(crate) struct Sights {
 }
 
 impl Sights {
+    /// The way to `target`, by the body's side, top and nose.
+    #[inline]
+    pub(crate) fn way_to(&self, target: DVec3) -> DVec3 {
+        self.body.transpose() * (self.rotation.conjugate() * (target - self.position))
+    }
+
     /// The angles at which the ray along the nose hits `target`. The ray starts at `muzzle`, which
     /// has the body's scale in it. A target that is nearer than that is passed as closely as can be.
     #[inline]
     pub(crate) fn angles_to(&self, target: DVec3, muzzle: DVec3) -> DVec2 {
-        let to = target - self.position;
         // In the same place but for rounding, the direction would be noise.
         let noise = 1e-12 * target.abs().max_element();
-        let to = self.body.transpose() * (self.rotation.conjugate() * to);
-        let muzzle = self.body.transpose() * muzzle;
+        let (to, muzzle) = (self.way_to(target), self.body.transpose() * muzzle);
         let (yaw, ahead) = turn_past(to.z, to.x, muzzle.x, noise);
         DVec2::new(yaw, turn_past(ahead, to.y, muzzle.y, noise).0)
     }
@@ -85,6 +89,16 @@ impl Skew {
         Self::Stretched(DMat3::from_cols(up.cross(nose), up, nose).transpose() * axes)
     }
 
+    /// Whether a way in the body's axes leads straight up or down, as nearly as f32 poses can tell.
+    #[inline]
+    pub(crate) fn is_vertical(&self, way: DVec3) -> bool {
+        let way = match self {
+            Self::Even(_) => way,
+            Self::Stretched(map) => *map * way,
+        };
+        way.x.abs().max(way.z.abs()) < 1e-6 * way.y.abs()
+    }
+
     #[inline]
     pub(crate) fn to_world(&self, angles: DVec2) -> DVec2 {
         match self {
@@ -125,15 +139,14 @@ pub(crate) fn wrap(angle: f64) -> f64 {
     }
 }
 
-/// Clamps an angle from −π to π. Limits that go further have it the long way round, if that is nearer.
+/// Clamps an angle to the limit that is nearer round the circle.
 #[inline]
 pub(crate) fn clamp(angle: f64, [least, most]: [f64; 2]) -> f64 {
     let near = angle.clamp(least, most);
-    let other = match angle < 0.0 {
-        true if most > PI => angle + TAU,
-        false if least < -PI => angle - TAU,
-        _ => return near,
-    };
+    if near == angle {
+        return near;
+    }
+    let other = angle - TAU.copysign(angle);
     let far = other.clamp(least, most);
     if (far - other).abs() < (near - angle).abs() {
         far

@@ -29,21 +29,37 @@ impl Joint {
     }
 }
 
-/// Turns all joints but the last, which is the tip. There are from 2 to `N` of those.
+/// Turns all joints but the last, which is the tip. There are from 2 to `N` of those. If the chain,
+/// target and pole lie in a plane with the unit `normal`, they turn about that alone.
 #[inline]
 pub(crate) fn reach<const N: usize>(
     joints: &mut [Joint],
     target: DVec3,
     pole: Option<DVec3>,
     soften: f64,
+    normal: Option<DVec3>,
 ) {
     let Some(limb) = Limb::<N>::measure(joints) else {
         return;
     };
     let from_root = |point: DVec3| (point - joints[0].position) / limb.length;
     let (to, pole) = (from_root(target), pole.map(from_root));
-    let plane = limb.plane(to, pole);
+    let mut plane = limb.plane(to, pole);
     let mut rotations = [DQuat::IDENTITY; N];
+    let normal = normal.filter(|&normal| limb.is_flat(normal, [to, pole.unwrap_or(to)]));
+    if let Some(normal) = normal {
+        let left = normal.cross(plane.axis).normalize();
+        let bends_left = plane.side.dot(left) > -STRAIGHT;
+        let direction = to.normalize_or(plane.axis);
+        let wanted = pole.and_then(|pole| across(pole.reject_from_normalized(normal), direction));
+        let wants_left = wanted.map_or(bends_left, |side| side.dot(normal.cross(direction)) > 0.0);
+        if wants_left != bends_left && limb.bend(plane.axis).is_some() {
+            limb.mirror(normal, left, &mut rotations);
+            set_rotations(joints, rotations);
+            return reach::<N>(joints, target, None, soften, Some(normal));
+        }
+        plane.side = if wants_left { left } else { -left };
+    }
     let chord = limb.span(plane, to.length(), soften, &mut rotations);
 
     let axis = if chord.length() > 1e-6 {
@@ -58,12 +74,21 @@ pub(crate) fn reach<const N: usize>(
     };
     let hinge = plane.axis.cross(plane.side);
     let mut swing = arc_or(axis, direction, hinge);
-    if let Some(wanted) = pole.and_then(|pole| across(pole, direction))
+    if let Some(normal) = normal {
+        // The second arc makes up for what little lies outside the plane.
+        swing = arc_about(normal, axis, direction);
+        swing = arc_or(swing * axis, direction, normal) * swing;
+    } else if let Some(wanted) = pole.and_then(|pole| across(pole, direction))
         && let Some(side) = across(swing * hinge.cross(axis), direction)
     {
         swing = arc_about(direction, side, wanted) * swing;
     }
     rotations[0] = swing * rotations[0];
+    set_rotations(joints, rotations);
+}
+
+#[inline]
+fn set_rotations<const N: usize>(joints: &mut [Joint], rotations: [DQuat; N]) {
     let tip = joints.len() - 1;
     for (joint, rotation) in joints[..tip].iter_mut().zip(rotations) {
         joint.rotation = unit_or(rotation, joint.rotation);
@@ -144,6 +169,19 @@ impl<'a, const N: usize> Limb<'a, N> {
                 .find(|bone| bone.length > 0.0)
                 .map_or(DVec3::Z, |bone| bone.direction),
         };
+        let side = self
+            .bend(axis)
+            .or_else(|| self.side_when_straight(axis, to, pole));
+        Plane {
+            axis,
+            side: side.unwrap_or_else(|| axis.any_orthonormal_vector()),
+        }
+    }
+
+    /// The side of its chord to which the chain bends, unless it is straight.
+    #[inline]
+    fn bend(&self, axis: DVec3) -> Option<DVec3> {
+        let bones = self.bones();
         let (mut at, mut bulge, mut farthest) = (DVec3::ZERO, DVec3::ZERO, DVec3::ZERO);
         for bone in &bones[..bones.len() - 1] {
             at += (bone.direction * bone.length).reject_from_normalized(axis);
@@ -155,13 +193,28 @@ impl<'a, const N: usize> Limb<'a, N> {
         let bend = [bulge, farthest]
             .into_iter()
             .find(|bend| bend.length() > STRAIGHT);
-        let side = bend
-            .and_then(|bend| across(bend, axis))
-            .or_else(|| self.side_when_straight(axis, to, pole));
-        Plane {
-            axis,
-            side: side.unwrap_or_else(|| axis.any_orthonormal_vector()),
+        across(bend?, axis)
+    }
+
+    /// Whether the bones and these ways from the root are at right angles to `normal`.
+    fn is_flat(&self, normal: DVec3, ways: [DVec3; 2]) -> bool {
+        let bones = self.bones().iter().map(|bone| bone.direction);
+        bones
+            .chain(ways)
+            .all(|way| way.dot(normal).abs() <= 1e-6 * way.length().max(1.0))
+    }
+
+    /// Finds the turns about `normal` that take each bone's part along `side` to the other side.
+    #[cold]
+    fn mirror(&self, normal: DVec3, side: DVec3, rotations: &mut [DQuat; N]) {
+        let mut bones = self.bones;
+        let bones = &mut bones[..self.joints.len() - 1];
+        for bone in bones.iter_mut() {
+            let was = bone.direction;
+            bone.direction = was.reflect(side);
+            bone.turn = arc_about(normal, was, bone.direction);
         }
+        self.pose(bones, rotations);
     }
 
     /// The side that needs no twist, which also keeps a flat chain in its plane. With nothing to go
@@ -246,6 +299,12 @@ impl<'a, const N: usize> Limb<'a, N> {
         let mut bones = self.bones;
         let bones = &mut bones[..self.joints.len() - 1];
         curl(bones, plane, span);
+        self.pose(bones, rotations)
+    }
+
+    /// Finds the local rotations for bones that have been turned, and returns their chord.
+    #[inline]
+    fn pose(&self, bones: &[Bone], rotations: &mut [DQuat; N]) -> DVec3 {
         let mut above = DQuat::IDENTITY;
         for (index, bone) in bones.iter().enumerate() {
             rotations[index] = self.joints[index].rotation;

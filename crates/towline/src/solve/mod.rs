@@ -11,6 +11,7 @@ mod decay;
 mod ease;
 mod gaze;
 mod history;
+mod horizon;
 mod jump;
 mod mean;
 mod motion;
@@ -25,6 +26,7 @@ pub use ease::Ease;
 pub(crate) use gaze::Gaze;
 pub use history::History;
 pub(crate) use history::Measure;
+pub(crate) use horizon::Horizon;
 pub(crate) use jump::Jump;
 pub(crate) use mean::mean;
 pub(crate) use motion::Motion;
@@ -32,7 +34,7 @@ pub use rail::{Rail, RailCurve};
 pub use route::Route;
 pub use surface::{Shape, Spot, Surface};
 pub(crate) use sweep::{Solid, Sweep};
-pub(crate) use tractrix::tow;
+pub(crate) use tractrix::{tow, tow_hinged};
 
 /// A duration has passed once the time is within this many seconds of it.
 pub(crate) const ON_TIME: f64 = 1e-9;

@@ -37,3 +37,35 @@ pub(crate) fn tow(
         along * (pulled - kept * kept * pushed) + (bar - along * bar.dot(along)) * (4.0 * kept);
     to - swung.normalize_or(bar) * length
 }
+
+/// `tow` for a bar on a hinge about the unit `up`. Pulled, it pitches after its hitch. Pushed, a pitch
+/// would grow without end, so it swings about the hinge alone and settles on the hinge's plane.
+pub(crate) fn tow_hinged(
+    mut axle: DVec3,
+    [mut from, to]: [DVec3; 2],
+    length: f64,
+    up: DVec3,
+    nose: DVec3,
+) -> DVec3 {
+    let bar = (from - axle).normalize_or(nose);
+    let [flat, travel] = [bar, to - from].map(|way| way.reject_from_normalized(up));
+    if flat.dot(travel) < 0.0
+        && let Some(flat) = flat.try_normalize()
+        && let (along, distance @ f64::MIN_POSITIVE..) = travel.normalize_and_length()
+    {
+        // It is pushed until it has jack-knifed to a right angle.
+        let until_square = length * libm::log((flat - along).length() / (flat + along).length());
+        let pushed = until_square.clamp(0.0, distance);
+        let way = [DVec3::ZERO, along * pushed];
+        let swung = way[1] - tow(-flat * length, way, length, false, flat);
+        // Pushing makes rounding grow too.
+        let flat = swung.reject_from_normalized(up).normalize_or(flat);
+        let rise = bar.dot(up) * libm::exp(-pushed / length);
+        from = to - (to - from) * (1.0 - pushed / distance);
+        axle = from - (flat * (1.0 - rise * rise).max(0.0).sqrt() + up * rise) * length;
+        if pushed == distance {
+            return axle;
+        }
+    }
+    tow(axle, [from, to], length, false, nose)
+}

@@ -14,8 +14,59 @@ pub(crate) struct Driver {
     pub(crate) holds: fn(&Stage),
     /// Whether its motion is the same at any frame rate, to rounding. If not, it must converge.
     pub(crate) is_exact: fn(&Stage) -> bool,
-    /// Whether it eases, and so starts to close a gap in the step in which a jump opens it.
-    pub(crate) eases: bool,
+    /// Whether it answers a teleport of this node with a move of its own in the same step.
+    pub(crate) answers: fn(&Stage, NodeId) -> bool,
+    /// Whether it comes to a stop, which may fall anywhere in a step.
+    pub(crate) arrives: bool,
+    /// Whether it gets to its target's teleport only some steps later.
+    pub(crate) trails: bool,
+    /// Whether it turns so as to keep its target where it sees it.
+    pub(crate) keeps_view: bool,
+    /// Whether `holds` is worked out for a target that does not turn.
+    pub(crate) minds_turns: bool,
+    /// Whether `install` may be run again to give it another target.
+    pub(crate) retargets: bool,
+    pub(crate) bereft: Bereft,
+}
+
+/// What a node does when its target dies.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Bereft {
+    Stays,
+    HasItsInput,
+    /// It has no target, or holds it where it was.
+    GoesOn,
+}
+
+pub(crate) const PLAIN: Driver = Driver {
+    name: "",
+    install: |_| Ok(()),
+    holds: |_| {},
+    is_exact: |_| true,
+    answers: |_, _| false,
+    arrives: false,
+    trails: false,
+    keeps_view: false,
+    minds_turns: false,
+    retargets: true,
+    bereft: Bereft::Stays,
+};
+
+/// One that takes no other target, and needs none to go on.
+pub(crate) const RUNNING: Driver = Driver {
+    retargets: false,
+    bereft: Bereft::GoesOn,
+    ..PLAIN
+};
+
+const RIG: Driver = Driver {
+    bereft: Bereft::HasItsInput,
+    ..PLAIN
+};
+
+/// An easing driver starts to close a gap in the step in which a jump opens it.
+fn unless_of_target(stage: &Stage, victim: NodeId) -> bool {
+    victim != stage.target
 }
 
 const HALF_LIFE: f64 = 0.4;
@@ -130,8 +181,7 @@ pub(crate) const DRIVERS: &[Driver] = &[
                 );
             }
         },
-        is_exact: |_| true,
-        eases: false,
+        ..RUNNING
     },
     Driver {
         name: "tween",
@@ -152,8 +202,7 @@ pub(crate) const DRIVERS: &[Driver] = &[
                 );
             }
         },
-        is_exact: |_| true,
-        eases: false,
+        ..RUNNING
     },
     Driver {
         name: "clip",
@@ -177,8 +226,7 @@ pub(crate) const DRIVERS: &[Driver] = &[
                 stage.scene.point_to_world(stage.subject, arm).unwrap(),
             );
         },
-        is_exact: |_| true,
-        eases: false,
+        ..RUNNING
     },
     Driver {
         name: "root motion",
@@ -220,7 +268,7 @@ pub(crate) const DRIVERS: &[Driver] = &[
             let scale = stage.scene.local(stage.subject).unwrap().scale.abs();
             is_free(stage) && scale.min_element() == scale.max_element()
         },
-        eases: false,
+        ..RUNNING
     },
     Driver {
         name: "snap",
@@ -239,22 +287,29 @@ pub(crate) const DRIVERS: &[Driver] = &[
                 beside_target(stage),
             )
         },
-        is_exact: |_| true,
-        eases: false,
+        keeps_view: true,
+        ..PLAIN
     },
     Driver {
         name: "inherited velocity",
         install: |stage| follow(stage, |follow| follow.inherit_velocity(true)),
-        holds: expect_carried_by_target,
+        // A bone has no velocity of its own to pass on.
+        holds: |stage| {
+            stage
+                .scene
+                .velocity(stage.target)
+                .into_iter()
+                .for_each(|_| expect_carried_by_target(stage))
+        },
         is_exact: |stage| is_carried_evenly(stage) && is_free(stage),
-        eases: false,
+        ..PLAIN
     },
     Driver {
         name: "look-at",
         install: |stage| follow(stage, |follow| follow.look_at(true)),
         holds: expect_aim,
-        is_exact: |_| true,
-        eases: false,
+        keeps_view: true,
+        ..PLAIN
     },
     Driver {
         name: "damped snap",
@@ -281,7 +336,10 @@ pub(crate) const DRIVERS: &[Driver] = &[
             }
         },
         is_exact: is_carried_evenly,
-        eases: true,
+        answers: unless_of_target,
+        keeps_view: true,
+        minds_turns: true,
+        ..PLAIN
     },
     Driver {
         name: "damped look-at",
@@ -302,7 +360,8 @@ pub(crate) const DRIVERS: &[Driver] = &[
             );
         },
         is_exact: |_| false,
-        eases: true,
+        keeps_view: true,
+        ..PLAIN
     },
     Driver {
         name: "pet",
@@ -325,7 +384,9 @@ pub(crate) const DRIVERS: &[Driver] = &[
             );
         },
         is_exact: |_| false,
-        eases: true,
+        answers: unless_of_target,
+        arrives: true,
+        ..PLAIN
     },
     Driver {
         name: "path",
@@ -345,8 +406,7 @@ pub(crate) const DRIVERS: &[Driver] = &[
                 (stage.at(stage.target) - stage.at(stage.subject)).normalize(),
             )
         },
-        is_exact: |_| true,
-        eases: false,
+        ..RUNNING
     },
     Driver {
         name: "car by time",
@@ -358,7 +418,9 @@ pub(crate) const DRIVERS: &[Driver] = &[
         },
         holds: expect_on_track,
         is_exact: warms_up_from_rest,
-        eases: false,
+        trails: true,
+        retargets: false,
+        ..PLAIN
     },
     Driver {
         name: "car by distance",
@@ -374,7 +436,9 @@ pub(crate) const DRIVERS: &[Driver] = &[
         },
         holds: expect_on_track,
         is_exact: warms_up_from_rest,
-        eases: false,
+        trails: true,
+        retargets: false,
+        ..PLAIN
     },
     Driver {
         name: "helm",
@@ -406,7 +470,8 @@ pub(crate) const DRIVERS: &[Driver] = &[
             }
         },
         is_exact: |_| false,
-        eases: true,
+        answers: |_, _| true,
+        ..RUNNING
     },
     Driver {
         name: "custom",
@@ -427,15 +492,16 @@ pub(crate) const DRIVERS: &[Driver] = &[
             );
             expect_aim(stage);
         },
-        is_exact: |_| true,
-        eases: false,
+        retargets: false,
+        ..PLAIN
     },
     Driver {
         name: "ride",
         install: |stage| follow(stage, |follow| follow.ride(true)),
         holds: expect_carried_by_target,
         is_exact: |stage| is_carried_evenly(stage) && is_free(stage),
-        eases: false,
+        minds_turns: true,
+        ..PLAIN
     },
     Driver {
         name: "some channels",
@@ -446,8 +512,7 @@ pub(crate) const DRIVERS: &[Driver] = &[
             follow(stage, |follow| follow.look_at(true))
         },
         holds: expect_aim,
-        is_exact: |_| true,
-        eases: false,
+        ..PLAIN
     },
     Driver {
         name: "constraint",
@@ -470,8 +535,7 @@ pub(crate) const DRIVERS: &[Driver] = &[
                 input.midpoint(beside_target(stage)),
             );
         },
-        is_exact: |_| true,
-        eases: false,
+        ..RIG
     },
     Driver {
         name: "aim",
@@ -481,8 +545,7 @@ pub(crate) const DRIVERS: &[Driver] = &[
                 .set_aims(stage.subject, [Aim::new(stage.target)])
         },
         holds: |stage| stage.expect("the barrel", stage.barrel(), line_of_sight(stage)),
-        is_exact: |_| true,
-        eases: false,
+        ..RIG
     },
     Driver {
         name: "damped aim",
@@ -501,7 +564,8 @@ pub(crate) const DRIVERS: &[Driver] = &[
             );
         },
         is_exact: |_| false,
-        eases: true,
+        answers: unless_of_target,
+        ..RIG
     },
     Driver {
         name: "reach",
@@ -517,7 +581,6 @@ pub(crate) const DRIVERS: &[Driver] = &[
                 .set_reaches(stage.muzzle, [Reach::new(stage.target)])
         },
         holds: |stage| stage.expect("the hand", stage.at(stage.muzzle), stage.at(stage.target)),
-        is_exact: |_| true,
-        eases: false,
+        ..RIG
     },
 ];

@@ -6,6 +6,7 @@
 #![allow(clippy::disallowed_methods)]
 
 mod drivers;
+mod placing;
 mod promises;
 mod resuming;
 mod stage;
@@ -16,4 +17,5 @@ mod stage;
 )]
 #[path = "../drivers/support.rs"]
 mod support;
+mod targets;
 mod tracks;

@@ -1,6 +1,6 @@
 //! What every driver promises, in every circumstance.
 
-use crate::stage::{Carrier, Stage, for_each_stage};
+use crate::stage::{Carrier, Quarry, Stage, for_each_stage, for_each_stage_with};
 use crate::support::*;
 
 #[test]
@@ -17,44 +17,55 @@ fn each_rule_holds_after_every_step_however_long() {
 
 #[test]
 fn thirty_steps_a_second_move_as_240_do() {
-    for_each_stage(|make, _| {
-        let mut stages = [30, 240, 960].map(|rate| (rate, make()));
-        let apart = |a: &Stage, b: &Stage| {
-            a.at(a.subject).distance(b.at(b.subject)) + a.at(a.muzzle).distance(b.at(b.muzzle))
-        };
-        // The worst of several moments, because at any one two errors can cancel.
-        let (mut between, mut error, mut less) = (0.0f64, 0.0f64, 0.0f64);
-        for _ in 0..5 {
-            for (rate, stage) in &mut stages {
-                run(&mut stage.scene, *rate / 10, 1.0 / *rate as f64);
-            }
-            let [(_, coarse), (_, fine), (_, finest)] = &stages;
-            between = between.max(apart(coarse, fine));
-            error = error.max(apart(coarse, finest));
-            less = less.max(apart(fine, finest));
-        }
-        let coarse = &stages[0].1;
-        let label = &coarse.label;
-        if (coarse.driver.is_exact)(coarse) {
-            assert!(between < 1e-9, "{label}: they are {between} apart");
-        } else {
-            // An arrival falls anywhere in a step, so the coarse run may come near by luck.
-            let one_step = if coarse.driver.name == "pet" {
-                coarse.velocity.length() / 120.0
-            } else {
-                0.0
-            };
-            assert!(
-                less < 1e-9 + one_step.max(error / 2.0),
-                "{label}: {error} at 30 Hz, and still {less} at 240"
-            );
-        }
-        Ok(())
+    for_each_stage(|make, _| expect_one_motion(make, make().driver.is_exact));
+}
+
+/// These have no rule in closed form.
+#[test]
+fn shorter_steps_come_to_one_motion_behind_a_target_that_turns() {
+    for_each_stage_with(Quarry::Turning, |make, _| match make().driver.minds_turns {
+        true => expect_one_motion(make, |_| false),
+        false => Ok(()),
     });
 }
 
+fn expect_one_motion(make: &dyn Fn() -> Stage, is_exact: fn(&Stage) -> bool) -> Outcome {
+    let mut stages = [30, 240, 960].map(|rate| (rate, make()));
+    let apart = |a: &Stage, b: &Stage| {
+        a.at(a.subject).distance(b.at(b.subject)) + a.at(a.muzzle).distance(b.at(b.muzzle))
+    };
+    // The worst of several moments, because at any one two errors can cancel.
+    let (mut between, mut error, mut less) = (0.0f64, 0.0f64, 0.0f64);
+    for _ in 0..5 {
+        for (rate, stage) in &mut stages {
+            run(&mut stage.scene, *rate / 10, 1.0 / *rate as f64);
+        }
+        let [(_, coarse), (_, fine), (_, finest)] = &stages;
+        between = between.max(apart(coarse, fine));
+        error = error.max(apart(coarse, finest));
+        less = less.max(apart(fine, finest));
+    }
+    let coarse = &stages[0].1;
+    let label = &coarse.label;
+    if is_exact(coarse) {
+        assert!(between < 1e-9, "{label}: they are {between} apart");
+    } else {
+        // An arrival falls anywhere in a step, so the coarse run may come near by luck.
+        let one_step = if coarse.driver.arrives {
+            coarse.velocity.length() / 120.0
+        } else {
+            0.0
+        };
+        assert!(
+            less < 1e-9 + one_step.max(error / 2.0),
+            "{label}: {error} at 30 Hz, and still {less} at 240"
+        );
+    }
+    Ok(())
+}
+
 /// Adds a history and a damped camera to the subject, and lets both settle in.
-fn filmed(mut stage: Stage) -> (Stage, NodeId) {
+pub(crate) fn filmed(mut stage: Stage) -> (Stage, NodeId) {
     let follow = Follow::new(stage.subject)
         .snap_position(true)
         .half_life(0.3);
@@ -75,12 +86,7 @@ fn a_camera_cuts_and_a_history_breaks_by_as_much_as_the_node_really_jumps() {
         for victim in 0..3 {
             let ((mut stage, camera), (mut twin, _)) = (filmed(make()), filmed(make()));
             let victim = [stage.target, stage.root, stage.subject][victim];
-            let name = stage.driver.name;
-            // These would answer the teleport with a move of their own in the same step.
-            if stage.driver.eases
-                && name != "damped look-at"
-                && (victim != stage.target || name == "helm")
-            {
+            if (stage.driver.answers)(&stage, victim) {
                 continue;
             }
             // A turning parent swings the gap round within the step, and that is a move.
@@ -91,13 +97,12 @@ fn a_camera_cuts_and_a_history_breaks_by_as_much_as_the_node_really_jumps() {
             }
             let to = stage.at(victim) + dice.point(30.0);
             stage.scene.teleport(victim, to)?;
-            // A car gets to the break later.
-            for _ in 0..if name.starts_with("car") { 8 } else { 1 } {
+            for _ in 0..if stage.driver.trails { 8 } else { 1 } {
                 let before = (
                     stage.scene.time(),
                     stage.at(stage.subject) - twin.at(twin.subject),
                 );
-                let apart_before = if name.starts_with("car") && stage.scene.time() > 0.51 {
+                let apart_before = if stage.driver.trails && stage.scene.time() > 0.51 {
                     before.1
                 } else {
                     DVec3::ZERO
@@ -135,8 +140,7 @@ fn a_camera_cuts_and_a_history_breaks_by_as_much_as_the_node_really_jumps() {
 fn a_follower_sees_the_same_of_a_target_that_teleports_and_turns() {
     for_each_stage(|make, dice| {
         let [mut stage, mut twin] = [make(), make()];
-        let looks = stage.driver.name.ends_with("look-at");
-        if !(looks || stage.driver.name.ends_with("snap")) || stage.carrier != Carrier::None {
+        if !stage.driver.keeps_view || stage.carrier != Carrier::None {
             return Ok(());
         }
         for stage in [&mut stage, &mut twin] {

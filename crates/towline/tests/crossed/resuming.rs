@@ -111,9 +111,15 @@ fn edit(scene: &mut Scene, dice: &mut Dice) -> Outcome {
                 .length(30.0)
                 .half_life(0.2)
                 .look_ahead(0.1)
+                .turn_half_life(0.1)
                 .turn_with_target(dice.0.bool()),
         ),
-        23 => scene.set_tow(node, Tow::new(other, 5.0).slack(dice.0.bool())),
+        23 => scene.set_tow(
+            node,
+            Tow::new(other, 5.0)
+                .slack(dice.0.bool())
+                .free(dice.0.bool()),
+        ),
         24 => scene.blend_to(node, other, dice.pick(&[0.0, 0.1]), Ease::Linear),
         25 => {
             scene.set_rail(
@@ -126,6 +132,11 @@ fn edit(scene: &mut Scene, dice: &mut Dice) -> Outcome {
                     .speed(300.0)
                     .ends(dice.pick(&[RailEnds::Loop, RailEnds::Bounce])),
             )
+        }
+        26 => scene.set_root_motion(node, RootMotion::new("arm").height(true)),
+        27 => {
+            scene.record_motion(dice.0.bool());
+            Ok(())
         }
         _ => Ok(()),
     }

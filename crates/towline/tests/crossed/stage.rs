@@ -57,8 +57,39 @@ pub(crate) static CRANE: LazyLock<Model> = LazyLock::new(|| {
         .with_source("crane")
 });
 
+/// A bone that a clip holds still.
+static MAST: LazyLock<Model> = LazyLock::new(|| {
+    let still = Track::new(
+        0,
+        Channel::Position,
+        Interpolation::Linear,
+        [0.0, 1.0],
+        vec![0.0; 6],
+    );
+    Model::new(
+        vec![Bone::new(ORIGIN)],
+        vec![Clip::new("still", vec![still])],
+    )
+    .unwrap()
+});
+
+/// What the target is, beside moving steadily.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Quarry {
+    Plain,
+    Turning,
+    Bone,
+}
+
 /// Every driver in every circumstance. Each call of the function that it gives builds the same stage.
-pub(crate) fn for_each_stage(mut test: impl FnMut(&dyn Fn() -> Stage, &mut Dice) -> Outcome) {
+pub(crate) fn for_each_stage(test: impl FnMut(&dyn Fn() -> Stage, &mut Dice) -> Outcome) {
+    for_each_stage_with(Quarry::Plain, test);
+}
+
+pub(crate) fn for_each_stage_with(
+    quarry: Quarry,
+    mut test: impl FnMut(&dyn Fn() -> Stage, &mut Dice) -> Outcome,
+) {
     use Axis::*;
     use Carrier::*;
     let mut seed = 0;
@@ -75,7 +106,8 @@ pub(crate) fn for_each_stage(mut test: impl FnMut(&dyn Fn() -> Stage, &mut Dice)
                 for axes in [(PosZ, PosY), (PosX, PosZ), (NegZ, PosY)] {
                     seed += 1;
                     let axes = Axes::new(axes.0, axes.1).unwrap();
-                    let stage = || Stage::new(driver, carrier, scale.into(), axes, seed).unwrap();
+                    let stage =
+                        || Stage::new(driver, carrier, quarry, scale.into(), axes, seed).unwrap();
                     test(&stage, &mut Dice::new(seed)).unwrap();
                 }
             }
@@ -87,6 +119,7 @@ impl Stage {
     fn new(
         driver: &'static Driver,
         carrier: Carrier,
+        quarry: Quarry,
         scale: DVec3,
         axes: Axes,
         seed: u64,
@@ -95,7 +128,7 @@ impl Stage {
         scene.register_driver::<Orbit>("orbit")?;
         let mut nodes = [(); 3].map(|()| scene.spawn(dice.pose(4.0)).unwrap());
         dice.0.shuffle(&mut nodes);
-        let [mut subject, target, mut root] = nodes;
+        let [mut subject, mut target, mut root] = nodes;
         match carrier {
             Carrier::None => root = subject,
             Carrier::Moving => {
@@ -125,7 +158,17 @@ impl Stage {
         let level = dice.point(1.0).reject_from(axes.up()).normalize();
         let (start, velocity) = (level * 40.0 + dice.point(6.0), dice.point(3.0));
         scene.set_position(target, start)?;
-        scene.set_velocity(target, Velocity::new(velocity, DVec3::ZERO))?;
+        let spin = if quarry == Quarry::Turning {
+            dvec3(0.5, -0.7, 0.3)
+        } else {
+            DVec3::ZERO
+        };
+        scene.set_velocity(target, Velocity::new(velocity, spin))?;
+        if quarry == Quarry::Bone {
+            scene.set_model(target, MAST.clone())?;
+            scene.play(target, Play::new(0))?;
+            target = scene.bones(target)[0];
+        }
         let muzzle = scene.spawn_child(
             subject,
             Pose::new(axes.forward(), DQuat::IDENTITY, DVec3::ONE),
@@ -134,7 +177,7 @@ impl Stage {
             home: position(&scene, subject),
             local_home: scene.local(subject).unwrap().position,
             label: format!(
-                "{}, {carrier:?}, scale {scale}, {axes:?}, seed {seed}",
+                "{}, {carrier:?}, {quarry:?} target, scale {scale}, {axes:?}, seed {seed}",
                 driver.name
             ),
             scene,

@@ -1,6 +1,6 @@
 //! The rows of rails, towing, booms and blends.
 
-use crate::drivers::Driver;
+use crate::drivers::{Driver, PLAIN, RUNNING};
 use crate::stage::{Carrier, Stage};
 use crate::support::*;
 
@@ -44,8 +44,8 @@ pub(crate) const TRACKS: &[Driver] = &[
             );
             stage.expect_level();
         },
-        is_exact: |_| true,
-        eases: false,
+        retargets: false,
+        ..PLAIN
     },
     Driver {
         name: "dolly",
@@ -65,15 +65,39 @@ pub(crate) const TRACKS: &[Driver] = &[
             );
             stage.expect("the barrel", stage.barrel(), ALONG);
         },
-        is_exact: |_| true,
-        eases: false,
+        ..PLAIN
     },
     Driver {
-        name: "tow",
+        name: "hinged tow",
         install: |stage| {
             stage
                 .scene
-                .set_tow(stage.subject, Tow::new(stage.target, 30.0))
+                .set_tow(stage.subject, Tow::new(stage.target, 70.0))
+        },
+        // The bar leads to the point under the hitch at the height at which the axle began.
+        holds: |stage| {
+            let top = stage
+                .scene
+                .direction_to_world(stage.target, stage.axes.up())
+                .unwrap();
+            let drop = (stage.start - stage.home).dot(top);
+            stage.expect(
+                "the bar",
+                stage.at(stage.subject) + stage.barrel() * (70.0 * 70.0 - drop * drop).sqrt(),
+                stage.at(stage.target) - top * drop,
+            );
+        },
+        is_exact: |stage| !matches!(stage.carrier, Carrier::Turning | Carrier::Animated),
+        minds_turns: true,
+        retargets: false,
+        ..PLAIN
+    },
+    Driver {
+        name: "free tow",
+        install: |stage| {
+            stage
+                .scene
+                .set_tow(stage.subject, Tow::new(stage.target, 30.0).free(true))
         },
         holds: |stage| {
             stage.expect(
@@ -84,7 +108,7 @@ pub(crate) const TRACKS: &[Driver] = &[
             stage.expect_level();
         },
         is_exact: |stage| !matches!(stage.carrier, Carrier::Turning | Carrier::Animated),
-        eases: false,
+        ..PLAIN
     },
     Driver {
         name: "boom",
@@ -94,6 +118,7 @@ pub(crate) const TRACKS: &[Driver] = &[
                 .snap_position(true)
                 .world_offset(view(stage) * -4.0);
             stage.scene.set_follow(wall, ahead)?;
+            stage.scene.set_owner(wall, stage.target)?;
             stage.scene.set_collider(wall, Collider::sphere(1.0))?;
             stage
                 .scene
@@ -108,8 +133,7 @@ pub(crate) const TRACKS: &[Driver] = &[
             stage.expect("the barrel", stage.barrel(), view(stage));
             stage.expect_level();
         },
-        is_exact: |_| true,
-        eases: false,
+        ..PLAIN
     },
     Driver {
         name: "damped boom",
@@ -133,8 +157,7 @@ pub(crate) const TRACKS: &[Driver] = &[
                 stage.at(stage.target) + stage.velocity * lead - view(stage) * 5.0,
             );
         },
-        is_exact: |_| true,
-        eases: false,
+        ..PLAIN
     },
     Driver {
         name: "blend",
@@ -158,7 +181,6 @@ pub(crate) const TRACKS: &[Driver] = &[
                 own.lerp(stage.at(stage.target), stage.scene.time() / 4.0),
             );
         },
-        is_exact: |_| true,
-        eases: false,
+        ..RUNNING
     },
 ];

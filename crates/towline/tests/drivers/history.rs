@@ -155,3 +155,46 @@ fn extrapolation_turns_too_and_stops_at_its_limit_and_at_a_jump() -> Outcome {
     assert_eq!(history.extrapolate(2.0, 1.0), Some(far));
     Ok(())
 }
+
+#[test]
+fn every_setter_counts_a_first_pose_and_a_flip_as_a_jump() -> Outcome {
+    let setters: [fn(&mut Scene, NodeId, Pose) -> Outcome; 8] = [
+        |scene, node, pose| scene.set_local(node, pose),
+        |scene, node, pose| scene.set_world(node, pose),
+        |scene, node, pose| scene.set_local_matrix(node, pose.to_affine()),
+        |scene, node, pose| scene.set_world_matrix(node, pose.to_affine()),
+        |scene, node, pose| scene.set_locals(&[(node, pose)]),
+        |scene, node, pose| scene.set_worlds(&[(node, pose)]),
+        |scene, node, pose| scene.set_locals_with(|other| (other == node).then_some(pose)),
+        |scene, node, pose| {
+            let mut matrices = [[0.0; 16]; 2];
+            scene.export_with(
+                |other| (other == node).then_some(pose),
+                Export::to(&mut matrices),
+            )
+        },
+    ];
+    for (index, set) in setters.into_iter().enumerate() {
+        for is_flip in [false, true] {
+            let mut scene = Scene::new();
+            let ship = if is_flip {
+                scene.spawn(ORIGIN)?
+            } else {
+                scene.spawn_empty()?
+            };
+            let gun = scene.spawn_child(ship, Pose::at(1.0, 0.0, 0.0))?;
+            scene.record_history(gun, 9.0)?;
+            scene.step(1.0)?;
+            let pose = if is_flip {
+                ORIGIN.with_scale([-1.0, 1.0, 1.0])
+            } else {
+                Pose::at(8.0, 0.0, 0.0)
+            };
+            set(&mut scene, ship, pose)?;
+            scene.step(1.0)?;
+            let midway = scene.pose_at(gun, 1.5).unwrap().position;
+            assert_eq!(midway, DVec3::X, "setter {index}");
+        }
+    }
+    Ok(())
+}

@@ -5,6 +5,7 @@
 #![allow(clippy::disallowed_methods)]
 
 mod allocation;
+mod backlog;
 mod batches;
 mod custom;
 mod ease;

@@ -52,9 +52,19 @@ fn disturb(scene: &mut Scene, nodes: &[NodeId], rng: &mut Rng) {
     };
 }
 
+/// What a node that is dead or has no pose gets.
+pub(crate) const DEAD: [f32; 16] = [
+    0., 0., 0., 0., 0., 0., 0., 0., 0., 0., 0., 0., 0., 0., 0., 1.,
+];
+
 /// By glam's arithmetic, from reads.
 fn expected(scene: &Scene, origin: DVec3, len: usize) -> Vec<[u32; 16]> {
+    // An empty slice is written as far as the scene has indices.
     let mut matrices = vec![[0; 16]; len];
+    matrices
+        .iter_mut()
+        .take(scene.index_count())
+        .for_each(|matrix| *matrix = DEAD.map(f32::to_bits));
     for node in scene.nodes() {
         if let Some(mut world) = scene.world_matrix(node) {
             world.translation -= origin;
@@ -178,7 +188,10 @@ fn exporting_only_changes_keeps_a_buffer_whole_through_edits_steps_and_restores(
             for run in scene.exported() {
                 uploaded[run.clone()].copy_from_slice(&matrices[run]);
             }
-            assert_exported(&uploaded, &want, &format!("seed {seed}, round {round}"));
+            let (used, spare) = uploaded.split_at(scene.index_count());
+            assert_exported(used, &want, &format!("seed {seed}, round {round}"));
+            // A restore may have left indices behind.
+            assert!(spare.iter().all(|matrix| matrix[..15] == [0.0; 15]));
             assert_eq!(matrices, uploaded);
         }
     }
@@ -236,7 +249,7 @@ fn only_what_has_changed_is_written() -> Outcome {
     scene.export(Export::to(&mut matrices).only_changed(true))?;
     assert!(scene.exported().eq([63..65, 150..151]));
     assert_eq!(matrices[150][12..], [1.0, 2.0, 3.0, 1.0]);
-    assert_eq!((matrices[62], matrices[64]), ([9.0; 16], [0.0; 16]));
+    assert_eq!((matrices[62], matrices[64]), ([9.0; 16], DEAD));
 
     scene.export(Export::to(&mut matrices).only_changed(true))?;
     assert_eq!(scene.exported().count(), 0);
@@ -307,5 +320,24 @@ fn a_steady_export_allocates_nothing() -> Outcome {
     };
     (0..3).for_each(&mut frame);
     assert_eq!(allocation_counter::measure(|| frame(3)).count_total, 0);
+    Ok(())
+}
+
+#[test]
+fn no_other_export_starves_a_buffer_that_takes_only_changes() -> Outcome {
+    let mut rng = Rng::with_seed(3);
+    let (mut scene, nodes) = forest(&mut rng, 20)?;
+    let count = scene.index_count();
+    let mut buffers = vec![vec![[0.0; 16]; count]; 7];
+    for round in 0..300 {
+        scene.set_position(nodes[rng.usize(..count)], random_vector(&mut rng))?;
+        let buffer = &mut buffers[rng.usize(..if round < 200 { 3 } else { 7 })];
+        scene.export(Export::to(buffer).only_changed(rng.u8(..4) > 0))?;
+        assert_exported(
+            buffer,
+            &expected(&scene, DVec3::ZERO, count),
+            &format!("round {round}"),
+        );
+    }
     Ok(())
 }

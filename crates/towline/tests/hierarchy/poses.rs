@@ -227,7 +227,7 @@ fn export_keeps_small_offsets_far_from_the_origin() -> Outcome {
             [
                 1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.25, 0.0, 0.0, 1.0
             ],
-            [0.0; 16]
+            crate::exports::DEAD
         ]
     );
     Ok(())

@@ -4,6 +4,7 @@ mod allocation;
 mod blending;
 mod crowds;
 mod expansion;
+mod hips;
 mod layers;
 mod markers;
 mod playback;

@@ -39,7 +39,9 @@ fn each_marker_is_raised_once_for_each_crossing_under_any_steps_speeds_reversals
             &Vec::from_iter(places.iter().map(|&place| seconds(place))),
             Play::new(SLIDE).time(seconds(head)),
         );
-        let mut kept = (scene.snapshot(), head, quarters);
+        // Whether it was started from its beginning, and has not moved yet.
+        let mut is_opening = head == 0;
+        let mut kept = (scene.snapshot(), head, quarters, is_opening);
         for _ in 0..100 {
             match pick(rng, 10) {
                 0 | 1 => {
@@ -48,13 +50,14 @@ fn each_marker_is_raised_once_for_each_crossing_under_any_steps_speeds_reversals
                         .set_layer_speed(root, 0, quarters as f64 / 4.0)
                         .unwrap();
                 }
-                2 => kept = (scene.snapshot(), head, quarters),
+                2 => kept = (scene.snapshot(), head, quarters, is_opening),
                 3 => {
                     scene.restore(&kept.0).unwrap();
-                    (_, head, quarters) = kept;
+                    (_, head, quarters, is_opening) = kept;
                 }
                 4 => {
                     head = 32 * pick(rng, 16) as i64;
+                    is_opening = head == 0 && quarters >= 0;
                     scene
                         .play(
                             root,
@@ -68,6 +71,10 @@ fn each_marker_is_raised_once_for_each_crossing_under_any_steps_speeds_reversals
             }
             let sixty_fourths = [0, 1, 3, 16, 64, 300][pick(rng, 6)];
             let mut expected = Vec::new();
+            if sixty_fourths * quarters != 0 && std::mem::take(&mut is_opening) {
+                let start = if quarters < 0 { LAP } else { 0 };
+                expected.extend(places.contains(&start).then(|| seconds(start).to_string()));
+            }
             for _ in 0..sixty_fourths * quarters.abs() {
                 head += quarters.signum();
                 let mut here =
@@ -92,9 +99,8 @@ fn steps_that_do_not_add_up_exactly_still_reach_a_marker_on_time() {
         let (mut scene, _) = marked(&[0.0, 0.5], Play::new(SLIDE));
         let ticks =
             (1..=100 * rate).filter(|_| !heard(&mut scene, 1.0 / f64::from(rate)).is_empty());
-        assert!(
-            ticks.eq((0..50).flat_map(|lap| [rate * 2 * lap + rate / 2, rate * 2 * (lap + 1)]))
-        );
+        let laps = (0..50).flat_map(|lap| [rate * 2 * lap + rate / 2, rate * 2 * (lap + 1)]);
+        assert!(ticks.eq([1].into_iter().chain(laps)));
     }
 }
 
@@ -177,4 +183,29 @@ fn a_huge_step_ends_with_a_warning_and_a_bad_marker_changes_nothing() {
     }
     assert_eq!(heard(&mut scene, 1.0), vec!["1"; Marker::STEP_LIMIT]);
     assert!(scene.take_warnings().eq([Warning::MarkersSkipped { node }]));
+}
+
+#[test]
+fn a_marker_needs_weight_at_the_end_of_the_step_and_tells_its_clip_layer_and_weight() {
+    let play = Play::new(SLIDE)
+        .layer(3)
+        .weight(0.5)
+        .fade(1.0)
+        .looped(false);
+    let (mut scene, root) = marked(&[0.25, 0.75], play);
+    scene.step(0.5).unwrap();
+    let clips = scene.take_events().filter_map(|event| event.clip());
+    assert!(
+        clips
+            .map(|clip| (clip.clip, clip.layer, clip.weight))
+            .eq([(SLIDE, 3, 0.25)])
+    );
+    scene.set_layer_weight(root, 3, 0.0).unwrap();
+    scene.step(9.0).unwrap();
+    assert!(
+        scene
+            .take_events()
+            .map(|event| event.kind())
+            .eq([EventKind::ClipFinished])
+    );
 }

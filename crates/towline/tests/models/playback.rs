@@ -202,3 +202,34 @@ fn a_refused_call_changes_nothing() {
     scene.step(1.0).unwrap();
     assert_near(hand(&scene, root), [10.0, 0.0, 1.0]);
 }
+
+#[test]
+fn a_loop_with_step_keys_moves_on_every_frame_after_a_week() {
+    use towline::model::{Bone, Channel, Clip, Interpolation, Track};
+    let keys = Vec::from_iter((0..=8).map(|key| f64::from(key) / 8.0));
+    let blink = Track::new(0, Channel::Scale, Interpolation::Step, keys, vec![1.0; 27]);
+    let clip = Clip::new(
+        "idle",
+        vec![blink, moving(0, 1.0, [0.0; 3], [1.0, 0.0, 0.0])],
+    );
+    let (mut scene, root) =
+        scene_with(towline::Model::new(vec![Bone::new(Pose::IDENTITY)], vec![clip]).unwrap());
+    scene.play(root, Play::new(0)).unwrap();
+    scene.step(7.0 * 86_400.0).unwrap();
+    for frame in 1..60 {
+        scene.step(1.0 / 60.0).unwrap();
+        assert!((scene.clip_time(root).unwrap() - f64::from(frame) / 60.0).abs() < 1e-9);
+    }
+}
+
+#[test]
+fn a_layer_past_the_limit_is_refused_until_another_has_stopped() {
+    let (mut scene, root) = scene_with(crane());
+    let on = |layer| Play::new(SLIDE).layer(layer).fade(1.0);
+    (0..64).for_each(|layer| scene.play(root, on(layer * 1000)).unwrap());
+    let refusal = scene.play(root, on(1)).unwrap_err().to_string();
+    assert!(refusal.contains("layers must be at most 64"), "{refusal}");
+    scene.play(root, on(5000)).unwrap();
+    scene.stop_layer(root, 0, 0.0).unwrap();
+    scene.play(root, on(1)).unwrap();
+}

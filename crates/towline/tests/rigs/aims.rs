@@ -152,7 +152,7 @@ fn easing_is_the_same_at_any_rate_and_matches_a_fine_integration() -> Outcome {
 }
 
 #[test]
-fn a_damped_aim_cuts_with_its_target_and_has_its_input_without_one() -> Outcome {
+fn a_damped_aim_cuts_with_its_target_and_eases_back_to_its_input_without_one() -> Outcome {
     let mut scene = Scene::new();
     let (gun, foe) = (scene.spawn(ORIGIN)?, scene.spawn(ORIGIN)?);
     // This one is before the aim's time.
@@ -165,6 +165,8 @@ fn a_damped_aim_cuts_with_its_target_and_has_its_input_without_one() -> Outcome 
     assert!((heading(&scene, gun) + 2.25).abs() < 1e-12 && scene.jumped(gun));
     scene.despawn(foe)?;
     scene.step(1.0)?;
+    assert!((heading(&scene, gun) + 1.125).abs() < 1e-12);
+    run(&mut scene, 2, 60.0);
     assert_eq!(scene.local(gun), Some(ORIGIN));
     Ok(())
 }
@@ -203,5 +205,108 @@ fn numbers_that_make_no_sense_are_refused() -> Outcome {
         .for_each(|bad| assert_invalid(scene.set_aims(gun, [bad])));
     assert_invalid(scene.set_aims(gun, std::iter::repeat_with(aim)));
     assert_eq!(scene.aims(gun).count(), 0);
+    Ok(())
+}
+
+#[test]
+fn nothing_makes_a_turret_break_its_turn_rate() -> Outcome {
+    for seed in 0..100 {
+        let (dice, mut scene) = (&mut Dice::new(seed), Scene::new());
+        let (gun, mut foe) = (scene.spawn(ORIGIN)?, scene.spawn(dice.pose(9.0))?);
+        let turret = Aim::new(foe)
+            .pitch(0.0, 0.0)
+            .max_turn_rate(2.0)
+            .half_life(dice.pick(&[0.0, 0.1]));
+        scene.set_aims(gun, [turret.clone()])?;
+        for tick in 0..80 {
+            match dice.0.u8(..16) {
+                0 => _ = scene.despawn(foe),
+                1 | 2 => _ = scene.teleport(foe, dice.point(9.0)),
+                3 => foe = scene.spawn(dice.pose(9.0))?,
+                4 => scene.set_aims(gun, [turret.clone().retarget(foe)])?,
+                5 => scene.set_aims(
+                    gun,
+                    [turret
+                        .clone()
+                        .retarget(foe)
+                        .yaw(-0.1, dice.between(0.0, 5.0))],
+                )?,
+                6 => scene.set_aims(gun, [turret.clone().retarget(foe).weight(0.3)])?,
+                _ => {}
+            }
+            let before = nose(&scene, gun);
+            scene.step(0.1)?;
+            let turned = nose(&scene, gun).angle_between(before);
+            assert!(turned < 0.2 + 1e-7, "seed {seed}, tick {tick}: {turned}");
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn uneven_limits_give_the_one_that_is_nearer_round_the_circle() -> Outcome {
+    // The forbidden sector's middle is at (3 + 2π − 0.2) ÷ 2 − 2π = −1.742.
+    for sign in [1.0, -1.0] {
+        for (target, expected) in [(-3.0, 3.0), (-1.75, 3.0), (-1.73, -0.2)] {
+            let mut scene = Scene::new();
+            let (gun, (least, most)) = (
+                scene.spawn(ORIGIN)?,
+                if sign > 0.0 { (-0.2, 3.0) } else { (-3.0, 0.2) },
+            );
+            scene.set_aims(gun, [Aim::new(toward(sign * target)).yaw(least, most)])?;
+            scene.step(0.1)?;
+            assert!((heading(&scene, gun) - sign * expected).abs() < 1e-12);
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn the_yaw_is_kept_while_the_target_is_overhead() -> Outcome {
+    for (half_life, weight, yaw) in [(0.0, 1.0, 2.0), (1.0, 1.0, 1.0), (1.0, 0.5, 0.5)] {
+        let mut scene = Scene::new();
+        let (gun, foe) = (scene.spawn(ORIGIN)?, scene.spawn(ORIGIN)?);
+        scene.set_position(foe, toward(2.0))?;
+        scene.set_aims(
+            gun,
+            [Aim::new(foe)
+                .pitch(0.0, 1.0)
+                .half_life(half_life)
+                .weight(weight)],
+        )?;
+        scene.step(1.0)?;
+        scene.set_position(foe, [1e-8, 9.0, -1e-8])?;
+        run(&mut scene, 5, 1.0);
+        assert!((heading(&scene, gun) - yaw).abs() < 1e-12);
+    }
+    Ok(())
+}
+
+#[test]
+fn each_aim_goes_on_from_the_old_one_on_its_bone_however_the_list_changes() -> Outcome {
+    let (dice, mut scene) = (&mut Dice::new(1), Scene::new());
+    let ship = scene.spawn(ORIGIN)?;
+    let mut guns = ["a", "b", "c", "d"].map(|name| {
+        let gun = scene.spawn_child(ship, ORIGIN).unwrap();
+        scene.set_name(gun, name).unwrap();
+        (name, gun, 0.0)
+    });
+    for _ in 0..200 {
+        dice.0.shuffle(&mut guns);
+        let (count, goal) = (dice.0.usize(2..=4), dice.pick(&[1.0, 2.0]));
+        let aims = guns[..count]
+            .iter()
+            .map(|(name, ..)| Aim::new(toward(goal)).bone(name).half_life(1.0));
+        scene.set_aims(ship, aims)?;
+        scene.step(1.0)?;
+        for (place, (_, gun, yaw)) in guns.iter_mut().enumerate() {
+            *yaw = if place < count {
+                (*yaw + goal) / 2.0
+            } else {
+                0.0
+            };
+            assert!((heading(&scene, *gun) - *yaw).abs() < 1e-12);
+        }
+    }
     Ok(())
 }

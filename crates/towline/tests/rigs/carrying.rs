@@ -93,8 +93,9 @@ fn keep_modes_world_writes_and_drivers_hold_under_any_channels() -> Outcome {
         scene.set_follow(child, Follow::new(post).snap_position(true))?;
         run(&mut scene, 1, 1.0);
         assert_at(&scene, child, position(&scene, post));
+        let inherit = scene.inherit(child);
         scene.attach(child, parent, Keep::World)?;
-        assert_eq!(scene.inherit(child), Some(Inherit::ALL));
+        assert_eq!(scene.inherit(child), inherit);
     }
     Ok(())
 }

@@ -516,3 +516,54 @@ fn a_chain_that_is_too_short_is_refused_and_one_that_becomes_so_is_idle() -> Out
     assert_at(&scene, hand, [6.0, 0.0, 0.0]);
     Ok(())
 }
+
+#[test]
+fn a_limb_of_sprites_turns_about_z_alone_and_bends_toward_its_pole() -> Outcome {
+    for seed in 0..2000 {
+        let (dice, mut scene) = (&mut Dice::new(seed), Scene::new());
+        scene.set_axes(Axes::new(Axis::PosX, Axis::PosZ)?);
+        let (bones, is_straight) = (dice.pick(&[2, 2, 3, 6]), dice.0.u8(..4) == 0);
+        let body = Pose::at(0.0, 0.0, 7.0).with_scale([dice.pick(&[1.0, -1.0]), 1.0, 1.0]);
+        let (along, mut chain) = (dice.pick(&[DVec3::X, DVec3::Y]), vec![scene.spawn(body)?]);
+        for joint in 0..=bones {
+            let angle = if is_straight {
+                0.0
+            } else {
+                dice.between(-2.0, 2.0)
+            };
+            let pose = Pose::new(
+                along * joint.min(1) as f64,
+                DQuat::from_rotation_z(angle),
+                DVec3::ONE,
+            );
+            chain.push(scene.spawn_child(chain[joint], pose)?);
+        }
+        let [target, pole] = [1.3, 5.0].map(|reach| dice.point(reach).with_z(0.0));
+        let target = dice.pick(&[target, target, target, along, -along]);
+        let (root, has_pole) = (body.position, dice.0.u8(..4) > 0);
+        let reach = Reach::new(root + target).bones(bones);
+        scene.set_reaches(
+            chain[bones + 1],
+            [if has_pole {
+                reach.pole(root + pole)
+            } else {
+                reach
+            }],
+        )?;
+        scene.step(0.1)?;
+        assert!(
+            position(&scene, chain[bones + 1]).distance(root + target) < 1e-5,
+            "seed {seed}"
+        );
+        for &joint in &chain {
+            let face = scene.direction_to_world(joint, DVec3::Z).unwrap();
+            assert!(face.distance(DVec3::Z) < 1e-9, "seed {seed}: {face}");
+        }
+        let elbow = position(&scene, chain[2]) - root;
+        assert!(
+            bones > 2 || !has_pole || target.cross(elbow).z * target.cross(pole).z > 0.0,
+            "seed {seed}"
+        );
+    }
+    Ok(())
+}

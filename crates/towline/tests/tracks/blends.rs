@@ -96,3 +96,61 @@ fn a_cut_is_a_jump_and_a_dead_camera_is_held_where_it_was() -> Outcome {
     assert_at(&scene, lens, DVec3::X);
     Ok(())
 }
+
+#[test]
+fn the_horizon_stays_level_between_level_cameras_that_turn_and_through_an_interruption() -> Outcome
+{
+    for seed in 0..60 {
+        let (dice, mut scene) = (&mut Dice::new(seed), Scene::new());
+        let (forward, up) = dice.pick(&[
+            (Axis::PosZ, Axis::PosY),
+            (Axis::NegZ, Axis::PosY),
+            (Axis::PosX, Axis::PosZ),
+        ]);
+        scene.set_axes(Axes::new(forward, up)?);
+        let (up, side) = (
+            scene.axes().up(),
+            scene.axes().up().cross(scene.axes().forward()),
+        );
+        let [lens, first, second] = [(); 3].map(|()| {
+            let pitch = dice.between(-1.8, 1.8).clamp(-PI / 2.0, PI / 2.0);
+            let rotation = DQuat::from_axis_angle(up, dice.between(0.0, TAU))
+                * DQuat::from_axis_angle(side, pitch);
+            scene.spawn(dice.pose(9.0).with_rotation(rotation)).unwrap()
+        });
+        scene.set_velocity(
+            first,
+            Velocity::new(DVec3::ZERO, up * dice.between(-9.0, 9.0)),
+        )?;
+        scene.blend_to(lens, first, 1.0, Ease::Linear)?;
+        for tick in 0..150 {
+            if tick == 50 {
+                scene.blend_to(lens, second, 1.0, Ease::Linear)?;
+            }
+            let before = scene.world_rotation(lens).unwrap();
+            scene.step(0.01)?;
+            let now = scene.world_rotation(lens).unwrap();
+            assert!((now * side).dot(up).abs() < 1e-12, "seed {seed}");
+            assert!(now.angle_between(before) < 0.4, "seed {seed}, tick {tick}");
+        }
+        assert_turned(&scene, lens, scene.world_rotation(second).unwrap());
+    }
+    Ok(())
+}
+
+#[test]
+fn a_level_camera_that_rolls_over_during_a_blend_makes_no_jump() -> Outcome {
+    for spin in [DVec3::X, DVec3::Z] {
+        let mut scene = Scene::new();
+        let lens = scene.spawn(ORIGIN.with_rotation(DQuat::from_rotation_y(2.0)))?;
+        let stunt = scene.spawn(ORIGIN)?;
+        scene.set_velocity(stunt, Velocity::new(DVec3::ZERO, spin * 5.0))?;
+        scene.blend_to(lens, stunt, 2.0, Ease::Linear)?;
+        for _ in 0..210 {
+            let before = scene.world_rotation(lens).unwrap();
+            scene.step(0.01)?;
+            assert!(scene.world_rotation(lens).unwrap().angle_between(before) < 0.2);
+        }
+    }
+    Ok(())
+}

@@ -118,7 +118,7 @@ fn it_turns_with_its_target_and_looks_straight_down_with_the_yaw_it_was_given() 
 }
 
 #[test]
-fn a_teleport_is_no_velocity_and_leaves_the_old_wall_behind() -> Outcome {
+fn a_teleport_is_no_velocity_and_the_boom_grows_back_from_the_length_that_it_had() -> Outcome {
     let mut scene = Scene::new();
     let (hero, wall) = (scene.spawn(ORIGIN)?, scene.spawn(Pose::at(0.0, 0.0, -3.0))?);
     scene.set_collider(wall, Collider::sphere(1.0))?;
@@ -132,8 +132,9 @@ fn a_teleport_is_no_velocity_and_leaves_the_old_wall_behind() -> Outcome {
     scene.step(0.1)?;
     assert_at(&scene, camera, [0.0, 0.0, -1.8]);
     scene.teleport_turned(hero, [50.0, 0.0, 0.0], DQuat::from_rotation_y(PI))?;
-    scene.step(0.1)?;
-    assert_at(&scene, camera, [50.0, 0.0, 5.0]);
+    // One half-life, from 1.8 toward 5.
+    scene.step(0.3)?;
+    assert_at(&scene, camera, [50.0, 0.0, 3.4]);
     assert!(scene.jumped(camera));
     Ok(())
 }
@@ -166,6 +167,50 @@ fn a_hosts_cast_takes_the_place_of_colliders_and_holds_for_the_rest_of_the_step(
         scene.spawn(ORIGIN)?;
         scene.finish_step()?;
         assert_at(&scene, camera, [1.0, 0.0, z]);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_damped_boom_glides_to_a_new_target_also_when_the_old_one_has_died() -> Outcome {
+    for dies in [false, true] {
+        let mut scene = Scene::new();
+        let [hero, friend] = [0.0, 8.0].map(|x| scene.spawn(Pose::at(x, 0.0, 0.0)).unwrap());
+        let boom = Boom::new(hero).half_life(0.5).look_ahead(1.0);
+        let camera = filming(&mut scene, boom.clone());
+        scene.step(0.1)?;
+        if dies {
+            scene.despawn(hero)?;
+            scene.step(0.1)?;
+        }
+        scene.set_boom(camera, boom.retarget(friend))?;
+        for x in [4.0, 6.0] {
+            scene.step(0.5)?;
+            assert_at(&scene, camera, [x, 0.0, -5.0]);
+        }
+    }
+    Ok(())
+}
+
+/// Behind a heading that grows at w, the lag is w·h ÷ ln 2 × (1 − 2^(−t/h)).
+#[test]
+fn the_view_eases_after_the_heading_at_any_rate_through_whole_turns_and_cuts_with_a_teleport()
+-> Outcome {
+    for steps in [30, 240] {
+        let mut scene = Scene::new();
+        let hero = scene.spawn(ORIGIN.with_rotation(DQuat::from_rotation_y(1.0)))?;
+        scene.set_velocity(hero, Velocity::new(DVec3::ZERO, [0.0, 8.0, 0.0]))?;
+        let camera = filming(
+            &mut scene,
+            Boom::new(hero).turn_with_target(true).turn_half_life(0.25),
+        );
+        run(&mut scene, steps, 1.0 / steps as f64);
+        let lag = 2.0 / std::f64::consts::LN_2 * (15.0 / 16.0);
+        assert_turned(&scene, camera, DQuat::from_rotation_y(9.0 - lag));
+        scene.set_velocity(hero, None)?;
+        scene.teleport_turned(hero, DVec3::ZERO, DQuat::IDENTITY)?;
+        scene.step(0.25)?;
+        assert_turned(&scene, camera, DQuat::from_rotation_y(-lag / 2.0));
     }
     Ok(())
 }

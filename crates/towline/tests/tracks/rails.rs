@@ -169,3 +169,29 @@ fn too_few_too_many_and_endless_points_are_refused() {
         assert_invalid(Rail::closed(points, RailCurve::Smooth));
     }
 }
+
+#[test]
+fn points_that_are_nearly_equal_cause_no_swerve() -> Outcome {
+    for seed in 0..200 {
+        let dice = &mut Dice::new(seed);
+        let ring = (0..8)
+            .map(|point| DQuat::from_rotation_y(TAU * f64::from(point) / 8.0) * DVec3::Z * 10.0);
+        let (clean, mut noisy) = (Vec::from_iter(ring), Vec::new());
+        let (is_closed, noise) = (dice.0.bool(), dice.pick(&[1e-7, 1e-5, 1e-3]));
+        for &point in clean.iter().chain(clean.first().filter(|_| is_closed)) {
+            noisy.extend((0..dice.0.u8(1..4)).map(|_| point + dice.point(noise)));
+        }
+        let curve = dice.pick(&[RailCurve::Smooth, RailCurve::Straight]);
+        let [clean, noisy] = [clean, noisy].map(|points| match is_closed {
+            true => Rail::closed(points, curve).unwrap(),
+            false => Rail::new(points, curve).unwrap(),
+        });
+        for share in (0..100).map(|step| f64::from(step) / 101.0) {
+            let [clean, noisy] =
+                [&clean, &noisy].map(|rail| rail.point_and_direction(share * rail.length()));
+            assert!(clean.0.distance(noisy.0) < 10.0 * noise, "seed {seed}");
+            assert!(clean.1.distance(noisy.1) < 10.0 * noise, "seed {seed}");
+        }
+    }
+    Ok(())
+}

@@ -218,3 +218,25 @@ fn a_loaded_copy_has_the_state_digest_of_a_scene_whose_last_rider_has_gone() {
     let loaded = saved.into_scene(|_| Err("no models".into())).unwrap();
     assert_eq!(loaded.state_digest(), scene.state_digest());
 }
+
+#[test]
+fn wagons_keep_their_gaps_beyond_both_ends() -> Outcome {
+    for (wheelbase, gap, distance) in [(0.0, 3.0, 0.0), (2.0, 3.0, 0.0), (2.0, -3.0, 20.0)] {
+        let mut scene = Scene::new();
+        let [track, engine, wagon, van] = [(); 4].map(|()| scene.spawn(ORIGIN).unwrap());
+        scene.set_rail(
+            track,
+            Rail::new([DVec3::ZERO, DVec3::X * 20.0], RailCurve::Smooth)?,
+        )?;
+        let on = OnRail::new(track).wheelbase(wheelbase);
+        scene.set_on_rail(engine, on.clone().distance(10.0).speed(distance - 10.0))?;
+        scene.set_on_rail(wagon, on.clone().behind(engine, gap))?;
+        scene.set_on_rail(van, on.behind(wagon, gap))?;
+        scene.step(2.0)?;
+        for (node, gaps) in [(engine, 0.0), (wagon, 1.0), (van, 2.0)] {
+            assert_at(&scene, node, [distance - gaps * gap, 0.0, 0.0]);
+            assert_near(nose(&scene, node), DVec3::X);
+        }
+    }
+    Ok(())
+}

@@ -13,7 +13,10 @@ fn clearance(scene: &Scene, (node, size, is_box): (NodeId, DVec3, bool), point: 
         size * pose.scale.abs(),
     );
     match is_box {
-        true => (local.abs() - size).max(DVec3::ZERO).length(),
+        true => {
+            let beyond = local.abs() - size;
+            beyond.max(DVec3::ZERO).length() + beyond.max_element().min(0.0)
+        }
         false => local.length() - size.x,
     }
 }
@@ -97,22 +100,21 @@ fn a_camera_is_never_in_or_behind_a_collider_and_is_no_nearer_than_it_has_to_be(
                 position(&scene, camera),
             );
             let mut is_touching = false;
+            let heart = position(&scene, hero);
             for &wall in walls
                 .iter()
-                .filter(|&&wall| clearance(&scene, wall, pivot) > 0.0)
+                .filter(|&&wall| clearance(&scene, wall, heart) >= -radius)
             {
-                let least = clearance(&scene, wall, pivot).min(radius);
-                let mut line = (0..=50)
-                    .map(|step| clearance(&scene, wall, pivot.lerp(eye, f64::from(step) / 50.0)));
-                assert!(
-                    line.all(|gap| gap > least - 1e-9),
-                    "seed {seed}, tick {tick}"
-                );
-                let short_of_it = eye - (eye - pivot) * 1e-6;
-                assert!(
-                    clearance(&scene, wall, short_of_it) > 0.0,
-                    "seed {seed}, tick {tick}"
-                );
+                // On each stretch it goes no further in than it was.
+                for [from, to] in [[heart, pivot], [pivot, eye]] {
+                    let least = clearance(&scene, wall, from).min(radius);
+                    let mut line = (0..=50)
+                        .map(|step| clearance(&scene, wall, from.lerp(to, f64::from(step) / 50.0)));
+                    assert!(
+                        line.all(|gap| gap > least - 1e-9),
+                        "seed {seed}, tick {tick}"
+                    );
+                }
                 is_touching |= clearance(&scene, wall, eye) < radius + 1e-9;
             }
             ducks += usize::from(is_touching);
@@ -152,5 +154,105 @@ fn what_a_camera_carries_neither_stops_it_nor_makes_its_lens_late() -> Outcome {
     }
     run(&mut scene, 5, 0.1);
     assert_at(&scene, lens, [0.5, 0.0, -5.0]);
+    Ok(())
+}
+
+fn solid(scene: &mut Scene, pose: Pose, collider: Collider) -> NodeId {
+    let node = scene.spawn(pose).unwrap();
+    scene.set_collider(node, collider).unwrap();
+    node
+}
+
+#[test]
+fn a_boom_passes_its_hero_what_he_carries_and_a_volume_that_he_is_in() -> Outcome {
+    let mut scene = Scene::new();
+    let hero = solid(&mut scene, ORIGIN, Collider::sphere(0.1));
+    let shield = solid(&mut scene, Pose::at(0.0, 0.0, -2.0), Collider::sphere(0.5));
+    scene.attach(shield, hero, Keep::World)?;
+    solid(
+        &mut scene,
+        Pose::at(0.0, 0.0, -1.0),
+        Collider::cuboid([1.3; 3]),
+    );
+    let camera = filming(
+        &mut scene,
+        Boom::new(Target::node(hero).offset([0.0, 0.0, 1.0])),
+    );
+    scene.step(0.1)?;
+    assert_at(&scene, camera, [0.0, 0.0, -4.0]);
+    Ok(())
+}
+
+#[test]
+fn an_offset_stops_at_a_wall_however_thin_and_the_boom_hangs_from_there() -> Outcome {
+    let mut scene = Scene::new();
+    let hero = scene.spawn(ORIGIN)?;
+    let wall = solid(
+        &mut scene,
+        Pose::at(0.5, 0.0, 0.0),
+        Collider::cuboid([0.0, 9.0, 9.0]),
+    );
+    let shoulder = Target::node(hero).offset([2.0, 1.5, 0.0]);
+    let camera = filming(&mut scene, Boom::new(shoulder).half_life(1.0));
+    scene.step(0.1)?;
+    assert_at(&scene, camera, [0.3, 1.5, -5.0]);
+    assert_near(
+        scene.boom_pivot_and_length(camera).unwrap().0,
+        [0.3, 1.5, 0.0],
+    );
+    // The damping has not noticed.
+    scene.despawn(wall)?;
+    scene.step(0.1)?;
+    assert_at(&scene, camera, [2.0, 1.5, -5.0]);
+    Ok(())
+}
+
+#[test]
+fn a_lead_does_not_take_the_camera_under_the_floor() -> Outcome {
+    let mut scene = Scene::new();
+    solid(
+        &mut scene,
+        Pose::at(0.0, -2.0, 0.0),
+        Collider::cuboid([50.0, 0.0, 50.0]),
+    );
+    let hero = mover(&mut scene, [0.0, -10.0, 0.0]);
+    let camera = filming(&mut scene, Boom::new(hero).look_ahead(1.0));
+    scene.step(0.1)?;
+    assert_at(&scene, camera, [0.0, -1.8, -5.0]);
+    Ok(())
+}
+
+#[test]
+fn a_ball_whose_centre_is_on_the_floor_slides_or_leaves_but_does_not_sink() -> Outcome {
+    for depth in [0.0, 1.0] {
+        for (pitch, length) in [(0.0, 5.0), (-0.5, 5.0), (0.5, 0.0)] {
+            let mut scene = Scene::new();
+            let hero = scene.spawn(ORIGIN)?;
+            solid(
+                &mut scene,
+                Pose::at(0.0, -depth, 0.0),
+                Collider::cuboid([50.0, depth, 50.0]),
+            );
+            let camera = filming(&mut scene, Boom::new(hero).pitch(pitch));
+            scene.step(0.1)?;
+            assert_eq!(scene.boom_pivot_and_length(camera).unwrap().1, length);
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_boom_that_is_growing_back_does_not_pop_when_the_whole_world_is_teleported() -> Outcome {
+    let mut scene = Scene::new();
+    let hero = scene.spawn(ORIGIN)?;
+    let wall = solid(&mut scene, Pose::at(0.0, 0.0, -2.2), Collider::sphere(1.0));
+    let camera = filming(&mut scene, Boom::new(hero));
+    scene.step(0.1)?;
+    scene.set_position(wall, [9.0, 0.0, 0.0])?;
+    for node in [hero, wall, camera] {
+        scene.teleport(node, position(&scene, node) + DVec3::X * 1e3)?;
+    }
+    scene.step(0.3)?;
+    assert_at(&scene, camera, [1e3, 0.0, -3.0]);
     Ok(())
 }

@@ -41,6 +41,7 @@ impl Director {
             change.node = self.blame("spawn", scene.spawn_empty())?;
             self.cast.claim(member, &[change.node]);
         }
+        self.churn += 1;
         let entry = &mut self.cast.members[member];
         (entry.node, entry.is_born, entry.header) = (change.node, true, header);
         entry.components = Record::empty(&COMPONENTS);

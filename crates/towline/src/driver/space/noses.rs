@@ -93,11 +93,11 @@ impl Space<'_> {
         !matches!(place(), Err(crate::Error::Invalid { .. }))
     }
 
-    /// The turn from looking level along one world direction to looking along another.
-    pub(crate) fn swing(&self, from: DVec3, to: DVec3) -> DQuat {
-        let from = look(&self.compass(), from, self.up(), DQuat::IDENTITY);
+    /// The turn from one nose and unit up to another.
+    pub(crate) fn swing(&self, from: [DVec3; 2], to: [DVec3; 2]) -> DQuat {
+        let from = look(&self.compass(), from[0], from[1], DQuat::IDENTITY);
         unit_or(
-            look(&self.compass(), to, self.up(), from) * from.conjugate(),
+            look(&self.compass(), to[0], to[1], from) * from.conjugate(),
             DQuat::IDENTITY,
         )
     }

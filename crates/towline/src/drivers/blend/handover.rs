@@ -4,7 +4,8 @@ use glam::{DQuat, DVec3};
 
 use crate::driver::{Context, Space};
 use crate::math::{atan2, axis_angle, unit_or};
-use crate::solve::{Jump, ON_TIME};
+use crate::solve::aiming::wrap;
+use crate::solve::{Horizon, Jump, ON_TIME};
 use crate::store::Slot;
 use crate::{Ease, NodeId};
 
@@ -24,6 +25,23 @@ pub(crate) struct Handover {
     turn: DQuat,
     /// When the turn last began anew, and how far it had come from the source by then.
     restart: Option<(f64, DQuat)>,
+    /// Between cameras that are about level: the yaw from source to target, with any whole turns.
+    yaw: Option<f64>,
+}
+
+/// The most tilt and pitch, in degrees, with which a blend begins level, and with which it stays so.
+/// Toward 90° and 180° the angles flip.
+const LEVEL: [f64; 2] = [20.0, 120.0];
+const STILL_LEVEL: [f64; 2] = [60.0, 170.0];
+
+fn is_within(angles: [DVec3; 2], [tilt, pitch]: [f64; 2]) -> bool {
+    let most = angles[0].abs().max(angles[1].abs());
+    most.y < tilt.to_radians() && most.z < pitch.to_radians()
+}
+
+/// From one set of angles to another, with the yaw that is nearest to `yaw`.
+fn change([from, to]: [DVec3; 2], yaw: f64) -> DVec3 {
+    (to - from).with_x(yaw + wrap(to.x - from.x - yaw))
 }
 
 impl Handover {
@@ -37,6 +55,7 @@ impl Handover {
             last: None,
             turn: DQuat::IDENTITY,
             restart: None,
+            yaw: None,
         }
     }
 
@@ -85,27 +104,48 @@ impl Handover {
     }
 
     /// Near a whole turn the axis means nothing, so before then it goes on from `shown` by the shorter way.
-    fn note_turn(&mut self, from: DQuat, to: DQuat, shown: DQuat, time: f64) {
+    fn note_turn(&mut self, [from, to, shown]: [DQuat; 3], time: f64, horizon: &Horizon) {
         if self.is_over(time) {
+            return;
+        }
+        if let Some(yaw) = self.yaw {
+            let angles = [from, to].map(|rotation| horizon.angles(rotation));
+            self.yaw = is_within(angles, STILL_LEVEL).then(|| change(angles, yaw).x);
+            if self.yaw.is_none() {
+                self.begin_anew([from, to, shown], time);
+            }
             return;
         }
         self.turn = self.turn_between(self.start_and_share(from, time).0, to);
         if self.turn.w < -0.5 {
-            (self.restart, self.turn) = (Some((time, from.conjugate() * shown)), DQuat::IDENTITY);
-            self.turn = self.turn_between(shown, to);
+            self.begin_anew([from, to, shown], time);
         }
     }
 
-    fn mix(&self, from: Place, to: Place, time: f64) -> Place {
+    fn begin_anew(&mut self, [from, to, shown]: [DQuat; 3], time: f64) {
+        (self.restart, self.turn) = (Some((time, from.conjugate() * shown)), DQuat::IDENTITY);
+        self.turn = self.turn_between(shown, to);
+    }
+
+    fn mix(&self, from: Place, to: Place, time: f64, horizon: &Horizon) -> Place {
         if self.is_over(time) {
             return to;
         }
         let (start, share) = self.start_and_share(from.1, time);
-        let turn = self.turn_between(start, to.1);
-        let part = axis_angle(turn.xyz(), 2.0 * atan2(turn.xyz().length(), turn.w) * share);
+        let rotation = match self.yaw {
+            Some(0.0) if from.1 == to.1 => to.1,
+            Some(yaw) => {
+                let angles = [from.1, to.1].map(|rotation| horizon.angles(rotation));
+                horizon.rotation(angles[0] + change(angles, yaw) * share)
+            }
+            None => {
+                let turn = self.turn_between(start, to.1);
+                start * axis_angle(turn.xyz(), 2.0 * atan2(turn.xyz().length(), turn.w) * share)
+            }
+        };
         (
             from.0 + (to.0 - from.0) * self.share(time),
-            unit_or(start * part, from.1),
+            unit_or(rotation, from.1),
         )
     }
 
@@ -164,6 +204,7 @@ pub(super) fn show(handovers: &mut [Handover], slot: Slot, cx: &mut Context<'_>)
     let own = (space.position(slot), space.rotation(slot));
     let (mut shown, mut unjumped) = (own, undone(own, space.jump(slot)));
     let (mut is_cut, mut is_idle) = (space.is_cut(slot), true);
+    let horizon = Horizon::new(&space.compass(), &space.axes_of(slot).basis());
     for handover in handovers {
         let live = space
             .posed(handover.to)
@@ -179,15 +220,19 @@ pub(super) fn show(handovers: &mut [Handover], slot: Slot, cx: &mut Context<'_>)
         is_idle = live.is_none()
             && handover.covers(cx.time)
             && target == handover.last.unwrap_or_default().1;
+        if handover.is_new {
+            let angles = [shown.1, target.1].map(|rotation| horizon.angles(rotation));
+            handover.yaw = is_within(angles, LEVEL).then_some(0.0);
+        }
         let is_a_cut = handover.is_new && handover.seconds == 0.0;
         if !is_a_cut {
             let jump = live.and_then(|(to, _)| space.jump(to));
-            unjumped = handover.mix(unjumped, undone(target, jump), cx.time);
+            unjumped = handover.mix(unjumped, undone(target, jump), cx.time, &horizon);
         }
         is_cut |= is_a_cut || live.is_some_and(|(to, _)| space.is_cut(to));
         let source = shown.1;
-        shown = handover.mix(shown, target, cx.time);
-        handover.note_turn(source, target.1, shown.1, cx.time);
+        shown = handover.mix(shown, target, cx.time, &horizon);
+        handover.note_turn([source, target.1, shown.1], cx.time, &horizon);
         handover.last = Some((target, shown)).filter(|_| shown.0.is_finite());
     }
     if is_idle {
@@ -215,5 +260,7 @@ crate::saved::stored! {
         "last" => last: Option<(Place, Place)>,
         "turn" => turn: DQuat,
         "restart" => restart: Option<(f64, DQuat)>,
+        #[serde(default, deserialize_with = "since_v3")]
+        "yaw" => yaw: Option<f64>,
     }
 }

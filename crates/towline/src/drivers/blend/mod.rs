@@ -141,7 +141,7 @@ impl Scene {
     ///
     /// What it leaves stays live, be that another node or its own drivers, so a blend that interrupts
     /// another makes no jump. A blend to the node itself hands it back to its own drivers. A target
-    /// that dies is held where it was.
+    /// that dies is held where it was. Between level cameras the horizon stays level.
     ///
     /// # Examples
     ///

@@ -6,6 +6,7 @@ use super::Boom;
 use crate::driver::{Seen, Space};
 use crate::drivers::quarry::Sighting;
 use crate::math::{atan2, axis_angle, exp2, sin_cos};
+use crate::solve::aiming::wrap;
 use crate::solve::{Decay, Jump};
 
 /// A boom at the end of a step, or when it was set.
@@ -15,12 +16,18 @@ pub(crate) struct Arm {
     /// How far the look-ahead put the goal beyond the point.
     lead: DVec3,
     pub(super) pivot: DVec3,
-    /// The target's, as a yaw.
-    heading: f64,
+    /// The target's, as a yaw. Zero unless the boom turns with it.
+    pub(super) heading: f64,
     /// `None` while it has had no reason to be short.
     pub(super) length: Option<f64>,
     /// The jump that the target had made by then.
     pub(super) seen: Option<Seen>,
+    /// How far the view's heading is from the target's.
+    turn_lag: f64,
+    /// From the pivot to where the boom hangs, when a wall is in the way.
+    pub(super) hindrance: DVec3,
+    /// Whether the target has been away since, so that the way to it is no motion of its.
+    pub(super) is_lost: bool,
 }
 
 /// The yaw of a nose, unless it points straight up or down.
@@ -32,16 +39,60 @@ fn heading_of(nose: DVec3, space: &Space<'_>) -> Option<f64> {
     (side.abs().max(ahead.abs()) > 1e-9 * nose.length()).then(|| atan2(side, ahead))
 }
 
+/// The nose that the boom turns with.
+fn nose_of(boom: &Boom, target: Sighting, space: &mut Space<'_>) -> Option<DVec3> {
+    let slot = target.slot.filter(|_| boom.turn_with_target)?;
+    Some(space.nose_and_top(slot)[0])
+}
+
 impl Arm {
-    pub(super) fn on(target: Sighting, space: &mut Space<'_>) -> Self {
-        Self {
+    /// The arm for a target whose motion counts from now. It goes on from `last`, if there is one.
+    pub(super) fn on(
+        last: Option<Self>,
+        boom: &Boom,
+        target: Sighting,
+        space: &mut Space<'_>,
+    ) -> Self {
+        let mut arm = Self {
             point: target.point,
             lead: DVec3::ZERO,
-            pivot: target.point,
-            heading: 0.0,
-            length: None,
+            pivot: last.map_or(target.point, |last| last.pivot),
+            heading: last.map_or(0.0, |last| last.heading),
+            length: last.and_then(|last| last.length),
             seen: target.see(space),
+            turn_lag: last.map_or(0.0, |last| last.turn_lag),
+            hindrance: last.map_or(DVec3::ZERO, |last| last.hindrance),
+            is_lost: false,
+        };
+        arm.take_heading(boom, target, last.is_some(), space);
+        arm
+    }
+
+    pub(super) fn lost(self) -> Self {
+        Self {
+            is_lost: true,
+            seen: None,
+            ..self
         }
+    }
+
+    /// Takes the target's heading as it is now, at once unless the view `eases` to it.
+    pub(super) fn take_heading(
+        &mut self,
+        boom: &Boom,
+        target: Sighting,
+        eases: bool,
+        space: &mut Space<'_>,
+    ) {
+        let heading = self.heading_for(nose_of(boom, target, space), space);
+        if eases {
+            self.turn_lag = wrap(self.turn_lag + self.heading - heading);
+        }
+        self.heading = heading;
+    }
+
+    fn heading_for(&self, nose: Option<DVec3>, space: &Space<'_>) -> f64 {
+        nose.map_or(0.0, |nose| heading_of(nose, space).unwrap_or(self.heading))
     }
 
     /// The arm after `decay`'s time, at its old length, and the part of its move that was a cut.
@@ -52,17 +103,14 @@ impl Arm {
         decay: &mut Decay,
         space: &mut Space<'_>,
     ) -> (Self, Option<Jump>) {
-        let nose = target
-            .slot
-            .filter(|_| boom.turn_with_target)
-            .map(|slot| space.nose_and_top(slot)[0]);
-        self.heading = nose
-            .and_then(|nose| heading_of(nose, space))
-            .unwrap_or(self.heading);
+        let nose = nose_of(boom, target, space);
+        let heading = self.heading_for(nose, space);
+        let mut turned = heading - std::mem::replace(&mut self.heading, heading);
         let cut = target.cut_since(space, self.seen.as_ref()).and_then(|cut| {
             let before = nose.and_then(|nose| heading_of(cut.inverse().direction(nose), space));
             let turn = before.map_or(DQuat::IDENTITY, |before| {
-                axis_angle(space.up(), self.heading - before)
+                turned -= heading - before;
+                axis_angle(space.up(), heading - before)
             });
             Jump::derived(cut.inverse().point(target.point), target.point, turn).if_any()
         });
@@ -73,6 +121,13 @@ impl Arm {
                 cut.direction(self.lead),
             );
         }
+        self.turn_lag = match boom.turn_half_life > 0.0 {
+            true => {
+                let [lag, turned] = [self.turn_lag, wrap(turned)].map(DVec3::splat);
+                decay.lag(boom.turn_half_life, lag, turned).x
+            }
+            false => 0.0,
+        };
         // The velocity holds for the whole step, so the goal takes its new lead at the start.
         let moved = target.point - self.point;
         if decay.dt() > 0.0 {
@@ -94,11 +149,7 @@ impl Arm {
     }
 
     fn yaw(&self, boom: &Boom) -> f64 {
-        if boom.turn_with_target {
-            boom.yaw + self.heading
-        } else {
-            boom.yaw
-        }
+        boom.yaw + self.heading + self.turn_lag
     }
 
     /// The way that the camera looks, and what keeps it level.
@@ -136,8 +187,8 @@ impl Arm {
     }
 
     pub(super) fn is_finite(&self) -> bool {
-        (self.point + self.lead + self.pivot).is_finite()
-            && (self.heading + self.length.unwrap_or_default()).is_finite()
+        (self.point + self.lead + self.pivot + self.hindrance).is_finite()
+            && (self.heading + self.turn_lag + self.length.unwrap_or_default()).is_finite()
     }
 }
 
@@ -149,5 +200,11 @@ crate::saved::stored! {
         "heading" => heading: f64,
         "length" => length: Option<f64>,
         "seen" => seen: Option<crate::driver::StoredSeen>,
+        #[serde(default, deserialize_with = "since_v3")]
+        "turn_lag" => turn_lag: f64,
+        #[serde(default, deserialize_with = "since_v3")]
+        "hindrance" => hindrance: DVec3,
+        #[serde(default, deserialize_with = "since_v3")]
+        "is_lost" => is_lost: bool,
     }
 }

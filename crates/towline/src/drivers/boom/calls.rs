@@ -6,8 +6,8 @@ use crate::{Error, NodeId, Scene};
 impl Scene {
     /// Puts the node on a boom, whose pivot starts on the target as it is now.
     ///
-    /// With the same target node only the options change, and nothing is reset. That costs a few
-    /// copies, so a mouse may do it on every frame.
+    /// A boom that is there goes on from where it is, and glides to another target. With the same
+    /// target node that costs a few copies, so a mouse may do it on every frame.
     pub fn set_boom(&mut self, node: NodeId, boom: impl Into<Option<Boom>>) -> Result<(), Error> {
         let boom = boom.into();
         let slot = self.check(node, boom.as_ref(), Boom::validate)?;
@@ -22,19 +22,25 @@ impl Scene {
         self.edit(
             |own: &mut Booms, cx| match (own.cranes.get_mut(slot), boom) {
                 (Some(crane), Some(boom)) if is_same => {
-                    // Another offset on the node, as over the other shoulder, is no velocity to look ahead by.
+                    // Another offset or point, as over the other shoulder, is no velocity to look ahead by.
                     if crane.boom.target != boom.target
-                        && crane.quarry.node.is_some()
                         && let [Some(old), Some(new)] =
                             [&crane.boom, &boom].map(|boom| crane.quarry.sight(&boom.target, cx))
                         && let Some(last) = &mut crane.last
                     {
                         last.point += new.point - old.point;
                     }
+                    if crane.boom.turn_with_target != boom.turn_with_target
+                        && let Some(target) = crane.quarry.sight(&boom.target, cx)
+                        && let Some(last) = &mut crane.last
+                    {
+                        last.take_heading(&boom, target, true, &mut cx.space);
+                    }
                     crane.boom = boom;
                     cx.outbox.redo(slot);
                 }
-                (_, boom) => {
+                (old, boom) => {
+                    let last = old.and_then(|old| old.last);
                     let quarry = quarry.unwrap_or(Quarry { node: None });
                     own.socketed
                         .set(node, if_socket(boom.as_ref().map(|boom| &boom.target)));
@@ -43,7 +49,7 @@ impl Scene {
                         boom.map(|boom| Crane {
                             boom,
                             quarry,
-                            last: None,
+                            last,
                             next: None,
                             lent: None,
                         }),
@@ -60,15 +66,19 @@ impl Scene {
         Some(&self.state_of::<Booms>().cranes.of(node)?.boom)
     }
 
-    /// The pivot of the node's boom, and how long that is, after the last step. A game fades its
+    /// The point from which the node's boom hangs, and how long that is, after the last step. A game fades its
     /// hero out by this.
     pub fn boom_pivot_and_length(&self, node: NodeId) -> Option<(glam::DVec3, f64)> {
         let crane = self.state_of::<Booms>().cranes.of(node)?;
         let arm = crane.next.or(crane.last)?;
-        Some((arm.pivot, arm.length.unwrap_or(crane.boom.length)))
+        Some((
+            arm.pivot + arm.hindrance,
+            arm.length.unwrap_or(crane.boom.length),
+        ))
     }
 
-    /// Makes the node stop every boom but those whose pivot it holds, and those whose camera carries it.
+    /// Makes the node stop every boom, but those whose target or camera it is or is carried by, and
+    /// those whose target's origin is inside it by more than their radius.
     pub fn set_collider(
         &mut self,
         node: NodeId,

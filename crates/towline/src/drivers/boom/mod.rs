@@ -6,9 +6,12 @@
 mod arm;
 mod calls;
 mod options;
+mod route;
 mod walls;
 
 pub use options::{Boom, Collider, Probe};
+
+use glam::DVec3;
 
 use super::quarry::{Hunter, Quarry};
 use crate::driver::{Context, Driver, Job};
@@ -17,6 +20,11 @@ use crate::solve::{Decay, Jump, Sweep};
 use crate::store::{Slot, Table, tables};
 use crate::{NodeId, Scene, Target};
 use arm::Arm;
+use route::Route;
+
+/// A host's cast may call a ball that starts out touching stuck, whichever way it goes. So on the way
+/// to the pivot the ball is larger by this share, and the last stretch starts clear.
+const HOST_MARGIN: f64 = 1.0 / 64.0;
 
 tables! {
     pub(crate) struct Booms {
@@ -77,51 +85,69 @@ impl Driver for Booms {
         else {
             return;
         };
-        *next = None;
+        let earlier = next.take();
         let Some(target) = quarry.sight(&boom.target, cx) else {
             return;
         };
-        let last = last.unwrap_or_else(|| Arm::on(target, &mut cx.space));
+        let last = last
+            .filter(|last| !last.is_lost)
+            .unwrap_or_else(|| Arm::on(*last, boom, target, &mut cx.space));
         let (mut arm, cut) = last.swung(boom, target, &mut Decay::over(cx.dt), &mut cx.space);
         if !arm.is_finite() {
             return cx.warn_unless(false, slot);
         }
         let (nose, up) = arm.view(boom, &cx.space);
-        let (origin, direction, length, radius) = (arm.pivot, -nose, boom.length, boom.radius);
-        let free = match (cx.cast, *lent) {
+        let (direction, length) = (-nose, boom.length);
+        let heart = target
+            .slot
+            .map_or(target.point, |slot| cx.space.position(slot));
+        let route = Route::new(heart, target.point, arm.pivot, direction, cx.space.up());
+        let free;
+        (arm.hindrance, free) = match (cx.cast, *lent) {
             (Some(cast), _) => {
-                let hit = cast(Probe {
-                    camera: cx.space.id(slot),
-                    target: boom.target.anchor.node(),
-                    origin,
-                    direction,
-                    length,
-                    radius,
-                });
-                let free = hit.map_or(length, |hit| hit.min(length).max(0.0));
-                *lent = (cx.dt > 0.0).then_some(free);
-                free
-            }
-            (None, Some(free)) => free.min(length),
-            (None, None) if self.colliders.is_empty() => length,
-            (None, None) => {
-                self.walls.survey(&self.colliders, &mut cx.space);
-                self.walls.free_length(
-                    &Sweep {
+                let (camera, target) = (cx.space.id(slot), boom.target.anchor.node());
+                let room = route.room(boom, HOST_MARGIN, |sweep, length| {
+                    let Sweep {
                         origin,
                         direction,
                         radius,
-                    },
-                    length,
-                    slot,
-                    &cx.space,
-                )
+                        ..
+                    } = *sweep;
+                    cast(Probe {
+                        camera,
+                        target,
+                        origin,
+                        direction,
+                        length,
+                        radius,
+                    })
+                    .map_or(length, |hit| hit.min(length).max(0.0))
+                });
+                *lent = (cx.dt > 0.0).then_some(room.1);
+                room
+            }
+            (None, Some(free)) => (earlier.unwrap_or(arm).hindrance, free.min(length)),
+            // Between steps, what a host has found still holds.
+            (None, None) if self.colliders.is_empty() && cx.dt == 0.0 => (arm.hindrance, length),
+            (None, None) if self.colliders.is_empty() => (DVec3::ZERO, length),
+            (None, None) => {
+                self.walls.survey(&self.colliders, &mut cx.space);
+                let hero = boom
+                    .target
+                    .anchor
+                    .node()
+                    .and_then(|node| cx.space.slot(node));
+                let passes = ([Some(slot), hero], heart);
+                route.room(boom, 0.0, |sweep, length| {
+                    self.walls.free_length(sweep, length, passes, &cx.space)
+                })
             }
         };
-        // After a cut it has no old wall to ease away from.
-        let (reach, uncut) = match cut {
-            Some(_) => (free, arm.length.map_or(length, |old| old.min(length))),
-            None => (arm.fitted(boom, free, cx.dt), arm.fitted(boom, free, cx.dt)),
+        let (origin, reach) = (arm.pivot + arm.hindrance, arm.fitted(boom, free, cx.dt));
+        // A wall that it has come to by a cut shortens it as part of the cut.
+        let uncut = match cut {
+            Some(_) => reach.max(arm.length.map_or(length, |old| old.min(length))),
+            None => reach,
         };
         arm.length = Some(reach);
         *next = Some(arm).filter(|_| cx.dt > 0.0);
@@ -148,7 +174,23 @@ impl Driver for Booms {
 
     fn close(&mut self, cx: &mut Context<'_>) {
         for (_, crane) in self.cranes.iter_mut().filter(|_| cx.dt > 0.0) {
-            (crane.last, crane.lent) = (crane.next.take(), None);
+            let lost = crane.last.map(Arm::lost);
+            (crane.last, crane.lent) = (crane.next.take().or(lost), None);
+        }
+    }
+
+    fn new_axes(&mut self, node: Option<NodeId>, cx: &mut Context<'_>) {
+        if node.is_some() {
+            return;
+        }
+        for (_, crane) in self.cranes.iter_mut() {
+            if let Some((last, target)) = crane
+                .last
+                .as_mut()
+                .zip(crane.quarry.sight(&crane.boom.target, cx))
+            {
+                last.take_heading(&crane.boom, target, false, &mut cx.space);
+            }
         }
     }
 
@@ -198,7 +240,8 @@ impl Hunter for Booms {
         if let Some(crane) = self.cranes.get_mut(node.index()) {
             let arm = quarry
                 .sight(&crane.boom.target, cx)
-                .map(|target| Arm::on(target, &mut cx.space));
+                .map(|target| Arm::on(crane.last, &crane.boom, target, &mut cx.space))
+                .or(crane.last.map(Arm::lost));
             (crane.quarry, crane.last, crane.next) = (quarry, arm, None);
         }
         cx.outbox.relink(node.index());

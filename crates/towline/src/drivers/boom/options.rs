@@ -30,6 +30,7 @@ pub struct Boom {
     pub(super) look_ahead: f64,
     pub(super) radius: f64,
     pub(super) return_half_life: f64,
+    pub(super) turn_half_life: f64,
 }
 
 crate::saved::open_serde! {
@@ -44,6 +45,7 @@ crate::saved::open_serde! {
     "look_ahead" => look_ahead,
     "radius" => radius,
     "return_half_life" => return_half_life,
+    "turn_half_life" => turn_half_life,
 }
 
 macro_rules! options {
@@ -70,6 +72,7 @@ impl Boom {
             look_ahead: 0.0,
             radius: 0.2,
             return_half_life: 0.3,
+            turn_half_life: 0.0,
         }
     }
 
@@ -100,11 +103,13 @@ impl Boom {
         pitch: f64,
         /// Adds the heading of the target's nose to the yaw.
         turn_with_target: bool,
+        /// The seconds in which the view takes up half of a change in that heading.
+        turn_half_life: f64,
         /// The seconds in which the pivot closes half of what lies outside the dead zone.
         half_life: f64,
         /// Leads the target by this many seconds of its velocity over the last step.
         look_ahead: f64,
-        /// That of the ball which is cast from the pivot. The default is 0.2.
+        /// That of the ball which is cast from the target to the camera. The default is 0.2.
         radius: f64,
         /// The seconds in which it grows back half way. It shortens at once. The default is 0.3.
         return_half_life: f64,
@@ -116,6 +121,7 @@ impl Boom {
         finite("pitch", self.pitch)?;
         not_negative("half_life", self.half_life)?;
         not_negative("look_ahead", self.look_ahead)?;
+        not_negative("turn_half_life", self.turn_half_life)?;
         not_negative("radius", self.radius)?;
         not_negative("return_half_life", self.return_half_life)?;
         self.dead_zone
@@ -168,6 +174,10 @@ impl Collider {
 }
 
 /// What a [`Boom`] asks a host: how far can this ball go? See [`Scene::casting`](crate::Scene::casting).
+///
+/// A boom asks for up to three stretches: from the target's origin along up, on to the pivot, and
+/// from there to the camera. The first often starts in the ground, so a cast must not stop a ball
+/// that is leaving what it touches.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct Probe {
@@ -175,11 +185,11 @@ pub struct Probe {
     pub camera: NodeId,
     /// The node that the boom's target names, which a cast usually leaves out.
     pub target: Option<NodeId>,
-    /// The pivot, in the world.
+    /// Where the ball's centre starts, in the world.
     pub origin: DVec3,
-    /// The unit vector toward the camera.
+    /// The unit vector along which it goes.
     pub direction: DVec3,
-    /// The boom's full length.
+    /// How far it goes if nothing is in the way.
     pub length: f64,
     /// The ball's.
     pub radius: f64,

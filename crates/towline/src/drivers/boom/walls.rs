@@ -1,6 +1,6 @@
 //! The scene's colliders in the world, with a tree that is mended as they move.
 
-use glam::DMat3;
+use glam::{DMat3, DVec3};
 
 use super::Collider;
 use crate::driver::Space;
@@ -107,12 +107,13 @@ impl Walls {
         }
     }
 
-    /// How far the ball gets, up to `length`. What the camera carries does not stop it.
+    /// How far the ball gets, up to `length`. It passes what the `spared` nodes are or carry, and what
+    /// has swallowed `heart`.
     pub(super) fn free_length(
         &self,
         sweep: &Sweep,
         length: f64,
-        camera: Slot,
+        (spared, heart): ([Option<Slot>; 2], DVec3),
         space: &Space<'_>,
     ) -> f64 {
         let mut free = length;
@@ -120,8 +121,10 @@ impl Walls {
             let (slot, solid) = &self.solids[place];
             let mut upward =
                 std::iter::successors(Some(*slot), |&slot| Some(space.frame(slot)?.slot));
-            if let Some(hit) = solid.as_ref().and_then(|solid| sweep.hit(solid, free))
-                && !upward.any(|above| above == camera)
+            if let Some(solid) = solid
+                && let Some(hit) = sweep.hit(solid, free)
+                && !solid.holds(heart, sweep.radius)
+                && !upward.any(|above| spared.contains(&Some(above)))
             {
                 free = hit;
             }

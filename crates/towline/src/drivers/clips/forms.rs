@@ -10,6 +10,7 @@ use super::stored::StoredClips;
 use super::{Clips, Playback, Record};
 use crate::driver::{Loading, Saved};
 use crate::error::{Result, bad_state, each, finite, finite_vector};
+use crate::math::unit;
 use crate::saved::{Form, Rows, v1};
 use crate::store::Table;
 
@@ -39,6 +40,7 @@ impl From<FormerClips> for StoredClips {
             moving: former.moving,
             opening: Vec::new(),
             strides: Vec::new(),
+            headings: Vec::new(),
             records: Form::of(&Form::<Table<Record>>::live(former.records)),
         }
     }
@@ -73,9 +75,10 @@ impl Saved for Clips {
             }
         }
         each(&self.strides, |stride| {
-            finite_vector("a stride", stride.travel.extend(0.0))
+            finite_vector("a stride", stride.travel.extend(stride.rise))
                 .and(finite("a stride", stride.turn))
         })?;
+        each(&self.headings, |&heading| unit(heading).map(drop))?;
         let others = [
             self.moving.nodes(),
             self.opening.nodes(),

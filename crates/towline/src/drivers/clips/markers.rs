@@ -5,9 +5,10 @@ use std::sync::Arc;
 use super::voice::Voice;
 use super::{Clips, Instance};
 use crate::driver::Outbox;
+use crate::event::{Cause, Detail};
 use crate::model::Place;
 use crate::solve::ON_TIME;
-use crate::{Error, EventKind, Model, ModelError, NodeId, Scene, Warning};
+use crate::{Error, Event, EventKind, Model, ModelError, NodeId, PlayingClip, Scene, Warning};
 
 /// A named moment of a clip, such as a footfall: see [`Scene::set_markers`].
 #[derive(Debug, Clone, PartialEq)]
@@ -82,11 +83,12 @@ pub(super) fn sorted(model: &Model, mut markers: Vec<Marker>) -> Result<Arc<[Mar
 }
 
 /// An event, and how many seconds into the step it came.
-pub(super) type Heard = (f64, EventKind, Arc<str>);
+pub(super) type Heard = (f64, EventKind, Arc<str>, PlayingClip);
 
 /// What one voice did in one step.
 struct Run<'a> {
     voice: &'a Voice,
+    playing: PlayingClip,
     duration: f64,
     from: Place,
     to: Place,
@@ -120,7 +122,9 @@ impl Run<'_> {
                 } else {
                     markers.len() - 1 - index
                 }];
-                let was_ahead = self.voice.opening == Some(true)
+                let is_at_start =
+                    lap == 0.0 && (marker.time - self.from.time).abs() <= slack(self.duration);
+                let was_ahead = is_at_start && self.voice.opening == Some(true)
                     || !self.has_reached(self.from.time, lap, marker.time);
                 if was_ahead && self.has_reached(self.to.time, lap - laps, marker.time) {
                     if heard.len() == limit {
@@ -130,6 +134,7 @@ impl Run<'_> {
                         self.seconds_to(lap, marker.time.min(self.duration)),
                         EventKind::Marker,
                         marker.name.clone(),
+                        self.playing,
                     ));
                 }
             }
@@ -179,11 +184,16 @@ impl Instance {
             };
             let run = Run {
                 voice,
+                playing: PlayingClip {
+                    clip: voice.clip,
+                    layer: voice.layer,
+                    weight: voice.weight * voice.fade.share(now),
+                },
                 duration: clip.duration(),
                 from: voice.place(model, before),
                 to: voice.place(model, until.max(before)),
             };
-            if !markers.is_empty() && !run.pass(markers, heard) {
+            if !markers.is_empty() && run.playing.weight > 0.0 && !run.pass(markers, heard) {
                 outbox.warn(Warning::MarkersSkipped { node });
             }
             let is_replaced = voices
@@ -194,14 +204,20 @@ impl Instance {
                     "" => voice.clip.to_string().into(),
                     name => name.into(),
                 };
-                heard.push((seconds, EventKind::ClipFinished, name));
+                heard.push((seconds, EventKind::ClipFinished, name, run.playing));
             }
         }
         if voices.len() > 1 {
             heard.sort_by(|a, b| a.0.total_cmp(&b.0));
         }
-        for (_, kind, name) in heard.drain(..) {
-            outbox.raise(kind, node, None, Some(&name));
+        for (_, kind, name, playing) in heard.drain(..) {
+            outbox.events.push(Event {
+                cause: Cause {
+                    path: Some(name),
+                    ..Cause::new(kind, node, None)
+                },
+                detail: Detail::Clip(Box::new(playing)),
+            });
         }
     }
 }
@@ -210,9 +226,9 @@ impl Instance {
 impl Scene {
     /// Replaces the markers of the node's model.
     ///
-    /// On the step in which a clip reaches or passes one, in either direction and at any weight, it
-    /// raises [`EventKind::Marker`]: once for each crossing, in order. A marker on the spot where a
-    /// clip starts is behind it, unless the clip does not loop and was given no [`time`](crate::Play::time).
+    /// On the step in which a clip reaches or passes one, in either direction, it raises
+    /// [`EventKind::Marker`]: once for each crossing, in order. A clip that starts from its beginning
+    /// raises those there. Seeking raises none, and nor does a clip with no weight at the end of the step.
     ///
     /// # Errors
     ///

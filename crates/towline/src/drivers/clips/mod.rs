@@ -37,6 +37,8 @@ tables! {
         /// The root motion of the last step.
         strides: Table<Stride>,
         records: Table<Record>,
+        /// How far rigs had turned each walker about its up when the last step began.
+        headings: Table<glam::DQuat>,
         /// The time at which this step began.
         before: Scratch<f64>,
         crowd: Scratch<crowd::Crowd>,
@@ -50,6 +52,7 @@ impl Driver for Clips {
     fn open(&mut self, cx: &mut Context<'_>) {
         *self.before = cx.time;
         self.strides.clear();
+        self.headings.clear();
         self.record(cx, false);
     }
 
@@ -62,7 +65,8 @@ impl Driver for Clips {
         for &node in self.moving.nodes() {
             if let Some(instance) = self.models.get_mut(node.index()) {
                 instance.announce(node, times, &mut self.heard, cx.outbox);
-                if let Some(stride) = instance.walk(node, times, cx) {
+                let heading = self.headings.get(node.index()).copied();
+                if let Some(stride) = instance.walk(node, times, heading, cx) {
                     self.strides.insert(node, stride);
                 }
                 instance.advance(&mut cx.space, cx.time);
@@ -80,6 +84,15 @@ impl Driver for Clips {
 
     fn close(&mut self, cx: &mut Context<'_>) {
         self.record(cx, true);
+    }
+
+    fn new_axes(&mut self, node: Option<NodeId>, cx: &mut Context<'_>) {
+        let all = node.map_or_else(|| self.models.nodes().to_vec(), |node| vec![node]);
+        for node in all {
+            if let Some(instance) = self.models.get_mut(node.index()) {
+                instance.take_axes(node, cx);
+            }
+        }
     }
 
     fn advanced(&self) -> &[NodeId] {
@@ -133,11 +146,15 @@ stored! {
         "opening" => opening: Rows<()>,
         "strides" => strides: Rows<StoredStride>,
         "records" => records: Rows<record::stored::StoredRecord>,
+        #[serde(default, deserialize_with = "since_v3")]
+        "headings" => headings: Rows<glam::DQuat>,
         .. before, crowd, heard, offsets
     }
 
     struct StoredStride for Stride {
         "travel" => travel: glam::DVec2,
         "turn" => turn: f64,
+        #[serde(default, deserialize_with = "since_v3")]
+        "rise" => rise: f64,
     }
 }

@@ -34,6 +34,15 @@ impl Playback {
 
     pub(crate) fn play(&mut self, model: &Model, play: Play, now: f64) -> Result<(), ModelError> {
         let voice = Voice::new(model, play, self.clock(now))?;
+        let layers = self.voices.chunk_by(|a, b| a.layer == b.layer);
+        if layers.clone().all(|layer| layer[0].layer != voice.layer) {
+            check_count(
+                "the number of a model's layers",
+                "at most 64",
+                layers.count() + 1,
+                Play::MOST_LAYERS,
+            )?;
+        }
         self.stop_layer(voice.layer, voice.fade.seconds, now)?;
         let place = self
             .voices
@@ -86,6 +95,14 @@ impl Playback {
         samples: &[ClipSample],
         now: f64,
     ) -> Result<(), ModelError> {
+        // As many as `clip_samples` can give.
+        let most = Play::MOST_LAYERS * (MAX_FADING + 1);
+        check_count(
+            "the number of clip samples",
+            "at most 576",
+            samples.len(),
+            most,
+        )?;
         model.check_samples(samples)?;
         self.voices.clear();
         let mut layer = 0;
@@ -102,6 +119,7 @@ impl Playback {
             let voice = Voice::new(model, still, self.clock(now))?;
             self.voices.push(Voice {
                 opening: None,
+                is_by_hand: true,
                 ..voice
             });
         }
@@ -182,7 +200,7 @@ impl Playback {
         self.paused_at.is_none() && self.voices.iter().any(moves)
     }
 
-    /// Whether a clip that does not loop takes its first step next.
+    /// Whether a clip takes its first step next.
     pub(crate) fn is_opening(&self) -> bool {
         self.paused_at.is_none() && self.voices.iter().any(Voice::is_opening)
     }
@@ -324,6 +342,20 @@ impl Playback {
     }
 }
 
+fn check_count(
+    field: &'static str,
+    expected: &'static str,
+    count: usize,
+    most: usize,
+) -> Result<(), ModelError> {
+    let value = count as f64;
+    (count <= most).then_some(()).ok_or(ModelError::BadNumber {
+        field,
+        expected,
+        value,
+    })
+}
+
 pub(super) fn checked_offset(offset: Pose) -> Result<Pose, ModelError> {
     let vectors = [offset.position, offset.scale]
         .into_iter()
@@ -357,5 +389,9 @@ crate::saved::stored! {
     struct StoredRoot for Root {
         "bone" => bone: usize,
         "axes" => axes: v1::Axes,
+        #[serde(default, deserialize_with = "since_v3")]
+        "turn" => turn: Option<bool>,
+        #[serde(default, deserialize_with = "since_v3")]
+        "height" => height: bool,
     }
 }

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use super::playback::checked_offset;
 use super::{Clips, Instance, Playback};
 use crate::driver::Context;
-use crate::model::{Blending, BoneKey};
+use crate::model::{Blending, BoneKey, Pace};
 use crate::{ClipSample, Error, Model, ModelError, NodeId, Play, Pose, Scene};
 
 /// # Playing clips
@@ -15,6 +15,8 @@ use crate::{ClipSample, Error, Model, ModelError, NodeId, Play, Pose, Scene};
 /// does not suit the model.
 impl Scene {
     /// Starts a clip now, in place of what plays on its layer. A paused model stays paused.
+    ///
+    /// A model has at most [`Play::MOST_LAYERS`] layers in use.
     pub fn play(&mut self, node: NodeId, play: Play) -> Result<(), Error> {
         self.edit_playback(node, |playback, model, now| playback.play(model, play, now))
     }
@@ -48,7 +50,8 @@ impl Scene {
 
     /// Replaces all layers with times and weights from the host's own animation system.
     ///
-    /// They raise no markers and have no root motion. They hold until the next call, on layers 0, 1 and so on. No samples means the rest pose.
+    /// They raise no markers, and their travel stays in the pose.
+    /// They hold until the next call, on layers 0, 1 and so on. No samples means the rest pose.
     pub fn set_clip_samples(&mut self, node: NodeId, samples: &[ClipSample]) -> Result<(), Error> {
         self.edit_playback(node, |playback, model, now| {
             playback.hold(model, samples, now)
@@ -111,7 +114,12 @@ impl Scene {
     /// The clips that the node plays now, by layer, with their times and their weights after fading.
     pub fn clip_samples(&self, node: NodeId) -> impl Iterator<Item = ClipSample> {
         let instance = self.state_of::<Clips>().models.of(node).into_iter();
-        instance.flat_map(|instance| instance.playback.samples(&instance.model, self.time()))
+        instance
+            .flat_map(|instance| instance.playback.samples(&instance.model, self.time()))
+            .map(|sample| ClipSample {
+                pace: Pace::ByHand,
+                ..sample
+            })
     }
 
     /// `edit` must change nothing if it fails.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 
 use super::{Clips, Instance, Playback};
 use crate::driver::Context;
@@ -19,12 +19,16 @@ const MOST_PIECES: f64 = 256.0;
 pub struct RootMotion {
     bone: BoneKey<'static>,
     external: bool,
+    turn: Option<bool>,
+    height: bool,
 }
 
 crate::saved::open_serde! {
     RootMotion from RootMotion::new(0);
     "bone" => bone,
     "external" => external,
+    "turn" => turn,
+    "height" => height,
 }
 
 impl RootMotion {
@@ -33,6 +37,8 @@ impl RootMotion {
         Self {
             bone: bone.into().into_owned(),
             external: false,
+            turn: None,
+            height: false,
         }
     }
 
@@ -40,6 +46,21 @@ impl RootMotion {
     #[must_use]
     pub fn external(mut self, external: bool) -> Self {
         self.external = external;
+        self
+    }
+
+    /// With `true` the entity takes each clip's net turn however small, and with `false` no turn at all.
+    /// `None`, the default, is as [`Scene::set_root_motion`] says.
+    #[must_use]
+    pub fn turn(mut self, turn: impl Into<Option<bool>>) -> Self {
+        self.turn = turn.into();
+        self
+    }
+
+    /// Also takes the net rise of each lap, evenly, as stairs and ladders need.
+    #[must_use]
+    pub fn height(mut self, height: bool) -> Self {
+        self.height = height;
         self
     }
 }
@@ -91,16 +112,26 @@ impl Playback {
 }
 
 impl Instance {
+    /// Tells the ground by the axes that the node has now.
+    pub(super) fn take_axes(&mut self, node: NodeId, cx: &mut Context<'_>) {
+        let axes = cx.space.axes_of(node.index());
+        if let Some(root) = self.playback.root.filter(|root| root.axes != axes) {
+            Arc::make_mut(&mut self.playback).root = Some(Root { axes, ..root });
+            self.repose(&mut cx.space, cx.time);
+        }
+    }
+
     /// Moves the entity by the stride between two times of the scene, and returns that.
     pub(super) fn walk(
         &self,
         node: NodeId,
         times: [f64; 2],
+        heading: Option<DQuat>,
         cx: &mut Context<'_>,
     ) -> Option<Stride> {
         let (root, slot) = (self.playback.root?, node.index());
         let stride = self.playback.stride(&self.model, root, times);
-        if !(stride.travel.is_finite() && stride.turn.is_finite()) {
+        if !(stride.travel.extend(stride.rise).is_finite() && stride.turn.is_finite()) {
             cx.warn_unless(false, slot);
             return None;
         }
@@ -110,7 +141,10 @@ impl Instance {
             && !cx.shared.taken.contains(slot)
         {
             let (mut pose, step) = (*cx.space.local(slot), step_of(root, stride));
-            pose.position += cx.space.local_matrix(slot).direction(step.position);
+            pose.position += match heading {
+                Some(heading) => pose.rotation * heading * (cx.space.stretch(slot) * step.position),
+                None => cx.space.local_matrix(slot).direction(step.position),
+            };
             pose.rotation = unit_or(
                 pose.rotation * Mirror::of(pose.scale).reflect(step.rotation),
                 pose.rotation,
@@ -127,7 +161,7 @@ impl Instance {
 
 fn step_of(root: Root, stride: Stride) -> Pose {
     Pose {
-        position: root.raised(stride.travel),
+        position: root.raised(stride.travel, stride.rise),
         rotation: axis_angle(root.axes.up(), stride.turn),
         scale: DVec3::ONE,
     }
@@ -136,9 +170,14 @@ fn step_of(root: Root, stride: Stride) -> Pose {
 /// # Root motion
 impl Scene {
     /// Takes a bone's travel over the ground and its turn about up out of every clip, and moves
-    /// `node` by them on each step. Up is that of the node's axes as they are now.
+    /// `node` by them on each step.
     ///
-    /// They count from the start of a clip, add up over laps, and are mixed as the poses are.
+    /// They count from the start of a clip, add up over laps, and are mixed as the poses are. The node
+    /// walks along its heading, also when a rig turns it.
+    ///
+    /// A bone that only turns about up is a track on the ground, whose turn is taken as it goes. The sway
+    /// of any other, such as the hips, stays in the pose, and the node turns evenly by the clip's net turn.
+    /// That counts as none under 20° in a loop or 60° otherwise, or if the bone ends tilted by over 45°.
     ///
     /// # Errors
     ///
@@ -151,10 +190,21 @@ impl Scene {
         let motion = motion.into();
         self.edit_instance(node, |instance, cx| {
             let is_external = motion.as_ref().is_some_and(|motion| motion.external);
-            let bone = motion.map(|motion| instance.model.find_bone(motion.bone));
             let axes = cx.space.axes_of(node.index());
-            Arc::make_mut(&mut instance.playback).root =
-                bone.transpose()?.map(|bone| Root { bone, axes });
+            let root = motion.map(
+                |RootMotion {
+                     bone, turn, height, ..
+                 }| {
+                    let bone = instance.model.find_bone(bone);
+                    bone.map(|bone| Root {
+                        bone,
+                        axes,
+                        turn,
+                        height,
+                    })
+                },
+            );
+            Arc::make_mut(&mut instance.playback).root = root.transpose()?;
             instance.is_external = is_external;
             instance.repose(&mut cx.space, cx.time);
             Ok(())
@@ -168,9 +218,38 @@ impl Scene {
     pub fn root_step(&self, node: NodeId) -> Option<Pose> {
         let own = self.state_of::<Clips>();
         let root = own.models.of(node)?.playback.root?;
-        Some(step_of(
-            root,
-            own.strides.of(node).copied().unwrap_or_default(),
-        ))
+        let mut step = step_of(root, own.strides.of(node).copied().unwrap_or_default());
+        // Until followers are placed, the node's frame lacks the turn of its rigs.
+        if let Some(&heading) = own
+            .headings
+            .of(node)
+            .filter(|_| !self.is_rigged(node.index()))
+        {
+            step.position = Mirror::of(self.local(node)?.scale).reflect(heading) * step.position;
+        }
+        Some(step)
+    }
+
+    /// Before rigs give their inputs back.
+    pub(crate) fn note_headings(&mut self) {
+        if !self.has_rigged_nodes() {
+            return;
+        }
+        for row in 0..self.state_of::<Clips>().moving.len() {
+            let own = self.state_of::<Clips>();
+            let node = own.moving.nodes()[row];
+            if let Some(root) = own
+                .models
+                .of(node)
+                .and_then(|instance| instance.playback.root)
+                && let Some((input, shown)) = self.input_pose(node).zip(self.local(node))
+                && input.rotation != shown.rotation
+            {
+                let turn = input.rotation.conjugate() * shown.rotation;
+                let twist = (turn.xyz() * root.axes.up().abs()).extend(turn.w);
+                let heading = unit_or(DQuat::from_vec4(twist), DQuat::IDENTITY);
+                self.edit(|own: &mut Clips, _| own.headings.insert(node, heading));
+            }
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! One clip that is playing, as a function of its playback's clock.
 
-use crate::model::{Blending, Mode, Place, check_amount, check_number};
+use crate::model::{Blending, Mode, Pace, Place, check_amount, check_number};
 use crate::{BoneMask, ClipSample, Model, ModelError, Play};
 
 /// One clip that is playing. Its moments are on the playback's clock.
@@ -17,8 +17,10 @@ pub(crate) struct Voice {
     pub(super) mask: Option<BoneMask>,
     pub(super) fade: Fade,
     pub(super) mode: Mode,
-    /// For a clip that does not loop, until it has moved: whether it starts from its beginning.
+    /// Until it has moved: whether it starts from its beginning. A loop that does not has `None`.
     pub(super) opening: Option<bool>,
+    /// Whether the host has given its time.
+    pub(super) is_by_hand: bool,
 }
 
 /// A voice's share of its layer, which goes evenly from `from` to all or nothing.
@@ -52,6 +54,7 @@ impl Voice {
     pub(super) fn new(model: &Model, play: Play, clock: f64) -> Result<Self, ModelError> {
         let duration = model.playable(play.clip)?.duration();
         let start = if play.speed < 0.0 { duration } else { 0.0 };
+        let is_at_start = play.time.is_none_or(|time| time == start);
         let mut voice = Self {
             layer: play.layer,
             clip: play.clip,
@@ -62,7 +65,8 @@ impl Voice {
             weight: play.weight,
             mask: play.mask,
             mode: play.mode,
-            opening: (!play.looped).then_some(play.time.is_none()),
+            opening: (is_at_start || !play.looped).then_some(is_at_start),
+            is_by_hand: false,
             fade: Fade {
                 from: 0.0,
                 out: false,
@@ -147,11 +151,16 @@ impl Voice {
             mode: self.mode,
             blending,
             layer: (self.mode != Mode::Blend).then_some(self.layer),
+            pace: match (self.is_by_hand, self.looped) {
+                (true, _) => Pace::ByHand,
+                (_, true) => Pace::Looped,
+                _ => Pace::Once,
+            },
         }
     }
 }
 
-crate::saved::stored_as!(v1::Voice for Voice { layer, clip, time, since, speed, looped, weight, mask, fade; .. mode, opening });
+crate::saved::stored_as!(v1::Voice for Voice { layer, clip, time, since, speed, looped, weight, mask, fade; .. mode, opening, is_by_hand });
 crate::saved::stored_as!(v1::Fade for Fade { from, out, since, seconds });
 
 crate::saved::stored! {
@@ -167,5 +176,7 @@ crate::saved::stored! {
         "fade" => fade: v1::Fade,
         "mode" => mode: Mode,
         "opening" => opening: Option<bool>,
+        #[serde(default, deserialize_with = "since_v3")]
+        "is_by_hand" => is_by_hand: bool,
     }
 }

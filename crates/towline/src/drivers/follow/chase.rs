@@ -152,7 +152,7 @@ impl<'a> Chase<'a> {
                         .unjumped
                         .unwrap_or_else(|| jumps.own.inverse().point(eye));
                     let unjumped = *unjumped_gaze.insert(along.inverse().point(eye + gaze) - from);
-                    Some(space.swing(unjumped, gaze))
+                    Some(space.swing([unjumped, space.up()], [gaze, space.up()]))
                 }
             };
             jumps.turn = turn.filter(|_| is_rigid || jumps.cuts);

@@ -220,7 +220,10 @@ fn note_jump(
     let frame = space.world_above(slot);
     let before = space.carried(slot).inverse().matrix(&frame);
     let turn = match noses {
-        Some([from, to]) => space.swing(before.direction(from), frame.direction(to)),
+        Some([from, to]) => space.swing(
+            [before.direction(from), space.up()],
+            [frame.direction(to), space.up()],
+        ),
         None => space.jump(slot).unwrap_or_default().turn(),
     };
     space.set_jump_from(slot, before.point(unjumped), turn, is_cut);

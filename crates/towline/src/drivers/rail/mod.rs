@@ -107,7 +107,10 @@ impl Rails {
         );
         if let Some((distance, leaders_travel, ends)) = lead {
             *travel = leaders_travel;
-            on.distance = on.wrapped(rail, distance, travel.is_some() || ends == RailEnds::Loop);
+            on.distance = match travel.is_some() || ends == RailEnds::Loop {
+                true => on.wrapped(rail, distance, true),
+                false => distance.clamp(f64::MIN, f64::MAX),
+            };
         } else if let Some(target) = &on.nearest {
             let target = quarry.sight(target, cx)?;
             let nearest = |point| rail.nearest_under(&world.linear(), point - world.position());

@@ -86,10 +86,15 @@ impl OnRail {
     /// Its position and its nose at a distance, in the rail's frame.
     #[inline(always)]
     pub(super) fn stance(&self, rail: &Rail, distance: f64) -> (DVec3, DVec3) {
+        // Only a wagon runs off an end.
+        let distance = self
+            .behind
+            .map_or_else(|| rail.within(distance), |_| distance);
         if self.wheelbase == 0.0 {
-            return rail.point_and_direction(distance);
+            return rail.extended(distance);
         }
-        let [rear, front] = [-0.5, 0.5].map(|side| rail.point(distance + side * self.wheelbase));
+        let [rear, front] =
+            [-0.5, 0.5].map(|side| rail.extended(distance + side * self.wheelbase).0);
         let is_apart = rear.distance(front) > 1e-9 * rail.length();
         (
             rear.midpoint(front),

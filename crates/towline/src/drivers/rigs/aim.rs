@@ -2,7 +2,6 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
 
-use super::work::Sighting;
 use super::{Memory, Rig, Work, listed_rig};
 use crate::error::{Result, finite_vector, not_negative, positive, require, share};
 use crate::math::Inverse;
@@ -14,7 +13,8 @@ use crate::{Axes, Pose, Target};
 /// a pitch toward that axis.
 ///
 /// Both angles count from the input pose. They are clamped to their limits, scaled by the weight,
-/// and then approached from zero. Without a living target the node has its input.
+/// and then approached from zero. It keeps its yaw while the target is straight above or below,
+/// and goes back to its input at its own rate when the target dies.
 ///
 /// ```
 /// # use towline::{Aim, Pose, Scene, glam::DVec3};
@@ -150,12 +150,41 @@ impl Aim {
         DVec2::new(limit(goal.x, self.yaw), limit(goal.y, self.pitch)) * self.weight
     }
 
-    /// `angles` within the limits, which an edit or a cut may have left behind.
-    fn confined(&self, angles: DVec2) -> DVec2 {
-        let limit = |angle: f64, limits: Option<[f64; 2]>| {
-            limits.map_or(wrap(angle), |[least, most]| angle.clamp(least, most))
+    /// `angles` within the limits, or no further out than it `was`, where an edit has left it.
+    fn confined(&self, angles: DVec2, was: DVec2) -> DVec2 {
+        let limit = |axis: usize, limits: Option<[f64; 2]>| match limits {
+            Some([least, most]) => angles[axis].clamp(least.min(was[axis]), most.max(was[axis])),
+            None => wrap(angles[axis]),
         };
-        DVec2::new(limit(angles.x, self.yaw), limit(angles.y, self.pitch))
+        DVec2::new(limit(0, self.yaw), limit(1, self.pitch))
+    }
+
+    /// The yaw of a goal that leaves it as it is.
+    fn held_yaw(&self, memory: &Memory) -> f64 {
+        match memory.goal {
+            Some(goal) if !self.is_eased() || self.weight == 0.0 => goal.x,
+            _ => memory.angles.x / self.weight.max(f64::EPSILON),
+        }
+    }
+
+    /// With nothing to aim at, an eased aim goes home at its own rate.
+    fn rest(
+        &self,
+        view: Option<&View>,
+        input: &Pose,
+        work: &mut Work<'_, '_>,
+        memory: &mut Memory,
+    ) {
+        let (angles, dt) = (std::mem::take(memory).angles, work.cx.dt);
+        // A half-life alone would never get there.
+        let is_away = self.is_eased() && angles.abs().max_element() > 1e-14;
+        if let Some(view) = view.filter(|_| is_away) {
+            memory.angles = match dt > 0.0 {
+                true => self.eased(angles, DVec2::ZERO, DVec2::ZERO, dt),
+                false => angles,
+            };
+            work.write(work.slot, &view.pose(input, memory.angles));
+        }
     }
 
     /// The angles after `dt`, in which the goal has gone from `before` to `goal`.
@@ -170,25 +199,23 @@ impl Aim {
         let (gap, moved) = (short(before - angles), short(goal - before));
         let most = self.max_turn_rate.unwrap_or(f64::INFINITY);
         let left = |axis: usize| close_gap(gap[axis], moved[axis], dt, self.half_life, most);
-        Some(self.confined(goal - DVec2::new(left(0), left(1))))
+        Some(self.confined(goal - DVec2::new(left(0), left(1)), angles))
             .filter(|angles| angles.is_finite())
             .unwrap_or(angles)
     }
 }
 
-/// The node and its target, as they are now.
+/// The node as it is now.
 struct View {
     sights: Sights,
     skew: Skew,
     into_frame: Option<Inverse>,
     muzzle: DVec3,
-    target: Sighting,
 }
 
 impl View {
     #[inline(always)]
     fn of(aim: &Aim, input: &Pose, work: &mut Work<'_, '_>) -> Option<Self> {
-        let target = work.sight(0, &aim.target)?;
         let (space, slot) = (&mut work.cx.space, work.slot);
         let sights = Sights {
             position: input.position,
@@ -209,21 +236,24 @@ impl View {
             skew,
             into_frame,
             muzzle,
-            target,
         })
     }
 
+    /// The angles to a point of the world, and whether any yaw would do, so that it has `held_yaw`.
     #[inline(always)]
-    fn angles_to(&self, point: DVec3) -> Option<DVec2> {
+    fn angles_to(&self, point: DVec3, held_yaw: impl Fn() -> f64) -> Option<(DVec2, bool)> {
         let point = self
             .into_frame
             .as_ref()
             .map_or(point, |inverse| inverse.point(point));
-        Some(
-            self.skew
-                .to_world(self.sights.angles_to(point, self.muzzle)),
-        )
-        .filter(|angles| angles.is_finite())
+        let mut angles = self
+            .skew
+            .to_world(self.sights.angles_to(point, self.muzzle));
+        let is_held = self.skew.is_vertical(self.sights.way_to(point));
+        if is_held {
+            angles.x = held_yaw();
+        }
+        angles.is_finite().then_some((angles, is_held))
     }
 
     #[inline(always)]
@@ -270,10 +300,14 @@ impl Rig for Aim {
 
     fn begin(&self, work: &mut Work<'_, '_>, memory: &mut Memory) {
         let input = work.layers.under(work.slot, work.cx.space.local(work.slot));
-        let view = View::of(self, &input, work);
         // A jump from before the aim was set is none of its business.
-        let view = view.filter(|view| work.unjump(work.slot, view.target).is_none());
-        memory.goal = view.and_then(|view| view.angles_to(view.target.point));
+        let target = work
+            .sight(0, &self.target)
+            .filter(|&target| work.unjump(work.slot, target).is_none());
+        let goal = target.and_then(|target| {
+            View::of(self, &input, work)?.angles_to(target.point, || self.held_yaw(memory))
+        });
+        memory.goal = goal.map(|(goal, _)| goal);
     }
 
     #[inline(always)]
@@ -281,17 +315,20 @@ impl Rig for Aim {
         let (slot, dt) = (work.slot, work.cx.dt);
         let input = *work.cx.space.local(slot);
         let view = View::of(self, &input, work);
-        let Some((view, goal)) = view
+        let held_yaw = || self.held_yaw(memory);
+        let Some((view, target, (goal, is_held))) = view
             .as_ref()
-            .and_then(|view| Some((view, view.angles_to(view.target.point)?)))
+            .zip(work.sight(0, &self.target))
+            .and_then(|(view, target)| {
+                Some((view, target, view.angles_to(target.point, held_yaw)?))
+            })
         else {
-            *memory = Memory::default();
-            return;
+            return self.rest(view.as_ref(), &input, work, memory);
         };
         let unjumped = work
-            .unjump(slot, view.target)
-            .and_then(|unjump| view.angles_to(unjump.point(view.target.point)));
-        let is_cut = unjumped.is_some() && work.is_cut(view.target);
+            .unjump(slot, target)
+            .and_then(|unjump| Some(view.angles_to(unjump.point(target.point), held_yaw)?.0));
+        let is_cut = unjumped.is_some() && work.is_cut(target);
         let wanted = self.limited(goal);
         // The part of the goal's change that took no time.
         let mut leap = unjumped.map_or(DVec2::ZERO, |unjumped| wanted - self.limited(unjumped));
@@ -302,19 +339,23 @@ impl Rig for Aim {
                 goal: Some(goal),
             };
         } else if dt > 0.0 {
-            let before = memory
+            let mut before = memory
                 .goal
                 .map_or(wanted, |before| self.limited(before) + leap);
-            if !(is_cut && memory.goal.is_some()) {
+            if is_held {
+                (before.x, leap.x) = (wanted.x, 0.0);
+            }
+            if !is_cut || memory.goal.is_none() || self.max_turn_rate.is_some() {
                 leap = DVec2::ZERO;
             }
-            let angles = self.eased(self.confined(memory.angles + leap), before, wanted, dt);
+            let start = self.confined(memory.angles + leap, memory.angles);
+            let angles = self.eased(start, before, wanted, dt);
             *memory = Memory {
                 angles,
                 goal: Some(goal),
             };
         } else {
-            (memory.angles, leap) = (self.confined(memory.angles), DVec2::ZERO);
+            leap = DVec2::ZERO;
         }
         work.write(slot, &view.pose(&input, memory.angles));
         if leap != DVec2::ZERO {

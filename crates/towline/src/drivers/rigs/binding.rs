@@ -1,5 +1,6 @@
 //! Finding the bones, sockets and chains that rigs name, and keeping the index of their jobs.
 
+use super::calls::MOST_HELD;
 use super::{Bound, Memory, Rig, Rigging, Work};
 use crate::driver::Context;
 use crate::drivers::path::Anchor;
@@ -43,6 +44,27 @@ impl<R: Rig> Bound<R> {
                 matches!(target.anchor, Anchor::Socket(..)) && socket == NodeId::DANGLING
             })
     }
+}
+
+/// For each new rig, the place of the old one that it goes on from: the most alike on its bone.
+pub(super) fn forebears<R: Rig>(old: &[Bound<R>], new: &[R]) -> Vec<Option<usize>> {
+    let (mut forebears, mut is_taken) = (vec![None; new.len()], [false; MOST_HELD]);
+    for are_alike in [R::eq, R::has_goal_of, |_: &R, _: &R| true] {
+        for (index, (rig, forebear)) in new.iter().zip(&mut forebears).enumerate() {
+            if forebear.is_none() {
+                *forebear = (index..old.len())
+                    .chain(0..index.min(old.len()))
+                    .find(|&place| {
+                        let old = &old[place].rig;
+                        !is_taken[place]
+                            && old.bone_name() == rig.bone_name()
+                            && are_alike(old, rig)
+                    });
+                forebear.iter().for_each(|&place| is_taken[place] = true);
+            }
+        }
+    }
+    forebears
 }
 
 impl Scene {
@@ -142,7 +164,43 @@ impl<R: Rig> Rigging<R> {
         });
     }
 
-    /// Sets the holder's rig of this index, which is at most one past the end.
+    /// Puts the holder's rigs in the order of `forebears`, with the `fresh` ones in its gaps, and
+    /// releases the rest.
+    pub(super) fn relist<'a>(
+        &mut self,
+        holder: NodeId,
+        forebears: &[Option<usize>],
+        mut fresh: impl Iterator<Item = &'a R>,
+        cx: &mut Context<'_>,
+    ) where
+        R: 'a,
+    {
+        let count = self.rigs.of(holder).map_or(0, Vec::len);
+        if forebears.iter().copied().eq((0..count).map(Some)) {
+            return;
+        }
+        for place in 0..count {
+            match forebears.iter().position(|&old| old == Some(place)) {
+                None => self.release(holder, place, cx),
+                Some(index) if index != place => self.unlist(holder, place, cx),
+                Some(_) => {}
+            }
+        }
+        let old = self.rigs.remove(holder.index()).into_iter().flatten();
+        let mut old: Vec<_> = old.map(Some).collect();
+        let list = forebears.iter().filter_map(|forebear| match forebear {
+            Some(place) => old[*place].take(),
+            None => fresh.next().cloned().map(Bound::new),
+        });
+        let list: Vec<_> = list.collect();
+        self.rigs.set(holder, (!list.is_empty()).then_some(list));
+        self.waiting.remove(holder.index());
+        for index in (0..forebears.len()).filter(|&index| forebears[index].is_some()) {
+            self.index(holder, index, |node| cx.space.slot(node).is_some());
+        }
+    }
+
+    /// Sets the holder's rig of this index.
     pub(super) fn put(
         &mut self,
         holder: NodeId,
@@ -151,11 +209,9 @@ impl<R: Rig> Rigging<R> {
         found: Found,
         cx: &mut Context<'_>,
     ) {
-        let list = self.rigs.get_or_insert_with(holder, Vec::new);
-        if index == list.len() {
-            list.push(Bound::new(rig.clone()));
-        }
-        let bound = &list[index];
+        let Some(bound) = self.rigs.of(holder).and_then(|list| list.get(index)) else {
+            return;
+        };
         let node_of = |target: &Target| target.anchor.node();
         let is_moved = (bound.node, &bound.chain) != (found.node, &found.chain);
         let is_relinked = is_moved
@@ -262,7 +318,12 @@ impl<R: Rig> Rigging<R> {
         for &node in bound.chain.iter().chain([&bound.node]) {
             self.layers.lift(node, &mut cx.space);
         }
-        if let Some(slot) = cx.space.slot(bound.node)
+        self.unlist(holder, index, cx);
+    }
+
+    fn unlist(&mut self, holder: NodeId, index: usize, cx: &mut Context<'_>) {
+        if let Some(bound) = self.rigs.of(holder).and_then(|list| list.get(index))
+            && let Some(slot) = cx.space.slot(bound.node)
             && let Some(jobs) = self.jobs.get_mut(slot)
         {
             jobs.retain(|&job| job != (holder, index as u8));

@@ -1,3 +1,4 @@
+use super::binding::forebears;
 use super::{Aim, Constraint, Reach, Reframe, Rig, Rigging};
 use crate::driver::Context;
 use crate::error::require;
@@ -34,8 +35,8 @@ macro_rules! each_kind {
 /// other drivers.
 ///
 /// Each setter replaces all that the node holds of that kind, so `[]` or `None` removes them and
-/// gives the input back. A rig keeps its place in the list, and with it an aim's angles, so changing
-/// a weight or a target on every frame resets nothing.
+/// gives the input back. Each rig goes on from the old one on the same bone, so changing a weight,
+/// a target or the rest of the list on every frame resets nothing.
 impl Scene {
     /// Sets the node's constraints.
     pub fn set_constraints(
@@ -135,13 +136,14 @@ impl Scene {
             .rigs
             .get(slot)
             .map_or(&[][..], Vec::as_slice);
-        let (old_count, mut news) = (old.len(), Vec::new());
+        let (forebears, mut news) = (forebears(old, &rigs), Vec::new());
         for (index, rig) in rigs.into_iter().enumerate() {
             rig.validate()?;
-            if old.get(index).is_some_and(|old| old.rig == rig) {
+            let old = forebears[index].map(|forebear| &old[forebear]);
+            if old.is_some_and(|old| old.rig == rig) {
                 continue;
             }
-            let found = self.find_for(holder, &rig, old.get(index));
+            let found = self.find_for(holder, &rig, old);
             let (node, bones) = (found.node, rig.joints());
             if found.chain.len() < bones && self.contains(node) && !self.is_waiting(node) {
                 return Err(Error::ChainTooShort {
@@ -153,15 +155,8 @@ impl Scene {
             news.push((index, rig, found));
         }
         self.edit_rigging(|own: &mut Rigging<R>, cx| {
-            (count..old_count).for_each(|index| own.release(holder, index, cx));
-            own.rigs
-                .get_mut(slot)
-                .into_iter()
-                .for_each(|list| list.truncate(count));
-            if count == 0 {
-                own.rigs.remove(slot);
-                own.waiting.remove(slot);
-            }
+            let fresh = news.iter().filter(|new| forebears[new.0].is_none());
+            own.relist(holder, &forebears, fresh.map(|(_, rig, _)| rig), cx);
             news.into_iter()
                 .for_each(|(index, rig, found)| own.put(holder, index, rig, found, cx));
         });
@@ -183,24 +178,6 @@ impl Scene {
     pub(crate) fn is_rigged(&self, slot: Slot) -> bool {
         self.has_rigged_nodes()
             && each_kind!(R => self.rigging::<R>().layers.get(slot).is_some()).contains(&true)
-    }
-
-    /// The node, or with `None` every node, has other axes, and so its aims have other goals.
-    pub(crate) fn note_new_axes(&mut self, node: Option<NodeId>) {
-        self.edit_rigging(|own: &mut Rigging<Aim>, cx| {
-            let jobs: Vec<_> = match node {
-                Some(node) => own.jobs.of(node).cloned().unwrap_or_default(),
-                None => own
-                    .jobs
-                    .iter()
-                    .flat_map(|(_, jobs)| jobs)
-                    .copied()
-                    .collect(),
-            };
-            for (holder, index) in jobs {
-                own.begin(holder, index.into(), cx);
-            }
-        });
     }
 
     pub(crate) fn lift_layers(&mut self) {

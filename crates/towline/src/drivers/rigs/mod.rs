@@ -304,6 +304,16 @@ impl<R: Rig> Driver for Rigging<R> {
         }
     }
 
+    fn new_axes(&mut self, node: Option<NodeId>, cx: &mut Context<'_>) {
+        let jobs: Vec<_> = match node {
+            Some(node) => self.jobs.of(node).cloned().unwrap_or_default(),
+            None => self.jobs.iter().flat_map(|row| row.1).copied().collect(),
+        };
+        for (holder, index) in jobs {
+            self.begin(holder, index.into(), cx);
+        }
+    }
+
     #[inline(always)]
     fn attached(&mut self, slot: Slot, _: &mut Context<'_>) {
         if !self.watched.is_empty() {

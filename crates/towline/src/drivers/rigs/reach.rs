@@ -123,6 +123,7 @@ impl Reach {
             target: target.point,
             pole: pole.map(|pole| pole.point),
             turn: turn.map(|slot| (space.rotation(slot), space.mirror_above(work.slot))),
+            may_be_flat: space.up() == DVec3::Z,
         };
         let unjumped = match space.any_jump() {
             true => self.unjumped::<N>(
@@ -172,6 +173,7 @@ impl Reach {
             turn: goal
                 .turn
                 .map(|(turn, mirror)| (of_target.turn() * turn, mirror)),
+            ..*goal
         };
         let mut joints = joints.to_vec();
         self.turn::<N>(&mut joints, frame, &goal)?;
@@ -198,6 +200,9 @@ impl Reach {
             into_frame.point(goal.target),
             goal.pole.map(|pole| into_frame.point(pole)),
             self.soften,
+            goal.may_be_flat
+                .then(|| frame.linear().row(2).try_normalize())
+                .flatten(),
         );
         if let (Some((turn, mirror)), Some((tip, above))) = (goal.turn, joints.split_last_mut()) {
             let above = above
@@ -226,6 +231,8 @@ struct Goal {
     pole: Option<DVec3>,
     /// With the mirror that the tip is under.
     turn: Option<(DQuat, Mirror)>,
+    /// With +Z up, the chain may be one of sprites, which must not be turned over.
+    may_be_flat: bool,
 }
 
 /// Fills both from the tip, which is the last slot, upward. None unless each joint carries the next

@@ -6,10 +6,28 @@ use super::Tow;
 use crate::NodeId;
 use crate::driver::{Seen, Space};
 use crate::drivers::quarry::Sighting;
-use crate::solve::{Jump, tow};
+use crate::solve::{Jump, tow, tow_hinged};
 use crate::store::Slot;
 
-/// Where a hitch was.
+/// A hitch as it is now.
+#[derive(Clone, Copy)]
+pub(super) struct Coupling {
+    /// With a hinge, its point is that at the axle's height under the hitch.
+    hitch: Sighting,
+    /// With a hinge, how far that is under the hitch.
+    drop: Option<f64>,
+    /// The hinge's axis, or the world's up.
+    up: DVec3,
+}
+
+impl Coupling {
+    pub(super) fn moved_to(self, mut hitch: Sighting) -> Self {
+        hitch.point -= self.up * self.drop.unwrap_or_default();
+        Self { hitch, ..self }
+    }
+}
+
+/// Where a coupling was.
 #[derive(Debug, Clone)]
 pub(crate) struct Hitch {
     world: DVec3,
@@ -17,10 +35,12 @@ pub(crate) struct Hitch {
     on_ground: Option<(NodeId, DVec3)>,
     /// The jumps that the hitch, the axle and its parent had made by then.
     seen: Option<Box<[Option<Seen>; 3]>>,
+    pub(super) drop: Option<f64>,
 }
 
 impl Hitch {
-    pub(super) fn now(slot: Slot, hitch: Sighting, space: &mut Space<'_>) -> Self {
+    pub(super) fn now(slot: Slot, coupling: Coupling, space: &mut Space<'_>) -> Self {
+        let Coupling { hitch, drop, .. } = coupling;
         let ground = space.frame(slot);
         let on_ground = ground.and_then(|ground| {
             Some((
@@ -41,6 +61,7 @@ impl Hitch {
             seen: seen
                 .filter(|seen| seen.iter().any(Option::is_some))
                 .map(Box::new),
+            drop,
         }
     }
 
@@ -51,12 +72,56 @@ impl Hitch {
 }
 
 impl Tow {
+    /// Whether it hinges with its axle this far under the hitch.
+    pub(super) fn hinges(&self, drop: f64) -> bool {
+        !self.slack && !self.free && drop.abs() < self.length
+    }
+
+    /// That of the entity, since a bone's axes may point any way.
+    pub(super) fn hinge_axis(&self, space: &mut Space<'_>) -> DVec3 {
+        let target = self.target.anchor.node().and_then(|node| space.posed(node));
+        target
+            .and_then(|slot| space.nose_and_top(slot)[1].try_normalize())
+            .unwrap_or(space.up())
+    }
+
+    /// It keeps the drop of the `last` look, and without one it measures that.
+    pub(super) fn couple(
+        &self,
+        slot: Slot,
+        last: Option<&Hitch>,
+        hitch: Sighting,
+        space: &mut Space<'_>,
+    ) -> Coupling {
+        let may_hinge = self.hinges(0.0) && last.is_none_or(|last| last.drop.is_some());
+        let hinge = may_hinge.then(|| {
+            let (up, drop) = (self.hinge_axis(space), last.and_then(|last| last.drop));
+            (
+                drop.unwrap_or_else(|| (hitch.point - space.position(slot)).dot(up)),
+                up,
+            )
+        });
+        match hinge.filter(|&(drop, _)| self.hinges(drop)) {
+            Some((drop, up)) => Coupling {
+                hitch,
+                drop: Some(drop),
+                up,
+            }
+            .moved_to(hitch),
+            None => Coupling {
+                hitch,
+                drop: None,
+                up: space.up(),
+            },
+        }
+    }
+
     /// Returns false if the pose would overflow.
     pub(super) fn pull(
         &self,
         slot: Slot,
         last: Option<&Hitch>,
-        hitch: Sighting,
+        Coupling { hitch, drop, up }: Coupling,
         space: &mut Space<'_>,
     ) -> bool {
         let on_ground = last
@@ -70,7 +135,16 @@ impl Tow {
             space.position(slot),
             space.nose_and_top(slot)[0].normalize_or(DVec3::Z),
         );
-        let solve = |axle, from, to| tow(axle, [from, to], self.length, self.slack, nose);
+        let solve = |axle, from, to, up| match drop.map(|drop| drop / self.length) {
+            Some(sine) => tow_hinged(
+                axle,
+                [from, to],
+                self.length * (1.0 - sine * sine).sqrt(),
+                up,
+                nose,
+            ),
+            None => tow(axle, [from, to], self.length, self.slack, nose),
+        };
 
         let mut unjumped = None;
         if let Some(last) = last.filter(|_| space.any_jump()) {
@@ -87,17 +161,19 @@ impl Tow {
                 let (old_axle, to) = (undo_own.point(axle), undo_cut.point(hitch.point));
                 from = undo_carried.point(from);
                 let earlier = undo_own.after(&space.jump(slot).unwrap_or_default());
-                unjumped = Some((solve(old_axle, from, to), to, earlier, cut.is_some()));
+                let old_up = drop.map_or(up, |_| undo_cut.direction(up).normalize_or(up));
+                let old = solve(old_axle, from, to, old_up);
+                unjumped = Some((old, [to - old, old_up], earlier, cut.is_some()));
                 // Going along with the hitch overrules the axle's own jump.
                 if let Some(cut) = cut {
                     (axle, from) = (cut.point(old_axle), cut.point(from));
                 }
             }
         }
-        let to = solve(axle, from, hitch.point);
-        let placed = space.place_facing(slot, Some(to), hitch.point - to);
-        if let Some((old, old_hitch, earlier, is_cut)) = unjumped.filter(|_| placed) {
-            let jump = Jump::derived(old, to, space.swing(old_hitch - old, hitch.point - to));
+        let to = solve(axle, from, hitch.point, up);
+        let placed = space.place_along(slot, Some(to), hitch.point - to, up);
+        if let Some((old, old_axes, earlier, is_cut)) = unjumped.filter(|_| placed) {
+            let jump = Jump::derived(old, to, space.swing(old_axes, [hitch.point - to, up]));
             space.set_jump(slot, jump.after(&earlier), is_cut || space.is_cut(slot));
         }
         placed
@@ -109,5 +185,7 @@ crate::saved::stored! {
         "world" => world: DVec3,
         "on_ground" => on_ground: Option<(NodeId, DVec3)>,
         "seen" => seen: Option<[Option<crate::driver::StoredSeen>; 3]>,
+        #[serde(default, deserialize_with = "since_v3")]
+        "drop" => drop: Option<f64>,
     }
 }

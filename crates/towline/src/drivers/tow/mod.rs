@@ -13,7 +13,11 @@ use hitch::Hitch;
 /// Makes a node an axle at a fixed length from a hitch, with its nose toward it.
 ///
 /// It moves only along that line, so it cuts corners as a trailer does, and can be backed up. The
-/// hitch counts as moving evenly through a step, and the curve is exact for that. The node's parent is the ground that it rolls on.
+/// hitch counts as moving evenly through a step, and the curve is exact for that. The node's parent is
+/// the ground that it rolls on.
+///
+/// It hinges about its target's up axis, and keeps the height under the hitch that it began with. On
+/// flat ground it stays level, and pulled up a ramp it follows the slope.
 ///
 /// ```
 /// # use towline::{Pose, Scene, Tow};
@@ -30,6 +34,7 @@ pub struct Tow {
     target: Target,
     length: f64,
     slack: bool,
+    free: bool,
 }
 
 crate::saved::open_serde! {
@@ -37,6 +42,7 @@ crate::saved::open_serde! {
     "target" => target,
     "length" => length,
     "slack" => slack,
+    "free" => free,
 }
 
 impl Tow {
@@ -46,6 +52,7 @@ impl Tow {
             target: hitch.into(),
             length,
             slack: false,
+            free: false,
         }
     }
 
@@ -64,7 +71,13 @@ impl Tow {
         Self { length, ..self }
     }
 
-    /// Makes it a rope, which only pulls.
+    /// Lets it swing every way, as in space. So does one that begins a whole length above or below its hitch.
+    #[must_use]
+    pub fn free(self, free: bool) -> Self {
+        Self { free, ..self }
+    }
+
+    /// Makes it a free rope, which only pulls.
     #[must_use]
     pub fn slack(self, slack: bool) -> Self {
         Self { slack, ..self }
@@ -129,12 +142,13 @@ impl Driver for Tows {
         let mark = (cx.pass != Pass::Final).then(|| cx.space.mark(slot));
         let earlier = last.take();
         if let Some(hitch) = quarry.sight(&tow.target, cx) {
-            let placed = tow.pull(slot, earlier.as_ref(), hitch, &mut cx.space);
+            let coupling = tow.couple(slot, earlier.as_ref(), hitch, &mut cx.space);
+            let placed = tow.pull(slot, earlier.as_ref(), coupling, &mut cx.space);
             cx.warn_unless(placed, slot);
             // A hitch that the node carries has been moved by that, which is no motion of its own.
             *last = quarry
                 .sight(&tow.target, cx)
-                .map(|hitch| Hitch::now(slot, hitch, &mut cx.space));
+                .map(|hitch| Hitch::now(slot, coupling.moved_to(hitch), &mut cx.space));
         }
         if let Some(mut mark) = mark {
             cx.space.seal(slot, &mut mark);
@@ -165,6 +179,19 @@ impl Driver for Tows {
                 .map(Hitch::settled);
         }
     }
+
+    fn new_axes(&mut self, node: Option<NodeId>, cx: &mut Context<'_>) {
+        for row in (0..self.trailers.len()).take_while(|_| node.is_none()) {
+            let node = self.trailers.nodes()[row];
+            if let Some(trailer) = self
+                .trailers
+                .of(node)
+                .filter(|trailer| trailer.tow.hinges(0.0))
+            {
+                self.found(node, trailer.quarry, cx);
+            }
+        }
+    }
 }
 
 impl Hunter for Tows {
@@ -182,13 +209,44 @@ impl Hunter for Tows {
         let slot = node.index();
         if let Some(trailer) = self.trailers.get_mut(slot) {
             let hitch = quarry.sight(&trailer.tow.target, cx);
-            (trailer.quarry, trailer.last) = (
-                quarry,
-                hitch.map(|hitch| Hitch::now(slot, hitch, &mut cx.space)),
-            );
+            trailer.quarry = quarry;
+            trailer.last = hitch.filter(|_| cx.space.has_pose(slot)).map(|hitch| {
+                let coupling = trailer.tow.couple(slot, None, hitch, &mut cx.space);
+                Hitch::now(slot, coupling, &mut cx.space)
+            });
         }
         self.redos.discard(slot);
         cx.outbox.relink(slot);
+    }
+}
+
+impl Tows {
+    /// Gives a trailer other options for the same hitch.
+    fn adjust(&mut self, node: NodeId, tow: Tow, cx: &mut Context<'_>) {
+        let Some(trailer) = self.trailers.get_mut(node.index()) else {
+            return;
+        };
+        let (old, quarry) = (std::mem::replace(&mut trailer.tow, tow), trailer.quarry);
+        // A hitch that is put higher on its node does not lift the trailer.
+        if old.target != trailer.tow.target
+            && quarry.node.is_some()
+            && let [Some(old), Some(new)] =
+                [&old, &trailer.tow].map(|tow| quarry.sight(&tow.target, cx))
+        {
+            let raised = (new.point - old.point).dot(trailer.tow.hinge_axis(&mut cx.space));
+            let redo = self
+                .redos
+                .get_mut(node.index())
+                .and_then(|redo| redo.1.as_mut());
+            for hitch in trailer.last.iter_mut().chain(redo) {
+                hitch.drop = hitch.drop.map(|drop| drop + raised);
+            }
+        }
+        let drop = trailer.last.as_ref().and_then(|last| last.drop);
+        match old.hinges(0.0) == trailer.tow.hinges(drop.unwrap_or_default()) {
+            true => cx.outbox.redo(node.index()),
+            false => self.found(node, quarry, cx),
+        }
     }
 }
 
@@ -213,10 +271,7 @@ impl Scene {
             .map(|tow| Quarry::find(self, &tow.target));
         self.edit(
             |own: &mut Tows, cx| match (own.trailers.get_mut(slot), tow) {
-                (Some(trailer), Some(tow)) if is_same => {
-                    trailer.tow = tow;
-                    cx.outbox.redo(slot);
-                }
+                (Some(_), Some(tow)) if is_same => own.adjust(node, tow, cx),
                 (_, tow) => {
                     let quarry = quarry.unwrap_or(Quarry { node: None });
                     own.socketed

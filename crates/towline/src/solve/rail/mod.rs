@@ -1,5 +1,6 @@
 //! A fixed track, measured by arc length.
 
+mod clusters;
 mod nearest;
 mod piece;
 mod spline;
@@ -52,6 +53,8 @@ struct Track {
     plan: Plan,
     cubics: Vec<Cubic>,
     pieces: Vec<Piece>,
+    /// Whether the pieces give only a first guess at a place.
+    is_rough: bool,
     /// The distance at which each piece begins.
     starts: Vec<f64>,
     length: f64,
@@ -79,7 +82,8 @@ impl Rail {
     /// The most points of one rail.
     pub const MOST_POINTS: usize = 100_000;
 
-    /// A rail with two ends. A point that repeats the one before it is skipped.
+    /// A rail with two ends. Points count as one if they are 500 times closer together than to their
+    /// neighbours.
     ///
     /// # Errors
     ///
@@ -106,7 +110,7 @@ impl Rail {
 
     fn build(plan: Plan) -> Result<Self, Error> {
         let points = plan.distinct_points()?;
-        let (mut pieces, is_smooth) = (Vec::new(), plan.curve == RailCurve::Smooth);
+        let is_smooth = plan.curve == RailCurve::Smooth;
         let cubics = match is_smooth {
             true => spline::smooth(&points, plan.closed),
             false => {
@@ -120,13 +124,10 @@ impl Rail {
                     .collect()
             }
         };
-        for (index, cubic) in cubics.iter().enumerate() {
-            match is_smooth {
-                true => Piece::cut(index, cubic, &mut pieces),
-                false => pieces.push(Piece::line(index, cubic)),
-            }
-        }
-        pieces.shrink_to_fit();
+        let (mut pieces, is_rough) = match is_smooth {
+            true => piece::cut(&cubics),
+            false => (cubics.iter().enumerate().map(Piece::line).collect(), false),
+        };
         let mut length = 0.0;
         let advance = |piece: &Piece| {
             let start = length;
@@ -145,6 +146,7 @@ impl Rail {
             plan,
             cubics,
             pieces,
+            is_rough,
             starts,
             length,
             twist,
@@ -186,6 +188,19 @@ impl Rail {
     pub fn point_and_direction(&self, distance: f64) -> (DVec3, DVec3) {
         let (_, cubic, t) = self.locate(self.within(distance));
         (cubic.point(t), cubic.velocity(t).normalize())
+    }
+
+    /// `point_and_direction`, on a track that goes straight on beyond its ends.
+    #[inline(always)]
+    pub(crate) fn extended(&self, distance: f64) -> (DVec3, DVec3) {
+        let (point, direction) = self.point_and_direction(distance);
+        match self.is_closed() || (0.0..=self.length()).contains(&distance) {
+            true => (point, direction),
+            false => (
+                point + direction * (distance - self.within(distance)),
+                direction,
+            ),
+        }
     }
 
     /// The top of a body that starts with its top toward `up` and rolls as little as it can. On a
@@ -244,11 +259,12 @@ impl Rail {
         let index = track.starts[1..].partition_point(|&start| start <= distance);
         let piece = &track.pieces[index];
         let share = ((distance - track.starts[index]) / piece.length).min(1.0);
-        (
-            piece,
-            &track.cubics[piece.cubic as usize],
-            piece.t_at(share),
-        )
+        let cubic = &track.cubics[piece.cubic as usize];
+        let t = match track.is_rough {
+            true => piece.searched_t_at(cubic, share),
+            false => piece.t_at(share),
+        };
+        (piece, cubic, t)
     }
 }
 
@@ -303,6 +319,7 @@ impl Plan {
             "at least 2",
             points.len() as f64,
         )?;
+        clusters::merge(&mut points, self.closed);
         Ok(points)
     }
 }
@@ -330,5 +347,25 @@ impl serde::Serialize for Rail {
 impl<'de> serde::Deserialize<'de> for Rail {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         Self::build(Plan::deserialize(deserializer)?).map_err(serde::de::Error::custom)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::math::Rng;
+
+    #[test]
+    fn a_jagged_rail_takes_little_memory_and_its_speed_is_still_true() {
+        let mut rng = Rng::new(1);
+        let points = (0..500).map(|_| [(); 3].map(|()| rng.next_f64()));
+        let rail = Rail::new(points, RailCurve::Smooth).unwrap();
+        let bytes = size_of_val(&rail.0.pieces[..]) / 500;
+        assert!(bytes < 1500, "{bytes} for each point");
+        for _ in 0..2000 {
+            let distance = rng.next_f64() * (rail.length() - 1.0);
+            let speed = rail.point(distance).distance(rail.point(distance + 1e-6)) / 1e-6;
+            assert!((speed - 1.0).abs() < 1e-6, "{speed} at {distance}");
+        }
     }
 }

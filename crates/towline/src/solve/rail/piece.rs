@@ -7,6 +7,11 @@ use crate::math::arc;
 
 /// How far the speed along a piece may be from even.
 const EVEN: f64 = 2e-7;
+/// A rail that needs more pieces for each point than this, with 8 points counted at least,
+/// is cut only to be `ROUGHLY_EVEN`, and
+/// searches for each place. Sharp turns take about 90.
+const MOST_PIECES: usize = 32;
+const ROUGHLY_EVEN: f64 = 1e-3;
 /// The cosine of the most that a piece may turn, so that one point of it is the nearest to a target.
 const STRAIGHT_ENOUGH: f64 = 0.97;
 const MOST_HALVINGS: u8 = 12;
@@ -50,7 +55,7 @@ impl Piece {
         }
     }
 
-    pub(super) fn line(index: usize, cubic: &Cubic) -> Self {
+    pub(super) fn line((index, cubic): (usize, &Cubic)) -> Self {
         let (t, length) = ([0.0, 1.0, 0.0, 0.0, 0.0, 0.0], cubic.velocity(0.0).length());
         Self {
             cubic: index as u32,
@@ -61,11 +66,11 @@ impl Piece {
     }
 
     /// Appends the pieces of one cubic.
-    pub(super) fn cut(index: usize, cubic: &Cubic, pieces: &mut Vec<Self>) {
+    fn cut(index: usize, cubic: &Cubic, even: f64, pieces: &mut Vec<Self>) {
         let mut open = vec![(0.0, 1.0, 0)];
         while let Some((from, to, halvings)) = open.pop() {
             let piece = Self::new(index, cubic, from, to);
-            if halvings == MOST_HALVINGS || piece.is_fine(cubic) {
+            if halvings == MOST_HALVINGS || piece.is_fine(cubic, even) {
                 pieces.push(piece);
             } else {
                 let middle = f64::midpoint(from, to);
@@ -74,7 +79,7 @@ impl Piece {
         }
     }
 
-    fn is_fine(&self, cubic: &Cubic) -> bool {
+    fn is_fine(&self, cubic: &Cubic, even: f64) -> bool {
         let heading = cubic.velocity(self.t[0]).normalize();
         [0.125, 0.276, 0.5, 0.724, 0.875, 1.0]
             .into_iter()
@@ -83,7 +88,7 @@ impl Piece {
                     .rev()
                     .fold(0.0, |sum, power| sum * share + self.t[power] * power as f64);
                 let velocity = cubic.velocity(self.t_at(share));
-                (velocity.length() * rate - self.length).abs() <= EVEN * self.length
+                (velocity.length() * rate - self.length).abs() <= even * self.length
                     && velocity.normalize().dot(heading) >= STRAIGHT_ENOUGH
             })
     }
@@ -93,6 +98,16 @@ impl Piece {
         let [a, b, c, d, e, f] = self.t;
         let square = share * share;
         (a + b * share) + ((c + d * share) + (e + f * share) * square) * square
+    }
+
+    /// `t_at`, made exact by Newton's method.
+    #[inline(never)]
+    pub(super) fn searched_t_at(&self, cubic: &Cubic, share: f64) -> f64 {
+        let (from, to) = self.span();
+        (0..2).fold(self.t_at(share), |t, _| {
+            let miss = cubic.length(from, t) - share * self.length;
+            (t - miss / cubic.velocity(t).length()).max(from).min(to)
+        })
     }
 
     pub(super) fn span(&self) -> (f64, f64) {
@@ -107,6 +122,25 @@ impl Piece {
         self.normal
             .reflect(chord)
             .reflect((last - first.reflect(chord)).normalize())
+    }
+}
+
+/// The pieces of a smooth rail, and whether they are rough.
+pub(super) fn cut(cubics: &[Cubic]) -> (Vec<Piece>, bool) {
+    let within = |even, most| {
+        let mut pieces = Vec::new();
+        for (index, cubic) in cubics.iter().enumerate() {
+            Piece::cut(index, cubic, even, &mut pieces);
+            if pieces.len() > most {
+                return None;
+            }
+        }
+        pieces.shrink_to_fit();
+        Some(pieces)
+    };
+    match within(EVEN, MOST_PIECES * cubics.len().max(8)) {
+        Some(pieces) => (pieces, false),
+        None => (within(ROUGHLY_EVEN, usize::MAX).unwrap_or_default(), true),
     }
 }
 
