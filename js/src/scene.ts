@@ -268,7 +268,10 @@ export class Scene {
     this.#stage.setLocals(toNumbers(nodes), toNumbers(poses));
   }
 
-  /** World matrices, 16 column-major numbers each. A node that is dead or has no pose gets zeros. */
+  /**
+   * World matrices, 16 column-major numbers each. A node that is dead or has no pose gets zeros and a
+   * last element of 1.
+   */
   matrices({ nodes, origin = [0, 0, 0], into }: MatrixOptions = {}): Float32Array {
     const [handles, from] = [nodes && toNumbers(nodes), xyz(origin)];
     const length = 16 * (handles?.length ?? this.#stage.indexCount());

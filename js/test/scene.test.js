@@ -10,6 +10,7 @@ import {
   Model,
   Scene,
   TowlineError,
+  version,
 } from "towline-wasm";
 import {
   advance,
@@ -378,4 +379,28 @@ test("the fox gives the command's digest", withModels, () => {
   const scene = new Scene(text, { models: { "Fox.glb": new Model(bytes) } });
   advance(scene, 50);
   assert.equal(scene.digest(), towline(["run", "fox.json", "--ticks", "50", "--digest"], folder));
+});
+
+test("the version is the package's", () => {
+  const manifest = JSON.parse(readFileSync(new URL("../package.json", import.meta.url), "utf8"));
+  assert.equal(version(), manifest.version);
+});
+
+test("a marker tells its clip, layer and weight", () => {
+  const scene = new Scene({});
+  const markers = [{ clip: "walk", time: 0, name: "left" }];
+  scene.spawn("Knight", { Transform: {}, Model: { src: "builtin:knight", markers } });
+  scene.run({ op: "play", node: "Knight", clip: "walk", layer: 2, weight: 0.5 });
+  scene.step(0.1);
+  const [{ name, clip, layer, weight }] = scene.takeEvents();
+  assert.deepEqual([name, clip, layer, weight], ["left", "walk", 2, 0.5]);
+});
+
+test("a throw carries on a tween's motion", () => {
+  const scene = new Scene({ Ball: { components: { Transform: {} } } });
+  scene.run({ op: "moveTo", node: "Ball", to: [4, 0, 0], seconds: 1 });
+  scene.step(1);
+  scene.run({ op: "detach", node: "Ball", keepVelocity: true });
+  scene.step(0.5);
+  assertNear(scene.world("Ball").position, [6, 0, 0]);
 });

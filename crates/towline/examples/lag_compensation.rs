@@ -9,7 +9,7 @@ const HEAD_RADIUS: f64 = 0.15;
 
 /// How far a shot along `aim` from the origin passes from `centre`.
 fn miss(aim: DVec3, centre: DVec3) -> f64 {
-    centre.reject_from(aim).length()
+    centre.cross(aim.normalize()).length()
 }
 
 fn main() -> Result<(), Error> {

@@ -114,3 +114,20 @@ fn a_train_that_is_spawned_from_the_back_is_in_place_before_its_trailer_looks() 
         assert_eq!(game.true_position(cart), Vec3::X * 11.0);
     }
 }
+
+#[test]
+fn a_trailer_keeps_its_height_unless_it_is_free_and_a_boom_eases_after_a_heading() {
+    let mut game = Game::new();
+    let lorry = game.spawn((at(0.0, 3.0, 0.0), moving(1600.0, 0.0, 0.0)));
+    let [hinged, free] =
+        [false, true].map(|free| game.spawn((at(-4.0, 0.0, 0.0), Tow::new(lorry, 5.0).free(free))));
+    let post = game.spawn(at(0.0, 0.0, 0.0).with_rotation(Quat::from_rotation_y(2.0)));
+    let boom = Boom::new(post).turn_half_life(DT);
+    let camera = game.spawn((at(0.0, 0.0, 0.0), boom.clone()));
+    game.run(1);
+    game.assert_at(hinged, [196.0, 0.0, 0.0]);
+    game.assert_at(free, [195.0, 3.0, 0.0]);
+    game.entity(camera).insert(boom.turn_with_target(true));
+    game.run(1);
+    game.assert_at(camera, [-5.0 * 1f32.sin(), 0.0, -5.0 * 1f32.cos()]);
+}

@@ -196,3 +196,16 @@ fn two_entities_mapped_to_one_are_refused_and_nothing_changes() {
     game.run(1);
     game.assert_at(body, [0.0, 0.0, 2.0]);
 }
+
+#[test]
+fn a_restore_drops_the_untaken_events_from_after_its_snapshot() {
+    let mut game = Game::default();
+    let [ship, crew] = [0.0, 1.0].map(|at| game.spawn((x(at),)));
+    game.run(1);
+    let snapshot = game.towline.snapshot(&mut game.world);
+    game.insert(crew, Parent(ship));
+    game.towline.step(&mut game.world, DT).unwrap();
+    game.towline.restore(&mut game.world, &snapshot).unwrap();
+    game.insert(crew, Parent(ship));
+    assert_eq!(game.run(1), [(EventKind::Attached, crew, Some(ship))]);
+}

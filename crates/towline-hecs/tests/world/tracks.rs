@@ -84,3 +84,17 @@ fn a_train_that_is_spawned_from_the_back_is_in_place_before_its_trailer_looks() 
     assert_eq!(game.run(2), []);
     game.assert_at(cart, [2.0, 0.0, 0.0]);
 }
+
+#[test]
+fn a_trailer_keeps_its_height_unless_it_is_free() {
+    let mut game = Game::default();
+    let lorry = game.spawn((
+        LocalPose::at(0.0, 3.0, 0.0),
+        Velocity::new(DVec3::X * 1600.0, DVec3::ZERO),
+    ));
+    let [hinged, free] =
+        [false, true].map(|free| game.spawn((x(-4.0), Tow::new(lorry, 5.0).free(free))));
+    game.run(1);
+    game.assert_at(hinged, [196.0, 0.0, 0.0]);
+    game.assert_at(free, [195.0, 3.0, 0.0]);
+}

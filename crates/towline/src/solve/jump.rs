@@ -124,3 +124,20 @@ impl crate::saved::Form<Jump> for crate::saved::v1::Matrix {
         matrix.not_finite().map_or(Jump(matrix), |_| Jump::NONE)
     }
 }
+
+#[cfg(all(test, feature = "serde"))]
+mod tests {
+    use super::*;
+    use crate::saved::{Form, v1};
+
+    #[test]
+    fn a_jump_that_is_too_flat_to_invert_is_loaded_as_it_was_saved() {
+        let linear = DMat3::from_cols(DVec3::X, DVec3::Y, DVec3::new(1.0, 1.0, 1e-15));
+        let jump = Jump(Matrix::from_parts(&linear, DVec3::ONE));
+        assert!(jump.0.inverse().is_none());
+        assert_eq!(
+            Form::<Jump>::live(<v1::Matrix as Form<Jump>>::of(&jump)),
+            jump
+        );
+    }
+}

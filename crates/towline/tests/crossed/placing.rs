@@ -1,6 +1,7 @@
 //! What differs between peers, and so must change no bit: how often they place, and when colliders came.
 
 use crate::promises::filmed;
+use crate::resuming::edit;
 use crate::stage::for_each_stage;
 use crate::support::*;
 
@@ -9,16 +10,16 @@ fn a_second_placing_changes_no_bit_in_a_step_or_between_two() {
     for_each_stage(|make, dice| {
         let ((mut whole, _), (mut split, _)) = (filmed(make()), filmed(make()));
         for tick in 0..8 {
-            if dice.0.bool() {
-                let (node, pose) = (dice.pick(&[whole.target, whole.root]), dice.pose(30.0));
+            // Among these are loops of followers, turning jumps and handlers.
+            for seed in Vec::from_iter((0..dice.0.u8(..5)).map(|_| dice.0.u64(..))) {
                 for scene in [&mut whole.scene, &mut split.scene] {
-                    scene.teleport_turned(node, pose.position, pose.rotation)?;
+                    _ = edit(scene, &mut Dice::new(seed));
                 }
             }
-            whole.scene.step(0.05)?;
+            let outcome = whole.scene.step(0.05);
             split.scene.begin_step(0.05)?;
             (0..dice.0.u8(..3)).for_each(|_| split.scene.place_followers());
-            split.scene.finish_step()?;
+            assert_eq!(split.scene.finish_step(), outcome);
             (0..dice.0.u8(..3)).for_each(|_| split.scene.place_followers());
             let [split, once] =
                 [&split, &whole].map(|stage| (stage.scene.digest(), stage.scene.state_digest()));

@@ -32,7 +32,7 @@ const COPIES: [fn(&Scene) -> Scene; 6] = [
     |scene| loaded(postcard::from_bytes(&postcard::to_allocvec(&scene.save()).unwrap()).unwrap()),
 ];
 
-fn edit(scene: &mut Scene, dice: &mut Dice) -> Outcome {
+pub(crate) fn edit(scene: &mut Scene, dice: &mut Dice) -> Outcome {
     let nodes = Vec::from_iter(scene.nodes());
     let (node, other, pose) = (dice.pick(&nodes), dice.pick(&nodes), dice.pose(20.0));
     let keep = dice.pick(&[Keep::World, Keep::Local, Keep::Position]);

@@ -57,7 +57,8 @@ fn each_marker_is_raised_once_for_each_crossing_under_any_steps_speeds_reversals
                 }
                 4 => {
                     head = 32 * pick(rng, 16) as i64;
-                    is_opening = head == 0 && quarters >= 0;
+                    // For a clip that is under way it is a seek.
+                    is_opening = head == 0 && (quarters == 0 || quarters > 0 && is_opening);
                     scene
                         .play(
                             root,

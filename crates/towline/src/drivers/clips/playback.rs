@@ -33,7 +33,19 @@ impl Playback {
     }
 
     pub(crate) fn play(&mut self, model: &Model, play: Play, now: f64) -> Result<(), ModelError> {
-        let voice = Voice::new(model, play, self.clock(now))?;
+        let clock = self.clock(now);
+        let is_under_way = |voice: &Voice| {
+            (voice.layer, voice.clip) == (play.layer, play.clip)
+                && !voice.fade.out
+                && voice.opening != Some(true)
+                && voice.is_running(model, clock)
+        };
+        let is_seek =
+            play.time.is_some() && play.fade == 0.0 && self.voices.iter().any(is_under_way);
+        let mut voice = Voice::new(model, play, clock)?;
+        if is_seek {
+            voice.opening = (!voice.looped).then_some(false);
+        }
         let layers = self.voices.chunk_by(|a, b| a.layer == b.layer);
         if layers.clone().all(|layer| layer[0].layer != voice.layer) {
             check_count(

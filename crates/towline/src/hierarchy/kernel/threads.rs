@@ -122,7 +122,9 @@ mod helpers {
         work();
         drop(withdrawal);
         let panic = offer.lock().panic.take();
-        panic.into_iter().for_each(|panic| resume_unwind(panic));
+        if let Some(panic) = panic {
+            resume_unwind(panic);
+        }
     }
 }
 

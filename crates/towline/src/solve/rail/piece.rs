@@ -127,18 +127,19 @@ impl Piece {
 
 /// The pieces of a smooth rail, and whether they are rough.
 pub(super) fn cut(cubics: &[Cubic]) -> (Vec<Piece>, bool) {
-    let within = |even, most| {
+    let within = |even, each: usize| {
         let mut pieces = Vec::new();
         for (index, cubic) in cubics.iter().enumerate() {
             Piece::cut(index, cubic, even, &mut pieces);
-            if pieces.len() > most {
+            // A long rail that is jagged from its start is not cut finely to the end first.
+            if pieces.len() > each.saturating_mul(cubics.len().clamp(8, index + 4096)) {
                 return None;
             }
         }
         pieces.shrink_to_fit();
         Some(pieces)
     };
-    match within(EVEN, MOST_PIECES * cubics.len().max(8)) {
+    match within(EVEN, MOST_PIECES) {
         Some(pieces) => (pieces, false),
         None => (within(ROUGHLY_EVEN, usize::MAX).unwrap_or_default(), true),
     }
