@@ -157,7 +157,7 @@ test("matrices come by index or by list, relative to an origin, and outlive grow
   assert.equal(scene.matrices({ nodes: [crate, heir], into }), into);
   assert.deepEqual(
     [...into],
-    [...Array(16).fill(0), 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 3, 0, 1, 9],
+    [...Array(15).fill(0), 1, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 3, 0, 1, 9],
   );
   assert.deepEqual(
     [scene.has(crate), scene.world(crate), scene.world("Crate")],
@@ -217,14 +217,13 @@ test("a snapshot replays bit for bit, with events neither lost nor repeated", ()
   advance(scene, 540);
   scene.restore(snapshot);
   assert.equal(scene.digest(), DIGESTS.docking[60]);
-  const first = scene.takeEvents();
   advance(scene, 540);
   assert.equal(scene.digest(), DIGESTS.docking[600]);
-  assert.ok(first.some(({ tick }) => tick <= 60));
-  assert.deepEqual(
-    scene.takeEvents(),
-    first.filter(({ tick }) => tick > 60),
-  );
+  const unbroken = Scene.builtIn("docking");
+  advance(unbroken, 600);
+  const events = unbroken.takeEvents();
+  assert.ok(events.some(({ tick }) => tick <= 60) && events.some(({ tick }) => tick > 60));
+  assert.deepEqual(scene.takeEvents(), events);
   snapshot.free();
   assert.throws(() => scene.restore(snapshot), /not been freed/);
 });

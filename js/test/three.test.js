@@ -39,7 +39,7 @@ test("a bound object takes its node's matrix wherever it hangs, and carries its 
   scene.despawn("Cart");
   scene.spawn("Other", { Transform: { x: 5 } });
   binding.update();
-  assert.deepEqual(cart.matrixWorld.elements, Array(16).fill(0));
+  assert.deepEqual(cart.matrixWorld.elements, [...Array(15).fill(0), 1]);
   assert.throws(() => binding.bind(cart, "Cart"), /"Cart" is not a living node/);
 
   binding.unbind(world);
