@@ -118,13 +118,14 @@ impl Host {
 
     pub(crate) fn is_sent_every_move(&mut self, scene: &mut Scene) {
         trace(format_args!("export(only_changed)"));
-        let mut expected = vec![[0.0; 16]; self.1.len().max(scene.index_count())];
+        let dead = std::array::from_fn(|index| if index == 15 { 1.0 } else { 0.0 });
+        let mut expected = vec![dead; self.1.len().max(scene.index_count())];
         let mut listed = Vec::new();
         scene.export_f32(scene.nodes(), [0.0; 3], &mut listed);
         for (node, matrix) in scene.nodes().zip(listed) {
             expected[node.index() as usize] = matrix;
         }
-        self.1.resize(expected.len(), [0.0; 16]);
+        self.1.resize(expected.len(), dead);
         let export = Export::to(&mut self.1).only_changed(true);
         scene.export(export).expect("room for every node");
         let mut pairs = self.1.as_flattened().iter().zip(expected.as_flattened());
