@@ -39,16 +39,13 @@ fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcom
         director.blame("Parent", scene.detach(node, Keep::Local))?;
         return director.blame("Parent", scene.set_inherit(node, Inherit::ALL));
     };
-    let inherit = scene
-        .inherit(node)
-        .filter(|_| !link.names("inherit"))
-        .unwrap_or(link.inherit());
     if link.known_names().eq(["inherit"]) {
-        return director.blame("Parent", scene.set_inherit(node, inherit));
+        return director.blame("Parent", scene.set_inherit(node, link.inherit()));
     }
-    let mut how = Attach::to(named(director, scene, node, link))
-        .keep(Keep::Local)
-        .inherit(inherit);
+    let mut how = Attach::to(named(director, scene, node, link)).keep(Keep::Local);
+    if link.names("inherit") {
+        how = how.inherit(link.inherit());
+    }
     if let Some(socket) = link.given_text("socket") {
         how = how.socket(socket);
     }

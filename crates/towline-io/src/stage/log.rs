@@ -6,6 +6,7 @@ use std::sync::Arc;
 use towline::{EventKind, PlayingClip, Scene};
 
 use super::Director;
+use super::cast::Member;
 use crate::SceneError;
 use crate::format::Op;
 use crate::text::quoted;
@@ -154,23 +155,9 @@ impl Director {
                 continue;
             }
             self.churn += usize::from(event.kind() == EventKind::Despawned);
-            let clip = event.clip().map(|playing| {
-                // A handler may have despawned the entity by now.
-                let worn = || {
-                    self.models
-                        .get(member.components.record("Model")?.text("src"))
-                        .ok()
-                };
-                let clip = scene
-                    .model(member.node)
-                    .or_else(worn)
-                    .and_then(|model| model.clips().get(playing.clip));
-                let name = clip.map(|clip| clip.name()).filter(|name| !name.is_empty());
-                Box::new((
-                    name.map_or_else(|| playing.clip.to_string(), str::to_owned),
-                    playing,
-                ))
-            });
+            let clip = event
+                .clip()
+                .map(|playing| Box::new((self.clip_name(scene, member, playing.clip), playing)));
             let other = event.other().and_then(|other| self.cast.holder(other));
             self.log.events.push(StageEvent {
                 tick,
@@ -185,6 +172,20 @@ impl Director {
         for warning in scene.take_warnings() {
             let warning = warning.describe(|node| self.cast.label(node));
             self.warn(format_args!("tick {tick}: {warning}"));
+        }
+    }
+
+    /// A clip without a name goes by its index.
+    fn clip_name(&self, scene: &Scene, member: &Member, index: usize) -> String {
+        // A handler may have despawned the entity by now.
+        let worn = || {
+            let src = member.components.record("Model")?.text("src");
+            self.models.get(src).ok()
+        };
+        let model = scene.model(member.node).or_else(worn);
+        match model.and_then(|model| model.clips().get(index)) {
+            Some(clip) if !clip.name().is_empty() => clip.name().to_owned(),
+            _ => index.to_string(),
         }
     }
 

@@ -10,14 +10,14 @@ use crate::solve::aiming::wrap;
 use crate::solve::{Decay, Jump};
 
 /// A boom at the end of a step, or when it was set.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Arm {
     pub(super) point: DVec3,
     /// How far the look-ahead put the goal beyond the point.
     lead: DVec3,
     pub(super) pivot: DVec3,
     /// The target's, as a yaw. Zero unless the boom turns with it.
-    pub(super) heading: f64,
+    heading: f64,
     /// `None` while it has had no reason to be short.
     pub(super) length: Option<f64>,
     /// The jump that the target had made by then.
@@ -56,13 +56,12 @@ impl Arm {
         let mut arm = Self {
             point: target.point,
             lead: DVec3::ZERO,
-            pivot: last.map_or(target.point, |last| last.pivot),
-            heading: last.map_or(0.0, |last| last.heading),
-            length: last.and_then(|last| last.length),
             seen: target.see(space),
-            turn_lag: last.map_or(0.0, |last| last.turn_lag),
-            hindrance: last.map_or(DVec3::ZERO, |last| last.hindrance),
             is_lost: false,
+            ..last.unwrap_or(Self {
+                pivot: target.point,
+                ..Self::default()
+            })
         };
         arm.take_heading(boom, target, last.is_some(), space);
         arm

@@ -214,13 +214,10 @@ impl Booms {
 
     /// While there are colliders, any disturbance has every boom placed again.
     fn redo_if_last_collider(&self, cx: &mut Context<'_>) {
-        for camera in self
-            .cranes
-            .nodes()
-            .iter()
-            .take_while(|_| self.colliders.len() <= 1)
-        {
-            cx.outbox.redo(camera.index());
+        if self.colliders.len() <= 1 {
+            for camera in self.cranes.nodes() {
+                cx.outbox.redo(camera.index());
+            }
         }
     }
 }

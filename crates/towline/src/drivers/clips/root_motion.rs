@@ -191,20 +191,16 @@ impl Scene {
         self.edit_instance(node, |instance, cx| {
             let is_external = motion.as_ref().is_some_and(|motion| motion.external);
             let axes = cx.space.axes_of(node.index());
-            let root = motion.map(
-                |RootMotion {
-                     bone, turn, height, ..
-                 }| {
-                    let bone = instance.model.find_bone(bone);
-                    bone.map(|bone| Root {
-                        bone,
-                        axes,
-                        turn,
-                        height,
-                    })
-                },
-            );
-            Arc::make_mut(&mut instance.playback).root = root.transpose()?;
+            let root = match motion {
+                Some(motion) => Some(Root {
+                    bone: instance.model.find_bone(motion.bone)?,
+                    axes,
+                    turn: motion.turn,
+                    height: motion.height,
+                }),
+                None => None,
+            };
+            Arc::make_mut(&mut instance.playback).root = root;
             instance.is_external = is_external;
             instance.repose(&mut cx.space, cx.time);
             Ok(())

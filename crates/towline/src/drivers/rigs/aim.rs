@@ -168,17 +168,11 @@ impl Aim {
     }
 
     /// With nothing to aim at, an eased aim goes home at its own rate.
-    fn rest(
-        &self,
-        view: Option<&View>,
-        input: &Pose,
-        work: &mut Work<'_, '_>,
-        memory: &mut Memory,
-    ) {
+    fn rest(&self, input: &Pose, work: &mut Work<'_, '_>, memory: &mut Memory) {
         let (angles, dt) = (std::mem::take(memory).angles, work.cx.dt);
         // A half-life alone would never get there.
         let is_away = self.is_eased() && angles.abs().max_element() > 1e-14;
-        if let Some(view) = view.filter(|_| is_away) {
+        if is_away && let Some(view) = View::of(self, input, work) {
             memory.angles = match dt > 0.0 {
                 true => self.eased(angles, DVec2::ZERO, DVec2::ZERO, dt),
                 false => angles,
@@ -314,16 +308,13 @@ impl Rig for Aim {
     fn solve(&self, work: &mut Work<'_, '_>, memory: &mut Memory) {
         let (slot, dt) = (work.slot, work.cx.dt);
         let input = *work.cx.space.local(slot);
-        let view = View::of(self, &input, work);
         let held_yaw = || self.held_yaw(memory);
-        let Some((view, target, (goal, is_held))) = view
-            .as_ref()
-            .zip(work.sight(0, &self.target))
-            .and_then(|(view, target)| {
-                Some((view, target, view.angles_to(target.point, held_yaw)?))
-            })
-        else {
-            return self.rest(view.as_ref(), &input, work, memory);
+        let sighted = work.sight(0, &self.target).and_then(|target| {
+            let view = View::of(self, &input, work)?;
+            Some((view.angles_to(target.point, held_yaw)?, view, target))
+        });
+        let Some(((goal, is_held), view, target)) = sighted else {
+            return self.rest(&input, work, memory);
         };
         let unjumped = work
             .unjump(slot, target)

@@ -181,7 +181,10 @@ impl Driver for Tows {
     }
 
     fn new_axes(&mut self, node: Option<NodeId>, cx: &mut Context<'_>) {
-        for row in (0..self.trailers.len()).take_while(|_| node.is_none()) {
+        if node.is_some() {
+            return;
+        }
+        for row in 0..self.trailers.len() {
             let node = self.trailers.nodes()[row];
             if let Some(trailer) = self
                 .trailers

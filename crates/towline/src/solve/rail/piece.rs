@@ -7,9 +7,8 @@ use crate::math::arc;
 
 /// How far the speed along a piece may be from even.
 const EVEN: f64 = 2e-7;
-/// A rail that needs more pieces for each point than this, with 8 points counted at least,
-/// is cut only to be `ROUGHLY_EVEN`, and
-/// searches for each place. Sharp turns take about 90.
+/// A rail that needs more pieces for each point than this, with 8 points counted at least, is cut only
+/// to be `ROUGHLY_EVEN`, and searches for each place. Sharp turns take about 90.
 const MOST_PIECES: usize = 32;
 const ROUGHLY_EVEN: f64 = 1e-3;
 /// The cosine of the most that a piece may turn, so that one point of it is the nearest to a target.
