@@ -115,6 +115,12 @@ fn a_camera_is_never_in_or_behind_a_collider_and_is_no_nearer_than_it_has_to_be(
                         "seed {seed}, tick {tick}"
                     );
                 }
+                let short_of_it = eye - (eye - pivot) * 1e-6;
+                assert!(
+                    clearance(&scene, wall, pivot) <= 0.0
+                        || clearance(&scene, wall, short_of_it) > 0.0,
+                    "seed {seed}, tick {tick}"
+                );
                 is_touching |= clearance(&scene, wall, eye) < radius + 1e-9;
             }
             ducks += usize::from(is_touching);
