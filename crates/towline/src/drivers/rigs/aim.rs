@@ -1,140 +1,11 @@
-use std::sync::Arc;
-
 use glam::{DVec2, DVec3};
 
-use super::{Memory, Rig, Work, listed_rig};
-use crate::error::{Result, finite_vector, not_negative, positive, require, share};
+use super::{Aim, Memory, Rig, Work, listed_rig};
 use crate::math::Inverse;
-use crate::saved::open_serde;
 use crate::solve::aiming::{Sights, Skew, clamp, close_gap, wrap};
-use crate::{Axes, Pose, Target};
-
-/// A rig that turns a node's nose to a target: by a yaw about the input pose's up axis, and then by
-/// a pitch toward that axis.
-///
-/// Both angles count from the input pose. They are clamped to their limits, scaled by the weight,
-/// and then approached from zero. It keeps its yaw while the target is straight above or below,
-/// and goes back to its input at its own rate when the target dies.
-///
-/// ```
-/// # use towline::{Aim, Pose, Scene, glam::DVec3};
-/// let mut scene = Scene::new();
-/// let turret = scene.spawn(Pose::IDENTITY)?;
-/// let drone = scene.spawn(Pose::at(3.0, 9.0, 4.0))?;
-/// scene.set_aims(turret, [Aim::new(drone).pitch(0.0, 0.0)])?;
-/// scene.step(1.0 / 60.0)?;
-/// let nose = scene.direction_to_world(turret, DVec3::Z).unwrap();
-/// assert!(nose.distance(DVec3::new(0.6, 0.0, 0.8)) < 1e-12);
-/// # Ok::<(), towline::Error>(())
-/// ```
-#[derive(Debug, Clone, PartialEq)]
-pub struct Aim {
-    bone: Option<Arc<str>>,
-    target: Target,
-    yaw: Option<[f64; 2]>,
-    pitch: Option<[f64; 2]>,
-    weight: f64,
-    half_life: f64,
-    max_turn_rate: Option<f64>,
-    muzzle: DVec3,
-    axes: Option<Axes>,
-}
+use crate::{Pose, Target};
 
 impl Aim {
-    /// Aims at once, and with no limits.
-    pub fn new(target: impl Into<Target>) -> Self {
-        Self {
-            bone: None,
-            target: target.into(),
-            yaw: None,
-            pitch: None,
-            weight: 1.0,
-            half_life: 0.0,
-            max_turn_rate: None,
-            muzzle: DVec3::ZERO,
-            axes: None,
-        }
-    }
-
-    /// The same options with another target.
-    #[must_use]
-    pub fn retarget(self, target: impl Into<Target>) -> Self {
-        Self {
-            target: target.into(),
-            ..self
-        }
-    }
-
-    /// Acts on the node of this name below its holder, as soon as there is one.
-    #[must_use]
-    pub fn bone(self, name: &str) -> Self {
-        Self {
-            bone: Some(name.into()),
-            ..self
-        }
-    }
-
-    /// Limits the yaw, which is right-handed about the up axis. The range must include zero, and
-    /// the aim never sweeps through what lies outside it.
-    #[must_use]
-    pub fn yaw(self, least: f64, most: f64) -> Self {
-        Self {
-            yaw: Some([least, most]),
-            ..self
-        }
-    }
-
-    /// Limits the pitch, which is positive upward. The range must include zero.
-    #[must_use]
-    pub fn pitch(self, least: f64, most: f64) -> Self {
-        Self {
-            pitch: Some([least, most]),
-            ..self
-        }
-    }
-
-    /// Scales both angles, from 0 for the input to 1, the default.
-    #[must_use]
-    pub fn weight(self, weight: f64) -> Self {
-        Self { weight, ..self }
-    }
-
-    /// Closes half of each remaining angle in this many seconds, alike at any frame rate.
-    #[must_use]
-    pub fn half_life(self, seconds: f64) -> Self {
-        Self {
-            half_life: seconds,
-            ..self
-        }
-    }
-
-    /// Limits each angle to this many radians a second.
-    #[must_use]
-    pub fn max_turn_rate(self, rate: f64) -> Self {
-        Self {
-            max_turn_rate: Some(rate),
-            ..self
-        }
-    }
-
-    /// It is the ray along the nose from this local point that hits the target.
-    #[must_use]
-    pub fn muzzle(self, muzzle: impl Into<DVec3>) -> Self {
-        Self {
-            muzzle: muzzle.into(),
-            ..self
-        }
-    }
-
-    /// A nose and an up axis in place of the node's, as a bone often needs.
-    #[must_use]
-    pub fn axes(self, axes: Axes) -> Self {
-        Self {
-            axes: Some(axes),
-            ..self
-        }
-    }
-
     fn is_eased(&self) -> bool {
         self.half_life > 0.0 || self.max_turn_rate.is_some()
     }
@@ -263,31 +134,6 @@ impl Rig for Aim {
         std::iter::once(&self.target)
     }
 
-    fn validate(&self) -> Result {
-        for (field, limits) in [("yaw", self.yaw), ("pitch", self.pitch)] {
-            let [least, most] = limits.unwrap_or_default();
-            require(
-                least <= 0.0 && least.is_finite(),
-                field,
-                "[least, most] with the least at or below 0",
-                least,
-            )?;
-            require(
-                most >= 0.0 && most.is_finite(),
-                field,
-                "[least, most] with the most at or above 0",
-                most,
-            )?;
-        }
-        share("weight", self.weight)?;
-        not_negative("halfLife", self.half_life)?;
-        self.max_turn_rate
-            .map_or(Ok(()), |rate| positive("maxTurnRate", rate))?;
-        finite_vector("muzzle", self.muzzle)?;
-        self.axes.as_ref().map_or(Ok(()), Axes::validate)?;
-        self.target.validate("target")
-    }
-
     fn has_goal_of(&self, other: &Self) -> bool {
         (&self.target, self.muzzle, self.axes) == (&other.target, other.muzzle, other.axes)
     }
@@ -353,17 +199,4 @@ impl Rig for Aim {
             work.note_jump(slot, &view.pose(&input, memory.angles - leap), is_cut);
         }
     }
-}
-
-open_serde! {
-    Aim from Aim::new(DVec3::ZERO);
-    "bone" => bone,
-    "target" => target,
-    "yaw" => yaw,
-    "pitch" => pitch,
-    "weight" => weight,
-    "half_life" => half_life,
-    "max_turn_rate" => max_turn_rate,
-    "muzzle" => muzzle,
-    "axes" => axes,
 }

@@ -1,109 +1,11 @@
-use std::sync::Arc;
-
 use glam::{BVec3, DVec3};
 
-use super::{Memory, Rig, Work, listed_rig};
-use crate::error::{Result, not_negative, share};
+use super::{Constraint, Memory, Rig, Work, listed_rig};
 use crate::math::{Matrix, fit, slerp, unit_or};
-use crate::saved::open_serde;
 use crate::solve::mean;
 use crate::{Pose, Target};
 
-/// A rig that mixes the weighted mean of its sources' world poses into a node's input pose.
-///
-/// A source that is dead or has not arrived drops out, and with none left the input stays.
-///
-/// ```
-/// # use towline::{Constraint, Pose, Scene};
-/// let mut scene = Scene::new();
-/// let left = scene.spawn(Pose::at(0.0, 1.0, 0.0))?;
-/// let right = scene.spawn(Pose::at(8.0, 1.0, 0.0))?;
-/// let shadow = scene.spawn(Pose::IDENTITY)?;
-/// let between = Constraint::between([(left, 1.0), (right, 3.0)]);
-/// scene.set_constraints(shadow, [between.position_axes([true, false, true])])?;
-/// scene.step(1.0 / 60.0)?;
-/// assert_eq!(scene.world_position(shadow), Some([6.0, 0.0, 0.0].into()));
-/// # Ok::<(), towline::Error>(())
-/// ```
-#[derive(Debug, Clone, PartialEq)]
-pub struct Constraint {
-    bone: Option<Arc<str>>,
-    sources: Arc<[(Target, f64)]>,
-    position: [bool; 3],
-    rotation: bool,
-    scale: bool,
-    weight: f64,
-}
-
 impl Constraint {
-    /// Takes the position and the rotation of one source.
-    pub fn new(source: impl Into<Target>) -> Self {
-        Self::between([(source, 1.0)])
-    }
-
-    /// Takes them from several, each with a weight that is not negative. Their order does not matter.
-    pub fn between(sources: impl IntoIterator<Item = (impl Into<Target>, f64)>) -> Self {
-        Self {
-            bone: None,
-            sources: sources
-                .into_iter()
-                .map(|(source, weight)| (source.into(), weight))
-                .collect(),
-            position: [true; 3],
-            rotation: true,
-            scale: false,
-            weight: 1.0,
-        }
-    }
-
-    /// The same options with other sources.
-    #[must_use]
-    pub fn retarget(self, sources: impl IntoIterator<Item = (impl Into<Target>, f64)>) -> Self {
-        Self {
-            sources: Self::between(sources).sources,
-            ..self
-        }
-    }
-
-    /// Acts on the node of this name below its holder, as soon as there is one.
-    #[must_use]
-    pub fn bone(self, name: &str) -> Self {
-        Self {
-            bone: Some(name.into()),
-            ..self
-        }
-    }
-
-    /// Whether it takes the position. It does by default.
-    #[must_use]
-    pub fn position(self, on: bool) -> Self {
-        self.position_axes([on; 3])
-    }
-
-    /// Takes the position only along these of the world's x, y and z.
-    #[must_use]
-    pub fn position_axes(self, position: [bool; 3]) -> Self {
-        Self { position, ..self }
-    }
-
-    /// Whether it takes the rotation. It does by default.
-    #[must_use]
-    pub fn rotation(self, rotation: bool) -> Self {
-        Self { rotation, ..self }
-    }
-
-    /// Whether it takes the scale. By default it does not.
-    #[must_use]
-    pub fn scale(self, scale: bool) -> Self {
-        Self { scale, ..self }
-    }
-
-    /// From 0 for the input to 1, the default, for the sources.
-    #[must_use]
-    pub fn weight(self, weight: f64) -> Self {
-        Self { weight, ..self }
-    }
-
     /// The mean, or with `unjumped` what it would be but for jumps. Also whether that differs, and by a cut.
     fn goal(&self, work: &mut Work<'_, '_>, unjumped: bool) -> Option<(Pose, Option<bool>)> {
         let mut has_cut = None;
@@ -176,13 +78,6 @@ impl Rig for Constraint {
         self.sources.iter().map(|(source, _)| source)
     }
 
-    fn validate(&self) -> Result {
-        share("weight", self.weight)?;
-        self.sources.iter().try_for_each(|(source, weight)| {
-            not_negative("a source's weight", *weight).and(source.validate("a source's offset"))
-        })
-    }
-
     fn solve(&self, work: &mut Work<'_, '_>, _: &mut Memory) {
         let Some((goal, has_cut)) = self.goal(work, false).filter(|_| self.weight > 0.0) else {
             return;
@@ -196,14 +91,4 @@ impl Rig for Constraint {
             work.note_jump(work.slot, &unjumped, has_cut == Some(true));
         }
     }
-}
-
-open_serde! {
-    Constraint from Constraint::between([(DVec3::ZERO, 0.0); 0]);
-    "bone" => bone,
-    "sources" => sources,
-    "position" => position,
-    "rotation" => rotation,
-    "scale" => scale,
-    "weight" => weight,
 }

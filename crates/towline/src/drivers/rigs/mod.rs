@@ -9,14 +9,13 @@ mod constraint;
 #[cfg(feature = "serde")]
 mod forms;
 mod layers;
+mod options;
 mod reach;
 mod tapes;
 mod work;
 
-pub use aim::Aim;
-pub use constraint::Constraint;
 pub(crate) use layers::Reframe;
-pub use reach::Reach;
+pub use options::{Aim, Constraint, Reach};
 pub(crate) use tapes::Tapes;
 
 use std::fmt::Debug;
@@ -50,6 +49,11 @@ macro_rules! listed_rig {
 
         fn bone_name(&self) -> Option<&str> {
             self.bone.as_deref()
+        }
+
+        fn validate(&self) -> $crate::error::Result {
+            // The options' own method, which comes before the trait's.
+            Self::validate(self)
         }
     };
 }

@@ -1,113 +1,14 @@
-use std::sync::Arc;
-
 use glam::{DQuat, DVec3};
 
 use super::work::Sighting;
-use super::{Memory, Rig, Work, listed_rig};
+use super::{Memory, Reach, Rig, Work, listed_rig};
 use crate::driver::Space;
-use crate::error::{Result, share};
 use crate::math::{Matrix, Mirror, fit, slerp, unit_or};
-use crate::saved::open_serde;
 use crate::solve::limb::{self, Joint, MOST_BONES};
 use crate::store::Slot;
 use crate::{Inherit, Pose, Target};
 
-/// A rig that turns a node's ancestors so that the node lands on a target: inverse kinematics.
-///
-/// No local position or scale changes. A target that is too far or too near gives the closest pose
-/// there is, and without a living one the chain has its input.
-///
-/// ```
-/// # use towline::{Pose, Reach, Scene};
-/// let mut scene = Scene::new();
-/// let shoulder = scene.spawn(Pose::IDENTITY)?;
-/// let elbow = scene.spawn_child(shoulder, Pose::at(0.0, 0.0, 3.0))?;
-/// let hand = scene.spawn_child(elbow, Pose::at(0.0, 0.0, 4.0))?;
-/// scene.set_reaches(hand, [Reach::new([0.0, 0.0, 5.0]).pole([0.0, 9.0, 0.0])])?;
-/// scene.step(1.0 / 60.0)?;
-/// assert!(scene.world_position(elbow).unwrap().distance([0.0, 2.4, 1.8].into()) < 1e-12);
-/// # Ok::<(), towline::Error>(())
-/// ```
-#[derive(Debug, Clone, PartialEq)]
-pub struct Reach {
-    bone: Option<Arc<str>>,
-    target: Target,
-    pole: Option<Target>,
-    bones: usize,
-    weight: f64,
-    soften: f64,
-    match_rotation: bool,
-}
-
 impl Reach {
-    /// Reaches with two bones.
-    pub fn new(target: impl Into<Target>) -> Self {
-        Self {
-            bone: None,
-            target: target.into(),
-            pole: None,
-            bones: 2,
-            weight: 1.0,
-            soften: 0.0,
-            match_rotation: false,
-        }
-    }
-
-    /// The same options with another target.
-    #[must_use]
-    pub fn retarget(self, target: impl Into<Target>) -> Self {
-        Self {
-            target: target.into(),
-            ..self
-        }
-    }
-
-    /// The tip is the node of this name below its holder, as soon as there is one.
-    #[must_use]
-    pub fn bone(self, name: &str) -> Self {
-        Self {
-            bone: Some(name.into()),
-            ..self
-        }
-    }
-
-    /// The chain bends toward this. Without one it keeps the side to which the input bends it.
-    #[must_use]
-    pub fn pole(self, pole: impl Into<Target>) -> Self {
-        Self {
-            pole: Some(pole.into()),
-            ..self
-        }
-    }
-
-    /// How many ancestors it turns, from 2 to 64.
-    #[must_use]
-    pub fn bones(self, bones: usize) -> Self {
-        Self { bones, ..self }
-    }
-
-    /// Mixes each joint's local rotation, from 0 for the input to 1, the default.
-    #[must_use]
-    pub fn weight(self, weight: f64) -> Self {
-        Self { weight, ..self }
-    }
-
-    /// Over this last share of its length the chain falls short of the target, so that a knee does
-    /// not snap. It is straight once the target is as far beyond its reach.
-    #[must_use]
-    pub fn soften(self, soften: f64) -> Self {
-        Self { soften, ..self }
-    }
-
-    /// Also gives the tip the world rotation of the target's node.
-    #[must_use]
-    pub fn match_rotation(self, match_rotation: bool) -> Self {
-        Self {
-            match_rotation,
-            ..self
-        }
-    }
-
     /// `N` is more than its bones.
     #[inline(always)]
     fn solve_within<const N: usize>(&self, work: &mut Work<'_, '_>) -> Option<()> {
@@ -271,16 +172,6 @@ impl Rig for Reach {
         self.bones
     }
 
-    fn validate(&self) -> Result {
-        crate::rig::bone_count(self.bones)?;
-        share("weight", self.weight)?;
-        share("soften", self.soften)?;
-        self.pole
-            .as_ref()
-            .map_or(Ok(()), |pole| pole.validate("pole"))?;
-        self.target.validate("target")
-    }
-
     fn solve(&self, work: &mut Work<'_, '_>, _: &mut Memory) {
         #[inline(never)]
         fn long<const N: usize>(reach: &Reach, work: &mut Work<'_, '_>) -> Option<()> {
@@ -293,15 +184,4 @@ impl Rig for Reach {
             _ => long::<{ MOST_BONES + 1 }>(self, work),
         };
     }
-}
-
-open_serde! {
-    Reach from Reach::new(DVec3::ZERO);
-    "bone" => bone,
-    "target" => target,
-    "pole" => pole,
-    "bones" => bones,
-    "weight" => weight,
-    "soften" => soften,
-    "match_rotation" => match_rotation,
 }
