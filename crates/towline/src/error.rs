@@ -1,8 +1,12 @@
+mod model;
+
 use std::fmt;
 
 use glam::DVec3;
 
-use crate::{ModelError, NodeId};
+pub use model::ModelError;
+
+use crate::NodeId;
 
 /// Why a call was refused. Unless a variant says otherwise, the scene is unchanged.
 #[derive(Debug, Clone, PartialEq)]

@@ -79,9 +79,9 @@ pub use drivers::tween::Tween;
 pub use drivers::velocity::Velocity;
 pub use error::Error;
 pub use event::{Event, EventKind, PlayingClip, Warning};
-pub use hierarchy::{Change, Export, Inherit, Kernel};
+pub use hierarchy::{Change, Export, Inherit};
 pub use id::NodeId;
-pub use math::types::{Axes, Axis, Fit, Pose};
+pub use math::types::{Axes, Axis, Fit, Kernel, Pose};
 pub use model::{BoneMask, ClipSample, Model, ModelError, Play};
 #[cfg(feature = "serde")]
 pub use scene::SavedScene;

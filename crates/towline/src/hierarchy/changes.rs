@@ -5,10 +5,10 @@ mod rough;
 use std::collections::BTreeMap;
 
 use super::Hierarchy;
-use super::channels::Channels;
 use super::export::Exports;
 use super::nodes::{Frame, Meta};
 use super::propagate::drain_parents_first;
+use crate::math::Channels;
 use crate::store::{Bits, Slot};
 use crate::{NodeId, Pose};
 

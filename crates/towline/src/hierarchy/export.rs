@@ -5,11 +5,12 @@ use std::ops::Range;
 use glam::DVec3;
 
 use super::changes::ChangeLog;
-use super::kernel::{self, Arithmetic, Rows, Work};
+use super::kernel;
 use super::nodes::Meta;
 use super::{Hierarchy, prefetch};
 use crate::NodeId;
 use crate::error::{Result, finite_vector, require};
+use crate::math::lanes::{Arithmetic, Rows, Work};
 use crate::store::{Bits, Slot};
 
 /// How many nodes ahead memory is asked for.

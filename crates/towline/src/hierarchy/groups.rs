@@ -2,10 +2,11 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use super::channels::Channels;
-use super::kernel::{self, Arithmetic, Work};
+use super::kernel;
 use super::nodes::Meta;
 use super::{Hierarchy, Kernel, prefetch};
+use crate::math::Channels;
+use crate::math::lanes::{Arithmetic, Work};
 use crate::store::{Bits, Slot};
 use crate::{NodeId, Pose};
 

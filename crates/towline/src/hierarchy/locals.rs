@@ -2,10 +2,9 @@
 
 use glam::{DMat3, DQuat, DVec3};
 
-use super::channels::Channels;
 use super::nodes::{Frame, HAS_MATRIX, LocalMatrix, NO_POSE, ODD_SCALE, SPECIAL};
 use super::{Hierarchy, prefetch};
-use crate::math::{Matrix, Mirror, fit};
+use crate::math::{Channels, Matrix, Mirror, fit};
 use crate::store::Slot;
 use crate::{NodeId, Pose};
 
@@ -216,8 +215,12 @@ impl Hierarchy {
         }
     }
 
-    pub(super) fn set_matrix(&mut self, slot: Slot, matrix: Option<LocalMatrix>) {
-        if self.nodes.matrices.get(slot) != matrix.as_ref() {
+    pub(crate) fn matrix(&self, slot: Slot) -> Option<&LocalMatrix> {
+        self.nodes.matrices.get(slot)
+    }
+
+    pub(crate) fn set_matrix(&mut self, slot: Slot, matrix: Option<LocalMatrix>) {
+        if self.matrix(slot) != matrix.as_ref() {
             self.store_matrix(slot, matrix);
             self.mark(slot, Channels::ROTATION | Channels::SCALE);
         }

@@ -6,13 +6,14 @@
 
 mod bare;
 mod changes;
-mod channels;
 mod column;
 mod export;
 mod groups;
 mod inherit;
 mod kernel;
 mod links;
+#[cfg(feature = "serde")]
+mod loading;
 mod locals;
 mod nodes;
 mod pass;
@@ -20,8 +21,6 @@ mod placing;
 mod propagate;
 mod restore;
 mod runs;
-#[cfg(feature = "serde")]
-mod saved;
 mod schedule;
 mod settled;
 mod worlds;
@@ -33,22 +32,21 @@ pub use export::Export;
 pub(crate) use groups::Writer;
 pub(crate) use inherit::Footing;
 pub use inherit::Inherit;
-pub use kernel::Kernel;
-pub(crate) use kernel::{
-    ALL_LANES, Arithmetic, Lanes, PoseOf, Quad, Work, at_once, fetch_all, positive_lanes, prefetch,
-    unit_lanes,
-};
+pub(crate) use kernel::at_once;
 pub(crate) use links::Links;
+#[cfg(feature = "serde")]
+pub(crate) use nodes::LocalMatrix;
 pub(crate) use nodes::Nodes;
 pub(crate) use settled::Settled;
 
+pub(crate) use crate::math::lanes::{fetch_all, prefetch};
+
 use crate::error::{Error, Result};
 use crate::id::VACANT;
-
+use crate::math::Channels;
 use crate::store::{Bits, NONE, Slot};
-use crate::{NodeId, Pose};
+use crate::{Kernel, NodeId, Pose};
 use changes::ChangeLog;
-use channels::Channels;
 use column::WorldColumn;
 use nodes::{Frame, Inherited, Meta, NO_POSE, SPECIAL, UNBOUND};
 use runs::Subtrees;

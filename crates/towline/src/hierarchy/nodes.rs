@@ -1,11 +1,10 @@
 use glam::DMat3;
 
-use super::channels::Channels;
 use super::links::{Kin, Links, some};
 use super::propagate::drain_parents_first;
 use super::runs::Runs;
 use crate::id::VACANT;
-use crate::math::{Matrix, Mirror};
+use crate::math::{Channels, Matrix, Mirror};
 use crate::store::{Bits, NONE, PerNode, Slot, Table, reusing_clone};
 use crate::{NodeId, Pose};
 
@@ -113,10 +112,10 @@ impl Frame {
 
 /// The linear part of a local matrix that the pose does not give to the bit.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) struct LocalMatrix {
-    pub(super) linear: DMat3,
+pub(crate) struct LocalMatrix {
+    pub(crate) linear: DMat3,
     /// With shear, the part that stays when the node is turned.
-    pub(super) stretch: Option<DMat3>,
+    pub(crate) stretch: Option<DMat3>,
 }
 
 reusing_clone! {
@@ -257,5 +256,3 @@ impl Nodes {
         self.metas.len() * node + self.runs.size_in_bytes() + self.matrices.size_in_bytes()
     }
 }
-
-crate::saved::stored_as!(v1::LocalMatrix for LocalMatrix { linear, stretch });

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::Hierarchy;
-use super::channels::Channels;
 use super::nodes::Nodes;
 use crate::Pose;
+use crate::math::Channels;
 use crate::store::{Bits, Slot};
 
 /// Unlike `Channels::between`, this tells 0.0 from −0.0.

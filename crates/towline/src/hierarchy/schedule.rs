@@ -3,9 +3,10 @@
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 use super::column::WorldColumn;
-use super::kernel::{self, Batch, Composer, Kernel, Worlds};
+use super::kernel::{self, Batch, Composer, Worlds};
 use super::nodes::Nodes;
 use super::propagate::drain_parents_first;
+use crate::Kernel;
 use crate::store::{Bits, Slot};
 
 /// The trunk is the top of the trees, done first so that one large tree can be shared out.

@@ -2,10 +2,9 @@
 
 use glam::DVec3;
 
-use super::channels::Channels;
 use super::nodes::{Frame, Meta, NO_POSE};
 use super::{Hierarchy, Links, prefetch};
-use crate::math::Matrix;
+use crate::math::{Channels, Matrix};
 use crate::store::{Bits, Slot};
 use crate::{NodeId, Pose};
 

@@ -2,11 +2,10 @@
 
 use glam::{DQuat, DVec3};
 
-use super::channels::Channels;
 use super::nodes::{Frame, Inherited};
 use super::{Footing, Hierarchy};
 use crate::error::{Error, Result, finite, finite_vector};
-use crate::math::{Matrix, Mirror, fit, is_unit, unit};
+use crate::math::{Channels, Matrix, Mirror, fit, is_unit, unit};
 use crate::store::Slot;
 use crate::{Fit, Pose};
 

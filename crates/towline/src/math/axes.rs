@@ -39,8 +39,8 @@ impl Axis {
 /// A top-down 2D game wants +X or +Y forward and +Z up; a Bevy camera −Z forward and +Y up.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Axes {
-    forward: Axis,
-    up: Axis,
+    pub(crate) forward: Axis,
+    pub(crate) up: Axis,
 }
 
 impl Default for Axes {
@@ -117,5 +117,3 @@ pub(crate) fn look(body: &DMat3, direction: DVec3, up: DVec3, current: DQuat) ->
         .unwrap_or_else(|| nose.any_orthonormal_vector());
     DQuat::from_mat3(&(DMat3::from_cols(side, nose.cross(side), nose) * body.transpose()))
 }
-
-crate::saved::stored_as!(pub v1::Axes for Axes { forward, up });

@@ -194,5 +194,3 @@ impl Inverse {
         )
     }
 }
-
-crate::saved::stored_as!(v1::Matrix for Matrix { 0 });

@@ -3,7 +3,10 @@
 //! The standard library's and glam's versions call the platform's maths library, whose last bit
 //! varies. Use these for values that go into a scene that must replay exactly.
 
+pub(crate) mod lanes;
+
 mod axes;
+mod channels;
 mod fit;
 mod matrix;
 mod pose;
@@ -14,6 +17,7 @@ pub use rng::Rng;
 pub use rotation::{axis_angle, from_rotation_vector, slerp, to_rotation_vector};
 
 pub(crate) use axes::look;
+pub(crate) use channels::Channels;
 pub(crate) use fit::{Mirror, fit};
 pub(crate) use matrix::{Inverse, Matrix, determinant, inverted};
 pub(crate) use rotation::{UNIT_TOLERANCE, arc, arc_about, is_unit, slerp_via, unit, unit_or};
@@ -22,6 +26,7 @@ pub(crate) use rotation::{UNIT_TOLERANCE, arc, arc_about, is_unit, slerp_via, un
 pub(crate) mod types {
     pub use super::axes::{Axes, Axis};
     pub use super::fit::Fit;
+    pub use super::lanes::Kernel;
     pub use super::pose::Pose;
 }
 

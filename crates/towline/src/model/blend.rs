@@ -1,9 +1,8 @@
 use glam::{DQuat, DVec4};
 
 use super::{
-    Blending, Bone, BoneMask, Mode, Model, ModelError, Pace, Root,
+    Blending, Bone, BoneMask, Mode, Model, ModelError, Pace, Root, check_amount, check_number,
     clip::Cursor,
-    error::{check_amount, check_number},
     group::{self, GROUP, Group},
     mean::Means,
 };
@@ -31,18 +30,6 @@ pub struct ClipSample {
     pub(crate) layer: Option<u32>,
     /// Every sample that a caller sees is by hand.
     pub(crate) pace: Pace,
-}
-
-crate::saved::open_serde! {
-    ClipSample from ClipSample::new(0, 0.0);
-    "clip" => clip,
-    "time" => time,
-    "weight" => weight,
-    "mask" => mask,
-    "mode" => mode,
-    "blending" => blending,
-    "layer" => layer,
-    .. pace
 }
 
 impl ClipSample {

@@ -1,7 +1,7 @@
 use std::{collections::HashMap, sync::Arc};
 
 use super::{
-    error::check_amount,
+    check_amount,
     quads::QuadTrack,
     track::{Span, Track},
 };

@@ -4,8 +4,9 @@ use super::clip::Cursor;
 use super::mean::FULL;
 use super::{Channel, ClipSample, Model};
 use crate::Pose;
-use crate::hierarchy::{ALL_LANES, Arithmetic, Lanes, PoseOf, Quad, Work, positive_lanes};
-use crate::solve::lanes::{self, but};
+use crate::math::lanes::{
+    self, ALL_LANES, Arithmetic, Lanes, PoseOf, Quad, Work, but, positive_lanes,
+};
 
 /// How many bones are blended together. Their slerps do not wait for each other.
 pub(crate) const GROUP: usize = 32;

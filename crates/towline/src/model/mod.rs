@@ -24,7 +24,6 @@
 mod blend;
 mod clip;
 mod course;
-mod error;
 mod group;
 mod key;
 mod layers;
@@ -45,8 +44,6 @@ pub use blend::ClipSample;
 pub(crate) use blend::{Blend, Local, offset_by};
 pub use clip::Clip;
 pub(crate) use course::Pace;
-pub use error::ModelError;
-pub(crate) use error::{check_amount, check_number};
 pub(crate) use group::{GROUP, Group};
 pub use key::BoneKey;
 pub use mask::BoneMask;
@@ -57,7 +54,10 @@ pub use skeleton::Bone;
 use skeleton::Skeleton;
 pub use track::{Channel, Interpolation, Track};
 
-use crate::{Pose, hierarchy::PoseOf, math::Matrix};
+pub use crate::error::ModelError;
+
+use crate::Pose;
+use crate::math::{Matrix, lanes::PoseOf};
 
 /// The largest key, time, speed or weight. It is what glTF can hold, and small enough that no
 /// product in a spline or a blend overflows.
@@ -66,6 +66,28 @@ const MAX_NUMBER: f64 = f32::MAX as f64;
 /// False for NaN too.
 pub(crate) fn in_range(number: f64) -> bool {
     number.abs() <= MAX_NUMBER
+}
+
+pub(crate) fn check_number(field: &'static str, value: f64) -> Result<(), ModelError> {
+    if in_range(value) {
+        return Ok(());
+    }
+    Err(ModelError::BadNumber {
+        field,
+        expected: "between -3.4e38 and 3.4e38",
+        value,
+    })
+}
+
+pub(crate) fn check_amount(field: &'static str, value: f64) -> Result<(), ModelError> {
+    if (0.0..=MAX_NUMBER).contains(&value) {
+        return Ok(());
+    }
+    Err(ModelError::BadNumber {
+        field,
+        expected: "between 0 and 3.4e38",
+        value,
+    })
 }
 
 /// A skeleton and its clips. Clones share the data.

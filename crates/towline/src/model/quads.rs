@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use super::track::{COS_SERIES, SIN_SERIES, SMALL_ANGLE, Span};
 use super::{Channel, Interpolation, Track};
-use crate::hierarchy::{ALL_LANES, Lanes, Quad, fetch_all};
-use crate::solve::lanes;
+use crate::math::lanes::{self, ALL_LANES, Lanes, Quad, fetch_all};
 
 /// A rotation's key: the value, the quaternion across its arc, and the arc's angle.
 const ROTATION_KEY: usize = 9;

@@ -1,6 +1,7 @@
 //! The stored formats, and the way from each version to today's.
 //!
-//! No live type derives serde. Each has a [`Form`], which is declared beside it.
+//! No live type derives serde. Each has a [`Form`]: a driver's is declared beside it, and those
+//! of the layers below the drivers are here.
 
 #[cfg(feature = "serde")]
 mod form;
@@ -8,7 +9,11 @@ mod macros;
 #[cfg(feature = "serde")]
 mod migrate;
 #[cfg(feature = "serde")]
+mod nodes;
+#[cfg(feature = "serde")]
 pub(crate) mod v1;
+#[cfg(feature = "serde")]
+mod values;
 #[cfg(feature = "serde")]
 mod versions;
 

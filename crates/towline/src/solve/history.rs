@@ -67,9 +67,9 @@ reusing_clone! {
     pub struct History {
         pub(crate) samples: Ring<Sample>,
         /// How many samples have been forgotten, so that a sample's number never changes.
-        dropped: u64,
+        pub(crate) dropped: u64,
         /// No teleport lands on a sample with a higher number.
-        last_landing: u64,
+        pub(crate) last_landing: u64,
     }
 }
 
@@ -343,7 +343,3 @@ impl History {
         })
     }
 }
-
-crate::saved::stored_as!(pub v1::History for History { samples, dropped, last_landing });
-crate::saved::stored_as!(v1::Sample for Sample { time, distance, pose });
-crate::saved::stored_as!(v1::Measure for enum Measure { Time, Distance });

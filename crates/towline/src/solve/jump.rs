@@ -5,7 +5,7 @@ use crate::math::{Matrix, Mirror, fit};
 /// What a jump did to a node: the map from where its points would be without it to where they are.
 /// It is always finite.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) struct Jump(Matrix);
+pub(crate) struct Jump(pub(crate) Matrix);
 
 /// What is left of two jumps that cancel, relative to their size.
 const ROUNDING: f64 = 1e-12;
@@ -109,35 +109,4 @@ impl Jump {
 
 fn noise(from: DVec3, to: DVec3) -> f64 {
     1e-10 + ROUNDING * from.abs().max(to.abs()).max_element()
-}
-
-/// A matrix from a file that is not finite counts as none. One that is nearly flat may be the
-/// inverse of a jump, and stays.
-#[cfg(feature = "serde")]
-impl crate::saved::Form<Jump> for crate::saved::v1::Matrix {
-    fn of(live: &Jump) -> Self {
-        Self(live.0.0)
-    }
-
-    fn live(self) -> Jump {
-        let matrix = Matrix(self.0);
-        matrix.not_finite().map_or(Jump(matrix), |_| Jump::NONE)
-    }
-}
-
-#[cfg(all(test, feature = "serde"))]
-mod tests {
-    use super::*;
-    use crate::saved::{Form, v1};
-
-    #[test]
-    fn a_jump_that_is_too_flat_to_invert_is_loaded_as_it_was_saved() {
-        let linear = DMat3::from_cols(DVec3::X, DVec3::Y, DVec3::new(1.0, 1.0, 1e-15));
-        let jump = Jump(Matrix::from_parts(&linear, DVec3::ONE));
-        assert!(jump.0.inverse().is_none());
-        assert_eq!(
-            Form::<Jump>::live(<v1::Matrix as Form<Jump>>::of(&jump)),
-            jump
-        );
-    }
 }

@@ -2,8 +2,8 @@
 
 pub(crate) mod aiming;
 pub(crate) mod boxes;
-pub(crate) mod lanes;
 pub(crate) mod limb;
+pub(crate) mod rail;
 
 mod bezier;
 mod curl;
@@ -15,7 +15,6 @@ mod horizon;
 mod jump;
 mod mean;
 mod motion;
-mod rail;
 mod route;
 mod surface;
 mod sweep;
@@ -26,6 +25,8 @@ pub use ease::Ease;
 pub(crate) use gaze::Gaze;
 pub use history::History;
 pub(crate) use history::Measure;
+#[cfg(feature = "serde")]
+pub(crate) use history::Sample;
 pub(crate) use horizon::Horizon;
 pub(crate) use jump::Jump;
 pub(crate) use mean::mean;

@@ -103,7 +103,7 @@ pub enum Shape {
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Surface {
-    shape: Shape,
+    pub(crate) shape: Shape,
 }
 
 impl Surface {
@@ -393,5 +393,3 @@ fn side_facing(point: DVec2, along_x: bool) -> usize {
 fn u_on_side(side: usize, along: f64) -> f64 {
     wrap((side as f64 + 0.5 * along) / 4.0)
 }
-
-crate::saved::stored_as!(pub v1::Surface for Surface { shape });

@@ -1,52 +1,18 @@
 //! Composing world matrices for lists of nodes.
 
-mod arithmetic;
-#[cfg(target_arch = "x86_64")]
-mod avx2;
-#[cfg(target_arch = "x86_64")]
-mod avx2_quad;
-mod quad;
 mod split;
 mod threads;
 
-pub(super) use arithmetic::Rows;
-pub(crate) use arithmetic::{Arithmetic, Work};
-pub(crate) use quad::{ALL_LANES, Lanes, PoseOf, Quad, positive_lanes, unit_lanes};
-pub(super) use quad::{matrices_of, plain_lanes, under_one};
 pub(super) use split::{Worlds, for_each_part};
 pub(crate) use threads::at_once;
 pub(super) use threads::thread_count;
 
-#[cfg(target_arch = "x86_64")]
-use avx2::Avx2;
-#[cfg(target_arch = "x86_64")]
-pub(crate) use avx2::prefetch;
-
 use super::nodes::Nodes;
+use crate::math::lanes::{Arithmetic, Kernel, Work, prefetch};
 use crate::store::Slot;
 
-/// Which code composes world matrices. All give the same bits.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[non_exhaustive]
-pub enum Kernel {
-    /// The fastest that this CPU can run: AVX2 where there is one.
-    #[default]
-    Auto,
-    /// Plain Rust, for any CPU.
-    Portable,
-}
-
-#[cfg(not(target_arch = "x86_64"))]
-pub(crate) fn prefetch<T>(_: *const T) {}
-
-/// `prefetch` for a large value, which is one of a row of them.
-#[inline(always)]
-pub(crate) fn fetch_all<T>(value: *const T) {
-    for line in 0..size_of::<T>().div_ceil(64) {
-        prefetch(value.cast::<u8>().wrapping_add(64 * line));
-    }
-}
+/// How many nodes ahead memory is asked for.
+const AHEAD: usize = 20;
 
 /// A kernel and what it reads.
 #[derive(Clone, Copy)]
@@ -60,20 +26,74 @@ pub(super) struct Composer<'a> {
 impl Composer<'_> {
     /// The slots must come parents first.
     pub(super) fn compose(self, worlds: &mut Worlds<'_>, slots: &[Slot]) {
-        #[cfg(target_arch = "x86_64")]
-        if let Some(avx2) = Avx2::chosen_by(self.kernel) {
-            return avx2.compose_all(self, worlds, slots);
-        }
-        #[cfg(not(target_arch = "x86_64"))]
-        let _ = (self.kernel, self.scattered);
-        for &slot in slots {
-            compose_portably(self.nodes, worlds, slot);
+        let Self { kernel, nodes, .. } = self;
+        let is_run = matches!(slots, [first, .., last] if first.abs_diff(*last) as usize <= slots.len() * 5 / 2);
+        match (self.scattered, is_run) {
+            (true, _) => kernel.work(List::<true, true> {
+                nodes,
+                worlds,
+                slots,
+            }),
+            (false, true) => kernel.work(List::<false, false> {
+                nodes,
+                worlds,
+                slots,
+            }),
+            (false, false) => kernel.work(List::<true, false> {
+                nodes,
+                worlds,
+                slots,
+            }),
         }
     }
 }
 
-#[inline]
-fn compose_portably(nodes: &Nodes, worlds: &mut Worlds<'_>, slot: Slot) {
+/// It prefetches the slots further down the list if they are `APART`, and otherwise those further on in memory.
+struct List<'a, 'b, const APART: bool, const SCATTERED: bool> {
+    nodes: &'a Nodes,
+    worlds: &'a mut Worlds<'b>,
+    slots: &'a [Slot],
+}
+
+impl<const APART: bool, const SCATTERED: bool> Work for List<'_, '_, APART, SCATTERED> {
+    #[inline(always)]
+    fn by(self, arithmetic: impl Arithmetic) {
+        let Self {
+            nodes,
+            worlds,
+            slots,
+        } = self;
+        // With one length for all columns, one check covers a slot.
+        let frames = &nodes.frames[..];
+        let (locals, mut worlds) = (&nodes.locals[..frames.len()], worlds.first(frames.len()));
+        let last = slots.len().saturating_sub(1);
+        for (index, &slot) in slots.iter().enumerate() {
+            let later = if APART {
+                slots[last.min(index + AHEAD)]
+            } else {
+                slot
+            } as usize;
+            let ahead = if APART { later } else { later + AHEAD };
+            prefetch(locals.as_ptr().wrapping_add(ahead));
+            prefetch(worlds.address(ahead));
+            if SCATTERED {
+                let parent = frames[later].parent();
+                prefetch(worlds.address(parent.map_or(later, |parent| parent as usize)));
+            }
+            let frame = frames[slot as usize];
+            if frame.is_special() {
+                compose_special(nodes, &mut worlds.first(frames.len()), slot);
+                continue;
+            }
+            let parent = worlds.get(frame.index()).map(|parent| &parent.0);
+            worlds.get_mut(slot).0 = arithmetic.compose(parent, &locals[slot as usize]);
+        }
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn compose_special(nodes: &Nodes, worlds: &mut Worlds<'_>, slot: Slot) {
     let world = nodes.compose(slot, worlds.get(nodes.frame(slot).index()));
     *worlds.get_mut(slot) = world;
 }

@@ -41,7 +41,6 @@ impl<'a> Worlds<'a> {
     }
 
     /// The same view for the length of a borrow, which the compiler can keep in registers.
-    #[cfg(target_arch = "x86_64")]
     #[inline]
     pub(super) fn first(&mut self, len: usize) -> Worlds<'_> {
         assert!(len <= self.len);
@@ -49,7 +48,6 @@ impl<'a> Worlds<'a> {
     }
 
     /// For prefetching only: it may lie past the end.
-    #[cfg(target_arch = "x86_64")]
     #[inline]
     pub(super) fn address(&self, slot: usize) -> *const Matrix {
         self.start.wrapping_add(slot)

@@ -2,8 +2,8 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use crate::hierarchy::kernel::Arithmetic;
 use crate::hierarchy::nodes::Meta;
+use crate::math::lanes::Arithmetic;
 use crate::store::Slot;
 use crate::{NodeId, Pose};
 

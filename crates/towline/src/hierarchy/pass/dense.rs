@@ -5,8 +5,8 @@ use glam::DVec3;
 use super::trunk::Trunk;
 use crate::Pose;
 use crate::hierarchy::fetch_all;
-use crate::hierarchy::kernel::{Arithmetic, PoseOf, Quad, Rows, matrices_of, under_one};
 use crate::hierarchy::nodes::Frame;
+use crate::math::lanes::{Arithmetic, PoseOf, Quad, Rows, matrices_of, under_one};
 use crate::store::Slot;
 
 /// How many fours ahead memory is asked for.

@@ -10,9 +10,9 @@ use super::dense::{Dense, parent_of};
 use super::trunk::Trunk;
 use super::write::Writing;
 use crate::hierarchy::export::round_word;
-use crate::hierarchy::kernel::{Arithmetic, Rows, Work};
 use crate::hierarchy::nodes::{Frame, Meta};
 use crate::hierarchy::{Links, prefetch};
+use crate::math::lanes::{Arithmetic, Rows, Work};
 use crate::store::{Bits, Slot};
 use crate::{NodeId, Pose};
 

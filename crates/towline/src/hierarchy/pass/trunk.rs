@@ -2,9 +2,9 @@
 
 use super::strip::{STRIP, Word};
 use crate::hierarchy::Hierarchy;
-use crate::hierarchy::channels::Channels;
-use crate::hierarchy::kernel::Rows;
 use crate::hierarchy::nodes::Frame;
+use crate::math::Channels;
+use crate::math::lanes::Rows;
 use crate::store::{Bits, Slot};
 use crate::{NodeId, Pose};
 

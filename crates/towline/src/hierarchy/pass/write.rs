@@ -3,10 +3,10 @@
 use super::ask::Answers;
 use super::dense::Locals;
 use crate::Pose;
-use crate::hierarchy::channels::Channels;
 use crate::hierarchy::fetch_all;
-use crate::hierarchy::kernel::{ALL_LANES, Arithmetic, Lanes, PoseOf, plain_lanes};
 use crate::hierarchy::nodes::Meta;
+use crate::math::Channels;
+use crate::math::lanes::{ALL_LANES, Arithmetic, Lanes, PoseOf, plain_lanes};
 use crate::store::{Bits, Slot};
 
 /// How many fours ahead memory is asked for.

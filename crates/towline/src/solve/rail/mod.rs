@@ -65,17 +65,10 @@ struct Track {
 
 /// What a rail is made from.
 #[derive(Debug, Default, PartialEq)]
-struct Plan {
-    points: Vec<DVec3>,
-    curve: RailCurve,
-    closed: bool,
-}
-
-crate::saved::open_serde! {
-    Plan from Plan::default();
-    "points" => points,
-    "curve" => curve,
-    "closed" => closed,
+pub(crate) struct Plan {
+    pub(crate) points: Vec<DVec3>,
+    pub(crate) curve: RailCurve,
+    pub(crate) closed: bool,
 }
 
 impl Rail {
@@ -108,7 +101,12 @@ impl Rail {
         Self::build(Plan::new(points, curve, true))
     }
 
-    fn build(plan: Plan) -> Result<Self, Error> {
+    #[cfg(feature = "serde")]
+    pub(crate) fn plan(&self) -> &Plan {
+        &self.0.plan
+    }
+
+    pub(crate) fn build(plan: Plan) -> Result<Self, Error> {
         let points = plan.distinct_points()?;
         let is_smooth = plan.curve == RailCurve::Smooth;
         let cubics = match is_smooth {
@@ -333,20 +331,6 @@ impl PartialEq for Rail {
 impl fmt::Debug for Rail {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("Rail").field(&self.0.plan).finish()
-    }
-}
-
-#[cfg(feature = "serde")]
-impl serde::Serialize for Rail {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.0.plan.serialize(serializer)
-    }
-}
-
-#[cfg(feature = "serde")]
-impl<'de> serde::Deserialize<'de> for Rail {
-    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Self::build(Plan::deserialize(deserializer)?).map_err(serde::de::Error::custom)
     }
 }
 

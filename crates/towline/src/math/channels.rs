@@ -8,16 +8,16 @@ use crate::Pose;
 pub(crate) struct Channels(u8);
 
 impl Channels {
-    pub(super) const NONE: Self = Self(0);
-    pub(super) const POSITION: Self = Self(1);
-    pub(super) const ROTATION: Self = Self(2);
-    pub(super) const SCALE: Self = Self(4);
-    pub(super) const ALL: Self = Self(7);
-    pub(super) const CAME_BACK: Self = Self(8);
-    pub(super) const WENT: Self = Self(16);
+    pub(crate) const NONE: Self = Self(0);
+    pub(crate) const POSITION: Self = Self(1);
+    pub(crate) const ROTATION: Self = Self(2);
+    pub(crate) const SCALE: Self = Self(4);
+    pub(crate) const ALL: Self = Self(7);
+    pub(crate) const CAME_BACK: Self = Self(8);
+    pub(crate) const WENT: Self = Self(16);
 
     #[inline]
-    pub(super) fn between(old: &Pose, new: &Pose) -> Self {
+    pub(crate) fn between(old: &Pose, new: &Pose) -> Self {
         let channels = Self::between_places(old, new);
         if old.scale != new.scale {
             channels | Self::SCALE
@@ -28,7 +28,7 @@ impl Channels {
 
     /// `between`, leaving out the scale.
     #[inline(always)]
-    pub(super) fn between_places(old: &Pose, new: &Pose) -> Self {
+    pub(crate) fn between_places(old: &Pose, new: &Pose) -> Self {
         let mut channels = Self::NONE;
         if old.position != new.position {
             channels |= Self::POSITION;
@@ -42,7 +42,7 @@ impl Channels {
 
     /// Overwrites a pose with one that differs, and says how. Both must have positive scale.
     #[inline(always)]
-    pub(super) fn store(old: &mut Pose, new: &Pose) -> Self {
+    pub(crate) fn store(old: &mut Pose, new: &Pose) -> Self {
         let channels = Self::between(old, new);
         if channels != Self::NONE {
             *old = *new;
@@ -52,7 +52,7 @@ impl Channels {
 
     /// `store` over a plain pose, for a new one that nobody has checked. `None` if that is not plain.
     #[inline(always)]
-    pub(super) fn store_plain(old: &mut Pose, new: &Pose) -> Option<Self> {
+    pub(crate) fn store_plain(old: &mut Pose, new: &Pose) -> Option<Self> {
         if !new.is_plain() {
             return None;
         }
@@ -60,13 +60,13 @@ impl Channels {
     }
 
     #[inline(always)]
-    pub(super) const fn new(position: bool, rotation: bool, scale: bool) -> Self {
+    pub(crate) const fn new(position: bool, rotation: bool, scale: bool) -> Self {
         Self(position as u8 | (rotation as u8) << 1 | (scale as u8) << 2)
     }
 
     /// Like `between`, for poses whose scale may be zero, which hides the rotation from a fit, or
     /// negative, which can pass for a turn.
-    pub(super) fn between_any(old: &Pose, new: &Pose) -> Self {
+    pub(crate) fn between_any(old: &Pose, new: &Pose) -> Self {
         let channels = Self::between(old, new);
         let degenerate = old.scale.min(new.scale).min_element() <= 0.0;
         if degenerate && channels.contains(Self::SCALE) {
@@ -77,13 +77,13 @@ impl Channels {
     }
 
     #[inline]
-    pub(super) fn contains(self, other: Self) -> bool {
+    pub(crate) fn contains(self, other: Self) -> bool {
         self.0 & other.0 != 0
     }
 
     /// What a change of these channels in a parent's world pose can do to a child's.
     #[inline]
-    pub(super) fn passed_down(self) -> Self {
+    pub(crate) fn passed_down(self) -> Self {
         // A scale can change all three, and a rotation the position too.
         let own = self.0 & Self::ALL.0;
         Self(own | own >> 1 | own >> 2)

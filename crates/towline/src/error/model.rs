@@ -69,28 +69,6 @@ pub enum ModelError {
     },
 }
 
-pub(crate) fn check_number(field: &'static str, value: f64) -> Result<(), ModelError> {
-    if super::in_range(value) {
-        return Ok(());
-    }
-    Err(ModelError::BadNumber {
-        field,
-        expected: "between -3.4e38 and 3.4e38",
-        value,
-    })
-}
-
-pub(crate) fn check_amount(field: &'static str, value: f64) -> Result<(), ModelError> {
-    if (0.0..=super::MAX_NUMBER).contains(&value) {
-        return Ok(());
-    }
-    Err(ModelError::BadNumber {
-        field,
-        expected: "between 0 and 3.4e38",
-        value,
-    })
-}
-
 fn label(index: usize, name: &str) -> String {
     if name.is_empty() {
         index.to_string()

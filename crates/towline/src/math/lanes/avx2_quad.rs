@@ -5,7 +5,7 @@ use std::arch::x86_64::*;
 use std::mem::transmute;
 use std::ops::{Add, Div, Mul, Sub};
 
-use super::Avx2;
+use super::avx2::Avx2;
 use super::quad::{Lanes, PoseOf, Quad};
 use crate::Pose;
 

@@ -3,7 +3,7 @@
 
 use glam::DQuat;
 
-use crate::hierarchy::{ALL_LANES, Lanes, Quad, unit_lanes};
+use super::quad::{ALL_LANES, Lanes, Quad, unit_lanes};
 use crate::math;
 use crate::store::Bits;
 
@@ -201,8 +201,7 @@ pub(crate) fn unit_or<Q: Quad>(rotation: [Q; 4], otherwise: [Q; 4], wanted: Lane
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Kernel;
-    use crate::hierarchy::{Arithmetic, Work};
+    use crate::math::lanes::{Arithmetic, Kernel, Work};
 
     struct Sweep;
 

@@ -7,11 +7,10 @@ use glam::{DQuat, DVec3};
 use super::Kernel;
 use super::quad::{Four, PoseOf, Quad};
 use crate::Pose;
-use crate::hierarchy::channels::Channels;
-use crate::math::Matrix;
+use crate::math::{Channels, Matrix};
 
 /// A matrix as the world column holds it.
-pub(in crate::hierarchy) type Rows = [[f64; 4]; 3];
+pub(crate) type Rows = [[f64; 4]; 3];
 
 pub(crate) trait Arithmetic: Copy {
     type Quad: Quad;
@@ -63,7 +62,7 @@ impl Kernel {
     #[inline]
     pub(crate) fn work(self, work: impl Work) {
         #[cfg(target_arch = "x86_64")]
-        if let Some(avx2) = super::Avx2::chosen_by(self) {
+        if let Some(avx2) = super::avx2::Avx2::chosen_by(self) {
             return avx2.run(
                 #[inline(always)]
                 || work.by(avx2),

@@ -62,7 +62,7 @@ pub(crate) fn positive_lanes<Q: Quad>([x, y, z]: [Q; 3]) -> Lanes {
 
 /// The lanes in which a pose `is_plain`.
 #[inline(always)]
-pub(in crate::hierarchy) fn plain_lanes<Q: Quad>(pose: PoseOf<Q>) -> Lanes {
+pub(crate) fn plain_lanes<Q: Quad>(pose: PoseOf<Q>) -> Lanes {
     let [tx, ty, tz, x, y, z, w, sx, sy, sz] = pose;
     let finite = ((tx + sx) + (ty + sy) + (tz + sz))
         .abs()
@@ -72,7 +72,7 @@ pub(in crate::hierarchy) fn plain_lanes<Q: Quad>(pose: PoseOf<Q>) -> Lanes {
 
 /// `Matrix::from_pose` for four poses.
 #[inline(always)]
-pub(in crate::hierarchy) fn matrices_of<Q: Quad>(pose: PoseOf<Q>) -> [[Q; 4]; 3] {
+pub(crate) fn matrices_of<Q: Quad>(pose: PoseOf<Q>) -> [[Q; 4]; 3] {
     let [tx, ty, tz, x, y, z, w, sx, sy, sz] = pose;
     let (x2, y2, z2, one) = (x + x, y + y, z + z, x.all(1.0));
     let (xx, yy, zz) = (x * x2, y * y2, z * z2);
@@ -87,10 +87,7 @@ pub(in crate::hierarchy) fn matrices_of<Q: Quad>(pose: PoseOf<Q>) -> [[Q; 4]; 3]
 
 /// `Matrix::then` for four children of one parent.
 #[inline(always)]
-pub(in crate::hierarchy) fn under_one<Q: Quad>(
-    parent: &[[f64; 4]; 3],
-    [a, b, c]: [[Q; 4]; 3],
-) -> [[Q; 4]; 3] {
+pub(crate) fn under_one<Q: Quad>(parent: &[[f64; 4]; 3], [a, b, c]: [[Q; 4]; 3]) -> [[Q; 4]; 3] {
     let (mut rows, any) = ([a; 3], a[0]);
     for (row, p) in rows.iter_mut().zip(parent) {
         for (column, entry) in row.iter_mut().enumerate() {

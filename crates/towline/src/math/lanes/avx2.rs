@@ -10,14 +10,9 @@ use glam::DVec3;
 
 use super::avx2_quad::Vector;
 use super::quad::{PoseOf, Quad};
-use super::{Arithmetic, Composer, Kernel, Rows, Worlds, compose_portably};
+use super::{Arithmetic, Kernel, Rows};
 use crate::Pose;
-use crate::hierarchy::channels::Channels;
-use crate::hierarchy::nodes::Nodes;
-use crate::store::Slot;
-
-/// How many nodes ahead memory is asked for.
-const AHEAD: usize = 20;
+use crate::math::Channels;
 
 /// Lane orders for `_mm256_permute4x64_pd`.
 const YZX: i32 = 0b11_00_10_01;
@@ -31,22 +26,6 @@ impl Avx2 {
     #[inline]
     pub(super) fn chosen_by(kernel: Kernel) -> Option<Self> {
         (kernel == Kernel::Auto && is_x86_feature_detected!("avx2")).then_some(Self(()))
-    }
-
-    pub(super) fn compose_all(
-        self,
-        composer: Composer<'_>,
-        worlds: &mut Worlds<'_>,
-        slots: &[Slot],
-    ) {
-        let is_run = matches!(slots, [first, .., last] if first.abs_diff(*last) as usize <= slots.len() * 5 / 2);
-        let kernel = match (composer.scattered, is_run) {
-            (true, _) => compose::<true, true>,
-            (false, true) => compose::<false, false>,
-            (false, false) => compose::<true, false>,
-        };
-        // SAFETY: the CPU has AVX2.
-        unsafe { kernel(composer.nodes, worlds, slots) }
     }
 
     /// Compiles `work` for AVX2, so that the arithmetic can be inlined in it.
@@ -195,57 +174,6 @@ fn store(old: &mut Pose, new: &Pose) -> Channels {
 const _: () = assert!(
     size_of::<Pose>() == 80 && offset_of!(Pose, rotation) == 24 && offset_of!(Pose, scale) == 56
 );
-
-/// It prefetches the slots further down the list if they are `APART`, and otherwise those further on in memory.
-#[target_feature(enable = "avx2")]
-fn compose<const APART: bool, const SCATTERED: bool>(
-    nodes: &Nodes,
-    worlds: &mut Worlds<'_>,
-    slots: &[Slot],
-) {
-    // With one length for all columns, one check covers a slot.
-    let frames = &nodes.frames[..];
-    let (locals, mut worlds) = (&nodes.locals[..frames.len()], worlds.first(frames.len()));
-    let last = slots.len().saturating_sub(1);
-    for (index, &slot) in slots.iter().enumerate() {
-        let later = if APART {
-            slots[last.min(index + AHEAD)]
-        } else {
-            slot
-        } as usize;
-        let ahead = if APART { later } else { later + AHEAD };
-        prefetch(locals.as_ptr().wrapping_add(ahead));
-        prefetch(worlds.address(ahead));
-        if SCATTERED {
-            prefetch(
-                worlds.address(
-                    frames[later]
-                        .parent()
-                        .map_or(later, |parent| parent as usize),
-                ),
-            );
-        }
-        let frame = frames[slot as usize];
-        if frame.is_special() {
-            compose_special(nodes, &mut worlds.first(frames.len()), slot);
-            continue;
-        }
-        let local = rows_of(&locals[slot as usize]);
-        let rows = worlds
-            .get(frame.index())
-            .map_or(local, |parent| times(&parent.0, local));
-        for (row, value) in worlds.get_mut(slot).0.iter_mut().zip(rows) {
-            // SAFETY: a row is four f64.
-            unsafe { _mm256_storeu_pd(row.as_mut_ptr(), value) }
-        }
-    }
-}
-
-#[cold]
-#[inline(never)]
-fn compose_special(nodes: &Nodes, worlds: &mut Worlds<'_>, slot: Slot) {
-    compose_portably(nodes, worlds, slot);
-}
 
 /// Asks for the one or two cache lines at which a value starts. Any address will do.
 #[inline(always)]
