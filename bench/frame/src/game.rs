@@ -5,7 +5,7 @@ use bench_hierarchy::{Pool, links_of};
 use std::hint::black_box;
 use towline::glam::{DQuat, DVec3};
 use towline::math::Rng;
-use towline::{Car, Follow, Helm, Keep, NodeId, Path, Pose, Scene, Trail, Velocity};
+use towline::{Car, Follow, Helm, Keep, NodeId, Path, Pose, Reach, Scene, Trail, Velocity};
 
 const RIGS: usize = 1000;
 const PROPS: usize = 10_000;
@@ -13,7 +13,27 @@ const FOLLOWERS: usize = 10_000;
 const CONVOYS: usize = 100;
 const CARS: u32 = 50;
 const MOVERS: usize = 5000;
+const PARENTS: usize = 100;
 const DT: f64 = 1.0 / 60.0;
+
+/// How a game differs from the tidy one. Each should cost about the same.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Variant {
+    /// All followers are spawned, then all cars, then all movers, and each is a root.
+    Sorted,
+    /// They are spawned in turns, and half of them are under parents that move.
+    InTurns,
+    /// `Sorted`, with one hand that reaches for another bone on each frame.
+    Retargeted,
+}
+
+/// The one node of each kind that a game spawns at a time.
+#[derive(Clone, Copy)]
+enum Driven {
+    Follower(usize),
+    Car(usize),
+    Mover,
+}
 
 type Stage = fn(&mut Game) -> Result;
 
@@ -37,6 +57,9 @@ pub(crate) struct Game {
     props: Vec<NodeId>,
     /// Rigid followers with their targets.
     pinned: Vec<(NodeId, NodeId)>,
+    leaders: Vec<NodeId>,
+    /// A bone with a reach.
+    hand: Option<NodeId>,
     pool: Pool<Pose>,
     rng: Rng,
     tick: u32,
@@ -44,12 +67,14 @@ pub(crate) struct Game {
 
 impl Game {
     /// With one in `fewer` of everything.
-    pub(crate) fn new(fewer: usize) -> Result<Self> {
+    pub(crate) fn new(variant: Variant, fewer: usize) -> Result<Self> {
         let mut game = Self {
             scene: Scene::new(),
             bones: Vec::new(),
             props: Vec::new(),
             pinned: Vec::new(),
+            leaders: Vec::new(),
+            hand: None,
             pool: Pool::new(|pose| {
                 Pose::new(pose.position, DQuat::from_array(pose.rotation), pose.scale)
             }),
@@ -57,9 +82,11 @@ impl Game {
             tick: 0,
         };
         game.add_rigs(RIGS / fewer, PROPS / fewer)?;
-        game.add_followers(FOLLOWERS / fewer)?;
-        game.add_convoys(CONVOYS / fewer)?;
-        game.add_movers(MOVERS / fewer)?;
+        game.add_driven(variant, fewer)?;
+        if variant == Variant::Retargeted {
+            let is_hand = |&bone: &NodeId| game.scene.spatial().ancestors(bone).count() > 4;
+            game.hand = Some(game.bones.iter().copied().find(is_hand).ok_or("no hand")?);
+        }
         Ok(game)
     }
 
@@ -80,45 +107,82 @@ impl Game {
         Ok(())
     }
 
-    /// Half are pinned to a bone, and half trail after one and look at it.
-    fn add_followers(&mut self, count: usize) -> Result {
-        for index in 0..count {
-            let (node, bone) = (self.scene.spawn(Pose::IDENTITY)?, self.any_bone());
-            let follow = Follow::new(bone).snap_position(true);
-            let follow = if index % 2 == 0 {
-                self.pinned.push((node, bone));
-                follow.snap_rotation(true)
-            } else {
-                follow.offset([0.0, 2.0, -4.0]).half_life(0.2).look_at(true)
-            };
-            self.scene.set_follow(node, follow)?;
+    fn add_driven(&mut self, variant: Variant, fewer: usize) -> Result {
+        let kinds: [Vec<_>; 3] = [
+            (0..FOLLOWERS / fewer).map(Driven::Follower).collect(),
+            (0..CONVOYS / fewer * CARS as usize)
+                .map(Driven::Car)
+                .collect(),
+            vec![Driven::Mover; MOVERS / fewer],
+        ];
+        if variant != Variant::InTurns {
+            return kinds
+                .concat()
+                .into_iter()
+                .try_for_each(|kind| self.add(kind, None));
         }
-        Ok(())
-    }
-
-    fn add_convoys(&mut self, count: usize) -> Result {
-        for _ in 0..count {
-            let leader = self.spawn_walker()?;
-            self.scene.set_helm(leader, Helm::default())?;
-            self.scene.set_leader(leader, Trail::by_time(0.05))?;
-            for index in 0..CARS {
-                let car = self.scene.spawn(Pose::IDENTITY)?;
-                self.scene.set_car(car, Car::new(leader, index))?;
+        let parents = (0..PARENTS).map(|_| self.spawn_walker());
+        let parents = parents.collect::<Result<Vec<_>>>()?;
+        let [followers, cars, movers] = kinds;
+        for ((pair, car), mover) in followers.chunks_exact(2).zip(cars).zip(movers) {
+            for kind in [pair[0], car, pair[1], mover] {
+                let place = self.any_below(2 * PARENTS);
+                self.add(kind, parents.get(place).copied())?;
             }
         }
         Ok(())
     }
 
-    /// Each flies a curve to a bone, over and over.
-    fn add_movers(&mut self, count: usize) -> Result {
-        for _ in 0..count {
-            let (start, control) = (self.any_place(), self.any_place());
-            let path = Path::new(20.0).curve_to(self.any_bone(), [control]);
-            let node = self.scene.spawn(Pose::at(start.x, start.y, start.z))?;
-            self.scene.set_path(node, "fly", path.looped(true))?;
-            self.scene.activate_path(node, "fly")?;
+    fn add(&mut self, kind: Driven, parent: Option<NodeId>) -> Result {
+        match kind {
+            Driven::Follower(index) => self.add_follower(index, parent),
+            Driven::Car(index) => self.add_car(index, parent),
+            Driven::Mover => self.add_mover(parent),
         }
-        Ok(())
+    }
+
+    fn spawn_under(&mut self, parent: Option<NodeId>, pose: Pose) -> Result<NodeId> {
+        Ok(match parent {
+            Some(parent) => self.scene.spawn_child(parent, pose)?,
+            None => self.scene.spawn(pose)?,
+        })
+    }
+
+    /// Half are pinned to a bone, and half trail after one and look at it.
+    fn add_follower(&mut self, index: usize, parent: Option<NodeId>) -> Result {
+        let (node, bone) = (self.spawn_under(parent, Pose::IDENTITY)?, self.any_bone());
+        let follow = Follow::new(bone).snap_position(true);
+        let follow = if index.is_multiple_of(2) {
+            self.pinned.push((node, bone));
+            follow.snap_rotation(true)
+        } else {
+            follow.offset([0.0, 2.0, -4.0]).half_life(0.2).look_at(true)
+        };
+        Ok(self.scene.set_follow(node, follow)?)
+    }
+
+    /// The first car of a convoy comes with its leader.
+    fn add_car(&mut self, index: usize, parent: Option<NodeId>) -> Result {
+        let (convoy, place) = (index / CARS as usize, index as u32 % CARS);
+        if place == 0 {
+            let leader = self.spawn_walker()?;
+            self.scene.set_helm(leader, Helm::default())?;
+            self.scene.set_leader(leader, Trail::by_time(0.05))?;
+            self.leaders.push(leader);
+        }
+        let car = self.spawn_under(parent, Pose::IDENTITY)?;
+        Ok(self
+            .scene
+            .set_car(car, Car::new(self.leaders[convoy], place))?)
+    }
+
+    /// It flies a curve to a bone, over and over.
+    fn add_mover(&mut self, parent: Option<NodeId>) -> Result {
+        let (start, control) = (self.any_place(), self.any_place());
+        let path = Path::new(20.0).curve_to(self.any_bone(), [control]);
+        let node = self.spawn_under(parent, Pose::at(start.x, start.y, start.z))?;
+        self.scene.set_path(node, "fly", path.looped(true))?;
+        Ok(self.scene.activate_path(node, "fly")?)
     }
 
     fn spawn_walker(&mut self) -> Result<NodeId> {
@@ -155,6 +219,10 @@ impl Game {
             self.props[replaced] = self.spawn_prop()?;
             let bone = self.any_bone();
             self.scene.adopt(self.props[handed_on], bone, Keep::Local)?;
+        }
+        if let Some(hand) = self.hand {
+            let target = self.bones[self.bones.len() - 1 - self.tick as usize % 100];
+            self.scene.set_reaches(hand, [Reach::new(target)])?;
         }
         Ok(())
     }
