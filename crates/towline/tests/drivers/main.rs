@@ -14,6 +14,7 @@ mod handlers;
 mod helm;
 mod history;
 mod meetings;
+mod options;
 mod order;
 mod paths;
 mod rollback;

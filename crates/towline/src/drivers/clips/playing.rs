@@ -111,6 +111,25 @@ impl Scene {
         instance.playback.clip_time(&instance.model, self.time())
     }
 
+    /// What plays on a layer, with its present time, weight and speed. A clip that fades out does not count.
+    pub fn layer(&self, node: NodeId, layer: u32) -> Option<Play> {
+        let instance = self.state_of::<Clips>().models.of(node)?;
+        let mut voices = instance.playback.voices.iter();
+        let voice = voices.find(|voice| voice.layer == layer && !voice.fade.out)?;
+        let clock = instance.playback.clock(self.time());
+        Some(Play {
+            clip: voice.clip,
+            time: Some(voice.clip_time(&instance.model, clock)),
+            speed: voice.speed,
+            looped: voice.looped,
+            weight: voice.weight,
+            mask: voice.mask.clone(),
+            layer,
+            fade: voice.fade.seconds,
+            mode: voice.mode,
+        })
+    }
+
     /// The clips that the node plays now, by layer, with their times and their weights after fading.
     pub fn clip_samples(&self, node: NodeId) -> impl Iterator<Item = ClipSample> {
         let instance = self.state_of::<Clips>().models.of(node).into_iter();

@@ -16,11 +16,16 @@ const MOST_PIECES: f64 = 256.0;
 
 /// Which bone's motion moves the entity: see [`Scene::set_root_motion`].
 #[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
 pub struct RootMotion {
-    bone: BoneKey<'static>,
-    external: bool,
-    turn: Option<bool>,
-    height: bool,
+    /// The bone whose motion is taken.
+    pub bone: BoneKey<'static>,
+    /// Whether the host moves the entity.
+    pub external: bool,
+    /// Whether each clip's net turn is taken. With `None` a small one is left as sway.
+    pub turn: Option<bool>,
+    /// Whether the net rise of each lap is taken.
+    pub height: bool,
 }
 
 crate::saved::open_serde! {
@@ -205,6 +210,14 @@ impl Scene {
             instance.repose(&mut cx.space, cx.time);
             Ok(())
         })
+    }
+
+    /// The node's options of root motion, with the bone by its index.
+    pub fn root_motion(&self, node: NodeId) -> Option<RootMotion> {
+        let instance = self.state_of::<Clips>().models.of(node)?;
+        let root = instance.playback.root?;
+        let motion = RootMotion::new(root.bone).external(instance.is_external);
+        Some(motion.turn(root.turn).height(root.height))
     }
 
     /// The root motion of the last step, in the frame that the node had before it. `None` without

@@ -201,6 +201,16 @@ impl Scene {
         Ok(())
     }
 
+    /// The node's gate.
+    pub fn gate(&self, node: NodeId) -> Option<Gate> {
+        self.state_of::<Helms>().gates.of(node).copied()
+    }
+
+    /// The node's shape as an obstacle.
+    pub fn obstacle(&self, node: NodeId) -> Option<Obstacle> {
+        self.state_of::<Helms>().obstacles.of(node).copied()
+    }
+
     /// Makes the node an obstacle that all helms avoid.
     pub fn set_obstacle(
         &mut self,

@@ -28,6 +28,19 @@ impl Scene {
         Ok(())
     }
 
+    /// The node's paths, in the order of their names.
+    pub fn paths(&self, node: NodeId) -> impl Iterator<Item = (&str, &Path)> {
+        let paths = self.state_of::<Paths>().paths.of(node).into_iter();
+        paths.flat_map(|paths| paths.iter().map(|(name, path)| (&**name, path)))
+    }
+
+    /// The node's path of this name.
+    pub fn path(&self, node: NodeId, name: &str) -> Option<&Path> {
+        let paths = self.state_of::<Paths>().paths.of(node)?;
+        let index = paths.binary_search_by(|(own, _)| (**own).cmp(name)).ok()?;
+        Some(&paths[index].1)
+    }
+
     /// Starts one of the node's paths from where it is, in place of any active one, and raises `PathActivated`.
     ///
     /// The node moves from the next step on. If a target has no pose or a socket is not there yet, the path starts when it is.

@@ -135,6 +135,11 @@ impl Scene {
         Ok(())
     }
 
+    /// How the node spaces its cars, if it is a leader.
+    pub fn trail(&self, node: NodeId) -> Option<Trail> {
+        self.shared().recorders.of(node)?.trail
+    }
+
     /// Makes the node a car. From then on the trail alone places it.
     pub fn set_car(&mut self, node: NodeId, car: impl Into<Option<Car>>) -> Result<(), Error> {
         let (slot, car) = (self.require(node)?, car.into());

@@ -77,6 +77,12 @@ impl Scene {
         Ok(())
     }
 
+    /// The node's unfinished tweens, each with the seconds for which it has run.
+    pub fn tweens(&self, node: NodeId) -> impl Iterator<Item = (Tween, f64)> {
+        let tweens = self.state_of::<Tweening>().tweens.of(node);
+        tweens.into_iter().flat_map(Tweens::running)
+    }
+
     /// Stops the node's tweens where they are.
     pub fn cancel_tweens(&mut self, node: NodeId) -> Result<(), Error> {
         let slot = self.require(node)?;

@@ -176,6 +176,11 @@ impl Tweens {
         });
     }
 
+    pub(crate) fn running(&self) -> impl Iterator<Item = (Tween, f64)> {
+        let channels = self.channels.iter().flatten();
+        channels.map(|running| (running.tween, running.elapsed))
+    }
+
     /// Whether they set the position, and the rotation, whatever these were. A spin goes on from there.
     pub(crate) fn overrule(&self) -> (bool, bool) {
         let turns =
