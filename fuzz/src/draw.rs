@@ -3,7 +3,7 @@
 use towline::glam::{DAffine3, DQuat, DVec3};
 use towline::{
     Axes, Axis, Command, Ease, EventKind, Follow, Handler, Helm, Keep, NodeId, Obstacle, Path,
-    Pose, Spot, Surface, Target, Trail, Tween, Velocity, math,
+    Pose, RigKind, Spot, Surface, Target, Trail, Tween, Velocity, math,
 };
 
 const EDGE_NUMBERS: [f64; 16] = [
@@ -211,25 +211,7 @@ impl Draw<'_> {
 
     pub(crate) fn command(&mut self) -> Command {
         let node = self.node();
-        match self.byte() % 15 {
-            13 => Command::Play {
-                node,
-                play: Box::new(self.play()),
-            },
-            14 => Command::StopLayer {
-                node,
-                layer: self.index(),
-                fade: self.number(),
-            },
-            11 => Command::AttachWith {
-                node,
-                how: Box::new(self.attach()),
-            },
-            12 => Command::TeleportTurned {
-                node,
-                to: self.vector(),
-                rotation: self.rotation(),
-            },
+        match self.byte() % 25 {
             0 => Command::Attach {
                 node,
                 to: self.node(),
@@ -263,6 +245,69 @@ impl Draw<'_> {
                 tween: self.tween(),
             },
             9 => Command::CancelTweens { node },
+            10 => Command::StopBlend { node },
+            11 => Command::AttachWith {
+                node,
+                how: Box::new(self.attach()),
+            },
+            12 => Command::TeleportTurned {
+                node,
+                to: self.vector(),
+                rotation: self.rotation(),
+            },
+            13 => Command::Play {
+                node,
+                play: Box::new(self.play()),
+            },
+            14 => Command::StopLayer {
+                node,
+                layer: self.index(),
+                fade: self.number(),
+            },
+            15 => Command::SetLayer {
+                node,
+                layer: self.index(),
+                weight: self.maybe(Self::number),
+                speed: self.maybe(Self::number),
+            },
+            16 => Command::SetBoneOffset {
+                node,
+                bone: self.name().into(),
+                offset: self.maybe(Self::pose).map(Box::new),
+            },
+            17 => Command::SetRig {
+                node,
+                kind: self.one_of(&[RigKind::Constraint, RigKind::Reach, RigKind::Aim]),
+                index: self.index() as usize,
+                weight: self.maybe(Self::share),
+                target: self.maybe(Self::target),
+            },
+            18 => Command::PauseClips {
+                node,
+                paused: self.flag(),
+            },
+            19 => Command::PausePath {
+                node,
+                paused: self.flag(),
+            },
+            20 => Command::PauseTweens {
+                node,
+                paused: self.flag(),
+            },
+            21 => Command::SetRailSpeed {
+                node,
+                speed: self.number(),
+            },
+            22 => Command::RecordWindow {
+                node,
+                seconds: self.maybe(Self::number),
+            },
+            23 => Command::BlendTo {
+                node,
+                to: self.node(),
+                seconds: self.number(),
+                ease: self.one_of(Ease::ALL),
+            },
             _ => Command::Callback {
                 node,
                 tag: self.byte().into(),

@@ -111,6 +111,15 @@ pub enum Error {
     },
     /// The call needs a rider of a rail, and the node is none.
     NotOnRail(NodeId),
+    /// A command names a rig that the node does not hold.
+    NoSuchRig {
+        /// The node.
+        node: NodeId,
+        /// The list that was searched: `Constraint`, `Reach` or `Aim`.
+        kind: &'static str,
+        /// The place in it that was asked for.
+        index: usize,
+    },
 }
 
 /// How many members of a cycle a message lists.
@@ -187,6 +196,9 @@ impl Error {
                 name(*leader)
             ),
             Self::NotOnRail(node) => format!("node {} is not on a rail", name(*node)),
+            Self::NoSuchRig { node, kind, index } => {
+                format!("{} has no {kind} at index {index}", name(*node))
+            }
             Self::EmptyPath => "a path needs at least one waypoint".into(),
             Self::UnknownEase { name, nearest } => {
                 format!("there is no easing {name:?}{}", hint(nearest))

@@ -64,7 +64,7 @@ pub use glam;
 pub use attach::Attach;
 pub use backlog::{BACKLOG_LIMIT, Backlog};
 pub use builder::TreeBuilder;
-pub use command::{Command, Handler, Keep};
+pub use command::{Command, Handler, Keep, RigKind};
 pub use drivers::boom::{Boom, Collider, Probe};
 pub use drivers::clips::{Marker, RootMotion};
 pub use drivers::custom::{CustomDriver, DriverContext};

@@ -44,45 +44,10 @@ impl Scene {
 
     /// Runs a command now. If it is refused, a `Refused` event reports the error too.
     pub fn apply(&mut self, command: &Command) -> Result<(), Error> {
-        let outcome = match *command {
-            Command::Attach {
-                node,
-                to,
-                socket: None,
-                keep,
-            } => self.attach(node, to, keep),
-            Command::Attach {
-                node,
-                to,
-                socket: Some(ref name),
-                keep,
-            } => self.attach_to_socket(node, to, name, keep),
-            Command::Detach { node, keep } => self.detach(node, keep),
-            Command::AttachWith { node, ref how } => self.attach_with(node, how),
-            Command::Play { node, ref play } => self.play(node, (**play).clone()),
-            Command::StopLayer { node, layer, fade } => self.stop_layer(node, layer, fade),
-            Command::BlendTo {
-                node,
-                to,
-                seconds,
-                ease,
-            } => self.blend_to(node, to, seconds, ease),
-            Command::Own { node, by } => self.set_owner(node, by),
-            Command::SetPosition { node, to } => self.set_position(node, to),
-            Command::Teleport { node, to } => self.teleport(node, to),
-            Command::TeleportTurned { node, to, rotation } => {
-                self.teleport_turned(node, to, rotation)
-            }
-            Command::Despawn { node } => self.despawn(node),
-            Command::ActivatePath { node, ref path } => self.activate_path(node, path),
-            Command::DeactivatePath { node } => self.deactivate_path(node),
-            Command::Tween { node, tween } => self.tween(node, tween),
-            Command::CancelTweens { node } => self.cancel_tweens(node),
-            Command::Callback { node, tag } => {
-                self.call_back(Cause::new(EventKind::Callback, node, None), tag, &mut None);
-                Ok(())
-            }
-        };
+        if let Command::Callback { node, tag } = *command {
+            self.call_back(Cause::new(EventKind::Callback, node, None), tag, &mut None);
+        }
+        let outcome = command.run(self);
         if let Err(error) = &outcome {
             let cause = Cause::new(EventKind::Refused, command.node(), None);
             self.events.push(Event {

@@ -36,7 +36,7 @@ pub(crate) fn edit(scene: &mut Scene, dice: &mut Dice) -> Outcome {
     let nodes = Vec::from_iter(scene.nodes());
     let (node, other, pose) = (dice.pick(&nodes), dice.pick(&nodes), dice.pose(20.0));
     let keep = dice.pick(&[Keep::World, Keep::Local, Keep::Position]);
-    match dice.0.u32(..30) {
+    match dice.0.u32(..34) {
         0 | 1 => scene.set_position(node, pose.position),
         2 => scene.teleport(node, pose.position),
         3 => scene.teleport_turned(node, pose.position, pose.rotation),
@@ -50,8 +50,7 @@ pub(crate) fn edit(scene: &mut Scene, dice: &mut Dice) -> Outcome {
                 .half_life(0.2),
         ),
         7 => {
-            let command = dice.pick(&[0, 1, 2]);
-            let command = match command {
+            let command = match dice.0.u32(..6) {
                 0 => Command::Teleport {
                     node: other,
                     to: pose.position,
@@ -62,10 +61,11 @@ pub(crate) fn edit(scene: &mut Scene, dice: &mut Dice) -> Outcome {
                     socket: None,
                     keep,
                 },
-                _ => Command::SetPosition {
+                2 => Command::SetPosition {
                     node: other,
                     to: pose.position,
                 },
+                _ => adjustment(other, node, dice),
             };
             scene.add_handler(node, Handler::new(EventKind::PathComplete, command))?;
             scene.set_path(node, "dash", Path::new(500.0).to(other))?;
@@ -138,7 +138,42 @@ pub(crate) fn edit(scene: &mut Scene, dice: &mut Dice) -> Outcome {
             scene.record_motion(dice.0.bool());
             Ok(())
         }
+        28..32 => scene.apply(&adjustment(node, other, dice)),
         _ => Ok(()),
+    }
+}
+
+/// A command that changes something under way.
+fn adjustment(node: NodeId, other: NodeId, dice: &mut Dice) -> Command {
+    let (paused, weight) = (dice.0.bool(), dice.pick(&[None, Some(0.0), Some(0.6)]));
+    match dice.0.u32(..12) {
+        0 => Command::StopBlend { node },
+        1 => Command::SetLayer {
+            node,
+            layer: 0,
+            weight,
+            speed: Some(-2.0),
+        },
+        2 => Command::SetBoneOffset {
+            node,
+            bone: "arm".into(),
+            offset: dice.0.bool().then(|| Box::new(dice.pose(1.0))),
+        },
+        3 => Command::PauseClips { node, paused },
+        4 => Command::PausePath { node, paused },
+        5 => Command::PauseTweens { node, paused },
+        6 => Command::SetRailSpeed { node, speed: -7.0 },
+        7 => Command::RecordWindow {
+            node,
+            seconds: weight,
+        },
+        _ => Command::SetRig {
+            node,
+            kind: dice.pick(&[RigKind::Constraint, RigKind::Reach, RigKind::Aim]),
+            index: 0,
+            weight,
+            target: dice.0.bool().then(|| other.into()),
+        },
     }
 }
 

@@ -7,6 +7,7 @@
 mod allocation;
 mod backlog;
 mod batches;
+mod commands;
 mod custom;
 mod ease;
 mod follow;

@@ -1,8 +1,11 @@
+//! Actions as data, and the handlers that run them on events.
+
+mod run;
+
 use glam::{DQuat, DVec3};
 
-use crate::error::{Error, Result, finite_vector};
-use crate::math::unit;
-use crate::{Attach, Ease, EventKind, NodeId, Play, Tween};
+use crate::error::{Error, Result};
+use crate::{Attach, Ease, EventKind, NodeId, Play, Pose, Target, Tween};
 
 /// What stays the same when a node gets a new parent.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -20,7 +23,21 @@ pub enum Keep {
     At(DVec3),
 }
 
-/// An edit as data, for a [`Handler`] or for [`Scene::apply`](crate::Scene::apply) later on.
+/// Which of a node's lists of rigs is meant.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub enum RigKind {
+    /// Its [`Constraint`](crate::Constraint)s.
+    Constraint,
+    /// Its [`Reach`](crate::Reach)es.
+    Reach,
+    /// Its [`Aim`](crate::Aim)s.
+    Aim,
+}
+
+/// An action as data, for a [`Handler`] or for [`Scene::apply`](crate::Scene::apply).
+// Saved states number the variants, so a new one goes last.
 #[derive(Debug, Clone, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
@@ -143,6 +160,80 @@ pub enum Command {
         /// How progress follows time.
         ease: Ease,
     },
+    /// [`Scene::stop_blend`](crate::Scene::stop_blend).
+    StopBlend {
+        /// The node that shows.
+        node: NodeId,
+    },
+    /// [`Scene::set_layer_weight`](crate::Scene::set_layer_weight) and
+    /// [`set_layer_speed`](crate::Scene::set_layer_speed): both, or on an error neither.
+    SetLayer {
+        /// The model's node.
+        node: NodeId,
+        /// A layer on which a clip plays.
+        layer: u32,
+        /// The new weight, or `None` to keep it.
+        weight: Option<f64>,
+        /// The new speed, or `None` to keep it.
+        speed: Option<f64>,
+    },
+    /// [`Scene::set_bone_offset`](crate::Scene::set_bone_offset).
+    SetBoneOffset {
+        /// The model's node.
+        node: NodeId,
+        /// The bone's name.
+        bone: String,
+        /// The offset, or `None` to remove it.
+        offset: Option<Box<Pose>>,
+    },
+    /// Changes one of the node's rigs, which goes on from where it is.
+    SetRig {
+        /// The node that holds the rig.
+        node: NodeId,
+        /// The list that the rig is in.
+        kind: RigKind,
+        /// The rig's place in that list, from 0.
+        index: usize,
+        /// The new weight, or `None` to keep it.
+        weight: Option<f64>,
+        /// The new target, or `None` to keep it. It becomes a constraint's only source.
+        target: Option<Target>,
+    },
+    /// [`Scene::pause_clips`](crate::Scene::pause_clips).
+    PauseClips {
+        /// The model's node.
+        node: NodeId,
+        /// False resumes them.
+        paused: bool,
+    },
+    /// [`Scene::pause_path`](crate::Scene::pause_path).
+    PausePath {
+        /// The mover.
+        node: NodeId,
+        /// False resumes it.
+        paused: bool,
+    },
+    /// [`Scene::pause_tweens`](crate::Scene::pause_tweens).
+    PauseTweens {
+        /// The node.
+        node: NodeId,
+        /// False resumes them.
+        paused: bool,
+    },
+    /// [`Scene::set_rail_speed`](crate::Scene::set_rail_speed).
+    SetRailSpeed {
+        /// The node on the rail.
+        node: NodeId,
+        /// The rail's own units a second.
+        speed: f64,
+    },
+    /// [`Scene::record_window`](crate::Scene::record_window).
+    RecordWindow {
+        /// The node.
+        node: NodeId,
+        /// How much of its past it keeps, or `None` to stop.
+        seconds: Option<f64>,
+    },
 }
 
 impl Command {
@@ -155,6 +246,15 @@ impl Command {
             | Self::Play { node, .. }
             | Self::StopLayer { node, .. }
             | Self::BlendTo { node, .. }
+            | Self::StopBlend { node }
+            | Self::SetLayer { node, .. }
+            | Self::SetBoneOffset { node, .. }
+            | Self::SetRig { node, .. }
+            | Self::PauseClips { node, .. }
+            | Self::PausePath { node, .. }
+            | Self::PauseTweens { node, .. }
+            | Self::SetRailSpeed { node, .. }
+            | Self::RecordWindow { node, .. }
             | Self::Own { node, .. }
             | Self::SetPosition { node, .. }
             | Self::Teleport { node, .. }
@@ -227,27 +327,7 @@ impl Handler {
         ) {
             return Err(Error::UnhandledEvent);
         }
-        match self.command {
-            Command::Attach {
-                keep: Keep::At(to), ..
-            }
-            | Command::Detach {
-                keep: Keep::At(to), ..
-            }
-            | Command::SetPosition { to, .. }
-            | Command::Teleport { to, .. } => finite_vector("position", to),
-            Command::TeleportTurned { to, rotation, .. } => {
-                finite_vector("position", to).and(unit(rotation).map(drop))
-            }
-            Command::AttachWith { ref how, .. } => how.validate(),
-            Command::Play { ref play, .. } => Ok(play.check_numbers()?),
-            Command::StopLayer { fade, .. } => {
-                Ok(crate::model::check_amount("a fade's seconds", fade)?)
-            }
-            Command::BlendTo { seconds, .. } => crate::error::not_negative("seconds", seconds),
-            Command::Tween { tween, .. } => tween.validate(),
-            _ => Ok(()),
-        }
+        self.command.validate()
     }
 }
 
