@@ -286,7 +286,7 @@ impl Towline {
                 _ => {}
             }
         }
-        if let Some(report) = self.table.roster.report_in(&self.scene, event) {
+        if let Some(report) = self.table.roster.report(&self.scene, event) {
             if report.kind == EventKind::Despawned {
                 self.table.forget(report.entity);
                 self.outbox.dead.push(report.entity);

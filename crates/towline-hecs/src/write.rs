@@ -108,7 +108,7 @@ impl Towline {
     /// Must follow a despawn before the next spawn, while handles still mean the same entities.
     pub(crate) fn collect_events(&mut self, world: &mut World) {
         for event in self.scene.take_events() {
-            let Some(report) = self.roster.report_in(&self.scene, &event) else {
+            let Some(report) = self.roster.report(&self.scene, &event) else {
                 continue;
             };
             match report.kind {

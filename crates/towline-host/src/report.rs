@@ -47,9 +47,10 @@ impl<E> Report<E> {
 
 impl<E: Copy, X: Clone> Roster<E, X> {
     /// Takes note of what an event does to its node, and restates it, if that node has an entity.
+    /// A node that only begins or ceases to wait for a socket has no report.
     ///
     /// It must follow a despawn before the next spawn, while handles still mean the same entities.
-    pub fn report(&mut self, event: &Event) -> Option<Report<E>> {
+    pub fn report(&mut self, scene: &Scene, event: &Event) -> Option<Report<E>> {
         self.check_lent = true;
         let record = self.get_mut(event.node())?;
         // Keeping the world pose has changed the local one.
@@ -57,6 +58,9 @@ impl<E: Copy, X: Clone> Roster<E, X> {
         let entity = record.entity;
         if matches!(event.kind(), EventKind::Attached | EventKind::Detached) {
             self.relinked.push(event.node());
+            if self.is_about_waiting(scene, event) {
+                return None;
+            }
         }
         Some(Report {
             kind: event.kind(),
@@ -67,13 +71,6 @@ impl<E: Copy, X: Clone> Roster<E, X> {
             tag: event.tag(),
             clip: event.clip(),
         })
-    }
-
-    /// [`report`](Self::report), but silent when the node only begins or ceases to wait for a socket.
-    pub fn report_in(&mut self, scene: &Scene, event: &Event) -> Option<Report<E>> {
-        let report = self.report(event)?;
-        let is_link = matches!(event.kind(), EventKind::Attached | EventKind::Detached);
-        (!(is_link && self.is_about_waiting(scene, event))).then_some(report)
     }
 
     fn is_about_waiting(&mut self, scene: &Scene, event: &Event) -> bool {

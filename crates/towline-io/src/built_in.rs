@@ -1,8 +1,5 @@
 //! The example scenes, which are compiled in so that they open from any folder.
 
-/// The first five of the [`built_in_scenes`]. Its length is part of its type, so it never grows.
-pub const BUILT_IN_SCENES: [&str; 5] = ["convoy", "frog", "ship", "docking", "knight"];
-
 macro_rules! scenes {
     ($($name:literal),*) => {
         const NAMES: &[&str] = &[$($name),*];

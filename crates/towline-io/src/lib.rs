@@ -35,7 +35,7 @@ mod stage;
 pub mod text;
 
 pub use atomic::AtomicFile;
-pub use built_in::{BUILT_IN_SCENES, built_in_scene, built_in_scenes};
+pub use built_in::{built_in_scene, built_in_scenes};
 pub use error::SceneError;
 pub use format::schema;
 pub use stage::{Entity, Renderable, Size, Stage, StageEvent};
