@@ -71,6 +71,13 @@ pub(crate) enum Op {
     Play,
     StopLayer,
     BlendTo,
+    StopBlend,
+    SetLayer,
+    SetBoneOffset,
+    PauseClips,
+    PausePath,
+    PauseTweens,
+    RecordWindow,
 }
 
 impl Op {
@@ -108,6 +115,7 @@ const FADE: Field = Field::new(
     Number(0.0),
     "Seconds over which what the layer shows now fades out.",
 );
+const PAUSED: Field = Field::new("paused", Kind::Flag, Flag(true), "False resumes.");
 
 #[rustfmt::skip]
 static FRAME: Shape = Shape::new("Frame", &[
@@ -117,7 +125,7 @@ static FRAME: Shape = Shape::new("Frame", &[
 
 /// In the order of [`Op`].
 #[rustfmt::skip]
-pub(super) static OPS: [(Op, &str, Shape); 17] = [
+pub(super) static OPS: [(Op, &str, Shape); 24] = [
     (Op::Attach, "Gives the node a parent, and cancels its active path.", Shape::new("attach", &[
         Field::new("to", Kind::Entity, Required, "The new parent."),
         SOCKET,
@@ -138,6 +146,7 @@ pub(super) static OPS: [(Op, &str, Shape); 17] = [
     (Op::Spawn, "Makes a new entity of this name.", Shape::new("spawn", &[TAGS, COMPONENTS_FIELD])),
     (Op::Set, "Changes the named fields, and adds components that were absent.", Shape::new("set", &[
         Field::new("components", Kind::Patch(&COMPONENTS), Required, "Null removes a component or resets a field."),
+        Field::new("rig", Kind::Number(INDEX), Optional, "The place, from 0, of the one Constraint, Reach or Aim of a list that changes."),
     ])),
     (Op::Teleport, "Moves the node at once, and breaks its track.", Shape::new("teleport", &[
         Field::new("to", Kind::Point, Required, "A position in the world."),
@@ -179,6 +188,22 @@ pub(super) static OPS: [(Op, &str, Shape); 17] = [
     (Op::StopLayer, "Stops the clip on a layer.", Shape::new("stopLayer", &[LAYER, FADE])),
     (Op::BlendTo, "Takes the node to the live pose of another, and keeps it there.", Shape::new("blendTo", &[
         Field::new("to", Kind::Entity, Required, "The other entity, or this one to go back to its own drivers."), SECONDS, EASE,
+    ])),
+    (Op::StopBlend, "Ends the node's blends, and leaves it where it is.", Shape::new("stopBlend", &[])),
+    (Op::SetLayer, "Changes the clip on a layer, which goes on from where it is.", Shape::new("setLayer", &[
+        LAYER,
+        Field::new("weight", NOT_NEGATIVE, Optional, "How much of it shows."),
+        Field::new("speed", ANY, Optional, "A negative speed plays backwards."),
+    ])),
+    (Op::SetBoneOffset, "Moves, turns and scales a bone after the clips.", Shape::new("setBoneOffset", &[
+        Field::new("bone", Kind::Text, Required, "The bone's name."),
+        Field::new("offset", Kind::Object(&TRANSFORM), Optional, "A pose in the frame that the clips gave it. Without one the offset is removed."),
+    ])),
+    (Op::PauseClips, "Holds the node's clips and fades where they are.", Shape::new("pauseClips", &[PAUSED])),
+    (Op::PausePath, "Holds the active path where it is.", Shape::new("pausePath", &[PAUSED])),
+    (Op::PauseTweens, "Holds the node's tweens where they are.", Shape::new("pauseTweens", &[PAUSED])),
+    (Op::RecordWindow, "Keeps the last seconds of the node's world pose.", Shape::new("recordWindow", &[
+        Field::new("seconds", NOT_NEGATIVE, Optional, "How much to keep. Without it the node stops recording."),
     ])),
 ];
 

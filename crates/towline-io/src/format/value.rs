@@ -356,6 +356,26 @@ impl Record {
         merge_foreign(&mut self.foreign, &patch.foreign);
     }
 
+    /// This patch, with each of its rigs turned into the whole list that `old` has, changed at `index`.
+    pub(crate) fn for_item(&self, index: usize, old: &Self) -> Result<Self, String> {
+        let mut patch = self.clone();
+        for (field, value) in &mut patch.known {
+            let (Kind::Several(_), name) = (field.kind, field.name) else {
+                continue;
+            };
+            let change = value
+                .as_record()
+                .ok_or_else(|| format!("with \"rig\", {name} must be one object"))?;
+            let mut items = Vec::from_iter(old.several(name).cloned().map(Box::new));
+            let item = items
+                .get_mut(index)
+                .ok_or_else(|| format!("it has no {name} at index {index}"))?;
+            item.merge(change);
+            *value = Value::List(items.into_iter().map(Value::Object).collect());
+        }
+        Ok(patch)
+    }
+
     pub(super) fn serialize_entries<M: SerializeMap>(&self, map: &mut M) -> Result<(), M::Error> {
         for (field, value) in &self.known {
             map.serialize_entry(field.name, value)?;

@@ -67,18 +67,16 @@ impl Director {
             node,
             tween: tween.ease(fields.ease()),
         };
-        let seconds = || fields.number("seconds");
+        let (seconds, paused) = (|| fields.number("seconds"), || fields.flag("paused"));
         Some(match cue.op {
             Op::Spawn | Op::Set | Op::Play => return None,
-            Op::Attach | Op::Detach if has_carrying_options(cue) => Command::AttachWith {
+            Op::Attach => Command::AttachWith {
                 node,
-                how: Box::new(attach(cue, other)?),
+                how: Box::new(attach(fields, other?)),
             },
-            Op::Attach => Command::Attach {
+            Op::Detach if cue.keeps_velocity() => Command::AttachWith {
                 node,
-                to: other?,
-                socket: fields.given_text("socket").map(str::to_owned),
-                keep: keep(fields),
+                how: Box::new(Attach::to(None).keep(keep(fields)).keep_velocity(true)),
             },
             Op::Detach => Command::Detach {
                 node,
@@ -121,32 +119,57 @@ impl Director {
                 layer: fields.number("layer") as u32,
                 fade: fields.number("fade"),
             },
+            Op::StopBlend => Command::StopBlend { node },
+            Op::SetLayer => Command::SetLayer {
+                node,
+                layer: fields.number("layer") as u32,
+                weight: fields.given_number("weight"),
+                speed: fields.given_number("speed"),
+            },
+            Op::SetBoneOffset => Command::SetBoneOffset {
+                node,
+                bone: fields.text("bone").to_owned(),
+                offset: fields.record("offset").and_then(pose).map(Box::new),
+            },
+            Op::PauseClips => Command::PauseClips {
+                node,
+                paused: paused(),
+            },
+            Op::PausePath => Command::PausePath {
+                node,
+                paused: paused(),
+            },
+            Op::PauseTweens => Command::PauseTweens {
+                node,
+                paused: paused(),
+            },
+            Op::RecordWindow => Command::RecordWindow {
+                node,
+                seconds: fields.given_number("seconds"),
+            },
         })
     }
 }
 
-fn has_carrying_options(cue: &Cue) -> bool {
-    let is_given = |name| cue.op == Op::Attach && cue.fields.get(name).is_some();
-    cue.keeps_velocity() || is_given("pose") || is_given("inherit")
-}
-
-fn attach(cue: &Cue, parent: Option<NodeId>) -> Option<Attach> {
-    let fields = &cue.fields;
+fn attach(fields: &Record, parent: NodeId) -> Attach {
     let mut how = Attach::to(parent)
         .keep(keep(fields))
-        .keep_velocity(cue.keeps_velocity());
-    if cue.op == Op::Attach {
-        if fields.get("inherit").is_some() {
-            how = how.inherit(fields.inherit());
-        }
-        if let Some(socket) = fields.given_text("socket") {
-            how = how.socket(socket);
-        }
-        if let Some(grip) = fields.record("pose") {
-            how = how.pose(transform::pose(grip, Pose::IDENTITY).ok()?);
-        }
+        .keep_velocity(fields.flag("keepVelocity"));
+    if fields.get("inherit").is_some() {
+        how = how.inherit(fields.inherit());
     }
-    Some(how)
+    if let Some(socket) = fields.given_text("socket") {
+        how = how.socket(socket);
+    }
+    if let Some(grip) = fields.record("pose").and_then(pose) {
+        how = how.pose(grip);
+    }
+    how
+}
+
+/// The reader has refused any `Transform` that is no pose.
+fn pose(transform: &Record) -> Option<Pose> {
+    transform::pose(transform, Pose::IDENTITY).ok()
 }
 
 fn keep(fields: &Record) -> Keep {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
-use towline::{Axes, Command, Model, Scene};
+use towline::{Axes, Command, History, Model, Scene};
 
 use super::arrivals::{Arrival, Arrivals};
 use super::cast::{Cast, Member};
@@ -229,21 +229,21 @@ impl Director {
 
     pub(super) fn record_all(&mut self, scene: &mut Scene, names: &BTreeSet<Box<str>>) {
         for name in names {
-            if let Some(member) = self.cast.find(name) {
-                self.cast.members[member].is_recorded = true;
+            if let Some(member) = self.cast.find(name)
+                && !std::mem::replace(&mut self.cast.members[member].is_recorded, true)
+            {
                 self.record_if_needed(scene, member);
             }
         }
     }
 
-    /// `keepVelocity` needs only the last step. A history from a saved state stays as it is.
+    /// `keepVelocity` needs only the last step. A history that is there stays as it is, but for a
+    /// new leader's, which would end with its convoy.
     pub(super) fn record_if_needed(&self, scene: &mut Scene, member: usize) {
         let member = &self.cast.members[member];
-        if member.is_recorded
-            && scene
-                .history(member.node)
-                .is_none_or(|history| history.len() < 2)
-        {
+        let is_new_leaders =
+            |history: &History| history.len() < 2 && member.components.names("FreighterHead");
+        if member.is_recorded && scene.history(member.node).is_none_or(is_new_leaders) {
             // A dead entity needs none.
             _ = scene.record_window(member.node, 0.0);
         }

@@ -1,5 +1,6 @@
 //! Scene files and saved states, through `Stage`.
 
+mod adjusting;
 mod calls;
 mod clips;
 mod commands;

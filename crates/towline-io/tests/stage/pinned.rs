@@ -69,6 +69,7 @@ fn scenes() -> impl Iterator<Item = (&'static str, &'static str)> {
         .iter()
         .map(|&name| (name, built_in_scene(name).unwrap()));
     built_in.chain([
+        ("adjusting.json", include_str!("../fixtures/adjusting.json")),
         ("clips.json", include_str!("../fixtures/clips.json")),
         ("defaults.json", include_str!("../fixtures/defaults.json")),
         ("every-driver.json", EVERY_DRIVER),

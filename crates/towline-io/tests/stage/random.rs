@@ -176,7 +176,7 @@ impl Dice {
 
     fn command(&mut self) -> Value {
         let (seconds, ease) = (self.between(0.1, 1.0), self.ease());
-        let mut command = match self.below(30) {
+        let mut command = match self.below(37) {
             0 => {
                 json!({"op": "attach", "to": self.anyone(), "keep": self.pick(&["world", "position", "local"])})
             }
@@ -232,6 +232,20 @@ impl Dice {
             27 | 28 => {
                 let on = json!({"rail": self.pick(&["e05", "e17"]), "speed": 40, "ends": self.pick(&["loop", "bounce"])});
                 json!({"op": "set", "components": {"OnRail": on}})
+            }
+            29 => json!({"op": "stopBlend"}),
+            30 => {
+                return json!({"op": "setLayer", "node": name(0), "layer": self.below(2), "weight": seconds, "speed": self.between(-2.0, 2.0)});
+            }
+            31 => {
+                return json!({"op": "setBoneOffset", "node": name(0), "bone": "head", "offset": self.0.bool().then(|| self.transform())});
+            }
+            32 => return json!({"op": "pauseClips", "node": name(0), "paused": self.0.bool()}),
+            33 => json!({"op": self.pick(&["pausePath", "pauseTweens"]), "paused": self.0.bool()}),
+            34 => json!({"op": "recordWindow", "seconds": self.0.bool().then_some(seconds)}),
+            35 => {
+                let patch = json!({self.pick(&["Aim", "Reach"]): {"target": self.target(), "weight": seconds}});
+                return json!({"op": "set", "node": name(0), "rig": self.below(2), "components": patch});
             }
             _ => json!({"op": "cancelTweens"}),
         };

@@ -70,6 +70,11 @@ impl Director {
         let Some(patch) = fields.record("components") else {
             return Ok(());
         };
+        let for_one_rig = fields
+            .given_number("rig")
+            .map(|index| patch.for_item(index as usize, &entry.components));
+        let for_one_rig = for_one_rig.transpose()?;
+        let patch = for_one_rig.as_ref().unwrap_or(patch);
         let mut merged = entry.components.clone();
         merged.merge(patch);
         let change = Change {
