@@ -4,7 +4,7 @@ mod common;
 
 use bevy_ecs::prelude::*;
 use bevy_transform::prelude::*;
-use towline_bevy::prelude::*;
+use towline_bevy::game_prelude::*;
 
 #[derive(Resource, Default)]
 struct Cleared(u32);

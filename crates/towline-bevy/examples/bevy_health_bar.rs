@@ -7,7 +7,7 @@ use bevy_ecs::prelude::*;
 use bevy_math::Quat;
 use bevy_time::Time;
 use bevy_transform::prelude::*;
-use towline_bevy::prelude::*;
+use towline_bevy::game_prelude::*;
 
 #[derive(Component)]
 struct Spine;

@@ -130,7 +130,7 @@ pub trait TowlineCommands: Post {
     ///
     /// ```
     /// # use bevy_ecs::prelude::*;
-    /// use towline_bevy::prelude::*;
+    /// use towline_bevy::game_prelude::*;
     /// use towline_bevy::towline::{Command, Handler};
     ///
     /// fn land(commands: &mut Commands, gull: Entity, barge: Entity) {

@@ -135,17 +135,6 @@ const KINDS: &[Kind] = &[
     Kind::editable::<Aims>(),
 ];
 
-/// The first release's names, which never change. Its `Velocity` clashes with Rapier's, so a new
-/// game imports [`game_prelude`].
-pub mod prelude {
-    pub use crate::{
-        AttachedTo, Attachments, Car, EventKind, Follow, Gate, Helm, Keep, Leader, LocalTransform,
-        NoInterpolation, Nose, Obstacle, OwnedBy, Owns, Path, RecordHistory, Socket, Spot, Surface,
-        Target, Towline, TowlineCommands, TowlineEvent, TowlinePlugin, TowlineSystems, Tracked,
-        Tween, Velocity,
-    };
-}
-
 /// What a game needs, with no name that is in Bevy's, Avian's or Rapier's prelude. For that
 /// [`Velocity`] is `TowVelocity` here, [`Ease`] is `TowEase` and [`Collider`] is `BoomCollider`.
 pub mod game_prelude {

@@ -1,5 +1,28 @@
 //! The components of scene files. Each is one file in `components/`, with its fields and how it is
-//! installed, and `build.rs` lists them.
+//! installed.
+
+pub(crate) mod aim;
+pub(crate) mod axes;
+pub(crate) mod boom;
+pub(crate) mod collider;
+pub(crate) mod constraint;
+pub(crate) mod follow;
+pub(crate) mod freighter_car;
+pub(crate) mod freighter_head;
+pub(crate) mod model;
+pub(crate) mod on;
+pub(crate) mod on_rail;
+pub(crate) mod owner;
+pub(crate) mod parent;
+pub(crate) mod paths;
+pub(crate) mod rail;
+pub(crate) mod reach;
+pub(crate) mod renderable;
+pub(crate) mod surface;
+pub(crate) mod tow;
+pub(crate) mod transform;
+pub(crate) mod velocity;
+pub(crate) mod waypoint;
 
 use towline::{NodeId, Scene};
 
@@ -7,14 +30,37 @@ use crate::format::{Absent, Field, Kind, Record, Shape};
 use crate::stage::Director;
 
 macro_rules! list {
-    ($($name:ident),*) => {
+    ($($name:ident,)*) => {
         static ALL: &[Component] = &[$($name::COMPONENT),*];
 
         pub(crate) static COMPONENTS: Shape = Shape::new("Components", &[$($name::COMPONENT.field),*]);
     };
 }
 
-include!(concat!(env!("OUT_DIR"), "/components.rs"));
+list![
+    aim,
+    axes,
+    boom,
+    collider,
+    constraint,
+    follow,
+    freighter_car,
+    freighter_head,
+    model,
+    on,
+    on_rail,
+    owner,
+    parent,
+    paths,
+    rail,
+    reach,
+    renderable,
+    surface,
+    tow,
+    transform,
+    velocity,
+    waypoint,
+];
 
 /// The error is the cause of a refusal.
 pub(crate) type Outcome = Result<(), String>;

@@ -26,9 +26,9 @@ use bevy_ecs::prelude::*;
 use bevy_math::{Quat, Vec3};
 use bevy_time::{Fixed, Time, TimePlugin, TimeUpdateStrategy};
 use bevy_transform::prelude::*;
-use towline_bevy::prelude::*;
+use towline_bevy::Velocity;
+use towline_bevy::game_prelude::*;
 use towline_bevy::towline::math::Rng;
-use towline_bevy::{PathEnded, Resting, Rider};
 
 /// A frame's length, exact in binary.
 const DT: f32 = 1.0 / 8.0;
