@@ -1,6 +1,5 @@
 //! `towline check`: loads a scene and says what is wrong with it.
 
-use std::io::Write;
 use std::path::PathBuf;
 
 use towline_io::Stage;
@@ -33,7 +32,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     } else {
         "valid, with warnings"
     };
-    let mut out = output::stdout();
-    writeln!(out, "{name}: {verdict} ({entities}, {commands} to come)")?;
-    Ok(out.flush()?)
+    output::print(format!(
+        "{name}: {verdict} ({entities}, {commands} to come)\n"
+    ))
 }

@@ -1,7 +1,5 @@
 //! `towline completions`: a completion script for a shell.
 
-use std::io::{self, Write};
-
 use clap::CommandFactory;
 use clap_complete::Shell;
 
@@ -20,5 +18,5 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let mut script = Vec::new();
     let mut command = crate::Cli::command();
     clap_complete::generate(args.shell, &mut command, "towline", &mut script);
-    Ok(io::stdout().write_all(&script)?)
+    crate::output::print(script)
 }

@@ -1,13 +1,11 @@
-//! The `towline` command. Each subcommand is a module with an `Args` and a `run`.
+//! The `towline` command. Each subcommand with work to do is a module with an `Args` and a `run`.
 
 mod check;
 mod completions;
-mod example;
 mod flight;
 mod output;
 mod pose;
 mod run;
-mod schema;
 mod terminal;
 mod view;
 
@@ -15,6 +13,7 @@ use std::process::ExitCode;
 
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
+use towline_io::{built_in_scene, built_in_scenes};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -52,9 +51,13 @@ enum Command {
     /// Print a glTF model's node tree, clips and world poses
     Pose(pose::Args),
     /// Print a built-in scene, to start a file from
-    Example(example::Args),
+    Example {
+        /// The built-in scene to print
+        #[arg(value_parser = built_in_scenes().to_vec(), ignore_case = true)]
+        name: String,
+    },
     /// Print the JSON Schema of scene files
-    Schema(schema::Args),
+    Schema,
     /// Print a shell's completion script
     Completions(completions::Args),
 }
@@ -73,8 +76,8 @@ fn main() -> ExitCode {
         Command::Run(args) => run::run(args),
         Command::Check(args) => check::run(args),
         Command::Pose(args) => pose::run(args),
-        Command::Example(args) => example::run(args),
-        Command::Schema(args) => schema::run(args),
+        Command::Example { name } => output::print(built_in_scene(&name).unwrap_or_default()),
+        Command::Schema => output::print(towline_io::schema()),
         Command::Completions(args) => completions::run(args),
     };
     output::exit_code(outcome)

@@ -4,7 +4,8 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, bail};
-use towline::glam::DAffine3;
+use serde::Serialize;
+use towline::glam::{DAffine3, DMat4};
 use towline::{ClipSample, Model, Pose};
 use towline_io::gltf;
 
@@ -61,6 +62,27 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     Ok(out.flush()?)
 }
 
+#[derive(Serialize)]
+struct ModelJson<'a> {
+    nodes: Vec<NodeJson<'a>>,
+    clips: Vec<ClipJson<'a>>,
+}
+
+#[derive(Serialize)]
+struct NodeJson<'a> {
+    index: usize,
+    name: Option<&'a str>,
+    parent: Option<usize>,
+    world: [f64; 16],
+}
+
+#[derive(Serialize)]
+struct ClipJson<'a> {
+    index: usize,
+    name: Option<&'a str>,
+    duration: Option<f64>,
+}
+
 struct Posed<'a> {
     model: &'a Model,
     sample: Option<ClipSample>,
@@ -70,13 +92,9 @@ struct Posed<'a> {
 
 impl<'a> Posed<'a> {
     fn new(model: &'a Model, args: &Args) -> anyhow::Result<Self> {
-        let clip = args
-            .clip
-            .as_deref()
-            .map(|clip| find_clip(model, clip))
-            .transpose()?;
-        let sample = clip.map(|clip| {
-            let end = model.clips().get(clip).map_or(0.0, |clip| clip.duration());
+        let clip = args.clip.as_deref().map(|clip| model.find_clip(clip));
+        let sample = clip.transpose()?.map(|clip| {
+            let end = model.clips()[clip].duration();
             ClipSample::new(clip, args.time.unwrap_or(0.0).clamp(0.0, end))
         });
         let only = args
@@ -97,42 +115,37 @@ impl<'a> Posed<'a> {
         })
     }
 
-    fn write_json(&self, out: &mut impl Write) -> anyhow::Result<()> {
-        write!(out, "{{\"nodes\":[")?;
+    fn write_json(&self, out: &mut impl Write) -> io::Result<()> {
         let shown = self
             .only
             .map_or(0..self.worlds.len(), |only| only..only + 1);
-        for index in shown.clone() {
-            let bone = &self.model.bones()[index];
-            let comma = if index == shown.start { "" } else { "," };
-            write!(out, "{comma}{{\"index\":{index},\"name\":")?;
-            write_name(out, bone.name().unwrap_or_default())?;
-            write!(out, ",\"parent\":{}", serde_json::json!(bone.parent()))?;
-            let world = towline::glam::DMat4::from(self.worlds[index]).to_cols_array();
-            write!(out, ",\"world\":{}}}", serde_json::json!(world))?;
-        }
-        write!(out, "],\"clips\":[")?;
-        for (index, clip) in self.model.clips().iter().enumerate() {
-            let comma = if index == 0 { "" } else { "," };
-            write!(out, "{comma}{{\"index\":{index},\"name\":")?;
-            write_name(out, clip.name())?;
-            let duration = clip.refusal().is_none().then(|| clip.duration());
-            write!(out, ",\"duration\":{}}}", serde_json::json!(duration))?;
-        }
-        Ok(writeln!(out, "]}}")?)
+        let nodes = shown.map(|index| {
+            let (bone, world) = (&self.model.bones()[index], DMat4::from(self.worlds[index]));
+            NodeJson {
+                index,
+                name: bone.name(),
+                parent: bone.parent(),
+                world: world.to_cols_array(),
+            }
+        });
+        let clips = self.model.clips().iter().enumerate();
+        let clips = clips.map(|(index, clip)| ClipJson {
+            index,
+            name: Some(clip.name()).filter(|name| !name.is_empty()),
+            duration: clip.refusal().is_none().then(|| clip.duration()),
+        });
+        let (nodes, clips) = (nodes.collect(), clips.collect());
+        output::write_json(out, &ModelJson { nodes, clips })
     }
 
     fn write_clips(&self, out: &mut impl Write) -> io::Result<()> {
         let clips = self.model.clips();
-        writeln!(
-            out,
-            "{}",
-            if clips.is_empty() {
-                "No clips"
-            } else {
-                "Clips"
-            }
-        )?;
+        let title = if clips.is_empty() {
+            "No clips"
+        } else {
+            "Clips"
+        };
+        writeln!(out, "{title}")?;
         for (index, clip) in clips.iter().enumerate() {
             let label = label(index, clip.name());
             match clip.refusal() {
@@ -181,13 +194,6 @@ impl<'a> Posed<'a> {
     }
 }
 
-/// A name wins over an index, since exporters do name clips "0" and "1".
-fn find_clip(model: &Model, asked: &str) -> Result<usize, towline::ModelError> {
-    model
-        .clip_index(asked)
-        .or_else(|unknown| asked.parse().map_err(|_| unknown))
-}
-
 fn find_node(model: &Model, asked: &str) -> anyhow::Result<usize> {
     let by_index = || {
         asked
@@ -226,14 +232,6 @@ fn tree_order(model: &Model) -> Vec<(usize, usize)> {
         pending.extend(children[index].iter().map(|&child| (child, depth + 1)));
     }
     rows
-}
-
-fn write_name(out: &mut impl Write, name: &str) -> io::Result<()> {
-    if name.is_empty() {
-        write!(out, "null")
-    } else {
-        output::write_json_string(out, name)
-    }
 }
 
 fn label(index: usize, name: &str) -> String {
@@ -279,9 +277,5 @@ fn describe(world: DAffine3) -> String {
 }
 
 fn rounded(number: f64) -> String {
-    let text = format!("{number:.4}");
-    match text.trim_end_matches('0').trim_end_matches('.') {
-        "-0" => "0".to_owned(),
-        short => short.to_owned(),
-    }
+    output::rounded_to(4, number)
 }

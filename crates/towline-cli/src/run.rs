@@ -9,23 +9,21 @@ use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use towline_io::{AtomicFile, Stage};
+use towline_io::{AtomicFile, Stage, StageEvent};
 
 use crate::output;
 use plot::Plot;
 use progress::Progress;
-use trace::Trace;
 use tree::Summary;
 
-const DEFAULT_DT: f64 = 1.0 / 60.0;
+pub(crate) const DEFAULT_DT: f64 = 1.0 / 60.0;
 
 /// A handler that is refused on every tick must not bury everything else.
 const WARNINGS_WHILE_RUNNING: usize = 100;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// A scene file, a saved state, - for standard input, or a built-in scene: convoy, frog,
-    /// ship, docking, knight or sentry
+    /// A scene file, a saved state, - for standard input, or a built-in scene such as convoy
     scene: PathBuf,
     /// How many ticks to run, counted from a saved state's own
     #[arg(long, value_name = "N", default_value_t = 600)]
@@ -102,7 +100,8 @@ fn svg_file(text: &str) -> Result<PathBuf, &'static str> {
 /// What goes to standard output.
 enum Report {
     Tree(Summary),
-    Trace(Trace),
+    /// Holds the events that wait for the next line.
+    Trace(Vec<StageEvent>),
     Digest,
 }
 
@@ -116,7 +115,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         Kernel::Portable => towline::Kernel::Portable,
     });
     let mut report = match args {
-        Args { json: true, .. } => Report::Trace(Trace::default()),
+        Args { json: true, .. } => Report::Trace(Vec::new()),
         Args { digest: true, .. } => Report::Digest,
         _ => Report::Tree(Summary::new(args.all)),
     };
@@ -133,7 +132,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     if let Some((path, plot)) = args.plot.as_ref().zip(plot) {
         let write = || {
             let mut file = AtomicFile::create(path)?;
-            plot.write(&stage, &mut file)?;
+            file.write_all(plot.to_svg(&stage).as_bytes())?;
             file.commit()
         };
         write().with_context(|| cannot_write(path))?;
@@ -173,10 +172,10 @@ fn play(
         let events = stage.take_events();
         match report {
             Report::Tree(summary) => summary.gather(events),
-            Report::Trace(trace) => {
-                trace.gather(events);
+            Report::Trace(waiting) => {
+                waiting.extend(events);
                 if done == 0 || done == args.ticks || stage.tick().is_multiple_of(args.every) {
-                    trace.write_line(stage, out)?;
+                    output::write_json(out, &trace::Line::new(stage, std::mem::take(waiting)))?;
                 }
             }
             Report::Digest => {}

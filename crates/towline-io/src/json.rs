@@ -30,14 +30,7 @@ impl<'a> Json<'a> {
     /// Checks the syntax of a whole file and finds its entries, in one pass. If that fails,
     /// [`parse`](Self::parse) and [`entries`](Self::entries) say why.
     pub(crate) fn parse_entries(text: &'a str) -> Option<Entries<'a>> {
-        let Object(entries) = serde_json::from_str(text).ok()?;
-        let whole = Self { text, offset: 0 };
-        Some(
-            entries
-                .into_iter()
-                .map(|(key, raw)| (key, whole.inner(raw)))
-                .collect(),
-        )
+        Self { text, offset: 0 }.entries().ok()
     }
 
     /// Checks the syntax of a whole file.
@@ -74,11 +67,12 @@ impl<'a> Json<'a> {
         Self { text, offset }
     }
 
-    fn parts(self) -> impl Iterator<Item = Self> {
+    /// A list's items, or an object's keys and values in turn.
+    pub(crate) fn parts(self) -> impl Iterator<Item = Self> {
         split::parts(self.text).map(move |part| self.part(&self.text[part]))
     }
 
-    /// As it is written.
+    /// The value as it is written.
     pub(crate) fn text(self) -> &'a str {
         self.text
     }
@@ -87,24 +81,20 @@ impl<'a> Json<'a> {
         self.read()
     }
 
-    fn starts_with(self, bracket: char) -> bool {
-        self.text.starts_with(bracket)
-    }
-
     pub(crate) fn is_null(self) -> bool {
-        self.starts_with('n')
+        self.text.starts_with('n')
     }
 
     pub(crate) fn is_object(self) -> bool {
-        self.starts_with('{')
+        self.text.starts_with('{')
     }
 
     pub(crate) fn is_list(self) -> bool {
-        self.starts_with('[')
+        self.text.starts_with('[')
     }
 
     pub(crate) fn is_string(self) -> bool {
-        self.starts_with('"')
+        self.text.starts_with('"')
     }
 
     pub(crate) fn flag(self) -> Option<bool> {
@@ -134,22 +124,14 @@ impl<'a> Json<'a> {
         (!has_escape(contents)).then_some(contents)
     }
 
-    pub(crate) fn items(self) -> Result<Vec<Self>, Fault> {
-        if self.is_list() {
-            return Ok(self.parts().collect());
-        }
-        let items: Vec<&RawValue> = self.read()?;
-        Ok(items.into_iter().map(|raw| self.inner(raw)).collect())
-    }
-
-    /// In file order, repeated keys included.
+    /// An object's entries in file order, repeated keys included.
     pub(crate) fn entries(self) -> Result<Entries<'a>, Fault> {
         let Object(entries) = self.read()?;
         let placed = entries.into_iter().map(|(key, raw)| (key, self.inner(raw)));
         Ok(placed.collect())
     }
 
-    /// The same, for an object with no escape anywhere in it, which cannot fail.
+    /// The entries of an object with no escape anywhere in it, without parsing it again.
     pub(crate) fn plain_entries(self) -> Option<impl Iterator<Item = (Cow<'a, str>, Self)>> {
         let is_plain = self.is_object() && !has_escape(self.text);
         let mut parts = is_plain.then(|| self.parts())?;
@@ -173,7 +155,7 @@ impl<'a> Json<'a> {
     }
 }
 
-/// It reads every byte, which lets it read many at once.
+/// Does not stop at the first, so that the loop compiles to vector code.
 fn has_escape(text: &str) -> bool {
     text.bytes()
         .fold(false, |found, byte| found | (byte == b'\\'))

@@ -1,12 +1,11 @@
 //! Finds an entity's place from its name.
 
-use std::cell::Cell;
 use std::hash::BuildHasher;
 
 use hashbrown::hash_table::Entry;
 use hashbrown::{DefaultHashBuilder, HashTable};
 
-/// It holds only places, so that a million fit in the cache. The list of names is the caller's.
+/// From name to place. It holds only places, so that a million fit in the cache; the caller has the names.
 #[derive(Clone, Default)]
 pub(crate) struct NameIndex {
     places: HashTable<u32>,
@@ -78,30 +77,8 @@ impl<'a> Names<'a> {
     pub(crate) fn iter(&self) -> impl Iterator<Item = &'a str> + Clone {
         self.list.iter().copied()
     }
-}
-
-/// One thread's searches. Neighbours in a file mostly name the same entity or the next, and those
-/// are in the cache, so it tries them first.
-pub(crate) struct Finder<'a> {
-    names: &'a Names<'a>,
-    last_found: Cell<usize>,
-}
-
-impl<'a> Finder<'a> {
-    pub(crate) fn new(names: &'a Names<'a>) -> Self {
-        let last_found = Cell::new(0);
-        Self { names, last_found }
-    }
-
-    pub(crate) fn names(&self) -> &'a Names<'a> {
-        self.names
-    }
 
     pub(crate) fn find(&self, name: &str) -> Option<usize> {
-        let (Names { list, index }, last) = (self.names, self.last_found.get());
-        let found = (last..last + 2).find(|&place| list.get(place) == Some(&name));
-        let found = found.or_else(|| index.find(name, |place| list[place]))?;
-        self.last_found.set(found);
-        Some(found)
+        self.index.find(name, |place| self.list[place])
     }
 }

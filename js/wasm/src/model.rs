@@ -15,7 +15,7 @@ impl Model {
         model.map(Self).map_err(|error| unplaced(name, error))
     }
 
-    /// Its bones and clips, as JSON.
+    /// The model's bones and clips, as JSON.
     pub fn contents(&self) -> String {
         contents(&self.0)
     }

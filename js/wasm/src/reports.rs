@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use towline::Scene;
 use towline::glam::DVec3;
-use towline_io::{Entity, Size, StageEvent};
+use towline_io::{Entity, Size};
 use wasm_bindgen::prelude::*;
 
 use crate::stage::Stage;
@@ -40,8 +40,8 @@ impl Stage {
     #[wasm_bindgen(js_name = takeEvents)]
     pub fn take_events(&mut self) -> Option<String> {
         self.gather();
-        let events = self.events.take();
-        (events.len() > 0).then(|| Value::from_iter(events.map(event)).to_string())
+        let events = Vec::from_iter(self.events.take());
+        (!events.is_empty()).then(|| json!(events).to_string())
     }
 
     #[wasm_bindgen(js_name = takeWarnings)]
@@ -56,21 +56,6 @@ fn without_nulls(mut object: Value) -> Value {
         fields.retain(|_, value| !value.is_null());
     }
     object
-}
-
-fn event(event: StageEvent) -> Value {
-    without_nulls(json!({
-        "tick": event.tick(),
-        "kind": event.kind_name(),
-        "node": event.node(),
-        "other": event.other(),
-        "path": event.path(),
-        "name": event.name().filter(|_| event.path().is_none()),
-        "clip": event.clip().map(|(name, _)| name),
-        "layer": event.clip().map(|(_, playing)| playing.layer),
-        "weight": event.clip().map(|(_, playing)| playing.weight),
-        "reason": event.reason(),
-    }))
 }
 
 fn describe(scene: &Scene, entity: Entity) -> Value {

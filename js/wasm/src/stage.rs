@@ -12,7 +12,7 @@ use crate::model::{Model, Models};
 #[wasm_bindgen]
 pub struct Stage {
     pub(crate) stage: towline_io::Stage,
-    /// Those added since it was opened, which an older snapshot lacks.
+    /// The models added since the scene was opened, which an older snapshot lacks.
     added_models: Models,
     /// Taken out of `stage`, so that a restore drops only those from after its snapshot.
     pub(crate) events: towline::Backlog<StageEvent>,

@@ -9,10 +9,11 @@ use std::sync::Arc;
 
 use anyhow::bail;
 use clap::value_parser;
+use serde_json::json;
 use towline_term::{Anchor, Canvas, Colors, Flight, FlightOptions, Frame, Layout, TextOptions};
 
 use crate::output;
-use crate::terminal::{self, Farewell, Input, Pace, Screen, Session};
+use crate::terminal::{self, Input, OnExit, Pace, Screen, Session};
 
 pub(crate) const EXAMPLES: &str = "\
 Examples:
@@ -144,15 +145,15 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
 }
 
 /// However a flight ends, the text is left whole.
-struct Landed(Arc<Layout>, FlightOptions);
+struct FinalText(Arc<Layout>, FlightOptions);
 
-impl Farewell for Landed {
+impl OnExit for FinalText {
     fn last_frame(&self) -> Option<Frame> {
         Some(Flight::last_frame(&self.0, self.1))
     }
 
     /// Only now, because a canvas as tall as the terminal would push the warning out of sight.
-    fn last_words(&self) {
+    fn after_exit(&self) {
         warn_if_cropped(&self.0);
     }
 }
@@ -160,7 +161,7 @@ impl Farewell for Landed {
 fn play(args: &Args, text: &str, layout: Layout) -> anyhow::Result<()> {
     let options = args.flight_options(terminal::colors(args.no_color));
     let mut layout = Arc::new(layout);
-    let mut session = Session::open(Screen::Inline, Landed(layout.clone(), options))?;
+    let mut session = Session::open(Screen::Inline, FinalText(layout.clone(), options))?;
     let mut flight = Flight::new(&layout, options)?;
     let mut pace = Pace::new(args.frame_rate.unwrap_or(60));
     while !flight.is_over() {
@@ -179,7 +180,7 @@ fn play(args: &Args, text: &str, layout: Layout) -> anyhow::Result<()> {
             let resized = Layout::new(text, args.text_options(Some(session.size())));
             if resized != *layout {
                 layout = Arc::new(resized);
-                session.set_farewell(Landed(layout.clone(), options));
+                session.set_on_exit(FinalText(layout.clone(), options));
                 flight.lay_out(&layout)?;
             }
         }
@@ -190,12 +191,8 @@ fn play(args: &Args, text: &str, layout: Layout) -> anyhow::Result<()> {
 
 fn write_frames(mut flight: Flight, out: &mut impl Write) -> anyhow::Result<()> {
     loop {
-        write!(out, r#"{{"frame":{},"rows":["#, flight.frame())?;
-        for (index, row) in flight.draw().rows().enumerate() {
-            out.write_all(if index == 0 { b"" } else { b"," })?;
-            output::write_json_string(out, &row)?;
-        }
-        writeln!(out, "]}}")?;
+        let (frame, rows) = (flight.frame(), Vec::from_iter(flight.draw().rows()));
+        output::write_json(out, &json!({ "frame": frame, "rows": rows }))?;
         if flight.is_over() {
             return Ok(());
         }

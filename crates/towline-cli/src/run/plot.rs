@@ -6,7 +6,6 @@ mod svg;
 mod view;
 
 use std::collections::HashMap;
-use std::io::{self, Write};
 
 use towline::NodeId;
 use towline::glam::DVec3;
@@ -21,13 +20,13 @@ const POINTS: usize = 4096;
 pub(super) struct Plot {
     tracks: Vec<Track>,
     /// Each node's track, or the one place it has been so far.
-    seen: HashMap<NodeId, Sighting>,
+    seen: HashMap<NodeId, Seen>,
     untracked: usize,
     first_tick: Option<u64>,
 }
 
 #[derive(Clone, Copy)]
-enum Sighting {
+enum Seen {
     Still(DVec3),
     Tracked(usize),
     Untracked,
@@ -96,8 +95,8 @@ impl Plot {
             else {
                 continue;
             };
-            let sighting = self.seen.entry(node).or_insert(Sighting::Still(point));
-            if let Sighting::Still(start) = *sighting
+            let seen = self.seen.entry(node).or_insert(Seen::Still(point));
+            if let Seen::Still(start) = *seen
                 && start != point
             {
                 // Leaders say the most about a scene, so they have room of their own.
@@ -106,22 +105,22 @@ impl Plot {
                 } else {
                     TRACKS
                 };
-                *sighting = if self.tracks.len() < room {
+                *seen = if self.tracks.len() < room {
                     self.tracks.push(Track::new(entity, start));
-                    Sighting::Tracked(self.tracks.len() - 1)
+                    Seen::Tracked(self.tracks.len() - 1)
                 } else {
                     self.untracked += 1;
-                    Sighting::Untracked
+                    Seen::Untracked
                 };
             }
-            if let Sighting::Tracked(track) = *sighting {
+            if let Seen::Tracked(track) = *seen {
                 self.tracks[track].extend(point, scene.jumped(node));
             }
         }
     }
 
-    pub(super) fn write(&self, stage: &Stage, out: &mut impl Write) -> io::Result<()> {
-        out.write_all(page::draw(self, stage).as_bytes())
+    pub(super) fn to_svg(&self, stage: &Stage) -> String {
+        page::draw(self, stage)
     }
 }
 

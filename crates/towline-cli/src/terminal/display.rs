@@ -28,26 +28,26 @@ pub(crate) enum Screen {
 }
 
 /// What a command leaves behind, however it ends. It is asked while the command may be at work.
-pub(crate) trait Farewell: Send + 'static {
+pub(crate) trait OnExit: Send + 'static {
     /// Takes the place of the picture, as ordinary lines.
     fn last_frame(&self) -> Option<Frame> {
         None
     }
 
     /// Runs once the terminal is back as it was.
-    fn last_words(&self);
+    fn after_exit(&self);
 }
 
 #[derive(Clone)]
 pub(super) struct SharedDisplay(Arc<Mutex<Display>>);
 
 impl SharedDisplay {
-    pub(super) fn new(screen: Screen, farewell: impl Farewell) -> Self {
+    pub(super) fn new(screen: Screen, on_exit: impl OnExit) -> Self {
         Self(Arc::new(Mutex::new(Display {
             screen,
             painter: Painter::new(),
             bytes: Vec::new(),
-            farewell: Some(Box::new(farewell)),
+            on_exit: Some(Box::new(on_exit)),
             has_keys: true,
             is_lost: false,
         })))
@@ -63,7 +63,7 @@ pub(super) struct Display {
     painter: Painter,
     bytes: Vec<u8>,
     /// `None` once it is closed.
-    pub(super) farewell: Option<Box<dyn Farewell>>,
+    pub(super) on_exit: Option<Box<dyn OnExit>>,
     pub(super) has_keys: bool,
     pub(super) is_lost: bool,
 }
@@ -71,7 +71,7 @@ pub(super) struct Display {
 impl Display {
     pub(super) fn take_keys(&mut self) {
         // With no controlling terminal there are no keys, but there is still a picture.
-        self.has_keys = self.has_keys && self.farewell.is_some() && enable_raw_mode().is_ok();
+        self.has_keys = self.has_keys && self.on_exit.is_some() && enable_raw_mode().is_ok();
     }
 
     /// Writes the cells that changed, in one write.
@@ -95,7 +95,7 @@ impl Display {
     }
 
     /// Wipes the picture, and gives the terminal back for as long as `work` takes.
-    pub(super) fn aside(&mut self, work: impl FnOnce()) {
+    pub(super) fn outside_picture(&mut self, work: impl FnOnce()) {
         if ENTERED.load(Ordering::SeqCst) != 0 {
             self.print(Canvas::new(0, 0, Colors::None).finish());
         }
@@ -104,17 +104,17 @@ impl Display {
         self.take_keys();
     }
 
-    /// Puts the terminal back and says farewell. It is false if that was done before.
+    /// Puts the terminal back and runs the `OnExit`. It is false if that was done before.
     pub(super) fn close(&mut self) -> bool {
-        let Some(farewell) = self.farewell.take() else {
+        let Some(on_exit) = self.on_exit.take() else {
             return false;
         };
-        if let Some(frame) = farewell.last_frame() {
+        if let Some(frame) = on_exit.last_frame() {
             self.enter();
             self.print(&frame);
         }
         leave();
-        farewell.last_words();
+        on_exit.after_exit();
         true
     }
 

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 
 use towline_term::Colors;
 
-pub(crate) use display::{Farewell, Screen};
+pub(crate) use display::{OnExit, Screen};
 pub(crate) use session::{Input, Session};
 
 /// For a terminal that does not say, and for a frame with no terminal.
@@ -95,8 +95,8 @@ mod tests {
 
     struct Goodbye;
 
-    impl Farewell for Goodbye {
-        fn last_words(&self) {
+    impl OnExit for Goodbye {
+        fn after_exit(&self) {
             eprintln!("fair winds");
         }
     }

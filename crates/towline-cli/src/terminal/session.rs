@@ -9,7 +9,7 @@ use crossterm::event::KeyCode;
 use towline_term::Frame;
 
 use super::display::{SharedDisplay, leave};
-use super::{Farewell, Screen, size, watcher};
+use super::{OnExit, Screen, size, watcher};
 
 pub(crate) enum Input {
     Key(KeyCode),
@@ -31,7 +31,7 @@ pub(crate) struct Session {
 }
 
 impl Session {
-    pub(crate) fn open(screen: Screen, farewell: impl Farewell) -> io::Result<Self> {
+    pub(crate) fn open(screen: Screen, on_exit: impl OnExit) -> io::Result<Self> {
         let report = panic::take_hook();
         panic::set_hook(Box::new(move |info| {
             leave();
@@ -39,7 +39,7 @@ impl Session {
         }));
         let (sender, inputs) = mpsc::channel();
         let session = Self {
-            display: SharedDisplay::new(screen, farewell),
+            display: SharedDisplay::new(screen, on_exit),
             size: size(),
             inputs,
             _sender: sender.clone(),
@@ -53,8 +53,8 @@ impl Session {
         self.size
     }
 
-    pub(crate) fn set_farewell(&self, farewell: impl Farewell) {
-        self.display.lock().farewell = Some(Box::new(farewell));
+    pub(crate) fn set_on_exit(&self, on_exit: impl OnExit) {
+        self.display.lock().on_exit = Some(Box::new(on_exit));
     }
 
     /// Writes the cells that changed.
@@ -63,8 +63,8 @@ impl Session {
     }
 
     /// Lets `print` write ordinary lines.
-    pub(crate) fn aside(&self, print: impl FnOnce()) {
-        self.display.lock().aside(print);
+    pub(crate) fn outside_picture(&self, print: impl FnOnce()) {
+        self.display.lock().outside_picture(print);
     }
 
     /// The next input, or `None` once `deadline` has come.

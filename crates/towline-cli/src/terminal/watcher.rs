@@ -40,7 +40,7 @@ pub(super) fn start(display: &SharedDisplay, inputs: Sender<Input>) -> io::Resul
     Ok(())
 }
 
-/// The process ends with the display locked, so that no frame follows the farewell.
+/// The process ends with the display locked, so that no frame follows the last one.
 fn answer(message: Message, display: &SharedDisplay) -> Option<Input> {
     match message {
         Message::Key(KeyCode::Char('q' | 'Q') | KeyCode::Esc) => {
@@ -62,7 +62,7 @@ fn answer(message: Message, display: &SharedDisplay) -> Option<Input> {
             let _ = disable_raw_mode();
         }
         Message::Suspend => {
-            display.lock().aside(signals::suspend);
+            display.lock().outside_picture(signals::suspend);
             return Some(Input::Redraw);
         }
         Message::Resized => return Some(Input::Redraw),

@@ -1,7 +1,7 @@
 //! `towline view`: plays a scene in the terminal.
 
 mod bars;
-mod cast;
+mod figures;
 mod player;
 mod warnings;
 
@@ -80,7 +80,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         let (stage, mut session) = open(&args.scene, &warnings)?;
         let mut player = prepare(stage, &args, terminal::colors(args.no_color), &warnings)?;
         if !warnings.list().is_empty() {
-            session.aside(|| warnings.report());
+            session.outside_picture(|| warnings.report());
         }
         return play(&mut player, &mut session);
     }

@@ -9,11 +9,11 @@ use towline::glam::DVec3;
 use towline_io::{Entity, Stage};
 use towline_term::{Colors, Frame, Shot, Viewer};
 
-use super::cast::{Cast, is_ship};
+use super::figures::{Figures, is_ship};
 use super::{Args, Warnings, bars};
 use crate::output;
+use crate::run::DEFAULT_DT;
 
-const USUAL_DT: f64 = 1.0 / 60.0;
 const SPEEDS: (f64, f64) = (0.125, 16.0);
 const ORBIT_STEP: f64 = 0.12;
 const ZOOM_STEP: f64 = 1.2;
@@ -31,11 +31,11 @@ pub(super) struct Player {
     start: Stage,
     stage: Stage,
     viewer: Viewer,
-    cast: Cast,
+    figures: Figures,
     is_paused: bool,
     speed: f64,
     /// Seconds of the scene that are due but not yet stepped.
-    owed: f64,
+    seconds_due: f64,
     links: bool,
     trails: bool,
     names: bool,
@@ -72,15 +72,15 @@ impl Player {
             start: stage.clone(),
             stage,
             viewer,
-            cast: Cast::default(),
+            figures: Figures::default(),
             is_paused: args.paused,
             speed: 1.0,
-            owed: 0.0,
+            seconds_due: 0.0,
             links: args.links,
             trails: !args.no_trails,
             news: None,
         };
-        player.dress();
+        player.set_figures();
         player.viewer.observe(player.stage.scene());
         Ok(player)
     }
@@ -105,7 +105,7 @@ impl Player {
         }
         // A command may have spawned an entity or changed how one looks.
         if self.stage.pending_commands() != pending {
-            self.dress();
+            self.set_figures();
         }
         self.viewer.observe(self.stage.scene());
         Ok(())
@@ -117,13 +117,13 @@ impl Player {
             return Ok(false);
         }
         let (started, tick) = (Instant::now(), self.stage.tick());
-        self.owed += elapsed.min(2 * STEP_BUDGET).as_secs_f64() * self.speed;
+        self.seconds_due += elapsed.min(2 * STEP_BUDGET).as_secs_f64() * self.speed;
         // To the nearest tick, or jitter would make frames of none and of two in turn.
-        while self.owed > self.dt() / 2.0 {
+        while self.seconds_due > self.dt() / 2.0 {
             self.tick()?;
-            self.owed -= self.dt();
+            self.seconds_due -= self.dt();
             if started.elapsed() > STEP_BUDGET {
-                self.owed = 0.0;
+                self.seconds_due = 0.0;
             }
         }
         Ok(self.stage.tick() != tick)
@@ -157,7 +157,7 @@ impl Player {
                 'r' => {
                     (self.stage, self.news) = (self.start.clone(), None);
                     self.viewer.observe(self.stage.scene());
-                    self.dress();
+                    self.set_figures();
                 }
                 _ => {}
             },
@@ -206,12 +206,12 @@ impl Player {
     }
 
     fn dt(&self) -> f64 {
-        self.stage.dt().filter(|&dt| dt > 0.0).unwrap_or(USUAL_DT)
+        self.stage.dt().filter(|&dt| dt > 0.0).unwrap_or(DEFAULT_DT)
     }
 
-    fn dress(&mut self) {
-        self.cast
-            .dress(&self.stage, &mut self.viewer, &self.warnings);
+    fn set_figures(&mut self) {
+        self.figures
+            .set_figures(&self.stage, &mut self.viewer, &self.warnings);
     }
 
     /// The whole scene, then each leader in turn; or each entity, if there is no convoy.

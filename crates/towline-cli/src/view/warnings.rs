@@ -3,9 +3,9 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::output;
-use crate::terminal::Farewell;
+use crate::terminal::OnExit;
 
-/// Its copies share one list.
+/// A list of warnings that every clone shares.
 #[derive(Clone, Default)]
 pub(super) struct Warnings(Arc<Mutex<Vec<String>>>);
 
@@ -19,8 +19,8 @@ impl Warnings {
     }
 }
 
-impl Farewell for Warnings {
-    fn last_words(&self) {
+impl OnExit for Warnings {
+    fn after_exit(&self) {
         self.report();
     }
 }

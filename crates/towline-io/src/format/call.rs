@@ -1,9 +1,7 @@
 //! One command that a host gives to a running scene.
 
-use std::collections::BTreeSet;
-
 use super::read::{Place, Reader};
-use super::{Cue, ModelMention, Record};
+use super::{Cue, Mentions, Record};
 use crate::error::Fault;
 use crate::json::Json;
 use crate::names::Names;
@@ -11,11 +9,8 @@ use crate::text::same_word;
 
 pub(crate) struct Call {
     pub(crate) cue: Cue,
-    /// The entities that its handlers spawn.
-    pub(crate) spawned_later: Vec<Box<str>>,
-    /// The entities whose motion its handlers carry on.
-    pub(crate) recorded: BTreeSet<Box<str>>,
-    pub(crate) models: Vec<ModelMention>,
+    /// `spawned` and `recorded` hold only what the command's handlers name.
+    pub(crate) mentions: Mentions,
     pub(crate) warnings: Vec<Fault>,
 }
 
@@ -41,7 +36,7 @@ impl Call {
         reader.mentions.meet(components_of);
         let warnings = reader.finish(entities, false)?;
         let mut mentions = reader.mentions;
-        if cue.op == super::Op::Spawn {
+        if cue.op.is_spawn() {
             mentions.spawned.remove(0);
         }
         if cue.keeps_velocity() {
@@ -49,9 +44,7 @@ impl Call {
         }
         Ok(Self {
             cue,
-            spawned_later: mentions.spawned,
-            recorded: mentions.recorded,
-            models: mentions.models,
+            mentions,
             warnings,
         })
     }

@@ -7,10 +7,10 @@ use super::entities::{self, EntityText};
 use super::fields::AXES;
 use super::read::{Place, Reader};
 use super::state::StateText;
-use super::{Cue, ModelMention, Record, State};
+use super::{Cue, Mentions, Record, State};
 use crate::error::Fault;
 use crate::json::{Entries, Json};
-use crate::names::{Finder, NameIndex, Names};
+use crate::names::{NameIndex, Names};
 use crate::text::{quoted, same_word, suggestion};
 
 pub(super) const SECTIONS: [&str; 4] = ["$schema", "$timeline", "$axes", "$state"];
@@ -23,6 +23,7 @@ pub(crate) struct Outline<'a> {
 }
 
 /// All of a checked file but its entities.
+#[derive(Default)]
 pub(crate) struct Document {
     /// The entities' places in the file.
     pub(crate) places: NameIndex,
@@ -32,11 +33,7 @@ pub(crate) struct Document {
     pub(crate) state: Option<State>,
     /// The `$` keys that are not ours to read.
     pub(crate) other_sections: Vec<(Box<str>, Box<RawValue>)>,
-    pub(crate) spawned: Vec<Box<str>>,
-    /// The entities whose motion some command carries on.
-    pub(crate) recorded: std::collections::BTreeSet<Box<str>>,
-    pub(crate) models: Vec<ModelMention>,
-    pub(crate) plays: Vec<super::PlayMention>,
+    pub(crate) mentions: Mentions,
     pub(crate) warnings: Vec<Fault>,
 }
 
@@ -47,7 +44,7 @@ impl<'a> Outline<'a> {
             .extract_if(.., |(key, _)| key.starts_with('$'))
             .collect();
         // First of all, since a newer version may have changed anything else.
-        let state = take(&mut sections, "$state")?
+        let state = take_section(&mut sections, "$state")?
             .map(StateText::read)
             .transpose()?;
         Ok(Self {
@@ -68,7 +65,7 @@ impl<'a> Outline<'a> {
     /// Checks the rest of the file. Each entity is prepared, on any thread, and then received in file order.
     pub(crate) fn check<T: Send>(
         self,
-        prepare: impl Fn(EntityText, &Finder) -> T + Sync,
+        prepare: impl Fn(EntityText, &Names) -> T + Sync,
         receive: impl FnMut(T),
     ) -> Result<Document, Fault> {
         let Self {
@@ -89,27 +86,17 @@ impl<'a> Outline<'a> {
         }
 
         let mut reader = Reader::new(&names);
+        let saved = state.as_ref().zip(scene);
+        let saved = saved.map(|(state, scene)| state.check(scene, &mut reader));
         let mut document = Document {
-            places: NameIndex::default(),
-            timeline: Vec::new(),
-            axes: None,
-            state: state
-                .as_ref()
-                .zip(scene)
-                .map(|(state, scene)| state.check(scene, &mut reader))
-                .transpose()?,
-            other_sections: Vec::new(),
-            spawned: Vec::new(),
-            recorded: Default::default(),
-            models: Vec::new(),
-            plays: Vec::new(),
-            warnings: Vec::new(),
+            state: saved.transpose()?,
+            ..Document::default()
         };
         entities::read_all(&mut reader, &entities, prepare, receive)?;
-        if let Some(json) = take(&mut sections, "$timeline")? {
+        if let Some(json) = take_section(&mut sections, "$timeline")? {
             document.read_timeline(&mut reader, json)?;
         }
-        if let Some(json) = take(&mut sections, "$axes")? {
+        if let Some(json) = take_section(&mut sections, "$axes")? {
             let axes = reader.object(json, &AXES, &Place::section("$axes"))?;
             document.axes = Some((json.offset, axes));
         }
@@ -117,10 +104,7 @@ impl<'a> Outline<'a> {
         document
             .warnings
             .extend(reader.finish(names.iter(), state.is_some())?);
-        document.plays = reader.mentions.take_plays();
-        document.spawned = reader.mentions.spawned;
-        document.recorded = reader.mentions.recorded;
-        document.models = reader.mentions.models;
+        document.mentions = reader.mentions;
         document.places = names.index;
         Ok(document)
     }
@@ -171,12 +155,6 @@ fn top_level(text: &str) -> Result<Entries<'_>, Fault> {
     root.entries()
 }
 
-fn take<'a>(sections: &mut Entries<'a>, name: &str) -> Result<Option<Json<'a>>, Fault> {
-    let mut found = sections.extract_if(.., |(key, _)| same_word(key, name));
-    match (found.next(), found.next()) {
-        (first, None) => Ok(first.map(|(_, json)| json).filter(|json| !json.is_null())),
-        (_, Some((_, again))) => {
-            Err(Place::section(name).fault(again, "a duplicate: this is given twice"))
-        }
-    }
+fn take_section<'a>(sections: &mut Entries<'a>, name: &str) -> Result<Option<Json<'a>>, Fault> {
+    Place::section(name).take(sections, name)
 }

@@ -14,7 +14,7 @@ use super::read::{Place, Reader};
 use crate::components::COMPONENTS;
 use crate::error::Fault;
 use crate::json::Json;
-use crate::names::Finder;
+use crate::names::Names;
 use crate::text::same_word;
 
 const BATCH: usize = 256;
@@ -33,10 +33,10 @@ pub(crate) struct EntityText {
 pub(super) fn read_all<T: Send>(
     reader: &mut Reader,
     entities: &[(Cow<str>, Json)],
-    prepare: impl Fn(EntityText, &Finder) -> T + Sync,
+    prepare: impl Fn(EntityText, &Names) -> T + Sync,
     mut receive: impl FnMut(T),
 ) -> Result<(), Fault> {
-    let (names, prepare) = (reader.entities.names(), &prepare);
+    let (names, prepare) = (reader.entities, &prepare);
     let batches = || entities.chunks(BATCH).enumerate();
     // Two in three, because this thread also receives them all.
     let is_helpers = |batch: usize| !batch.is_multiple_of(3);
@@ -48,9 +48,7 @@ pub(super) fn read_all<T: Send>(
                 let mut done = Vec::with_capacity(batch.len());
                 done.extend(batch.iter().map_while(|(name, json)| {
                     let entity = read(&mut reader, name, *json).ok()?;
-                    reader
-                        .has_nothing_to_say()
-                        .then(|| prepare(entity, &reader.entities))
+                    reader.has_nothing_to_say().then(|| prepare(entity, names))
                 }));
                 if sender.send(done).is_err() {
                     return;
@@ -66,7 +64,7 @@ pub(super) fn read_all<T: Send>(
             let rest = &batch[done.len()..];
             done.into_iter().for_each(&mut receive);
             for (name, json) in rest {
-                receive(prepare(read(reader, name, *json)?, &reader.entities));
+                receive(prepare(read(reader, name, *json)?, names));
             }
         }
         Ok(())

@@ -19,7 +19,7 @@ pub(super) enum Need {
 struct Mention {
     need: Need,
     severity: Severity,
-    /// Its message is the entity and field that hold the name.
+    /// Where the name stands, with the entity and the field as its message.
     place: Fault,
 }
 
@@ -38,25 +38,25 @@ pub(crate) struct PlayMention {
 }
 
 #[derive(Default)]
-pub(super) struct Mentions {
+pub(crate) struct Mentions {
     open: Vec<Mention>,
     noted: HashSet<(Need, bool)>,
     /// Entities that a command spawns, in file order.
-    pub(super) spawned: Vec<Box<str>>,
+    pub(crate) spawned: Vec<Box<str>>,
     /// Entities whose motion a command carries on.
-    pub(super) recorded: BTreeSet<Box<str>>,
+    pub(crate) recorded: BTreeSet<Box<str>>,
     paths: BTreeMap<String, BTreeSet<String>>,
     surfaces: HashSet<String>,
-    pub(super) models: Vec<ModelMention>,
+    pub(crate) models: Vec<ModelMention>,
     noted_models: HashSet<(String, String)>,
     /// Entities, each with the `src` of a model.
-    wearers: Vec<(Box<str>, Box<str>)>,
+    model_sources: Vec<(Box<str>, Box<str>)>,
     plays: Vec<(Cue, Fault)>,
 }
 
 impl Mentions {
     pub(super) fn is_empty(&self) -> bool {
-        // In full, so that a new field cannot be left out. `noted` and the others grow with `open` and `wearers`.
+        // In full, so that a new field cannot be left out. `noted` and the others grow with `open` and `model_sources`.
         let Self {
             open,
             noted: _,
@@ -66,7 +66,7 @@ impl Mentions {
             surfaces,
             models: _,
             noted_models: _,
-            wearers,
+            model_sources,
             plays,
         } = self;
         open.len()
@@ -74,7 +74,7 @@ impl Mentions {
             + recorded.len()
             + paths.len()
             + surfaces.len()
-            + wearers.len()
+            + model_sources.len()
             + plays.len()
             == 0
     }
@@ -114,7 +114,7 @@ impl Mentions {
         let Some(src) = model.given_text("src") else {
             return;
         };
-        self.wearers.push((entity.into(), src.into()));
+        self.model_sources.push((entity.into(), src.into()));
         let names = ["clip", "markers", "rootMotion"].map(|field| model.get(field));
         if self.noted_models.insert((
             src.to_owned(),
@@ -131,13 +131,13 @@ impl Mentions {
         self.plays.push((cue.clone(), place));
     }
 
-    pub(super) fn take_plays(&mut self) -> Vec<PlayMention> {
+    pub(crate) fn take_plays(&mut self) -> Vec<PlayMention> {
         let mut sources: BTreeMap<_, _> = self
             .plays
             .iter()
             .map(|(cue, _)| (cue.node.clone(), BTreeSet::new()))
             .collect();
-        for (entity, src) in self.wearers.drain(..) {
+        for (entity, src) in self.model_sources.drain(..) {
             sources.get_mut(&entity).map(|sources| sources.insert(src));
         }
         let mention = |(cue, place): (Cue, _)| PlayMention {

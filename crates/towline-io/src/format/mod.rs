@@ -1,4 +1,4 @@
-//! The scene format as data. One table, in `components` and `commands`, drives the reader, its
+//! The scene format as data. One table, in `components` and `ops`, drives the reader, its
 //! suggestions, the defaults and the JSON Schema.
 
 mod call;
@@ -8,19 +8,21 @@ mod document;
 mod entities;
 pub(crate) mod fields;
 mod mentions;
+mod ops;
 mod read;
 mod schema;
 mod state;
 mod value;
 
 pub(crate) use call::Call;
-pub(crate) use commands::{Cue, Op};
+pub(crate) use commands::Cue;
 pub(crate) use document::Outline;
 pub(crate) use entities::EntityText;
 pub(crate) use fields::ENTITY;
-pub(crate) use mentions::{ModelMention, PlayMention};
+pub(crate) use mentions::{Mentions, ModelMention, PlayMention};
+pub(crate) use ops::{Action, Op};
 pub use schema::schema;
-pub(crate) use state::{Clock, STATE_VERSION, State};
+pub(crate) use state::{Clock, STATE_VERSION, State, StoredMember};
 pub(crate) use value::{Record, Value, about_z, unit};
 
 /// A kind of JSON object: a component, a command, or a part of one.
@@ -147,7 +149,7 @@ pub(crate) enum Kind {
     Text,
     /// One of these words, in any letter case.
     Word(&'static [&'static str]),
-    /// The same, but any other text is allowed too.
+    /// One of these words in any letter case, or any other text.
     OpenWord(&'static [&'static str]),
     Ease,
     Color,
@@ -173,7 +175,7 @@ pub(crate) enum Kind {
     Target,
     /// The name of an entity that must be in the file.
     Entity,
-    /// The same, or null.
+    /// The name of an entity that must be in the file, or null.
     EntityOrNull,
     /// The name of an entity whose absence is only a warning.
     LooseEntity,

@@ -6,22 +6,23 @@ mod scalars;
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
-use super::commands::{OPS, TICKS};
+use super::commands::TICKS;
 use super::fields::{ENTITY, TARGET};
 use super::mentions::{Mentions, Need};
-use super::{Cue, Field, Kind, Op, Record, Severity, Shape, Value, color};
+use super::ops::OPS;
+use super::{Action, Cue, Field, Kind, Record, Severity, Shape, Value, color};
 use crate::components::{COMPONENTS, model::MODEL};
 use crate::error::Fault;
 use crate::json::Json;
-use crate::names::{Finder, Names};
-use crate::text::{nearest, nearest_known, quoted, same_word, suggestion};
+use crate::names::Names;
+use crate::text::{nearest, nearest_known, quoted, suggestion};
 pub(super) use place::Place;
 
 /// How many different unknown names get a warning of their own.
 const UNKNOWN_NAMES: usize = 200;
 
 pub(super) struct Reader<'a> {
-    pub(super) entities: Finder<'a>,
+    pub(super) entities: &'a Names<'a>,
     pub(super) mentions: Mentions,
     warnings: Vec<Fault>,
     /// For each unknown name, its warning and how often it has come again.
@@ -31,7 +32,7 @@ pub(super) struct Reader<'a> {
 impl<'a> Reader<'a> {
     pub(super) fn new(entities: &'a Names<'a>) -> Self {
         Self {
-            entities: Finder::new(entities),
+            entities,
             mentions: Mentions::default(),
             warnings: Vec::new(),
             repeats: HashMap::new(),
@@ -246,51 +247,40 @@ impl<'a> Reader<'a> {
         place: &Place,
     ) -> Result<Cue, Fault> {
         let mut entries = place.entries(json)?;
-        let mut take = |name: &'static str| {
-            let mut found = entries.extract_if(.., |(key, _)| same_word(key, name));
-            match (found.next(), found.next()) {
-                (first, None) => Ok(first.map(|(_, json)| json).filter(|json| !json.is_null())),
-                (_, Some((_, again))) => Err(place
-                    .field(name)
-                    .fault(again, "a duplicate: this is given twice")),
-            }
-        };
+        let mut take = |name| place.field(name).take(&mut entries, name);
         let (tick, op, node) = (take("tick")?, take("op")?, take("node")?);
         let lacks =
             |name: &str| place.fault(json, missing(name, entries.iter().map(|(key, _)| &**key)));
 
-        let names = OPS.each_ref().map(|(.., shape)| shape.name);
-        let op =
-            OPS[scalars::choice(op.ok_or_else(|| lacks("op"))?, &names, &place.field("op"))?].0;
+        let names = OPS.each_ref().map(|op| op.name());
+        let op = &OPS[scalars::choice(op.ok_or_else(|| lacks("op"))?, &names, &place.field("op"))?];
         let tick = match (tick, is_timed) {
             (Some(tick), true) => Some(scalars::number(tick, TICKS, &place.field("tick"))? as u64),
             (None, true) => return Err(lacks("tick")),
             (Some(tick), false) => {
                 let cause = "ignored: a handler runs in the tick of its event";
-                self.warn_once(op.shape(), "tick", || {
-                    place.field("tick").fault(tick, cause)
-                });
+                self.warn_once(&op.shape, "tick", || place.field("tick").fault(tick, cause));
                 None
             }
             (None, false) => None,
         };
         let node = match node {
-            Some(node) if op == Op::Spawn => scalars::new_name(node, &place.field("node"))?,
+            Some(node) if op.is_spawn() => scalars::new_name(node, &place.field("node"))?,
             Some(node) => self.entity(node, Severity::Error, &place.field("node"))?,
             None if !place.has_subject() => return Err(lacks("node")),
             None => place.subject().into(),
         };
-        if op == Op::Spawn {
+        if op.is_spawn() {
             self.mentions.spawned.push(node.clone());
         }
-        let fields = self.fields(json, entries, op.shape(), &place.about(&node))?;
+        let fields = self.fields(json, entries, &op.shape, &place.about(&node))?;
         let cue = Cue {
             tick,
             op,
             node,
             fields,
         };
-        if op == Op::Play {
+        if matches!(op.action, Action::Play) {
             self.mentions.plays(&cue, place.located(json));
         }
         if cue.keeps_velocity() {

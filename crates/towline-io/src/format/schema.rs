@@ -3,8 +3,9 @@
 use serde_json::{Map, Value, json};
 use towline::Ease;
 
-use super::commands::{OPS, TICKS};
+use super::commands::TICKS;
 use super::fields::{AXES, ENTITY, INDEX, TARGET};
+use super::ops::OPS;
 use super::{Absent, Field, Kind, Range, Shape};
 
 /// A JSON Schema (draft 7) of scene files, with which editors complete and check them.
@@ -13,16 +14,16 @@ use super::{Absent, Field, Kind, Range, Shape};
 /// components, pass unchecked.
 pub fn schema() -> String {
     let mut definitions = Definitions::default();
-    let commands = OPS.iter().map(|(op, _, shape)| {
+    let commands = OPS.iter().map(|op| {
         json!({
             "if": { "properties": { "op": { "const": op.name() } }, "required": ["op"] },
-            "then": definitions.object(shape, false),
+            "then": definitions.object(&op.shape, false),
         })
     });
     let commands: Vec<_> = commands.collect();
     let ops = OPS
         .iter()
-        .map(|(op, doc, _)| json!({ "const": op.name(), "description": doc }));
+        .map(|op| json!({ "const": op.name(), "description": op.doc }));
     let command = json!({
         "type": "object",
         "properties": {

@@ -14,6 +14,7 @@ use super::read::{Place, Reader};
 use crate::components::{COMPONENTS, on::HANDLER};
 use crate::error::Fault;
 use crate::json::Json;
+use crate::stage::Member;
 
 /// The version of `$state` that this release writes, and the newest that it reads.
 pub(crate) const STATE_VERSION: u64 = 3;
@@ -64,19 +65,11 @@ pub(crate) struct State {
     pub(crate) clock: Clock,
     /// The folder that models are relative to, from the saved file's own.
     pub(crate) folder: String,
-    pub(crate) members: Vec<SavedMember>,
+    pub(crate) members: Vec<Member>,
     /// The handlers that the scene's callback tags stand for.
     pub(crate) callbacks: Vec<Option<Arc<Record>>>,
     pub(crate) churn: usize,
     pub(crate) scene: SavedScene,
-}
-
-pub(crate) struct SavedMember {
-    pub(crate) name: Arc<str>,
-    pub(crate) node: NodeId,
-    pub(crate) is_born: bool,
-    pub(crate) is_recorded: bool,
-    pub(crate) components: Record,
 }
 
 pub(super) struct StateText<'a> {
@@ -91,24 +84,26 @@ struct Parts<'a, S> {
     clock: Clock,
     folder: String,
     #[serde(borrow)]
-    entities: Vec<MemberText<'a>>,
+    entities: Vec<StoredMember<'a, &'a RawValue>>,
     callbacks: Vec<Option<&'a RawValue>>,
     #[serde(default)]
     churn: u32,
     scene: S,
 }
 
-#[derive(Deserialize)]
+/// An entity in `$state`. `C` is its components: a record to write, or text to read.
+#[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct MemberText<'a> {
+pub(crate) struct StoredMember<'a, C> {
     #[serde(borrow)]
-    name: Cow<'a, str>,
-    node: NodeId,
-    #[serde(default)]
-    unborn: bool,
-    #[serde(default)]
-    recorded: bool,
-    components: Option<&'a RawValue>,
+    pub(crate) name: Cow<'a, str>,
+    pub(crate) node: NodeId,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) unborn: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) recorded: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) components: Option<C>,
 }
 
 impl<'a> StateText<'a> {
@@ -169,14 +164,13 @@ impl<'a> StateText<'a> {
         for member in &self.parts.entities {
             let place = Place::entity(&member.name).patch(true);
             let read = |raw| reader.object(self.json.inner(raw), &COMPONENTS, &place);
-            members.push(SavedMember {
-                name: Arc::from(&*member.name),
-                node: member.node,
-                is_born: !member.unborn,
+            let components = member
+                .components
+                .map_or(Ok(Record::empty(&COMPONENTS)), read)?;
+            members.push(Member {
                 is_recorded: member.recorded,
-                components: member
-                    .components
-                    .map_or(Ok(Record::empty(&COMPONENTS)), read)?,
+                components,
+                ..Member::new(Arc::from(&*member.name), member.node, !member.unborn)
             });
         }
         let place = Place::section("$state.callbacks");

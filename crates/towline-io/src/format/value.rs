@@ -212,6 +212,10 @@ impl Record {
     }
 
     pub(crate) fn pair(&self, name: &str) -> Option<[f64; 2]> {
+        self.numbers(name)
+    }
+
+    pub(crate) fn numbers<const N: usize>(&self, name: &str) -> Option<[f64; N]> {
         match self.get(name)? {
             Value::Numbers(numbers) => numbers.first_chunk().copied(),
             _ => None,

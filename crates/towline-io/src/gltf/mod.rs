@@ -35,6 +35,7 @@ use std::{
 pub use knight::knight;
 use towline::Model;
 
+use crate::text::printable;
 use buffers::Buffers;
 
 #[cfg(doctest)]
@@ -61,16 +62,11 @@ impl GltfError {
 
 impl fmt::Display for GltfError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let file = self.path().map(|path| format!("{}: ", path.display()));
         // Paths and quoted JSON come from the user and must not reach a terminal as commands.
-        for character in file.unwrap_or_default().chars().chain(self.cause.chars()) {
-            if character.is_control() {
-                write!(f, "{}", character.escape_default())?;
-            } else {
-                write!(f, "{character}")?;
-            }
+        if let Some(path) = self.path() {
+            write!(f, "{}: ", printable(&path.to_string_lossy()))?;
         }
-        Ok(())
+        f.write_str(&printable(&self.cause))
     }
 }
 

@@ -10,7 +10,7 @@ use super::cast::{Cast, Member};
 use crate::components::{Change, is_live, transform};
 use crate::error::Fault;
 use crate::format::{EntityText, Record};
-use crate::names::Finder;
+use crate::names::Names;
 use crate::text::quoted;
 
 const LINKS: [&str; 2] = ["Parent", "Owner"];
@@ -24,7 +24,7 @@ pub(super) struct Arrival {
 }
 
 impl Arrival {
-    pub(super) fn new(mut entity: EntityText, names: &Finder) -> Self {
+    pub(super) fn new(mut entity: EntityText, names: &Names) -> Self {
         let components = &mut entity.components;
         let pose = components
             .record("Transform")

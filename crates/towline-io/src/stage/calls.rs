@@ -43,40 +43,37 @@ impl Stage {
             Some(&cast.member(name)?.components)
         });
         let call = call.map_err(|fault| error(fault.message))?;
-        let loaded = self.director.models.load(&call.models);
+        let loaded = self.director.models.load(&call.mentions.models);
         loaded.map_err(|fault| error(fault.message))?;
 
         // A hidden node uses up a handle. So only those that the command itself links to are made
         // before it can be refused.
-        let mut texts = HashSet::new();
-        if !call.spawned_later.is_empty() {
+        let (spawned, mut texts) = (&call.mentions.spawned, HashSet::new());
+        if !spawned.is_empty() {
             call.cue
                 .fields
                 .visit_texts(false, &mut |text| _ = texts.insert(text.to_owned()));
         }
-        let linked = call
-            .spawned_later
-            .iter()
-            .filter(|&name| texts.contains(&**name));
+        let linked = spawned.iter().filter(|&name| texts.contains(&**name));
         let Self {
             scene, director, ..
         } = self;
         director.warn_of_models();
         director.collect(scene, None);
         let count = director.cast.members.len();
-        let outcome = require_room(scene.len() + call.spawned_later.len())
+        let outcome = require_room(scene.len() + spawned.len())
             .and_then(|()| director.add_placeholders(scene, linked))
             .map_err(|fault| fault.message)
-            .and_then(|()| director.obey(scene, &call.cue));
+            .and_then(|()| director.run_for_host(scene, &call.cue));
         if let Err(reason) = outcome {
             director.cast.truncate(count, scene);
             let (op, node) = (call.cue.op.name(), quoted(&call.cue.node));
             return Err(error(format!("{op} on {node} was refused: {reason}")));
         }
-        if let Err(fault) = director.add_placeholders(scene, &call.spawned_later) {
+        if let Err(fault) = director.add_placeholders(scene, spawned) {
             director.warn(fault.message);
         }
-        director.record_all(scene, &call.recorded);
+        director.record_all(scene, &call.mentions.recorded);
         for warning in call.warnings {
             director.warn(warning.message);
         }
@@ -104,7 +101,7 @@ impl Stage {
 }
 
 impl Director {
-    fn obey(&mut self, scene: &mut Scene, cue: &Cue) -> Result<(), String> {
+    fn run_for_host(&mut self, scene: &mut Scene, cue: &Cue) -> Result<(), String> {
         // Only a `spawn` gets here with a new name. It makes the node once it has checked the rest.
         let member = self.cast.find(&cue.node).unwrap_or_else(|| {
             self.cast
@@ -118,7 +115,7 @@ impl Director {
             }
             outcome => outcome.map(drop),
         };
-        self.collect(scene, Some(cue.op));
+        self.collect(scene, Some(cue.op.name()));
         self.cast.forget_retired();
         outcome
     }

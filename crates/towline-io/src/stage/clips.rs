@@ -1,7 +1,7 @@
 //! Clips, bones and markers, from the names that a file gives them.
 
 use towline::model::{Mode, Reference};
-use towline::{ClipSample, Marker, Model, Play, Pose};
+use towline::{Marker, Model, Play};
 
 use crate::format::{Record, Value};
 use crate::text::suggestion;
@@ -14,30 +14,10 @@ pub(crate) fn clip(model: &Model, record: &Record) -> Lookup<Option<usize>> {
     let blamed = |error: towline::ModelError| format!("clip: {error}");
     let index = match record.get("clip") {
         Some(Value::Number(index)) => *index as usize,
-        Some(Value::Text(name)) => {
-            let as_index = || {
-                name.parse()
-                    .ok()
-                    .filter(|&index| index < model.clips().len())
-            };
-            model
-                .clip_index(name)
-                .or_else(|error| as_index().ok_or(error))
-                .map_err(blamed)?
-        }
+        Some(Value::Text(name)) => model.find_clip(name).map_err(blamed)?,
         _ => return Ok(None),
     };
-    if model
-        .clips()
-        .get(index)
-        .is_none_or(|clip| clip.refusal().is_some())
-    {
-        // The model words the reason.
-        let mut poses = vec![Pose::IDENTITY; model.bones().len()];
-        model
-            .sample(&[ClipSample::new(index, 0.0)], &mut poses)
-            .map_err(blamed)?;
-    }
+    model.playable(index).map_err(blamed)?;
     Ok(Some(index))
 }
 

@@ -24,12 +24,12 @@ impl<'a> Entity<'a> {
             .then_some(Self { stage, member })
     }
 
-    /// Its key in the file.
+    /// The entity's key in the file.
     pub fn name(self) -> &'a str {
         &self.member.name
     }
 
-    /// Its node. An entity that dies and is spawned again gets a new one.
+    /// The entity's node. One that dies and is spawned again gets a new one.
     pub fn node(self) -> NodeId {
         self.member.node
     }

@@ -11,7 +11,7 @@ use super::models::Models;
 use super::{Director, Stage};
 use crate::components::{Phase, on_rail};
 use crate::error::{Fault, SceneError};
-use crate::format::{Clock, Op, Outline, Record};
+use crate::format::{Clock, Cue, Outline};
 use crate::limits;
 use crate::source::Source;
 
@@ -43,7 +43,7 @@ pub(super) fn load(
         let outcome = models.give(src, model.clone());
         outcome.map_err(|cause| SceneError::new(&source.name, cause))?;
     }
-    models.load(&document.models).map_err(located)?;
+    models.load(&document.mentions.models).map_err(located)?;
     let mut director = Director {
         file: source.name.clone(),
         clock: Clock::default(),
@@ -62,7 +62,7 @@ pub(super) fn load(
     if !is_saved {
         director
             .models
-            .check_plays(&document.plays)
+            .check_plays(&document.mentions.take_plays())
             .map_err(located)?;
     }
     let axes = document.axes.map(|(offset, axes)| {
@@ -71,16 +71,16 @@ pub(super) fn load(
     });
     let axes = axes.transpose()?;
     let mut scene = match state {
-        Some(state) => director.resume(state, shown, &document.spawned),
+        Some(state) => director.resume(state, shown, &document.mentions.spawned),
         None => {
             director.cast = Cast::of_file(members, document.places);
             scene.set_axes(axes.unwrap_or_default());
-            director.build(scene, arrivals, &document.spawned)
+            director.build(scene, arrivals, &document.mentions.spawned)
         }
     }
     .map_err(located)?;
     scene.set_axes(axes.unwrap_or(scene.axes()));
-    director.record_all(&mut scene, &document.recorded);
+    director.record_all(&mut scene, &document.mentions.recorded);
     // A host may throw any entity by a live command.
     scene.record_motion(true);
     let mut stage = Stage {
@@ -100,19 +100,14 @@ impl Stage {
         // Paths start after the commands, so that they are measured in the finished scene. A
         // command that starts or stops one overrules `active`.
         let cues = self.timeline.iter().take_while(|cue| cue.tick == Some(0));
-        let switches_paths = |op, fields: &Record| match op {
-            Op::Set => fields.record("components").is_some_and(|patch| {
-                patch
-                    .named("Paths")
-                    .iter()
-                    .any(|(_, path)| path.names("active"))
+        let switches_paths = |cue: &&Cue| match cue.op.name() {
+            "set" => cue.fields.record("components").is_some_and(|patch| {
+                let mut paths = patch.named("Paths").iter();
+                paths.any(|(_, path)| path.names("active"))
             }),
-            _ => matches!(op, Op::ActivatePath | Op::DeactivatePath | Op::Despawn),
+            op => matches!(op, "activatePath" | "deactivatePath" | "despawn"),
         };
-        let overruled: HashSet<_> = cues
-            .filter(|cue| switches_paths(cue.op, &cue.fields))
-            .map(|cue| &*cue.node)
-            .collect();
+        let overruled: HashSet<_> = cues.filter(switches_paths).map(|cue| &*cue.node).collect();
         let members = self.director.cast.members.iter();
         let starts = members
             .filter(|member| !overruled.contains(&*member.name))
@@ -134,8 +129,7 @@ impl Stage {
                 let _ = self.scene.apply(&Command::ActivatePath { node, path });
             }
         }
-        self.director
-            .collect(&mut self.scene, Some(Op::ActivatePath));
+        self.director.collect(&mut self.scene, Some("activatePath"));
         self.step_scene(0.0)
     }
 }

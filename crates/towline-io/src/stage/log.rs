@@ -3,12 +3,12 @@
 use std::fmt::Display;
 use std::sync::Arc;
 
+use serde::ser::{Serialize, SerializeMap, Serializer};
 use towline::{EventKind, PlayingClip, Scene};
 
 use super::Director;
 use super::cast::Member;
 use crate::SceneError;
-use crate::format::Op;
 use crate::text::quoted;
 
 const WARNINGS_KEPT: usize = 1000;
@@ -28,6 +28,8 @@ pub(crate) const EVENT_NAMES: [(EventKind, &str); 11] = [
 ];
 
 /// Something that happened to an entity. A node inside a model counts as the model's entity.
+///
+/// It serialises as an event of the command's trace.
 #[derive(Debug, Clone, PartialEq)]
 pub struct StageEvent {
     tick: u64,
@@ -89,6 +91,29 @@ impl StageEvent {
     }
 }
 
+impl Serialize for StageEvent {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("tick", &self.tick)?;
+        for (key, text) in [
+            ("kind", Some(self.kind_name())),
+            ("node", Some(self.node())),
+            ("other", self.other()),
+            ("path", self.path()),
+            ("name", self.name().filter(|_| self.kind.is_of_a_clip())),
+            ("reason", self.reason()),
+        ] {
+            text.map_or(Ok(()), |text| map.serialize_entry(key, text))?;
+        }
+        if let Some((clip, playing)) = self.clip() {
+            map.serialize_entry("clip", clip)?;
+            map.serialize_entry("layer", &playing.layer)?;
+            map.serialize_entry("weight", &playing.weight)?;
+        }
+        map.end()
+    }
+}
+
 #[derive(Clone, Default)]
 pub(super) struct Log {
     events: towline::Backlog<StageEvent>,
@@ -140,7 +165,7 @@ impl Director {
     }
 
     /// Moves the scene's events and warnings into the log. `op` is the command that just ran.
-    pub(super) fn collect(&mut self, scene: &mut Scene, op: Option<Op>) {
+    pub(super) fn collect(&mut self, scene: &mut Scene, op: Option<&str>) {
         let tick = self.clock.tick;
         for event in scene.take_events() {
             let Some(member) = self
@@ -175,18 +200,14 @@ impl Director {
         }
     }
 
-    /// A clip without a name goes by its index.
     fn clip_name(&self, scene: &Scene, member: &Member, index: usize) -> String {
         // A handler may have despawned the entity by now.
-        let worn = || {
+        let from_file = || {
             let src = member.components.record("Model")?.text("src");
             self.models.get(src).ok()
         };
-        let model = scene.model(member.node).or_else(worn);
-        match model.and_then(|model| model.clips().get(index)) {
-            Some(clip) if !clip.name().is_empty() => clip.name().to_owned(),
-            _ => index.to_string(),
-        }
+        let model = scene.model(member.node).or_else(from_file);
+        model.map_or_else(|| index.to_string(), |model| model.clip_label(index))
     }
 
     pub(super) fn warn_of_models(&mut self) {
@@ -202,8 +223,8 @@ impl Director {
         }
     }
 
-    pub(super) fn refuse(&mut self, node: Arc<str>, op: Option<Op>, reason: String) {
-        let (tick, command) = (self.clock.tick, op.map_or("a handler's command", Op::name));
+    pub(super) fn refuse(&mut self, node: Arc<str>, op: Option<&str>, reason: String) {
+        let (tick, command) = (self.clock.tick, op.unwrap_or("a handler's command"));
         self.warn(format_args!(
             "tick {tick}: {command} on {} was refused: {reason}",
             quoted(&node)

@@ -30,7 +30,7 @@ use crate::{SceneError, built_in_scene, built_in_scenes, files, text};
 pub use entity::{Entity, Renderable, Size};
 pub use log::StageEvent;
 pub(crate) use rigs::check_rigs;
-pub(crate) use {cast::Cast, log::EVENT_NAMES};
+pub(crate) use {cast::Cast, cast::Member, log::EVENT_NAMES};
 
 /// A loaded scene file or saved state: the scene, its entities' names and what is left of its
 /// timeline.

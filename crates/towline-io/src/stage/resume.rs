@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use towline::Scene;
 
 use super::Director;
-use super::cast::{Cast, Member};
+use super::cast::Cast;
 use super::handlers::Callbacks;
 use super::save::SHOWN_COMPONENT;
 use crate::components::collider;
@@ -28,35 +28,28 @@ impl Director {
         (self.clock, self.churn) = (state.clock, state.churn);
         self.callbacks = Callbacks::new(state.callbacks);
         self.cast = Cast::with_capacity(state.members.len());
-        for saved in state.members {
-            let member = Member {
-                components: saved.components,
-                is_recorded: saved.is_recorded,
-                ..Member::new(saved.name.clone(), saved.node, saved.is_born)
-            };
-            let name = || quoted(&saved.name);
+        for member in state.members {
+            let (node, name) = (member.node, member.name.clone());
             if member.is_alive(&scene) && scene.name(member.node) != Some(&member.name) {
+                let name = quoted(&name);
                 return Err(broken(format!(
-                    "the entity {} has another name in the saved scene",
-                    name()
+                    "the entity {name} has another name in the saved scene"
                 )));
             }
             if !self.cast.add(member) {
+                let name = quoted(&name);
                 return Err(broken(format!(
-                    "the name or the node of the entity {} is given twice",
-                    name()
+                    "the name or the node of the entity {name} is given twice"
                 )));
             }
             self.cast
-                .claim(self.cast.members.len() - 1, scene.bones(saved.node));
+                .claim(self.cast.members.len() - 1, scene.bones(node));
         }
 
         let shown = entities.len();
         let mut is_shown = vec![false; self.cast.members.len()];
-        let mut next = 0;
         for entity in entities {
-            let index = self.rejoin(&scene, entity, next)?;
-            (is_shown[index], next) = (true, index + 1);
+            is_shown[self.rejoin(&scene, entity)?] = true;
         }
         let mut members = self.cast.members.iter().zip(is_shown);
         if let Some((member, _)) =
@@ -83,24 +76,15 @@ impl Director {
 
     /// Joins the visible part of an entity to its part in `$state`. An edit that the restored
     /// scene would not obey is an error, so that it is never silently lost.
-    ///
-    /// Both parts are saved in one order, so the `likely` place mostly spares a search.
-    fn rejoin(&mut self, scene: &Scene, entity: EntityText, likely: usize) -> Result<usize, Fault> {
+    fn rejoin(&mut self, scene: &Scene, entity: EntityText) -> Result<usize, Fault> {
         let edited = |cause: &str| {
             Fault::new(
                 entity.offset,
                 format_args!("entity {}: {cause}; {HOW_TO_EDIT}", quoted(&entity.name)),
             )
         };
-        let is_likely = self
-            .cast
-            .members
-            .get(likely)
-            .is_some_and(|member| member.name == entity.name);
-        let index = is_likely
-            .then_some(likely)
-            .or_else(|| self.cast.find(&entity.name))
-            .filter(|&index| self.cast.members[index].is_alive(scene));
+        let index = self.cast.find(&entity.name);
+        let index = index.filter(|&index| self.cast.members[index].is_alive(scene));
         let index = index.ok_or_else(|| edited("it is not alive in $state"))?;
         if let Some(component) = entity
             .components

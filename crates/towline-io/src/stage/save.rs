@@ -8,11 +8,11 @@ use std::path::{MAIN_SEPARATOR, Path};
 
 use serde::Serialize;
 use serde::ser::{SerializeMap, Serializer};
-use towline::{NodeId, Scene};
+use towline::Scene;
 
 use super::Stage;
 use super::cast::Member;
-use crate::format::{Record, STATE_VERSION};
+use crate::format::{Record, STATE_VERSION, StoredMember};
 use crate::{AtomicFile, SceneError, limits};
 
 /// The one known component that a saved state's entities show, and that may be edited there.
@@ -87,7 +87,7 @@ impl Stage {
         entry(out, "folder", &folder)?;
         entry(out, "churn", &director.churn)?;
         out.write_all(b"\"entities\":")?;
-        lines(out, members.iter().map(Hidden::from))?;
+        lines(out, members.iter().map(stored))?;
         out.write_all(b",\n\"callbacks\":")?;
         lines(out, &director.callbacks.handlers)?;
         out.write_all(b",\n\"scene\":")?;
@@ -133,30 +133,18 @@ impl Serialize for Shown<'_> {
     }
 }
 
-#[derive(Serialize)]
-struct Hidden<'a> {
-    name: &'a str,
-    node: NodeId,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    unborn: bool,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    recorded: bool,
-    #[serde(skip_serializing_if = "Record::is_empty")]
-    components: Record,
-}
-
-impl<'a> From<&'a Member> for Hidden<'a> {
-    fn from(member: &'a Member) -> Self {
-        Self {
-            name: &member.name,
-            node: member.node,
-            unborn: !member.is_born,
-            recorded: member.is_recorded,
-            components: member
-                .components
-                .clone()
-                .split_off(|name| name == SHOWN_COMPONENT),
-        }
+/// The part of an entity that goes into `$state`.
+fn stored(member: &Member) -> StoredMember<'_, Record> {
+    let components = member
+        .components
+        .clone()
+        .split_off(|name| name == SHOWN_COMPONENT);
+    StoredMember {
+        name: (*member.name).into(),
+        node: member.node,
+        unborn: !member.is_born,
+        recorded: member.is_recorded,
+        components: (!components.is_empty()).then_some(components),
     }
 }
 

@@ -183,6 +183,27 @@ impl Model {
         found.ok_or_else(|| self.unknown_clip(format!("{name:?}")))
     }
 
+    /// The clip that a user's word means. A name wins over an index, since exporters do name clips "0".
+    ///
+    /// # Errors
+    ///
+    /// As [`clip_index`](Self::clip_index).
+    pub fn find_clip(&self, word: &str) -> Result<usize, ModelError> {
+        let index = word
+            .parse()
+            .ok()
+            .filter(|&index| index < self.clips().len());
+        self.clip_index(word).or_else(|error| index.ok_or(error))
+    }
+
+    /// What events call a clip: its name, or its index if it has none.
+    pub fn clip_label(&self, index: usize) -> String {
+        match self.clips().get(index).map_or("", Clip::name) {
+            "" => index.to_string(),
+            name => name.to_owned(),
+        }
+    }
+
     /// Selects the bones for whose index `keep` is true.
     pub fn mask(&self, keep: impl FnMut(usize) -> bool) -> BoneMask {
         BoneMask::new((0..self.bones().len()).map(keep).collect())
@@ -298,8 +319,8 @@ impl Model {
         samples.iter().try_for_each(|sample| sample.check(self))
     }
 
-    /// The clip, if it exists and can play.
-    pub(crate) fn playable(&self, index: usize) -> Result<&Clip, ModelError> {
+    /// The clip, if it exists and can play. The error says why not.
+    pub fn playable(&self, index: usize) -> Result<&Clip, ModelError> {
         let Some(clip) = self.clips().get(index) else {
             return Err(self.unknown_clip(index.to_string()));
         };

@@ -131,27 +131,16 @@ fn draw_legend(svg: &mut Svg, contents: &Contents, y: f64) {
         let at = entry(svg, "end");
         svg.circle(at, 4.0, &format!("fill='{color}'"), None);
     }
-    if contents
-        .figures
-        .iter()
-        .any(|figure| matches!(figure.role, Role::Gate(_)))
-    {
+    let roles = || contents.figures.iter().map(|figure| figure.role);
+    if roles().any(|role| matches!(role, Role::Gate(_))) {
         let at = entry(svg, "gate, with its index");
         svg.circle(at, 7.0, GATE, None);
     }
-    if contents
-        .figures
-        .iter()
-        .any(|figure| figure.role == Role::Obstacle)
-    {
+    if roles().any(|role| role == Role::Obstacle) {
         let at = entry(svg, "obstacle");
         svg.circle(at, 7.0, ROCK, None);
     }
-    if contents
-        .figures
-        .iter()
-        .any(|figure| figure.role == Role::Rail)
-    {
+    if roles().any(|role| role == Role::Rail) {
         let at = entry(svg, "rail");
         svg.line(&[at - DVec2::X * 6.0, at + DVec2::X * 6.0], RAIL, None);
     }

@@ -21,41 +21,27 @@ impl Svg {
     }
 
     /// A title is what a browser shows under the pointer.
-    fn element(&mut self, tag: &str, attributes: String, title: Option<&str>) {
+    fn element(&mut self, tag: &str, place: &str, style: &str, title: Option<&str>) {
         self.0 += &match title {
             Some(title) => format!(
-                "<{tag} {attributes}><title>{}</title></{tag}>\n",
+                "<{tag} {place} {style}><title>{}</title></{tag}>\n",
                 escaped(title)
             ),
-            None => format!("<{tag} {attributes}/>\n"),
+            None => format!("<{tag} {place} {style}/>\n"),
         };
     }
 
     pub(super) fn circle(&mut self, centre: DVec2, radius: f64, style: &str, title: Option<&str>) {
-        self.element(
-            "circle",
-            format!(
-                "cx='{:.1}' cy='{:.1}' r='{radius:.1}' {style}",
-                centre.x, centre.y
-            ),
-            title,
-        );
+        let place = format!("cx='{:.1}' cy='{:.1}' r='{radius:.1}'", centre.x, centre.y);
+        self.element("circle", &place, style, title);
     }
 
     pub(super) fn polygon(&mut self, points: &[DVec2], style: &str, title: Option<&str>) {
-        self.element(
-            "polygon",
-            format!("points='{}' {style}", listed(points)),
-            title,
-        );
+        self.element("polygon", &listed(points), style, title);
     }
 
     pub(super) fn line(&mut self, points: &[DVec2], style: &str, title: Option<&str>) {
-        self.element(
-            "polyline",
-            format!("points='{}' fill='none' {style}", listed(points)),
-            title,
-        );
+        self.element("polyline", &(listed(points) + " fill='none'"), style, title);
     }
 
     pub(super) fn text(&mut self, at: DVec2, text: &str, style: &str) {
@@ -74,7 +60,7 @@ fn listed(points: &[DVec2]) -> String {
         .map(|point| format!("{:.1},{:.1}", point.x, point.y))
         .collect();
     pairs.dedup();
-    pairs.join(" ")
+    format!("points='{}'", pairs.join(" "))
 }
 
 /// XML has no way to write most control codes, nor U+FFFE and U+FFFF.

@@ -187,35 +187,22 @@ impl View {
 
     fn draw_outline(&self, svg: &mut Svg, figure: &Figure, style: &str) {
         let name = Some(figure.entity.name());
+        let placed = |points: &[DVec3]| Vec::from_iter(points.iter().map(|&at| self.place(at)));
         match &figure.outline {
             Outline::Point => {}
-            Outline::Line(points) => svg.line(
-                &Vec::from_iter(points.iter().map(|&point| self.place(point))),
-                style,
-                name,
-            ),
-            Outline::Ball(radius) => svg.circle(
-                self.place(figure.centre),
-                (radius * self.scale).max(3.0),
-                style,
-                name,
-            ),
-            Outline::Corners(corners) => {
-                svg.polygon(
-                    &figures::hull(corners.iter().map(|&corner| self.place(corner)).collect()),
-                    style,
-                    name,
-                );
+            Outline::Line(points) => svg.line(&placed(points), style, name),
+            Outline::Corners(corners) => svg.polygon(&figures::hull(placed(corners)), style, name),
+            Outline::Ball(radius) => {
+                let radius = (radius * self.scale).max(3.0);
+                svg.circle(self.place(figure.centre), radius, style, name);
             }
         }
     }
 
     fn draw_track(&self, svg: &mut Svg, track: &Track, color: &str) {
-        let width = match track {
-            Track {
-                is_leader: true, ..
-            } => 2.4,
-            Track { is_car: true, .. } => 1.0,
+        let width = match (track.is_leader, track.is_car) {
+            (true, _) => 2.4,
+            (_, true) => 1.0,
             _ => 1.6,
         };
         let mut to_next_arrow = ARROW_SPACING / 2.0;

@@ -108,7 +108,7 @@ impl<'a> Place<'a> {
         if !json.is_list() {
             return Err(self.mismatch(json, "a list"));
         }
-        self.placed(json.items())
+        Ok(json.parts().collect())
     }
 
     pub(in crate::format) fn entries<'j>(&self, json: Json<'j>) -> Result<Entries<'j>, Fault> {
@@ -116,6 +116,19 @@ impl<'a> Place<'a> {
             return Err(self.mismatch(json, "an object"));
         }
         self.placed(json.entries())
+    }
+
+    /// Removes the entry that stands at this place, under `name` in any spelling. Null is none.
+    pub(in crate::format) fn take<'j>(
+        &self,
+        entries: &mut Entries<'j>,
+        name: &str,
+    ) -> Result<Option<Json<'j>>, Fault> {
+        let mut found = entries.extract_if(.., |(key, _)| same_word(key, name));
+        match (found.next(), found.next()) {
+            (first, None) => Ok(first.map(|(_, json)| json).filter(|json| !json.is_null())),
+            (_, Some((_, again))) => Err(self.fault(again, "a duplicate: this is given twice")),
+        }
     }
 
     fn names_an_entity(&self) -> bool {

@@ -200,10 +200,7 @@ impl Instance {
                 .get(index + 1)
                 .is_some_and(|next| next.layer == voice.layer);
             if let Some(seconds) = run.finish().filter(|_| !voice.looped && !is_replaced) {
-                let name = match clip.name() {
-                    "" => voice.clip.to_string().into(),
-                    name => name.into(),
-                };
+                let name = model.clip_label(voice.clip).into();
                 heard.push((seconds, EventKind::ClipFinished, name, run.playing));
             }
         }

@@ -32,13 +32,13 @@ const MOST_TRAILS: usize = 200;
 
 /// The models that `glbSrc` fields name, each loaded and warned about once.
 #[derive(Default)]
-pub(super) struct Cast {
+pub(super) struct Figures {
     models: HashMap<String, Option<Model>>,
 }
 
-impl Cast {
+impl Figures {
     /// Gives every entity its figure.
-    pub(super) fn dress(&mut self, stage: &Stage, viewer: &mut Viewer, warnings: &Warnings) {
+    pub(super) fn set_figures(&mut self, stage: &Stage, viewer: &mut Viewer, warnings: &Warnings) {
         let gate_turns = gate_turns(stage);
         let is_small = stage.entities().nth(MOST_TRAILS).is_none();
         for entity in stage.entities() {
