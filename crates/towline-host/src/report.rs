@@ -49,7 +49,7 @@ impl<E: Copy, X: Clone> Roster<E, X> {
     /// Takes note of what an event does to its node, and restates it, if that node has an entity.
     /// A node that only begins or ceases to wait for a socket has no report.
     ///
-    /// It must follow a despawn before the next spawn, while handles still mean the same entities.
+    /// Call it after a despawn and before the next spawn, while handles still mean the same entities.
     pub fn report(&mut self, scene: &Scene, event: &Event) -> Option<Report<E>> {
         self.check_lent = true;
         let record = self.get_mut(event.node())?;

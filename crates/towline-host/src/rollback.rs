@@ -68,9 +68,9 @@ impl<E: Copy + Ord + Debug> Successors<E> {
         Ok(found)
     }
 
-    /// Takes note of a restore's `cast`, and forgets successors that have died without one.
-    pub fn remember(&mut self, cast: &BTreeMap<E, E>, exists: impl Fn(E) -> bool) {
-        let changed = || cast.iter().filter(|(old, new)| old != new);
+    /// Takes note of who stands for whom after a restore, and forgets successors that have died without one.
+    pub fn remember(&mut self, mapping: &BTreeMap<E, E>, exists: impl Fn(E) -> bool) {
+        let changed = || mapping.iter().filter(|(old, new)| old != new);
         // Other snapshots may know an entity by the name of its last successor.
         let replaced = changed().filter_map(|(old, &new)| Some((*self.0.get(old)?, new)));
         let mut moves: BTreeMap<E, E> = replaced.collect();

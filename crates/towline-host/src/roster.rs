@@ -26,7 +26,7 @@ pub struct Record<E, X> {
     pub host: X,
     /// The node.
     pub node: NodeId,
-    /// Its entity.
+    /// The node's entity.
     pub entity: E,
     /// Whether the scene may hold a local pose that did not come from a component. Most nodes'
     /// never does, and theirs need neither merging nor writing back.

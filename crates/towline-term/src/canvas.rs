@@ -1,13 +1,13 @@
 //! Draws shapes, lines and characters through a camera.
 
-mod sketch;
+mod culling;
 mod solid;
 
 use towline::glam::{DAffine3, DVec3, Vec4};
 use towline::{NodeId, Scene};
 
 use crate::frame::{Cell, Glyph};
-use crate::lens::{Lens, Slot};
+use crate::projection::{CellHit, Projection};
 use crate::raster::{Body, NEAR, Raster, Vertex};
 use crate::{Camera, Colors, Frame, Light, Rgb, Shape, shade};
 use solid::Scratch;
@@ -210,7 +210,7 @@ impl Canvas {
         self.raster.line(from, to);
     }
 
-    /// The same as a [`fading_line`](Self::fading_line) from each point to the one before it, for
+    /// Draws a [`fading_line`](Self::fading_line) from each point to the one before it, for
     /// lines so short that most have no dot. A point's colour is worked out only if it is needed.
     pub(crate) fn fading_track<T: Copy>(
         &mut self,
@@ -240,26 +240,26 @@ impl Canvas {
         }
     }
 
-    pub(crate) fn lens(&self) -> Lens {
-        Lens::new(&self.camera, self.size())
+    pub(crate) fn projection(&self) -> Projection {
+        Projection::new(&self.camera, self.size())
     }
 
-    /// Whether the slot is on the canvas, with no nearer character in its cell.
+    /// Whether the hit is on the canvas, with no nearer character in its cell.
     #[inline]
-    pub(crate) fn is_free(&self, slot: &Slot) -> bool {
+    pub(crate) fn is_free(&self, hit: &CellHit) -> bool {
         self.marks
-            .get(slot.index)
-            .is_some_and(|mark| slot.nearness > mark.nearness)
+            .get(hit.index)
+            .is_some_and(|mark| hit.nearness > mark.nearness)
     }
 
-    /// Puts a character in a free slot. A wide one is left out unless the next cell is free too.
+    /// Puts a character in a free cell. A wide one is left out unless the next cell is free too.
     #[inline(always)]
-    pub(crate) fn character(&mut self, slot: Slot, glyph: Glyph, color: Rgb, rides: Body) {
-        let Slot {
+    pub(crate) fn character(&mut self, hit: CellHit, glyph: Glyph, color: Rgb, rides: Body) {
+        let CellHit {
             index,
             nearness,
             sample,
-        } = slot;
+        } = hit;
         let mark = Mark {
             nearness,
             rides,

@@ -91,7 +91,7 @@ pub struct Flight {
     rng: Rng,
     landed: usize,
     homing: Homing,
-    act: Act,
+    phase: Phase,
     frame: u64,
     options: FlightOptions,
     home_colors: Vec<Rgb>,
@@ -99,7 +99,7 @@ pub struct Flight {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Act {
+enum Phase {
     Boarding,
     Riding { until: u64 },
     Returning,
@@ -107,7 +107,7 @@ enum Act {
 }
 
 impl Flight {
-    /// Sets the stage: frame 0, with the text at home and the cube behind it.
+    /// Makes frame 0, with the text at home and the cube behind it.
     ///
     /// # Errors
     ///
@@ -133,7 +133,7 @@ impl Flight {
             rng,
             landed: 0,
             homing: Homing::default(),
-            act: Act::Boarding,
+            phase: Phase::Boarding,
             frame: 0,
             options,
         })
@@ -149,13 +149,13 @@ impl Flight {
         let characters = self.text.characters();
 
         // A long text takes more than one spin to board.
-        let is_spinning = matches!(self.act, Act::Boarding | Act::Riding { .. });
+        let is_spinning = matches!(self.phase, Phase::Boarding | Phase::Riding { .. });
         if is_spinning && self.frame.is_multiple_of(SPIN_FRAMES) {
             scene.tween(cube, Tween::spin(DVec3::Y, 6.0, SPIN_FRAMES as f64 / FPS))?;
         }
 
-        match self.act {
-            Act::Boarding => {
+        match self.phase {
+            Phase::Boarding => {
                 let leaving = characters
                     .chunks(LAUNCHES_PER_FRAME)
                     .nth(self.frame as usize);
@@ -163,19 +163,19 @@ impl Flight {
                     launch(scene, character, cube, &mut self.rng)?;
                 }
             }
-            Act::Riding { until } if self.frame >= until => {
+            Phase::Riding { until } if self.frame >= until => {
                 recall(scene, &self.text, |_| Keep::Position)?;
                 self.homing = Homing::new(scene, &self.text);
                 let shrink = Tween::scale_to(DVec3::splat(0.05), 60.0 / FPS);
                 scene.cancel_tweens(cube)?;
                 scene.tween(cube, shrink.ease(Ease::InBack))?;
-                self.act = Act::Returning;
+                self.phase = Phase::Returning;
             }
-            Act::Riding { .. } | Act::Returning => {}
-            Act::Over => return Ok(()),
+            Phase::Riding { .. } | Phase::Returning => {}
+            Phase::Over => return Ok(()),
         }
 
-        let are_home = self.act == Act::Returning && self.homing.advance(scene, &self.text)?;
+        let are_home = self.phase == Phase::Returning && self.homing.advance(scene, &self.text)?;
         scene.step(1.0 / FPS)?;
         self.frame += 1;
         for event in scene.take_events() {
@@ -186,12 +186,12 @@ impl Flight {
             }
         }
 
-        if self.act == Act::Boarding && self.landed == characters.len() {
+        if self.phase == Phase::Boarding && self.landed == characters.len() {
             let until = self.frame + u64::from(self.options.ride_frames);
-            self.act = Act::Riding { until };
+            self.phase = Phase::Riding { until };
         } else if are_home && !scene.is_animating() {
             scene.despawn(cube)?;
-            self.act = Act::Over;
+            self.phase = Phase::Over;
         }
         Ok(())
     }
@@ -239,7 +239,7 @@ impl Flight {
                 Keep::At(character.home())
             })?;
             self.scene.despawn(self.cube)?;
-            self.act = Act::Over;
+            self.phase = Phase::Over;
         }
         Ok(())
     }
@@ -251,7 +251,7 @@ impl Flight {
 
     /// Whether this is the last frame.
     pub fn is_over(&self) -> bool {
-        self.act == Act::Over
+        self.phase == Phase::Over
     }
 
     /// The number of the current frame, from 0.

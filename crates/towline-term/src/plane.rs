@@ -4,7 +4,7 @@ use towline::glam::{DAffine3, DVec3};
 use towline::math::Rng;
 use towline::{NodeId, Pose, Scene, Surface};
 
-use crate::lens::BATCH;
+use crate::projection::BATCH;
 use crate::raster::Body;
 use crate::symbol::Symbol;
 use crate::text::Placed;
@@ -123,49 +123,49 @@ impl TextPlane {
     /// Draws each living character where its node is. `color` gets the character's index in
     /// [`characters`](Self::characters) and its world position.
     pub fn draw(&self, scene: &Scene, canvas: &mut Canvas, color: impl Fn(usize, DVec3) -> Rgb) {
-        let mut mount = Mount::of(scene, Some(self.node), canvas.eye());
-        let lens = canvas.lens();
+        let mut under = ParentSurface::of(scene, Some(self.node), canvas.eye());
+        let projection = canvas.projection();
         let mut positions = [DVec3::NAN; BATCH];
         for (batch, nodes) in self.nodes.chunks(BATCH).enumerate() {
             for (position, &node) in positions.iter_mut().zip(nodes) {
                 *position = scene.world_position(node).unwrap_or(DVec3::NAN);
             }
-            let slots = lens.slots(&positions);
+            let hits = projection.hits(&positions);
             // Thousands of riders share a few cells, so the cheap test for a free cell goes first.
             for (i, &node) in nodes.iter().enumerate() {
-                let slot = slots.get(i);
-                if !canvas.is_free(&slot) {
+                let hit = hits.get(i);
+                if !canvas.is_free(&hit) {
                     continue;
                 }
                 let (index, position) = (batch * BATCH + i, positions[i]);
                 let parent = scene.parent(node);
                 let mut rides = Body::NONE;
                 if parent != Some(self.node) {
-                    if parent != mount.node {
-                        mount = Mount::of(scene, parent, canvas.eye());
+                    if parent != under.node {
+                        under = ParentSurface::of(scene, parent, canvas.eye());
                     }
-                    match mount.faces_camera(position) {
+                    match under.faces_camera(position) {
                         Some(true) => rides = parent.map_or(Body::NONE, Body::of),
                         Some(false) if self.hides_far_riders => continue,
                         _ => {}
                     }
                 }
                 let glyph = self.characters[index].symbol.glyph(canvas.frame_mut());
-                canvas.character(slot, glyph, color(index, position), rides);
+                canvas.character(hit, glyph, color(index, position), rides);
             }
         }
     }
 }
 
 /// A character's parent, kept from one character to the next since most share one.
-struct Mount {
+struct ParentSurface {
     node: Option<NodeId>,
     surface: Option<Surface>,
     from_world: DAffine3,
     eye: DVec3,
 }
 
-impl Mount {
+impl ParentSurface {
     fn of(scene: &Scene, node: Option<NodeId>, eye: DVec3) -> Self {
         let matrix = node.and_then(|node| scene.world_matrix(node));
         let matrix = matrix.filter(|matrix| matrix.matrix3.determinant().is_normal());

@@ -2,7 +2,7 @@
 
 use towline::glam::{DAffine3, DMat3, DVec3, Vec4};
 
-use super::sketch::{Bounds, Sketch};
+use super::culling::{Bounds, Culler};
 use super::{Canvas, Fog};
 use crate::mesh::{MOST_POINTS, Mesh, Triangle};
 use crate::raster::{Body, Vertex};
@@ -14,7 +14,7 @@ const SPECK: f64 = 3.0;
 /// What is known of the points of the shape that is being drawn.
 #[derive(Debug, Clone)]
 pub(super) struct Scratch {
-    sketch: Sketch,
+    culler: Culler,
     /// The facet that each was last lit as, and the result.
     facets: [u16; MOST_POINTS],
     tones: [Vec4; MOST_POINTS],
@@ -23,7 +23,7 @@ pub(super) struct Scratch {
 impl Scratch {
     pub(super) fn new() -> Box<Self> {
         Box::new(Self {
-            sketch: Sketch::new(),
+            culler: Culler::new(),
             facets: [0; _],
             tones: [Vec4::ZERO; _],
         })
@@ -64,7 +64,7 @@ impl Canvas {
         };
         match Bounds::of(solid.mesh, &solid.to_view, &self.raster) {
             Some(bounds) if bounds.is_hidden(&self.raster) => {}
-            Some(bounds) => self.fill_contenders(&solid, &bounds),
+            Some(bounds) => self.fill_candidates(&solid, &bounds),
             None => self.fill_clipped(&solid),
         }
     }
@@ -102,18 +102,18 @@ impl Canvas {
         })
     }
 
-    /// The same samples as [`fill_clipped`](Self::fill_clipped).
-    fn fill_contenders(&mut self, solid: &Solid, bounds: &Bounds) {
+    /// Fills the samples that [`fill_clipped`](Self::fill_clipped) would, from the triangles that culling leaves.
+    fn fill_candidates(&mut self, solid: &Solid, bounds: &Bounds) {
         let Scratch {
-            sketch,
+            culler,
             facets,
             tones,
         } = &mut *self.scratch;
         let (mesh, raster) = (solid.mesh, &mut self.raster);
-        sketch.project(mesh, &solid.to_view, bounds, raster);
+        culler.project(mesh, &solid.to_view, bounds, raster);
         facets.fill(u16::MAX);
-        for listed in 0..sketch.shortlist(mesh, solid.handedness, bounds) {
-            let Some(index) = sketch.contender(listed, mesh, solid.handedness, bounds, raster)
+        for listed in 0..culler.shortlist(mesh, solid.handedness, bounds) {
+            let Some(index) = culler.candidate(listed, mesh, solid.handedness, bounds, raster)
             else {
                 continue;
             };

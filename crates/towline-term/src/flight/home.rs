@@ -2,7 +2,7 @@
 
 use towline::glam::{DVec2, DVec3};
 
-use crate::lens::BATCH;
+use crate::projection::BATCH;
 use crate::raster::Body;
 use crate::{Colors, Frame, Layout, Rgb};
 
@@ -28,17 +28,17 @@ pub(super) fn gradient(homes: impl Iterator<Item = DVec3> + Clone) -> Vec<Rgb> {
 
 pub(super) fn draw(layout: &Layout, colors: Colors) -> Frame {
     let mut canvas = layout.canvas(colors);
-    let (lens, mut homes) = (canvas.lens(), [DVec3::NAN; BATCH]);
+    let (projection, mut homes) = (canvas.projection(), [DVec3::NAN; BATCH]);
     let gradient = gradient(layout.placed.iter().map(|placed| layout.home(placed)));
     for (batch, gradient) in layout.placed.chunks(BATCH).zip(gradient.chunks(BATCH)) {
         for (home, placed) in homes.iter_mut().zip(batch) {
             *home = layout.home(placed);
         }
-        let slots = lens.slots(&homes);
+        let hits = projection.hits(&homes);
         for (i, (placed, &color)) in batch.iter().zip(gradient).enumerate() {
-            if canvas.is_free(&slots.get(i)) {
+            if canvas.is_free(&hits.get(i)) {
                 let glyph = placed.symbol.glyph(canvas.frame_mut());
-                canvas.character(slots.get(i), glyph, color, Body::NONE);
+                canvas.character(hits.get(i), glyph, color, Body::NONE);
             }
         }
     }

@@ -49,7 +49,7 @@ pub(crate) struct Samples {
     contents: Vec<[u32; 3]>,
     /// For each row of cells, the columns that hold anything. A small shape then costs a small clear.
     touched: Vec<Range<usize>>,
-    /// That of what is drawn now. At the same depth the lowest wins, and then the first drawn.
+    /// The rank of what is drawn now. At the same depth the lowest wins, and then the first drawn.
     pub(crate) rank: u32,
 }
 
@@ -105,7 +105,7 @@ impl Samples {
         (bits != 0).then(|| std::array::from_fn(|sample| self.get(column, row, sample)))
     }
 
-    /// Of part of a row.
+    /// The nearness of each sample in part of a row.
     #[inline]
     pub(crate) fn nearness(&self, xs: Range<usize>, y: usize) -> &[f32] {
         &self.nearness[y * self.width..][xs]

@@ -118,7 +118,7 @@ impl Figure {
         (bounds[1] - bounds[0]).is_finite().then_some(bounds)
     }
 
-    /// Its size. For a shape, unlike its `bounds`, that does not change as it turns.
+    /// The figure's size. For a shape, unlike its `bounds`, that does not change as it turns.
     pub(super) fn radius(&self, scene: &Scene, node: NodeId, [low, high]: [DVec3; 2]) -> f64 {
         match (&self.form, scene.world_pose(node)) {
             (Form::Shape(shape), Some(pose)) => {

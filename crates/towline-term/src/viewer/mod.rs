@@ -1,8 +1,8 @@
 //! A scene as a picture: figures, a camera that keeps up, and scenery.
 
 mod figure;
-mod rig;
 mod scenery;
+mod viewpoint;
 
 use std::collections::BTreeMap;
 
@@ -14,9 +14,9 @@ use towline::{NodeId, Scene};
 
 pub use self::figure::Figure;
 use self::figure::including;
-pub use self::rig::Shot;
-use self::rig::{Framing, Rig};
-use self::scenery::{SKY, Wake};
+use self::scenery::{SKY, Track};
+pub use self::viewpoint::Shot;
+use self::viewpoint::{Framing, Viewpoint};
 use crate::{Canvas, Colors, Frame, Light, Rgb, text};
 
 const LINK: Rgb = Rgb::hex(0x7d_e8a8);
@@ -44,8 +44,8 @@ const MARKER_RADIUS: f64 = 1.4;
 /// ```
 #[derive(Debug, Clone)]
 pub struct Viewer {
-    figures: BTreeMap<NodeId, (Figure, Wake)>,
-    rig: Rig,
+    figures: BTreeMap<NodeId, (Figure, Track)>,
+    viewpoint: Viewpoint,
     time: f64,
     light: Light,
     shows_links: bool,
@@ -63,7 +63,7 @@ impl Viewer {
     pub fn new(colors: Colors) -> Self {
         Self {
             figures: BTreeMap::new(),
-            rig: Rig::default(),
+            viewpoint: Viewpoint::default(),
             time: 0.0,
             light: Light::default(),
             shows_links: false,
@@ -80,30 +80,30 @@ impl Viewer {
     pub fn set_figure(&mut self, node: NodeId, figure: impl Into<Option<Figure>>) {
         let old = self.figures.remove(&node);
         if let Some(figure) = figure.into() {
-            let wake = old.filter(|_| figure.has_trail).map(|(_, wake)| wake);
+            let track = old.filter(|_| figure.has_trail).map(|(_, track)| track);
             self.figures
-                .insert(node, (figure, wake.unwrap_or_default()));
+                .insert(node, (figure, track.unwrap_or_default()));
         }
     }
 
     /// What the camera keeps in the picture.
     pub fn shot(&self) -> Shot {
-        self.rig.shot
+        self.viewpoint.shot
     }
 
-    /// Cuts to another shot, and undoes any orbit and zoom.
+    /// Changes to another shot, and undoes any orbit and zoom.
     pub fn set_shot(&mut self, shot: Shot) {
-        self.rig.cut_to(shot);
+        self.viewpoint.set_shot(shot);
     }
 
     /// Moves the camera round what it looks at, by radians to the right and upward.
     pub fn orbit(&mut self, right: f64, up: f64) {
-        self.rig.orbit(right, up);
+        self.viewpoint.orbit(right, up);
     }
 
     /// Moves the camera `factor` times nearer, to between 1/50 and 200 times the shot's own view.
     pub fn zoom(&mut self, factor: f64) {
-        self.rig.zoom(factor);
+        self.viewpoint.zoom(factor);
     }
 
     /// Sets the light (default upper left).
@@ -139,24 +139,24 @@ impl Viewer {
         let elapsed = scene.time() - std::mem::replace(&mut self.time, scene.time());
         let has_rewound = elapsed < 0.0;
         if has_rewound {
-            self.rig.forget_motion();
+            self.viewpoint.forget_motion();
         }
         let (mut everything, mut subject) = (None, (0.0, None));
-        self.figures.retain(|&node, (figure, wake)| {
+        self.figures.retain(|&node, (figure, track)| {
             if has_rewound || scene.jumped(node) {
-                wake.clear();
+                track.clear();
             }
             if let Some(position) = scene.world_position(node).filter(|_| figure.has_trail) {
-                wake.record(scene.time(), position);
+                track.record(scene.time(), position);
             }
             if let Some(bounds) = figure.bounds(scene, node) {
-                let trail = wake.points().filter(|_| self.shows_trails);
+                let trail = track.points().filter(|_| self.shows_trails);
                 everything = Some(
                     trail
                         .chain(bounds)
                         .fold(everything.unwrap_or(bounds), including),
                 );
-                if self.rig.shot == Shot::Chase(node) {
+                if self.viewpoint.shot == Shot::Chase(node) {
                     subject = (
                         figure.radius(scene, node, bounds),
                         figure.waist(scene, node, bounds),
@@ -165,7 +165,8 @@ impl Viewer {
             }
             scene.contains(node)
         });
-        self.rig.track(scene, everything, subject, elapsed.max(0.0));
+        self.viewpoint
+            .track(scene, everything, subject, elapsed.max(0.0));
     }
 
     /// Draws the scene as it is now, at this many columns and rows.
@@ -175,15 +176,18 @@ impl Viewer {
         if self.canvas.size() != size {
             self.canvas = Canvas::new(width, height, self.colors);
         }
-        let parts = self.figures.iter().flat_map(|(&node, (figure, wake))| {
-            let trail = wake.points().filter(|_| self.shows_trails);
+        let parts = self.figures.iter().flat_map(|(&node, (figure, track))| {
+            let trail = track.points().filter(|_| self.shows_trails);
             trail
                 .map(|point| [point; 2])
                 .chain(figure.bounds(scene, node))
         });
-        let framing = self.rig.frame(scene.axes().up(), size, parts);
-        let framing = self.rig.look_through(scene, &framing).unwrap_or(framing);
-        let eye = self.rig.eye(scene);
+        let framing = self.viewpoint.frame(scene.axes().up(), size, parts);
+        let framing = self
+            .viewpoint
+            .look_through(scene, &framing)
+            .unwrap_or(framing);
+        let eye = self.viewpoint.eye(scene);
         let has_scenery = self.shows_scenery && self.colors.fills_cells();
 
         let canvas = &mut self.canvas;
@@ -206,12 +210,12 @@ impl Viewer {
             .collect();
         // The nearest first, so that what they hide costs little.
         seen.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-        for (_, rank, node, (figure, wake)) in seen {
+        for (_, rank, node, (figure, track)) in seen {
             let position = scene.world_position(node).unwrap_or_default();
             canvas.set_rank(rank);
             figure.draw(scene, node, marker_radius, canvas);
             if self.shows_trails {
-                wake.draw(canvas, self.time, position, figure.color);
+                track.draw(canvas, self.time, position, figure.color);
             }
             let parent = scene.parent(node).filter(|_| self.shows_links);
             if let Some(parent) = parent.and_then(|parent| scene.world_position(parent)) {
@@ -238,7 +242,7 @@ impl Viewer {
         let width = usize::from(width);
         self.labelled.clear();
         self.labelled.resize(width * usize::from(height), false);
-        let eye = self.rig.eye(scene);
+        let eye = self.viewpoint.eye(scene);
         for (&node, (figure, _)) in self
             .figures
             .iter()

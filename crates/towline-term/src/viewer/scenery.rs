@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use towline::glam::{DVec3, dvec3};
 use towline::math::Rng;
 
-use super::rig::Framing;
+use super::viewpoint::Framing;
 use crate::{Canvas, Rgb};
 
 pub(super) const SKY: Rgb = Rgb::hex(0x0a_0d1c);
@@ -55,11 +55,11 @@ pub(super) fn draw_floor(canvas: &mut Canvas, framing: &Framing) {
 
 /// Where a figure has lately been.
 #[derive(Debug, Clone, Default)]
-pub(super) struct Wake {
+pub(super) struct Track {
     points: VecDeque<(f64, DVec3)>,
 }
 
-impl Wake {
+impl Track {
     pub(super) fn record(&mut self, time: f64, position: DVec3) {
         while self
             .points

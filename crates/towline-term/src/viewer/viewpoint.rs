@@ -47,7 +47,7 @@ const SWING_HALF_LIFE: f64 = 0.7;
 const SHRINK_HALF_LIFE: f64 = 3.0;
 
 #[derive(Debug, Clone)]
-pub(super) struct Rig {
+pub(super) struct Viewpoint {
     pub(super) shot: Shot,
     yaw: f64,
     pitch: f64,
@@ -83,7 +83,7 @@ fn farther(so_far: f64, other: f64) -> f64 {
     if other > so_far { other } else { so_far }
 }
 
-impl Default for Rig {
+impl Default for Viewpoint {
     fn default() -> Self {
         Self {
             shot: Shot::Fit,
@@ -97,8 +97,8 @@ impl Default for Rig {
     }
 }
 
-impl Rig {
-    pub(super) fn cut_to(&mut self, shot: Shot) {
+impl Viewpoint {
+    pub(super) fn set_shot(&mut self, shot: Shot) {
         *self = Self {
             shot,
             ..Self::default()

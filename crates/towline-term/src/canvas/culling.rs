@@ -61,7 +61,7 @@ impl Bounds {
 
 /// The rough points of the shape that is being drawn.
 #[derive(Debug, Clone)]
-pub(super) struct Sketch {
+pub(super) struct Culler {
     xs: [f32; MOST_POINTS],
     ys: [f32; MOST_POINTS],
     nearness: [f32; MOST_POINTS],
@@ -70,7 +70,7 @@ pub(super) struct Sketch {
     shortlist: [u16; MOST_TRIANGLES],
 }
 
-impl Sketch {
+impl Culler {
     pub(super) fn new() -> Self {
         Self {
             xs: [0.0; _],
@@ -81,7 +81,7 @@ impl Sketch {
         }
     }
 
-    /// It has no branches and works on an array for each axis, so that it compiles to vector code.
+    /// Projects every point, with no branches and an array for each axis, so as to compile to vector code.
     #[inline(never)]
     pub(super) fn project(
         &mut self,
@@ -151,7 +151,7 @@ impl Sketch {
 
     /// The triangle at this place of the shortlist, unless its samples all show nearer things.
     #[inline]
-    pub(super) fn contender(
+    pub(super) fn candidate(
         &self,
         listed: usize,
         mesh: &Mesh,

@@ -10,7 +10,7 @@ pub(crate) const BATCH: usize = 64;
 
 /// Where on the canvas a character would go.
 #[derive(Clone, Copy)]
-pub(crate) struct Slot {
+pub(crate) struct CellHit {
     pub(crate) index: usize,
     /// Zero if the point is off the canvas or behind the camera.
     pub(crate) nearness: f32,
@@ -18,7 +18,7 @@ pub(crate) struct Slot {
 }
 
 /// The camera and the canvas's size in one matrix.
-pub(crate) struct Lens {
+pub(crate) struct Projection {
     eye: DVec3,
     /// From an offset from the eye to x and y in samples, each times the depth, and the depth.
     to_screen: Mat3,
@@ -26,16 +26,16 @@ pub(crate) struct Lens {
     width: u32,
 }
 
-pub(crate) struct Slots {
+pub(crate) struct CellHits {
     indices: [u32; BATCH],
     nearness: [f32; BATCH],
     samples: [u32; BATCH],
 }
 
-impl Slots {
+impl CellHits {
     #[inline]
-    pub(crate) fn get(&self, i: usize) -> Slot {
-        Slot {
+    pub(crate) fn get(&self, i: usize) -> CellHit {
+        CellHit {
             index: self.indices[i] as usize,
             nearness: self.nearness[i],
             sample: self.samples[i] as u8,
@@ -43,7 +43,7 @@ impl Slots {
     }
 }
 
-impl Lens {
+impl Projection {
     pub(crate) fn new(camera: &Camera, (width, height): (u16, u16)) -> Self {
         let size = dvec2(f64::from(width) * 2.0, f64::from(height) * 4.0);
         let focal_length = camera.focal_length * 2.0;
@@ -60,13 +60,13 @@ impl Lens {
         }
     }
 
-    /// It has no branches and works on an array for each axis, so that it compiles to vector code.
-    pub(crate) fn slots(&self, points: &[DVec3; BATCH]) -> Slots {
+    /// Finds each point's cell, with no branches and an array for each axis, so as to compile to vector code.
+    pub(crate) fn hits(&self, points: &[DVec3; BATCH]) -> CellHits {
         let [mut xs, mut ys, mut zs] = [[0.0; BATCH]; 3];
         for (i, &point) in points.iter().enumerate() {
             [xs[i], ys[i], zs[i]] = (point - self.eye).as_vec3().to_array();
         }
-        let mut slots = Slots {
+        let mut hits = CellHits {
             indices: [0; BATCH],
             nearness: [0.0; BATCH],
             samples: [0; BATCH],
@@ -80,11 +80,11 @@ impl Lens {
             let is_shown = is_across & (y >= 0.0) & (y < self.size.y) & (p.z >= NEAR as f32);
             let mask = u32::from(is_shown).wrapping_neg();
             let (x, y) = (whole(x) & mask, whole(y) & mask);
-            slots.indices[i] = y / 4 * self.width + x / 2;
-            slots.nearness[i] = f32::from_bits(nearness.to_bits() & mask);
-            slots.samples[i] = y % 4 * 2 + x % 2;
+            hits.indices[i] = y / 4 * self.width + x / 2;
+            hits.nearness[i] = f32::from_bits(nearness.to_bits() & mask);
+            hits.samples[i] = y % 4 * 2 + x % 2;
         }
-        slots
+        hits
     }
 }
 
