@@ -1,7 +1,5 @@
 //! The change list. Writes note their own channels; what passes down the tree is worked out when the list is taken.
 
-mod rough;
-
 use std::collections::BTreeMap;
 
 use super::Hierarchy;
@@ -14,6 +12,8 @@ use crate::{NodeId, Pose};
 
 /// A node whose world pose may have changed, from [`Scene::take_changes`](crate::Scene::take_changes).
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+// Without padding, a long list is little more than half the size.
+#[repr(Rust, packed)]
 pub struct Change {
     node: NodeId,
     channels: Channels,
@@ -65,9 +65,9 @@ pub(super) struct ChangeLog {
     pub(super) recent: Bits,
     /// Nodes composed before that, and not yet taken.
     earlier: Bits,
-    /// Once `take_moved` has been called: what has left `recent` since it last was.
+    /// What has left `recent` since the last `take_moved`, or `None` before the first.
     untaken: Option<Bits>,
-    /// Once there has been an export.
+    /// What is still to be exported, or `None` before the first export.
     pub(super) exports: Option<Box<Exports>>,
     watching: bool,
     /// What has left `recent`, or died, since `start_watching`.
@@ -81,11 +81,11 @@ pub(super) struct ChangeLog {
     pub(super) went: BTreeMap<Slot, [NodeId; 2]>,
 }
 
-/// Whether any node has ever been scaled unevenly. It is looked into only when that matters.
+/// Whether any node has ever been scaled unevenly. Scales are examined only when the answer is needed.
 #[derive(Debug, Clone, Default)]
 struct Stretches {
     any: bool,
-    /// At least the nodes whose scales have changed since it last was.
+    /// At least the nodes whose scales have changed since they were last examined.
     rescaled: Bits,
 }
 
@@ -93,13 +93,13 @@ impl Stretches {
     #[inline(always)]
     fn any(&mut self, locals: &[Pose], frames: &[Frame]) -> bool {
         if !self.rescaled.is_empty() {
-            self.look(locals, frames);
+            self.examine(locals, frames);
         }
         self.any
     }
 
     #[cold]
-    fn look(&mut self, locals: &[Pose], frames: &[Frame]) {
+    fn examine(&mut self, locals: &[Pose], frames: &[Frame]) {
         let is_uneven = |slot: Slot| {
             let scale = locals.get(slot as usize).map(|local| local.scale.abs());
             scale.is_some_and(|scale| {
@@ -161,7 +161,7 @@ impl Hierarchy {
         self.changes.watched.clear();
     }
 
-    /// It holds for a slot whose node has died, too.
+    /// Whether the node's world pose may have changed, or the node has died, since `start_watching`.
     #[inline]
     pub(crate) fn has_moved(&mut self, slot: Slot) -> bool {
         self.mark_stale();
@@ -207,24 +207,21 @@ impl Hierarchy {
     /// The node is about to be written twice, and may end as it is now.
     #[inline]
     pub(crate) fn expect_back(&mut self, node: NodeId) {
-        if self.nodes.metas[node.index() as usize].channels == Channels::NONE {
+        if self.channels[node.index() as usize] == Channels::NONE {
             self.changes
                 .expected
                 .push((node, *self.local(node.index())));
         }
     }
 
-    /// Those that have come back, and had nothing else done to them, have not changed.
+    /// Takes off the change list the nodes of `expect_back` that have ended as they were.
     #[inline]
     pub(crate) fn forgive_returns(&mut self) {
         for (node, pose) in self.changes.expected.drain(..) {
-            let (meta, local) = (
-                &mut self.nodes.metas[node.index() as usize],
-                &self.nodes.locals[node.index() as usize],
-            );
+            let slot = node.index() as usize;
             // A new link or a new node marks every channel.
-            if *local == pose && !meta.channels.contains(Channels::SCALE) {
-                meta.channels = Channels::NONE;
+            if self.nodes.locals[slot] == pose && !self.channels[slot].contains(Channels::SCALE) {
+                self.channels[slot] = Channels::NONE;
             }
         }
     }
@@ -236,92 +233,35 @@ impl Hierarchy {
         }
     }
 
-    /// In ascending order of handle.
-    pub(crate) fn take_changes(&mut self) -> Vec<Change> {
+    /// The change list, in ascending order of handle. If it is `rough`, each entry has every channel.
+    pub(crate) fn take_changes(&mut self, rough: bool) -> Vec<Change> {
         self.update();
         self.changes.expected.clear();
-        let Self {
-            nodes,
-            worlds,
-            changes,
-            stack,
-            ..
-        } = self;
-        changes.hand_on_recent();
-        let (metas, frames) = (&mut nodes.metas[..], &nodes.frames[..]);
-        let stretches = &mut changes.stretches;
-        // Nothing can pass down to a root, or to a node that has every channel already.
-        for (index, word) in changes.earlier.words() {
-            let (mut open, mut any) = (0, Channels::NONE);
-            let own = metas
-                .as_chunks::<64>()
-                .0
-                .get(index)
-                .filter(|_| word == u64::MAX);
-            let shared = |own: &[Meta; 64]| {
-                own.iter()
-                    .fold(Channels::ALL, |all, meta| all & meta.channels)
-            };
-            if own.map(shared) == Some(Channels::ALL) {
-                any = Channels::ALL;
-            } else {
-                for slot in Bits::slots(index, word) {
-                    let own = metas[slot as usize].channels;
-                    let has_all = own | Channels::ALL == own;
-                    open |=
-                        u64::from(!has_all & (frames[slot as usize] != Frame::ROOT)) << (slot % 64);
-                    any |= own;
-                }
-            }
-            let rescaled = if any.contains(Channels::SCALE) {
-                word
-            } else {
-                0
-            };
-            changes.unvisited.insert_word(index, open);
-            stretches.rescaled.insert_word(index, rescaled);
+        self.changes.hand_on_recent();
+        let (least, has_blanks) = match rough {
+            true => (Channels::ALL, false),
+            false => (Channels::NONE, self.pass_channels_down()),
+        };
+        let (changes, metas) = (&mut self.changes, &self.nodes.metas[..]);
+        if rough {
+            changes.stretches.rescaled.add_all(&changes.earlier);
         }
-        drain_parents_first(
-            &mut changes.unvisited,
-            frames,
-            stack,
-            #[inline(always)]
-            |slot| {
-                let (frame, own) = (frames[slot as usize], metas[slot as usize].channels);
-                let above = metas
-                    .get(frame.index() as usize)
-                    .map_or(Channels::NONE, |parent| parent.channels);
-                let mut channels = own | above.passed_down();
-                // Under a stretched parent, turning changes the fitted scale and scaling the fitted rotation.
-                let bent = Channels::ROTATION | Channels::SCALE;
-                if own.contains(bent)
-                    && channels | bent != channels
-                    && stretches.any(&nodes.locals, frames)
-                    && frame
-                        .parent()
-                        .is_some_and(|parent| !worlds.get(parent).is_uniform())
-                {
-                    channels |= bent;
-                }
-                metas[slot as usize].channels = channels;
-            },
-        );
-
         let change = |node, channels| Change { node, channels };
+        let take = move |slot: Slot, meta: &Meta, channels: &mut Channels| {
+            let channels = std::mem::replace(channels, Channels::NONE);
+            change(NodeId::new(slot, meta.generation), channels | least)
+        };
         let mut list = Vec::with_capacity(changes.earlier.len() + changes.went.len());
-        let mut has_blanks = false;
         while let Some((index, word)) = changes.earlier.pop_word() {
-            let mut take = |slot: Slot, meta: &mut Meta| {
-                let channels = std::mem::replace(&mut meta.channels, Channels::NONE);
-                has_blanks |= channels == Channels::NONE;
-                change(NodeId::new(slot, meta.generation), channels)
-            };
+            let (metas, channels) = (&metas[index * 64..], &mut self.channels[index * 64..]);
+            let first = index as Slot * 64;
             if word == u64::MAX {
-                let own = metas[index * 64..][..64].iter_mut().enumerate();
-                list.extend(own.map(|(bit, meta)| take((index * 64 + bit) as Slot, meta)));
+                let all = (first..first + 64).zip(metas.iter().zip(channels));
+                list.extend(all.map(|(slot, (meta, channels))| take(slot, meta, channels)));
             } else {
+                let bits = Bits::slots(0, word).map(|bit| bit as usize);
                 list.extend(
-                    Bits::slots(index, word).map(|slot| take(slot, &mut metas[slot as usize])),
+                    bits.map(|bit| take(first + bit as Slot, &metas[bit], &mut channels[bit])),
                 );
             }
         }
@@ -329,13 +269,57 @@ impl Hierarchy {
             list.retain(|change| change.channels != Channels::NONE);
         }
         if !changes.went.is_empty() {
-            let went = std::mem::take(&mut changes.went);
-            for [first, last] in went.into_values() {
+            for [first, last] in std::mem::take(&mut changes.went).into_values() {
                 list.push(change(first, Channels::WENT));
                 list.extend((last != first).then(|| change(last, Channels::WENT)));
             }
             list.sort_by_key(|change| (change.node, !change.went()));
         }
         list
+    }
+
+    /// Adds to each listed node the channels that its ancestors' changes can have changed, and
+    /// says whether any is left with none.
+    fn pass_channels_down(&mut self) -> bool {
+        let (all, frames) = (&mut self.channels[..], &self.nodes.frames[..]);
+        let ChangeLog {
+            earlier,
+            unvisited,
+            stretches,
+            ..
+        } = &mut self.changes;
+        for (index, word) in earlier.words() {
+            let having = |wanted| word & Channels::having_all(wanted, &all[index * 64..]);
+            // A node that has been written in full can gain nothing.
+            unvisited.insert_word(index, word & !having(Channels::ALL));
+            stretches
+                .rescaled
+                .insert_word(index, having(Channels::SCALE));
+        }
+        let mut has_blanks = false;
+        drain_parents_first(
+            unvisited,
+            frames,
+            &mut self.stack,
+            #[inline(always)]
+            |slot| {
+                let (own, parent) = (all[slot as usize], frames[slot as usize].index());
+                let above = all.get(parent as usize).copied();
+                let mut channels = own | above.unwrap_or(Channels::NONE).passed_down();
+                // Under a stretched parent, turning changes the fitted scale and scaling the fitted rotation.
+                let both = Channels::ROTATION | Channels::SCALE;
+                if own.contains(both)
+                    && channels | both != channels
+                    && above.is_some()
+                    && stretches.any(&self.nodes.locals, frames)
+                    && !self.worlds.get(parent).is_uniform()
+                {
+                    channels |= both;
+                }
+                all[slot as usize] = channels;
+                has_blanks |= channels == Channels::NONE;
+            },
+        );
+        has_blanks
     }
 }

@@ -67,7 +67,7 @@ impl WorldColumn {
         [rows[0], rows[1], rows[2]] = matrix.0;
     }
 
-    /// For prefetching only: it may lie past the end.
+    /// The address of a slot's matrix, for prefetching only: it may lie past the end.
     #[inline(always)]
     pub(super) fn address(&self, slot: Slot) -> *const Matrix {
         let first = self.numbers.as_ptr().wrapping_add(self.start);

@@ -5,9 +5,9 @@ use std::ops::Range;
 use glam::DVec3;
 
 use super::changes::ChangeLog;
-use super::kernel;
 use super::nodes::Meta;
-use super::{Hierarchy, prefetch};
+use super::threads::thread_count;
+use super::{Hierarchy, at_once, prefetch};
 use crate::NodeId;
 use crate::error::{Result, finite_vector, require};
 use crate::math::lanes::{Arithmetic, Rows, Work};
@@ -96,7 +96,7 @@ pub(super) struct Exports {
 
 #[derive(Debug, Clone, Copy)]
 struct Slice {
-    /// Its address and length.
+    /// The slice's address and length.
     place: (usize, usize),
     origin: [u64; 3],
 }
@@ -219,7 +219,7 @@ impl<I: Iterator<Item = NodeId>> Work for List<'_, I> {
         let (hierarchy, mut matrices) = (self.hierarchy, std::mem::take(self.matrices));
         let (worlds, is_stored) = (
             hierarchy.worlds.as_slice(),
-            hierarchy.is_clean() && hierarchy.bare.is_empty(),
+            hierarchy.is_clean() && hierarchy.unstored.is_empty(),
         );
         matrices.reserve(self.nodes.size_hint().0);
         // `extend` would not be inlined, and so not be compiled for the kernel.
@@ -286,7 +286,7 @@ impl Hierarchy {
         if self.changes.unexported().is_empty() {
             return;
         }
-        self.store_all_bare(|own, index| {
+        self.store_leaves(|own, index| {
             own.changes
                 .exports
                 .as_ref()
@@ -305,8 +305,8 @@ impl Hierarchy {
             origin,
         });
         let parts = parts.filter(|part| due.has_any_near(part.first_word));
-        let threads = kernel::thread_count(self.threads, due.len());
-        kernel::at_once(threads, parts, |part| kernel.work(part));
+        let threads = thread_count(self.threads, due.len());
+        at_once(threads, parts, |part| kernel.work(part));
         while let Some((index, word)) = due.pop_word() {
             // A restore may have taken away slots that were exported.
             let word = word & Bits::below(export.matrices.len(), index);

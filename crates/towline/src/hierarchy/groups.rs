@@ -2,10 +2,8 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use super::kernel;
-use super::nodes::Meta;
-use super::{Hierarchy, Kernel, prefetch};
-use crate::math::Channels;
+use super::writing::PoseColumns;
+use super::{Hierarchy, Kernel, at_once, prefetch};
 use crate::math::lanes::{Arithmetic, Work};
 use crate::store::{Bits, Slot};
 use crate::{NodeId, Pose};
@@ -20,8 +18,7 @@ const NOTES: usize = 32;
 pub(crate) struct Writer<'a> {
     pub(crate) kernel: Kernel,
     first: Slot,
-    metas: &'a mut [Meta],
-    locals: &'a mut [Pose],
+    columns: PoseColumns<'a>,
     written: &'a Mutex<&'a mut Bits>,
     notes: [(usize, u64); NOTES],
     noted: usize,
@@ -42,7 +39,8 @@ impl Hierarchy {
         } else {
             groups.len().max(1)
         };
-        let (mut metas, mut locals) = (&mut self.nodes.metas[..], &mut self.nodes.locals[..]);
+        let nodes = &mut self.nodes;
+        let mut rest = PoseColumns::new(&nodes.metas, &mut nodes.locals, &mut self.channels);
         let (written, kernel, mut first) = (&Mutex::new(&mut self.written), self.kernel, 0);
         let shares = groups
             .chunks(share)
@@ -50,20 +48,18 @@ impl Hierarchy {
             .map(|(index, share_of_groups)| {
                 let next = groups.get((index + 1) * share);
                 let len = next.map_or(usize::MAX, |&(next, _)| (next - first) as usize);
-                let len = len.min(metas.len());
                 let writer = Writer {
                     kernel,
                     first,
-                    metas: metas.split_off_mut(..len).unwrap_or_default(),
-                    locals: locals.split_off_mut(..len).unwrap_or_default(),
+                    columns: rest.split_off(len),
                     written,
                     notes: [(0, 0); NOTES],
                     noted: 0,
                 };
-                first += len as Slot;
+                first += writer.columns.metas.len() as Slot;
                 (share_of_groups, writer)
             });
-        kernel::at_once(threads, shares, |(share, mut writer)| {
+        at_once(threads, shares, |(share, mut writer)| {
             write(share, &mut writer);
             writer.hand_in();
         });
@@ -89,20 +85,15 @@ impl Writer<'_> {
     /// Starts to bring these slots' poses into the cache.
     #[inline]
     pub(crate) fn fetch(&self, first: Slot, count: usize) {
-        let start = self
-            .locals
-            .as_ptr()
-            .wrapping_add(first.wrapping_sub(self.first) as usize);
+        let (columns, first) = (&self.columns, first.wrapping_sub(self.first) as usize);
+        let locals = columns.locals.as_ptr().wrapping_add(first);
         for line in (0..count * size_of::<Pose>()).step_by(128) {
-            prefetch(start.wrapping_byte_add(line));
+            prefetch(locals.wrapping_byte_add(line));
         }
-        let start = self
-            .metas
-            .as_ptr()
-            .wrapping_add(first.wrapping_sub(self.first) as usize);
-        (0..count)
-            .step_by(8)
-            .for_each(|slot| prefetch(start.wrapping_add(slot)));
+        let metas = columns.metas.as_ptr().wrapping_add(first);
+        for index in (0..count).step_by(8) {
+            prefetch(metas.wrapping_add(index));
+        }
     }
 
     #[inline]
@@ -136,8 +127,7 @@ impl Work for Store<'_, '_> {
     fn by(self, arithmetic: impl Arithmetic) {
         let Self { writer, nodes, .. } = self;
         let (first, poses) = (writer.first, &self.poses[..nodes.len()]);
-        let metas = &mut *writer.metas;
-        let locals = &mut writer.locals[..metas.len()];
+        let mut columns = writer.columns.part(0..writer.columns.metas.len());
         let mut changed = self.wanted;
         // Whether each node lies as far after `start` as it is down the list.
         let (start, mut strays) = (nodes.first().map_or(0, |node| node.index()), 0);
@@ -145,12 +135,10 @@ impl Work for Store<'_, '_> {
             let node = nodes[bit as usize];
             let own = node.index().wrapping_sub(first) as usize;
             strays |= node.index() ^ start.wrapping_add(bit);
-            if let Some(meta) = metas.get_mut(own)
+            if let Some(meta) = columns.metas.get(own)
                 && (meta.generation, meta.flags) == (node.generation(), 0)
             {
-                let channels = arithmetic.store(&mut locals[own], &poses[bit as usize]);
-                if channels != Channels::NONE {
-                    meta.channels |= channels;
+                if columns.store(arithmetic, own, &poses[bit as usize]) {
                     continue;
                 }
             } else {

@@ -152,7 +152,7 @@ impl Hierarchy {
         }
     }
 
-    /// None for a root, and while the node waits.
+    /// What the node's local pose is relative to: `None` for a root, and while the node waits.
     #[inline(always)]
     pub(crate) fn footing(&self, slot: Slot) -> Option<Footing> {
         Some(Footing {

@@ -2,7 +2,7 @@ use crate::store::{Bits, NONE, Slot, reusing_clone};
 
 /// One node's links, together because an edit touches them all.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Kin {
+pub(super) struct NodeLinks {
     parent: Slot,
     pub(super) first_child: Slot,
     pub(super) next_sibling: Slot,
@@ -13,14 +13,14 @@ reusing_clone! {
     /// One forest over the slots. The order of siblings is an accident, and must not reach a result.
     #[derive(Debug, Default)]
     pub(crate) struct Links {
-        pub(super) kin: Vec<Kin>,
+        pub(super) rows: Vec<NodeLinks>,
     }
 }
 
 impl Links {
     #[inline]
     pub(super) fn push(&mut self) {
-        self.kin.push(Kin {
+        self.rows.push(NodeLinks {
             parent: NONE,
             first_child: NONE,
             next_sibling: NONE,
@@ -30,18 +30,18 @@ impl Links {
 
     #[inline]
     pub(crate) fn parent(&self, slot: Slot) -> Option<Slot> {
-        some(self.kin[slot as usize].parent)
+        some(self.rows[slot as usize].parent)
     }
 
     #[inline]
     pub(crate) fn has_children(&self, slot: Slot) -> bool {
-        self.kin[slot as usize].first_child != NONE
+        self.rows[slot as usize].first_child != NONE
     }
 
     #[inline]
     pub(crate) fn children(&self, slot: Slot) -> impl Iterator<Item = Slot> {
-        let first = some(self.kin[slot as usize].first_child);
-        std::iter::successors(first, |&child| some(self.kin[child as usize].next_sibling))
+        let first = some(self.rows[slot as usize].first_child);
+        std::iter::successors(first, |&child| some(self.rows[child as usize].next_sibling))
     }
 
     /// From the parent up to the root.
@@ -56,43 +56,44 @@ impl Links {
 
     /// Everything below `root`, each with how far below it is, without allocating.
     pub(crate) fn below(&self, root: Slot) -> impl Iterator<Item = (Slot, usize)> {
-        let next =
-            move |&(slot, depth): &(Slot, usize)| match some(self.kin[slot as usize].first_child) {
-                Some(child) => Some((child, depth + 1)),
-                None => std::iter::once(slot)
-                    .chain(self.ancestors(slot))
-                    .zip((1..=depth).rev())
-                    .find_map(|(above, depth)| {
-                        Some((some(self.kin[above as usize].next_sibling)?, depth))
-                    }),
-            };
+        let next = move |&(slot, depth): &(Slot, usize)| match some(
+            self.rows[slot as usize].first_child,
+        ) {
+            Some(child) => Some((child, depth + 1)),
+            None => std::iter::once(slot)
+                .chain(self.ancestors(slot))
+                .zip((1..=depth).rev())
+                .find_map(|(above, depth)| {
+                    Some((some(self.rows[above as usize].next_sibling)?, depth))
+                }),
+        };
         std::iter::successors(next(&(root, 0)), next)
     }
 
     /// Makes `slot` a child of `parent`, or a root. The caller has ruled out a cycle.
     #[inline]
     pub(super) fn set(&mut self, slot: Slot, parent: Option<Slot>) {
-        let (kin, parent) = (&mut self.kin[..], parent.unwrap_or(NONE));
-        let old = kin[slot as usize];
+        let (rows, parent) = (&mut self.rows[..], parent.unwrap_or(NONE));
+        let old = rows[slot as usize];
         if old.parent == parent {
             return;
         }
         // `NONE` is past the end, so a link that is not there finds nothing.
-        if let Some(previous) = kin.get_mut(old.previous_sibling as usize) {
+        if let Some(previous) = rows.get_mut(old.previous_sibling as usize) {
             previous.next_sibling = old.next_sibling;
-        } else if let Some(parent) = kin.get_mut(old.parent as usize) {
+        } else if let Some(parent) = rows.get_mut(old.parent as usize) {
             parent.first_child = old.next_sibling;
         }
-        if let Some(next) = kin.get_mut(old.next_sibling as usize) {
+        if let Some(next) = rows.get_mut(old.next_sibling as usize) {
             next.previous_sibling = old.previous_sibling;
         }
-        let next_sibling = kin.get_mut(parent as usize).map_or(NONE, |parent| {
+        let next_sibling = rows.get_mut(parent as usize).map_or(NONE, |parent| {
             std::mem::replace(&mut parent.first_child, slot)
         });
-        if let Some(next) = kin.get_mut(next_sibling as usize) {
+        if let Some(next) = rows.get_mut(next_sibling as usize) {
             next.previous_sibling = slot;
         }
-        kin[slot as usize] = Kin {
+        rows[slot as usize] = NodeLinks {
             parent,
             next_sibling,
             previous_sibling: NONE,
@@ -105,6 +106,9 @@ impl Links {
     /// A cycle is no longer than the child's subtree is large, so the cost is the smaller of that
     /// and the parent's depth, and a chain can be linked from either end.
     pub(super) fn cycle_with(&self, child: Slot, parent: Slot) -> Option<Vec<Slot>> {
+        if child != parent && !self.has_children(child) {
+            return None;
+        }
         let upward = || std::iter::once(parent).chain(self.ancestors(parent));
         let length = upward()
             .zip(self.subtree(child))

@@ -14,7 +14,7 @@ fn is_odd(scale: DVec3) -> bool {
 }
 
 impl Hierarchy {
-    /// The identity for a node without a pose.
+    /// The local pose, which is the identity for a node without one.
     #[inline]
     pub(crate) fn local(&self, slot: Slot) -> &Pose {
         &self.nodes.locals[slot as usize]
@@ -49,25 +49,16 @@ impl Hierarchy {
     /// `try_set_plain` for all of these, or for none.
     pub(crate) fn try_set_all_plain(&mut self, poses: &[(NodeId, Pose)]) -> bool {
         self.fetch_locals(poses);
-        let is_plain = |(node, pose): &(NodeId, Pose)| {
-            self.meta(*node).is_some_and(|meta| meta.flags == 0) && pose.is_plain()
-        };
-        if !poses.iter().all(is_plain) {
+        if !poses.iter().all(|(node, pose)| self.are_plain(*node, pose)) {
             return false;
         }
-        let (metas, locals) = (&mut self.nodes.metas[..], &mut self.nodes.locals[..]);
         for (node, pose) in poses {
-            let slot = node.index() as usize;
-            let channels = Channels::store(&mut locals[slot], pose);
-            if channels != Channels::NONE {
-                metas[slot].channels |= channels;
-                self.written.insert(node.index());
-            }
+            self.store_plain(node.index(), pose);
         }
         true
     }
 
-    /// In this short loop many cache misses overlap, as they cannot between whole writes.
+    /// Prefetches what writing these poses touches. In this short loop many cache misses overlap, as they cannot between whole writes.
     fn fetch_locals(&self, poses: &[(NodeId, Pose)]) {
         let [(first, _), .., (last, _)] = poses else {
             return;
@@ -80,8 +71,9 @@ impl Hierarchy {
             prefetch(self.nodes.metas.as_ptr().wrapping_add(slot));
             prefetch(self.nodes.locals.as_ptr().wrapping_add(slot));
             prefetch(self.nodes.frames.as_ptr().wrapping_add(slot));
+            prefetch(self.channels.as_ptr().wrapping_add(slot));
             match self.nodes.runs.is_empty() {
-                true => prefetch(self.nodes.spatial.kin.as_ptr().wrapping_add(slot)),
+                true => prefetch(self.nodes.spatial.rows.as_ptr().wrapping_add(slot)),
                 false => prefetch(self.nodes.runs.address(slot)),
             }
         }
@@ -91,33 +83,34 @@ impl Hierarchy {
     /// nothing, unless both are ordinary. This is the hottest path there is.
     #[inline(always)]
     pub(crate) fn try_set_plain(&mut self, node: NodeId, pose: &Pose) -> bool {
-        let slot = node.index() as usize;
-        let (Some(meta), Some(local)) = (
-            self.nodes.metas.get_mut(slot),
-            self.nodes.locals.get_mut(slot),
-        ) else {
-            return false;
-        };
-        if meta.generation != node.generation() || meta.flags != 0 {
-            return false;
+        let are_plain = self.are_plain(node, pose);
+        if are_plain {
+            self.store_plain(node.index(), pose);
         }
-        let Some(channels) = Channels::store_plain(local, pose) else {
-            return false;
-        };
+        are_plain
+    }
+
+    #[inline(always)]
+    fn are_plain(&self, node: NodeId, pose: &Pose) -> bool {
+        self.meta(node).is_some_and(|meta| meta.flags == 0) && pose.is_plain()
+    }
+
+    /// Stores a checked pose of positive scale for a node without flags.
+    #[inline(always)]
+    fn store_plain(&mut self, slot: Slot, pose: &Pose) {
+        let channels = Channels::store(&mut self.nodes.locals[slot as usize], pose);
         if channels != Channels::NONE {
-            meta.channels |= channels;
-            self.written.insert(node.index());
+            self.mark(slot, channels);
         }
-        true
     }
 
     /// Gives the node a pose if it has none.
     #[inline]
     pub(crate) fn set_local(&mut self, slot: Slot, pose: &Pose) {
-        let channels = self.store_local(slot, pose);
-        if channels != Channels::NONE {
-            self.mark(slot, channels);
+        if self.nodes.metas[slot as usize].flags != 0 || is_odd(pose.scale) {
+            return self.store_unusual(slot, *pose);
         }
+        self.store_plain(slot, pose);
     }
 
     /// Like `set_local`, but any shear goes too.
@@ -129,21 +122,13 @@ impl Hierarchy {
         self.set_local(slot, pose);
     }
 
-    /// Stores a pose without marking it, and says what changed.
-    #[inline(always)]
-    fn store_local(&mut self, slot: Slot, pose: &Pose) -> Channels {
-        if self.nodes.metas[slot as usize].flags != 0 || is_odd(pose.scale) {
-            return self.store_unusual_local(slot, *pose);
-        }
-        Channels::store(&mut self.nodes.locals[slot as usize], pose)
-    }
-
     #[cold]
-    fn store_unusual_local(&mut self, slot: Slot, pose: Pose) -> Channels {
+    fn store_unusual(&mut self, slot: Slot, pose: Pose) {
         let channels = Channels::between_any(self.local(slot), &pose);
         if channels != Channels::NONE {
             self.nodes.locals[slot as usize] = pose;
             self.note_scale(slot, pose.scale);
+            self.mark(slot, channels);
         }
         self.set_has_pose(slot, true);
         if channels.contains(Channels::SCALE) {
@@ -159,7 +144,6 @@ impl Hierarchy {
                 _ => self.store_matrix(slot, None),
             }
         }
-        channels
     }
 
     #[inline]
@@ -168,7 +152,7 @@ impl Hierarchy {
         self.nodes.inherits |= is_odd(scale) && Mirror::of(scale) != Mirror::NONE;
     }
 
-    /// For a node that has a pose.
+    /// Sets the local position of a node that has a pose.
     #[inline]
     pub(crate) fn set_position(&mut self, slot: Slot, position: DVec3) {
         let local = &mut self.nodes.locals[slot as usize];
@@ -180,13 +164,7 @@ impl Hierarchy {
 
     #[inline]
     pub(crate) fn set_rotation(&mut self, slot: Slot, rotation: DQuat) {
-        self.set_local(
-            slot,
-            &Pose {
-                rotation,
-                ..*self.local(slot)
-            },
-        );
+        self.set_local(slot, &self.local(slot).with_rotation(rotation));
     }
 
     /// Keeps a finite `matrix` to the bit. Its pose gets the negative scales of `mirror` if they fit.
@@ -202,17 +180,6 @@ impl Hierarchy {
         let stretch = (!fit.exact && stretch.is_finite()).then_some(stretch);
         let needed = Matrix::from_pose(self.local(slot)) != *matrix;
         self.set_matrix(slot, needed.then_some(LocalMatrix { linear, stretch }));
-    }
-
-    /// Like `set_local_matrix`, but a matrix without shear is kept only to rounding, as a plain pose.
-    pub(crate) fn set_local_fit(&mut self, slot: Slot, matrix: &Matrix, mirror: Mirror) {
-        let fit = fit(matrix, mirror);
-        if fit.exact {
-            self.set_local(slot, &fit.pose);
-            self.set_matrix(slot, None);
-        } else {
-            self.set_local_matrix(slot, matrix, mirror);
-        }
     }
 
     pub(crate) fn matrix(&self, slot: Slot) -> Option<&LocalMatrix> {

@@ -4,13 +4,12 @@
 //! rewrites a few indices. Propagation gets its locality from visiting slots in ascending order,
 //! with a parent pulled forward only when it lies after its child.
 
-mod bare;
+mod batch;
 mod changes;
 mod column;
 mod export;
 mod groups;
 mod inherit;
-mod kernel;
 mod links;
 #[cfg(feature = "serde")]
 mod loading;
@@ -21,9 +20,13 @@ mod placing;
 mod propagate;
 mod restore;
 mod runs;
-mod schedule;
 mod settled;
+mod split;
+mod sweep;
+mod threads;
+mod unstored;
 mod worlds;
+mod writing;
 
 use std::collections::VecDeque;
 
@@ -32,25 +35,25 @@ pub use export::Export;
 pub(crate) use groups::Writer;
 pub(crate) use inherit::Footing;
 pub use inherit::Inherit;
-pub(crate) use kernel::at_once;
 pub(crate) use links::Links;
 #[cfg(feature = "serde")]
 pub(crate) use nodes::LocalMatrix;
 pub(crate) use nodes::Nodes;
 pub(crate) use settled::Settled;
+pub(crate) use threads::at_once;
 
 pub(crate) use crate::math::lanes::{fetch_all, prefetch};
 
 use crate::error::{Error, Result};
 use crate::id::VACANT;
 use crate::math::Channels;
-use crate::store::{Bits, NONE, Slot};
+use crate::store::{Bits, NONE, Scratch, Slot};
 use crate::{Kernel, NodeId, Pose};
 use changes::ChangeLog;
 use column::WorldColumn;
 use nodes::{Frame, Inherited, Meta, NO_POSE, SPECIAL, UNBOUND};
 use runs::Subtrees;
-use schedule::Schedule;
+use sweep::Sweep;
 
 /// Which of the two hierarchies.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -63,25 +66,29 @@ pub(crate) enum Link {
 pub(crate) struct Hierarchy {
     nodes: Nodes,
     worlds: WorldColumn,
+    /// What each node's own writes have changed since the change list was last taken. They are kept
+    /// out of `Nodes::metas`, which other threads read, so that few cache lines pass between cores.
+    channels: Vec<Channels>,
     /// Nodes written to, whose descendants have not been marked yet.
     written: Bits,
     /// Nodes whose stored world matrix is out of date. All below such a node are in the set too.
     stale: Bits,
     /// Leaves whose world matrices an export may not have stored. A read composes them.
-    bare: Bits,
+    unstored: Bits,
     changes: ChangeLog,
-    schedule: Schedule,
+    sweep: Scratch<Sweep>,
     pub(crate) kernel: Kernel,
-    /// Zero means as many as the pool has.
+    /// The most threads to use, or zero for as many as the pool has.
     pub(crate) threads: usize,
     subtrees: Subtrees,
+    /// Buffers for walking the links. They are empty between calls.
     queue: VecDeque<Slot>,
     stack: Vec<Slot>,
     pass: pass::Pass,
     /// A guess at how many nodes an update must find by their links, for each that is written.
     fan_out: usize,
     /// How many more reads go without marking what is stale, to pay for the last that marked many.
-    reads_owed: usize,
+    reads_without_marking: usize,
     poses_toggled: u64,
 }
 
@@ -142,8 +149,8 @@ impl Hierarchy {
     #[inline]
     pub(crate) fn fetch_links(&self, node: NodeId) {
         let (nodes, slot) = (&self.nodes, node.index() as usize);
-        prefetch(nodes.spatial.kin.as_ptr().wrapping_add(slot));
-        prefetch(nodes.owners.kin.as_ptr().wrapping_add(slot));
+        prefetch(nodes.spatial.rows.as_ptr().wrapping_add(slot));
+        prefetch(nodes.owners.rows.as_ptr().wrapping_add(slot));
         prefetch(nodes.frames.as_ptr().wrapping_add(slot));
         prefetch(nodes.runs.address(slot));
     }
@@ -156,7 +163,7 @@ impl Hierarchy {
         prefetch(self.worlds.address(slot));
     }
 
-    /// Likewise for its local pose.
+    /// Starts to bring the node's local pose into the cache.
     #[inline(always)]
     pub(crate) fn fetch_local(&self, slot: Slot) {
         prefetch(self.nodes.locals.as_ptr().wrapping_add(slot as usize));
@@ -164,7 +171,7 @@ impl Hierarchy {
 
     /// How many ways to split work that is worth as much as composing this many nodes.
     pub(crate) fn threads_for(&self, nodes: usize) -> usize {
-        kernel::thread_count(self.threads, nodes)
+        threads::thread_count(self.threads, nodes)
     }
 
     #[inline]
@@ -219,8 +226,9 @@ impl Hierarchy {
         nodes.metas.reserve_exact(more);
         nodes.frames.reserve_exact(more);
         nodes.locals.reserve_exact(more);
-        nodes.spatial.kin.reserve_exact(more);
-        nodes.owners.kin.reserve_exact(more);
+        nodes.spatial.rows.reserve_exact(more);
+        nodes.owners.rows.reserve_exact(more);
+        self.channels.reserve_exact(more);
         self.worlds.grow_to(nodes.metas.capacity());
     }
 
@@ -246,14 +254,13 @@ impl Hierarchy {
         nodes.metas.push(Meta {
             generation: VACANT,
             flags: 0,
-            channels: Channels::NONE,
             inherited: Inherited::default(),
         });
         nodes.frames.push(Frame::ROOT);
         nodes.locals.push(Pose::IDENTITY);
         nodes.spatial.push();
         nodes.owners.push();
-
+        self.channels.push(Channels::NONE);
         slot as Slot
     }
 
@@ -265,11 +272,8 @@ impl Hierarchy {
             .free
             .pop_first()
             .unwrap_or_else(|| self.push_slot());
-        self.occupy(
-            slot,
-            self.nodes.metas[slot as usize].generation - VACANT + 1,
-            pose,
-        );
+        let generation = self.nodes.metas[slot as usize].generation - VACANT + 1;
+        self.occupy(slot, generation, pose);
         slot
     }
 
@@ -278,13 +282,13 @@ impl Hierarchy {
         let meta = &mut self.nodes.metas[slot as usize];
         meta.generation = generation;
         meta.flags = if pose.is_some() { 0 } else { NO_POSE };
-        meta.channels = Channels::NONE;
         let pose = pose.unwrap_or(&Pose::IDENTITY);
         self.nodes.locals[slot as usize] = *pose;
         self.note_scale(slot, pose.scale);
         self.nodes.alive += 1;
-        self.schedule.invalidate();
-        self.mark(slot, Channels::ALL);
+        self.sweep.is_valid = false;
+        self.channels[slot as usize] = Channels::ALL;
+        self.written.insert(slot);
     }
 
     /// Removes a node. By the end of the caller's work, none may be left linked to it.
@@ -300,7 +304,7 @@ impl Hierarchy {
 
         nodes.alive -= 1;
         self.vacate(slot, self.nodes.metas[slot as usize].generation);
-        self.schedule.invalidate();
+        self.sweep.is_valid = false;
         self.unmark(slot);
     }
 
@@ -352,9 +356,9 @@ impl Hierarchy {
         if self.parent(slot) == parent && self.is_unbound(slot) == unbound {
             return;
         }
-        parent
-            .into_iter()
-            .for_each(|parent| self.store_if_bare(parent));
+        if let Some(parent) = parent {
+            self.ensure_stored(parent);
+        }
         self.nodes.relink(slot, parent);
         self.set_flag(slot, UNBOUND, unbound);
         self.reframe(slot);
@@ -379,19 +383,18 @@ impl Hierarchy {
         let parent = link.filter(|&parent| flags & UNBOUND == 0 && self.has_pose(parent));
         self.nodes.inherits |= parent != link;
         self.nodes.frames[slot as usize] = Frame::new(parent, flags & SPECIAL != 0);
-        self.schedule.note_new_frame(slot, parent);
+        self.sweep.is_valid = false;
         self.mark(slot, Channels::ALL);
     }
 
-    #[inline]
+    #[inline(always)]
     fn mark(&mut self, slot: Slot, channels: Channels) {
-        self.nodes.metas[slot as usize].channels |= channels;
+        self.channels[slot as usize] |= channels;
         self.written.insert(slot);
     }
 
     #[inline]
     fn unmark(&mut self, slot: Slot) {
-        self.nodes.metas[slot as usize].channels = Channels::NONE;
         self.written.remove(slot);
         self.stale.remove(slot);
         self.changes.forget(slot);

@@ -1,10 +1,10 @@
 use glam::DMat3;
 
-use super::links::{Kin, Links, some};
+use super::links::{Links, NodeLinks, some};
 use super::propagate::drain_parents_first;
 use super::runs::Runs;
 use crate::id::VACANT;
-use crate::math::{Channels, Matrix, Mirror};
+use crate::math::{Matrix, Mirror};
 use crate::store::{Bits, NONE, PerNode, Slot, Table, reusing_clone};
 use crate::{NodeId, Pose};
 
@@ -23,14 +23,12 @@ pub(super) const DROPS_SCALE: u8 = 64;
 /// The vector kernel leaves such a node to the portable one.
 pub(super) const SPECIAL: u8 = HAS_MATRIX | DROPS_POSITION | DROPS_ROTATION | DROPS_SCALE;
 
-/// What a write checks and marks, together in one cache line.
+/// What a call checks of a node, together in one cache line.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Meta {
     pub(super) generation: u32,
     pub(super) flags: u8,
-    /// The node's own writes since the change list was last taken.
-    pub(super) channels: Channels,
-    /// As of the stored world matrix.
+    /// What the node inherited when its stored world matrix was composed.
     pub(super) inherited: Inherited,
 }
 
@@ -43,13 +41,6 @@ impl Meta {
     #[inline]
     pub(super) fn is_drawn(self) -> bool {
         self.is_alive() & (self.flags & NO_POSE == 0)
-    }
-
-    /// Checks a pose and stores it as the node's, unless either of them needs more than that.
-    #[inline]
-    pub(super) fn store_tidied(&mut self, local: &mut Pose, pose: Pose) -> Option<Channels> {
-        let pose = pose.checked().ok().filter(|_| self.flags == 0)?;
-        Channels::store_plain(local, &pose).inspect(|&channels| self.channels |= channels)
     }
 }
 
@@ -231,9 +222,9 @@ impl Nodes {
             .for_each(|slot| self.store_inherited(slot));
     }
 
-    /// Each edit pays for a few slots of the search.
-    pub(super) fn find_runs_if_worn(&mut self, stack: &mut Vec<Slot>) {
-        if self.runs.is_worn(self.metas.len()) {
+    /// Finds the runs again once many have ended, so that each edit pays for a few slots of the search.
+    pub(super) fn find_runs_if_outdated(&mut self, stack: &mut Vec<Slot>) {
+        if self.runs.are_outdated(self.metas.len()) {
             self.runs.find_all(&self.spatial, stack);
         }
     }
@@ -252,7 +243,7 @@ impl Nodes {
 
     pub(crate) fn size_in_bytes(&self) -> usize {
         let node =
-            size_of::<Meta>() + size_of::<Frame>() + size_of::<Pose>() + 2 * size_of::<Kin>();
+            size_of::<Meta>() + size_of::<Frame>() + size_of::<Pose>() + 2 * size_of::<NodeLinks>();
         self.metas.len() * node + self.runs.size_in_bytes() + self.matrices.size_in_bytes()
     }
 }

@@ -4,14 +4,14 @@ use super::Hierarchy;
 use super::nodes::LocalMatrix;
 use crate::Pose;
 use crate::error::Result;
-use crate::math::{Matrix, Mirror};
+use crate::math::{Matrix, Mirror, fit};
 use crate::store::{Bits, Slot, Table};
 
 /// A node's local state, to put back if a batch is refused.
 type Undo = (Slot, Option<Pose>, Option<LocalMatrix>);
 
 impl Hierarchy {
-    /// For a checked pose.
+    /// Sets the local pose that gives this checked world pose.
     #[inline]
     pub(crate) fn set_world(&mut self, slot: Slot, pose: &Pose) -> Result {
         if self.frame(slot).is_none() {
@@ -44,11 +44,14 @@ impl Hierarchy {
     }
 
     /// Stores a local matrix that stands for a world matrix. A root's is kept to the bit; under a
-    /// parent the inverse has rounded it already.
+    /// parent the inverse has rounded it already, so one without shear becomes a plain pose.
     pub(crate) fn keep_matrix(&mut self, slot: Slot, local: &Matrix, mirror: Mirror) {
-        match self.frame(slot) {
-            Some(_) => self.set_local_fit(slot, local, mirror),
-            None => self.set_local_matrix(slot, local, mirror),
+        match self.frame(slot).map(|_| fit(local, mirror)) {
+            Some(fit) if fit.exact => {
+                self.set_local(slot, &fit.pose);
+                self.set_matrix(slot, None);
+            }
+            _ => self.set_local_matrix(slot, local, mirror),
         }
     }
 
@@ -71,7 +74,7 @@ impl Hierarchy {
                     undo.push((
                         slot,
                         self.has_pose(slot).then(|| *self.local(slot)),
-                        self.nodes.matrices.get(slot).copied(),
+                        self.matrix(slot).copied(),
                     ));
                     self.set_world(slot, pose)
                 })

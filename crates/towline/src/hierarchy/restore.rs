@@ -22,15 +22,17 @@ fn differing_bits(a: &Pose, b: &Pose) -> Channels {
 impl Nodes {
     /// Restores those of up to 64 slots in which only a plain pose can differ. It returns a bit
     /// for each that has moved, and one for each that it has left alone.
-    fn restore_plain(&mut self, then: &Self, slots: Range<usize>) -> (u64, u64) {
-        let (metas, locals) = (
-            &mut self.metas[slots.clone()],
-            &mut self.locals[slots.clone()],
-        );
+    fn restore_plain(
+        &mut self,
+        then: &Self,
+        slots: Range<usize>,
+        marks: &mut [Channels],
+    ) -> (u64, u64) {
+        let (metas, locals) = (&self.metas[slots.clone()], &mut self.locals[slots.clone()]);
         let same_frames = self.frames[slots.clone()] == then.frames[slots.clone()];
         let (mut moved, mut left) = (0, 0);
         for (bit, slot) in slots.enumerate() {
-            let (meta, new, pose) = (&mut metas[bit], then.metas[slot], &then.locals[slot]);
+            let (meta, new, pose) = (metas[bit], then.metas[slot], &then.locals[slot]);
             let is_plain = meta.generation == new.generation
                 && meta.flags | new.flags == 0
                 && (same_frames || self.frames[slot] == then.frames[slot]);
@@ -41,7 +43,7 @@ impl Nodes {
             let channels = differing_bits(&locals[bit], pose);
             if channels != Channels::NONE && new.is_alive() {
                 locals[bit] = *pose;
-                meta.channels |= channels;
+                marks[slot] |= channels;
                 moved |= 1 << bit;
             }
         }
@@ -56,7 +58,7 @@ impl Hierarchy {
 
     pub(crate) fn restore(&mut self, then: &Nodes) {
         self.changes.expected.clear();
-        self.store_all_bare(|_, _| u64::MAX);
+        self.store_leaves(|_, _| u64::MAX);
         let slots = then.metas.len();
         while self.slot_count() < slots {
             self.push_slot();
@@ -66,7 +68,7 @@ impl Hierarchy {
         }
         for index in 0..slots.div_ceil(64) {
             let word = index * 64..slots.min(index * 64 + 64);
-            let (moved, left) = self.nodes.restore_plain(then, word);
+            let (moved, left) = self.nodes.restore_plain(then, word, &mut self.channels);
             self.written.insert_word(index, moved);
             for slot in Bits::slots(index, left) {
                 if self.restore_slot(then, slot as usize) {
@@ -84,9 +86,9 @@ impl Hierarchy {
                 }
             }
         }
-        if now.frames != then.frames || now.alive != then.alive {
-            self.schedule.invalidate();
-        }
+        self.sweep.is_valid =
+            self.sweep.is_valid && now.frames == then.frames && now.alive == then.alive;
+        self.channels.truncate(slots);
         now.metas.truncate(slots);
         now.locals.truncate(slots);
         now.frames.clone_from(&then.frames);
@@ -118,7 +120,7 @@ impl Hierarchy {
         *local = *pose;
         let meta = &mut self.nodes.metas[slot];
         (meta.generation, meta.flags) = (new.generation, new.flags);
-        meta.channels |= channels;
+        self.channels[slot] |= channels;
         channels != Channels::NONE && new.is_alive()
     }
 
@@ -128,6 +130,6 @@ impl Hierarchy {
             self.changes.went.entry(slot).or_insert([node; 2])[1] = node;
         }
         self.unmark(slot);
-        self.schedule.invalidate();
+        self.sweep.is_valid = false;
     }
 }

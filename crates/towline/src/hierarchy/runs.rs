@@ -4,8 +4,11 @@
 use std::ops::Range;
 
 use super::Links;
+use super::batch::Batch;
 use super::column::WorldColumn;
-use super::kernel::{self, Batch, Composer};
+use super::nodes::Nodes;
+use super::split::{assert_disjoint, for_each_part};
+use crate::Kernel;
 use crate::store::{Bits, Slot, reusing_clone};
 
 reusing_clone! {
@@ -14,7 +17,7 @@ reusing_clone! {
     #[derive(Debug, Default)]
     pub(super) struct Runs {
         lengths: Vec<u16>,
-        /// How many have ended since they were found.
+        /// How many runs have ended since `find_all`.
         ended: usize,
     }
 }
@@ -32,7 +35,7 @@ impl Runs {
         self.lengths.get(slot..).unwrap_or_default()
     }
 
-    /// For prefetching only: it may lie past the end.
+    /// The address of a slot's length, for prefetching only: it may lie past the end.
     #[inline]
     pub(super) fn address(&self, slot: usize) -> *const u16 {
         self.lengths.as_ptr().wrapping_add(slot)
@@ -62,7 +65,7 @@ impl Runs {
     }
 
     pub(super) fn find_all(&mut self, links: &Links, open: &mut Vec<Slot>) {
-        let slots = links.kin.len();
+        let slots = links.rows.len();
         self.lengths.clear();
         self.lengths.reserve_exact(slots);
         self.lengths.resize(slots, 1);
@@ -85,7 +88,7 @@ impl Runs {
     }
 
     /// Whether many of this many slots have lost their runs, or never been looked at.
-    pub(super) fn is_worn(&self, slots: usize) -> bool {
+    pub(super) fn are_outdated(&self, slots: usize) -> bool {
         self.ended + slots.saturating_sub(self.lengths.len()) > slots / 4
     }
 }
@@ -110,7 +113,8 @@ pub(super) fn drain_skipping(set: &mut Bits, mut visit: impl FnMut(Slot) -> Slot
 #[derive(Debug, Clone, Default)]
 pub(super) struct Subtrees {
     runs: Vec<Range<Slot>>,
-    nodes: usize,
+    /// How many nodes they hold.
+    pub(super) nodes: usize,
 }
 
 impl Subtrees {
@@ -136,36 +140,32 @@ impl Subtrees {
         });
     }
 
-    pub(super) fn nodes(&self) -> usize {
-        self.nodes
-    }
-
     /// Composes the subtrees, whose tops' parents must be up to date.
     #[allow(unsafe_code)]
-    pub(super) fn compose(&self, composer: Composer<'_>, threads: usize, worlds: &mut WorldColumn) {
-        fn slots(share: &[Range<Slot>]) -> impl Iterator<Item = Slot> {
-            share.iter().cloned().flatten()
+    pub(super) fn compose(
+        &self,
+        kernel: Kernel,
+        threads: usize,
+        nodes: &Nodes,
+        worlds: &mut WorldColumn,
+    ) {
+        let parts = || self.shares().map(|share| share.iter().cloned().flatten());
+        if cfg!(debug_assertions) && threads > 1 {
+            assert_disjoint(parts(), &nodes.frames);
         }
         // SAFETY: a batch writes the slots that it is given and reads their parents. `gather` has
         // skipped all that lies in a run, and `Nodes::relink` ends a run when its subtree changes.
         unsafe {
-            kernel::for_each_part(
-                threads,
-                self.shares(),
-                slots,
-                composer.nodes,
-                worlds,
-                |share, view| {
-                    let mut batch = Batch::new(composer, view);
-                    slots(share).for_each(|slot| batch.push_if(slot, true));
-                    batch.flush();
-                },
-            );
+            for_each_part(threads, parts(), worlds, |slots, worlds| {
+                let mut batch = Batch::new(kernel, nodes, worlds);
+                slots.for_each(|slot| batch.push_if(slot, true));
+                batch.flush();
+            });
         }
     }
 
     /// The subtrees in groups.
-    fn shares(&self) -> impl Iterator<Item = &[Range<Slot>]> + Clone {
+    fn shares(&self) -> impl Iterator<Item = &[Range<Slot>]> {
         let mut left = &self.runs[..];
         std::iter::from_fn(move || {
             let mut nodes = 0;

@@ -10,7 +10,8 @@ use crate::{NodeId, Pose};
 
 /// A hierarchy in which no world matrix is stale. Its calls keep it so, and need not check.
 pub(crate) struct Settled<'a> {
-    metas: &'a mut [Meta],
+    metas: &'a [Meta],
+    channels: &'a mut [Channels],
     frames: &'a [Frame],
     locals: &'a mut [Pose],
     worlds: &'a mut [[[f64; 4]; 3]],
@@ -21,13 +22,14 @@ pub(crate) struct Settled<'a> {
 impl Hierarchy {
     #[inline]
     pub(crate) fn settled(&mut self) -> Option<Settled<'_>> {
-        if !self.is_clean() || !self.bare.is_empty() {
+        if !self.is_clean() || !self.unstored.is_empty() {
             return None;
         }
         // With one length for all columns, one check covers a slot.
         let len = self.slot_count();
         Some(Settled {
-            metas: &mut self.nodes.metas,
+            metas: &self.nodes.metas,
+            channels: &mut self.channels[..len],
             frames: &self.nodes.frames[..len],
             locals: &mut self.nodes.locals[..len],
             worlds: &mut self.worlds.as_mut_slice()[..len],
@@ -81,7 +83,7 @@ impl Settled<'_> {
         let channels = Channels::between_places(local, &pose);
         if channels != Channels::NONE {
             (local.position, local.rotation) = (pose.position, pose.rotation);
-            self.metas[own].channels |= channels;
+            self.channels[own] |= channels;
             self.worlds[own] = Matrix::from_pose(&pose).0;
             self.moved.insert(slot);
         }

@@ -15,9 +15,9 @@ const SHALLOW: usize = 16;
 impl Hierarchy {
     #[inline]
     pub(crate) fn is_current(&self, slot: Slot) -> bool {
-        let has_exceptions = self.stale.len() | self.bare.len() != 0;
+        let has_exceptions = self.stale.len() | self.unstored.len() != 0;
         self.written.is_empty()
-            && !(has_exceptions && (self.stale.contains(slot) || self.bare.contains(slot)))
+            && !(has_exceptions && (self.stale.contains(slot) || self.unstored.contains(slot)))
     }
 
     #[inline(always)]
@@ -51,14 +51,14 @@ impl Hierarchy {
     /// Multiplies down from the highest ancestor that is out of date, as an update would.
     fn recompose(&self, slot: Slot) -> (Matrix, Inherited) {
         if self.is_clean() {
-            return self.stored_or_bare(slot);
+            return self.stored_or_composed(slot);
         }
         let upward = || std::iter::successors(Some(slot), |&below| self.frame(below));
         let outdated = |&(_, above): &(usize, Slot)| {
             self.written.contains(above) || self.stale.contains(above)
         };
         let Some((depth, top)) = upward().enumerate().filter(outdated).last() else {
-            return self.stored_or_bare(slot);
+            return self.stored_or_composed(slot);
         };
         let (mut short, mut long) = ([0; 32], Vec::new());
         let chain = short.get_mut(..depth).unwrap_or_else(|| {
@@ -118,12 +118,14 @@ impl Hierarchy {
 
     fn refresh_chain(&mut self, slot: Slot) -> Matrix {
         // A loop that moves a hub and reads it would otherwise mark all its children every time.
-        if self.reads_owed > 0 && self.nodes.spatial.ancestors(slot).nth(SHALLOW).is_none() {
-            self.reads_owed -= 1;
+        if self.reads_without_marking > 0
+            && self.nodes.spatial.ancestors(slot).nth(SHALLOW).is_none()
+        {
+            self.reads_without_marking -= 1;
             return self.recompose(slot).0;
         }
-        let marked = self.spread(usize::MAX).unwrap_or(0);
-        self.reads_owed = if marked > 4 * SHALLOW { marked / 2 } else { 0 };
+        let marked = self.mark_subtrees(usize::MAX).unwrap_or(0);
+        self.reads_without_marking = if marked > 4 * SHALLOW { marked / 2 } else { 0 };
         let mut next = Some(slot);
         while let Some(slot) = next.filter(|&slot| self.stale.remove(slot)) {
             self.stack.push(slot);
@@ -132,7 +134,7 @@ impl Hierarchy {
         while let Some(slot) = self.stack.pop() {
             self.compose_now(slot);
         }
-        self.store_if_bare(slot);
+        self.ensure_stored(slot);
         self.worlds.get(slot)
     }
 
@@ -285,7 +287,7 @@ impl Hierarchy {
         let at_once = !self.nodes.spatial.has_children(slot)
             && parent.is_none_or(|parent| self.is_current(parent));
         let (meta, local) = (
-            &mut self.nodes.metas[slot as usize],
+            &self.nodes.metas[slot as usize],
             &mut self.nodes.locals[slot as usize],
         );
         let pose = Pose {
@@ -301,7 +303,7 @@ impl Hierarchy {
             return;
         }
         (local.position, local.rotation) = (position, rotation);
-        meta.channels |= channels;
+        self.channels[slot as usize] |= channels;
         let world = Matrix::from_pose(&pose);
         match parent {
             Some(parent) => self.worlds.set(slot, &self.worlds.get(parent).then(&world)),

@@ -1,6 +1,6 @@
 //! Which parts of a pose a write has changed.
 
-use std::ops::{BitAnd, BitOr, BitOrAssign};
+use std::ops::{BitOr, BitOrAssign};
 
 use crate::Pose;
 
@@ -50,15 +50,6 @@ impl Channels {
         channels
     }
 
-    /// `store` over a plain pose, for a new one that nobody has checked. `None` if that is not plain.
-    #[inline(always)]
-    pub(crate) fn store_plain(old: &mut Pose, new: &Pose) -> Option<Self> {
-        if !new.is_plain() {
-            return None;
-        }
-        Some(Self::store(old, new))
-    }
-
     #[inline(always)]
     pub(crate) const fn new(position: bool, rotation: bool, scale: bool) -> Self {
         Self(position as u8 | (rotation as u8) << 1 | (scale as u8) << 2)
@@ -81,21 +72,27 @@ impl Channels {
         self.0 & other.0 != 0
     }
 
+    /// A bit for each of the first 64 that has all the `wanted` channels.
+    #[inline(always)]
+    pub(crate) fn having_all(wanted: Self, list: &[Self]) -> u64 {
+        let mut padded = [Self::NONE; 64];
+        let list = list.first_chunk().unwrap_or_else(|| {
+            padded[..list.len()].copy_from_slice(list);
+            &padded
+        });
+        let has = list.map(|channels| u8::from(channels.0 & wanted.0 == wanted.0));
+        // The product gathers the low bits of eight bytes in its top byte.
+        let gather =
+            |eight| (u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8;
+        u64::from_le_bytes(std::array::from_fn(|byte| gather(has.as_chunks().0[byte])))
+    }
+
     /// What a change of these channels in a parent's world pose can do to a child's.
     #[inline]
     pub(crate) fn passed_down(self) -> Self {
         // A scale can change all three, and a rotation the position too.
         let own = self.0 & Self::ALL.0;
         Self(own | own >> 1 | own >> 2)
-    }
-}
-
-impl BitAnd for Channels {
-    type Output = Self;
-
-    #[inline]
-    fn bitand(self, other: Self) -> Self {
-        Self(self.0 & other.0)
     }
 }
 

@@ -155,13 +155,14 @@ impl Matrix {
     }
 }
 
-/// glam has changed the order of the operations in its own, and so their last bits.
+/// The determinant. glam has changed the order of the operations in its own, and so its last bits.
 #[inline]
 pub(crate) fn determinant(matrix: &DMat3) -> f64 {
     matrix.x_axis.dot(matrix.y_axis.cross(matrix.z_axis))
 }
 
-/// Likewise. A flat matrix gives one that is not finite.
+/// The inverse, which is not finite for a flat matrix. Its last bits differ from those of
+/// `Matrix::inverse`, which divides by the determinant where this multiplies by its reciprocal.
 #[inline]
 pub(crate) fn inverted(matrix: &DMat3) -> DMat3 {
     let (x, y, z) = (matrix.x_axis, matrix.y_axis, matrix.z_axis);

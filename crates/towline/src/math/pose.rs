@@ -1,6 +1,6 @@
 use glam::{DAffine3, DQuat, DVec3};
 
-use super::rotation::is_unit;
+use super::rotation::{UNIT_TOLERANCE, unit_error};
 use super::{Matrix, Mirror, atan2, axis_angle, fit, unit};
 use crate::Fit;
 use crate::error::{Result, finite_vector};
@@ -102,7 +102,7 @@ impl Pose {
         fit(&Matrix::from_affine(&matrix), Mirror::NONE)
     }
 
-    /// In the order of the fields.
+    /// The ten numbers, in the order of the fields.
     #[inline(always)]
     pub(crate) fn numbers(&self) -> [f64; 10] {
         let (p, q, s) = (self.position, self.rotation, self.scale);
@@ -112,13 +112,12 @@ impl Pose {
     /// A quick test that most poses pass: finite, of unit rotation and of positive scale.
     #[inline(always)]
     pub(crate) fn is_plain(&self) -> bool {
-        let Self {
-            position: p,
-            scale: s,
-            ..
-        } = self;
-        let sum = (p.x + s.x) + (p.y + s.y) + (p.z + s.z);
-        sum * 0.0 == 0.0 && s.x > 0.0 && s.y > 0.0 && s.z > 0.0 && is_unit(self.rotation)
+        let (p, s) = (self.position, self.scale);
+        // Unlike `f64::min` this is one instruction. The sum shows any NaN that it loses.
+        let min = |a: f64, b: f64| if a < b { a } else { b };
+        let zero_if_finite = ((p.x + s.x) + (p.y + s.y) + (p.z + s.z)) * 0.0;
+        let error = unit_error(self.rotation) + zero_if_finite;
+        error.abs() <= UNIT_TOLERANCE && min(min(s.x, s.y), s.z) > 0.0
     }
 
     /// The pose as a scene stores it.

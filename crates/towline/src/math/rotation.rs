@@ -127,9 +127,13 @@ pub(crate) const UNIT_TOLERANCE: f64 = 4.0 * f64::EPSILON;
 /// Rotations this near to unit length are stored as given, so that reading one and writing it back changes nothing.
 #[inline]
 pub(crate) fn is_unit(rotation: DQuat) -> bool {
-    let DQuat { x, y, z, w } = rotation;
-    // In the order in which a vector register is summed.
-    ((x * x + z * z) + (y * y + w * w) - 1.0).abs() <= UNIT_TOLERANCE
+    unit_error(rotation).abs() <= UNIT_TOLERANCE
+}
+
+/// The squared length less 1, summed in the order in which a vector register is.
+#[inline(always)]
+pub(super) fn unit_error(DQuat { x, y, z, w }: DQuat) -> f64 {
+    (x * x + z * z) + (y * y + w * w) - 1.0
 }
 
 /// `rotation` at unit length.

@@ -28,7 +28,7 @@ pub struct ClipSample {
     pub(crate) mode: Mode,
     pub(crate) blending: Blending,
     pub(crate) layer: Option<u32>,
-    /// Every sample that a caller sees is by hand.
+    /// How the clip's time passes. It is `ByHand` in every sample that a caller sees.
     pub(crate) pace: Pace,
 }
 

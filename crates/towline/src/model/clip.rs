@@ -6,7 +6,7 @@ use super::{
     track::{Span, Track},
 };
 
-/// In seconds.
+/// The most seconds by which a time is moved onto a jump or an end.
 const MOST_SLACK: f64 = 1e-5;
 
 /// A named animation: tracks for some channels of some bones. It starts at time zero.
@@ -14,12 +14,12 @@ const MOST_SLACK: f64 = 1e-5;
 pub struct Clip {
     name: String,
     duration: f64,
-    /// In a model, by bone and then channel.
+    /// In a model the tracks are sorted by bone and then channel.
     tracks: Vec<Track>,
     refusal: Option<String>,
     warning: Option<String>,
-    /// The times at which any track leaps, in order.
-    leaps: Vec<f64>,
+    /// The times at which any track jumps, in order.
+    jumps: Vec<f64>,
     pub(super) quads: Vec<QuadTrack>,
 }
 
@@ -33,7 +33,7 @@ impl Clip {
             tracks,
             refusal: None,
             warning: None,
-            leaps: Vec::new(),
+            jumps: Vec::new(),
             quads: Vec::new(),
         }
     }
@@ -87,19 +87,19 @@ impl Clip {
         self.refusal.as_deref()
     }
 
-    /// `time`, or the leap or end that it stands for. It was reached by adding or taking away the
+    /// `time`, or the jump or end that it stands for. It was reached by adding or taking away the
     /// duration `laps` times, and that is an f32 too, so each lap adds its rounding. That is
     /// allowed for only up to `MOST_SLACK`, or the slack would come to swallow whole frames.
     #[inline]
     pub(crate) fn settled(&self, time: f64, laps: f64) -> f64 {
-        if self.leaps.is_empty() {
+        if self.jumps.is_empty() {
             return time;
         }
         let rounding = self.duration * f64::from(f32::EPSILON / 2.0);
         let slack = (laps * rounding).min(MOST_SLACK.max(2.0 * rounding));
         let next = self
-            .leaps
-            .get(self.leaps.partition_point(|&leap| leap < time - slack));
+            .jumps
+            .get(self.jumps.partition_point(|&jump| jump < time - slack));
         let mut marks = [0.0, self.duration].into_iter().chain(next.copied());
         marks
             .find(|mark| (mark - time).abs() <= slack)
@@ -126,10 +126,10 @@ impl Clip {
         }
         self.share_times();
         self.quads = QuadTrack::all_of(&self.tracks, room);
-        self.leaps = self.tracks.iter().flat_map(Track::leaps).collect();
-        self.leaps.sort_unstable_by(f64::total_cmp);
-        self.leaps.dedup();
-        self.leaps.shrink_to_fit();
+        self.jumps = self.tracks.iter().flat_map(Track::jumps).collect();
+        self.jumps.sort_unstable_by(f64::total_cmp);
+        self.jumps.dedup();
+        self.jumps.shrink_to_fit();
         check_amount("the duration", self.duration).map_err(|error| error.to_string())
     }
 

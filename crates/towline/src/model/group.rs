@@ -21,7 +21,7 @@ const SCALE: usize = 7;
 #[derive(Clone, Copy, Default)]
 struct Means {
     values: PoseOf<[f64; 4]>,
-    /// For each channel.
+    /// The weight that each channel has gathered.
     weights: [[f64; 4]; 3],
 }
 

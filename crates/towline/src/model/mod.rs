@@ -23,13 +23,13 @@
 
 mod blend;
 mod clip;
-mod course;
 mod group;
 mod key;
 mod layers;
 mod mask;
 mod mean;
 mod mode;
+mod net_motion;
 mod play;
 mod quads;
 mod root;
@@ -43,11 +43,11 @@ use glam::DAffine3;
 pub use blend::ClipSample;
 pub(crate) use blend::{Blend, Local, offset_by};
 pub use clip::Clip;
-pub(crate) use course::Pace;
 pub(crate) use group::{GROUP, Group};
 pub use key::BoneKey;
 pub use mask::BoneMask;
 pub use mode::{Blending, Mode, Reference};
+pub(crate) use net_motion::Pace;
 pub use play::Play;
 pub(crate) use root::{Place, Root, Stride};
 pub use skeleton::Bone;
@@ -102,7 +102,7 @@ struct Data {
     clips: Vec<Clip>,
     /// The rest poses, four bones side by side.
     rest_quads: Vec<PoseOf<[f64; 4]>>,
-    courses: course::Courses,
+    net_motions: net_motion::NetMotions,
 }
 
 impl Model {
@@ -136,7 +136,7 @@ impl Model {
         Ok(Self {
             data: Arc::new(Data {
                 rest_quads: rest_quads.collect(),
-                courses: course::Courses::default(),
+                net_motions: net_motion::NetMotions::default(),
                 skeleton,
                 clips,
             }),

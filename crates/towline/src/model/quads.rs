@@ -26,7 +26,7 @@ pub(super) struct QuadTrack {
 }
 
 impl QuadTrack {
-    /// By quad. The tracks are sorted by bone, and equal key times are shared.
+    /// Packs tracks that are sorted by bone and share equal key times. The result is sorted by quad.
     pub(super) fn all_of(tracks: &[Track], room: &mut usize) -> Vec<Self> {
         let mut all = Vec::new();
         let indices: Vec<usize> = (0..tracks.len()).collect();
@@ -132,7 +132,7 @@ fn lone_rotation(track: &Track, span: Span) -> [f64; 4] {
     track.rotation(span).to_array()
 }
 
-/// That of the tracks.
+/// `track::sin_cos` in each lane.
 #[inline(always)]
 fn sin_cos<Q: Quad>(angle: Q) -> [Q; 2] {
     let square = angle * angle;

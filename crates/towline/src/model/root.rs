@@ -5,8 +5,8 @@ use std::f64::consts::TAU;
 use glam::{DQuat, DVec2, DVec3};
 
 use super::clip::Cursor;
-use super::course::{Course, Pace};
 use super::layers::{Keyed, layers};
+use super::net_motion::{NetMotion, Pace};
 use super::{Channel, ClipSample, Local, Mode, Model};
 use crate::Axes;
 use crate::math::{Matrix, Mirror, atan2, axis_angle, sin_cos, unit_or};
@@ -16,7 +16,7 @@ use crate::math::{Matrix, Mirror, atan2, axis_angle, sin_cos, unit_or};
 pub(crate) struct Root {
     pub(crate) bone: usize,
     pub(crate) axes: Axes,
-    /// Whether the entity takes the bone's turn, if that is not left to each clip's course.
+    /// Whether the entity takes the bone's turn, if that is not left to each clip's net motion.
     pub(crate) turn: Option<bool>,
     pub(crate) height: bool,
 }
@@ -79,9 +79,9 @@ pub(crate) struct Place {
 
 /// The root bone in one frame of one clip.
 #[derive(Clone, Copy)]
-pub(super) struct Stance {
+pub(super) struct RootPose {
     keyed: Keyed,
-    /// Its parent's frame in the model's, as a matrix and as a rotation and a mirror.
+    /// The bone's parent's frame in the model's, as a matrix and as a rotation and a mirror.
     above: (Matrix, DQuat, Mirror),
     ground: DVec2,
     pub(super) height: f64,
@@ -98,7 +98,7 @@ impl Root {
         self.axes.basis() * DVec3::new(vector.y, rise, vector.x)
     }
 
-    pub(super) fn stance(self, model: &Model, clip: usize, time: f64) -> Stance {
+    pub(super) fn pose_at(self, model: &Model, clip: usize, time: f64) -> RootPose {
         let mut cursor = Cursor::new(&model.clips()[clip], time);
         let (mut frame, mut turn, mut mirror) = (Matrix::IDENTITY, DQuat::IDENTITY, Mirror::NONE);
         let own = &model.bones()[self.bone];
@@ -115,7 +115,7 @@ impl Root {
         let keyed = Keyed::read(&mut cursor, self.bone);
         let pose = keyed.over(own.rest());
         let position = frame.point(pose.position);
-        Stance {
+        RootPose {
             keyed,
             above: (frame, turn, mirror),
             ground: self.flat(position),
@@ -124,14 +124,14 @@ impl Root {
         }
     }
 
-    /// The part of the rotation between two stances that is about up.
-    pub(super) fn yaw(self, from: &Stance, to: &Stance) -> f64 {
+    /// The part of the rotation between two poses that is about up.
+    pub(super) fn yaw(self, from: &RootPose, to: &RootPose) -> f64 {
         let turn = to.rotation * from.rotation.conjugate();
         within_half_turn(2.0 * atan2(turn.xyz().dot(self.axes.up()), turn.w))
     }
 
-    /// The angle by which the rotation between two stances tips up over.
-    pub(super) fn tilt(self, from: &Stance, to: &Stance) -> f64 {
+    /// The angle by which the rotation between two poses tips up over.
+    pub(super) fn tilt(self, from: &RootPose, to: &RootPose) -> f64 {
         let up = self.axes.up();
         let tipped = to.rotation * from.rotation.conjugate() * up;
         atan2(tipped.cross(up).length(), tipped.dot(up))
@@ -143,12 +143,12 @@ impl Root {
         model: &Model,
         clip: usize,
         pace: Pace,
-    ) -> impl Fn([&Stance; 2], f64) -> (f64, f64) {
-        let (course, duration) = (
-            Course::of(model, clip, self),
+    ) -> impl Fn([&RootPose; 2], f64) -> (f64, f64) {
+        let (net, duration) = (
+            NetMotion::of(model, clip, self),
             model.clips()[clip].duration(),
         );
-        let turn = course.even_turn(self, pace);
+        let turn = net.even_turn(self, pace);
         move |[start, now], time| {
             let share = if duration > 0.0 {
                 (time / duration).clamp(0.0, 1.0)
@@ -157,11 +157,7 @@ impl Root {
             };
             (
                 turn.map_or_else(|| self.yaw(start, now), |turn| turn * share),
-                if self.height {
-                    course.rise * share
-                } else {
-                    0.0
-                },
+                if self.height { net.rise * share } else { 0.0 },
             )
         }
     }
@@ -182,8 +178,8 @@ impl Root {
     /// The bone's channels, with its travel and its turn since the start of the clip taken out.
     pub(super) fn in_place(self, model: &Model, clip: usize, time: f64, pace: Pace) -> Keyed {
         let (start, now) = (
-            self.stance(model, clip, 0.0),
-            self.stance(model, clip, time),
+            self.pose_at(model, clip, 0.0),
+            self.pose_at(model, clip, time),
         );
         let (moves, turns) = self.is_moved_by(model, clip);
         let (turn, rise) = self.taken(model, clip, pace)([&start, &now], time);
@@ -207,11 +203,11 @@ impl Root {
     fn share(self, model: &Model, sample: &ClipSample, [from, to]: [Place; 2]) -> Share {
         let clip = sample.clip;
         let (start, taken) = (
-            self.stance(model, clip, 0.0),
+            self.pose_at(model, clip, 0.0),
             self.taken(model, clip, sample.pace),
         );
         let since_start = |time| {
-            let now = self.stance(model, clip, time);
+            let now = self.pose_at(model, clip, time);
             let (turn, rise) = taken([&start, &now], time);
             let travel = now.ground - turned(start.ground, turn);
             Stride { travel, turn, rise }

@@ -90,7 +90,7 @@ impl KeyArc {
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Span {
     pub(super) key: usize,
-    /// Of the way to the next key. Zero on a key and outside the keys.
+    /// The share of the way to the next key. Zero on a key and outside the keys.
     pub(super) fraction: f64,
     seconds: f64,
 }
@@ -184,8 +184,8 @@ impl Track {
         &self.values
     }
 
-    /// The times at which its value leaps.
-    pub(super) fn leaps(&self) -> impl Iterator<Item = f64> {
+    /// The times at which the track's value jumps.
+    pub(super) fn jumps(&self) -> impl Iterator<Item = f64> {
         let pairs = self.times.windows(2);
         pairs
             .filter(|pair| self.interpolation == Interpolation::Step || pair[0] == pair[1])

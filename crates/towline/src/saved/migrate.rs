@@ -105,7 +105,7 @@ impl Teleports {
         self.0.get(&node).copied().unwrap_or_default()
     }
 
-    /// As what each node adds to the jump of the parent that it composes with.
+    /// The teleports as version 2 holds them: what each node adds to the jump of the parent that it composes with.
     fn relative(&self, nodes: &v1::Nodes, waiting: BTreeSet<&NodeId>) -> StoredJumps {
         let touched = self.0.keys().map(|&node| (node, true)).collect();
         let jumped = nodes

@@ -36,9 +36,9 @@ impl<'de> Deserialize<'de> for SavedScene {
 enum Key {
     Version,
     Nodes,
-    /// From version 2 on.
+    /// The key of the state from version 2 on.
     Parts,
-    /// Version 1.
+    /// The key of the state in version 1.
     State,
     #[serde(other)]
     Other,

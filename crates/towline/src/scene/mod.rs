@@ -184,14 +184,13 @@ impl Scene {
     /// Updates, and takes the list of living nodes whose world pose may have changed since it was
     /// last taken, in ascending order. New nodes are in it; deaths are events.
     pub fn take_changes(&mut self) -> impl ExactSizeIterator<Item = Change> + use<> {
-        self.hierarchy.take_changes().into_iter()
+        self.hierarchy.take_changes(false).into_iter()
     }
 
     /// [`take_changes`](Self::take_changes) for a caller that reads whole matrices: each entry says
     /// that every channel may have changed. It is quicker when much rides on what has moved.
     pub fn take_rough_changes(&mut self) -> impl ExactSizeIterator<Item = Change> + use<> {
-        self.hierarchy.assume_all_channels();
-        self.hierarchy.take_changes().into_iter()
+        self.hierarchy.take_changes(true).into_iter()
     }
 
     /// Chooses the code that composes world poses.

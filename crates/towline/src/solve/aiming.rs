@@ -10,7 +10,7 @@ use crate::math::{Matrix, atan2, determinant, inverted, sin_cos, unit_or};
 pub(crate) struct Sights {
     pub(crate) position: DVec3,
     pub(crate) rotation: DQuat,
-    /// Its side, top and nose before it is turned.
+    /// The body's side, top and nose before it is turned.
     pub(crate) body: DMat3,
 }
 
@@ -71,19 +71,19 @@ fn turn_past(ahead: f64, across: f64, beside: f64, noise: f64) -> (f64, f64) {
 pub(crate) enum Skew {
     /// The sign of the yaw, which a mirror changes.
     Even(f64),
-    /// From the body's axes to those that it has in the world.
+    /// The map from the body's axes to those that it has in the world.
     Stretched(DMat3),
 }
 
 impl Skew {
-    /// For a `frame` that can be inverted.
+    /// The skew in a `frame` that can be inverted.
     #[inline]
     pub(crate) fn of(frame: &Matrix, sights: &Sights) -> Self {
         if frame.is_uniform() {
             return Self::Even(determinant(&frame.linear()).signum());
         }
         let axes = frame.linear() * DMat3::from_quat(sights.rotation) * sights.body;
-        // At right angles to the deck, so that a yaw stays on it.
+        // At right angles to the plane of the side and the nose, so that a yaw stays on it.
         let up = axes.z_axis.cross(axes.x_axis).normalize() * determinant(&axes).signum();
         let nose = axes.z_axis.normalize();
         Self::Stretched(DMat3::from_cols(up.cross(nose), up, nose).transpose() * axes)

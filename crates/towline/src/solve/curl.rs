@@ -8,7 +8,7 @@ use crate::math::{arc, arc_about, from_rotation_vector, inverted};
 
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Bone {
-    /// Zero if it has no length.
+    /// A unit vector, or zero for a bone of no length.
     pub(super) direction: DVec3,
     pub(super) length: f64,
     /// How far it has been turned from the input.
@@ -53,7 +53,7 @@ pub(super) fn least_span(bones: &[Bone]) -> f64 {
         .fold(0.0, |least, bone| least.max(2.0 * bone.length - 1.0))
 }
 
-/// `span` is from `least_span` to 1.
+/// Bends the bones until their ends are `span` apart, which is from `least_span` to 1.
 #[inline]
 pub(super) fn curl(bones: &mut [Bone], plane: Plane, span: f64) {
     match bones {
@@ -64,8 +64,8 @@ pub(super) fn curl(bones: &mut [Bone], plane: Plane, span: f64) {
 
 #[inline]
 fn bend_two(upper: &mut Bone, lower: &mut Bone, Plane { axis, side }: Plane, span: f64) {
-    let odds = (upper.length - lower.length).clamp(-span, span);
-    let lean = if span > 0.0 { odds / span } else { 0.0 };
+    let excess = (upper.length - lower.length).clamp(-span, span);
+    let lean = if span > 0.0 { excess / span } else { 0.0 };
     // The triangle's height by Heron, which is exactly zero for a limb that is straight or folded.
     let height = 0.5 * ((1.0 - span) * (1.0 + span) * (1.0 - lean) * (1.0 + lean)).sqrt();
     let hinge = axis.cross(side);
@@ -85,7 +85,7 @@ fn bend_two(upper: &mut Bone, lower: &mut Bone, Plane { axis, side }: Plane, spa
     }
 }
 
-/// How near is near enough.
+/// A tip that misses by less than this has arrived.
 const HIT: f64 = 1e-11;
 
 /// Newton's method on the bones' directions. No round has a choice to make, so the result is

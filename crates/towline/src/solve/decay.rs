@@ -18,7 +18,7 @@ impl Decay {
         }
     }
 
-    /// The same, for a step that may be of another length.
+    /// Makes this the decay over a step of `dt`. It keeps its factors if that has not changed.
     #[inline]
     pub(crate) fn now_over(&mut self, dt: f64) -> &mut Self {
         if self.dt != dt {
@@ -37,7 +37,7 @@ impl Decay {
     pub(crate) fn lag(&mut self, half_life: f64, lag: DVec3, moved: DVec3) -> DVec3 {
         let (_, kept, trailing) = match self.known {
             [known, _] | [_, known] if known.0 == half_life => known,
-            _ => self.learn(half_life),
+            _ => self.compute_factors(half_life),
         };
         lag * kept - moved * trailing
     }
@@ -78,7 +78,7 @@ impl Decay {
         }
     }
 
-    fn learn(&mut self, half_life: f64) -> (f64, f64, f64) {
+    fn compute_factors(&mut self, half_life: f64) -> (f64, f64, f64) {
         let rate = LN_2 * self.dt / half_life;
         let closed = -libm::expm1(-rate);
         let known = (

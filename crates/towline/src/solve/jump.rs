@@ -38,12 +38,12 @@ impl Jump {
         Self::new(DMat3::from_quat(turn), from, to, 0.0)
     }
 
-    /// One that was worked out from others, so that the last digits are noise.
+    /// A jump that was worked out from others, so that the last digits are noise.
     pub(crate) fn derived(from: DVec3, to: DVec3, turn: DQuat) -> Self {
         Self::new(DMat3::from_quat(turn), from, to, noise(from, to))
     }
 
-    /// From one world matrix to another.
+    /// The jump from one world matrix to another.
     pub(crate) fn between(from: &Matrix, to: &Matrix) -> Self {
         let undo = from
             .inverse()

@@ -116,7 +116,7 @@ fn across(point: DVec3, line: DVec3) -> Option<DVec3> {
     is_off.then(|| off.reject_from_normalized(line).try_normalize())?
 }
 
-/// The input, measured.
+/// The chain in its input pose, with its bones' lengths and directions.
 struct Limb<'a, const N: usize> {
     joints: &'a [Joint],
     bones: [Bone; N],

@@ -25,9 +25,9 @@ pub struct Route {
 struct Span {
     /// The length of the route up to its end.
     end: f64,
-    /// Its leg's first and last point.
+    /// The indices of the first and the last point of the span's leg.
     leg: (usize, usize),
-    /// Its range of the leg's parameter.
+    /// The span's range of the leg's parameter.
     from: f64,
     to: f64,
 }

@@ -34,7 +34,7 @@ impl<T: Clone> Pages<T> {
         &mut Arc::make_mut(page)[slot as usize % PAGE]
     }
 
-    /// In the order of their slots.
+    /// The values, in the order of their slots.
     pub(crate) fn values(&self) -> impl Iterator<Item = &T> {
         self.0
             .iter()
@@ -50,7 +50,7 @@ const LONGEST_RUN: usize = 512;
 #[derive(Debug, Clone, Default)]
 pub(crate) struct SortedSet<K>(Arc<Vec<Run<K>>>);
 
-/// It is not empty. The last key is repeated, so that a search reads only the run that it ends in.
+/// Some neighbouring keys, at least one. The last key is repeated, so that a search reads only the run that it ends in.
 #[derive(Debug, Clone)]
 struct Run<K> {
     last: K,

@@ -203,7 +203,7 @@ impl<T> PerNode for Table<T> {
         self.is_empty()
     }
 
-    /// It leaves out what the values point to.
+    /// The bytes of the rows, without what the values point to.
     fn size_in_bytes(&self) -> usize {
         size_of_val(&*self.rows) + size_of_val(&*self.nodes) + size_of_val(&*self.values)
     }

@@ -21,7 +21,7 @@ impl Answers {
         given: 0,
     };
 
-    /// It leaves out the slots that have been `asked`, and keeps what was given before a panic.
+    /// Asks for the pose of each living node but those already `asked`. What was given before a panic is kept.
     #[inline(always)]
     pub(super) fn gather(
         &mut self,
@@ -42,13 +42,13 @@ impl Answers {
 }
 
 /// Works out `Answers::given` when the asking ends, in whatever way.
-struct Tally<'a> {
+struct Progress<'a> {
     given: &'a mut u64,
     answered: u32,
     missing: u64,
 }
 
-impl Drop for Tally<'_> {
+impl Drop for Progress<'_> {
     #[inline(always)]
     fn drop(&mut self) {
         *self.given = !self.missing & !u64::MAX.unbounded_shl(self.answered);
@@ -68,7 +68,7 @@ fn ask(
         pose_of,
         #[inline(always)]
         move |Answers { poses, given }, pose_of| {
-            let mut tally = Tally {
+            let mut progress = Progress {
                 given,
                 answered: 0,
                 missing: 0,
@@ -76,13 +76,13 @@ fn ask(
             for (meta, place) in metas.iter().zip(poses) {
                 if meta.is_alive()
                     && let Some(pose) =
-                        pose_of(NodeId::new(first + tally.answered, meta.generation))
+                        pose_of(NodeId::new(first + progress.answered, meta.generation))
                 {
                     *place = pose;
                 } else {
-                    tally.missing |= 1 << tally.answered;
+                    progress.missing |= 1 << progress.answered;
                 }
-                tally.answered += 1;
+                progress.answered += 1;
             }
         },
     );

@@ -37,8 +37,6 @@ pub(super) struct Dense<'a> {
     pub(super) export: Option<(&'a mut [[f32; 16]; 64], DVec3)>,
     /// `Runs::lengths` for each four, if it exports and they are known.
     pub(super) runs: &'a [[u16; 4]],
-    /// Whether memory is to be fetched for the next word.
-    pub(super) is_far: bool,
 }
 
 #[inline(always)]
@@ -51,16 +49,16 @@ fn store<Q: Quad>(rows: [[Q; 4]; 3], matrices: &mut [Rows; 4]) {
 }
 
 impl Dense<'_> {
-    /// Returns the leaves that it has exported and left bare.
+    /// Composes the word, and returns the leaves that it has exported without storing their matrices.
     #[inline(always)]
     pub(super) fn compose(mut self, arithmetic: impl Arithmetic, locals: &mut impl Locals) -> u64 {
-        let (mut bare, start) = (0, self.worlds.len() - 64);
+        let (mut unstored, start) = (0, self.worlds.len() - 64);
         let Some(trunk) = self.trunk else {
             for four in 0..16 {
                 let rows = matrices_of(locals.four(arithmetic, four));
-                self.put(arithmetic, rows, four, &mut bare);
+                self.put(arithmetic, rows, four, &mut unstored);
             }
-            return bare;
+            return unstored;
         };
         let mut matrices = [[[0.0; 4]; 3]; 4];
         for (four, frames) in self.frames.as_chunks::<4>().0.iter().enumerate() {
@@ -69,11 +67,11 @@ impl Dense<'_> {
                 && let Some(parent) = parent_of(frames[0], &self.worlds[..own], self.first, trunk)
             {
                 let rows = under_one(parent, rows);
-                self.put(arithmetic, rows, four, &mut bare);
+                self.put(arithmetic, rows, four, &mut unstored);
                 continue;
             }
             self.fetch(four, true);
-            // One may be the parent of the next.
+            // One by one, because each of the four may be the parent of the next.
             store(rows, &mut matrices);
             for (lane, (&frame, local)) in frames.iter().zip(&matrices).enumerate() {
                 let world = match parent_of(frame, &self.worlds[..own + lane], self.first, trunk) {
@@ -86,7 +84,7 @@ impl Dense<'_> {
                 }
             }
         }
-        bare
+        unstored
     }
 
     #[inline(always)]
@@ -95,12 +93,12 @@ impl Dense<'_> {
         arithmetic: A,
         mut rows: [[A::Quad; 4]; 3],
         four: usize,
-        bare: &mut u64,
+        unstored: &mut u64,
     ) {
         let are_leaves = self.runs.get(four) == Some(&[1; 4]);
         self.fetch(four, !are_leaves);
         if are_leaves {
-            *bare |= 0b1111 << (4 * four);
+            *unstored |= 0b1111 << (4 * four);
         } else if let Some(worlds) = self.worlds.last_chunk_mut::<64>() {
             store(rows, &mut worlds.as_chunks_mut().0[four]);
         }
@@ -114,9 +112,6 @@ impl Dense<'_> {
 
     #[inline(always)]
     fn fetch(&self, four: usize, stores: bool) {
-        if !self.is_far {
-            return;
-        }
         if stores {
             let word = self.worlds.as_ptr_range().end.wrapping_sub(64);
             fetch_all(word.cast::<[Rows; 4]>().wrapping_add(four + AHEAD));

@@ -14,19 +14,17 @@ use std::sync::{Mutex, PoisonError};
 
 use super::export::Export;
 use super::propagate::drain_parents_first;
-use super::{Hierarchy, kernel};
+use super::writing::PoseColumns;
+use super::{Hierarchy, at_once};
 use crate::store::{Bits, Slot};
 use crate::{NodeId, Pose};
-use strip::{Reach, STRIP, STRIP_WORDS, Strip, Word};
+use strip::{Output, STRIP, STRIP_WORDS, Strip, Word};
 use trunk::Trunk;
 
 /// After a pass that reached too few nodes, this many go by before the next is tried.
-const PATIENCE: u8 = 32;
+const SKIPPED_PASSES: u8 = 32;
 
-/// Up to this many nodes, fetching ahead costs more than it saves.
-const IN_CACHE: usize = 32_768;
-
-/// For a pass that writes nothing.
+/// The `pose_of` of a pass that writes no local poses.
 pub(super) const NO_POSES: Option<&fn(NodeId) -> Option<Pose>> = None;
 
 /// Buffers, kept so that a steady frame allocates nothing.
@@ -35,6 +33,7 @@ pub(super) struct Pass {
     words: Vec<Word>,
     trunk: Trunk,
     unvisited: Bits,
+    /// How many more updates go without trying a pass.
     skips: u8,
 }
 
@@ -46,9 +45,7 @@ impl Hierarchy {
     ) -> Vec<(Slot, Pose)> {
         let unusual = self.run_pass(false, Some(pose_of), None);
         for (index, word) in self.pass.words.iter().enumerate() {
-            self.written.insert_word(index, word.waiting);
-            let composed = word.moved & !word.waiting;
-            self.changes.recent.insert_word(index, composed);
+            self.written.insert_word(index, word.moved);
         }
         unusual
     }
@@ -68,7 +65,7 @@ impl Hierarchy {
     /// Whether most nodes are likely to lie soon after their parents.
     pub(super) fn suits_a_pass(&mut self) -> bool {
         self.pass.skips = self.pass.skips.saturating_sub(1);
-        self.pass.skips == 0 && !self.schedule.is_built()
+        self.pass.skips == 0 && !self.sweep.is_valid
     }
 
     /// Brings every world matrix up to date, and returns the poses that are still to be written.
@@ -113,14 +110,14 @@ impl Hierarchy {
     }
 
     fn load_words(&mut self, words: &mut [Word], exports: bool) {
-        self.reads_owed = 0;
+        self.reads_without_marking = 0;
         for outdated in [&mut self.written, &mut self.stale] {
             while let Some((index, word)) = outdated.pop_word() {
                 words[index].moved |= word;
             }
         }
-        while let Some((index, word)) = self.bare.pop_word() {
-            words[index].bare = word;
+        while let Some((index, word)) = self.unstored.pop_word() {
+            words[index].unstored = word;
         }
         if exports {
             for (index, word) in words.iter_mut().enumerate() {
@@ -139,41 +136,36 @@ impl Hierarchy {
         export: Option<&mut Export<'_>>,
         unusual: Vec<(Slot, Pose)>,
     ) -> Vec<(Slot, Pose)> {
-        let (threads, kernel) = (kernel::thread_count(self.threads, self.len()), self.kernel);
+        let (threads, kernel) = (self.threads_for(self.len()), self.kernel);
         let nodes = &mut self.nodes;
-        let is_far = nodes.alive > IN_CACHE;
-        let reach = trunk.map_or(Reach::Lone(&nodes.spatial), Reach::Trees);
         let mut exports = export.map(|export| export.in_parts(STRIP));
-        let columns = (nodes.metas.chunks_mut(STRIP))
-            .zip(nodes.locals.chunks_mut(STRIP))
-            .zip(self.worlds.as_mut_slice().chunks_mut(STRIP))
-            .zip(
-                nodes
-                    .frames
-                    .chunks(STRIP)
-                    .zip(words.chunks_mut(STRIP_WORDS)),
-            );
-        let strips =
-            columns
-                .enumerate()
-                .map(
-                    |(index, (((metas, locals), worlds), (frames, words)))| Strip {
-                        first: (index * STRIP) as Slot,
-                        metas,
-                        locals,
-                        worlds,
-                        frames,
-                        words,
-                        reach,
-                        runs: nodes.runs.lengths_from(index * STRIP),
-                        pose_of,
-                        export: exports.as_mut().and_then(Iterator::next),
-                        is_far,
-                        unusual: Vec::new(),
-                    },
-                );
+        let mut rest = PoseColumns::new(&nodes.metas, &mut nodes.locals, &mut self.channels);
+        let mut worlds = self.worlds.as_mut_slice().chunks_mut(STRIP);
+        let words = words
+            .chunks_mut(STRIP_WORDS)
+            .zip(nodes.frames.chunks(STRIP));
+        let strips = words.enumerate().filter_map(|(index, (words, frames))| {
+            let export = exports.as_mut().and_then(Iterator::next);
+            let runs = export
+                .as_ref()
+                .map(|_| nodes.runs.lengths_from(index * STRIP));
+            Some(Strip {
+                columns: rest.split_off(STRIP),
+                words,
+                output: Output {
+                    first: (index * STRIP) as Slot,
+                    frames,
+                    worlds: worlds.next()?,
+                    runs: runs.unwrap_or_default(),
+                    export,
+                },
+                trunk,
+                pose_of,
+                unusual: Vec::new(),
+            })
+        });
         let unusual = Mutex::new(unusual);
-        kernel::at_once(threads, strips, |mut strip| {
+        at_once(threads, strips, |mut strip| {
             kernel.work(&mut strip);
             let mut all = unusual.lock().unwrap_or_else(PoisonError::into_inner);
             all.append(&mut strip.unusual);
@@ -196,7 +188,7 @@ impl Hierarchy {
         for (index, word) in words.iter().enumerate() {
             let composed = word.moved & !word.waiting;
             changes.recent.insert_word(index, composed);
-            self.bare.insert_word(index, word.bare);
+            self.unstored.insert_word(index, word.unstored);
             if nodes.inherits {
                 unvisited.insert_word(index, composed);
             }
@@ -227,10 +219,10 @@ impl Hierarchy {
         }
 
         if stale.len() > (nodes.alive / 4).max(STRIP) {
-            self.pass.skips = PATIENCE;
+            self.pass.skips = SKIPPED_PASSES;
             return self.sweep();
         }
-        self.nodes.find_runs_if_worn(&mut self.stack);
-        self.collect();
+        self.nodes.find_runs_if_outdated(&mut self.stack);
+        self.compose_stale();
     }
 }

@@ -9,10 +9,10 @@ use super::ask::Answers;
 use super::dense::{Dense, parent_of};
 use super::trunk::Trunk;
 use super::write::Writing;
-use crate::hierarchy::export::round_word;
-use crate::hierarchy::nodes::{Frame, Meta};
-use crate::hierarchy::{Links, prefetch};
-use crate::math::lanes::{Arithmetic, Rows, Work};
+use crate::hierarchy::export::{UNDRAWN, round_word};
+use crate::hierarchy::nodes::Frame;
+use crate::hierarchy::writing::PoseColumns;
+use crate::math::lanes::{Arithmetic, Rows, Work, prefetch};
 use crate::store::{Bits, Slot};
 use crate::{NodeId, Pose};
 
@@ -28,71 +28,60 @@ const DENSE: u32 = 40;
 /// With more poses missing from a word, storing them four at a time guesses too many branches wrong.
 const FEW_MISSING: u32 = 8;
 
-/// What is known of 64 slots.
+/// What is known of 64 slots, with a bit for each.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Word {
-    /// Those whose world matrices were out of date.
+    /// The nodes whose world matrices were out of date.
     pub(super) moved: u64,
-    /// Those that the strip has to leave, because a parent is out of its reach.
+    /// The nodes that the strip has to leave, because a parent is out of its reach.
     pub(super) waiting: u64,
-    /// Those of the trunk, whose local poses have been asked for already.
+    /// The trunk's nodes, whose local poses have been asked for already.
     pub(super) asked: u64,
-    /// Those to export even if they have not moved.
+    /// The nodes to export even if they have not moved.
     pub(super) due: u64,
-    /// See `Hierarchy::bare`.
-    pub(super) bare: u64,
-}
-
-/// Which nodes a pass composes.
-#[derive(Clone, Copy)]
-pub(super) enum Reach<'a> {
-    /// Those with neither parent nor child. The other moved ones are left waiting.
-    Lone(&'a Links),
-    /// Those whose parents are earlier in the strip, or in the trunk.
-    Trees(&'a Trunk),
+    /// The leaves whose world matrices are not stored.
+    pub(super) unstored: u64,
 }
 
 pub(super) struct Strip<'a, F> {
-    pub(super) first: Slot,
-    pub(super) metas: &'a mut [Meta],
-    pub(super) locals: &'a mut [Pose],
-    pub(super) worlds: &'a mut [Rows],
-    pub(super) frames: &'a [Frame],
+    pub(super) columns: PoseColumns<'a>,
     pub(super) words: &'a mut [Word],
-    pub(super) reach: Reach<'a>,
-    pub(super) runs: &'a [u16],
+    pub(super) output: Output<'a>,
+    /// `None` for a pass that only writes local poses.
+    pub(super) trunk: Option<&'a Trunk>,
     pub(super) pose_of: Option<&'a F>,
-    pub(super) export: Option<(&'a mut [[f32; 16]], DVec3)>,
-    /// Whether the scene is too large for the cache.
-    pub(super) is_far: bool,
     /// Poses that need more than a store.
     pub(super) unusual: Vec<(Slot, Pose)>,
 }
 
-/// The `Dense` for a word of a strip. It is a macro, so that the locals can be borrowed beside it.
-macro_rules! dense {
-    ($strip:ident, $index:ident, $trunk:ident) => {
+/// A strip's world matrices, and what it needs beside its local poses to compose and export them.
+pub(super) struct Output<'a> {
+    pub(super) first: Slot,
+    pub(super) frames: &'a [Frame],
+    pub(super) worlds: &'a mut [Rows],
+    /// The lengths of the strip's runs if it exports, as far as they are known.
+    pub(super) runs: &'a [u16],
+    pub(super) export: Option<(&'a mut [[f32; 16]], DVec3)>,
+}
+
+impl Output<'_> {
+    #[inline(always)]
+    fn dense<'a>(&'a mut self, index: usize, trunk: Option<&'a Trunk>) -> Dense<'a> {
+        let export = self.export.as_mut();
         Dense {
-            frames: &$strip.frames.as_chunks().0[$index],
-            worlds: &mut $strip.worlds[..$index * 64 + 64],
-            first: $strip.first,
-            trunk: $trunk,
-            runs: match $strip.export {
-                Some(_) => {
-                    $strip
-                        .runs
-                        .get($index * 64..)
-                        .unwrap_or_default()
-                        .as_chunks()
-                        .0
-                }
-                None => &[],
-            },
-            export: ($strip.export.as_mut())
-                .map(|(all, origin)| (&mut all.as_chunks_mut().0[$index], *origin)),
-            is_far: $strip.is_far,
+            frames: &self.frames.as_chunks().0[index],
+            worlds: &mut self.worlds[..index * 64 + 64],
+            first: self.first,
+            trunk,
+            runs: self
+                .runs
+                .get(index * 64..)
+                .unwrap_or_default()
+                .as_chunks()
+                .0,
+            export: export.map(|(all, origin)| (&mut all.as_chunks_mut().0[index], *origin)),
         }
-    };
+    }
 }
 
 impl<F: Fn(NodeId) -> Option<Pose>> Work for &mut Strip<'_, F> {
@@ -103,24 +92,26 @@ impl<F: Fn(NodeId) -> Option<Pose>> Work for &mut Strip<'_, F> {
         let mut fuses = false;
         for index in 0..self.words.len() {
             let (mut word, slots) = (self.words[index], self.slots_of(index));
+            let Output { frames, first, .. } = self.output;
             let (are_roots, are_near) =
-                Frame::survey(&self.frames[slots.clone()], self.first, slots.start as u32);
-            let (mut written, mut is_late, mut bare) = (0, false, None);
-            let trunk = match self.reach {
-                Reach::Trees(trunk) if !are_roots => Some(trunk),
-                _ => None,
-            };
-            let may_be_dense = slots.len() == 64 && (are_roots || trunk.is_some());
-            let can_reach = are_roots || are_near && !any_waits;
+                Frame::survey(&frames[slots.clone()], first, slots.start as u32);
+            let (mut written, mut is_late, mut unstored) = (0, false, None);
+            let above = self.trunk.filter(|_| !are_roots);
+            let (is_full, can_reach) = (slots.len() == 64, are_roots || are_near && !any_waits);
 
             if let Some(pose_of) = self.pose_of {
-                let first = self.first + slots.start as Slot;
-                let (metas, locals) = (&mut self.metas[slots.clone()], &mut self.locals[slots]);
-                let outcome = answers.gather(arithmetic, (first, metas), word.asked, pose_of);
-                let mut writing = Writing::new(metas, locals, &answers, self.is_far);
+                let first = first + slots.start as Slot;
+                let columns = self.columns.part(slots);
+                let outcome =
+                    answers.gather(arithmetic, (first, columns.metas), word.asked, pose_of);
+                let mut writing = Writing::new(columns, &answers);
                 let are_given = answers.given.count_zeros() <= FEW_MISSING;
-                if fuses && are_given && may_be_dense && can_reach && outcome.is_ok() {
-                    bare = Some(dense!(self, index, trunk).compose(arithmetic, &mut writing));
+                if fuses && are_given && is_full && can_reach && outcome.is_ok() {
+                    unstored = Some(
+                        self.output
+                            .dense(index, above)
+                            .compose(arithmetic, &mut writing),
+                    );
                 } else {
                     writing.store_all(arithmetic);
                 }
@@ -128,32 +119,38 @@ impl<F: Fn(NodeId) -> Option<Pose>> Work for &mut Strip<'_, F> {
                 word.moved |= written;
                 outcome.unwrap_or_else(|panic| resume_unwind(panic));
             }
+            let Some(trunk) = self.trunk else {
+                self.words[index] = word;
+                continue;
+            };
 
-            if let Reach::Lone(links) = self.reach {
-                word.waiting = self.with_kin(index, word.moved, links);
-            } else if let Some(trunk) = trunk {
+            if !are_roots {
                 // If none can wait, nothing new comes down to those that have moved.
                 let open = if can_reach { !word.moved } else { u64::MAX };
                 self.pass_down(index, &mut word, open, trunk);
                 any_waits |= word.waiting != 0;
             }
 
-            let is_dense = may_be_dense && word.waiting == 0 && word.moved.count_ones() >= DENSE;
+            let is_dense = is_full && word.waiting == 0 && word.moved.count_ones() >= DENSE;
             fuses = is_dense && !is_late;
-            if is_late && bare.is_some() || is_dense && bare.is_none() {
-                let mut locals = &self.locals.as_chunks().0[index];
-                bare = Some(dense!(self, index, trunk).compose(arithmetic, &mut locals));
+            if is_late && unstored.is_some() || is_dense && unstored.is_none() {
+                let mut locals = &self.columns.locals.as_chunks().0[index];
+                unstored = Some(
+                    self.output
+                        .dense(index, above)
+                        .compose(arithmetic, &mut locals),
+                );
             }
-            if let Some(bare) = bare {
-                (word.bare, word.due) = (bare, u64::MAX);
+            if let Some(unstored) = unstored {
+                (word.unstored, word.due) = (unstored, u64::MAX);
                 if written != u64::MAX {
                     self.blank_undrawn(index);
                 }
             } else {
-                let needed = (word.moved | word.due & word.bare) & !word.waiting;
-                self.compose(arithmetic, index, needed);
+                let needed = (word.moved | word.due & word.unstored) & !word.waiting;
+                self.compose(arithmetic, index, needed, trunk);
                 self.export(arithmetic, index, (word.moved | word.due) & !word.waiting);
-                word.bare &= !needed;
+                word.unstored &= !needed;
             }
             self.words[index] = word;
         }
@@ -163,18 +160,18 @@ impl<F: Fn(NodeId) -> Option<Pose>> Work for &mut Strip<'_, F> {
 impl<F> Strip<'_, F> {
     #[inline(always)]
     fn slots_of(&self, index: usize) -> Range<usize> {
-        index * 64..self.frames.len().min(index * 64 + 64)
+        index * 64..self.output.frames.len().min(index * 64 + 64)
     }
 
     #[inline(always)]
     fn blank_undrawn(&mut self, index: usize) {
-        if let Some((matrices, _)) = &mut self.export {
-            let metas = &self.metas.as_chunks::<64>().0[index];
+        if let Some((matrices, _)) = &mut self.output.export {
+            let metas = &self.columns.metas.as_chunks::<64>().0[index];
             if !metas.iter().fold(true, |all, meta| all & meta.is_drawn()) {
                 let matrices = metas.iter().zip(&mut matrices[index * 64..]);
                 matrices
                     .filter(|(meta, _)| !meta.is_drawn())
-                    .for_each(|(_, matrix)| *matrix = crate::hierarchy::export::UNDRAWN);
+                    .for_each(|(_, matrix)| *matrix = UNDRAWN);
             }
         }
     }
@@ -182,8 +179,11 @@ impl<F> Strip<'_, F> {
     #[inline(always)]
     fn export(&mut self, arithmetic: impl Arithmetic, index: usize, wanted: u64) {
         let slots = self.slots_of(index);
-        if let Some((matrices, origin)) = &mut self.export {
-            let (metas, worlds) = (&self.metas[slots.clone()], &self.worlds[slots.clone()]);
+        if let Some((matrices, origin)) = &mut self.output.export {
+            let (metas, worlds) = (
+                &self.columns.metas[slots.clone()],
+                &self.output.worlds[slots.clone()],
+            );
             round_word(
                 arithmetic,
                 wanted,
@@ -195,24 +195,12 @@ impl<F> Strip<'_, F> {
         }
     }
 
-    /// Those of `moved` that may have a parent or a child.
-    #[inline(always)]
-    fn with_kin(&self, index: usize, moved: u64, links: &Links) -> u64 {
-        if self.frames[index * 64] != Frame::ROOT {
-            return moved;
-        }
-        Bits::slots(index, moved).fold(0, |kin, slot| {
-            let is_root = self.frames[slot as usize] == Frame::ROOT;
-            kin | u64::from(!is_root || links.has_children(self.first + slot)) << (slot % 64)
-        })
-    }
-
     /// The `open` nodes of a word move if their parents have, and wait if those do.
     #[inline(always)]
     fn pass_down(&self, index: usize, word: &mut Word, open: u64, trunk: &Trunk) {
-        for own in Bits::slots(index, open & Bits::below(self.frames.len(), index)) {
-            let frame = self.frames[own as usize];
-            let parent = frame.plain_from(self.first);
+        for own in Bits::slots(index, open & Bits::below(self.output.frames.len(), index)) {
+            let frame = self.output.frames[own as usize];
+            let parent = frame.plain_from(self.output.first);
             let (moved, waiting) = if parent < own {
                 let (moved, waiting) = match parent as usize / 64 {
                     earlier if earlier < index => {
@@ -235,22 +223,19 @@ impl<F> Strip<'_, F> {
     }
 
     #[inline(always)]
-    fn compose(&mut self, arithmetic: impl Arithmetic, index: usize, slots: u64) {
+    fn compose(&mut self, arithmetic: impl Arithmetic, index: usize, slots: u64, trunk: &Trunk) {
         // With one length for all columns, one check covers a slot.
-        let (frames, first) = (self.frames, self.first);
+        let (frames, first) = (self.output.frames, self.output.first);
         let (locals, worlds) = (
-            &self.locals[..frames.len()],
-            &mut self.worlds[..frames.len()],
+            &self.columns.locals[..frames.len()],
+            &mut self.output.worlds[..frames.len()],
         );
         for slot in Bits::slots(index, slots).map(|slot| slot as usize) {
             if self.pose_of.is_none() {
                 prefetch(locals.as_ptr().wrapping_add(slot + AHEAD));
             }
             prefetch(worlds.as_ptr().wrapping_add(slot + AHEAD));
-            let parent = match self.reach {
-                Reach::Trees(trunk) => parent_of(frames[slot], &worlds[..slot], first, trunk),
-                Reach::Lone(_) => None,
-            };
+            let parent = parent_of(frames[slot], &worlds[..slot], first, trunk);
             worlds[slot] = arithmetic.compose(parent, &locals[slot]);
         }
     }

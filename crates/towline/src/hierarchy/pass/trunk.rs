@@ -3,7 +3,7 @@
 use super::strip::{STRIP, Word};
 use crate::hierarchy::Hierarchy;
 use crate::hierarchy::nodes::Frame;
-use crate::math::Channels;
+use crate::hierarchy::writing::PoseColumns;
 use crate::math::lanes::Rows;
 use crate::store::{Bits, Slot};
 use crate::{NodeId, Pose};
@@ -35,6 +35,7 @@ impl Trunk {
         let Hierarchy {
             nodes,
             worlds,
+            channels,
             stack,
             ..
         } = hierarchy;
@@ -51,10 +52,9 @@ impl Trunk {
                 let (word, bit) = (&mut words[slot as usize / 64], 1 << (slot % 64));
                 word.asked |= bit;
                 if let Some(pose) = pose_of.and_then(|pose_of| pose_of(nodes.id(slot))) {
-                    let local = &mut nodes.locals[slot as usize];
-                    match nodes.metas[slot as usize].store_tidied(local, pose) {
-                        Some(Channels::NONE) => {}
-                        Some(_) => word.moved |= bit,
+                    let mut columns = PoseColumns::new(&nodes.metas, &mut nodes.locals, channels);
+                    match columns.store_normalised(slot as usize, pose) {
+                        Some(differs) => word.moved |= bit * u64::from(differs),
                         None => unusual.push((slot, pose)),
                     }
                 }

@@ -73,7 +73,7 @@ impl Kernel {
 }
 
 #[derive(Clone, Copy)]
-struct Portable;
+pub(crate) struct Portable;
 
 impl Arithmetic for Portable {
     type Quad = Four;

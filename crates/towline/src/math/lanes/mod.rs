@@ -8,7 +8,7 @@ mod avx2_quad;
 mod quad;
 mod rotation;
 
-pub(crate) use arithmetic::{Arithmetic, Rows, Work};
+pub(crate) use arithmetic::{Arithmetic, Portable, Rows, Work};
 #[cfg(target_arch = "x86_64")]
 pub(crate) use avx2::prefetch;
 pub(crate) use quad::{

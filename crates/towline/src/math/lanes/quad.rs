@@ -16,7 +16,7 @@ pub(crate) type PoseOf<Q> = [Q; 10];
 pub(crate) trait Quad:
     Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
 {
-    /// Other numbers. It takes `self` as proof that the CPU can run this kind of quad.
+    /// A quad of these numbers. It takes `self` as proof that the CPU can run this kind of quad.
     fn with(self, numbers: [f64; 4]) -> Self;
 
     fn numbers(self) -> [f64; 4];
@@ -25,7 +25,7 @@ pub(crate) trait Quad:
 
     fn abs(self) -> Self;
 
-    /// For numbers that are not NaN.
+    /// The lesser in each lane, of numbers that are not NaN.
     fn min(self, other: Self) -> Self;
 
     fn lanes_at_most(self, limit: f64) -> Lanes;

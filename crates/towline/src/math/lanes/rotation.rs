@@ -1,5 +1,6 @@
 //! Rotations and trigonometry for four lanes at once. Each function gives the bits of its namesake
-//! in `math`, and hands that the rare lanes which are out of its range.
+//! in `math`, and hands that the rare lanes which are out of its range. Only the `wanted` lanes of a
+//! result mean anything.
 
 use glam::DQuat;
 
@@ -40,7 +41,7 @@ const ATAN_ODD: [f64; 5] = [
     -0.036_531_572_744_216_916,
 ];
 
-/// From each tangent on: the one to measure from, and its angle in two parts.
+/// Where each range of tangents starts, the tangent that it is measured from, and that one's angle in two parts.
 const ATAN_RANGES: [(f64, [f64; 3]); 3] = [
     (
         0.4375,
@@ -94,7 +95,7 @@ fn redo<Q: Quad, const IN: usize, const OUT: usize>(
     results
 }
 
-/// For angles that are not negative. Only the `wanted` lanes mean anything, here and below.
+/// The sine and cosine of angles that are not negative.
 #[inline(always)]
 pub(crate) fn sin_cos<Q: Quad>(angle: Q, wanted: Lanes) -> [Q; 2] {
     let (square, one) = (angle * angle, angle.all(1.0));
@@ -112,7 +113,7 @@ pub(crate) fn sin_cos<Q: Quad>(angle: Q, wanted: Lanes) -> [Q; 2] {
     })
 }
 
-/// For a positive `y`, and an `x` that is not negative.
+/// `math::atan2` for a positive `y`, and an `x` that is not negative.
 #[inline(always)]
 fn atan2<Q: Quad>(y: Q, x: Q, wanted: Lanes) -> Q {
     let tangent = y / x.abs();
@@ -156,7 +157,7 @@ pub(crate) fn but<Q: Quad, const N: usize>(
     these
 }
 
-/// For a `t` from 0 to 1.
+/// `math::slerp` for a `t` from 0 to 1.
 #[inline(always)]
 pub(crate) fn slerp<Q: Quad>(from: [Q; 4], to: [Q; 4], t: Q, wanted: Lanes) -> [Q; 4] {
     let (one, minus) = (t.all(1.0), t.all(-1.0));

@@ -5,7 +5,7 @@ use glam::DVec3;
 /// A run of points is one if its length is under this share of the stretch on either side.
 const CLOSE: f64 = 2e-3;
 
-/// Keeps one point of each such run: an end of the rail, or else the first.
+/// Keeps one point of each run of close points: an end of the rail, or else the first.
 pub(super) fn merge(points: &mut Vec<DVec3>, is_closed: bool) {
     let count = points.len();
     let chord = |index: usize| points[index % count].distance(points[(index + 1) % count]);

@@ -17,7 +17,7 @@ use crate::math::{atan2, sin_cos};
 use piece::Piece;
 use spline::Cubic;
 
-/// Beyond this, squares of lengths would overflow.
+/// The largest coordinate. Beyond it, squares of lengths would overflow.
 const FARTHEST: f64 = 1e100;
 
 /// How a [`Rail`] joins its points.

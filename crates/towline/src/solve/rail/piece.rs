@@ -21,12 +21,12 @@ pub(super) struct Piece {
     /// The cubic's `t` as a polynomial in the share of the piece's length.
     t: [f64; 6],
     pub(super) length: f64,
-    /// At its start: a side that has rolled as little as it can since the rail began.
+    /// At the start of the piece: a side that has rolled as little as it can since the rail began.
     normal: DVec3,
 }
 
 impl Piece {
-    /// It has the right `t`, and the right first two derivatives, at both ends.
+    /// A piece that has the right `t`, and the right first two derivatives, at both ends.
     fn new(index: usize, cubic: &Cubic, from: f64, to: f64) -> Self {
         let length = cubic.length(from, to);
         let [(v0, a0), (v1, a1)] = [from, to].map(|t| {

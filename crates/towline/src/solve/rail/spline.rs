@@ -48,7 +48,7 @@ impl Cubic {
         b + c * (from + to) + d * (from * from + from * to + to * to)
     }
 
-    /// By Gauss–Legendre quadrature of five points, which is exact to rounding on a short piece.
+    /// The arc length, by Gauss–Legendre quadrature of five points, which is exact to rounding on a short piece.
     pub(super) fn length(&self, from: f64, to: f64) -> f64 {
         const RULE: [(f64, f64); 3] = [
             (0.0, 64.0 / 225.0),
@@ -63,7 +63,7 @@ impl Cubic {
             .sum::<f64>()
     }
 
-    /// Its Bézier points between two places, whose hull holds it.
+    /// The Bézier points of the cubic between two places. Their hull holds that part of it.
     pub(super) fn hull(&self, from: f64, to: f64) -> [DVec3; 4] {
         let (first, last, third) = (self.point(from), self.point(to), (to - from) / 3.0);
         [

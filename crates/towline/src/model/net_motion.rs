@@ -9,12 +9,13 @@ use super::{Channel, Model, Root};
 
 /// A bone that never tilts by more than this many radians is a track on the ground.
 const MOST_TRACK_TILT: f64 = 1e-4;
-/// In degrees: a net turn under these is sway, in a loop and in a clip that plays once.
+/// In a loop, a net turn of fewer degrees than this is sway.
 const LEAST_LOOP_TURN: f64 = 20.0;
+/// In a clip that plays once, a net turn of fewer degrees than this is sway.
 const LEAST_SINGLE_TURN: f64 = 60.0;
-/// In degrees: a body that ends tilted further has fallen or got up, and has no heading to go by.
+/// A body that ends tilted by more degrees than this has fallen or got up, and has no heading to go by.
 const MOST_END_TILT: f64 = 45.0;
-/// In degrees: past this, the first frame and the last do not tell which way round it went.
+/// Past a turn of this many degrees, the first frame and the last do not tell which way round it went.
 const ABOUT_TURN: f64 = 170.0;
 /// The most keys that are looked at.
 const MOST_KEYS: usize = 1024;
@@ -29,20 +30,20 @@ pub(crate) enum Pace {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Course {
+pub(super) struct NetMotion {
     is_track: bool,
     turn: f64,
     end_tilt: f64,
     pub(super) rise: f64,
 }
 
-/// The courses that have been worked out, by clip, bone and up.
+/// The net motions that have been worked out, by clip, bone and up.
 #[derive(Default)]
-pub(super) struct Courses(RwLock<BTreeMap<(usize, usize, u8), Course>>);
+pub(super) struct NetMotions(RwLock<BTreeMap<(usize, usize, u8), NetMotion>>);
 
-impl Course {
+impl NetMotion {
     pub(super) fn of(model: &Model, clip: usize, root: Root) -> Self {
-        let (known, up) = (&model.data.courses.0, root.axes.names().1);
+        let (known, up) = (&model.data.net_motions.0, root.axes.names().1);
         let key = (clip, root.bone, up as u8);
         let found = known
             .read()
@@ -50,16 +51,16 @@ impl Course {
             .get(&key)
             .copied();
         found.unwrap_or_else(|| {
-            let course = Self::survey(model, clip, root);
+            let net = Self::measure(model, clip, root);
             known
                 .write()
                 .unwrap_or_else(PoisonError::into_inner)
-                .insert(key, course);
-            course
+                .insert(key, net);
+            net
         })
     }
 
-    fn survey(model: &Model, clip: usize, root: Root) -> Self {
+    fn measure(model: &Model, clip: usize, root: Root) -> Self {
         let duration = model.clips()[clip].duration();
         let (mut cursor, mut keys) = (Cursor::new(&model.clips()[clip], 0.0), vec![0.0, duration]);
         model.data.skeleton.walk_down_to(root.bone, |link| {
@@ -73,10 +74,10 @@ impl Course {
         let pairs = keys.windows(2).step_by(keys.len().div_ceil(MOST_KEYS));
         let times = pairs.flat_map(|pair| [pair[0], pair[0].midpoint(pair[1])]);
 
-        let [first, last] = [0.0, duration].map(|time| root.stance(model, clip, time));
+        let [first, last] = [0.0, duration].map(|time| root.pose_at(model, clip, time));
         let (mut most_tilt, mut twist, mut before) = (0.0_f64, 0.0, first);
         for time in times.chain([duration]) {
-            let now = root.stance(model, clip, time);
+            let now = root.pose_at(model, clip, time);
             most_tilt = most_tilt.max(root.tilt(&first, &now));
             twist += root.yaw(&std::mem::replace(&mut before, now), &now);
         }

@@ -4,13 +4,13 @@
 use std::marker::PhantomData;
 
 use super::at_once;
-use crate::hierarchy::column::WorldColumn;
-use crate::hierarchy::nodes::{Frame, Nodes};
+use super::column::WorldColumn;
+use super::nodes::Frame;
 use crate::math::Matrix;
 use crate::store::Slot;
 
 /// The world matrices, borrowed one at a time, so that each thread can hold a view of them all.
-pub(in crate::hierarchy) struct Worlds<'a> {
+pub(super) struct Worlds<'a> {
     start: *mut Matrix,
     len: usize,
     borrow: PhantomData<&'a mut [Matrix]>,
@@ -21,7 +21,7 @@ unsafe impl Send for Worlds<'_> {}
 
 impl<'a> Worlds<'a> {
     #[inline]
-    pub(in crate::hierarchy) fn new(column: &'a mut WorldColumn) -> Self {
+    pub(super) fn new(column: &'a mut WorldColumn) -> Self {
         let rows = column.as_mut_slice();
         // `Matrix` is a transparent wrapper of these rows.
         Self {
@@ -40,17 +40,17 @@ impl<'a> Worlds<'a> {
         Self { ..*self }
     }
 
-    /// The same view for the length of a borrow, which the compiler can keep in registers.
+    /// A view of the first `len` matrices, which the compiler can keep in registers.
     #[inline]
     pub(super) fn first(&mut self, len: usize) -> Worlds<'_> {
         assert!(len <= self.len);
         Worlds { len, ..*self }
     }
 
-    /// For prefetching only: it may lie past the end.
+    /// The address of a slot's matrix, for prefetching only: it may lie past the end.
     #[inline]
-    pub(super) fn address(&self, slot: usize) -> *const Matrix {
-        self.start.wrapping_add(slot)
+    pub(super) fn address(&self, slot: Slot) -> *const Matrix {
+        self.start.wrapping_add(slot as usize)
     }
 
     #[inline]
@@ -71,27 +71,25 @@ impl<'a> Worlds<'a> {
 ///
 /// # Safety
 ///
-/// `compose` may write only the matrices of its part's `slots`, and read only those and their
-/// parents'. No slot may be in two parts, nor be the parent of a slot in another part. Debug
-/// builds check the parts before any thread starts.
-pub(in crate::hierarchy) unsafe fn for_each_part<P, S: Iterator<Item = Slot>>(
+/// `compose` may write only the matrices of its part's slots, and read only those and their
+/// parents'. No slot may be in two parts, nor be the parent of a slot in another part.
+pub(super) unsafe fn for_each_part<P>(
     threads: usize,
-    parts: impl Iterator<Item = P> + Clone + Send,
-    slots: impl Fn(P) -> S,
-    nodes: &Nodes,
+    parts: impl Iterator<Item = P> + Send,
     worlds: &mut WorldColumn,
     compose: impl Fn(P, Worlds<'_>) + Sync,
 ) {
-    if cfg!(debug_assertions) && threads > 1 {
-        assert_disjoint(parts.clone().map(slots), &nodes.frames);
-    }
     let all = Worlds::new(worlds);
     // SAFETY: the caller promises that no part touches a matrix that another writes.
     let views = parts.map(move |part| (part, unsafe { all.alias() }));
     at_once(threads, views, |(part, view)| compose(part, view));
 }
 
-fn assert_disjoint(parts: impl Iterator<Item = impl Iterator<Item = Slot>>, frames: &[Frame]) {
+/// Checks what `for_each_part` needs of its parts. Debug builds call it before any thread starts.
+pub(super) fn assert_disjoint(
+    parts: impl Iterator<Item = impl Iterator<Item = Slot>>,
+    frames: &[Frame],
+) {
     let mut writers = vec![None; frames.len()];
     for (part, slots) in parts.enumerate() {
         for slot in slots {

@@ -8,7 +8,7 @@ const NODES_A_THREAD: usize = 8192;
 const MOST_THREADS: usize = 64;
 
 /// How many ways to split work on this many nodes. A `wanted` of zero asks for all threads.
-pub(in crate::hierarchy) fn thread_count(wanted: usize, nodes: usize) -> usize {
+pub(super) fn thread_count(wanted: usize, nodes: usize) -> usize {
     let most = (nodes / NODES_A_THREAD).min(MOST_THREADS);
     match wanted {
         _ if most < 2 || !cfg!(feature = "parallel") => 1,
@@ -90,9 +90,9 @@ mod helpers {
     }
 
     /// Takes the work back when it is dropped, as it is in a panic too.
-    struct Withdrawal<'a>(&'a Offer);
+    struct Recall<'a>(&'a Offer);
 
-    impl Drop for Withdrawal<'_> {
+    impl Drop for Recall<'_> {
         fn drop(&mut self) {
             self.0.lock().work = None;
             for _ in (0..YIELDS).take_while(|_| self.0.lock().running > 0) {
@@ -106,8 +106,8 @@ mod helpers {
     /// Calls `work` here, and on up to `count` other threads that come free before that returns.
     pub(super) fn run(count: usize, work: &Work<'_>) {
         let offer = Arc::new(Offer::default());
-        let withdrawal = Withdrawal(&offer);
-        // SAFETY: a helper uses the reference only while it counts as running. The withdrawal takes
+        let recall = Recall(&offer);
+        // SAFETY: a helper uses the reference only while it counts as running. The recall takes
         // it away and waits for those helpers before this function returns or unwinds.
         let lent = unsafe { std::mem::transmute::<&Work<'_>, &'static Work<'static>>(work) };
         offer.lock().work = Some(lent);
@@ -120,7 +120,7 @@ mod helpers {
             });
         }
         work();
-        drop(withdrawal);
+        drop(recall);
         let panic = offer.lock().panic.take();
         if let Some(panic) = panic {
             resume_unwind(panic);
