@@ -15,19 +15,28 @@ pub(crate) fn run(bench: &mut Bench) -> Result {
     }
     let suites = bench.versions.build("bench/frame", "bench-frame")?;
     let rounds = bench.turns(&suites, |suite| {
-        let lines = versions::run(Command::new(suite).arg("--json").stderr(Stdio::null()))?.output;
-        let mut cells = lines.lines().flat_map(serde_json::from_str::<Value>);
-        let total = cells.find(|cell| cell["workload"] == "frame" && cell["library"] == "towline");
-        Ok(total
-            .and_then(|cell| cell["ms"].as_f64())
-            .ok_or("bench-frame printed no total")?)
+        let mut command = Command::new(suite);
+        command.args(["--json", "--shape", SHAPE]);
+        let lines = versions::run(command.stderr(Stdio::null()))?.output;
+        Ok([total(&lines, "towline-serial")?, total(&lines, "towline")?])
     })?;
-    let [release, today] = bench.time(SHAPE, "frame", &rounds, |&ms| ms);
+    let [release, today] = bench.time(SHAPE, "frame on one thread", &rounds, |ms| ms[0]);
+    bench.time(SHAPE, "frame on all threads", &rounds, |ms| ms[1]);
     bench.report.target(
-        "the mixed frame, against the release",
+        "the mixed frame on one thread, against the release",
         release / today,
         "x",
-        Target::AtLeast(2.0),
+        Target::AtLeast(1.4),
     );
     Ok(())
+}
+
+/// The milliseconds of a library's whole frame, from a suite's JSON lines.
+fn total(lines: &str, library: &str) -> Result<f64> {
+    let mut cells = lines.lines().flat_map(serde_json::from_str::<Value>);
+    let total = cells.find(|cell| {
+        cell["shape"] == SHAPE && cell["workload"] == "frame" && cell["library"] == library
+    });
+    let ms = total.and_then(|cell| cell["ms"].as_f64());
+    Ok(ms.ok_or("bench-frame printed no total")?)
 }

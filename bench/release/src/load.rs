@@ -53,24 +53,11 @@ pub(crate) fn run(bench: &mut Bench) -> Result {
         bench.cost(shape, "peak of the larger, MB", &rounds, |runs| {
             runs[1].megabytes
         });
-        let (gain, growth) = (large[0] / large[1], large[1] / small[1]);
-        let report = &mut bench.report;
-        report.target(
-            &format!("{shape}: loading a million, against the release"),
-            gain,
-            "x",
-            Target::AtLeast(3.0),
-        );
-        report.target(
+        bench.report.target(
             &format!("{shape}: a million against 100,000"),
-            growth,
+            large[1] / small[1],
             "x",
             Target::AtMost(12.0),
-        );
-        report.measure(
-            &format!("{shape}: the same in the release"),
-            large[0] / small[0],
-            "x",
         );
     }
     Ok(())

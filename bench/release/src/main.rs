@@ -1,4 +1,4 @@
-//! Today's `towline` command and mixed frame against those of the first release.
+//! Today's `towline` command and mixed frame against those of the last release.
 //!
 //! Both are built here and run as processes, in turn. Their digests, pictures and frames must agree.
 

@@ -9,7 +9,8 @@ use std::time::Instant;
 use bench_harness::Result;
 use wait4::Wait4;
 
-const RELEASE: &str = "3a2b5ea";
+/// The commit of the last release.
+const RELEASE: &str = "23d5518";
 
 pub(crate) struct Versions {
     /// For the inputs.

@@ -6,7 +6,7 @@ use std::io::{Read, Write};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use bench_harness::{Result, Target};
+use bench_harness::Result;
 use pty_process::Size;
 use pty_process::blocking::Command;
 use serde_json::{Map, Value, json};
@@ -47,7 +47,7 @@ pub(crate) fn run(bench: &mut Bench) -> Result {
             let mut played = play(towline, &file, shape, Some(PLAY))?;
             // What both runs did before they were timed.
             played.processor_ms -= still.processor_ms;
-            Ok((picture(&still.bytes, shape), played))
+            Ok((picture(&still.bytes), played))
         })?;
         for pair in &rounds {
             agree(
@@ -55,21 +55,12 @@ pub(crate) fn run(bench: &mut Bench) -> Result {
                 pair.each_ref().map(|(picture, _)| picture),
             )?;
         }
-        let [release, today] =
-            bench.time(shape, "view's work for a frame", &rounds, |(_, played)| {
-                played.processor_ms / played.frames
-            });
+        bench.time(shape, "view's work for a frame", &rounds, |(_, played)| {
+            played.processor_ms / played.frames
+        });
         bench.cost(shape, "between frames shown, ms", &rounds, |(_, played)| {
             1e3 * played.seconds / played.frames
         });
-        if shape == "markers" {
-            bench.report.target(
-                "view's frames for a second of work, against the release",
-                release / today,
-                "x",
-                Target::AtLeast(8.0),
-            );
-        }
     }
     Ok(())
 }
@@ -160,18 +151,10 @@ fn play(towline: &Path, file: &Path, shape: &str, length: Option<Duration>) -> R
     })
 }
 
-/// The glyphs and colours between the bars, whose keys differ.
-fn picture(bytes: &[u8], shape: &str) -> Vec<Vec<u8>> {
+/// The glyphs and colours between the bars.
+fn picture(bytes: &[u8]) -> Vec<Vec<u8>> {
     let mut terminal = vt100::Parser::new(ROWS, COLUMNS, 0);
     terminal.process(bytes);
-    let screen = terminal.screen();
-    let rows: Vec<_> = match shape {
-        // Glyphs alone, because the release has another background where a line crosses a shape.
-        "trails" => screen.rows(0, COLUMNS).map(String::into_bytes).collect(),
-        _ => screen.rows_formatted(0, COLUMNS).collect(),
-    };
-    rows.into_iter()
-        .take(usize::from(ROWS) - 1)
-        .skip(1)
-        .collect()
+    let rows = terminal.screen().rows_formatted(0, COLUMNS);
+    rows.take(usize::from(ROWS) - 1).skip(1).collect()
 }
