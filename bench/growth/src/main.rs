@@ -1,6 +1,7 @@
 //! Everyday patterns at N and 10 N, to find costs that grow faster than the scene, and searches
 //! among 100 and many more.
 
+mod chains;
 mod patterns;
 mod searches;
 

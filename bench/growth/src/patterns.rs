@@ -6,7 +6,9 @@ use towline::{
     Trail,
 };
 
-type Timed = Result<f64, Error>;
+use crate::chains;
+
+pub(crate) type Timed = Result<f64, Error>;
 type Pattern = fn(usize) -> Timed;
 
 pub(crate) const PATTERNS: &[(&str, Pattern)] = &[
@@ -32,22 +34,26 @@ pub(crate) const PATTERNS: &[(&str, Pattern)] = &[
     ("teleport-crowd", teleport_crowd),
     ("despawn-children", despawn_children),
     ("pass-children", pass_children),
+    ("teleport-unscaled-chain", chains::teleport_unscaled_chain),
+    ("chain-of-riders", chains::chain_of_riders),
+    ("shove-walls", chains::shove_walls),
+    ("rigged-landers", chains::rigged_landers),
 ];
 
-const DT: f64 = 1.0 / 60.0;
+pub(crate) const DT: f64 = 1.0 / 60.0;
 
-fn timed(work: impl FnOnce() -> Result<(), Error>) -> Timed {
+pub(crate) fn timed(work: impl FnOnce() -> Result<(), Error>) -> Timed {
     let mut outcome = Ok(());
     let ms = time(|| outcome = work());
     outcome.map(|()| ms)
 }
 
-fn steps(scene: &mut Scene) -> Result<(), Error> {
+pub(crate) fn steps(scene: &mut Scene) -> Result<(), Error> {
     (0..5).try_for_each(|_| scene.step(DT))
 }
 
 /// A scene with a root at the origin, and a row of nodes that are its children or roots too.
-fn row(size: usize, are_children: bool) -> Result<(Scene, NodeId, Vec<NodeId>), Error> {
+pub(crate) fn row(size: usize, are_children: bool) -> Result<(Scene, NodeId, Vec<NodeId>), Error> {
     let mut scene = Scene::new();
     let root = scene.spawn(Pose::IDENTITY)?;
     let nodes = (0..size).map(|index| {

@@ -141,10 +141,6 @@ impl Error {
 
     /// The message, with nodes called what `name` calls them.
     pub fn describe(&self, name: impl Fn(NodeId) -> String) -> String {
-        let hint = |nearest: &Option<String>| match nearest {
-            Some(nearest) => format!("; did you mean {nearest:?}?"),
-            None => String::new(),
-        };
         match self {
             Self::NoSuchNode(node) => format!("node {} does not exist", name(*node)),
             Self::NoPose(node) => format!("node {} has no pose", name(*node)),
@@ -174,14 +170,22 @@ impl Error {
                 name: path,
                 nearest,
             } => {
-                format!("{} has no path {path:?}{}", name(*node), hint(nearest))
+                format!(
+                    "{} has no path {path:?}{}",
+                    name(*node),
+                    did_you_mean(nearest)
+                )
             }
             Self::UnknownSocket {
                 model,
                 name: socket,
                 nearest,
             } => {
-                format!("{} has no socket {socket:?}{}", name(*model), hint(nearest))
+                format!(
+                    "{} has no socket {socket:?}{}",
+                    name(*model),
+                    did_you_mean(nearest)
+                )
             }
             Self::Rollback(cause) => format!("the world cannot be rolled back: {cause}"),
             Self::ChainTooShort { node, bones, found } => {
@@ -201,7 +205,7 @@ impl Error {
             }
             Self::EmptyPath => "a path needs at least one waypoint".into(),
             Self::UnknownEase { name, nearest } => {
-                format!("there is no easing {name:?}{}", hint(nearest))
+                format!("there is no easing {name:?}{}", did_you_mean(nearest))
             }
             Self::NoSurface(node) => format!("{} has no surface to find a spot on", name(*node)),
             Self::NoModel(node) => format!("node {} has no model", name(*node)),
@@ -313,4 +317,10 @@ pub(crate) fn bad_state(node: NodeId, cause: impl fmt::Display) -> Error {
 pub(crate) fn each<T>(table: &crate::store::Table<T>, validate: impl Fn(&T) -> Result) -> Result {
     let mut rows = table.iter();
     rows.try_for_each(|(node, value)| validate(value).map_err(|error| bad_state(node, error)))
+}
+
+/// The end of a message about a name that is not known.
+pub(crate) fn did_you_mean(nearest: &Option<String>) -> String {
+    let hint = |nearest| format!("; did you mean {nearest:?}?");
+    nearest.as_ref().map_or_else(String::new, hint)
 }

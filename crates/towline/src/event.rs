@@ -1,6 +1,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use crate::error::did_you_mean;
 use crate::{Error, NodeId};
 
 /// What an [`Event`] reports.
@@ -145,7 +146,7 @@ impl Event {
 }
 
 /// Something that is probably not what was meant. Each is given once for a node.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Warning {
     /// A car has a velocity, which is ignored.
@@ -194,6 +195,18 @@ pub enum Warning {
         /// The model's node.
         node: NodeId,
     },
+    /// A link or a driver names a bone or socket that a loaded model lacks, and goes on waiting for
+    /// it. It is given once for each name, when followers are next placed.
+    SocketMissing {
+        /// The node that waits.
+        node: NodeId,
+        /// The model's node.
+        model: NodeId,
+        /// The name that was given.
+        name: String,
+        /// The most alike of the model's names.
+        nearest: Option<String>,
+    },
     /// More than [`BACKLOG_LIMIT`](crate::BACKLOG_LIMIT) events were left untaken, and the oldest are being dropped.
     EventsDropped,
 }
@@ -238,6 +251,17 @@ impl Warning {
                 name(node),
                 crate::Marker::STEP_LIMIT
             ),
+            Self::SocketMissing {
+                node,
+                model,
+                name: ref socket,
+                ref nearest,
+            } => format!(
+                "{} waits for the socket {socket:?}, which {} does not have{}",
+                name(node),
+                name(model),
+                did_you_mean(nearest)
+            ),
             Self::EventsDropped => format!(
                 "more than {} events have not been taken, so the oldest are dropped",
                 crate::BACKLOG_LIMIT
@@ -260,7 +284,7 @@ impl Warning {
             Self::DriverNotRegistered { node } => Some((node, 32)),
             Self::ChainTooShort { node } => Some((node, 64)),
             Self::MarkersSkipped { node } => Some((node, 128)),
-            Self::EventsDropped => None,
+            Self::SocketMissing { .. } | Self::EventsDropped => None,
         }
     }
 }

@@ -183,6 +183,7 @@ impl Director {
         })?;
         arrivals.settle(&mut self.cast);
         scene.take_events().for_each(drop);
+        scene.check_sockets();
         Ok(scene)
     }
 

@@ -4,7 +4,7 @@
 //! `scene-vN.later.json` its world matrices after `go_on`.
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 use towline::glam::{DAffine3, DQuat, DVec3};
 use towline::{
     Command, CustomDriver, DriverContext, EventKind, Follow, Handler, NodeId, Pose, SavedScene,
@@ -112,11 +112,40 @@ fn assert_kept(old: &Value, new: &Value, place: &str) {
     }
 }
 
+/// What version 2 held of rigs and blends outside their layers, and later versions only in them.
+fn move_to_layers(drivers: &mut Value) {
+    for kind in ["constraints", "reaches", "aims"] {
+        for holder in drivers[kind]["rigs"].as_array_mut().unwrap() {
+            for rig in holder[1].as_array_mut().unwrap() {
+                rig["undos"] = json!([]);
+            }
+        }
+    }
+    let mut layers = Vec::new();
+    for row in drivers["blend"]["lenses"].as_array_mut().unwrap() {
+        let (laid, mark) = (row[1]["laid"].take(), row[1]["mark"].take());
+        let [input, output] = [(0, "before"), (1, "after")].map(|(side, key)| {
+            let place = if laid.is_null() {
+                &mark[key]
+            } else {
+                &laid[side]
+            };
+            json!({"position": place[0], "rotation": place[1]})
+        });
+        layers.push(json!([row[0], {"input": input, "output": output}]));
+    }
+    if drivers["blend"]["layers"].is_null() {
+        assert!(!layers.is_empty());
+        drivers["blend"]["layers"] = json!({"poses": layers});
+    }
+}
+
 #[test]
 fn every_stored_value_opens_under_its_key_from_json_and_from_postcard() {
     for fixture in FIXTURES {
         let mut stored: Value = serde_json::from_str(fixture.json).unwrap();
         stored["version"] = SavedScene::VERSION.into();
+        move_to_layers(&mut stored["parts"]["drivers"]);
         for saved in [
             serde_json::from_str(fixture.json).unwrap(),
             postcard::from_bytes(fixture.postcard).unwrap(),

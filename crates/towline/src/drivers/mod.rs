@@ -8,9 +8,9 @@ pub(crate) mod follow;
 pub(crate) mod helm;
 pub(crate) mod history;
 pub(crate) mod inheritance;
+mod list;
 pub(crate) mod motion;
 pub(crate) mod path;
-pub(crate) mod quarry;
 pub(crate) mod rail;
 pub(crate) mod ride;
 pub(crate) mod rigs;
@@ -21,9 +21,19 @@ pub(crate) mod tween;
 pub(crate) mod velocity;
 
 pub(crate) use history::Recorder;
+pub(crate) use list::Listed;
+
+crate::store::tables! {
+    /// The drivers, and what the runner keeps for them.
+    pub(crate) struct Driving {
+        pub(crate) drivers: Drivers,
+        pub(crate) journal: crate::runner::Journal,
+        pub(crate) targets: crate::runner::Targets,
+    }
+}
 
 // This is the order of each stage, and so the rank of the drivers that write one node.
-crate::driver::list! {
+list::list! {
     history: history::Histories,
     helm: helm::Helms,
     velocity: velocity::Velocities,
@@ -41,7 +51,7 @@ crate::driver::list! {
     constraints: rigs::Rigging<rigs::Constraint>,
     reaches: rigs::Rigging<rigs::Reach>,
     aims: rigs::Rigging<rigs::Aim>,
-    tapes: rigs::Tapes,
+    rigged: clips::RiggedBones,
     motion: motion::Motions,
     inheritance: inheritance::Inheritance,
     sockets: sockets::Sockets,

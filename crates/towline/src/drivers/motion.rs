@@ -2,7 +2,7 @@
 
 use glam::{DQuat, DVec3};
 
-use crate::driver::{Context, Driver, Jobs, Space};
+use crate::runner::{Context, Driver, Jobs, Space};
 use crate::saved::stored;
 use crate::solve::Motion;
 use crate::store::{PerNode, Slot, Table, reusing_clone};
@@ -91,7 +91,7 @@ impl Scene {
                 moves.insert(node, ((position, rotation), (position, rotation)));
             }
         };
-        self.drivers().anchors(|slot| begin(self.id(slot)));
+        self.drivers().nodes(|slot| begin(self.id(slot)));
         self.drivers().advanced(&mut begin);
         self.rigged().for_each(begin);
         self.edit(|own: &mut Motions, _| own.moves = moves);
@@ -119,11 +119,11 @@ stored! {
 }
 
 #[cfg(feature = "serde")]
-impl crate::driver::Saved for Motions {
+impl crate::runner::Saved for Motions {
     const KEY: &str = "motion";
     type Form = stored::StoredMotions;
 
-    fn check(&mut self, _: &mut crate::driver::Loading<'_>) -> crate::error::Result {
+    fn check(&mut self, _: &mut crate::runner::Loading<'_>) -> crate::error::Result {
         crate::error::not_negative("the last step's length", self.span.unwrap_or_default())
     }
 }

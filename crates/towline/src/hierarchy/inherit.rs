@@ -73,7 +73,7 @@ impl Inherit {
         }
     }
 
-    pub(super) fn mirror(self, parent: Mirror) -> Mirror {
+    pub(crate) fn mirror(self, parent: Mirror) -> Mirror {
         if self.scale { parent } else { Mirror::NONE }
     }
 

@@ -125,6 +125,11 @@ impl Hierarchy {
             .filter(|meta| meta.generation == node.generation())
     }
 
+    #[inline]
+    pub(crate) fn is_alive(&self, slot: Slot) -> bool {
+        self.nodes.metas[slot as usize].is_alive()
+    }
+
     /// The slot of a living node.
     #[inline]
     pub(crate) fn slot(&self, node: NodeId) -> Option<Slot> {

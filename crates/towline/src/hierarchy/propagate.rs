@@ -28,7 +28,7 @@ const SPARSE_COST: usize = 4;
 
 impl Hierarchy {
     #[inline]
-    pub(super) fn is_clean(&self) -> bool {
+    pub(crate) fn is_clean(&self) -> bool {
         self.written.is_empty() && self.stale.is_empty()
     }
 

@@ -4,8 +4,8 @@ use glam::{DQuat, DVec3};
 
 use super::nodes::{Frame, Inherited};
 use super::{Footing, Hierarchy};
-use crate::error::{Error, Result, finite, finite_vector};
-use crate::math::{Channels, Matrix, Mirror, fit, is_unit, unit};
+use crate::error::{Result, finite, finite_vector};
+use crate::math::{Channels, Matrix, Mirror, fit, unit};
 use crate::store::Slot;
 use crate::{Fit, Pose};
 
@@ -255,29 +255,6 @@ impl Hierarchy {
         }
         self.drive(slot, pose.position, pose.rotation);
         Ok(())
-    }
-
-    /// A quicker `place`. It returns false if the pose would overflow. Under a flat parent there is simply nowhere to go.
-    #[inline(always)]
-    pub(crate) fn try_place(
-        &mut self,
-        slot: Slot,
-        position: Option<DVec3>,
-        rotation: Option<DQuat>,
-    ) -> bool {
-        let local = self.local(slot);
-        let (to, turn) = (
-            position.unwrap_or(local.position),
-            rotation.unwrap_or(local.rotation),
-        );
-        if self.frame(slot).is_none() && to.element_sum() * 0.0 == 0.0 && is_unit(turn) {
-            self.drive(slot, to, turn);
-            return true;
-        }
-        !matches!(
-            self.place(slot, position, rotation),
-            Err(Error::Invalid { .. })
-        )
     }
 
     /// Writes a checked local position and rotation. A leaf is composed at once, while it is in the cache.

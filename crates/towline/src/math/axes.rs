@@ -34,6 +34,24 @@ impl Axis {
     }
 }
 
+/// `Axes::basis` for each forward and up axis, which drivers ask for several times a job.
+static BASES: [[DMat3; 6]; 6] = {
+    use Axis::*;
+    let (axes, mut bases) = ([PosX, NegX, PosY, NegY, PosZ, NegZ], [[DMat3::ZERO; 6]; 6]);
+    let mut index = 0;
+    while index < 36 {
+        let (nose, top) = (axes[index / 6].vector(), axes[index % 6].vector());
+        let side = DVec3::new(
+            top.y * nose.z - nose.y * top.z,
+            top.z * nose.x - nose.z * top.x,
+            top.x * nose.y - nose.x * top.y,
+        );
+        bases[index / 6][index % 6] = DMat3::from_cols(side, top, nose);
+        index += 1;
+    }
+    bases
+};
+
 /// Which way a body's nose and top point in its own frame. The default is glTF's: +Z forward, +Y up.
 ///
 /// A top-down 2D game wants +X or +Y forward and +Z up; a Bevy camera −Z forward and +Y up.
@@ -83,13 +101,13 @@ impl Axes {
 
     /// The direction of the top.
     pub const fn up(&self) -> DVec3 {
-        self.up.vector()
+        BASES[0][self.up as usize].y_axis
     }
 
     /// The body's side, top and nose as columns.
     #[inline]
     pub(crate) fn basis(&self) -> DMat3 {
-        DMat3::from_cols(self.up().cross(self.forward()), self.up(), self.forward())
+        BASES[self.forward as usize][self.up as usize]
     }
 
     /// `basis` for a body with any scale or shear. It is still a rotation.

@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::DVec3;
 
 use super::{Form, Rows, v1};
-use crate::driver::{StoredBearings, StoredJumps, StoredOwn, StoredSeen, StoredShared};
 use crate::drivers::follow::{StoredFollower, StoredMemory};
 use crate::drivers::history::{StoredRecorder, StoredTape};
 use crate::drivers::{StoredDrivers, clips, follow, helm, path, trail, tween};
+use crate::runner::{StoredJumps, StoredOwn, StoredSeen, StoredShared, StoredSpaceState};
 use crate::scene::StoredState;
 use crate::{Axes, NodeId};
 
@@ -46,7 +46,7 @@ pub(super) fn from_v1(nodes: &v1::Nodes, old: v1::State) -> StoredState {
         jumped: Vec::new(),
         changed: Vec::new(),
         moved: Vec::new(),
-        bearings: StoredBearings {
+        space: StoredSpaceState {
             axes: Form::of(&axes),
             node_axes: Form::of(&node_axes),
             jumps: jumps.relative(
@@ -60,7 +60,7 @@ pub(super) fn from_v1(nodes: &v1::Nodes, old: v1::State) -> StoredState {
             surfaces: tables.surfaces,
             recorders: recorders.collect(),
         },
-        drivers: StoredDrivers {
+        driving: StoredDrivers {
             helm: Some(helm::stored::StoredHelms {
                 helmsmen: tables.helmsmen,
                 gates: tables.gates,
@@ -227,6 +227,6 @@ fn follows(
         missed,
         seats: Vec::new(),
         earlier_seats: Vec::new(),
-        redos: Vec::new(),
+        earlier_memories: Vec::new(),
     }
 }

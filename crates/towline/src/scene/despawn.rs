@@ -1,7 +1,7 @@
 use super::Scene;
-use crate::driver::Pass;
 use crate::event::Cause;
 use crate::hierarchy::Link;
+use crate::runner::Pass;
 use crate::store::{PerNode, Slot};
 use crate::{Error, EventKind, NodeId};
 

@@ -2,15 +2,15 @@
 
 use super::Scene;
 use super::state::State;
-use crate::driver::{Context, Listed, Order, Pass, Shared, Space};
-use crate::drivers::Drivers;
+use crate::drivers::{Drivers, Driving, Listed};
+use crate::runner::{Context, Order, Pass, Shared, Space};
 use crate::store::Slot;
 use crate::{Error, NodeId};
 
 impl Scene {
     #[inline(always)]
     pub(crate) fn state_of<D: Listed>(&self) -> &D {
-        D::of(&self.state.drivers)
+        D::of(&self.state.driving.drivers)
     }
 
     #[inline(always)]
@@ -29,13 +29,13 @@ impl Scene {
         })
     }
 
-    /// `state_of`, for a caller that is generic over several drivers.
     #[inline(always)]
     pub(crate) fn drivers(&self) -> &Drivers {
-        &self.state.drivers
+        &self.state.driving.drivers
     }
 
-    /// `edit`, likewise.
+    /// `edit`, for all drivers.
+    #[inline(always)]
     pub(crate) fn edit_drivers(&mut self, edit: impl FnOnce(&mut Drivers, &mut Context<'_>)) {
         self.with_drivers(0.0, Pass::Final, |drivers, _, cx| edit(drivers, cx));
     }
@@ -45,25 +45,28 @@ impl Scene {
         &mut self,
         dt: f64,
         pass: Pass,
-        work: impl FnOnce(&mut Drivers, &Order, &mut Context<'_>) -> R,
+        work: impl FnOnce(&mut Drivers, &mut Order, &mut Context<'_>) -> R,
     ) -> R {
         let State {
             clock,
-            bearings,
+            space,
             shared,
-            drivers,
+            driving: Driving {
+                drivers, journal, ..
+            },
             ..
         } = &mut self.state;
         let mut cx = Context {
-            space: Space::new(&mut self.hierarchy, bearings),
+            space: Space::new(&mut self.hierarchy, space),
             shared,
+            journal,
             outbox: &mut self.scratch.outbox,
             time: clock.time,
             dt,
             pass,
             cast: None,
         };
-        let result = work(drivers, &self.order, &mut cx);
+        let result = work(drivers, &mut self.order, &mut cx);
         if self.scratch.outbox.has_news() {
             self.take_news();
         }
@@ -74,15 +77,14 @@ impl Scene {
     pub(super) fn take_news(&mut self) {
         let (outbox, state) = (&mut self.scratch.outbox, &mut self.state);
         if std::mem::take(&mut outbox.regrouped) {
-            self.order.invalidate();
+            self.order.note_new_member();
         }
         for slot in outbox.relinked.drain(..) {
-            self.order
-                .note_new_jobs(slot, &self.hierarchy, &state.drivers);
+            self.order.note_new_jobs(slot);
             state
-                .bearings
+                .space
                 .holds
-                .set(self.hierarchy.id(slot), state.drivers.hold_on(slot));
+                .set(self.hierarchy.id(slot), state.driving.drivers.hold_on(slot));
         }
         for slot in outbox
             .changed

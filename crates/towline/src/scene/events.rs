@@ -3,8 +3,8 @@ use std::sync::Arc;
 
 use super::Scene;
 use super::state::Handling;
-use crate::driver::Pass;
 use crate::event::{Cause, Detail};
+use crate::runner::Pass;
 use crate::{Command, Error, Event, EventKind, Handler, NodeId, Warning};
 
 /// The caller's code for `Command::Callback`.

@@ -51,7 +51,7 @@ impl Scene {
 
     /// Chooses which way noses and tops point. Its up is also the world's, to which look-at and helms keep upright.
     pub fn set_axes(&mut self, axes: Axes) {
-        if std::mem::replace(&mut self.state.bearings.axes, axes) != axes {
+        if std::mem::replace(&mut self.state.space.axes, axes) != axes {
             self.edit_drivers(|drivers, cx| drivers.new_axes(None, cx));
             if self.state.is_settled {
                 self.unsettle();
@@ -61,7 +61,7 @@ impl Scene {
 
     /// The scene's axes.
     pub fn axes(&self) -> Axes {
-        self.state.bearings.axes
+        self.state.space.axes
     }
 
     /// Gives one node other axes than the scene's.
@@ -73,7 +73,7 @@ impl Scene {
         let axes = axes.into();
         self.check(node, axes.as_ref(), Axes::validate)?;
         let before = self.node_axes(node);
-        self.state.bearings.node_axes.set(node, axes);
+        self.state.space.node_axes.set(node, axes);
         if self.node_axes(node) != before {
             self.edit_drivers(|drivers, cx| drivers.new_axes(Some(node), cx));
             self.space().disturb(node.index());
@@ -85,6 +85,6 @@ impl Scene {
     pub fn node_axes(&self, node: NodeId) -> Option<Axes> {
         self.hierarchy
             .slot(node)
-            .map(|slot| self.state.bearings.axes_of(slot))
+            .map(|slot| self.state.space.axes_of(slot))
     }
 }

@@ -3,12 +3,16 @@
 use glam::{DMat3, DQuat, DVec3};
 
 use super::Scene;
-use crate::driver::Space;
 use crate::error::finite_vector;
+use crate::hierarchy::Link;
 use crate::math::{Matrix, Mirror, unit};
+use crate::runner::Space;
 use crate::solve::Jump;
 use crate::store::Slot;
 use crate::{Error, NodeId};
+
+/// A larger subtree is not searched for a node that minds its jump, but taken to have one.
+const MOST_SEARCHED: usize = 32;
 
 /// # Teleports
 impl Scene {
@@ -45,7 +49,7 @@ impl Scene {
     ) -> Result<(), Error> {
         let slot = self.require_posed(node)?;
         finite_vector("position", position)?;
-        let input = self.is_rigged(slot).then(|| self.input_world(slot));
+        let input = self.has_input(slot).then(|| self.input_world(slot));
         let from = self.hierarchy.fresh_position(slot);
         let rotation = rotation.filter(|&rotation| rotation != self.hierarchy.fresh_rotation(slot));
         let before = rotation.map(|_| self.hierarchy.refresh(slot));
@@ -63,14 +67,13 @@ impl Scene {
 
     #[inline(always)]
     pub(super) fn space(&mut self) -> Space<'_> {
-        Space::new(&mut self.hierarchy, &mut self.state.bearings)
+        Space::new(&mut self.hierarchy, &mut self.state.space)
     }
 
     /// Makes an edit that may move the node abruptly, and lets no history interpolate through that.
     #[inline(always)]
     pub(super) fn leap<R>(&mut self, slot: Slot, edit: impl FnOnce(&mut Self) -> R) -> R {
-        // Without a history, working out the jump would only slow every attach.
-        let before = self.minds_leaps().then(|| self.frame_for_children(slot));
+        let before = self.minds_jump(slot).then(|| self.frame_for_children(slot));
         let result = edit(self);
         if let Some(before) = before {
             self.note_leap(slot, &before);
@@ -79,8 +82,32 @@ impl Scene {
     }
 
     #[inline(always)]
-    pub(super) fn minds_leaps(&self) -> bool {
-        !self.state.shared.recorders.is_empty() || self.state.drivers.minds_leaps()
+    pub(super) fn minds_any_jump(&self) -> bool {
+        !self.state.shared.recorders.is_empty() || self.drivers().minds_jumps(None)
+    }
+
+    /// Whether a jump of the node, other than a teleport, could come to be recorded. Working out any
+    /// other would only slow every attach.
+    #[inline(always)]
+    fn minds_jump(&mut self, slot: Slot) -> bool {
+        self.minds_any_jump() && self.is_followed_or_recorded(slot)
+    }
+
+    /// Whether the node or one below it records, has a job or is read by one, or has jumped already.
+    fn is_followed_or_recorded(&mut self, root: Slot) -> bool {
+        let (hierarchy, state) = (&self.hierarchy, &self.state);
+        let mut minds = |slot| {
+            state.space.jumps.may_have_jumped(slot)
+                || state.shared.recorders.contains(slot)
+                || state.driving.drivers.minds_jumps(Some(slot))
+                || self.order.is_used(slot, hierarchy, &state.driving.drivers)
+        };
+        let links = hierarchy.links(Link::Parent);
+        if !links.has_children(root) {
+            return minds(root);
+        }
+        let mut subtree = links.subtree(root).enumerate();
+        subtree.any(|(count, slot)| count == MOST_SEARCHED || minds(slot))
     }
 
     /// The children of a node without a pose are placed as roots.
@@ -115,7 +142,7 @@ impl Scene {
     pub(super) fn note_write(&mut self, slot: Slot, scale: Option<DVec3>) {
         let flip =
             scale.map(|scale| Mirror::of(scale) ^ Mirror::of(self.hierarchy.local(slot).scale));
-        if flip != Some(Mirror::NONE) && self.minds_leaps() {
+        if flip != Some(Mirror::NONE) && self.minds_jump(slot) {
             let before = flip.map_or(Matrix::IDENTITY, |flip| {
                 let unflip = Matrix::from_parts(&DMat3::from_diagonal(flip.signs()), DVec3::ZERO);
                 self.input_world(slot).then(&unflip)

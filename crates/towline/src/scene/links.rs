@@ -1,8 +1,8 @@
 use super::{Scene, Tree};
-use crate::driver::Pass;
 use crate::error::finite_vector;
 use crate::event::Cause;
 use crate::hierarchy::{Footing, Link};
+use crate::runner::Pass;
 use crate::store::Slot;
 use crate::{Error, EventKind, Inherit, Keep, NodeId};
 
@@ -83,11 +83,10 @@ impl Scene {
     /// It keeps local poses, raises no events and checks for cycles once.
     pub fn set_parents(&mut self, links: &[(NodeId, NodeId)]) -> Result<(), Error> {
         let links = self.hierarchy.checked_links(Link::Parent, links)?;
-        if self.space().any_jump() || self.minds_leaps() {
+        if self.space().any_jump() || self.minds_any_jump() {
             self.leap_under(links.into_iter().collect());
         } else {
             for (child, parent) in links {
-                self.order.invalidate();
                 self.relink(child, Some(parent), None, None);
             }
         }
@@ -105,7 +104,6 @@ impl Scene {
                         .parent(child)
                         .is_some_and(|old| old != parent)
                 {
-                    self.order.invalidate();
                     self.leap(child, |scene| {
                         scene.relink(child, is_joining.then_some(parent), None, None)
                     });
@@ -169,7 +167,7 @@ impl Scene {
         keep: Keep,
         inherit: Option<Inherit>,
     ) -> Result<(), Error> {
-        if keep != Keep::Local || self.minds_leaps() {
+        if keep != Keep::Local {
             self.hierarchy.fetch_local(child);
             let involved = [Some(child), parent, self.hierarchy.parent(child)];
             involved
@@ -286,14 +284,14 @@ impl Scene {
             self.state
                 .waiting
                 .insert(self.hierarchy.id(child), self.hierarchy.id(parent), name);
+            self.state.driving.targets.note_waiting(child);
         }
         let jump = self.space().jump(child);
         self.hierarchy.set_parent(child, parent, awaited.is_some());
         if let Some(inherit) = inherit {
             self.hierarchy.set_inherit(child, inherit);
         }
-        self.order
-            .note_new_parent(child, &self.hierarchy, &self.state.drivers);
+        self.order.note_new_parent(child);
         if self.space().any_jump() {
             self.space().keep_jump(child, jump);
         }

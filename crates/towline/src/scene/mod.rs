@@ -1,5 +1,6 @@
 //! The scene: the hierarchy and the drivers, joined by the step. Each file adds one group of calls.
 
+mod binding;
 mod builder;
 mod carrying;
 mod casting;
@@ -8,10 +9,10 @@ mod driving;
 mod events;
 mod export;
 mod momentum;
-mod rigging;
 
 mod frames;
 
+mod inputs;
 mod jumping;
 mod labels;
 mod links;
@@ -38,9 +39,9 @@ pub use snapshot::Snapshot;
 pub(crate) use state::stored::StoredState;
 pub use tree::{Tree, Walk};
 
-use crate::driver::Order;
 use crate::hierarchy::Hierarchy;
 use crate::math::Rng;
+use crate::runner::Order;
 use crate::store::Slot;
 use crate::{Backlog, Change, Error, Event, Kernel, NodeId, Pose, Warning};
 use state::{Scratch, State};
@@ -131,7 +132,7 @@ impl Scene {
     pub(crate) fn link_new(&mut self, slot: Slot, parent: Slot) {
         self.hierarchy.set_parent(slot, Some(parent), false);
         self.hierarchy.set_owner(slot, Some(parent));
-        if self.state.bearings.jumps.may_have_jumped(parent) {
+        if self.state.space.jumps.may_have_jumped(parent) {
             self.space().keep_jump(slot, None);
         }
     }

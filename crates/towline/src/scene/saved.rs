@@ -1,10 +1,11 @@
 use super::Scene;
 use super::state::{Clock, State};
-use crate::driver::{Jobs, Listed, Loading};
 use crate::drivers::inheritance::Inheritance;
+use crate::drivers::{Driving, Listed};
 use crate::error::{Result, bad_state, each, not_negative, require};
 use crate::hierarchy::Hierarchy;
 use crate::math::Rng;
+use crate::runner::{Jobs, Loading};
 use crate::saved::v1;
 use crate::store::PerNode;
 use crate::{Axes, Error, Handler, Inherit, Model};
@@ -27,7 +28,7 @@ impl Scene {
         let partial = hierarchy
             .slots()
             .filter(|&slot| hierarchy.inherit(slot) != Inherit::ALL);
-        let links = &mut Inheritance::of_mut(&mut state.drivers).links;
+        let links = &mut Inheritance::of_mut(&mut state.driving.drivers).links;
         partial.for_each(|slot| links.insert(hierarchy.id(slot), hierarchy.inherit(slot)));
         SavedScene {
             nodes: hierarchy.save(),
@@ -62,7 +63,7 @@ impl SavedScene {
         for (_, recorder) in self.state.shared.recorders.iter_mut() {
             recorder.forget_history();
         }
-        self.state.drivers.forget_history();
+        self.state.driving.drivers.forget_history();
         self
     }
 
@@ -109,20 +110,24 @@ impl SavedScene {
             hierarchy.set_parent(slot, Some(parent), true);
         }
         validate(state)?;
-        state.drivers.check(&mut Loading {
+        state.driving.journal.check()?;
+        state.driving.drivers.check(&mut Loading {
             time: state.clock.time,
             hierarchy,
             shared: &mut state.shared,
             load_model: &mut load_model,
         })?;
         let State {
-            drivers, bearings, ..
+            driving: Driving {
+                drivers, targets, ..
+            },
+            space,
+            ..
         } = state;
-        drivers.anchors(|slot| {
-            bearings
-                .holds
-                .set(hierarchy.id(slot), drivers.hold_on(slot))
-        });
+        hierarchy
+            .slots()
+            .for_each(|slot| targets.note_waiting(slot));
+        drivers.nodes(|slot| space.holds.set(hierarchy.id(slot), drivers.hold_on(slot)));
         scene.update();
         scene.resume();
         Ok(scene)
@@ -141,8 +146,8 @@ fn validate(state: &State) -> Result {
         "a rounding error",
         residue,
     )?;
-    state.bearings.axes.validate()?;
-    each(&state.bearings.node_axes, Axes::validate)?;
+    state.space.axes.validate()?;
+    each(&state.space.node_axes, Axes::validate)?;
 
     let mut running = state
         .handling

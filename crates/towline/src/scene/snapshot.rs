@@ -18,7 +18,7 @@ impl Snapshot {
     pub fn size_in_bytes(&self) -> usize {
         self.nodes.size_in_bytes()
             + self.state.size_in_bytes()
-            + self.state.drivers.bytes_beside_tables()
+            + self.state.driving.drivers.bytes_beside_tables()
             + self.state.shared.bytes_beside_tables()
     }
 }

@@ -119,7 +119,7 @@ impl Scene {
 
     /// The name of the socket that the node waits for.
     pub fn awaited_socket(&self, node: NodeId) -> Option<&str> {
-        self.state.waiting.name_of(node)
+        Some(self.state.waiting.of(node)?.1)
     }
 
     pub(super) fn socket_or_wait<'a>(

@@ -4,10 +4,10 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::waiting::Waiting;
-use crate::driver::{Bearings, Outbox, Shared};
-use crate::drivers::Drivers;
+use crate::drivers::Driving;
 use crate::event::Cause;
 use crate::labels::Labels;
+use crate::runner::{Outbox, Rerun, Shared, SpaceState};
 use crate::saved::{stored, stored_as};
 use crate::store::{Bits, PerNode, Slot, Table, tables};
 use crate::{Handler, NodeId};
@@ -34,9 +34,9 @@ tables! {
         pub(super) changed: Table<()>,
         /// The nodes that have moved since then. In a scene it is empty, as the hierarchy knows them.
         pub(super) moved: Vec<NodeId>,
-        pub(super) bearings: Bearings,
+        pub(super) space: SpaceState,
         pub(super) shared: Shared,
-        pub(crate) drivers: Drivers,
+        pub(crate) driving: Driving,
     }
 }
 
@@ -67,9 +67,9 @@ stored! {
         "jumped" => jumped: Rows<()>,
         "changed" => changed: Rows<()>,
         "moved" => moved: Vec<NodeId>,
-        "bearings" => bearings: crate::driver::StoredBearings,
-        "shared" => shared: crate::driver::StoredShared,
-        "drivers" => drivers: crate::drivers::StoredDrivers,
+        "bearings" => space: crate::runner::StoredSpaceState,
+        "shared" => shared: crate::runner::StoredShared,
+        "drivers" => driving: crate::drivers::StoredDrivers,
         #[serde(default, deserialize_with = "since_v3")]
         "is_settled" => is_settled: bool,
     }
@@ -123,9 +123,9 @@ impl Clock {
 pub(super) struct Scratch {
     pub(super) in_callback: InCallback,
     pub(super) outbox: Outbox,
-    /// Entries of the order that are to be done again, and those of them that get the step's time.
-    pub(super) again: Bits,
-    pub(super) timed: Bits,
+    pub(super) rerun: Rerun,
+    /// The holders whose names are being looked up.
+    pub(super) holders: Bits,
     pub(super) slots: Vec<Slot>,
     pub(super) stack: Vec<Slot>,
     pub(super) dying: Bits,

@@ -1,8 +1,8 @@
 use super::Scene;
 use super::events::Callback;
 use super::state::{Stage, State};
-use crate::driver::{Cast, Pass, Space};
 use crate::error::{not_negative, require};
+use crate::runner::{Cast, Pass, Space};
 use crate::{Error, Event};
 
 /// # Stepping
@@ -46,7 +46,7 @@ impl Scene {
 
     /// Whether any tween, path, blend or clip is running. Paused ones are not.
     pub fn is_animating(&self) -> bool {
-        self.state.drivers.is_animating()
+        self.state.driving.drivers.is_animating()
     }
 
     /// The first stage of a step: the clock, helms, velocities, tweens and clips.
@@ -66,13 +66,11 @@ impl Scene {
         if self.state.clock.stage != Stage::Between {
             self.finish(None, None)?;
         }
-        self.with_drivers(0.0, Pass::Final, |drivers, _, cx| drivers.open(cx));
-        self.record_rigs(false);
+        self.with_drivers(dt, Pass::Final, |drivers, _, cx| drivers.open(cx));
         self.state.clock = clock;
         if dt > 0.0 {
             self.unsettle();
             self.begin_moves();
-            self.note_headings();
             self.lift();
             self.with_drivers(dt, Pass::Final, |drivers, _, cx| drivers.advance(cx));
             self.raise_gathered();
@@ -168,15 +166,13 @@ impl Scene {
     fn close(&mut self, dt: f64) {
         self.space().ride_jumps();
         self.with_drivers(dt, Pass::Final, |drivers, _, cx| drivers.close(cx));
-        self.record_rigs(true);
-        let State {
-            bearings, jumped, ..
-        } = &mut self.state;
+        self.state.driving.journal.close(dt > 0.0);
+        let State { space, jumped, .. } = &mut self.state;
         jumped.clear();
-        if !bearings.jumps.is_empty() {
-            Space::new(&mut self.hierarchy, bearings).for_each_cut(|node| jumped.insert(node, ()));
+        if !space.jumps.is_empty() {
+            Space::new(&mut self.hierarchy, space).for_each_cut(|node| jumped.insert(node, ()));
             if dt > 0.0 {
-                bearings.jumps.clear();
+                space.jumps.clear();
             }
         }
     }

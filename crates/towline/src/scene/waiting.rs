@@ -23,8 +23,15 @@ impl Waiting {
         self.of_child.is_empty()
     }
 
-    pub(super) fn name_of(&self, child: NodeId) -> Option<&str> {
-        Some(&self.of_child.get(&child)?.1)
+    /// The child's anchor, and the name that it waits for.
+    pub(super) fn of(&self, child: NodeId) -> Option<(NodeId, &str)> {
+        let (anchor, name) = self.of_child.get(&child)?;
+        Some((*anchor, name))
+    }
+
+    pub(super) fn all_at(&self, anchor: NodeId) -> impl Iterator<Item = NodeId> {
+        let names = self.at_anchor.get(&anchor).into_iter();
+        names.flat_map(BTreeMap::values).flatten().copied()
     }
 
     /// The name, if any child waits for it.

@@ -70,14 +70,6 @@ impl<T> Table<T> {
         self.values.get_mut(row)
     }
 
-    /// For prefetching what `contains` reads: it may lie past the end.
-    #[inline(always)]
-    pub(crate) fn address(&self, slot: Slot) -> *const u32 {
-        self.rows
-            .as_ptr()
-            .wrapping_add(self.rows.len().min(slot as usize))
-    }
-
     /// The value that lies `rows` after the slot's, which a loop over the nodes probably reaches soon.
     #[inline]
     pub(crate) fn after(&self, slot: Slot, rows: usize) -> Option<&T> {
@@ -94,14 +86,20 @@ impl<T> Table<T> {
     pub(crate) fn get_or_insert_with(&mut self, node: NodeId, make: impl FnOnce() -> T) -> &mut T {
         let slot = node.index();
         if !self.contains(slot) {
-            self.index(slot, self.nodes.len());
-            self.nodes.push(node);
-            self.values.push(make());
+            self.push(node, make());
         }
         let row = self.row(slot);
         &mut self.values[row]
     }
 
+    #[inline]
+    fn push(&mut self, node: NodeId, value: T) {
+        self.index(node.index(), self.nodes.len());
+        self.nodes.push(node);
+        self.values.push(value);
+    }
+
+    #[inline]
     fn index(&mut self, slot: Slot, row: usize) {
         if slot as usize >= self.rows.len() {
             self.rows.resize(slot as usize + 1, NONE);
@@ -109,10 +107,11 @@ impl<T> Table<T> {
         self.rows[slot as usize] = row as u32;
     }
 
+    #[inline(always)]
     pub(crate) fn insert(&mut self, node: NodeId, value: T) {
         match self.get_mut(node.index()) {
             Some(old) => *old = value,
-            None => _ = self.get_or_insert_with(node, || value),
+            None => self.push(node, value),
         }
     }
 

@@ -1,4 +1,4 @@
-//! Followers and movers in batches, held to the same ones placed one at a time.
+//! Followers and movers solved on threads, held to the same ones on one thread.
 
 use fastrand::Rng;
 
@@ -42,8 +42,8 @@ fn any_path(rng: &mut Rng, target: NodeId) -> Path {
     path.looped(rng.bool()).face_forward(rng.bool())
 }
 
-/// Plays one seeded game. A node that has a child is never in a batch, and with `singly` all have one.
-fn play(count: usize, threads: usize, singly: bool) -> Result<Vec<String>, Error> {
+/// Plays one seeded game. A node that has a child is written in another way, and with `are_parents` all have one.
+fn play(count: usize, threads: usize, are_parents: bool) -> Result<Vec<String>, Error> {
     let (mut scene, mut rng) = (Scene::new(), Rng::with_seed(count as u64));
     scene.set_threads(threads);
     let mut targets = Vec::new();
@@ -77,7 +77,7 @@ fn play(count: usize, threads: usize, singly: bool) -> Result<Vec<String>, Error
     }
     for &node in &nodes {
         let child = scene.spawn(ORIGIN)?;
-        if singly {
+        if are_parents {
             scene.set_parents(&[(child, node)])?;
         }
     }
@@ -108,11 +108,11 @@ fn play(count: usize, threads: usize, singly: bool) -> Result<Vec<String>, Error
 }
 
 #[test]
-fn batches_give_the_bits_and_events_of_single_jobs() -> Outcome {
-    for (count, threads) in [(300, 1), (301, 1), (2600, 2)] {
-        let (batched, singly) = (play(count, threads, false)?, play(count, 1, true)?);
-        assert_eq!(batched.len(), singly.len());
-        assert_eq!(batched.iter().zip(&singly).find(|(a, b)| a != b), None);
+fn threads_and_children_change_no_bit_and_no_event() -> Outcome {
+    for (count, threads) in [(300, 1), (301, 1), (3000, 2)] {
+        let (leaves, parents) = (play(count, threads, false)?, play(count, 1, true)?);
+        assert_eq!(leaves.len(), parents.len());
+        assert_eq!(leaves.iter().zip(&parents).find(|(a, b)| a != b), None);
     }
     Ok(())
 }

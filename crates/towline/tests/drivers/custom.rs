@@ -341,3 +341,54 @@ const _: fn() = || {
     fn is_shareable<T: Send + Sync + std::panic::RefUnwindSafe>() {}
     is_shareable::<towline::DriverContext<'_>>();
 };
+
+/// Walks along its parent's +X at 1 a second, doubles its size in each step, and is as high as the time is late.
+#[derive(Clone)]
+struct Grower(NodeId);
+
+impl CustomDriver for Grower {
+    fn reads(&self) -> Vec<NodeId> {
+        vec![self.0]
+    }
+
+    fn step(&mut self, node: NodeId, context: &mut DriverContext<'_>) {
+        let mut local = context.local_pose(node).unwrap();
+        local.position = dvec3(local.position.x + context.dt(), context.time(), 0.0);
+        context.set_local_pose(node, local);
+        context.set_scale(node, local.scale * 2.0);
+    }
+}
+
+#[test]
+fn a_driver_has_its_local_pose_scale_and_clock_once_a_step_whatever_is_moved_or_teleported()
+-> Outcome {
+    let mut scene = Scene::new();
+    let deck = scene.spawn(Pose::at(0.0, 0.0, 9.0).with_scale([3.0; 3]))?;
+    let (plant, sun) = (scene.spawn_child(deck, ORIGIN)?, scene.spawn(ORIGIN)?);
+    scene.set_driver(plant, Grower(sun))?;
+    scene.step(0.5)?;
+    assert_eq!(
+        scene.local(plant),
+        Some(Pose::at(0.5, 0.5, 0.0).with_scale([2.0; 3]))
+    );
+
+    scene.begin_step(0.5)?;
+    scene.place_followers();
+    scene.set_position(sun, DVec3::Y)?;
+    scene.finish_step()?;
+    assert_eq!(
+        scene.local(plant),
+        Some(Pose::at(1.0, 1.0, 0.0).with_scale([4.0; 3]))
+    );
+
+    // The teleport is along its way, so it stands, and the step's own move is no part of it.
+    scene.record_history(plant, 5.0)?;
+    scene.teleport(plant, [33.0, 3.0, 9.0])?;
+    scene.step(1.0)?;
+    assert_eq!(
+        scene.local(plant),
+        Some(Pose::at(12.0, 2.0, 0.0).with_scale([8.0; 3]))
+    );
+    assert!(scene.jumped(plant));
+    Ok(())
+}

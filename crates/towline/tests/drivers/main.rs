@@ -15,6 +15,8 @@ mod handlers;
 mod helm;
 mod history;
 mod meetings;
+mod mending;
+mod names;
 mod options;
 mod order;
 mod paths;

@@ -2,12 +2,11 @@
 
 use glam::{DQuat, DVec3};
 
-use crate::driver::{Context, Space};
 use crate::math::{atan2, axis_angle, unit_or};
+use crate::runner::{Context, Job, Placement, Turn};
 use crate::solve::aiming::wrap;
 use crate::solve::{Horizon, Jump, ON_TIME};
-use crate::store::Slot;
-use crate::{Ease, NodeId};
+use crate::{Ease, NodeId, Pose};
 
 pub(super) type Place = (DVec3, DQuat);
 
@@ -165,41 +164,12 @@ fn undone((position, rotation): Place, jump: Option<Jump>) -> Place {
     })
 }
 
-/// Gives the node its `own` local pose back in place of the one `shown`. A channel that no longer shows
-/// that has been written since, and stays.
-pub(super) fn lift(slot: Slot, (own, shown): (Place, Place), space: &mut Space<'_>) {
-    let local = *space.local(slot);
-    let position = if local.position == shown.0 {
-        own.0
-    } else {
-        local.position
-    };
-    let rotation = if local.rotation == shown.1 {
-        own.1
-    } else {
-        local.rotation
-    };
-    // A teleport was measured from what was shown, but what it has moved is the node's own pose.
-    let jump = space.jump(slot).filter(|_| (position, rotation) != own);
-    let unjumped = jump.map(|jump| {
-        let mut world_of = |(position, rotation): Place| {
-            space.drive(slot, position, rotation);
-            (space.position(slot), space.rotation(slot))
-        };
-        let [was, own, shown] = [(local.position, local.rotation), own, shown].map(&mut world_of);
-        let was = undone(was, Some(jump));
-        (was.0 + own.0 - shown.0, was.1 * shown.1.conjugate() * own.1)
-    });
-    space.drive(slot, position, rotation);
-    if let Some((position, rotation)) = unjumped {
-        let turn = unit_or(space.rotation(slot) * rotation.conjugate(), DQuat::IDENTITY);
-        let is_cut = space.is_cut(slot);
-        space.set_jump_from(slot, position, turn, is_cut);
-    }
-}
-
-/// Places the node, and says how much of that was a cut.
-pub(super) fn show(handovers: &mut [Handover], slot: Slot, cx: &mut Context<'_>) {
+/// Lays the blends over the node's pose, and says how much of that was a cut.
+pub(super) fn show(
+    handovers: &mut [Handover],
+    Job { slot, driver, .. }: Job,
+    cx: &mut Context<'_>,
+) {
     let space = &mut cx.space;
     let own = (space.position(slot), space.rotation(slot));
     let (mut shown, mut unjumped) = (own, undone(own, space.jump(slot)));
@@ -238,16 +208,23 @@ pub(super) fn show(handovers: &mut [Handover], slot: Slot, cx: &mut Context<'_>)
     if is_idle {
         return;
     }
-    let placed = shown == own || space.place(slot, Some(shown.0), Some(shown.1));
-    if placed && cx.dt > 0.0 && (unjumped != shown || space.may_have_jumped(slot)) {
-        space.set_jump_from(
-            slot,
-            unjumped.0,
-            unit_or(shown.1 * unjumped.1.conjugate(), DQuat::IDENTITY),
-            is_cut,
-        );
+    let (layers, local) = (cx.journal.layers_of(driver), *space.local(slot));
+    let placement = match shown == own {
+        true => Placement::At(local.position, local.rotation),
+        false => space.placement(slot, Some(shown.0), Turn::To(shown.1), space.up()),
+    };
+    match placement {
+        Placement::At(position, rotation) => {
+            layers.lay(slot, &Pose::new(position, rotation, local.scale), space);
+        }
+        Placement::Stay => {}
+        Placement::Overflow => return cx.warn_unless(false, slot),
     }
-    cx.warn_unless(placed, slot);
+    if cx.dt > 0.0 && (unjumped != shown || space.may_have_jumped(slot)) {
+        let turn = unit_or(shown.1 * unjumped.1.conjugate(), DQuat::IDENTITY);
+        let jump = Jump::derived(unjumped.0, space.position(slot), turn);
+        layers.set_jump(slot, jump, is_cut, space);
+    }
 }
 
 crate::saved::stored! {

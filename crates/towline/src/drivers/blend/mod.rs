@@ -1,13 +1,15 @@
 //! Taking a node from what it shows to the live pose of another.
 
+#[cfg(feature = "serde")]
+mod forms;
 mod handover;
 
-use crate::driver::{Context, Driver, Job, Mark};
+use super::Listed;
 use crate::error::not_negative;
-use crate::saved::stored;
+use crate::runner::{Context, Driver, Job};
 use crate::store::{Slot, Table, tables};
 use crate::{Ease, Error, NodeId, Scene};
-use handover::{Handover, Place};
+use handover::Handover;
 
 /// The most blends under way on one node. Beyond it the oldest stand still.
 const MOST_HANDOVERS: usize = 16;
@@ -22,19 +24,9 @@ tables! {
 pub(crate) struct Lens {
     /// Each goes on from the mix of those before it, and the first from the node's own pose.
     handovers: Vec<Handover>,
-    /// While the node's own pose counts: that, and what has been laid over it.
-    laid: Option<(Place, Place)>,
-    /// The way back from this step's job.
-    mark: Option<Mark>,
 }
 
 impl Lens {
-    fn lift(&mut self, slot: Slot, cx: &mut Context<'_>) {
-        if let Some(laid) = self.laid.take().filter(|_| cx.space.has_pose(slot)) {
-            handover::lift(slot, laid, &mut cx.space);
-        }
-    }
-
     /// It does while it still shows through, and when a blend leads back to it.
     fn own_pose_counts(&self, node: NodeId, time: f64) -> bool {
         let handovers = || self.handovers.iter();
@@ -44,20 +36,9 @@ impl Lens {
 }
 
 impl Driver for Blends {
-    fn lift(&mut self, cx: &mut Context<'_>) {
-        for (node, lens) in self.lenses.iter_mut() {
-            lens.lift(node.index(), cx);
-        }
-    }
+    const HAS_LAYER: bool = true;
 
-    fn lift_job(&mut self, Job { slot, .. }: Job, cx: &mut Context<'_>) {
-        self.lenses
-            .get_mut(slot)
-            .into_iter()
-            .for_each(|lens| lens.lift(slot, cx));
-    }
-
-    fn anchors(&self) -> impl Iterator<Item = &NodeId> {
+    fn nodes(&self) -> impl Iterator<Item = &NodeId> {
         self.lenses.nodes().iter()
     }
 
@@ -77,26 +58,14 @@ impl Driver for Blends {
             .for_each(visit);
     }
 
-    fn place(&mut self, Job { slot, .. }: Job, cx: &mut Context<'_>) {
-        let Some(lens) = self.lenses.get_mut(slot) else {
-            return;
-        };
-        let local =
-            |cx: &Context<'_>| (cx.space.local(slot).position, cx.space.local(slot).rotation);
-        let (own, mut mark) = (local(cx), cx.space.mark(slot));
-        handover::show(&mut lens.handovers, slot, cx);
-        cx.space.seal(slot, &mut mark);
-        let counts = lens.own_pose_counts(cx.space.id(slot), cx.time);
-        lens.laid = counts.then(|| (own, local(cx)));
-        lens.mark = (cx.dt > 0.0).then_some(mark);
-    }
-
-    fn take_back(&mut self, Job { slot, .. }: Job, cx: &mut Context<'_>) -> bool {
-        let mark = self.lenses.get_mut(slot).and_then(|lens| lens.mark.take());
-        if let Some(mark) = mark.filter(|mark| cx.space.is_untouched(slot, mark)) {
-            cx.space.take_back(slot, &mark);
+    fn place(&mut self, job: Job, cx: &mut Context<'_>) {
+        if let Some(lens) = self.lenses.get_mut(job.slot) {
+            handover::show(&mut lens.handovers, job, cx);
+            // Within a step the job may yet be done again, from the pose that it found.
+            if cx.dt == 0.0 && !lens.own_pose_counts(cx.space.id(job.slot), cx.time) {
+                cx.journal.layers_of(Self::RANK).merge_down(job.slot);
+            }
         }
-        true
     }
 
     fn close(&mut self, cx: &mut Context<'_>) {
@@ -108,7 +77,6 @@ impl Driver for Blends {
             handovers
                 .iter_mut()
                 .for_each(|handover| handover.is_new = false);
-            lens.mark = None;
             let count = handovers.len();
             if let Some(last) = handovers
                 .iter()
@@ -120,8 +88,8 @@ impl Driver for Blends {
             if handovers.len() < count {
                 cx.outbox.relink(node.index());
             }
-            if !lens.own_pose_counts(node, cx.time) {
-                lens.laid = None;
+            if lens.handovers.is_empty() || !lens.own_pose_counts(node, cx.time) {
+                cx.journal.layers_of(Self::RANK).merge_down(node.index());
             }
             !lens.handovers.is_empty()
         });
@@ -181,6 +149,7 @@ impl Scene {
         let slot = self.require(node)?;
         self.edit(|own: &mut Blends, cx| {
             if own.lenses.remove(slot).is_some() {
+                cx.journal.layers_of(Blends::RANK).merge_down(slot);
                 cx.outbox.unlink(slot);
             }
         });
@@ -197,38 +166,5 @@ impl Scene {
                 .last()?
                 .to,
         )
-    }
-}
-
-stored! {
-    struct StoredBlends for Blends {
-        "lenses" => lenses: Rows<StoredLens>,
-    }
-
-    struct StoredLens for Lens {
-        "handovers" => handovers: Vec<handover::stored::StoredHandover>,
-        "laid" => laid: Option<(Place, Place)>,
-        "mark" => mark: Option<crate::driver::StoredMark>,
-    }
-}
-
-#[cfg(feature = "serde")]
-impl crate::driver::Saved for Blends {
-    const KEY: &str = "blend";
-    type Form = stored::StoredBlends;
-
-    fn check(&mut self, _: &mut crate::driver::Loading<'_>) -> crate::error::Result {
-        crate::error::each(&self.lenses, |lens| {
-            if let Some(((position, rotation), _)) = lens.laid {
-                crate::error::finite_vector("position", position)?;
-                crate::error::require(
-                    crate::math::is_unit(rotation),
-                    "a rotation's length",
-                    "1",
-                    rotation.length(),
-                )?;
-            }
-            lens.handovers.iter().try_for_each(Handover::validate)
-        })
     }
 }

@@ -3,9 +3,9 @@
 use glam::{DQuat, DVec3};
 
 use super::Boom;
-use crate::driver::{Seen, Space};
-use crate::drivers::quarry::Sighting;
 use crate::math::{atan2, axis_angle, exp2, sin_cos};
+use crate::runner::TargetPose;
+use crate::runner::{Seen, Space};
 use crate::solve::aiming::wrap;
 use crate::solve::{Decay, Jump};
 
@@ -40,7 +40,7 @@ fn heading_of(nose: DVec3, space: &Space<'_>) -> Option<f64> {
 }
 
 /// The nose that the boom turns with.
-fn nose_of(boom: &Boom, target: Sighting, space: &mut Space<'_>) -> Option<DVec3> {
+fn nose_of(boom: &Boom, target: TargetPose, space: &mut Space<'_>) -> Option<DVec3> {
     let slot = target.slot.filter(|_| boom.turn_with_target)?;
     Some(space.nose_and_top(slot)[0])
 }
@@ -50,7 +50,7 @@ impl Arm {
     pub(super) fn on(
         last: Option<Self>,
         boom: &Boom,
-        target: Sighting,
+        target: TargetPose,
         space: &mut Space<'_>,
     ) -> Self {
         let mut arm = Self {
@@ -79,7 +79,7 @@ impl Arm {
     pub(super) fn take_heading(
         &mut self,
         boom: &Boom,
-        target: Sighting,
+        target: TargetPose,
         eases: bool,
         space: &mut Space<'_>,
     ) {
@@ -98,7 +98,7 @@ impl Arm {
     pub(super) fn swung(
         mut self,
         boom: &Boom,
-        target: Sighting,
+        target: TargetPose,
         decay: &mut Decay,
         space: &mut Space<'_>,
     ) -> (Self, Option<Jump>) {
@@ -198,7 +198,7 @@ crate::saved::stored! {
         "pivot" => pivot: DVec3,
         "heading" => heading: f64,
         "length" => length: Option<f64>,
-        "seen" => seen: Option<crate::driver::StoredSeen>,
+        "seen" => seen: Option<crate::runner::StoredSeen>,
         #[serde(default, deserialize_with = "since_v3")]
         "turn_lag" => turn_lag: f64,
         #[serde(default, deserialize_with = "since_v3")]

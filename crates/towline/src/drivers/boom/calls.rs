@@ -1,5 +1,5 @@
 use super::{Boom, Booms, Collider, Crane};
-use crate::drivers::quarry::{Hunter, Quarry, if_socket};
+use crate::runner::BoundTarget;
 use crate::{Error, NodeId, Scene};
 
 /// # Booms
@@ -15,23 +15,19 @@ impl Scene {
             .boom(node)
             .zip(boom.as_ref())
             .is_some_and(|(old, new)| old.target.anchor == new.target.anchor);
-        let quarry = boom
-            .as_ref()
-            .filter(|_| !is_same)
-            .map(|boom| Quarry::find(self, &boom.target));
         self.edit(
             |own: &mut Booms, cx| match (own.cranes.get_mut(slot), boom) {
                 (Some(crane), Some(boom)) if is_same => {
                     // Another offset or point, as over the other shoulder, is no velocity to look ahead by.
                     if crane.boom.target != boom.target
                         && let [Some(old), Some(new)] =
-                            [&crane.boom, &boom].map(|boom| crane.quarry.sight(&boom.target, cx))
+                            [&crane.boom, &boom].map(|boom| crane.bound.locate(&boom.target, cx))
                         && let Some(last) = &mut crane.last
                     {
                         last.point += new.point - old.point;
                     }
                     if crane.boom.turn_with_target != boom.turn_with_target
-                        && let Some(target) = crane.quarry.sight(&boom.target, cx)
+                        && let Some(target) = crane.bound.locate(&boom.target, cx)
                         && let Some(last) = &mut crane.last
                     {
                         last.take_heading(&boom, target, true, &mut cx.space);
@@ -41,23 +37,25 @@ impl Scene {
                 }
                 (old, boom) => {
                     let last = old.and_then(|old| old.last);
-                    let quarry = quarry.unwrap_or(Quarry { node: None });
-                    own.socketed
-                        .set(node, if_socket(boom.as_ref().map(|boom| &boom.target)));
-                    own.cranes.set(
-                        node,
-                        boom.map(|boom| Crane {
+                    let crane = boom.map(|boom| {
+                        let mut crane = Crane {
+                            bound: BoundTarget::new(&boom.target, NodeId::DANGLING),
                             boom,
-                            quarry,
                             last,
                             next: None,
                             lent: None,
-                        }),
-                    );
-                    own.found(node, quarry, cx);
+                        };
+                        crane.begin(cx);
+                        crane
+                    });
+                    own.cranes.set(node, crane);
+                    cx.outbox.relink(slot);
                 }
             },
         );
+        if !is_same {
+            self.bind_names::<Booms>(node);
+        }
         Ok(())
     }
 

@@ -13,12 +13,11 @@ pub use options::{Boom, Collider, Probe};
 
 use glam::DVec3;
 
-use super::quarry::{Hunter, Quarry};
-use crate::driver::{Context, Driver, Job};
+use crate::NodeId;
+use crate::runner::{BoundTarget, Context, Driver, Job, Name};
 use crate::saved::stored;
 use crate::solve::{Decay, Jump, Sweep};
 use crate::store::{Slot, Table, tables};
-use crate::{NodeId, Scene, Target};
 use arm::Arm;
 use route::Route;
 
@@ -30,7 +29,6 @@ tables! {
     pub(crate) struct Booms {
         cranes: Table<Crane>,
         colliders: Table<Collider>,
-        socketed: Table<()>,
         walls: walls::Walls,
     }
 }
@@ -38,7 +36,7 @@ tables! {
 #[derive(Debug, Clone)]
 pub(crate) struct Crane {
     boom: Boom,
-    quarry: Quarry,
+    bound: BoundTarget,
     last: Option<Arm>,
     next: Option<Arm>,
     /// The room that a host has found in this step, for when the job is done again without its cast.
@@ -46,11 +44,21 @@ pub(crate) struct Crane {
 }
 
 impl Driver for Booms {
-    fn prepare(scene: &mut Scene) {
-        Self::find_sockets(scene);
+    fn names(&self, holder: NodeId, visit: &mut impl FnMut(Name<'_>)) {
+        let crane = self.cranes.of(holder);
+        let name = crane.and_then(|crane| crane.bound.name(&crane.boom.target));
+        name.into_iter().for_each(visit);
     }
 
-    fn anchors(&self) -> impl Iterator<Item = &NodeId> {
+    fn bind(&mut self, holder: NodeId, found: &[NodeId], cx: &mut Context<'_>) {
+        if let Some(crane) = self.cranes.get_mut(holder.index()) {
+            crane.bound.node = found.first().copied();
+            crane.begin(cx);
+            cx.outbox.relink(holder.index());
+        }
+    }
+
+    fn nodes(&self) -> impl Iterator<Item = &NodeId> {
         self.cranes.nodes().iter()
     }
 
@@ -61,7 +69,7 @@ impl Driver for Booms {
     fn reads(&self, job: Job, visit: &mut impl FnMut(NodeId)) {
         self.cranes
             .get(job.slot)
-            .and_then(|crane| crane.quarry.node)
+            .and_then(|crane| crane.bound.node)
             .into_iter()
             .for_each(visit);
     }
@@ -77,7 +85,7 @@ impl Driver for Booms {
     fn place(&mut self, Job { slot, .. }: Job, cx: &mut Context<'_>) {
         let Some(Crane {
             boom,
-            quarry,
+            bound,
             last,
             next,
             lent,
@@ -86,7 +94,7 @@ impl Driver for Booms {
             return;
         };
         let earlier = next.take();
-        let Some(target) = quarry.sight(&boom.target, cx) else {
+        let Some(target) = bound.locate(&boom.target, cx) else {
             return;
         };
         let last = last
@@ -168,10 +176,6 @@ impl Driver for Booms {
         }
     }
 
-    fn take_back(&mut self, _: Job, _: &mut Context<'_>) -> bool {
-        true
-    }
-
     fn close(&mut self, cx: &mut Context<'_>) {
         for (_, crane) in self.cranes.iter_mut().filter(|_| cx.dt > 0.0) {
             let lost = crane.last.map(Arm::lost);
@@ -187,7 +191,7 @@ impl Driver for Booms {
             if let Some((last, target)) = crane
                 .last
                 .as_mut()
-                .zip(crane.quarry.sight(&crane.boom.target, cx))
+                .zip(crane.bound.locate(&crane.boom.target, cx))
             {
                 last.take_heading(&crane.boom, target, false, &mut cx.space);
             }
@@ -222,26 +226,12 @@ impl Booms {
     }
 }
 
-impl Hunter for Booms {
-    fn socketed(&self) -> &Table<()> {
-        &self.socketed
-    }
-
-    fn quarry(&self, node: NodeId) -> Option<(&Target, Quarry)> {
-        self.cranes
-            .of(node)
-            .map(|crane| (&crane.boom.target, crane.quarry))
-    }
-
-    fn found(&mut self, node: NodeId, quarry: Quarry, cx: &mut Context<'_>) {
-        if let Some(crane) = self.cranes.get_mut(node.index()) {
-            let arm = quarry
-                .sight(&crane.boom.target, cx)
-                .map(|target| Arm::on(crane.last, &crane.boom, target, &mut cx.space))
-                .or(crane.last.map(Arm::lost));
-            (crane.quarry, crane.last, crane.next) = (quarry, arm, None);
-        }
-        cx.outbox.relink(node.index());
+impl Crane {
+    /// The target's motion counts from where it is now.
+    fn begin(&mut self, cx: &mut Context<'_>) {
+        let target = self.bound.locate(&self.boom.target, cx);
+        let arm = target.map(|target| Arm::on(self.last, &self.boom, target, &mut cx.space));
+        (self.last, self.next) = (arm.or(self.last.map(Arm::lost)), None);
     }
 }
 
@@ -249,12 +239,12 @@ stored! {
     struct StoredBooms for Booms {
         "cranes" => cranes: Rows<StoredCrane>,
         "colliders" => colliders: Rows<Collider>,
-        .. socketed, walls
+        .. walls
     }
 
     struct StoredCrane for Crane {
         "boom" => boom: Boom,
-        "quarry" => quarry: crate::drivers::quarry::stored::StoredQuarry,
+        "quarry" => bound: crate::runner::StoredBoundTarget,
         "last" => last: Option<arm::stored::StoredArm>,
         "next" => next: Option<arm::stored::StoredArm>,
         "lent" => lent: Option<f64>,
@@ -262,15 +252,11 @@ stored! {
 }
 
 #[cfg(feature = "serde")]
-impl crate::driver::Saved for Booms {
+impl crate::runner::Saved for Booms {
     const KEY: &str = "boom";
     type Form = stored::StoredBooms;
 
-    fn check(&mut self, _: &mut crate::driver::Loading<'_>) -> crate::error::Result {
-        for (node, crane) in self.cranes.iter() {
-            self.socketed
-                .set(node, super::quarry::if_socket(Some(&crane.boom.target)));
-        }
+    fn check(&mut self, _: &mut crate::runner::Loading<'_>) -> crate::error::Result {
         crate::error::each(&self.colliders, Collider::validate)?;
         crate::error::each(&self.cranes, |crane| crane.boom.validate())
     }

@@ -3,7 +3,7 @@
 use glam::{DMat3, DVec3};
 
 use super::Collider;
-use crate::driver::Space;
+use crate::runner::Space;
 use crate::solve::boxes::{Bounds, BoxTree, Enclosure};
 use crate::solve::{Solid, Sweep};
 use crate::store::{Bits, PerNode, Slot, Table};

@@ -5,8 +5,8 @@ use std::sync::{Mutex, PoisonError};
 use super::Instance;
 use super::instance::write;
 use crate::NodeId;
-use crate::driver::Space;
 use crate::model::{Group, Local};
+use crate::runner::Space;
 use crate::store::{Bits, Slot, Table};
 
 #[derive(Debug, Default)]
@@ -34,7 +34,7 @@ impl Crowd {
             std::mem::take(&mut self.bones),
             Mutex::new(&mut self.unusual),
         );
-        space.repose_groups(&self.members, bones, |share, writer, bearings| {
+        space.repose_groups(&self.members, bones, |share, writer, space| {
             let mut group = Group::default();
             for &(first, entity) in share {
                 let Some(instance) = models.get(entity) else {
@@ -43,7 +43,7 @@ impl Crowd {
                 writer.fetch(first, instance.bones.len());
                 instance.sample(&mut group, writer.kernel, now, |bones, group, resting| {
                     let nodes = &instance.bones[bones.clone()];
-                    let unplain = group.moved & (!group.plain | bearings.contested(nodes));
+                    let unplain = group.moved & (!group.plain | space.contested(nodes));
                     let left = writer.store(nodes, &group.poses, group.moved & !unplain);
                     for bit in Bits::slots(0, (left | unplain | resting).into()) {
                         let (node, local) = instance.local_in(group, bones.start, bit);

@@ -2,20 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use serde::Deserialize;
-use serde::de::MapAccess;
-
 use super::instance::stored::StoredInstance;
 use super::stored::StoredClips;
 use super::{Clips, Playback, Record};
-use crate::driver::{Loading, Saved};
 use crate::error::{Result, bad_state, each, finite, finite_vector};
 use crate::math::unit;
+use crate::runner::{Loading, Saved};
 use crate::saved::{Form, Rows, v1};
 use crate::store::Table;
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
 pub(crate) struct FormerClips {
     pub(crate) models: Rows<v1::Instance>,
     pub(crate) moving: Rows<()>,
@@ -50,19 +45,11 @@ impl Saved for Clips {
     const KEY: &str = "models";
     type Form = StoredClips;
 
-    fn former<'de, A: MapAccess<'de>>(
-        key: &str,
-        map: &mut A,
-    ) -> std::result::Result<Option<StoredClips>, A::Error> {
-        (key == "clips")
-            .then(|| map.next_value::<FormerClips>().map(Into::into))
-            .transpose()
-    }
-
     /// Gives each instance its model, asking once for each source.
     fn check(&mut self, loading: &mut Loading<'_>) -> Result {
         let mut loaded = BTreeMap::new();
         for (node, instance) in self.models.iter_mut() {
+            loading.shared.models.insert(node, ());
             let source = instance.model.source().to_owned();
             let bad = |cause| bad_state(node, format_args!("model {source:?}: {cause}"));
             if !loaded.contains_key(&source) {

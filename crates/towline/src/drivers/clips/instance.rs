@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::markers::Marker;
 use super::playback::Playback;
-use crate::driver::Space;
 use crate::model::{GROUP, Group, Local, offset_by};
+use crate::runner::Space;
 use crate::store::Bits;
 use crate::{Kernel, Model, NodeId};
 

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::voice::Voice;
 use super::{Clips, Instance};
-use crate::driver::Outbox;
 use crate::event::{Cause, Detail};
 use crate::model::Place;
+use crate::runner::Outbox;
 use crate::solve::ON_TIME;
 use crate::{Error, Event, EventKind, Model, ModelError, NodeId, PlayingClip, Scene, Warning};
 

@@ -9,17 +9,19 @@ mod models;
 mod playback;
 mod playing;
 mod record;
+mod rigged;
 mod root_motion;
 mod sockets;
 mod swapping;
 mod voice;
 
 pub use markers::Marker;
+pub(crate) use rigged::RiggedBones;
 pub use root_motion::RootMotion;
 
 use super::Recorder;
-use crate::driver::{Context, Driver};
 use crate::model::Stride;
+use crate::runner::{Context, Driver};
 use crate::saved::stored;
 use crate::store::{Scratch, Table, tables};
 use crate::{NodeId, Pose};
@@ -54,6 +56,9 @@ impl Driver for Clips {
         self.strides.clear();
         self.headings.clear();
         self.record(cx, false);
+        if cx.dt > 0.0 && cx.journal.layered().next().is_some() {
+            self.note_headings(cx);
+        }
     }
 
     fn advance(&mut self, cx: &mut Context<'_>) {

@@ -51,11 +51,13 @@ impl Scene {
         let riders = self.spatial().descendants(node).collect();
         let bones = self.spawn_bones(node, &model, kept)?;
         self.edit(|own: &mut Clips, cx| {
+            cx.shared.models.insert(node, ());
             own.models
                 .insert(node, Instance::new(model, bones, &mut cx.space))
         });
         self.bind_to_own_bones(node, riders);
         self.bind_sockets_above(node.index());
+        self.note_new_model(node);
         Ok(())
     }
 
@@ -133,7 +135,8 @@ impl Scene {
         node: NodeId,
         kept: &BTreeSet<NodeId>,
     ) -> Result<(), Error> {
-        let instance = self.edit(|own: &mut Clips, _| {
+        let instance = self.edit(|own: &mut Clips, cx| {
+            cx.shared.models.remove(node.index());
             own.moving.remove(node.index());
             own.opening.remove(node.index());
             own.strides.remove(node.index());

@@ -2,8 +2,8 @@ use std::sync::Arc;
 
 use super::playback::checked_offset;
 use super::{Clips, Instance, Playback};
-use crate::driver::Context;
 use crate::model::{Blending, BoneKey, Pace};
+use crate::runner::Context;
 use crate::{ClipSample, Error, Model, ModelError, NodeId, Play, Pose, Scene};
 
 /// # Playing clips

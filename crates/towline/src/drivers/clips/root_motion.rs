@@ -5,9 +5,9 @@ use std::sync::Arc;
 use glam::{DQuat, DVec3};
 
 use super::{Clips, Instance, Playback};
-use crate::driver::Context;
 use crate::math::{Mirror, axis_angle, unit_or};
 use crate::model::{BoneKey, Root, Stride};
+use crate::runner::Context;
 use crate::{Error, Model, NodeId, Pose, Scene};
 
 /// Clips are mixed afresh at least this often, so that a long step turns as many short ones do.
@@ -232,32 +232,28 @@ impl Scene {
         if let Some(&heading) = own
             .headings
             .of(node)
-            .filter(|_| !self.is_rigged(node.index()))
+            .filter(|_| !self.has_input(node.index()))
         {
             step.position = Mirror::of(self.local(node)?.scale).reflect(heading) * step.position;
         }
         Some(step)
     }
+}
 
+impl Clips {
     /// Before rigs give their inputs back.
-    pub(crate) fn note_headings(&mut self) {
-        if !self.has_rigged_nodes() {
-            return;
-        }
-        for row in 0..self.state_of::<Clips>().moving.len() {
-            let own = self.state_of::<Clips>();
-            let node = own.moving.nodes()[row];
-            if let Some(root) = own
-                .models
-                .of(node)
-                .and_then(|instance| instance.playback.root)
-                && let Some((input, shown)) = self.input_pose(node).zip(self.local(node))
+    pub(super) fn note_headings(&mut self, cx: &Context<'_>) {
+        for &node in self.moving.nodes() {
+            if let Some(root) = (self.models.of(node)).and_then(|instance| instance.playback.root)
+                && let Some(slot) = cx.space.posed(node)
+                && let shown = *cx.space.local(slot)
+                && let input = cx.journal.input(slot, shown)
                 && input.rotation != shown.rotation
             {
                 let turn = input.rotation.conjugate() * shown.rotation;
                 let twist = (turn.xyz() * root.axes.up().abs()).extend(turn.w);
                 let heading = unit_or(DQuat::from_vec4(twist), DQuat::IDENTITY);
-                self.edit(|own: &mut Clips, _| own.headings.insert(node, heading));
+                self.headings.insert(node, heading);
             }
         }
     }

@@ -3,8 +3,8 @@
 use glam::{DAffine3, DQuat, DVec3};
 
 use super::Links;
-use crate::driver::{Context, Outbox, Space};
 use crate::math::{Matrix, Mirror, fit};
+use crate::runner::{Context, Outbox, Space};
 use crate::solve::Jump;
 use crate::store::Slot;
 use crate::{NodeId, Pose, Warning};
@@ -64,6 +64,7 @@ pub struct DriverContext<'a> {
     space: Space<'a>,
     pub(super) outbox: &'a mut Outbox,
     dt: f64,
+    time: f64,
     node: NodeId,
     links: &'a Links,
     view: View,
@@ -86,6 +87,7 @@ impl<'a> DriverContext<'a> {
             space: cx.space.reborrow(),
             outbox: cx.outbox,
             dt: cx.dt,
+            time: cx.time,
             node,
             links,
             view,
@@ -95,6 +97,19 @@ impl<'a> DriverContext<'a> {
     /// The seconds to spend. They are zero when followers are placed with no time passing.
     pub fn dt(&self) -> f64 {
         self.dt
+    }
+
+    /// The scene's [`time`](crate::Scene::time), at the end of the seconds to spend.
+    pub fn time(&self) -> f64 {
+        self.time
+    }
+
+    /// The node's position, rotation and scale in its parent's frame.
+    pub fn local_pose(&mut self, node: NodeId) -> Option<Pose> {
+        let slot = self.readable(node)?;
+        let local = *self.space.local(slot);
+        let hidden = self.hidden_local_jump(slot);
+        Some(hidden.map_or(local, |jump| jumped(local, jump.inverse())))
     }
 
     /// The node's world matrix, shear included.
@@ -143,6 +158,24 @@ impl<'a> DriverContext<'a> {
         self.place(node, None, Some(rotation.into()));
     }
 
+    /// Sets a node's position, rotation and scale in its parent's frame.
+    pub fn set_local_pose(&mut self, node: NodeId, pose: Pose) {
+        if let Some(slot) = self.writable(node) {
+            let hidden = self.hidden_local_jump(slot);
+            match hidden.map_or(pose, |jump| jumped(pose, jump)).checked() {
+                Ok(pose) => self.space.set_local(slot, &pose),
+                Err(_) => self.outbox.warn(Warning::Overflow { node }),
+            }
+        }
+    }
+
+    /// Sets a node's scale in its parent's frame.
+    pub fn set_scale(&mut self, node: NodeId, scale: impl Into<DVec3>) {
+        if let Some(local) = self.local_pose(node) {
+            self.set_local_pose(node, local.with_scale(scale));
+        }
+    }
+
     /// Turns a node's nose to a world point and keeps it upright, as [`Follow::look_at`](crate::Follow::look_at) does.
     pub fn look_at(&mut self, node: NodeId, point: impl Into<DVec3>) {
         if let Some(slot) = self.writable(node) {
@@ -151,12 +184,26 @@ impl<'a> DriverContext<'a> {
                 .unwrap_or_default()
                 .point(point.into());
             let nose = point - self.space.position(slot);
-            self.space.place_facing(slot, None, nose);
+            self.space.place_along(slot, None, nose, self.space.up());
         }
     }
 
     fn hidden_jump(&mut self, slot: Slot) -> Option<Jump> {
         (self.view == View::Unjumped).then(|| self.space.jump(slot))?
+    }
+
+    /// What the node has jumped other than with its parent, in the parent's frame.
+    fn hidden_local_jump(&mut self, slot: Slot) -> Option<Jump> {
+        if self.view != View::Unjumped || !self.space.has_own_jump(slot) {
+            return None;
+        }
+        let whole = self.space.jump(slot).unwrap_or_default();
+        let (own, frame) = (
+            whole.after(&self.space.carried(slot).inverse()),
+            self.space.world_above(slot),
+        );
+        let in_frame = frame.inverse()?.matrix(&own.matrix(&frame));
+        Some(Jump::between(&Matrix::IDENTITY, &in_frame))
     }
 
     fn place(&mut self, node: NodeId, mut position: Option<DVec3>, mut rotation: Option<DQuat>) {
@@ -187,6 +234,14 @@ impl<'a> DriverContext<'a> {
         }
         self.space.posed(other)
     }
+}
+
+fn jumped(pose: Pose, jump: Jump) -> Pose {
+    Pose::new(
+        jump.point(pose.position),
+        jump.turn() * pose.rotation,
+        pose.scale,
+    )
 }
 
 impl std::fmt::Debug for DriverContext<'_> {

@@ -7,7 +7,7 @@ use glam::{DQuat, DVec3};
 use super::api::View;
 use super::{AnyDriver, DriverContext};
 use crate::NodeId;
-use crate::driver::{Context, Mark, Pass, Space};
+use crate::runner::{Context, Space};
 use crate::store::{Slot, reusing_clone};
 
 /// The other nodes that a driver has listed, in ascending order.
@@ -27,11 +27,6 @@ impl Links {
         });
         Self { reads, writes }
     }
-
-    fn marks(&self, node: NodeId, space: &Space<'_>) -> impl Iterator<Item = (NodeId, Mark)> {
-        let written = std::iter::once(node).chain(self.writes.iter().copied());
-        written.filter_map(|node| Some((node, space.mark(space.posed(node)?))))
-    }
 }
 
 reusing_clone! {
@@ -39,9 +34,9 @@ reusing_clone! {
     pub(crate) struct Installed {
         pub(super) driver: AnyDriver,
         pub(super) links: Arc<Links>,
-        /// The driver as this step found it, while there are `marks`. After that it is a spare box.
+        /// The driver as this step found it, while it `has_checkpoint`. After that it is a spare box.
         pub(super) before: Option<AnyDriver>,
-        pub(super) marks: Vec<(NodeId, Mark)>,
+        pub(super) has_checkpoint: bool,
         /// It was set after the jumps that are pending, so they are no part of its work.
         pub(super) is_fresh: bool,
     }
@@ -58,16 +53,23 @@ impl Installed {
         space.any_jump() && involved.any(|node| space.may_have_jumped(node.index()))
     }
 
-    pub(super) fn step(&mut self, node: NodeId, cx: &mut Context<'_>) {
-        let may_repeat = cx.dt > 0.0 && cx.pass != Pass::Final;
-        if may_repeat {
-            match &mut self.before {
-                Some(spare) => spare.clone_from(&self.driver),
-                none => *none = Some(self.driver.clone()),
-            }
-            self.marks.clear();
-            self.marks.extend(self.links.marks(node, &cx.space));
+    pub(super) fn checkpoint(&mut self) {
+        match &mut self.before {
+            Some(spare) => spare.clone_from(&self.driver),
+            none => *none = Some(self.driver.clone()),
         }
+        self.has_checkpoint = true;
+    }
+
+    pub(super) fn rewind(&mut self) -> bool {
+        let has_checkpoint = std::mem::take(&mut self.has_checkpoint);
+        let before = self.before.as_mut().filter(|_| has_checkpoint);
+        before
+            .map(|before| std::mem::swap(before, &mut self.driver))
+            .is_some()
+    }
+
+    pub(super) fn step(&mut self, node: NodeId, cx: &mut Context<'_>) {
         let sees_jumps = !self.is_fresh && self.meets_jumps(node, &cx.space);
         let unjumped = if sees_jumps {
             self.rehearse(node, cx)
@@ -95,60 +97,37 @@ impl Installed {
             let turn = space.rotation(slot) * rotation.conjugate();
             space.set_jump_from(slot, position, turn, is_cut);
         }
-        if may_repeat {
-            for (node, mark) in &mut self.marks {
-                space.seal(node.index(), mark);
-            }
-        }
     }
 
     /// Where the driver would put its nodes if nothing had jumped, parents first. It leaves no trace.
     #[cold]
     fn rehearse(&self, node: NodeId, cx: &mut Context<'_>) -> Vec<(Slot, DVec3, DQuat)> {
-        let mut marks: Vec<_> = self.links.marks(node, &cx.space).collect();
+        let written = std::iter::once(&node).chain(&self.links.writes);
+        let written = written.filter_map(|&node| cx.space.posed(node));
+        let mut undos =
+            Vec::from_iter(written.map(|slot| (slot, cx.space.begin_write(slot, true))));
         let (links, view) = (&*self.links, View::Unjumped);
         self.driver
             .clone()
             .step(node, &mut DriverContext::new(cx, node, links, view));
         let space = &mut cx.space;
-        if marks.len() > 1 {
-            marks.sort_by_cached_key(|(node, _)| {
-                std::iter::successors(Some(node.index()), |&slot| Some(space.frame(slot)?.slot))
-                    .count()
+        if undos.len() > 1 {
+            undos.sort_by_cached_key(|&(slot, _)| {
+                std::iter::successors(Some(slot), |&slot| Some(space.frame(slot)?.slot)).count()
             });
         }
-        let unjumped = marks.iter().map(|(node, _)| {
-            let undo = space.jump(node.index()).unwrap_or_default().inverse();
-            let pose = space.pose(node.index());
-            (
-                node.index(),
-                undo.point(pose.position),
-                undo.turn() * pose.rotation,
-            )
+        let unjumped = undos.iter().map(|&(slot, _)| {
+            let (back, pose) = (
+                space.jump(slot).unwrap_or_default().inverse(),
+                space.pose(slot),
+            );
+            (slot, back.point(pose.position), back.turn() * pose.rotation)
         });
         let unjumped = unjumped.collect();
-        marks
-            .iter()
-            .for_each(|(node, mark)| space.take_back(node.index(), mark));
-        unjumped
-    }
-
-    pub(super) fn take_back(&mut self, cx: &mut Context<'_>) -> bool {
-        let is_untouched = |(node, mark): &(NodeId, Mark)| {
-            cx.space
-                .slot(*node)
-                .is_none_or(|slot| cx.space.is_untouched(slot, mark))
-        };
-        let can_repeat = !self.marks.is_empty() && self.marks.iter().all(is_untouched);
-        if let Some(before) = self.before.as_mut().filter(|_| can_repeat) {
-            std::mem::swap(before, &mut self.driver);
-            for (node, mark) in &self.marks {
-                if let Some(slot) = cx.space.slot(*node) {
-                    cx.space.take_back(slot, mark);
-                }
-            }
+        for (slot, mut undo) in undos {
+            space.end_write(slot, &mut undo);
+            space.undo(slot, &undo);
         }
-        self.marks.clear();
-        can_repeat
+        unjumped
     }
 }

@@ -10,7 +10,8 @@ pub use api::{CustomDriver, DriverContext};
 
 use std::sync::Arc;
 
-use crate::driver::{Context, Driver, Job};
+use super::Listed;
+use crate::runner::{Context, Driver, Job, Space};
 use crate::store::{PerNode, Slot, Table, tables};
 use crate::{Error, NodeId, Scene};
 use erased::AnyDriver;
@@ -32,6 +33,11 @@ type Names = ();
 impl PerNode for Names {}
 
 impl Customs {
+    fn job(slot: Slot, place: usize) -> Job {
+        let (driver, part) = (Self::RANK, place as u8);
+        Job { slot, driver, part }
+    }
+
     fn get(&self, job: Job) -> Option<&Installed> {
         self.drivers.get(job.slot)?.get(usize::from(job.part))
     }
@@ -50,7 +56,11 @@ impl Customs {
 }
 
 impl Driver for Customs {
-    fn anchors(&self) -> impl Iterator<Item = &NodeId> {
+    const SCALES: bool = true;
+    /// A driver that only moves other nodes needs no pose of its own.
+    const NEEDS_POSE: bool = false;
+
+    fn nodes(&self) -> impl Iterator<Item = &NodeId> {
         self.drivers.nodes().iter()
     }
 
@@ -70,24 +80,28 @@ impl Driver for Customs {
         }
     }
 
-    /// A driver that only moves other nodes needs no pose of its own.
-    fn place_all(&mut self, jobs: &[Job], cx: &mut Context<'_>) {
-        for &job in jobs {
-            if let Some(installed) = self.get_mut(job) {
-                installed.step(cx.space.id(job.slot), cx);
-            }
+    fn checkpoint(&mut self, job: Job, _: &Space<'_>) -> bool {
+        self.get_mut(job).map(Installed::checkpoint).is_some()
+    }
+
+    fn place(&mut self, job: Job, cx: &mut Context<'_>) {
+        if let Some(installed) = self.get_mut(job) {
+            installed.step(cx.space.id(job.slot), cx);
         }
     }
 
-    fn take_back(&mut self, job: Job, cx: &mut Context<'_>) -> bool {
-        self.get_mut(job)
-            .is_some_and(|installed| installed.take_back(cx))
+    fn rewind(&mut self, job: Job, _: &Space<'_>) -> bool {
+        self.get_mut(job).is_some_and(Installed::rewind)
+    }
+
+    fn is_repeatable(&self, _: Job) -> bool {
+        false
     }
 
     fn close(&mut self, cx: &mut Context<'_>) {
         let all = self.drivers.iter_mut().flat_map(|(_, own)| own);
         for installed in all {
-            installed.marks.clear();
+            installed.has_checkpoint = false;
             installed.is_fresh &= cx.dt == 0.0;
         }
     }
@@ -110,7 +124,7 @@ impl Scene {
             links: Arc::new(Links::new(node, driver.reads(), driver.writes())),
             driver: AnyDriver::new(driver),
             before: None,
-            marks: Vec::new(),
+            has_checkpoint: false,
             is_fresh: false,
         };
         self.edit(|own: &mut Customs, cx| {
@@ -152,6 +166,7 @@ impl Scene {
         self.edit(|own: &mut Customs, cx| {
             if let Some((place, list)) = own.place_of::<D>(node).zip(own.drivers.get_mut(slot)) {
                 list.remove(place);
+                cx.journal.remove_job(Customs::job(slot, place));
                 if list.is_empty() {
                     own.drivers.remove(slot);
                 }

@@ -8,8 +8,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::{AnyDriver, CustomDriver, Customs, DriverContext, Installed, Links};
-use crate::driver::{Listed, Loading, Saved, StoredMark};
+use crate::drivers::{Driving, Listed};
 use crate::error::{Result, each, require};
+use crate::runner::{JournalPart, Loading, Saved, StoredUndo};
 use crate::saved::{Form, Rows};
 use crate::store::Table;
 use crate::{Error, NodeId, SavedScene, Scene, Warning};
@@ -70,7 +71,9 @@ pub(crate) struct StoredDriver {
     reads: Vec<NodeId>,
     writes: Vec<NodeId>,
     before: Option<Attempt>,
-    marks: Vec<(NodeId, StoredMark)>,
+    /// The journal's.
+    #[serde(rename = "marks")]
+    undos: Vec<(NodeId, StoredUndo)>,
     is_fresh: bool,
 }
 
@@ -103,13 +106,13 @@ impl Customs {
         let before = installed
             .before
             .as_ref()
-            .filter(|_| !installed.marks.is_empty());
+            .filter(|_| installed.has_checkpoint);
         StoredDriver {
             driver: attempt(&installed.driver),
             reads: installed.links.reads.clone(),
             writes: installed.links.writes.clone(),
             before: before.map(attempt),
-            marks: Form::of(&installed.marks),
+            undos: Vec::new(),
             is_fresh: installed.is_fresh,
         }
     }
@@ -137,8 +140,8 @@ impl Form<Customs> for StoredCustoms {
                 Some(Installed {
                     driver: idle(stored.driver)?,
                     links: Arc::new(Links::new(node, stored.reads, stored.writes)),
+                    has_checkpoint: stored.before.is_some(),
                     before: stored.before.and_then(idle),
-                    marks: stored.marks.live(),
                     is_fresh: stored.is_fresh,
                 })
             });
@@ -154,6 +157,14 @@ impl Form<Customs> for StoredCustoms {
 impl Saved for Customs {
     const KEY: &str = "custom";
     type Form = StoredCustoms;
+
+    fn swap_journal(form: &mut StoredCustoms, journal: &mut JournalPart) {
+        for (node, own) in &mut form.0 {
+            for (part, stored) in (0..=u8::MAX).zip(own) {
+                std::mem::swap(&mut stored.undos, journal.writes_of(*node, part));
+            }
+        }
+    }
 
     fn check(&mut self, _: &mut Loading<'_>) -> Result {
         each(&self.drivers, |own| {
@@ -240,12 +251,19 @@ impl SavedScene {
     /// Otherwise they make serializing fail, so that none is lost unnoticed.
     #[must_use]
     pub fn without_unnamed_drivers(mut self) -> Self {
-        let own = Customs::of_mut(&mut self.state.drivers);
+        let Driving {
+            drivers, journal, ..
+        } = &mut self.state.driving;
+        let own = Customs::of_mut(drivers);
         let rows = own.drivers.iter().filter_map(|(node, list)| {
-            let named = list
-                .iter()
-                .filter(|installed| own.encode(&installed.driver).is_some());
-            Some((node, named.cloned().collect::<Vec<_>>())).filter(|(_, list)| !list.is_empty())
+            let mut named = Vec::new();
+            for installed in list {
+                match own.encode(&installed.driver) {
+                    Some(_) => named.push(installed.clone()),
+                    None => journal.remove_job(Customs::job(node.index(), named.len())),
+                }
+            }
+            (!named.is_empty()).then_some((node, named))
         });
         own.drivers = Table::unindexed(rows);
         self

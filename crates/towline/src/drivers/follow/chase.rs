@@ -4,13 +4,14 @@ use glam::{DQuat, DVec3};
 
 use super::Follow;
 use super::memory::Memory;
-use super::pursuit::{Turn, goal_turn};
-use crate::driver::Space;
+use super::solve::goal_turn;
 use crate::math::{Matrix, Mirror, fit};
+use crate::runner::{Inputs, Seen, Space, Turn};
 use crate::solve::{Decay, Gaze, Jump};
 use crate::store::Slot;
 
 pub(super) struct Chase<'a> {
+    inputs: Inputs<'a>,
     follow: &'a Follow,
     slot: Slot,
     target: Slot,
@@ -20,8 +21,10 @@ pub(super) struct Chase<'a> {
     jumps: Option<Box<Jumps>>,
 }
 
-struct Jumps {
+pub(super) struct Jumps {
     target: Jump,
+    /// Whether the target's jump is a cut.
+    is_cut: bool,
     /// Whether eased channels go along with the target's jump.
     cuts: bool,
     /// The follower's own jump, and the same if it is a cut. Going along with the target overrules a cut.
@@ -39,36 +42,62 @@ impl Follow {
     }
 }
 
+impl Jumps {
+    #[cold]
+    fn new(
+        inputs: Inputs<'_>,
+        follow: &Follow,
+        [slot, target]: [Slot; 2],
+        missed: Option<&Seen>,
+    ) -> Option<Box<Self>> {
+        let jump = match inputs.jump_since(target, missed) {
+            None if !inputs.may_have_jumped(slot) => return None,
+            // A turn on the spot is no jump to one that follows only the target's origin.
+            Some(jump) if !jump.only_shifts() && !follow.minds_target_turn() => {
+                let at = inputs.position(target);
+                Jump::derived(jump.inverse().point(at), at, DQuat::IDENTITY).if_any()
+            }
+            jump => jump,
+        };
+        Some(Box::new(Self {
+            target: jump.unwrap_or_default(),
+            is_cut: inputs.is_cut(target),
+            cuts: inputs.dt > 0.0 && jump.is_some() && inputs.is_cut(target),
+            own: inputs.jump(slot).unwrap_or_default(),
+            own_cut: inputs.cut(slot).unwrap_or_default(),
+            unjumped: None,
+            turn: None,
+        }))
+    }
+
+    /// Says how far the follower, which has been placed, has really jumped.
+    #[cold]
+    pub(super) fn note(&self, slot: Slot, space: &mut Space<'_>) {
+        if self.unjumped.is_some() || self.turn.is_some() {
+            let unjumped =
+                (self.unjumped).unwrap_or_else(|| self.own.inverse().point(space.position(slot)));
+            let turn = self.turn.unwrap_or_else(|| self.own.turn());
+            space.set_jump_from(slot, unjumped, turn, self.is_cut);
+        }
+    }
+}
+
 impl<'a> Chase<'a> {
+    /// `missed` gives the jump that the target had made before the link was.
     #[inline(always)]
     pub(super) fn new(
-        space: &mut Space<'_>,
+        inputs: Inputs<'a>,
         follow: &'a Follow,
-        slot: Slot,
-        target: Slot,
-        jump: Option<Jump>,
+        [slot, target]: [Slot; 2],
+        missed: impl FnOnce() -> Option<&'a Seen>,
         seat: Option<&'a Matrix>,
-        dt: f64,
     ) -> Self {
-        let jumps = (jump.is_some() || space.may_have_jumped(slot)).then(|| {
-            // A turn on the spot is no jump to one that follows only the target's origin.
-            let jump = match jump {
-                Some(jump) if !jump.only_shifts() && !follow.minds_target_turn() => {
-                    let at = space.position(target);
-                    Jump::derived(jump.inverse().point(at), at, DQuat::IDENTITY).if_any()
-                }
-                _ => jump,
-            };
-            Box::new(Jumps {
-                target: jump.unwrap_or_default(),
-                cuts: dt > 0.0 && jump.is_some() && space.is_cut(target),
-                own: space.jump(slot).unwrap_or_default(),
-                own_cut: space.cut(slot).unwrap_or_default(),
-                unjumped: None,
-                turn: None,
-            })
-        });
+        let jumps = match inputs.may_have_jumped(target) || inputs.may_have_jumped(slot) {
+            true => Jumps::new(inputs, follow, [slot, target], missed()),
+            false => None,
+        };
         Self {
+            inputs,
             follow,
             slot,
             target,
@@ -77,28 +106,16 @@ impl<'a> Chase<'a> {
         }
     }
 
-    /// For a root, when neither it nor its target has jumped.
     #[inline(always)]
-    pub(super) fn calm(follow: &'a Follow, slot: Slot, target: Slot) -> Self {
-        Self {
-            follow,
-            slot,
-            target,
-            seat: None,
-            jumps: None,
-        }
+    pub(super) fn into_jumps(self) -> Option<Box<Jumps>> {
+        self.jumps
     }
 
     /// The world position for a follower that snaps it.
     #[inline(always)]
-    pub(super) fn position(
-        &mut self,
-        space: &mut Space<'_>,
-        memory: &mut Memory,
-        decay: &mut Decay,
-    ) -> DVec3 {
+    pub(super) fn position(&mut self, memory: &mut Memory, decay: &mut Decay) -> DVec3 {
         let extras = self.follow.extras();
-        let goal = self.follow.goal_on(&space.world(self.target));
+        let goal = self.follow.goal_on(&self.inputs.world(self.target));
         // The world offset does not turn with the target.
         let carry =
             |jump: &Jump, point| jump.point(point - extras.world_offset) + extras.world_offset;
@@ -108,10 +125,10 @@ impl<'a> Chase<'a> {
             }
             return goal;
         }
-        let mut from = space.position(self.slot);
-        let mut start = self
-            .seat
-            .map_or(from, |seat| seat.point(space.local(self.slot).position));
+        let mut from = self.inputs.position(self.slot);
+        let mut start = self.seat.map_or(from, |seat| {
+            seat.point(self.inputs.local(self.slot).position)
+        });
         let mut before = memory.note_position(goal);
         let Some(jumps) = self.jumps.as_mut().filter(|jumps| jumps.cuts) else {
             return extras.approach(start, from, before.unwrap_or(goal), goal, decay);
@@ -129,13 +146,12 @@ impl<'a> Chase<'a> {
     #[inline(always)]
     pub(super) fn turn(
         &mut self,
-        space: &mut Space<'_>,
         position: Option<DVec3>,
         memory: &mut Memory,
         decay: &mut Decay,
     ) -> Turn {
         let is_rigid = self.follow.extras().turns_rigidly();
-        let goal = goal_turn(space, self.follow, self.target, self.slot, position);
+        let goal = goal_turn(self.inputs, self.follow, self.target, self.slot, position);
         let mut unjumped_gaze = None;
         if let Some(jumps) = &mut self.jumps {
             let along = if is_rigid || jumps.cuts {
@@ -147,12 +163,15 @@ impl<'a> Chase<'a> {
                 Turn::Stay => None,
                 Turn::To(_) => Some(along.turn()),
                 Turn::Along(gaze) => {
-                    let eye = position.unwrap_or_else(|| space.position(self.slot));
+                    let eye = position.unwrap_or_else(|| self.inputs.position(self.slot));
                     let from = jumps
                         .unjumped
                         .unwrap_or_else(|| jumps.own.inverse().point(eye));
                     let unjumped = *unjumped_gaze.insert(along.inverse().point(eye + gaze) - from);
-                    Some(space.swing([unjumped, space.up()], [gaze, space.up()]))
+                    Some(
+                        self.inputs
+                            .swing([unjumped, self.inputs.up()], [gaze, self.inputs.up()]),
+                    )
                 }
             };
             jumps.turn = turn.filter(|_| is_rigid || jumps.cuts);
@@ -165,29 +184,22 @@ impl<'a> Chase<'a> {
         match goal {
             _ if decay.dt() == 0.0 => Turn::Stay,
             Turn::Stay => Turn::Stay,
-            Turn::To(goal) => Turn::To(self.ease_rotation(space, before.rotation, goal, decay)),
+            Turn::To(goal) => Turn::To(self.ease_rotation(before.rotation, goal, decay)),
             Turn::Along(goal) => {
-                let axes = space.nose_and_top(self.slot);
-                Turn::Along(self.ease_gaze(space, axes, before.gaze, goal, unjumped_gaze, decay))
+                Turn::Along(self.ease_gaze(before.gaze, goal, unjumped_gaze, decay))
             }
         }
     }
 
     #[inline(always)]
-    fn ease_rotation(
-        &self,
-        space: &mut Space<'_>,
-        mut before: Option<DQuat>,
-        goal: DQuat,
-        decay: &mut Decay,
-    ) -> DQuat {
+    fn ease_rotation(&self, mut before: Option<DQuat>, goal: DQuat, decay: &mut Decay) -> DQuat {
         // The inverse of how it is written. Under a stretch the world matrix has another rotation,
         // and easing on from that would add the difference on every step.
-        let local = space.local(self.slot).rotation;
-        let [mut from, mut start] = match space.frame(self.slot) {
-            None => [space.rotation(self.slot); 2],
+        let local = self.inputs.local(self.slot).rotation;
+        let [mut from, mut start] = match self.inputs.frame(self.slot) {
+            None => [self.inputs.rotation(self.slot); 2],
             Some(frame) => {
-                let above = space.frame_pose(frame);
+                let above = self.inputs.frame_pose(frame);
                 let mirror = Mirror::of(above.scale);
                 let seat = self.seat.map_or(above, |seat| fit(seat, mirror).pose);
                 [above, seat].map(|above| above.rotation * mirror.reflect(local))
@@ -205,31 +217,31 @@ impl<'a> Chase<'a> {
 
     /// `unjumped` is what `goal` would be without the jumps that the gaze answers to.
     #[inline(never)]
-    pub(super) fn ease_gaze(
+    fn ease_gaze(
         &self,
-        space: &Space<'_>,
-        nose_and_top: [DVec3; 2],
         before: Option<DVec3>,
         goal: DVec3,
         unjumped: Option<DVec3>,
         decay: &mut Decay,
     ) -> DVec3 {
-        let compass = space.compass();
+        let compass = self.inputs.compass();
         let cut = self.jumps.as_ref().filter(|jumps| jumps.cuts);
         let undo = cut.map(|jumps| jumps.own_cut.inverse());
-        let of_body = |axes: [DVec3; 2]| {
-            let [nose, top] = undo.map_or(axes, |undo| axes.map(|axis| undo.direction(axis)));
-            // A nose that points straight up has its top behind it.
-            Gaze::new(nose, &compass, || top * -nose.dot(compass.y_axis).signum())
+        // The top is seldom needed: a nose that points straight up has it behind.
+        let of_body = |frame: Option<&Matrix>| {
+            let axis = |local| {
+                let world = frame.map_or(local, |frame| frame.direction(local));
+                undo.map_or(world, |undo| undo.direction(world))
+            };
+            let nose = axis(self.inputs.local_nose(self.slot));
+            let top = || axis(self.inputs.local_top(self.slot));
+            Gaze::new(nose, &compass, || {
+                top() * -nose.dot(compass.y_axis).signum()
+            })
         };
-        let from = of_body(nose_and_top);
-        let start = self.seat.map(|seat| {
-            of_body(
-                space
-                    .local_nose_and_top(self.slot)
-                    .map(|axis| seat.direction(axis)),
-            )
-        });
+        let frame = (self.inputs.frame(self.slot)).map(|frame| self.inputs.frame_world(frame));
+        let from = of_body(frame.as_ref());
+        let start = self.seat.map(|seat| of_body(Some(seat)));
         let of_goal = |goal| Gaze::new(goal, &compass, || from.level(&compass));
         let goal = of_goal(goal);
         let unjumped = unjumped.map_or(goal, of_goal);
@@ -245,21 +257,5 @@ impl<'a> Chase<'a> {
         let half_life = self.follow.extras().turning_half_life();
         let lag = decay.lag(half_life, start.unwrap_or(from).from(before), moved);
         goal.turned(lag).direction(&compass)
-    }
-
-    /// Says how far the follower, which has been placed, has really jumped.
-    #[inline(always)]
-    pub(super) fn note_jump(&self, space: &mut Space<'_>) {
-        if let Some(jumps) = self
-            .jumps
-            .as_ref()
-            .filter(|jumps| jumps.unjumped.is_some() || jumps.turn.is_some())
-        {
-            let unjumped = jumps
-                .unjumped
-                .unwrap_or_else(|| jumps.own.inverse().point(space.position(self.slot)));
-            let turn = jumps.turn.unwrap_or_else(|| jumps.own.turn());
-            space.set_jump_from(self.slot, unjumped, turn, space.is_cut(self.target));
-        }
     }
 }

@@ -3,10 +3,10 @@
 use glam::{DQuat, DVec3};
 
 use super::Follow;
-use super::pursuit::{Turn, goal_turn};
+use super::solve::goal_turn;
 use crate::NodeId;
-use crate::driver::Space;
 use crate::math::Matrix;
+use crate::runner::{Inputs, Space, Turn};
 use crate::saved::stored;
 use crate::store::Slot;
 
@@ -19,8 +19,8 @@ pub(crate) struct Memory {
 }
 
 impl Memory {
-    pub(super) fn now(space: &mut Space<'_>, follow: &Follow, target: Slot, slot: Slot) -> Self {
-        let goal = follow.goal_on(&space.world(target));
+    pub(super) fn now(inputs: Inputs<'_>, follow: &Follow, target: Slot, slot: Slot) -> Self {
+        let goal = follow.goal_on(&inputs.world(target));
         let mut memory = Self {
             position: goal.is_finite().then_some(goal),
             ..Self::default()
@@ -29,7 +29,7 @@ impl Memory {
         let eye = memory
             .position
             .filter(|_| follow.snap_position && follow.extras().moves_rigidly());
-        memory.note_turn(goal_turn(space, follow, target, slot, eye));
+        memory.note_turn(goal_turn(inputs, follow, target, slot, eye));
         memory
     }
 
@@ -86,7 +86,7 @@ impl Seat {
 
     /// The parent's world matrix at the start of the step. A cut takes no time, so it is included.
     #[inline]
-    pub(super) fn at_start(&self, space: &mut Space<'_>, slot: Slot) -> Option<Matrix> {
+    pub(super) fn at_start(&self, space: &Space<'_>, slot: Slot) -> Option<Matrix> {
         space.frame_id(slot).filter(|&frame| frame == self.frame)?;
         Some(
             space
@@ -106,5 +106,29 @@ stored! {
     struct StoredSeat for Seat {
         "frame" => frame: NodeId,
         "world" => world: v1::Matrix,
+    }
+}
+
+/// A memory at its checkpoint, with the journal's write.
+#[cfg(feature = "serde")]
+#[derive(serde::Serialize, serde::Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct StoredCheckpoint {
+    #[serde(rename = "mark")]
+    pub(super) undo: crate::runner::StoredUndo,
+    memory: stored::StoredMemory,
+}
+
+#[cfg(feature = "serde")]
+impl crate::saved::Form<Memory> for StoredCheckpoint {
+    fn of(live: &Memory) -> Self {
+        Self {
+            undo: crate::runner::StoredUndo::blank(),
+            memory: crate::saved::Form::of(live),
+        }
+    }
+
+    fn live(self) -> Memory {
+        self.memory.live()
     }
 }

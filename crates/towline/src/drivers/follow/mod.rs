@@ -1,12 +1,11 @@
 //! One-way attachment.
 
-mod batch;
 mod chase;
 #[cfg(feature = "serde")]
 mod forms;
 mod memory;
 mod options;
-mod pursuit;
+mod solve;
 
 #[cfg(feature = "serde")]
 pub(crate) use forms::StoredFollower;
@@ -14,10 +13,9 @@ pub(crate) use forms::StoredFollower;
 pub(crate) use memory::stored::{StoredMemory, StoredSeat};
 pub use options::Follow;
 
-use crate::driver::{Batched, Context, Driver, Hold, Job, Mark, Room, Seen};
-use crate::drivers::ride::Rides;
+use super::Listed;
+use crate::runner::{Buffers, Context, Driver, Entry, Hold, Job, Name, Seen, Space, solve_all};
 use crate::saved::stored;
-use crate::solve::Decay;
 use crate::store::{Scratch, Slot, Table, tables};
 use crate::{Error, NodeId, Scene};
 use memory::{Memory, Seat};
@@ -27,33 +25,31 @@ tables! {
     pub(crate) struct Follows {
         followers: Table<Follower>,
         memories: Table<Memory>,
-        /// The followers that name a socket.
-        socketed: Table<()>,
-        redos: Table<Redo>,
         seats: Table<Seat>,
-        /// The seats that go with the redos.
+        /// The memories and the seats at their checkpoints.
+        earlier_memories: Table<Memory>,
         earlier_seats: Table<Seat>,
         /// The jumps that targets had made before their links were.
         missed: Table<Seen>,
-        room: Scratch<Room<batch::Plan, Decay>>,
+        buffers: Scratch<Buffers<Follows>>,
     }
-}
-
-/// What it takes to run a follow again from where the step found it.
-#[derive(Debug, Clone)]
-pub(crate) struct Redo {
-    mark: Mark,
-    memory: Memory,
 }
 
 impl Driver for Follows {
-    fn prepare(scene: &mut Scene) {
-        for row in 0..scene.state_of::<Self>().socketed.len() {
-            scene.bind_follow_socket(scene.state_of::<Self>().socketed.nodes()[row]);
+    fn names(&self, holder: NodeId, visit: &mut impl FnMut(Name<'_>)) {
+        if let Some((follow, node)) = self.with_target(holder)
+            && let Some(name) = &follow.extras().socket
+        {
+            let model = follow.target;
+            visit(Name { model, name, node });
         }
     }
 
-    fn anchors(&self) -> impl Iterator<Item = &NodeId> {
+    fn bind(&mut self, holder: NodeId, found: &[NodeId], cx: &mut Context<'_>) {
+        self.begin(holder.index(), found[0], cx);
+    }
+
+    fn nodes(&self) -> impl Iterator<Item = &NodeId> {
         self.followers.nodes().iter()
     }
 
@@ -76,42 +72,44 @@ impl Driver for Follows {
         })
     }
 
-    fn place_all(&mut self, mut jobs: &[Job], cx: &mut Context<'_>) {
-        let mut decay = Decay::over(cx.dt);
-        while let Some(first) = jobs.first() {
-            if self
-                .followers
-                .get(first.slot)
-                .is_some_and(|follower| follower.follow.only_snaps())
-            {
-                jobs = &jobs[self.snap_run(jobs, &mut cx.space)..];
+    #[inline(always)]
+    fn checkpoint(&mut self, Job { slot, .. }: Job, space: &Space<'_>) -> bool {
+        let has_memory = self.has_memory(slot, space);
+        if has_memory {
+            let (node, memory) = (space.id(slot), self.memories.get(slot).copied());
+            self.earlier_memories
+                .insert(node, memory.unwrap_or_default());
+            if space.frame(slot).is_some() {
+                self.earlier_seats.set(node, self.seats.get(slot).copied());
             }
-            jobs = &jobs[self.place_batch(jobs, &mut decay, cx)..];
         }
+        has_memory
     }
 
-    fn take_back(&mut self, Job { slot, .. }: Job, cx: &mut Context<'_>) -> bool {
-        let Some(follower) = self.followers.get(slot) else {
+    fn place_all(&mut self, entries: &[Entry], cx: &mut Context<'_>) {
+        let snapped = self.snap_run(entries, &mut cx.space);
+        solve_all(self, &entries[snapped..], cx);
+    }
+
+    fn rewind(&mut self, Job { slot, .. }: Job, space: &Space<'_>) -> bool {
+        let memory = self.earlier_memories.remove(slot);
+        let Some(memory) = memory.filter(|_| self.has_memory(slot, space)) else {
             return false;
         };
-        let redo = self
-            .redos
-            .remove(slot)
-            .filter(|redo| cx.space.is_untouched(slot, &redo.mark));
-        let Some(redo) = redo.filter(|_| cx.space.posed(follower.aim).is_some()) else {
-            return follower.follow.is_rigid();
-        };
-        self.memories.insert(cx.space.id(slot), redo.memory);
-        cx.space.take_back(slot, &redo.mark);
-        if cx.space.frame(slot).is_some() {
+        self.memories.insert(space.id(slot), memory);
+        if space.frame(slot).is_some() {
             self.seats
-                .set(cx.space.id(slot), self.earlier_seats.remove(slot));
+                .set(space.id(slot), self.earlier_seats.remove(slot));
         }
         true
     }
 
+    fn is_repeatable(&self, job: Job) -> bool {
+        (self.followers.get(job.slot)).is_some_and(|follower| follower.follow.is_rigid())
+    }
+
     fn close(&mut self, cx: &mut Context<'_>) {
-        self.redos.clear();
+        self.earlier_memories.clear();
         self.earlier_seats.clear();
         if cx.dt > 0.0 {
             self.missed.clear();
@@ -127,14 +125,35 @@ impl Driver for Follows {
 }
 
 impl Follows {
-    fn take_aim(&mut self, slot: Slot, aim: NodeId, cx: &mut Context<'_>) {
+    /// The node's follow, and the target or socket that it has found.
+    pub(super) fn with_target(&self, node: NodeId) -> Option<(&Follow, NodeId)> {
+        (self.followers.of(node)).map(|follower| (&follower.follow, follower.aim))
+    }
+
+    /// Whether the follower goes on from the last step, and has a target to go on to.
+    #[inline(always)]
+    fn has_memory(&self, slot: Slot, space: &Space<'_>) -> bool {
+        self.followers.get(slot).is_some_and(|follower| {
+            !follower.follow.is_rigid() && space.posed(follower.aim).is_some()
+        })
+    }
+
+    fn is_damped(&self, slot: Slot) -> bool {
+        (self.followers.get(slot)).is_some_and(|follower| follower.follow.is_damped())
+    }
+
+    /// The motion of `aim` counts from where it is now.
+    fn begin(&mut self, slot: Slot, aim: NodeId, cx: &mut Context<'_>) {
         let (node, target) = (cx.space.id(slot), cx.space.posed(aim));
         let mut memory = None;
         if let Some(follower) = self.followers.get_mut(slot) {
             follower.aim = aim;
             let target = target.filter(|_| !follower.follow.is_rigid());
-            memory =
-                target.map(|target| Memory::now(&mut cx.space, &follower.follow, target, slot));
+            memory = target.map(|target| {
+                cx.space.refresh(aim);
+                cx.space.refresh_above(slot);
+                Memory::now(cx.inputs(), &follower.follow, target, slot)
+            });
         }
         self.memories.set(node, memory);
         self.missed
@@ -145,13 +164,11 @@ impl Follows {
 
     /// From here on, the parent's motion carries the follower.
     fn take_seat(&mut self, slot: Slot, cx: &mut Context<'_>) {
-        let is_damped = self
-            .followers
-            .get(slot)
-            .is_some_and(|follower| follower.follow.is_damped());
-        let seat = is_damped.then(|| Seat::before_any_cut(&mut cx.space, slot));
+        let seat = self
+            .is_damped(slot)
+            .then(|| Seat::before_any_cut(&mut cx.space, slot));
         self.seats.set(cx.space.id(slot), seat.flatten());
-        self.redos.discard(slot);
+        self.earlier_memories.discard(slot);
     }
 }
 
@@ -161,31 +178,28 @@ stored! {
         "memories" => memories: Rows<StoredMemory>,
         "seats" => seats: Rows<StoredSeat>,
         "earlier_seats" => earlier_seats: Rows<StoredSeat>,
-        "missed" => missed: Rows<crate::driver::StoredSeen>,
-        "redos" => redos: Rows<StoredRedo>,
-        .. socketed, room
-    }
-
-    struct StoredRedo for Redo {
-        "mark" => mark: crate::driver::StoredMark,
-        "memory" => memory: StoredMemory,
+        "missed" => missed: Rows<crate::runner::StoredSeen>,
+        "redos" => earlier_memories: Rows<memory::StoredCheckpoint>,
+        .. buffers
     }
 }
 
 #[cfg(feature = "serde")]
-impl crate::driver::Saved for Follows {
+impl crate::runner::Saved for Follows {
     const KEY: &str = "follow";
     type Form = stored::StoredFollows;
 
-    fn check(&mut self, _: &mut crate::driver::Loading<'_>) -> Result<(), Error> {
-        use crate::error::each;
-        for (node, follower) in self.followers.iter() {
-            self.socketed
-                .set(node, follower.follow.extras().socket.as_ref().map(drop));
+    fn swap_journal(form: &mut Self::Form, part: &mut crate::runner::JournalPart) {
+        for (node, checkpoint) in &mut form.earlier_memories {
+            std::mem::swap(&mut checkpoint.undo, part.own_write(*node));
         }
+    }
+
+    fn check(&mut self, _: &mut crate::runner::Loading<'_>) -> Result<(), Error> {
+        use crate::error::each;
         each(&self.followers, |follower| follower.follow.validate())?;
         each(&self.memories, Memory::validate)?;
-        each(&self.redos, |redo| redo.memory.validate())
+        each(&self.earlier_memories, Memory::validate)
     }
 }
 
@@ -210,47 +224,19 @@ impl Scene {
                 .last()
                 .and_then(|&last| own.followers.of(last));
             let follow = follow.map(|follow| follow.sharing_extras(last.map(|last| &last.follow)));
-            let socket = follow
-                .as_ref()
-                .and_then(|follow| follow.extras().socket.as_ref());
-            own.socketed.set(node, socket.map(drop));
-            let target = follow.as_ref().filter(|_| socket.is_none());
+            let target = (follow.as_ref()).filter(|follow| follow.extras().socket.is_none());
             let aim = target.map_or(NodeId::DANGLING, Follow::target);
             own.followers
                 .set(node, follow.map(|follow| Follower { follow, aim }));
-
-            own.take_aim(slot, aim, cx);
+            own.begin(slot, aim, cx);
         });
-        self.bind_follow_socket(node);
-        self.note_follow(node);
+        self.bind_names::<Follows>(node);
+        self.edit_drivers(|drivers, cx| drivers.note_bound(Follows::RANK, node, cx));
         Ok(())
     }
 
     /// The node's follow.
     pub fn follow(&self, node: NodeId) -> Option<&Follow> {
         Some(&self.state_of::<Follows>().followers.of(node)?.follow)
-    }
-
-    /// Riding is a job of its own, which comes before the snaps.
-    fn note_follow(&mut self, node: NodeId) {
-        let follower = self.state_of::<Follows>().followers.of(node);
-        let rider = follower.filter(|follower| follower.follow.ride).cloned();
-        let rider = rider.as_ref().map(|rider| (&rider.follow, rider.aim));
-        self.edit(|own: &mut Rides, cx| own.follow(node.index(), rider, cx));
-    }
-
-    /// Finds a follow's socket, also anew if it has died.
-    fn bind_follow_socket(&mut self, node: NodeId) {
-        if let Some(Follower { follow, aim }) = self.state_of::<Follows>().followers.of(node)
-            && let Some(name) = follow
-                .extras()
-                .socket
-                .as_ref()
-                .filter(|_| !self.contains(*aim))
-            && let Some(socket) = self.find_socket(follow.target, name)
-        {
-            self.edit(|own: &mut Follows, cx| own.take_aim(node.index(), socket, cx));
-            self.note_follow(node);
-        }
     }
 }

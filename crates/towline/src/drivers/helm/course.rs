@@ -2,7 +2,7 @@ use super::Gate;
 use super::field::Field;
 use super::pilot::{Ball, Surroundings};
 use crate::NodeId;
-use crate::driver::Space;
+use crate::runner::Space;
 use crate::store::Table;
 
 /// The gates and obstacles where they are now.

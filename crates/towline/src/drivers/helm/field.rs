@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::Obstacle;
 use super::pilot::Ball;
 use crate::NodeId;
-use crate::driver::Space;
+use crate::runner::Space;
 use crate::solve::boxes::{Bounds, BoxTree, Enclosure};
 use crate::store::{NONE, Slot, Table};
 

@@ -9,7 +9,7 @@ pub use options::{Gate, Helm, Obstacle};
 
 use glam::DVec3;
 
-use crate::driver::{Context, Driver, Space};
+use crate::runner::{Context, Driver, Space};
 
 use crate::saved::stored;
 use crate::store::{Scratch, Slot, Table, tables};
@@ -130,8 +130,10 @@ impl Driver for Helms {
     }
 
     /// A craft must not clear the gates on the line of a jump.
-    fn minds_leaps(&self) -> bool {
-        !self.helmsmen.is_empty()
+    fn minds_jumps(&self, slot: Option<Slot>) -> bool {
+        slot.map_or(!self.helmsmen.is_empty(), |slot| {
+            self.helmsmen.contains(slot)
+        })
     }
 }
 
@@ -158,11 +160,11 @@ stored! {
 }
 
 #[cfg(feature = "serde")]
-impl crate::driver::Saved for Helms {
+impl crate::runner::Saved for Helms {
     const KEY: &str = "helm";
     type Form = stored::StoredHelms;
 
-    fn check(&mut self, _: &mut crate::driver::Loading<'_>) -> Result<(), Error> {
+    fn check(&mut self, _: &mut crate::runner::Loading<'_>) -> Result<(), Error> {
         use crate::error::each;
         each(&self.helmsmen, Helmsman::validate)?;
         each(&self.gates, Gate::validate)?;

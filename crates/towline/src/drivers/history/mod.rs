@@ -9,9 +9,9 @@ pub(crate) use {recorder::stored::StoredRecorder, tape::stored::StoredTape};
 
 use glam::DVec3;
 
-use crate::driver::{Context, Driver};
 use crate::error::not_negative;
 use crate::math::{Matrix, Mirror, fit};
+use crate::runner::{Context, Driver};
 use crate::store::PerNode;
 use crate::{Error, History, NodeId, Pose, Scene, Warning};
 use recorder::Shortfall;
@@ -58,11 +58,11 @@ impl Driver for Histories {
 }
 
 #[cfg(feature = "serde")]
-impl crate::driver::Saved for Histories {
+impl crate::runner::Saved for Histories {
     const KEY: &str = "history";
     type Form = crate::saved::Nothing;
 
-    fn check(&mut self, loading: &mut crate::driver::Loading<'_>) -> Result<(), Error> {
+    fn check(&mut self, loading: &mut crate::runner::Loading<'_>) -> Result<(), Error> {
         crate::error::each(&loading.shared.recorders, |recorder| {
             recorder.validate(loading.time)
         })

@@ -1,5 +1,5 @@
 use super::tape::{Sighting, Tape};
-use crate::driver::{Seen, Space};
+use crate::runner::{Seen, Space};
 use crate::saved::stored;
 use crate::solve::{Measure, ON_TIME};
 use crate::store::{Slot, reusing_clone};
@@ -46,7 +46,7 @@ stored! {
         "keep_seconds" => keep_seconds: Option<f64>,
         "is_window" => is_window: bool,
         "reach" => reach: f64,
-        "seen" => seen: Option<crate::driver::StoredSeen>,
+        "seen" => seen: Option<crate::runner::StoredSeen>,
         .. last_placed
     }
 }

@@ -1,7 +1,7 @@
 //! Where a saved state holds the links that pass on only some channels. It moves nothing.
 
 use crate::Inherit;
-use crate::driver::Driver;
+use crate::runner::Driver;
 use crate::saved::stored;
 use crate::store::{PerNode, Table};
 
@@ -31,11 +31,11 @@ stored! {
 }
 
 #[cfg(feature = "serde")]
-impl crate::driver::Saved for Inheritance {
+impl crate::runner::Saved for Inheritance {
     const KEY: &str = "inherit";
     type Form = stored::StoredInheritance;
 
-    fn check(&mut self, loading: &mut crate::driver::Loading<'_>) -> crate::error::Result {
+    fn check(&mut self, loading: &mut crate::runner::Loading<'_>) -> crate::error::Result {
         for (node, &inherit) in std::mem::take(&mut self.links).iter() {
             loading.hierarchy.set_inherit(node.index(), inherit);
         }

@@ -100,7 +100,7 @@ impl Scene {
             own.start_flight(node, flight, cx);
         });
         self.raise_gathered();
-        self.bind_path_sockets(node);
+        self.bind_names::<Paths>(node);
         self.edit(|own: &mut Paths, cx| own.launch(slot, cx.space.local(slot).position, 0.0, cx));
         Ok(())
     }

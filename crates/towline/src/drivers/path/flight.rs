@@ -99,10 +99,10 @@ impl Flight {
             .all(|knot| knot.target.anchor == Anchor::Parent)
     }
 
-    /// Whether to keep its route. One straight leg is quicker to lay again than to fetch.
+    /// Whether its route is still to be kept. One straight leg is quicker to lay again than to fetch.
     #[inline]
-    pub(crate) fn is_worth_keeping(&self) -> bool {
-        self.path.knots.len() > 1 && self.is_fixed()
+    pub(crate) fn has_route_to_keep(&self) -> bool {
+        self.fixed_route.is_none() && self.path.knots.len() > 1 && self.is_fixed()
     }
 
     #[inline]

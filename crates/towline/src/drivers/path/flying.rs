@@ -6,10 +6,10 @@ use glam::DVec3;
 
 use super::flight::{Flight, Progress};
 use super::options::{Anchor, Target};
+use super::solve::{Sample, locate};
 use super::{Landing, Paths};
-use crate::driver::Context;
-use crate::hierarchy::{Footing, prefetch};
-use crate::store::{Slot, Table};
+use crate::runner::Context;
+use crate::store::Slot;
 use crate::{EventKind, NodeId};
 
 impl Paths {
@@ -22,7 +22,6 @@ impl Paths {
     #[inline(always)]
     pub(super) fn end_flight(&mut self, slot: Slot, cx: &mut Context<'_>) {
         if self.flights.remove(slot).is_some() {
-            self.socketed.discard(slot);
             cx.outbox.unlink(slot);
         }
         self.end_landing(slot, cx);
@@ -35,16 +34,14 @@ impl Paths {
         }
     }
 
-    /// Lays the flight's points, as they are now, in the scratch route. `None` if one is not ready.
-    #[inline]
+    /// Lays the flight's points in the scratch route, as `Flight::lay` does.
     fn lay_route(&mut self, slot: Slot, start: DVec3, cx: &mut Context<'_>) -> Option<()> {
-        let frame = cx.space.frame(slot);
-        self.route.restart(start);
-        for knot in self.flights.get(slot)?.path.knots.iter() {
-            self.route
-                .push(locate(&knot.target, frame, cx)?, knot.ends_leg);
-        }
-        Some(())
+        let flight = self.flights.get(slot)?;
+        cx.space.refresh_above(slot);
+        flight
+            .live_targets()
+            .for_each(|node| cx.space.refresh(node));
+        flight.lay(slot, start, cx.inputs(), &mut self.route)
     }
 
     /// Measures a lap from `start`, if its targets are ready.
@@ -56,14 +53,15 @@ impl Paths {
         }
     }
 
-    pub(super) fn fly(&mut self, slot: Slot, dt: f64, cx: &mut Context<'_>) {
-        fetch_later_knots(&self.flights, slot);
+    /// Does what a flight that is not simply under way calls for.
+    #[inline(never)]
+    pub(super) fn fly(&mut self, slot: Slot, cx: &mut Context<'_>) {
         let Some(flight) = self.flights.get_mut(slot) else {
             return;
         };
         let progress = match flight.duration {
             None => return self.launch(slot, cx.space.local(slot).position, 0.0, cx),
-            Some(_) if dt > 0.0 => flight.advance(dt),
+            Some(_) if cx.dt > 0.0 => flight.advance(cx.dt),
             Some(_) if flight.elapsed > 0.0 => Progress::Underway(flight.fraction()),
             Some(_) => return,
         };
@@ -89,7 +87,6 @@ impl Paths {
 
     /// Ends the flight. Its job goes on, to keep the mover on the last target.
     fn land(&mut self, slot: Slot, cx: &mut Context<'_>) {
-        self.socketed.discard(slot);
         if let Some(last) = self
             .flights
             .remove(slot)
@@ -113,7 +110,7 @@ impl Paths {
             && (landing.frame, landing.position) == (cx.space.frame_id(slot), local.position)
             && !cx.space.held(slot).0
             && let Some(position) =
-                locate(&landing.target, frame, cx).filter(|position| position.is_finite())
+                locate(&landing.target, frame, cx.inputs()).filter(|position| position.is_finite())
         {
             landing.position = position;
             cx.space.drive(slot, position, local.rotation);
@@ -127,7 +124,6 @@ impl Paths {
     }
 
     /// Returns the point of the route, if that is ready and finite.
-    #[inline]
     fn place_on_route(
         &mut self,
         slot: Slot,
@@ -136,37 +132,34 @@ impl Paths {
         cx: &mut Context<'_>,
     ) -> Option<DVec3> {
         let flight = self.flights.get(slot)?;
-        let face_forward = flight.path.face_forward;
-        let (position, direction) = if let Some(route) = &flight.fixed_route {
-            route.sample(fraction)
-        } else {
-            let keep = flight.is_worth_keeping();
+        if flight.has_route_to_keep() {
             self.lay_route(slot, flight.start, cx)?;
-            if let Some(flight) = self.flights.get_mut(slot).filter(|_| keep) {
-                flight.fixed_route = Some(Arc::new((*self.route).clone()));
-            }
-            self.route.sample(fraction)
-        };
-        cx.warn_unless(position.is_finite(), slot);
-        let position = position.is_finite().then_some(position)?;
-        let (held, space) = (cx.space.held(slot), &mut cx.space);
-        let faces = face_forward && !held.1;
-        let rotation = if faces {
-            space.facing(slot, direction, space.up())
+            self.flights.get_mut(slot)?.fixed_route = Some(Arc::new((*self.route).clone()));
+        }
+        let sample =
+            (self.flights.get(slot)?).sample(slot, fraction, cx.inputs(), &mut self.route)?;
+        self.go_to(slot, &sample, minds_jumps, cx)
+    }
+
+    /// Returns the sample's position, if that is finite.
+    #[inline(always)]
+    pub(super) fn go_to(
+        &mut self,
+        slot: Slot,
+        sample: &Sample,
+        minds_jumps: bool,
+        cx: &mut Context<'_>,
+    ) -> Option<DVec3> {
+        cx.warn_unless(sample.position.is_finite(), slot);
+        let position = Some(sample.position).filter(|position| position.is_finite())?;
+        if cx.space.held(slot).0 {
+            cx.space
+                .drive(slot, cx.space.local(slot).position, sample.rotation);
         } else {
-            space.local(slot).rotation
-        };
-        space.drive(
-            slot,
-            if held.0 {
-                space.local(slot).position
-            } else {
-                position
-            },
-            rotation,
-        );
-        if minds_jumps && space.any_jump() && !held.0 {
-            self.note_flights_jump(slot, fraction, faces.then_some(direction), cx);
+            cx.space.drive(slot, position, sample.rotation);
+            if minds_jumps && cx.space.any_jump() {
+                self.note_flights_jump(slot, sample.fraction, sample.nose, cx);
+            }
         }
         Some(position)
     }
@@ -233,7 +226,7 @@ fn note_jump(
 fn locate_unjumped(target: &Target, mover: Slot, cx: &mut Context<'_>) -> Option<DVec3> {
     let frame = cx.space.frame(mover);
     if target.anchor == Anchor::Parent {
-        return locate(target, frame, cx);
+        return locate(target, frame, cx.inputs());
     }
     let jump = target
         .anchor
@@ -242,42 +235,7 @@ fn locate_unjumped(target: &Target, mover: Slot, cx: &mut Context<'_>) -> Option
     let world = jump
         .unwrap_or_default()
         .inverse()
-        .point(locate(target, None, cx)?);
+        .point(locate(target, None, cx.inputs())?);
     let carried = cx.space.carried(mover);
     cx.space.point_in(frame, carried.point(world))
-}
-
-/// A path's knots are two pointers away, so each is asked for some movers before it is read.
-#[inline]
-fn fetch_later_knots(flights: &Table<Flight>, slot: Slot) {
-    if let Some(flight) = flights.after(slot, 4) {
-        prefetch(Arc::as_ptr(&flight.path.knots));
-    }
-    if let Some(flight) = flights.after(slot, 2) {
-        flight
-            .path
-            .knots
-            .iter()
-            .take(2)
-            .for_each(|knot| prefetch(knot));
-    }
-}
-
-/// Where a target is now in `frame`, if it is ready.
-#[inline]
-fn locate(target: &Target, frame: Option<Footing>, cx: &mut Context<'_>) -> Option<DVec3> {
-    let world = match target.anchor {
-        Anchor::Parent => return target.place.point(|| None),
-        Anchor::Socket(..) => return None,
-        Anchor::World => target.place.point(|| None)?,
-        Anchor::Node(node) => {
-            let slot = cx.space.posed(node)?;
-            let point = target.place.point(|| cx.shared.surfaces.get(slot))?;
-            if Some(Footing::whole(slot)) == frame {
-                return Some(point);
-            }
-            cx.space.world(slot).point(point)
-        }
-    };
-    cx.space.point_in(frame, world)
 }

@@ -1,10 +1,10 @@
 //! Paths to fixed and moving targets.
 
-mod batch;
 mod calls;
 mod flight;
 mod flying;
 mod options;
+mod solve;
 mod targets;
 
 pub(crate) use options::Anchor;
@@ -14,11 +14,11 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use crate::driver::{Batched, Context, Driver, Job, Room};
 use crate::event::Cause;
+use crate::runner::{Buffers, Context, Driver, Entry, Job, Name, solve_all};
 use crate::saved::stored;
 use crate::store::{Scratch, Slot, Table, tables};
-use crate::{EventKind, NodeId, Route, Scene};
+use crate::{EventKind, NodeId, Route};
 use flight::Flight;
 use targets::{Aimers, Graves};
 
@@ -29,13 +29,11 @@ tables! {
         flights: Table<Flight>,
         graves: Graves,
         landings: Table<Landing>,
-        /// At least the movers that wait for a socket.
-        socketed: Table<()>,
         /// The movers that set out after a jump of theirs or of a target, which is no part of the flight.
         fresh: Table<()>,
         aimers: Aimers,
         route: Scratch<Route>,
-        room: Scratch<Room<batch::Plan, Option<Route>>>,
+        buffers: Scratch<Buffers<Paths>>,
     }
 }
 
@@ -55,15 +53,40 @@ impl Paths {
 }
 
 impl Driver for Paths {
-    fn prepare(scene: &mut Scene) {
-        scene.edit(Self::hold_lost_targets);
-        // From the last row, because a mover that has found its sockets leaves the table.
-        for row in (0..scene.state_of::<Self>().socketed.len()).rev() {
-            scene.bind_path_sockets(scene.state_of::<Self>().socketed.nodes()[row]);
+    /// A socket that has been found is a plain node from then on.
+    fn names(&self, holder: NodeId, visit: &mut impl FnMut(Name<'_>)) {
+        let knots = self
+            .flights
+            .of(holder)
+            .map(|flight| flight.path.knots.iter());
+        for knot in knots.into_iter().flatten() {
+            if let Anchor::Socket(model, ref name) = knot.target.anchor {
+                let node = NodeId::DANGLING;
+                visit(Name { model, name, node });
+            }
         }
     }
 
-    fn anchors(&self) -> impl Iterator<Item = &NodeId> {
+    fn bind(&mut self, holder: NodeId, found: &[NodeId], cx: &mut Context<'_>) {
+        let Some(mut flight) = self.flights.remove(holder.index()) else {
+            return;
+        };
+        let mut found = found.iter().copied();
+        flight.retarget(|target| {
+            let socket = matches!(target.anchor, Anchor::Socket(..)).then(|| found.next())??;
+            (socket != NodeId::DANGLING).then_some(Target {
+                anchor: Anchor::Node(socket),
+                place: target.place,
+            })
+        });
+        self.start_flight(holder, flight, cx);
+    }
+
+    fn prepare(&mut self, cx: &mut Context<'_>) {
+        self.hold_lost_targets(cx);
+    }
+
+    fn nodes(&self) -> impl Iterator<Item = &NodeId> {
         self.flights.nodes().iter().chain(self.landings.nodes())
     }
 
@@ -83,10 +106,12 @@ impl Driver for Paths {
             .for_each(visit);
     }
 
-    fn place_all(&mut self, mut jobs: &[Job], cx: &mut Context<'_>) {
-        while !jobs.is_empty() {
-            jobs = &jobs[self.place_batch(jobs, &mut None, cx)..];
-        }
+    fn place_all(&mut self, entries: &[Entry], cx: &mut Context<'_>) {
+        solve_all(self, entries, cx);
+    }
+
+    fn is_repeatable(&self, _: Job) -> bool {
+        false
     }
 
     fn before_handlers(&mut self, cause: &Cause, cx: &mut Context<'_>) {
@@ -134,7 +159,7 @@ stored! {
         "graves" => graves: std::collections::BTreeMap<NodeId, v1::Grave>,
         "landings" => landings: Rows<StoredLanding>,
         "fresh" => fresh: Rows<()>,
-        .. socketed, aimers, route, room
+        .. aimers, route, buffers
     }
 
     struct StoredLanding for Landing {
@@ -145,15 +170,12 @@ stored! {
 }
 
 #[cfg(feature = "serde")]
-impl crate::driver::Saved for Paths {
+impl crate::runner::Saved for Paths {
     const KEY: &str = "path";
     type Form = stored::StoredPaths;
 
-    fn check(&mut self, loading: &mut crate::driver::Loading<'_>) -> crate::error::Result {
+    fn check(&mut self, loading: &mut crate::runner::Loading<'_>) -> crate::error::Result {
         use crate::error::each;
-        for &mover in self.flights.nodes() {
-            self.socketed.insert(mover, ());
-        }
         self.graves.values().try_for_each(flight::Grave::validate)?;
         each(&loading.shared.surfaces, crate::Surface::validate)?;
         each(&self.flights, Flight::validate)?;

@@ -1,13 +1,13 @@
-//! What happens to flights when their targets arrive, die or lose their surfaces.
+//! What happens to flights when their targets die or lose their surfaces.
 
 use std::collections::BTreeMap;
 
 use super::Paths;
 use super::flight::{Flight, Grave};
 use super::options::{Anchor, Place, Target};
-use crate::driver::Context;
+use crate::runner::Context;
 use crate::store::{NONE, PerNode, Slot, Table};
-use crate::{EventKind, NodeId, Scene, Surface};
+use crate::{EventKind, NodeId, Surface};
 
 /// The targets that have gone since paths were last placed.
 pub(super) type Graves = BTreeMap<NodeId, Grave>;
@@ -161,32 +161,5 @@ impl Paths {
                 });
             }
         }
-    }
-}
-
-impl Scene {
-    /// Finds the sockets that a flight names.
-    pub(super) fn bind_path_sockets(&mut self, mover: NodeId) {
-        let (mut flight, mut missing) =
-            (self.state_of::<Paths>().flights.of(mover).cloned(), false);
-        flight.take_if(|flight| {
-            !flight.retarget(|target| {
-                let Anchor::Socket(model, name) = &target.anchor else {
-                    return None;
-                };
-                let socket = self.find_socket(*model, name);
-                missing |= socket.is_none();
-                Some(Target {
-                    anchor: Anchor::Node(socket?),
-                    place: target.place,
-                })
-            })
-        });
-        self.edit(|own: &mut Paths, cx| {
-            own.socketed.set(mover, missing.then_some(()));
-            if let Some(flight) = flight {
-                own.start_flight(mover, flight, cx);
-            }
-        });
     }
 }

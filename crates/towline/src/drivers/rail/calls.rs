@@ -1,6 +1,6 @@
 use super::rider::Rider;
 use super::{OnRail, Rails};
-use crate::drivers::quarry::{Quarry, if_socket};
+use crate::runner::BoundTarget;
 use crate::{Error, NodeId, Rail, Scene};
 
 /// # Rails
@@ -60,24 +60,23 @@ impl Scene {
         let rider = on.map(|on| {
             let same = old
                 .filter(|old| old.on.nearest == on.nearest)
-                .map(|old| old.quarry);
-            let quarry = same.or_else(|| Some(Quarry::find(self, on.nearest.as_ref()?)));
+                .map(|old| old.bound);
+            let bound =
+                same.or_else(|| Some(BoundTarget::new(on.nearest.as_ref()?, NodeId::DANGLING)));
             let travel = old
                 .filter(|old| (old.on.rail, old.on.distance) == (on.rail, on.distance))
                 .and_then(|old| old.travel);
             Rider {
                 on,
-                quarry: quarry.unwrap_or(Quarry { node: None }),
+                bound: bound.unwrap_or(BoundTarget { node: None }),
                 travel,
             }
         });
-        let links = |rider: &Rider| (rider.on.rail, rider.on.leader(), rider.quarry);
+        let links = |rider: &Rider| (rider.on.rail, rider.on.leader(), rider.bound);
         let is_relinked = old.map(links) != rider.as_ref().map(links);
         let is_new = old.is_none();
         self.edit(|own: &mut Rails, cx| {
             let on = rider.as_ref().map(|rider| &rider.on);
-            own.socketed
-                .set(node, if_socket(on.and_then(|on| on.nearest.as_deref())));
             if let Some(leader) = on
                 .and_then(OnRail::leader)
                 .filter(|&leader| cx.space.slot(leader).is_some())
@@ -85,15 +84,18 @@ impl Scene {
                 own.leaders.insert(leader, ());
             }
             own.riders.set(node, rider);
-            if is_new && cx.space.has_pose(slot) {
-                own.ride(slot, cx);
-            }
             if is_relinked {
                 cx.outbox.relink(slot)
             } else {
                 cx.outbox.redo(slot)
             }
         });
+        if is_relinked {
+            self.bind_names::<Rails>(node);
+        }
+        if is_new && self.local(node).is_some() {
+            self.edit(|own: &mut Rails, cx| own.ride(slot, cx));
+        }
         Ok(())
     }
 

@@ -6,18 +6,16 @@ mod rider;
 
 pub use options::{OnRail, RailEnds};
 
-use super::quarry::{Hunter, Quarry};
-use crate::driver::{Context, Driver, Job};
+use crate::runner::{Context, Driver, Job, Name};
 use crate::saved::stored;
 use crate::store::{Slot, Table, tables};
-use crate::{EventKind, NodeId, Rail, Scene, Target};
+use crate::{EventKind, NodeId, Rail};
 use rider::Rider;
 
 tables! {
     pub(crate) struct Rails {
         rails: Table<Rail>,
         riders: Table<Rider>,
-        socketed: Table<()>,
         /// At least the nodes that a rider is behind.
         leaders: Table<()>,
     }
@@ -45,11 +43,20 @@ impl Driver for Rails {
         }
     }
 
-    fn prepare(scene: &mut Scene) {
-        Self::find_sockets(scene);
+    fn names(&self, holder: NodeId, visit: &mut impl FnMut(Name<'_>)) {
+        let rider = self.riders.of(holder);
+        let name = rider.and_then(|rider| rider.bound.name(rider.on.nearest.as_deref()?));
+        name.into_iter().for_each(visit);
     }
 
-    fn anchors(&self) -> impl Iterator<Item = &NodeId> {
+    fn bind(&mut self, holder: NodeId, found: &[NodeId], cx: &mut Context<'_>) {
+        if let Some(rider) = self.riders.get_mut(holder.index()) {
+            rider.bound.node = found.first().copied();
+            cx.outbox.relink(holder.index());
+        }
+    }
+
+    fn nodes(&self) -> impl Iterator<Item = &NodeId> {
         self.riders.nodes().iter()
     }
 
@@ -58,8 +65,8 @@ impl Driver for Rails {
     }
 
     fn reads(&self, job: Job, visit: &mut impl FnMut(NodeId)) {
-        if let Some(Rider { on, quarry, .. }) = self.riders.get(job.slot) {
-            [Some(on.rail), on.leader(), quarry.node]
+        if let Some(Rider { on, bound, .. }) = self.riders.get(job.slot) {
+            [Some(on.rail), on.leader(), bound.node]
                 .into_iter()
                 .flatten()
                 .for_each(visit);
@@ -69,11 +76,6 @@ impl Driver for Rails {
     #[inline(always)]
     fn place(&mut self, Job { slot, .. }: Job, cx: &mut Context<'_>) {
         _ = self.ride(slot, cx);
-    }
-
-    /// A rider's pose depends on its distance alone, so there is nothing to undo.
-    fn take_back(&mut self, _: Job, _: &mut Context<'_>) -> bool {
-        true
     }
 }
 
@@ -100,7 +102,7 @@ impl Rails {
             }
             None => None,
         };
-        let Rider { on, quarry, travel } = self.riders.get_mut(slot)?;
+        let Rider { on, bound, travel } = self.riders.get_mut(slot)?;
         let (mut unjumped, mut is_cut) = (
             None,
             cx.space.any_jump() && cx.space.is_cut(on.rail.index()),
@@ -112,7 +114,7 @@ impl Rails {
                 false => distance.clamp(f64::MIN, f64::MAX),
             };
         } else if let Some(target) = &on.nearest {
-            let target = quarry.sight(target, cx)?;
+            let target = bound.locate(target, cx)?;
             let nearest = |point| rail.nearest_under(&world.linear(), point - world.position());
             on.distance = nearest(target.point);
             let (cut, carried) = (
@@ -160,41 +162,21 @@ impl Rails {
     }
 }
 
-impl Hunter for Rails {
-    fn socketed(&self) -> &Table<()> {
-        &self.socketed
-    }
-
-    fn quarry(&self, node: NodeId) -> Option<(&Target, Quarry)> {
-        let rider = self.riders.of(node)?;
-        Some((rider.on.nearest.as_deref()?, rider.quarry))
-    }
-
-    fn found(&mut self, node: NodeId, quarry: Quarry, cx: &mut Context<'_>) {
-        if let Some(rider) = self.riders.get_mut(node.index()) {
-            rider.quarry = quarry;
-            cx.outbox.relink(node.index());
-        }
-    }
-}
-
 stored! {
     struct StoredRails for Rails {
         "rails" => rails: Rows<Rail>,
         "riders" => riders: Rows<rider::stored::StoredRider>,
-        .. socketed, leaders
+        .. leaders
     }
 }
 
 #[cfg(feature = "serde")]
-impl crate::driver::Saved for Rails {
+impl crate::runner::Saved for Rails {
     const KEY: &str = "rail";
     type Form = stored::StoredRails;
 
-    fn check(&mut self, loading: &mut crate::driver::Loading<'_>) -> crate::error::Result {
-        for (node, Rider { on, .. }) in self.riders.iter() {
-            self.socketed
-                .set(node, super::quarry::if_socket(on.nearest.as_deref()));
+    fn check(&mut self, loading: &mut crate::runner::Loading<'_>) -> crate::error::Result {
+        for (_, Rider { on, .. }) in self.riders.iter() {
             if let Some(leader) = on
                 .leader()
                 .filter(|&leader| loading.hierarchy.slot(leader).is_some())

@@ -4,16 +4,15 @@ use glam::{DQuat, DVec3};
 
 use super::{OnRail, RailEnds};
 use crate::Rail;
-use crate::driver::Space;
-use crate::drivers::quarry::Quarry;
 use crate::math::{Matrix, look, unit_or};
+use crate::runner::{BoundTarget, Space};
 use crate::solve::{Jump, ON_TIME};
 use crate::store::Slot;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Rider {
     pub(super) on: OnRail,
-    pub(super) quarry: Quarry,
+    pub(super) bound: BoundTarget,
     /// How far it has gone in this step, if it loops.
     pub(super) travel: Option<f64>,
 }
@@ -175,7 +174,7 @@ impl OnRail {
 crate::saved::stored! {
     struct StoredRider for Rider {
         "on" => on: OnRail,
-        "quarry" => quarry: crate::drivers::quarry::stored::StoredQuarry,
+        "quarry" => bound: crate::runner::StoredBoundTarget,
         "travel" => travel: Option<f64>,
     }
 }

@@ -2,15 +2,21 @@
 //!
 //! Each look spends only what is new, so a job that is done again needs nothing taken back.
 
-use crate::driver::{Context, Driver, Job, Seen, Space};
+mod ancestry;
+
+use super::follow::Follows;
+use super::{Drivers, Listed};
 use crate::math::{Matrix, Mirror, fit};
+use crate::runner::{Context, Driver, Job, Seen, Space};
 use crate::saved::stored;
-use crate::store::{Slot, Table, tables};
+use crate::store::{PerNode, Slot, Table, tables};
 use crate::{Follow, NodeId};
+use ancestry::{Ancestry, carrier};
 
 tables! {
     pub(crate) struct Rides {
         rides: Table<Ride>,
+        ancestry: Ancestry,
     }
 }
 
@@ -33,9 +39,14 @@ pub(crate) struct Look {
 }
 
 impl Look {
-    fn now(space: &mut Space<'_>, slot: Slot, target: NodeId) -> Option<Self> {
+    fn now(
+        slot: Slot,
+        target: NodeId,
+        ancestry: &mut Ancestry,
+        space: &mut Space<'_>,
+    ) -> Option<Self> {
         let target = space.posed(target)?;
-        let shared = common_frame(space, slot, target);
+        let shared = carrier(slot, space).and_then(|above| ancestry.common(above, target, space));
         let look = Self {
             deck: space.world(target),
             rotation: space.rotation(target),
@@ -57,20 +68,8 @@ impl Look {
     }
 }
 
-/// The lowest node that wholly carries the rider, and is or wholly carries the target.
-fn common_frame(space: &Space<'_>, rider: Slot, target: Slot) -> Option<Slot> {
-    let above = |&slot: &Slot| Some(space.frame(slot).filter(|frame| frame.is_whole())?.slot);
-    let lines = [above(&rider)?, target].map(|start| std::iter::successors(Some(start), above));
-    let [own, other] = lines.clone().map(Iterator::count);
-    let [own_line, other_line] = lines;
-    let mut level = own_line
-        .skip(own.saturating_sub(other))
-        .zip(other_line.skip(other.saturating_sub(own)));
-    level.find(|(a, b)| a == b).map(|(shared, _)| shared)
-}
-
 impl Driver for Rides {
-    fn anchors(&self) -> impl Iterator<Item = &NodeId> {
+    fn nodes(&self) -> impl Iterator<Item = &NodeId> {
         self.rides.nodes().iter()
     }
 
@@ -88,13 +87,20 @@ impl Driver for Rides {
         let Some(ride) = self.rides.get_mut(slot) else {
             return;
         };
-        let (last, now) = (ride.last, Look::now(&mut cx.space, slot, ride.target));
+        let (last, now) = (
+            ride.last,
+            Look::now(slot, ride.target, &mut self.ancestry, &mut cx.space),
+        );
         let placed = last
             .zip(now)
             .is_none_or(|(last, now)| ride.carry(slot, last, &now, &mut cx.space));
         // A target that the rider carries has been moved by that, which is no motion of its own.
-        ride.last = Look::now(&mut cx.space, slot, ride.target);
+        ride.last = Look::now(slot, ride.target, &mut self.ancestry, &mut cx.space);
         cx.warn_unless(placed, slot);
+    }
+
+    fn is_repeatable(&self, _: Job) -> bool {
+        false
     }
 
     fn close(&mut self, cx: &mut Context<'_>) {
@@ -109,6 +115,7 @@ impl Driver for Rides {
 
     #[inline(always)]
     fn attached(&mut self, slot: Slot, cx: &mut Context<'_>) {
+        self.ancestry.forget(slot);
         if !self.rides.is_empty() {
             self.note_new_parent(slot, cx);
         }
@@ -177,14 +184,18 @@ impl Ride {
     }
 }
 
+impl Drivers {
+    /// A ride is a job of its own, which comes before the snaps, but its target is the follow's.
+    pub(crate) fn note_bound(&mut self, rank: u8, holder: NodeId, cx: &mut Context<'_>) {
+        if rank == Follows::RANK {
+            (self.ride).follow(holder.index(), self.follow.with_target(holder), cx);
+        }
+    }
+}
+
 impl Rides {
     /// The follower has new options, or has found its target.
-    pub(crate) fn follow(
-        &mut self,
-        slot: Slot,
-        follow: Option<(&Follow, NodeId)>,
-        cx: &mut Context<'_>,
-    ) {
+    fn follow(&mut self, slot: Slot, follow: Option<(&Follow, NodeId)>, cx: &mut Context<'_>) {
         let ride = follow
             .filter(|(follow, _)| follow.ride)
             .map(|(follow, target)| {
@@ -193,8 +204,10 @@ impl Rides {
                     target,
                     moves: !follow.snap_position,
                     turns: !(follow.snap_rotation || follow.look_at),
-                    last: same
-                        .map_or_else(|| Look::now(&mut cx.space, slot, target), |same| same.last),
+                    last: same.map_or_else(
+                        || Look::now(slot, target, &mut self.ancestry, &mut cx.space),
+                        |same| same.last,
+                    ),
                 }
             });
         if ride.is_some() || self.rides.contains(slot) {
@@ -211,7 +224,8 @@ impl Rides {
             ..
         }) = self.rides.get_mut(slot)
         {
-            last.shared = Look::now(&mut cx.space, slot, *target).and_then(|now| now.shared);
+            last.shared = Look::now(slot, *target, &mut self.ancestry, &mut cx.space)
+                .and_then(|now| now.shared);
         }
     }
 }
@@ -219,6 +233,7 @@ impl Rides {
 stored! {
     struct StoredRides for Rides {
         "rides" => rides: Rows<StoredRide>,
+        .. ancestry
     }
 
     struct StoredRide for Ride {
@@ -232,16 +247,16 @@ stored! {
         "deck" => deck: v1::Matrix,
         "rotation" => rotation: glam::DQuat,
         "shared" => shared: Option<(NodeId, v1::Matrix)>,
-        "jump" => jump: Option<crate::driver::StoredSeen>,
+        "jump" => jump: Option<crate::runner::StoredSeen>,
     }
 }
 
 #[cfg(feature = "serde")]
-impl crate::driver::Saved for Rides {
+impl crate::runner::Saved for Rides {
     const KEY: &str = "ride";
     type Form = stored::StoredRides;
 
-    fn check(&mut self, _: &mut crate::driver::Loading<'_>) -> crate::error::Result {
+    fn check(&mut self, _: &mut crate::runner::Loading<'_>) -> crate::error::Result {
         match self
             .rides
             .iter()

@@ -139,10 +139,10 @@ impl Rig for Aim {
     }
 
     fn begin(&self, work: &mut Work<'_, '_>, memory: &mut Memory) {
-        let input = work.layers.under(work.slot, work.cx.space.local(work.slot));
+        let input = work.input();
         // A jump from before the aim was set is none of its business.
         let target = work
-            .sight(0, &self.target)
+            .locate(0, &self.target)
             .filter(|&target| work.unjump(work.slot, target).is_none());
         let goal = target.and_then(|target| {
             View::of(self, &input, work)?.angles_to(target.point, || self.held_yaw(memory))
@@ -155,7 +155,7 @@ impl Rig for Aim {
         let (slot, dt) = (work.slot, work.cx.dt);
         let input = *work.cx.space.local(slot);
         let held_yaw = || self.held_yaw(memory);
-        let sighted = work.sight(0, &self.target).and_then(|target| {
+        let sighted = work.locate(0, &self.target).and_then(|target| {
             let view = View::of(self, &input, work)?;
             Some((view.angles_to(target.point, held_yaw)?, view, target))
         });

@@ -1,9 +1,9 @@
-//! Finding the bones, sockets and chains that rigs name, and keeping the index of their jobs.
+//! What rigs are bound to, and the index of their jobs.
 
 use super::calls::MOST_HELD;
 use super::{Bound, Memory, Rig, Rigging, Work};
-use crate::driver::Context;
 use crate::drivers::path::Anchor;
+use crate::runner::{BoundTarget, Context, Name, Space};
 use crate::{NodeId, Scene, Target, Warning};
 
 /// What a rig names, as the scene has it now.
@@ -11,6 +11,67 @@ pub(super) struct Found {
     pub(super) node: NodeId,
     sockets: Vec<NodeId>,
     pub(super) chain: Vec<NodeId>,
+}
+
+impl Found {
+    /// `find` is asked for each of the rig's `names` in turn, and gives a living node or a dangling one.
+    fn new<R: Rig, A: Iterator<Item = NodeId>>(
+        holder: NodeId,
+        rig: &R,
+        old: Option<&Bound<R>>,
+        find: impl FnMut(Name<'_>) -> NodeId,
+        ancestors: impl FnOnce(NodeId) -> A,
+    ) -> Self {
+        let mut found = names(holder, rig, old).map(find);
+        let mut next_if = |is_named: bool| is_named.then(|| found.next()).flatten();
+        let node = next_if(rig.bone_name().is_some()).unwrap_or(holder);
+        let mut sockets = Vec::new();
+        if rig.targets().any(names_socket) {
+            let each = rig.targets().map(|target| next_if(names_socket(target)));
+            sockets.extend(each.map(|socket| socket.unwrap_or(NodeId::DANGLING)));
+        }
+        let chain = ancestors(node).take(rig.joints()).collect();
+        Self {
+            node,
+            sockets,
+            chain,
+        }
+    }
+}
+
+fn names_socket(target: &Target) -> bool {
+    matches!(target.anchor, Anchor::Socket(..))
+}
+
+/// The rig's bone and then its sockets, each with what `old` has found under the same name.
+pub(super) fn names<'a, R: Rig>(
+    holder: NodeId,
+    rig: &'a R,
+    old: Option<&'a Bound<R>>,
+) -> impl Iterator<Item = Name<'a>> {
+    let bone = rig.bone_name().map(|name| Name {
+        model: holder,
+        name,
+        node: old.map_or(NodeId::DANGLING, |old| old.node),
+    });
+    let mut earlier = old
+        .into_iter()
+        .flat_map(|old| old.rig.targets().zip(old.targets()));
+    let sockets = rig.targets().filter_map(move |target| {
+        let same = earlier
+            .next()
+            .filter(|(old, _)| old.anchor == target.anchor);
+        same.map_or(BoundTarget { node: None }, |same| same.1)
+            .name(target)
+    });
+    bone.into_iter().chain(sockets)
+}
+
+fn ancestors(node: NodeId, space: &Space<'_>) -> impl Iterator<Item = NodeId> {
+    space
+        .slot(node)
+        .into_iter()
+        .flat_map(|slot| space.ancestors(slot))
 }
 
 impl<R: Rig> Bound<R> {
@@ -22,27 +83,22 @@ impl<R: Rig> Bound<R> {
             chain: Vec::new(),
             memory: Memory::default(),
             earlier: None,
-            undos: Vec::new(),
         }
     }
 
-    /// Whether looking again would find the same, which takes no search to tell.
-    fn is_current(&self, scene: &Scene) -> bool {
-        let mut sockets = self.rig.targets().zip(&self.sockets);
-        let chain = scene.spatial().ancestors(self.node).take(self.rig.joints());
-        scene.contains(self.node)
-            && sockets.all(|(target, &socket)| {
-                !matches!(target.anchor, Anchor::Socket(..)) || scene.contains(socket)
-            })
-            && chain.eq(self.chain.iter().copied())
+    pub(super) fn targets(&self) -> impl Iterator<Item = BoundTarget> {
+        self.rig.targets().enumerate().map(|(index, target)| {
+            let socket = self.sockets.get(index).copied();
+            BoundTarget::new(target, socket.unwrap_or(NodeId::DANGLING))
+        })
     }
 
-    fn is_waiting(&self) -> bool {
-        let mut sockets = self.rig.targets().zip(&self.sockets);
-        self.node == NodeId::DANGLING
-            || sockets.any(|(target, &socket)| {
-                matches!(target.anchor, Anchor::Socket(..)) && socket == NodeId::DANGLING
-            })
+    /// Whether nothing that it has found has died, and its chain is as it was.
+    fn is_current(&self, space: &Space<'_>) -> bool {
+        let mut found = self.sockets.iter().chain([&self.node]);
+        let chain = ancestors(self.node, space).take(self.rig.joints());
+        found.all(|&node| node == NodeId::DANGLING || space.slot(node).is_some())
+            && chain.eq(self.chain.iter().copied())
     }
 }
 
@@ -75,93 +131,49 @@ impl Scene {
         rig: &R,
         old: Option<&Bound<R>>,
     ) -> Found {
-        let find = |known: Option<NodeId>, model, name| {
-            let known = known.filter(|&known| self.contains(known));
-            known
-                .or_else(|| self.find_socket(model, name))
-                .unwrap_or(NodeId::DANGLING)
+        let find = |name: Name<'_>| match self.contains(name.node) {
+            true => name.node,
+            false => (self.find_socket(name.model, name.name)).unwrap_or(NodeId::DANGLING),
         };
-        let known = old
-            .filter(|old| old.rig.bone_name() == rig.bone_name())
-            .map(|old| old.node);
-        let node = rig
-            .bone_name()
-            .map_or(holder, |name| find(known, holder, name));
-        let sockets = rig.targets().enumerate().map(|(index, target)| {
-            let Anchor::Socket(model, name) = &target.anchor else {
-                return NodeId::DANGLING;
-            };
-            let same = old.filter(|old| {
-                old.rig
-                    .targets()
-                    .nth(index)
-                    .is_some_and(|old| old.anchor == target.anchor)
-            });
-            find(
-                same.and_then(|old| old.sockets.get(index).copied()),
-                *model,
-                name,
-            )
-        });
-        let names_sockets = rig
-            .targets()
-            .any(|target| matches!(target.anchor, Anchor::Socket(..)));
-        Found {
-            node,
-            sockets: sockets.filter(|_| names_sockets).collect(),
-            chain: self.spatial().ancestors(node).take(rig.joints()).collect(),
-        }
-    }
-
-    /// Before jobs are done: drops the jobs of dead holders, and looks again where it may matter.
-    #[inline]
-    pub(super) fn rebind_rigs<R: Rig>(&mut self) {
-        let own = self.rigging::<R>();
-        if own.is_stale || !own.waiting.is_empty() {
-            self.rebind_some_rigs::<R>();
-        }
-    }
-
-    fn rebind_some_rigs<R: Rig>(&mut self) {
-        let own = self.rigging::<R>();
-        let holders = if own.is_stale {
-            own.rigs.nodes()
-        } else {
-            own.waiting.nodes()
-        };
-        let mut news = Vec::new();
-        for &holder in holders {
-            let list = own.rigs.of(holder).into_iter().flatten().enumerate();
-            for (index, old) in list.filter(|(_, old)| !old.is_current(self)) {
-                let found = self.find_for(holder, &old.rig, Some(old));
-                if (found.node, &found.sockets, &found.chain)
-                    != (old.node, &old.sockets, &old.chain)
-                {
-                    news.push((holder, index, old.rig.clone(), found));
-                }
-            }
-        }
-        self.edit_rigging(|own: &mut Rigging<R>, cx| {
-            if std::mem::take(&mut own.is_stale) {
-                own.drop_orphans(cx);
-            }
-            for (holder, index, rig, found) in news {
-                own.put(holder, index, rig, found, cx);
-            }
-        });
+        Found::new(holder, rig, old, find, |node| {
+            self.spatial().ancestors(node)
+        })
     }
 }
 
 impl<R: Rig> Rigging<R> {
-    fn drop_orphans(&mut self, cx: &mut Context<'_>) {
-        self.jobs.retain(|node, jobs| {
-            let count = jobs.len();
-            jobs.retain(|&(holder, _)| self.rigs.of(holder).is_some());
-            if jobs.len() < count {
-                cx.outbox.relink(node.index());
-            }
-            !jobs.is_empty()
+    /// Binds one rig to what `find` gives for each of its names, as far as that lives.
+    pub(super) fn rebind(
+        &mut self,
+        holder: NodeId,
+        index: usize,
+        mut find: impl FnMut(Name<'_>) -> NodeId,
+        cx: &mut Context<'_>,
+    ) {
+        let Some(old) = self.rigs.of(holder).and_then(|list| list.get(index)) else {
+            return;
+        };
+        let living = |name: Name<'_>| {
+            let node = Some(find(name)).filter(|&node| cx.space.slot(node).is_some());
+            node.unwrap_or(NodeId::DANGLING)
+        };
+        let found = Found::new(holder, &old.rig, Some(old), living, |node| {
+            ancestors(node, &cx.space)
         });
+        if (found.node, &found.sockets, &found.chain) != (old.node, &old.sockets, &old.chain) {
+            self.put(holder, index, old.rig.clone(), found, cx);
+        }
+    }
+
+    pub(super) fn rebind_stale(&mut self, cx: &mut Context<'_>) {
+        let mut stale = Vec::new();
+        for (holder, list) in self.rigs.iter() {
+            let indices = (0..list.len()).filter(|&index| !list[index].is_current(&cx.space));
+            stale.extend(indices.map(|index| (holder, index)));
+        }
+        for (holder, index) in stale {
+            self.rebind(holder, index, |name| name.node, cx);
+        }
     }
 
     /// Puts the holder's rigs in the order of `forebears`, with the `fresh` ones in its gaps, and
@@ -194,7 +206,6 @@ impl<R: Rig> Rigging<R> {
         });
         let list: Vec<_> = list.collect();
         self.rigs.set(holder, (!list.is_empty()).then_some(list));
-        self.waiting.remove(holder.index());
         for index in (0..forebears.len()).filter(|&index| forebears[index].is_some()) {
             self.index(holder, index, |node| cx.space.slot(node).is_some());
         }
@@ -258,13 +269,11 @@ impl<R: Rig> Rigging<R> {
             .and_then(|list| list.get_mut(index))
             && let Some(slot) = cx.space.posed(bound.node)
         {
-            let (sockets, layers, sources) = (&bound.sockets, &mut self.layers, &mut self.sources);
             let mut work = Work {
                 slot,
-                sockets,
-                layers,
-                undos: None,
-                sources,
+                driver: R::RANK,
+                sockets: &bound.sockets,
+                sources: &mut self.sources,
                 cx,
             };
             bound.rig.begin(
@@ -285,8 +294,6 @@ impl<R: Rig> Rigging<R> {
             return;
         };
         let bound = &list[index];
-        self.waiting
-            .set(holder, list.iter().any(Bound::is_waiting).then_some(()));
         let found = [holder, bound.node]
             .into_iter()
             .chain(bound.sockets.iter().chain(&bound.chain).copied());
@@ -314,23 +321,18 @@ impl<R: Rig> Rigging<R> {
             return;
         };
         (bound.memory, bound.earlier) = (Memory::default(), None);
-        bound.undos.clear();
         for &node in bound.chain.iter().chain([&bound.node]) {
-            self.layers.lift(node, &mut cx.space);
+            (cx.journal.layers_of(R::RANK)).lift_if_on_top(node, &mut cx.space);
         }
         self.unlist(holder, index, cx);
     }
 
     fn unlist(&mut self, holder: NodeId, index: usize, cx: &mut Context<'_>) {
         if let Some(bound) = self.rigs.of(holder).and_then(|list| list.get(index))
-            && let Some(slot) = cx.space.slot(bound.node)
-            && let Some(jobs) = self.jobs.get_mut(slot)
+            && let node = bound.node
+            && self.remove_jobs(node, |job| job == (holder, index as u8))
         {
-            jobs.retain(|&job| job != (holder, index as u8));
-            if jobs.is_empty() {
-                self.jobs.remove(slot);
-            }
-            cx.outbox.relink(slot);
+            cx.outbox.relink(node.index());
         }
     }
 }

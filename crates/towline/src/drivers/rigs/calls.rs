@@ -1,32 +1,11 @@
 use super::binding::forebears;
-use super::{Aim, Constraint, Reach, Reframe, Rig, Rigging};
-use crate::driver::Context;
+use super::{Aim, Constraint, Reach, Rig, Rigging};
+use crate::drivers::Listed;
 use crate::error::require;
-use crate::store::Slot;
-use crate::{Error, NodeId, Pose, Scene};
+use crate::{Error, NodeId, Scene};
 
 /// The most rigs of one kind that a node may hold.
 pub(super) const MOST_HELD: usize = 255;
-
-/// Does something with each kind of rig, from the last to correct a node to the first.
-macro_rules! each_kind {
-    ($kind:ident => $work:expr) => {
-        [
-            {
-                type $kind = Aim;
-                $work
-            },
-            {
-                type $kind = Reach;
-                $work
-            },
-            {
-                type $kind = Constraint;
-                $work
-            },
-        ]
-    };
-}
 
 /// # Rigs
 ///
@@ -84,38 +63,11 @@ impl Scene {
         self.rigs(node)
     }
 
-    /// The node's [`local`](Self::local) pose without its rigs. Start from this to move a rigged
-    /// node by some amount: a position, rotation or scale that you change becomes the input.
-    #[inline]
-    pub fn input_pose(&self, node: NodeId) -> Option<Pose> {
-        let mut pose = self.local(node)?;
-        if self.has_rigged_nodes() {
-            each_kind!(R => pose = self.rigging::<R>().layers.under(node.index(), &pose));
-        }
-        Some(pose)
-    }
-
-    /// The nodes whose local poses rigs have changed, in no order and perhaps more than once.
-    pub fn rigged(&self) -> impl Iterator<Item = NodeId> {
-        self.rigged_nodes().into_iter().flatten().copied()
-    }
-}
-
-impl Scene {
-    #[inline(always)]
-    pub(super) fn rigging<R: Rig>(&self) -> &Rigging<R> {
-        R::of(self.drivers())
-    }
-
-    pub(super) fn edit_rigging<R: Rig>(
-        &mut self,
-        edit: impl FnOnce(&mut Rigging<R>, &mut Context<'_>),
-    ) {
-        self.edit_drivers(|drivers, cx| edit(R::of_mut(drivers), cx));
-    }
-
-    fn rigs<R: Rig + 'static>(&self, node: NodeId) -> impl Iterator<Item = &R> {
-        self.rigging::<R>()
+    fn rigs<R: Rig + 'static>(&self, node: NodeId) -> impl Iterator<Item = &R>
+    where
+        Rigging<R>: Listed,
+    {
+        self.state_of::<Rigging<R>>()
             .rigs
             .of(node)
             .into_iter()
@@ -123,7 +75,10 @@ impl Scene {
             .map(|bound| &bound.rig)
     }
 
-    fn set_rigs<R: Rig>(&mut self, holder: NodeId, rigs: Vec<R>) -> Result<(), Error> {
+    fn set_rigs<R: Rig>(&mut self, holder: NodeId, rigs: Vec<R>) -> Result<(), Error>
+    where
+        Rigging<R>: Listed,
+    {
         let (slot, count) = (self.require(holder)?, rigs.len());
         require(
             count <= MOST_HELD,
@@ -132,7 +87,7 @@ impl Scene {
             count as f64,
         )?;
         let old = self
-            .rigging::<R>()
+            .state_of::<Rigging<R>>()
             .rigs
             .get(slot)
             .map_or(&[][..], Vec::as_slice);
@@ -154,54 +109,16 @@ impl Scene {
             }
             news.push((index, rig, found));
         }
-        self.edit_rigging(|own: &mut Rigging<R>, cx| {
+        let has_news = !news.is_empty();
+        self.edit(|own: &mut Rigging<R>, cx| {
             let fresh = news.iter().filter(|new| forebears[new.0].is_none());
             own.relist(holder, &forebears, fresh.map(|(_, rig, _)| rig), cx);
             news.into_iter()
                 .for_each(|(index, rig, found)| own.put(holder, index, rig, found, cx));
         });
+        if has_news {
+            self.bind_names::<Rigging<R>>(holder);
+        }
         Ok(())
-    }
-
-    /// The nodes that hold the output of one kind of rig, for each kind.
-    #[inline(always)]
-    pub(crate) fn rigged_nodes(&self) -> [&[NodeId]; 3] {
-        each_kind!(R => self.rigging::<R>().layers.nodes())
-    }
-
-    #[inline(always)]
-    pub(crate) fn has_rigged_nodes(&self) -> bool {
-        self.rigged_nodes().iter().any(|nodes| !nodes.is_empty())
-    }
-
-    #[inline(always)]
-    pub(crate) fn is_rigged(&self, slot: Slot) -> bool {
-        self.has_rigged_nodes()
-            && each_kind!(R => self.rigging::<R>().layers.get(slot).is_some()).contains(&true)
-    }
-
-    pub(crate) fn lift_layers(&mut self) {
-        each_kind!(R => self.edit_rigging::<R>(|own, cx| own.layers.lift_all(&mut cx.space)));
-    }
-
-    pub(crate) fn reframe_layers(&mut self, slot: Slot, reframe: &Reframe) {
-        each_kind!(R => self.edit_rigging::<R>(|own, _| own.reframe(slot, reframe)));
-    }
-}
-
-impl<R: Rig> Rigging<R> {
-    fn reframe(&mut self, slot: Slot, reframe: &Reframe) {
-        self.layers.reframe(slot, reframe);
-        // A handler may attach the node after its jobs have been done, and before they are done again.
-        if !self.may_have_undos {
-            return;
-        }
-        let lists = self.rigs.iter_mut().flat_map(|(_, list)| list);
-        for undo in lists
-            .flat_map(|bound| &mut bound.undos)
-            .filter(|undo| undo.node.index() == slot)
-        {
-            undo.layer.reframe(reframe);
-        }
     }
 }

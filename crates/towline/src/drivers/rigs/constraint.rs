@@ -11,7 +11,7 @@ impl Constraint {
         let mut has_cut = None;
         work.sources.clear();
         for (index, (source, weight)) in self.sources.iter().enumerate() {
-            let Some(source) = work.sight(index, source).filter(|_| *weight > 0.0) else {
+            let Some(source) = work.locate(index, source).filter(|_| *weight > 0.0) else {
                 continue;
             };
             let mut pose = work.pose_of(source);

@@ -5,12 +5,11 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::calls::MOST_HELD;
-use super::layers::stored::{StoredLayers, StoredUndo};
 use super::{Bound, Memory, Rig, Rigging};
 use crate::NodeId;
-use crate::driver::{Loading, Saved};
 use crate::error::{Result, bad_state, finite, require};
-use crate::saved::{Form, Rows, stored_as};
+use crate::runner::{JournalPart, Loading, Saved, StoredLayer, StoredLayers};
+use crate::saved::{Form, Rows, stored_as, v1};
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -28,7 +27,16 @@ struct StoredBound<R> {
     chain: Vec<NodeId>,
     memory: StoredMemory,
     earlier: Option<StoredMemory>,
-    undos: Vec<StoredUndo>,
+    /// Version 2 had each write of a step here, which `earlier` and the layers hold too.
+    undos: Vec<FormerWrite>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct FormerWrite {
+    node: NodeId,
+    layer: StoredLayer,
+    leap: Option<v1::Matrix>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -49,7 +57,6 @@ impl<R: Rig> Form<Bound<R>> for StoredBound<R> {
             chain,
             memory,
             earlier,
-            undos,
         }: &Bound<R>,
     ) -> Self {
         Self {
@@ -59,7 +66,7 @@ impl<R: Rig> Form<Bound<R>> for StoredBound<R> {
             chain: chain.clone(),
             memory: Form::of(memory),
             earlier: Form::of(earlier),
-            undos: Form::of(undos),
+            undos: Vec::new(),
         }
     }
 
@@ -71,7 +78,6 @@ impl<R: Rig> Form<Bound<R>> for StoredBound<R> {
             chain: self.chain,
             memory: self.memory.live(),
             earlier: self.earlier.live(),
-            undos: self.undos.live(),
         }
     }
 }
@@ -80,14 +86,13 @@ impl<R: Rig> Form<Rigging<R>> for StoredRigging<R> {
     fn of(live: &Rigging<R>) -> Self {
         Self {
             rigs: Form::of(&live.rigs),
-            layers: Form::of(&live.layers),
+            layers: StoredLayers::default(),
         }
     }
 
     fn live(self) -> Rigging<R> {
         Rigging {
             rigs: self.rigs.live(),
-            layers: self.layers.live(),
             ..Rigging::default()
         }
     }
@@ -116,9 +121,7 @@ impl<R: Rig> Bound<R> {
                 angles.element_sum() + goal.unwrap_or_default().element_sum(),
             )?;
         }
-        self.undos
-            .iter_mut()
-            .try_for_each(|undo| undo.layer.check())
+        Ok(())
     }
 }
 
@@ -126,8 +129,11 @@ impl<R: Rig + Serialize + DeserializeOwned> Saved for Rigging<R> {
     const KEY: &str = R::KEY;
     type Form = StoredRigging<R>;
 
+    fn swap_journal(form: &mut Self::Form, part: &mut JournalPart) {
+        std::mem::swap(&mut form.layers, &mut part.layers);
+    }
+
     fn check(&mut self, loading: &mut Loading<'_>) -> Result {
-        self.layers.check()?;
         for holder in self.rigs.nodes().to_vec() {
             let list = self
                 .rigs
@@ -147,10 +153,7 @@ impl<R: Rig + Serialize + DeserializeOwned> Saved for Rigging<R> {
                 self.index(holder, index, |node| loading.hierarchy.slot(node).is_some())
             });
         }
-        for &node in self.layers.nodes().iter().chain(self.layers.leapers()) {
-            self.watched.insert(node, ());
-        }
-        (self.is_stale, self.may_have_undos) = (true, true);
+        (self.is_stale, self.has_checkpoints) = (true, true);
         Ok(())
     }
 }

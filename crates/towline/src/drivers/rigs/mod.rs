@@ -8,27 +8,21 @@ mod calls;
 mod constraint;
 #[cfg(feature = "serde")]
 mod forms;
-mod layers;
 mod options;
 mod reach;
-mod tapes;
 mod work;
 
-pub(crate) use layers::Reframe;
 pub use options::{Aim, Constraint, Reach};
-pub(crate) use tapes::Tapes;
 
 use std::fmt::Debug;
 
 use glam::DVec2;
 
-use crate::driver::{Context, Driver, Job, Pass};
-use crate::drivers::Drivers;
 use crate::error::Result;
 use crate::hierarchy::prefetch;
+use crate::runner::{Context, Driver, Entry, Job, Name, Space};
 use crate::store::{PerNode, Scratch, Slot, Table, reusing_clone};
-use crate::{NodeId, Pose, Scene, Target};
-use layers::{Layers, Undo};
+use crate::{NodeId, Pose, Target};
 use work::Work;
 
 /// The part of `impl Rig` that is the same for every kind.
@@ -37,15 +31,7 @@ macro_rules! listed_rig {
         #[cfg(feature = "serde")]
         const KEY: &str = $key;
 
-        #[inline(always)]
-        fn of(drivers: &$crate::drivers::Drivers) -> &super::Rigging<Self> {
-            $crate::driver::Listed::of(drivers)
-        }
-
-        #[inline(always)]
-        fn of_mut(drivers: &mut $crate::drivers::Drivers) -> &mut super::Rigging<Self> {
-            $crate::driver::Listed::of_mut(drivers)
-        }
+        const RANK: u8 = <super::Rigging<Self> as $crate::drivers::Listed>::RANK;
 
         fn bone_name(&self) -> Option<&str> {
             self.bone.as_deref()
@@ -65,9 +51,8 @@ pub(crate) trait Rig: Clone + PartialEq + Debug {
     #[cfg(feature = "serde")]
     const KEY: &str;
 
-    fn of(drivers: &Drivers) -> &Rigging<Self>;
-
-    fn of_mut(drivers: &mut Drivers) -> &mut Rigging<Self>;
+    /// Its place in the list of drivers.
+    const RANK: u8;
 
     fn bone_name(&self) -> Option<&str>;
 
@@ -111,9 +96,8 @@ reusing_clone! {
         /// The ancestors that it turns.
         chain: Vec<NodeId>,
         memory: Memory,
-        /// What it takes to do its job again in this step.
+        /// The memory at its checkpoint.
         earlier: Option<Memory>,
-        undos: Vec<Undo>,
     }
 }
 
@@ -122,15 +106,12 @@ reusing_clone! {
     pub(crate) struct Rigging<R> {
         /// By the node that they were given to.
         rigs: Table<Vec<Bound<R>>>,
-        layers: Layers,
         /// For each node, the holder and the place in its list of each rig on it, in that order.
         jobs: Table<Vec<(NodeId, u8)>>,
-        /// The holders that lack a bone or a socket.
-        waiting: Table<()>,
         /// At least the nodes whose death or new parent can change what a rig has found.
         watched: Table<()>,
         is_stale: bool,
-        may_have_undos: bool,
+        has_checkpoints: bool,
         sources: Scratch<Vec<(Pose, f64)>>,
     }
 }
@@ -139,12 +120,10 @@ impl<R> Default for Rigging<R> {
     fn default() -> Self {
         Self {
             rigs: Table::default(),
-            layers: Layers::default(),
             jobs: Table::default(),
-            waiting: Table::default(),
             watched: Table::default(),
             is_stale: false,
-            may_have_undos: false,
+            has_checkpoints: false,
             sources: Scratch::default(),
         }
     }
@@ -155,49 +134,46 @@ impl<R> PerNode for Rigging<R> {
     #[inline(always)]
     fn forget(&mut self, slot: Slot) {
         if !self.watched.is_empty() && self.watched.remove(slot).is_some() {
-            self.rigs.forget(slot);
-            self.layers.forget(slot);
+            for bound in self.rigs.remove(slot).into_iter().flatten() {
+                self.remove_jobs(bound.node, |(holder, _)| holder.index() == slot);
+            }
             self.jobs.forget(slot);
-            self.waiting.forget(slot);
             self.is_stale = true;
         }
     }
 
     fn is_blank(&self) -> bool {
-        self.rigs.is_empty() && self.layers.is_blank()
+        self.rigs.is_empty()
     }
 
     fn size_in_bytes(&self) -> usize {
         let lists = self.rigs.iter().map(|(_, list)| size_of_val(&list[..]));
         let indices = self.jobs.size_in_bytes() + self.watched.size_in_bytes();
-        self.rigs.size_in_bytes() + lists.sum::<usize>() + self.layers.size_in_bytes() + indices
+        self.rigs.size_in_bytes() + lists.sum::<usize>() + indices
     }
 
     fn reindex(&mut self, alive: &dyn Fn(NodeId) -> bool) -> std::result::Result<(), NodeId> {
-        self.rigs.reindex(alive)?;
-        self.layers.reindex(alive)
+        self.rigs.reindex(alive)
     }
 }
 
-impl<R: Rig> Rigging<R> {
+impl<R> Rigging<R> {
+    /// Says whether the node had any jobs.
+    fn remove_jobs(&mut self, node: NodeId, is_gone: impl Fn((NodeId, u8)) -> bool) -> bool {
+        let has_jobs = self.jobs.of(node).is_some();
+        if let Some(jobs) = self.jobs.get_mut(node.index()).filter(|_| has_jobs) {
+            jobs.retain(|&job| !is_gone(job));
+            if jobs.is_empty() {
+                self.jobs.remove(node.index());
+            }
+        }
+        has_jobs
+    }
+
     #[inline]
     fn place_of(&self, job: Job) -> Option<(NodeId, usize)> {
         let &(holder, index) = self.jobs.get(job.slot)?.get(usize::from(job.part))?;
         Some((holder, index.into()))
-    }
-
-    /// A rig is two pointers away, so each is asked for some jobs before it is read.
-    #[inline(always)]
-    fn fetch_ahead(&self, jobs: &[Job]) {
-        if let Some(list) = jobs.get(4).and_then(|later| self.jobs.get(later.slot)) {
-            prefetch(list.as_ptr());
-        }
-        if let Some(bound) = jobs.get(2).and_then(|&later| self.bound(later)) {
-            let start = std::ptr::from_ref(bound).cast::<u8>();
-            (0..size_of::<Bound<R>>())
-                .step_by(64)
-                .for_each(|offset| prefetch(start.wrapping_add(offset)));
-        }
     }
 
     #[inline]
@@ -205,23 +181,39 @@ impl<R: Rig> Rigging<R> {
         let (holder, index) = self.place_of(job)?;
         self.rigs.of(holder)?.get(index)
     }
+
+    #[inline]
+    fn bound_mut(&mut self, job: Job) -> Option<&mut Bound<R>> {
+        let (holder, index) = self.place_of(job)?;
+        self.rigs.get_mut(holder.index())?.get_mut(index)
+    }
 }
 
 impl<R: Rig> Driver for Rigging<R> {
-    fn prepare(scene: &mut Scene) {
-        scene.rebind_rigs::<R>();
-    }
+    const HAS_LAYER: bool = true;
 
-    fn lift_job(&mut self, job: Job, cx: &mut Context<'_>) {
-        let place = self.place_of(job);
-        if let Some(bound) = place.and_then(|(holder, index)| self.rigs.of(holder)?.get(index)) {
-            for &node in bound.chain.iter().chain([&bound.node]) {
-                self.layers.lift_top(node, &mut cx.space);
-            }
+    fn names(&self, holder: NodeId, visit: &mut impl FnMut(Name<'_>)) {
+        for bound in self.rigs.of(holder).into_iter().flatten() {
+            binding::names(holder, &bound.rig, Some(bound)).for_each(&mut *visit);
         }
     }
 
-    fn anchors(&self) -> impl Iterator<Item = &NodeId> {
+    fn bind(&mut self, holder: NodeId, found: &[NodeId], cx: &mut Context<'_>) {
+        let mut found = found.iter().copied();
+        for index in 0..self.rigs.of(holder).map_or(0, Vec::len) {
+            self.rebind(holder, index, |name| found.next().unwrap_or(name.node), cx);
+        }
+    }
+
+    /// Lets go of what has died, and finds the chains again where a parent has changed.
+    #[inline]
+    fn prepare(&mut self, cx: &mut Context<'_>) {
+        if std::mem::take(&mut self.is_stale) {
+            self.rebind_stale(cx);
+        }
+    }
+
+    fn nodes(&self) -> impl Iterator<Item = &NodeId> {
         self.jobs.nodes().iter()
     }
 
@@ -235,7 +227,7 @@ impl<R: Rig> Driver for Rigging<R> {
     fn reads(&self, job: Job, visit: &mut impl FnMut(NodeId)) {
         self.bound(job)
             .into_iter()
-            .flat_map(Bound::reads)
+            .flat_map(|bound| bound.targets().filter_map(|target| target.node))
             .for_each(visit);
     }
 
@@ -247,64 +239,75 @@ impl<R: Rig> Driver for Rigging<R> {
             .for_each(visit);
     }
 
-    #[inline(never)]
-    fn place_all(&mut self, jobs: &[Job], cx: &mut Context<'_>) {
-        for (index, &job) in jobs.iter().enumerate() {
-            self.fetch_ahead(&jobs[index..]);
-            if cx.space.can_place(job) {
-                self.place(job, cx);
-            }
+    /// A rig is two pointers away, so each is asked for some jobs before it is read.
+    #[inline(always)]
+    fn fetch(&self, coming: &[Entry], _: &Space<'_>) {
+        if let Some(list) = coming
+            .get(4)
+            .and_then(|later| self.jobs.get(later.job.slot))
+        {
+            prefetch(list.as_ptr());
         }
+        if let Some(bound) = coming.get(2).and_then(|later| self.bound(later.job)) {
+            let start = std::ptr::from_ref(bound).cast::<u8>();
+            (0..size_of::<Bound<R>>())
+                .step_by(64)
+                .for_each(|offset| prefetch(start.wrapping_add(offset)));
+        }
+    }
+
+    /// The layer has all that it overwrites.
+    fn checkpoint(&mut self, job: Job, _: &Space<'_>) -> bool {
+        if let Some(bound) = self.bound_mut(job) {
+            bound.earlier = Some(bound.memory);
+            self.has_checkpoints = true;
+        }
+        false
     }
 
     #[inline]
     fn place(&mut self, job: Job, cx: &mut Context<'_>) {
-        let Some((holder, index)) = self.place_of(job) else {
-            return;
-        };
-        let Some(bound) = self
-            .rigs
-            .get_mut(holder.index())
-            .and_then(|list| list.get_mut(index))
-        else {
-            return;
-        };
-        let may_repeat = cx.dt > 0.0 && cx.pass != Pass::Final;
-        if may_repeat {
-            (bound.earlier, self.may_have_undos) = (Some(bound.memory), true);
+        if let Some((holder, index)) = self.place_of(job)
+            && let Some(bound) =
+                (self.rigs.get_mut(holder.index())).and_then(|list| list.get_mut(index))
+        {
+            let mut work = Work {
+                slot: job.slot,
+                driver: job.driver,
+                sockets: &bound.sockets,
+                sources: &mut self.sources,
+                cx,
+            };
+            bound.rig.solve(&mut work, &mut bound.memory);
         }
-        let mut work = Work {
-            slot: job.slot,
-            sockets: &bound.sockets,
-            layers: &mut self.layers,
-            undos: may_repeat.then_some(&mut bound.undos),
-            sources: &mut self.sources,
-            cx,
-        };
-        bound.rig.solve(&mut work, &mut bound.memory);
     }
 
-    fn take_back(&mut self, job: Job, cx: &mut Context<'_>) -> bool {
-        if let Some((holder, index)) = self.place_of(job)
-            && let Some(bound) = self
-                .rigs
-                .get_mut(holder.index())
-                .and_then(|list| list.get_mut(index))
-        {
-            bound.take_back(&mut self.layers, cx);
+    fn rewind(&mut self, job: Job, _: &Space<'_>) -> bool {
+        if let Some(bound) = self.bound_mut(job) {
+            bound.memory = bound.earlier.take().unwrap_or(bound.memory);
         }
         true
     }
 
-    fn close(&mut self, cx: &mut Context<'_>) {
-        if cx.dt > 0.0 {
-            self.layers.forget_leaps();
-        }
-        if std::mem::take(&mut self.may_have_undos) {
+    fn close(&mut self, _: &mut Context<'_>) {
+        if std::mem::take(&mut self.has_checkpoints) {
             for bound in self.rigs.iter_mut().flat_map(|(_, list)| list) {
                 bound.earlier = None;
-                bound.undos.clear();
             }
+        }
+    }
+
+    /// A holder's jobs die with it, on whichever nodes they are.
+    #[inline(always)]
+    fn leaving(&mut self, slot: Slot, cx: &mut Context<'_>) {
+        if !self.rigs.is_empty() {
+            let nodes = self
+                .rigs
+                .get(slot)
+                .into_iter()
+                .flatten()
+                .map(|bound| bound.node);
+            (nodes.filter_map(|node| cx.space.slot(node))).for_each(|slot| cx.outbox.relink(slot));
         }
     }
 
@@ -323,20 +326,5 @@ impl<R: Rig> Driver for Rigging<R> {
         if !self.watched.is_empty() {
             self.is_stale |= self.watched.contains(slot);
         }
-    }
-}
-
-impl<R: Rig> Bound<R> {
-    fn reads(&self) -> impl Iterator<Item = NodeId> {
-        let targets = self.rig.targets().enumerate();
-        targets.filter_map(|(index, target)| work::node_of(target, self.sockets.get(index)))
-    }
-
-    fn take_back(&mut self, layers: &mut Layers, cx: &mut Context<'_>) {
-        self.memory = self.earlier.take().unwrap_or(self.memory);
-        self.undos
-            .drain(..)
-            .rev()
-            .for_each(|undo| layers.take_back(&undo, &mut cx.space));
     }
 }

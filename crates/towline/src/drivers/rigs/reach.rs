@@ -1,9 +1,8 @@
 use glam::{DQuat, DVec3};
 
-use super::work::Sighting;
 use super::{Memory, Reach, Rig, Work, listed_rig};
-use crate::driver::Space;
 use crate::math::{Matrix, Mirror, fit, slerp, unit_or};
+use crate::runner::{Space, TargetPose};
 use crate::solve::limb::{self, Joint, MOST_BONES};
 use crate::store::Slot;
 use crate::{Inherit, Pose, Target};
@@ -14,8 +13,8 @@ impl Reach {
     fn solve_within<const N: usize>(&self, work: &mut Work<'_, '_>) -> Option<()> {
         let (mut slots, mut joints) = ([work.slot; N], [Joint::default(); N]);
         let (slots, joints) = (&mut slots[..=self.bones], &mut joints[..=self.bones]);
-        let target = work.sight(0, &self.target)?;
-        let pole = self.pole.as_ref().and_then(|pole| work.sight(1, pole));
+        let target = work.locate(0, &self.target)?;
+        let pole = self.pole.as_ref().and_then(|pole| work.locate(1, pole));
         let space = &mut work.cx.space;
         read_chain(slots, joints, space)?;
         let frame = space.world_above(slots[0]);
@@ -60,7 +59,7 @@ impl Reach {
     fn unjumped<const N: usize>(
         &self,
         goal: &Goal,
-        sightings: [Option<Sighting>; 2],
+        sightings: [Option<TargetPose>; 2],
         frame: &Matrix,
         (top, joints): (Slot, &[Joint]),
         work: &mut Work<'_, '_>,

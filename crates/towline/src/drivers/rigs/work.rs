@@ -1,42 +1,36 @@
 //! What a rig sees and writes in one job.
 
-use super::layers::{Layer, Layers, Undo};
-use crate::driver::Context;
-use crate::drivers::path::Anchor;
-use crate::drivers::quarry::Quarry;
-pub(super) use crate::drivers::quarry::Sighting;
 use crate::math::{Matrix, unit_or};
+use crate::runner::{BoundTarget, Context, TargetPose};
 use crate::solve::Jump;
 use crate::store::Slot;
 use crate::{NodeId, Pose, Target};
 
 pub(crate) struct Work<'a, 'b> {
     pub(super) slot: Slot,
+    /// The place of the rig's kind in the list of drivers.
+    pub(super) driver: u8,
     pub(super) sockets: &'a [NodeId],
-    pub(super) layers: &'a mut Layers,
-    pub(super) undos: Option<&'a mut Vec<Undo>>,
     pub(super) sources: &'a mut Vec<(Pose, f64)>,
     pub(super) cx: &'a mut Context<'b>,
-}
-
-#[inline]
-pub(super) fn node_of(target: &Target, socket: Option<&NodeId>) -> Option<NodeId> {
-    match target.anchor {
-        Anchor::Socket(..) => Some(socket.copied().unwrap_or(NodeId::DANGLING)),
-        _ => target.anchor.node(),
-    }
 }
 
 impl Work<'_, '_> {
     /// The rig's target of this index, in the world.
     #[inline(always)]
-    pub(super) fn sight(&mut self, index: usize, target: &Target) -> Option<Sighting> {
-        let node = node_of(target, self.sockets.get(index));
-        Quarry { node }.sight(target, self.cx)
+    pub(super) fn locate(&mut self, index: usize, target: &Target) -> Option<TargetPose> {
+        let socket = self.sockets.get(index).copied().unwrap_or(NodeId::DANGLING);
+        BoundTarget::new(target, socket).locate(target, self.cx)
+    }
+
+    /// The pose of the rig's node without the rigs of its kind.
+    pub(super) fn input(&mut self) -> Pose {
+        let layers = self.cx.journal.layers_of(self.driver);
+        layers.under(self.slot, self.cx.space.local(self.slot))
     }
 
     /// The target's point, with its node's rotation and scale.
-    pub(super) fn pose_of(&mut self, target: Sighting) -> Pose {
+    pub(super) fn pose_of(&mut self, target: TargetPose) -> Pose {
         let pose = target
             .slot
             .map_or(Pose::IDENTITY, |slot| self.cx.space.pose(slot));
@@ -49,7 +43,7 @@ impl Work<'_, '_> {
     /// What takes a target to where `own` would find it, had neither jumped. None if they have
     /// jumped alike.
     #[inline]
-    pub(super) fn unjump(&mut self, own: Slot, target: Sighting) -> Option<Jump> {
+    pub(super) fn unjump(&mut self, own: Slot, target: TargetPose) -> Option<Jump> {
         let space = &mut self.cx.space;
         if !space.any_jump() {
             return None;
@@ -65,7 +59,7 @@ impl Work<'_, '_> {
             .if_any()
     }
 
-    pub(super) fn is_cut(&mut self, target: Sighting) -> bool {
+    pub(super) fn is_cut(&mut self, target: TargetPose) -> bool {
         target
             .slot
             .is_some_and(|slot| self.cx.space.cut(slot).is_some())
@@ -75,25 +69,13 @@ impl Work<'_, '_> {
     #[inline(always)]
     pub(super) fn write(&mut self, slot: Slot, output: &Pose) {
         let space = &mut self.cx.space;
-        let input = *space.local(slot);
-        if *output == input {
+        if output == space.local(slot) {
             return;
         }
         if !(output.position.is_finite() && output.scale.is_finite()) {
             return self.cx.warn_unless(false, slot);
         }
-        self.layers.lay(slot, output, space);
-        if let Some(undos) = &mut self.undos {
-            let layer = Layer {
-                input,
-                output: *output,
-            };
-            undos.push(Undo {
-                node: space.id(slot),
-                layer,
-                leap: None,
-            });
-        }
+        (self.cx.journal.layers_of(self.driver)).lay(slot, output, space);
     }
 
     /// Says that the node, which has been written, would have this local pose but for some jumps.
@@ -108,18 +90,7 @@ impl Work<'_, '_> {
         let above = space.world_above(slot);
         let [then, here] = [unjumped, now].map(|pose| above.then(&Matrix::from_pose(&pose)));
         let then = space.jump(slot).unwrap_or_default().inverse().matrix(&then);
-        let leap = self
-            .layers
-            .leap(slot, Jump::between(&then, &here), is_cut, space);
-        if let Some(undos) = self.undos.as_mut().filter(|_| leap.is_some()) {
-            undos.push(Undo {
-                node: space.id(slot),
-                layer: Layer {
-                    input: now,
-                    output: now,
-                },
-                leap,
-            });
-        }
+        let layers = self.cx.journal.layers_of(self.driver);
+        layers.set_jump(slot, Jump::between(&then, &here), is_cut, space);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::driver::{Context, Driver};
+use crate::runner::{Context, Driver};
 use crate::saved::stored;
 use crate::store::{Slot, Table, tables};
 use crate::{Error, NodeId, Scene};
@@ -30,11 +30,11 @@ stored! {
 }
 
 #[cfg(feature = "serde")]
-impl crate::driver::Saved for Sockets {
+impl crate::runner::Saved for Sockets {
     const KEY: &str = "sockets";
     type Form = stored::StoredSockets;
 
-    fn check(&mut self, _: &mut crate::driver::Loading<'_>) -> Result<(), Error> {
+    fn check(&mut self, _: &mut crate::runner::Loading<'_>) -> Result<(), Error> {
         Ok(())
     }
 }

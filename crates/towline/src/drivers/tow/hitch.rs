@@ -4,8 +4,8 @@ use glam::DVec3;
 
 use super::Tow;
 use crate::NodeId;
-use crate::driver::{Seen, Space};
-use crate::drivers::quarry::Sighting;
+use crate::runner::TargetPose;
+use crate::runner::{Seen, Space};
 use crate::solve::{Jump, tow, tow_hinged};
 use crate::store::Slot;
 
@@ -13,7 +13,7 @@ use crate::store::Slot;
 #[derive(Clone, Copy)]
 pub(super) struct Coupling {
     /// With a hinge, its point is that at the axle's height under the hitch.
-    hitch: Sighting,
+    hitch: TargetPose,
     /// With a hinge, how far that is under the hitch.
     drop: Option<f64>,
     /// The hinge's axis, or the world's up.
@@ -21,7 +21,7 @@ pub(super) struct Coupling {
 }
 
 impl Coupling {
-    pub(super) fn moved_to(self, mut hitch: Sighting) -> Self {
+    pub(super) fn moved_to(self, mut hitch: TargetPose) -> Self {
         hitch.point -= self.up * self.drop.unwrap_or_default();
         Self { hitch, ..self }
     }
@@ -90,7 +90,7 @@ impl Tow {
         &self,
         slot: Slot,
         last: Option<&Hitch>,
-        hitch: Sighting,
+        hitch: TargetPose,
         space: &mut Space<'_>,
     ) -> Coupling {
         let may_hinge = self.hinges(0.0) && last.is_none_or(|last| last.drop.is_some());
@@ -184,7 +184,7 @@ crate::saved::stored! {
     struct StoredHitch for Hitch {
         "world" => world: DVec3,
         "on_ground" => on_ground: Option<(NodeId, DVec3)>,
-        "seen" => seen: Option<[Option<crate::driver::StoredSeen>; 3]>,
+        "seen" => seen: Option<[Option<crate::runner::StoredSeen>; 3]>,
         #[serde(default, deserialize_with = "since_v3")]
         "drop" => drop: Option<f64>,
     }

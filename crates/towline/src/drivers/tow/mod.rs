@@ -5,35 +5,42 @@ mod options;
 
 pub use options::Tow;
 
-use super::quarry::{Hunter, Quarry, if_socket};
-use crate::driver::{Context, Driver, Hold, Job, Mark, Pass};
+use crate::runner::{BoundTarget, Context, Driver, Hold, Job, Name, Space};
 use crate::saved::stored;
 use crate::store::{Slot, Table, tables};
-use crate::{Error, NodeId, Scene, Target};
+use crate::{Error, NodeId, Scene};
 use hitch::Hitch;
 
 tables! {
     pub(crate) struct Tows {
         trailers: Table<Trailer>,
-        socketed: Table<()>,
-        /// What it takes to tow again from where the step found the node.
-        redos: Table<(Mark, Option<Hitch>)>,
+        /// Each trailer's `last` at its checkpoint.
+        earlier: Table<Option<Hitch>>,
     }
 }
 
 #[derive(Debug, Clone)]
 pub(crate) struct Trailer {
     tow: Tow,
-    quarry: Quarry,
+    bound: BoundTarget,
     last: Option<Hitch>,
 }
 
 impl Driver for Tows {
-    fn prepare(scene: &mut Scene) {
-        Self::find_sockets(scene);
+    fn names(&self, holder: NodeId, visit: &mut impl FnMut(Name<'_>)) {
+        let trailer = self.trailers.of(holder);
+        let name = trailer.and_then(|trailer| trailer.bound.name(&trailer.tow.target));
+        name.into_iter().for_each(visit);
     }
 
-    fn anchors(&self) -> impl Iterator<Item = &NodeId> {
+    fn bind(&mut self, holder: NodeId, found: &[NodeId], cx: &mut Context<'_>) {
+        if let Some(trailer) = self.trailers.get_mut(holder.index()) {
+            trailer.bound.node = found.first().copied();
+            self.begin(holder.index(), cx);
+        }
+    }
+
+    fn nodes(&self) -> impl Iterator<Item = &NodeId> {
         self.trailers.nodes().iter()
     }
 
@@ -44,13 +51,13 @@ impl Driver for Tows {
     fn reads(&self, job: Job, visit: &mut impl FnMut(NodeId)) {
         self.trailers
             .get(job.slot)
-            .and_then(|trailer| trailer.quarry.node)
+            .and_then(|trailer| trailer.bound.node)
             .into_iter()
             .for_each(visit);
     }
 
     fn hold(&self, job: Job) -> Option<Hold> {
-        let target = self.trailers.get(job.slot)?.quarry.node?;
+        let target = self.trailers.get(job.slot)?.bound.node?;
         Some(Hold {
             target,
             position: true,
@@ -59,40 +66,35 @@ impl Driver for Tows {
     }
 
     fn place(&mut self, Job { slot, .. }: Job, cx: &mut Context<'_>) {
-        let Some(Trailer { tow, quarry, last }) = self.trailers.get_mut(slot) else {
+        let Some(Trailer { tow, bound, last }) = self.trailers.get_mut(slot) else {
             return;
         };
-        let mark = (cx.pass != Pass::Final).then(|| cx.space.mark(slot));
         let earlier = last.take();
-        if let Some(hitch) = quarry.sight(&tow.target, cx) {
+        if let Some(hitch) = bound.locate(&tow.target, cx) {
             let coupling = tow.couple(slot, earlier.as_ref(), hitch, &mut cx.space);
             let placed = tow.pull(slot, earlier.as_ref(), coupling, &mut cx.space);
             cx.warn_unless(placed, slot);
             // A hitch that the node carries has been moved by that, which is no motion of its own.
-            *last = quarry
-                .sight(&tow.target, cx)
+            *last = bound
+                .locate(&tow.target, cx)
                 .map(|hitch| Hitch::now(slot, coupling.moved_to(hitch), &mut cx.space));
-        }
-        if let Some(mut mark) = mark {
-            cx.space.seal(slot, &mut mark);
-            self.redos.insert(cx.space.id(slot), (mark, earlier));
         }
     }
 
-    fn take_back(&mut self, Job { slot, .. }: Job, cx: &mut Context<'_>) -> bool {
-        let redo = self
-            .redos
-            .remove(slot)
-            .filter(|(mark, _)| cx.space.is_untouched(slot, mark));
-        if let Some((trailer, (mark, earlier))) = self.trailers.get_mut(slot).zip(redo) {
-            cx.space.take_back(slot, &mark);
-            trailer.last = earlier;
-        }
+    fn checkpoint(&mut self, Job { slot, .. }: Job, space: &Space<'_>) -> bool {
+        let last = self.trailers.get(slot).map(|trailer| trailer.last.clone());
+        self.earlier.set(space.id(slot), last);
         true
     }
 
+    fn rewind(&mut self, Job { slot, .. }: Job, _: &Space<'_>) -> bool {
+        let both = self.trailers.get_mut(slot).zip(self.earlier.remove(slot));
+        both.map(|(trailer, earlier)| trailer.last = earlier)
+            .is_some()
+    }
+
     fn close(&mut self, cx: &mut Context<'_>) {
-        self.redos.clear();
+        self.earlier.clear();
         for (node, trailer) in self.trailers.iter_mut().filter(|_| cx.dt > 0.0) {
             // A node without a pose has missed this step's motion.
             trailer.last = trailer
@@ -109,69 +111,49 @@ impl Driver for Tows {
         }
         for row in 0..self.trailers.len() {
             let node = self.trailers.nodes()[row];
-            if let Some(trailer) = self
-                .trailers
-                .of(node)
-                .filter(|trailer| trailer.tow.hinges(0.0))
-            {
-                self.found(node, trailer.quarry, cx);
+            if (self.trailers.of(node)).is_some_and(|trailer| trailer.tow.hinges(0.0)) {
+                self.begin(node.index(), cx);
             }
         }
     }
 }
 
-impl Hunter for Tows {
-    fn socketed(&self) -> &Table<()> {
-        &self.socketed
-    }
-
-    fn quarry(&self, node: NodeId) -> Option<(&Target, Quarry)> {
-        self.trailers
-            .of(node)
-            .map(|trailer| (&trailer.tow.target, trailer.quarry))
-    }
-
-    fn found(&mut self, node: NodeId, quarry: Quarry, cx: &mut Context<'_>) {
-        let slot = node.index();
-        if let Some(trailer) = self.trailers.get_mut(slot) {
-            let hitch = quarry.sight(&trailer.tow.target, cx);
-            trailer.quarry = quarry;
-            trailer.last = hitch.filter(|_| cx.space.has_pose(slot)).map(|hitch| {
-                let coupling = trailer.tow.couple(slot, None, hitch, &mut cx.space);
+impl Tows {
+    /// The hitch's motion counts from where it is now.
+    fn begin(&mut self, slot: Slot, cx: &mut Context<'_>) {
+        if let Some(Trailer { tow, bound, last }) = self.trailers.get_mut(slot) {
+            let hitch = bound.locate(&tow.target, cx);
+            *last = hitch.filter(|_| cx.space.has_pose(slot)).map(|hitch| {
+                let coupling = tow.couple(slot, None, hitch, &mut cx.space);
                 Hitch::now(slot, coupling, &mut cx.space)
             });
         }
-        self.redos.discard(slot);
+        self.earlier.discard(slot);
         cx.outbox.relink(slot);
     }
-}
 
-impl Tows {
     /// Gives a trailer other options for the same hitch.
     fn adjust(&mut self, node: NodeId, tow: Tow, cx: &mut Context<'_>) {
         let Some(trailer) = self.trailers.get_mut(node.index()) else {
             return;
         };
-        let (old, quarry) = (std::mem::replace(&mut trailer.tow, tow), trailer.quarry);
+        let (old, bound) = (std::mem::replace(&mut trailer.tow, tow), trailer.bound);
         // A hitch that is put higher on its node does not lift the trailer.
         if old.target != trailer.tow.target
-            && quarry.node.is_some()
+            && bound.node.is_some()
             && let [Some(old), Some(new)] =
-                [&old, &trailer.tow].map(|tow| quarry.sight(&tow.target, cx))
+                [&old, &trailer.tow].map(|tow| bound.locate(&tow.target, cx))
         {
             let raised = (new.point - old.point).dot(trailer.tow.hinge_axis(&mut cx.space));
-            let redo = self
-                .redos
-                .get_mut(node.index())
-                .and_then(|redo| redo.1.as_mut());
-            for hitch in trailer.last.iter_mut().chain(redo) {
+            let earlier = self.earlier.get_mut(node.index()).and_then(Option::as_mut);
+            for hitch in trailer.last.iter_mut().chain(earlier) {
                 hitch.drop = hitch.drop.map(|drop| drop + raised);
             }
         }
         let drop = trailer.last.as_ref().and_then(|last| last.drop);
         match old.hinges(0.0) == trailer.tow.hinges(drop.unwrap_or_default()) {
             true => cx.outbox.redo(node.index()),
-            false => self.found(node, quarry, cx),
+            false => self.begin(node.index(), cx),
         }
     }
 }
@@ -191,29 +173,21 @@ impl Scene {
             .tow(node)
             .zip(tow.as_ref())
             .is_some_and(|(old, new)| old.target.anchor == new.target.anchor);
-        let quarry = tow
-            .as_ref()
-            .filter(|_| !is_same)
-            .map(|tow| Quarry::find(self, &tow.target));
-        self.edit(
-            |own: &mut Tows, cx| match (own.trailers.get_mut(slot), tow) {
-                (Some(_), Some(tow)) if is_same => own.adjust(node, tow, cx),
-                (_, tow) => {
-                    let quarry = quarry.unwrap_or(Quarry { node: None });
-                    own.socketed
-                        .set(node, if_socket(tow.as_ref().map(|tow| &tow.target)));
-                    own.trailers.set(
-                        node,
-                        tow.map(|tow| Trailer {
-                            tow,
-                            quarry,
-                            last: None,
-                        }),
-                    );
-                    own.found(node, quarry, cx);
-                }
-            },
-        );
+        self.edit(|own: &mut Tows, cx| match tow {
+            Some(tow) if is_same => own.adjust(node, tow, cx),
+            tow => {
+                let trailer = tow.map(|tow| Trailer {
+                    bound: BoundTarget::new(&tow.target, NodeId::DANGLING),
+                    tow,
+                    last: None,
+                });
+                own.trailers.set(node, trailer);
+                own.begin(slot, cx);
+            }
+        });
+        if !is_same {
+            self.bind_names::<Tows>(node);
+        }
         Ok(())
     }
 
@@ -226,27 +200,49 @@ impl Scene {
 stored! {
     struct StoredTows for Tows {
         "trailers" => trailers: Rows<StoredTrailer>,
-        "redos" => redos: Rows<(crate::driver::StoredMark, Option<hitch::stored::StoredHitch>)>,
-        .. socketed
+        "redos" => earlier: Rows<StoredCheckpoint>,
     }
 
     struct StoredTrailer for Trailer {
         "tow" => tow: Tow,
-        "quarry" => quarry: crate::drivers::quarry::stored::StoredQuarry,
+        "quarry" => bound: crate::runner::StoredBoundTarget,
         "last" => last: Option<hitch::stored::StoredHitch>,
     }
 }
 
+/// The journal's write, and the hitch.
 #[cfg(feature = "serde")]
-impl crate::driver::Saved for Tows {
+type StoredCheckpoint = (
+    crate::runner::StoredUndo,
+    Option<hitch::stored::StoredHitch>,
+);
+
+#[cfg(feature = "serde")]
+impl crate::saved::Form<Option<Hitch>> for StoredCheckpoint {
+    fn of(live: &Option<Hitch>) -> Self {
+        (
+            crate::runner::StoredUndo::blank(),
+            crate::saved::Form::of(live),
+        )
+    }
+
+    fn live(self) -> Option<Hitch> {
+        self.1.live()
+    }
+}
+
+#[cfg(feature = "serde")]
+impl crate::runner::Saved for Tows {
     const KEY: &str = "tow";
     type Form = stored::StoredTows;
 
-    fn check(&mut self, _: &mut crate::driver::Loading<'_>) -> crate::error::Result {
-        for (node, trailer) in self.trailers.iter() {
-            self.socketed
-                .set(node, if_socket(Some(&trailer.tow.target)));
+    fn swap_journal(form: &mut Self::Form, part: &mut crate::runner::JournalPart) {
+        for (node, (undo, _)) in &mut form.earlier {
+            std::mem::swap(undo, part.own_write(*node));
         }
+    }
+
+    fn check(&mut self, _: &mut crate::runner::Loading<'_>) -> crate::error::Result {
         crate::error::each(&self.trailers, |trailer| trailer.tow.validate())
     }
 }

@@ -7,7 +7,7 @@ pub use options::{Car, Trail};
 
 use super::Recorder;
 use super::velocity::warn_if_ignored;
-use crate::driver::{Context, Driver, Hold, Job, Pass, Space};
+use crate::runner::{Context, Driver, Entry, Hold, Job, Pass, Space};
 use crate::saved::stored;
 use crate::solve::Jump;
 use crate::store::{Slot, Table, tables};
@@ -25,7 +25,7 @@ tables! {
 impl Driver for Trails {
     const REPLACES_EARLIER: bool = true;
 
-    fn anchors(&self) -> impl Iterator<Item = &NodeId> {
+    fn nodes(&self) -> impl Iterator<Item = &NodeId> {
         self.carriages.nodes().iter()
     }
 
@@ -48,6 +48,13 @@ impl Driver for Trails {
         })
     }
 
+    #[inline(always)]
+    fn fetch(&self, coming: &[Entry], space: &Space<'_>) {
+        if let Some(later) = coming.get(6) {
+            space.fetch_own(later.job.slot);
+        }
+    }
+
     /// The first car of a step records its leader, which has been placed by then.
     #[inline(always)]
     fn place(&mut self, Job { slot, .. }: Job, cx: &mut Context<'_>) {
@@ -68,11 +75,6 @@ impl Driver for Trails {
                 cx.warn_unless(placed, slot);
             }
         }
-    }
-
-    /// A car's place depends on the track alone, so there is nothing to undo.
-    fn take_back(&mut self, _: Job, _: &mut Context<'_>) -> bool {
-        true
     }
 
     fn close(&mut self, _: &mut Context<'_>) {
@@ -103,11 +105,11 @@ stored! {
 }
 
 #[cfg(feature = "serde")]
-impl crate::driver::Saved for Trails {
+impl crate::runner::Saved for Trails {
     const KEY: &str = "trail";
     type Form = stored::StoredTrails;
 
-    fn check(&mut self, loading: &mut crate::driver::Loading<'_>) -> Result<(), Error> {
+    fn check(&mut self, loading: &mut crate::runner::Loading<'_>) -> Result<(), Error> {
         for &car in self.carriages.nodes() {
             loading.shared.taken.insert(car, ());
         }

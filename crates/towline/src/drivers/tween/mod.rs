@@ -4,7 +4,7 @@ mod options;
 
 pub use options::Tween;
 
-use crate::driver::{Context, Driver};
+use crate::runner::{Context, Driver};
 use crate::saved::stored;
 use crate::store::{Table, tables};
 use crate::{Error, NodeId, Scene, Warning};
@@ -55,11 +55,11 @@ stored! {
 }
 
 #[cfg(feature = "serde")]
-impl crate::driver::Saved for Tweening {
+impl crate::runner::Saved for Tweening {
     const KEY: &str = "tween";
     type Form = stored::StoredTweening;
 
-    fn check(&mut self, _: &mut crate::driver::Loading<'_>) -> Result<(), Error> {
+    fn check(&mut self, _: &mut crate::runner::Loading<'_>) -> Result<(), Error> {
         crate::error::each(&self.tweens, Tweens::validate)
     }
 }

@@ -4,7 +4,7 @@ mod options;
 
 pub use options::Velocity;
 
-use crate::driver::{Context, Driver};
+use crate::runner::{Context, Driver};
 use crate::store::PerNode;
 use crate::{Error, NodeId, Scene, Warning};
 
@@ -29,11 +29,11 @@ impl Driver for Velocities {
 }
 
 #[cfg(feature = "serde")]
-impl crate::driver::Saved for Velocities {
+impl crate::runner::Saved for Velocities {
     const KEY: &str = "velocity";
     type Form = crate::saved::Nothing;
 
-    fn check(&mut self, loading: &mut crate::driver::Loading<'_>) -> Result<(), Error> {
+    fn check(&mut self, loading: &mut crate::runner::Loading<'_>) -> Result<(), Error> {
         crate::error::each(&loading.shared.velocities, Velocity::validate)
     }
 }

@@ -256,8 +256,8 @@ pub(super) fn fan(
         true => 2,
         false => count,
     };
-    let bearings = BEARINGS.into_iter().take(count);
-    bearings.map(move |(x, y)| axis * cos + (level * x + upward * y) * sin)
+    let space = BEARINGS.into_iter().take(count);
+    space.map(move |(x, y)| axis * cos + (level * x + upward * y) * sin)
 }
 
 /// How near a leg from the origin comes to `point`.

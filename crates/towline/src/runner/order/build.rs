@@ -3,10 +3,10 @@
 //! A node waits for its parent and for its writers. A job waits for what it reads, for the parents
 //! of what it writes, and for the earlier writers of that.
 
-use super::graph::Graph;
-use super::ties::written;
-use super::{Jobs, Order, inputs};
+use super::graph::{Graph, Levels};
+use super::{Order, inputs};
 use crate::hierarchy::Hierarchy;
+use crate::runner::{Entry, Jobs};
 use crate::store::{Bits, Slot, Table};
 
 #[derive(Debug, Clone, Copy)]
@@ -28,7 +28,7 @@ const GROUP: u32 = 0;
 #[derive(Debug, Clone, Default)]
 pub(super) struct Builder {
     graph: Graph,
-    anchors: Bits,
+    driven: Bits,
     vertices: Vec<Vertex>,
     of_node: Table<u32>,
     of_tie: Vec<u32>,
@@ -36,19 +36,19 @@ pub(super) struct Builder {
 
 impl Order {
     pub(super) fn rebuild(&mut self, hierarchy: &Hierarchy, jobs: &impl Jobs) {
-        let anchors = &mut self.builder.anchors;
-        jobs.anchors(|slot| _ = anchors.insert(slot));
-        self.awaits_birth = self.ties.find(anchors, hierarchy, jobs);
+        let driven = &mut self.builder.driven;
+        jobs.nodes(|slot| _ = driven.insert(slot));
+        self.awaits_birth = self.ties.find(driven, hierarchy, jobs);
         self.number_jobs(hierarchy);
         self.add_edges(hierarchy, jobs);
         self.sort(hierarchy, jobs);
-        self.valid = true;
+        (self.is_valid, self.has_neighbours) = (true, false);
     }
 
     /// Jobs take the first numbers, in the order of their handles, which settles loops.
     fn number_jobs(&mut self, hierarchy: &Hierarchy) {
         let Builder {
-            anchors,
+            driven,
             vertices,
             of_node,
             of_tie,
@@ -59,7 +59,7 @@ impl Order {
         of_node.clear();
         of_tie.resize(self.ties.jobs.len(), 0);
         let mut leads = self.ties.leads.iter().peekable();
-        while let Some(slot) = anchors.pop_first() {
+        while let Some(slot) = driven.pop_first() {
             while let Some(&(_, tie)) = leads.next_if(|&&(lead, _)| lead <= slot) {
                 of_tie[tie as usize] = vertices.len() as u32;
                 vertices.push(Vertex::Tie(tie));
@@ -74,7 +74,6 @@ impl Order {
     fn add_edges(&mut self, hierarchy: &Hierarchy, jobs: &impl Jobs) {
         let Builder {
             graph,
-            anchors: members,
             vertices,
             of_node,
             of_tie,
@@ -83,6 +82,11 @@ impl Order {
         let (ties, read) = (&self.ties, &mut self.read);
         graph.clear();
         read.clear();
+        // A tied node needs a level even if nothing reads it, for the day that something does.
+        for slot in ties.nodes.iter() {
+            of_node.insert(hierarchy.id(slot), vertices.len() as u32);
+            vertices.push(Vertex::Node(slot));
+        }
         let mut next = 0;
         while let Some(&vertex) = vertices.get(next) {
             let mut wait_for_node = |slot: Slot| {
@@ -101,11 +105,7 @@ impl Order {
                         }
                     });
                 }
-                Vertex::Group => {
-                    // By handle, because the numbers that vertices get here settle ties in a loop.
-                    jobs.groups(|node| _ = members.insert(node.index()));
-                    std::iter::from_fn(|| members.pop_first()).for_each(wait_for_node);
-                }
+                Vertex::Group => jobs.groups(|node| wait_for_node(node.index())),
                 Vertex::Node(slot) => {
                     hierarchy.parent(slot).into_iter().for_each(wait_for_node);
                     if let Some(last) = ties.writer_before(slot, u32::MAX) {
@@ -114,19 +114,8 @@ impl Order {
                 }
                 Vertex::Tie(tie) => {
                     let job = ties.jobs[tie as usize];
-                    let mut input = |slot: Slot| {
-                        if !ties.writes(tie, slot) {
-                            wait_for_node(slot);
-                        }
-                    };
-                    written(job, hierarchy, jobs, |slot| {
-                        hierarchy.parent(slot).into_iter().for_each(&mut input);
-                    });
-                    jobs.reads(job, |node| match hierarchy.slot(node) {
-                        Some(slot) => input(slot),
-                        None => self.awaits_birth |= hierarchy.is_unborn(node),
-                    });
-                    written(job, hierarchy, jobs, |slot| {
+                    self.awaits_birth |= ties.inputs(tie, hierarchy, jobs, wait_for_node);
+                    jobs.written(job, hierarchy, |slot| {
                         if let Some(earlier) = ties.writer_before(slot, tie) {
                             graph.add_edge(of_tie[earlier as usize]);
                         }
@@ -143,32 +132,44 @@ impl Order {
 
     fn sort(&mut self, hierarchy: &Hierarchy, jobs: &impl Jobs) {
         let Builder {
-            graph,
-            vertices,
-            of_tie,
-            ..
+            graph, vertices, ..
         } = &mut self.builder;
-        let (entries, places) = (&mut self.entries, &mut self.places);
-        entries.clear();
-        places.clear();
-        self.blanks = 0;
-        // From here on `of_tie` holds entries, not vertices.
-        self.has_loops = graph.sort(|vertex| match vertices[vertex as usize] {
-            Vertex::Turn(slot) => {
-                places.insert(hierarchy.id(slot), entries.len() as u32);
-                jobs.on(slot, |job| entries.push(job));
-            }
-            Vertex::Tie(tie) => {
-                of_tie[tie as usize] = entries.len() as u32;
-                entries.push(self.ties.jobs[tie as usize]);
-            }
-            Vertex::Node(_) | Vertex::Group => {}
+        graph.sort(|vertex| match vertices[vertex as usize] {
+            Vertex::Group => (false, 0),
+            Vertex::Turn(_) | Vertex::Tie(_) => (true, vertex.into()),
+            // By handle, because the number of such a vertex depends on jobs outside its loop.
+            Vertex::Node(slot) => (false, 1 << 32 | u64::from(slot)),
         });
-        let entry = |tie: u32| of_tie[tie as usize];
-        let successions = self.ties.successions();
-        let both_ways = |(job, next)| [(entry(job), entry(next)), (entry(next), entry(job))];
-        self.neighbours.clear();
-        self.neighbours.extend(successions.flat_map(both_ways));
-        self.neighbours.sort_unstable();
+        self.entries.clear();
+        self.known.clear();
+        self.looped.clear();
+        for vertex in 0..self.builder.vertices.len() {
+            let Levels {
+                level,
+                ready,
+                is_looped,
+            } = self.builder.graph.levels(vertex);
+            match self.builder.vertices[vertex] {
+                Vertex::Group => {}
+                Vertex::Turn(slot) | Vertex::Node(slot) => {
+                    self.set_ready(slot, ready);
+                    if is_looped {
+                        self.looped.insert(slot);
+                    }
+                    if matches!(self.builder.vertices[vertex], Vertex::Turn(_)) {
+                        jobs.on(slot, |job| self.entries.push(Entry { level, job }));
+                    }
+                }
+                Vertex::Tie(tie) => {
+                    let job = self.ties.jobs[tie as usize];
+                    self.ties.levels[tie as usize] = level;
+                    self.entries.push(Entry { level, job });
+                    if is_looped {
+                        jobs.written(job, hierarchy, |slot| _ = self.looped.insert(slot));
+                    }
+                }
+            }
+        }
+        self.entries.sort_unstable_by_key(Entry::key);
     }
 }

@@ -2,14 +2,14 @@
 
 use glam::{DQuat, DVec3};
 
-use crate::driver::Driver;
 use crate::math::{slerp, unit_or};
+use crate::runner::{Context, Driver};
 use crate::saved::stored;
 use crate::store::{Ring, Table, tables};
-use crate::{NodeId, Pose, Scene};
+use crate::{History, NodeId, Pose, Scene};
 
 tables! {
-    pub(crate) struct Tapes {
+    pub(crate) struct RiggedBones {
         /// A step that has no sample left the node as its input.
         tapes: Table<Ring<Sample>>,
     }
@@ -36,7 +36,24 @@ impl Sample {
     }
 }
 
-impl Driver for Tapes {
+impl Driver for RiggedBones {
+    /// Gives the histories that begin with this step their first samples.
+    fn open(&mut self, cx: &mut Context<'_>) {
+        self.record(cx, |history| history.len() == 1);
+    }
+
+    fn close(&mut self, cx: &mut Context<'_>) {
+        self.record(cx, |_| true);
+        self.tapes.retain(|node, tape| {
+            let oldest = history_above(node, cx).and_then(|history| history.samples().next());
+            let earliest = oldest.map_or(f64::INFINITY, |(time, _)| time);
+            while tape.get(0).is_some_and(|sample| sample.time < earliest) {
+                tape.pop_front();
+            }
+            tape.len() > 0
+        });
+    }
+
     fn bytes_beside_tables(&self) -> usize {
         self.tapes
             .iter()
@@ -45,74 +62,40 @@ impl Driver for Tapes {
     }
 }
 
-impl Scene {
-    /// The nearest node above this one that has a model and a history.
-    fn recording_model_above(&self, node: NodeId) -> Option<NodeId> {
-        let mut above = self.spatial().ancestors(node);
-        above.find(|&root| self.history(root).is_some() && self.model(root).is_some())
-    }
+/// The history of the nearest node above this one that has both a model and a history.
+fn history_above<'a>(node: NodeId, cx: &'a Context<'_>) -> Option<&'a History> {
+    let above = cx.space.ancestors(node.index());
+    let mut models = above.filter(|root| cx.shared.models.contains(root.index()));
+    models.find_map(|root| Some(cx.shared.recorders.of(root)?.history()))
+}
 
-    /// At the end of a step, or if not `ended` at its start, for the histories that begin there.
-    #[inline]
-    pub(crate) fn record_rigs(&mut self, ended: bool) {
-        if self.has_rigged_nodes() && !self.shared().recorders.is_empty() {
-            for kind in 0..self.rigged_nodes().len() {
-                for row in 0..self.rigged_nodes()[kind].len() {
-                    self.record_rig(self.rigged_nodes()[kind][row], ended);
-                }
+impl RiggedBones {
+    fn record(&mut self, cx: &Context<'_>, is_due: impl Fn(&History) -> bool) {
+        if cx.shared.recorders.is_empty() {
+            return;
+        }
+        for node in cx.journal.layered() {
+            let slot = node.index();
+            if !(cx.space.has_pose(slot) && history_above(node, cx).is_some_and(&is_due)) {
+                continue;
             }
-        }
-        if ended {
-            (0..self.state_of::<Tapes>().tapes.len())
-                .rev()
-                .for_each(|row| self.trim_tape(row));
-        }
-    }
-
-    fn record_rig(&mut self, node: NodeId, ended: bool) -> Option<()> {
-        let history = self.history(self.recording_model_above(node)?)?;
-        let (input, output) = self
-            .input_pose(node)
-            .zip(self.local(node))
-            .filter(|_| ended || history.len() == 1)?;
-        self.edit(|own: &mut Tapes, cx| {
-            let tape = own.tapes.get_or_insert_with(node, Ring::default);
-            let replaced = tape
-                .recent(0)
-                .is_some_and(|last| last.time == cx.time)
-                .then(|| tape.pop_back())
-                .flatten();
+            let output = *cx.space.local(slot);
+            let input = cx.journal.input(slot, output);
+            let tape = self.tapes.get_or_insert_with(node, Ring::default);
+            let is_now = tape.recent(0).is_some_and(|last| last.time == cx.time);
+            let replaced = is_now.then(|| tape.pop_back()).flatten();
             tape.push(Sample {
                 time: cx.time,
                 position: Some(output.position).filter(|&position| position != input.position),
                 rotation: Some(output.rotation).filter(|&rotation| rotation != input.rotation),
                 scale: Some(output.scale).filter(|&scale| scale != input.scale),
-                jumped: cx.space.has_own_jump(node.index())
-                    || replaced.is_some_and(|last| last.jumped),
+                jumped: cx.space.has_own_jump(slot) || replaced.is_some_and(|last| last.jumped),
             });
-        });
-        Some(())
+        }
     }
+}
 
-    fn trim_tape(&mut self, row: usize) {
-        let node = self.state_of::<Tapes>().tapes.nodes()[row];
-        let history = self
-            .recording_model_above(node)
-            .and_then(|root| self.history(root));
-        let earliest = history
-            .and_then(|history| history.samples().next())
-            .map_or(f64::INFINITY, |(time, _)| time);
-        self.edit(|own: &mut Tapes, _| {
-            let tape = own.tapes.get_or_insert_with(node, Ring::default);
-            while tape.get(0).is_some_and(|sample| sample.time < earliest) {
-                tape.pop_front();
-            }
-            if tape.len() == 0 {
-                own.tapes.remove(node.index());
-            }
-        });
-    }
-
+impl Scene {
     /// The node's local pose at `time`, if rigs had a part in it. The `steps` on either side may
     /// both be at `time`, and `input` gives the pose without rigs at any of the three.
     pub(crate) fn rigged_pose_at(
@@ -122,7 +105,7 @@ impl Scene {
         steps: [f64; 2],
         input: impl Fn(f64) -> Pose,
     ) -> Option<Pose> {
-        let tape = self.state_of::<Tapes>().tapes.of(node)?;
+        let tape = self.state_of::<RiggedBones>().tapes.of(node)?;
         let [before, after] = steps.map(|step| {
             tape.get(tape.partition_point(|sample| sample.time < step))
                 .filter(|sample| sample.time == step)
@@ -157,7 +140,7 @@ impl Scene {
 }
 
 stored! {
-    struct StoredTapes for Tapes {
+    struct StoredRiggedBones for RiggedBones {
         "tapes" => tapes: Rows<Vec<StoredSample>>,
     }
 
@@ -171,11 +154,11 @@ stored! {
 }
 
 #[cfg(feature = "serde")]
-impl crate::driver::Saved for Tapes {
+impl crate::runner::Saved for RiggedBones {
     const KEY: &str = "rigged";
-    type Form = stored::StoredTapes;
+    type Form = stored::StoredRiggedBones;
 
-    fn check(&mut self, loading: &mut crate::driver::Loading<'_>) -> crate::error::Result {
+    fn check(&mut self, loading: &mut crate::runner::Loading<'_>) -> crate::error::Result {
         crate::error::each(&self.tapes, |tape| {
             let is_sorted = tape
                 .iter()

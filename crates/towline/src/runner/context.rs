@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use super::Space;
+use super::{Inputs, Journal, Space};
 use crate::drivers::Recorder;
 use crate::event::{Cause, Detail};
 use crate::saved::stored;
@@ -11,6 +11,7 @@ use crate::{Event, EventKind, NodeId, Surface, Velocity, Warning};
 pub(crate) struct Context<'a> {
     pub(crate) space: Space<'a>,
     pub(crate) shared: &'a mut Shared,
+    pub(crate) journal: &'a mut Journal,
     pub(crate) outbox: &'a mut Outbox,
     pub(crate) time: f64,
     /// The seconds that this call is to spend, which may be zero.
@@ -25,7 +26,7 @@ pub(crate) type Cast<'a> = Option<&'a dyn Fn(crate::Probe) -> Option<f64>>;
 /// Whether a job may have to be done again in this step, or is being.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Pass {
-    /// Nothing can move after this, so there is nothing to keep for `Driver::take_back`.
+    /// Nothing can move after this, so the journal keeps no writes.
     Final,
     First,
     Again,
@@ -39,6 +40,8 @@ tables! {
         pub(crate) recorders: Table<Recorder>,
         /// The nodes that one driver alone places, so that their velocities move nothing.
         pub(crate) taken: Table<()>,
+        /// The nodes that have models.
+        pub(crate) models: Table<()>,
     }
 }
 
@@ -57,7 +60,7 @@ stored! {
         "velocities" => velocities: Rows<v1::Velocity>,
         "surfaces" => surfaces: Rows<v1::Surface>,
         "recorders" => recorders: Rows<crate::drivers::history::StoredRecorder>,
-        .. taken
+        .. taken, models
     }
 }
 
@@ -144,9 +147,20 @@ impl Context<'_> {
         Context {
             space: self.space.reborrow(),
             shared: self.shared,
+            journal: self.journal,
             outbox: self.outbox,
             cast,
             ..*self
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn inputs(&self) -> Inputs<'_> {
+        Inputs {
+            space: &self.space,
+            shared: self.shared,
+            dt: self.dt,
+            pass: self.pass,
         }
     }
 

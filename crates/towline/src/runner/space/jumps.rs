@@ -6,7 +6,8 @@
 use glam::{DQuat, DVec3};
 
 use super::Space;
-use crate::hierarchy::{Hierarchy, Inherit, Link, prefetch};
+use super::totals::{Totals, passed_to};
+use crate::hierarchy::{Hierarchy, Link};
 use crate::saved::stored;
 use crate::solve::Jump;
 use crate::store::{PerNode, Scratch, Slot, Table, tables};
@@ -32,31 +33,6 @@ pub(crate) struct Own {
     jump: Jump,
     /// Where the node was in the world, when the jump was last brought up to date.
     pivot: DVec3,
-}
-
-/// The whole jumps of some nodes, and of all that are touched above them. It is a cache.
-#[derive(Debug, Default)]
-pub(crate) struct Totals {
-    known: Table<Jump>,
-    /// `Hierarchy::poses_toggled` at the time, since that changes whom a node composes with.
-    toggled: u64,
-}
-
-impl PerNode for Totals {
-    #[inline(always)]
-    fn forget(&mut self, slot: Slot) {
-        self.known.discard(slot);
-    }
-}
-
-impl Clone for Totals {
-    fn clone(&self) -> Self {
-        Self::default()
-    }
-
-    fn clone_from(&mut self, _: &Self) {
-        self.known.clear();
-    }
 }
 
 /// A node's jump at one moment, for something that must not answer to that part of it again.
@@ -96,53 +72,35 @@ impl Jumps {
         !self.is_empty() && self.touched.contains(slot)
     }
 
+    /// The node's local pose is about to change.
     #[inline(always)]
-    pub(super) fn fetch(&self, slot: Slot) {
-        prefetch(self.touched.address(slot));
+    pub(super) fn note_write(&mut self, slot: Slot, hierarchy: &Hierarchy) {
+        if self.totals.depend_on_poses()
+            && hierarchy.links(Link::Parent).has_children(slot)
+            && (self.totals.contains(slot) || !self.touched.contains(slot))
+        {
+            self.totals.clear();
+        }
+    }
+
+    /// Any pose may have changed.
+    #[inline(always)]
+    pub(super) fn note_unknown_writes(&mut self) {
+        if self.totals.depend_on_poses() {
+            self.totals.clear();
+        }
     }
 
     pub(crate) fn clear(&mut self) {
         self.own.clear();
         self.touched.clear();
-        self.totals.known.clear();
+        self.totals.clear();
         self.made = 0;
     }
 
-    /// The whole jump of a node that others compose with.
-    fn of_frame(&mut self, frame: Option<Slot>, hierarchy: &Hierarchy) -> Jump {
-        if std::mem::replace(&mut self.totals.toggled, hierarchy.poses_toggled())
-            != self.totals.toggled
-        {
-            self.totals.known.clear();
-        }
-        let (mut next, mut total) = (frame, Jump::NONE);
-        while let Some(slot) = next.filter(|&slot| self.touched.contains(slot)) {
-            if let Some(known) = self.totals.known.get(slot) {
-                total = *known;
-                break;
-            }
-            self.stack.push(slot);
-            next = hierarchy.frame(slot);
-        }
-        let mut is_lasting = true;
-        while let Some(slot) = self.stack.pop() {
-            // Part of a turn depends on where the parent is now.
-            is_lasting &= total.only_shifts() || hierarchy.inherit(slot) == Inherit::ALL;
-            total = passed_to(slot, total, hierarchy);
-            total = self
-                .own
-                .get(slot)
-                .map_or(total, |own| total.after(&own.jump));
-            if is_lasting {
-                self.totals.known.insert(hierarchy.id(slot), total);
-            }
-        }
-        total
-    }
-
     fn set_own(&mut self, slot: Slot, own: Option<Own>, hierarchy: &Hierarchy) {
-        if self.totals.known.contains(slot) {
-            self.totals.known.clear();
+        if self.totals.contains(slot) {
+            self.totals.clear();
         }
         self.own.set(hierarchy.id(slot), own);
     }
@@ -152,8 +110,8 @@ impl Jumps {
         self.stack.push(root);
         while let Some(slot) = self.stack.pop() {
             // Its total was worked out while nothing above it had jumped.
-            if slot != root && self.totals.known.contains(slot) {
-                self.totals.known.clear();
+            if slot != root && self.totals.contains(slot) {
+                self.totals.clear();
             }
             if self.touched.get(slot) < Some(&is_cut) {
                 self.touched.insert(hierarchy.id(slot), is_cut);
@@ -165,26 +123,6 @@ impl Jumps {
     }
 }
 
-/// What a node's frame does when its parent makes `jump`.
-#[inline]
-fn passed_to(slot: Slot, jump: Jump, hierarchy: &Hierarchy) -> Jump {
-    match hierarchy
-        .footing(slot)
-        .filter(|footing| !footing.is_whole())
-    {
-        None => jump,
-        Some(footing) if jump.only_shifts() => match footing.inherit.contains(Inherit::POSITION) {
-            true => jump,
-            false => Jump::NONE,
-        },
-        Some(footing) => {
-            let (parent, inherited) = hierarchy.world_and_inherited(footing.slot);
-            let frame = |parent| footing.inherit.frame(parent, inherited.mirror);
-            Jump::between(&frame(&jump.inverse().matrix(&parent)), &frame(&parent))
-        }
-    }
-}
-
 /// # Jumps
 ///
 /// No history is interpolated through a jump. One that holds a teleport is also a *cut*, which
@@ -192,21 +130,21 @@ fn passed_to(slot: Slot, jump: Jump, hierarchy: &Hierarchy) -> Jump {
 impl Space<'_> {
     #[inline(always)]
     pub(crate) fn any_jump(&self) -> bool {
-        !self.bearings.jumps.is_empty()
+        !self.state.jumps.is_empty()
     }
 
     #[inline(always)]
     pub(crate) fn may_have_jumped(&self, slot: Slot) -> bool {
-        self.bearings.jumps.may_have_jumped(slot)
+        self.state.jumps.may_have_jumped(slot)
     }
 
     pub(crate) fn is_cut(&self, slot: Slot) -> bool {
-        self.bearings.jumps.touched.get(slot) == Some(&true)
+        self.state.jumps.touched.get(slot) == Some(&true)
     }
 
     /// How far the node has really jumped.
     #[inline(always)]
-    pub(crate) fn jump(&mut self, slot: Slot) -> Option<Jump> {
+    pub(crate) fn jump(&self, slot: Slot) -> Option<Jump> {
         self.may_have_jumped(slot)
             .then(|| self.total(slot))
             .and_then(Jump::if_any)
@@ -214,53 +152,61 @@ impl Space<'_> {
 
     /// `jump`, if it is a cut.
     #[inline(always)]
-    pub(crate) fn cut(&mut self, slot: Slot) -> Option<Jump> {
+    pub(crate) fn cut(&self, slot: Slot) -> Option<Jump> {
         self.jump(slot).filter(|_| self.is_cut(slot))
     }
 
     /// The jump of the node's frame.
-    pub(crate) fn carried(&mut self, slot: Slot) -> Jump {
-        let above = self
-            .bearings
-            .jumps
-            .of_frame(self.hierarchy.frame(slot), self.hierarchy);
+    pub(crate) fn carried(&self, slot: Slot) -> Jump {
+        let Jumps {
+            own,
+            touched,
+            totals,
+            ..
+        } = &self.state.jumps;
+        let above = totals.of(
+            self.hierarchy.frame(slot),
+            self.hierarchy,
+            |slot| touched.contains(slot),
+            |slot| Some(own.get(slot)?.jump),
+        );
         passed_to(slot, above, self.hierarchy)
     }
 
     /// `carried`, if it is a cut.
     #[inline]
-    pub(crate) fn carried_cut(&mut self, slot: Slot) -> Option<Jump> {
+    pub(crate) fn carried_cut(&self, slot: Slot) -> Option<Jump> {
         let is_cut = self.any_jump() && self.is_cut(self.hierarchy.frame(slot)?);
         is_cut.then(|| self.carried(slot))?.if_any()
     }
 
     /// Whether the node has jumped other than with its frame.
     pub(crate) fn has_own_jump(&self, slot: Slot) -> bool {
-        self.bearings.jumps.own.contains(slot)
+        self.state.jumps.own.contains(slot)
     }
 
     #[inline(never)]
-    fn total(&mut self, slot: Slot) -> Jump {
+    fn total(&self, slot: Slot) -> Jump {
         let above = self.carried(slot);
-        self.bearings
+        self.state
             .jumps
             .own
             .get(slot)
             .map_or(above, |own| above.after(&own.jump))
     }
 
-    pub(crate) fn see(&mut self, slot: Slot) -> Option<Seen> {
-        let made = self.bearings.jumps.made;
+    pub(crate) fn see(&self, slot: Slot) -> Option<Seen> {
+        let made = self.state.jumps.made;
         self.jump(slot).map(|jump| Seen { jump, made })
     }
 
     /// The part of the node's jump that came after it was seen.
     #[inline(always)]
-    pub(crate) fn jump_since(&mut self, slot: Slot, seen: Option<&Seen>) -> Option<Jump> {
+    pub(crate) fn jump_since(&self, slot: Slot, seen: Option<&Seen>) -> Option<Jump> {
         let jump = self.jump(slot)?;
         match seen {
             None => Some(jump),
-            Some(seen) if seen.made == self.bearings.jumps.made => None,
+            Some(seen) if seen.made == self.state.jumps.made => None,
             Some(seen) => jump.after(&seen.jump.inverse()).if_any(),
         }
     }
@@ -276,7 +222,7 @@ impl Space<'_> {
             .and_then(Jump::if_any)
             .zip(pivot)
             .map(|(jump, pivot)| Own { jump, pivot });
-        let jumps = &mut self.bearings.jumps;
+        let jumps = &mut self.state.jumps;
         jumps.set_own(slot, own, self.hierarchy);
         if jump != Jump::NONE {
             jumps.touch(slot, is_cut, self.hierarchy);
@@ -294,7 +240,7 @@ impl Space<'_> {
         if jump != Jump::NONE {
             let earlier = self.jump(slot).unwrap_or_default();
             self.set_jump(slot, jump.after(&earlier), is_cut);
-            self.bearings.jumps.made = self.bearings.jumps.made.wrapping_add(1);
+            self.state.jumps.made = self.state.jumps.made.wrapping_add(1);
         }
     }
 
@@ -308,7 +254,7 @@ impl Space<'_> {
 
     #[cold]
     fn put_back_any(&mut self, slot: Slot, position: bool, rotation: bool) {
-        if self.bearings.jumps.own.contains(slot) && self.is_cut(slot) {
+        if self.state.jumps.own.contains(slot) && self.is_cut(slot) {
             let (own, above) = (self.total(slot), self.carried(slot));
             let kept = |is_put_back| if is_put_back { above } else { own };
             let unjumped = kept(position).inverse().point(self.position(slot));
@@ -321,9 +267,9 @@ impl Space<'_> {
     pub(crate) fn keep_jump(&mut self, slot: Slot, jump: Option<Jump>) {
         let above = self
             .frame(slot)
-            .and_then(|frame| self.bearings.jumps.touched.get(frame.slot).copied());
+            .and_then(|frame| self.state.jumps.touched.get(frame.slot).copied());
         if let Some(is_cut) = above {
-            self.bearings.jumps.touch(slot, is_cut, self.hierarchy);
+            self.state.jumps.touch(slot, is_cut, self.hierarchy);
         }
         if self.may_have_jumped(slot) {
             self.set_jump(slot, jump.unwrap_or_default(), false);
@@ -332,7 +278,7 @@ impl Space<'_> {
 
     /// Lets each jump that turns go along with its node, so that moving on is no part of it.
     pub(crate) fn ride_jumps(&mut self) {
-        let Jumps { own, totals, .. } = &mut self.bearings.jumps;
+        let Jumps { own, totals, .. } = &mut self.state.jumps;
         for (node, own) in own.iter_mut().filter(|(_, own)| !own.jump.only_shifts()) {
             let pivot = self.hierarchy.fresh_position(node.index());
             if pivot != own.pivot && pivot.is_finite() {
@@ -340,15 +286,14 @@ impl Space<'_> {
                     jump: own.jump.riding(pivot - own.pivot),
                     pivot,
                 };
-                totals.known.clear();
+                totals.clear();
             }
         }
     }
 
     /// Visits the nodes that a cut has really moved.
-    pub(crate) fn for_each_cut(&mut self, mut visit: impl FnMut(crate::NodeId)) {
-        for row in 0..self.bearings.jumps.touched.len() {
-            let node = self.bearings.jumps.touched.nodes()[row];
+    pub(crate) fn for_each_cut(&self, mut visit: impl FnMut(crate::NodeId)) {
+        for &node in self.state.jumps.touched.nodes() {
             if self.is_cut(node.index()) && self.jump(node.index()).is_some() {
                 visit(node);
             }
@@ -358,10 +303,10 @@ impl Space<'_> {
     #[inline(always)]
     pub(super) fn own_jump(&self, slot: Slot) -> Option<Box<Own>> {
         self.may_have_jumped(slot)
-            .then(|| self.bearings.jumps.own.get(slot).copied().map(Box::new))?
+            .then(|| self.state.jumps.own.get(slot).copied().map(Box::new))?
     }
 
     pub(super) fn restore_own_jump(&mut self, slot: Slot, own: Option<Own>) {
-        self.bearings.jumps.set_own(slot, own, self.hierarchy);
+        self.state.jumps.set_own(slot, own, self.hierarchy);
     }
 }

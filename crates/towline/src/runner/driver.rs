@@ -1,28 +1,9 @@
-//! What all drivers share: the trait, the context that they work through, and their order.
+//! What the runner asks of a driver.
 
-mod batch;
-mod context;
-mod list;
-mod order;
-mod space;
-
-pub(crate) use batch::{Batched, Room, View};
-pub(crate) use context::{Cast, Context, Outbox, Pass, Shared};
-#[cfg(feature = "serde")]
-pub(crate) use list::stored_list;
-pub(crate) use list::{Listed, list};
-pub(crate) use order::{Job, Jobs, Order};
-pub(crate) use space::{Bearings, Hold, Mark, Seen, Space};
-#[cfg(feature = "serde")]
-pub(crate) use {
-    context::stored::StoredShared,
-    space::stored::StoredBearings,
-    space::{StoredJumps, StoredMark, StoredOwn, StoredSeen},
-};
-
+use super::{Context, Entry, Hold, Job, Name, Space};
+use crate::NodeId;
 use crate::event::Cause;
 use crate::store::{PerNode, Slot};
-use crate::{NodeId, Scene};
 
 /// One kind of thing that moves nodes, with all its state. The calls are in the order of a step,
 /// and each goes to every driver in the order of the list in `drivers`.
@@ -31,14 +12,17 @@ pub(crate) trait Driver: PerNode + Clone + Default {
     /// Whether its job on a node puts those of earlier drivers out of work.
     const REPLACES_EARLIER: bool = false;
 
+    /// Whether it lays its results over the nodes' input poses, with `Layers::lay`.
+    const HAS_LAYER: bool = false;
+
+    /// Whether its jobs may change scales, which the journal then keeps too.
+    const SCALES: bool = false;
+
+    /// Whether a job on a node without a pose is skipped.
+    const NEEDS_POSE: bool = true;
+
     /// A step is about to advance the clock.
     fn open(&mut self, cx: &mut Context<'_>) {}
-
-    /// Gives back the poses that it has laid its own over, before anything moves them.
-    fn lift(&mut self, cx: &mut Context<'_>) {}
-
-    /// `lift`, for the nodes of one job that is about to be done again between steps.
-    fn lift_job(&mut self, job: Job, cx: &mut Context<'_>) {}
 
     /// Moves nodes by time alone. Drivers that read other nodes have jobs instead.
     fn advance(&mut self, cx: &mut Context<'_>) {}
@@ -51,11 +35,17 @@ pub(crate) trait Driver: PerNode + Clone + Default {
     /// Every driver has advanced.
     fn observe(&mut self, cx: &mut Context<'_>) {}
 
-    /// Finds out what its jobs will read, such as sockets that have arrived.
-    fn prepare(scene: &mut Scene) {}
+    /// The bones and sockets that its options on the node name.
+    fn names(&self, holder: NodeId, visit: &mut impl FnMut(Name<'_>)) {}
+
+    /// One of those names has been found. `found` has a node, which may be dead, for each of them.
+    fn bind(&mut self, holder: NodeId, found: &[NodeId], cx: &mut Context<'_>) {}
+
+    /// Jobs are about to be ordered and done.
+    fn prepare(&mut self, cx: &mut Context<'_>) {}
 
     /// The nodes on which it has jobs.
-    fn anchors(&self) -> impl Iterator<Item = &NodeId> {
+    fn nodes(&self) -> impl Iterator<Item = &NodeId> {
         std::iter::empty()
     }
 
@@ -81,23 +71,33 @@ pub(crate) trait Driver: PerNode + Clone + Default {
         None
     }
 
+    /// Starts to bring into the cache what the coming jobs will read. The first is about to be done.
+    fn fetch(&self, coming: &[Entry], space: &Space<'_>) {}
+
+    /// The job is about to be done, and may have to be done again. Keeps its memory for `rewind`,
+    /// and says whether the journal is to keep the poses that it overwrites.
+    fn checkpoint(&mut self, job: Job, space: &Space<'_>) -> bool {
+        false
+    }
+
     /// Does one job, after every job that can move what it reads.
     fn place(&mut self, job: Job, cx: &mut Context<'_>) {}
 
-    /// Does jobs that are next to each other in the order. Some may be blank.
-    #[inline(always)]
-    fn place_all(&mut self, jobs: &[Job], cx: &mut Context<'_>) {
-        for &job in jobs {
-            if cx.space.can_place(job) {
-                self.place(job, cx);
-            }
-        }
+    /// Does jobs that are next to each other in the order. A `Solver` passes them to `solve_all`.
+    #[inline(never)]
+    fn place_all(&mut self, entries: &[Entry], cx: &mut Context<'_>) {
+        super::run(self, entries, cx, |own, _, job, cx| own.place(job, cx));
     }
 
-    /// What the job read has moved since, and it is about to be done again. Undoes it, and says
-    /// whether it may spend the step's time again. If not, it is done with a `dt` of zero.
-    fn take_back(&mut self, job: Job, cx: &mut Context<'_>) -> bool {
+    /// Goes back to the job's `checkpoint`, and says whether it could.
+    fn rewind(&mut self, job: Job, space: &Space<'_>) -> bool {
         false
+    }
+
+    /// Whether the job may spend the step's time again without being rewound, as one may whose
+    /// result does not build on its last. If not, it is done again with a `dt` of zero.
+    fn is_repeatable(&self, job: Job) -> bool {
+        true
     }
 
     /// The handlers of an event are about to run.
@@ -118,8 +118,9 @@ pub(crate) trait Driver: PerNode + Clone + Default {
     /// The node, or with `None` the scene, has other axes.
     fn new_axes(&mut self, node: Option<NodeId>, cx: &mut Context<'_>) {}
 
-    /// Whether it needs to know of jumps other than teleports. The histories always do.
-    fn minds_leaps(&self) -> bool {
+    /// Whether it needs to know of jumps other than teleports: those of this node, or with `None`
+    /// those of any. The histories always do.
+    fn minds_jumps(&self, slot: Option<Slot>) -> bool {
         false
     }
 
@@ -142,25 +143,19 @@ pub(crate) trait Saved: Driver {
 
     type Form: crate::saved::Form<Self> + serde::Serialize + serde::de::DeserializeOwned;
 
-    /// Reads the next value of `map`, if `key` is that of a form which earlier releases wrote.
-    fn former<'de, A: serde::de::MapAccess<'de>>(
-        _key: &str,
-        _map: &mut A,
-    ) -> Result<Option<Self::Form>, A::Error> {
-        Ok(None)
-    }
+    /// A file holds each driver's part of the journal inside that driver's form. This swaps the
+    /// two, which fills the form when saving and the journal when loading.
+    fn swap_journal(_form: &mut Self::Form, _part: &mut super::JournalPart) {}
 
     /// `None` if it holds nothing that is saved. What it only remembers must not show in a save, or a
     /// loaded copy would have another `state_digest`.
-    fn form_if_any(&self) -> Option<Self::Form>
-    where
-        Self: Default,
-    {
+    fn form_if_any(&self, mut part: super::JournalPart) -> Option<Self::Form> {
         use crate::saved::Form;
-        if self.is_blank() {
+        if self.is_blank() && part.layers.poses.is_empty() && part.layers.jumps.is_empty() {
             return None;
         }
-        let form = Self::Form::of(self);
+        let mut form = Self::Form::of(self);
+        Self::swap_journal(&mut form, &mut part);
         let Ok(blank) = rmp_serde::to_vec(&Self::Form::of(&Self::default())) else {
             return Some(form);
         };
@@ -182,6 +177,6 @@ pub(crate) trait Saved: Driver {
 pub(crate) struct Loading<'a> {
     pub(crate) time: f64,
     pub(crate) hierarchy: &'a mut crate::hierarchy::Hierarchy,
-    pub(crate) shared: &'a mut Shared,
+    pub(crate) shared: &'a mut super::Shared,
     pub(crate) load_model: &'a mut dyn FnMut(&str) -> Result<crate::Model, String>,
 }

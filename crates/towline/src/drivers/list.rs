@@ -1,10 +1,13 @@
 //! Makes everything that is done to all drivers alike from one list of them. Dispatch is static.
 
-use super::Driver;
-use crate::drivers::Drivers;
+use super::Drivers;
+use crate::runner::Driver;
 
 /// A driver that is in the list. Its calls need this, so one that is left out does not compile.
 pub(crate) trait Listed: Driver {
+    /// Its place in the list.
+    const RANK: u8;
+
     fn of(drivers: &Drivers) -> &Self;
 
     fn of_mut(drivers: &mut Drivers) -> &mut Self;
@@ -13,7 +16,7 @@ pub(crate) trait Listed: Driver {
 /// Defines `Drivers`, which holds the state of each and passes every call of `Driver` on.
 macro_rules! list {
     ($($name:ident: $kind:ty,)*) => {
-        use $crate::driver::{Context, Driver, Job, Jobs, Listed};
+        use $crate::runner::{Context, Driver, Entry, Job, Jobs, Name};
         use $crate::store::Slot;
 
         $crate::store::tables! {
@@ -24,6 +27,8 @@ macro_rules! list {
         enum Rank { $($name,)* }
 
         $(impl Listed for $kind {
+            const RANK: u8 = Rank::$name as u8;
+
             #[inline(always)]
             fn of(drivers: &Drivers) -> &Self {
                 &drivers.$name
@@ -40,10 +45,6 @@ macro_rules! list {
                 $(self.$name.open(cx);)*
             }
 
-            pub(crate) fn lift(&mut self, cx: &mut Context<'_>) {
-                $(self.$name.lift(cx);)*
-            }
-
             pub(crate) fn advance(&mut self, cx: &mut Context<'_>) {
                 $(self.$name.advance(cx);)*
                 $(self.$name.observe(cx);)*
@@ -53,31 +54,20 @@ macro_rules! list {
                 $(self.$name.advanced().iter().copied().for_each(&mut visit);)*
             }
 
-            pub(crate) fn lift_job(&mut self, job: Job, cx: &mut Context<'_>) {
-                $(if job.driver == Rank::$name as u8 {
-                    self.$name.lift_job(job, cx);
-                })*
-            }
-
             #[inline]
             pub(crate) fn has_jobs(&self) -> bool {
-                $(self.$name.anchors().next().is_some())||*
+                $(self.$name.nodes().next().is_some())||*
             }
 
-            pub(crate) fn prepare(scene: &mut $crate::Scene) {
-                $(<$kind>::prepare(scene);)*
+            pub(crate) fn bind(&mut self, rank: u8, holder: $crate::NodeId, found: &[$crate::NodeId], cx: &mut Context<'_>) {
+                $(if rank == Rank::$name as u8 {
+                    self.$name.bind(holder, found, cx);
+                })*
+                self.note_bound(rank, holder, cx);
             }
 
-            pub(crate) fn place_all(&mut self, jobs: &[Job], cx: &mut Context<'_>) {
-                for run in jobs.chunk_by(|a, b| a.driver == b.driver) {
-                    $(if run[0].driver == Rank::$name as u8 {
-                        self.$name.place_all(run, cx);
-                    })*
-                }
-            }
-
-            pub(crate) fn take_back(&mut self, job: Job, cx: &mut Context<'_>) -> bool {
-                $(job.driver == Rank::$name as u8 && self.$name.take_back(job, cx))||*
+            pub(crate) fn prepare(&mut self, cx: &mut Context<'_>) {
+                $(self.$name.prepare(cx);)*
             }
 
             pub(crate) fn before_handlers(&mut self, cause: &$crate::event::Cause, cx: &mut Context<'_>) {
@@ -108,12 +98,12 @@ macro_rules! list {
             }
 
             #[inline(always)]
-            pub(crate) fn minds_leaps(&self) -> bool {
-                $(self.$name.minds_leaps())||*
+            pub(crate) fn minds_jumps(&self, slot: Option<Slot>) -> bool {
+                $(self.$name.minds_jumps(slot))||*
             }
 
-            /// That of the node's last job that has one.
-            pub(crate) fn hold_on(&self, slot: Slot) -> Option<$crate::driver::Hold> {
+            /// The hold of the node's last job that has one.
+            pub(crate) fn hold_on(&self, slot: Slot) -> Option<$crate::runner::Hold> {
                 let mut hold = None;
                 self.on(slot, |job| {
                     $(if job.driver == Rank::$name as u8 {
@@ -133,8 +123,8 @@ macro_rules! list {
         }
 
         impl Jobs for Drivers {
-            fn anchors(&self, mut visit: impl FnMut(Slot)) {
-                $(self.$name.anchors().for_each(|node| visit(node.index()));)*
+            fn nodes(&self, mut visit: impl FnMut(Slot)) {
+                $(self.$name.nodes().for_each(|node| visit(node.index()));)*
             }
 
             #[inline]
@@ -148,6 +138,10 @@ macro_rules! list {
                         visit(Job { slot, driver: Rank::$name as u8, part });
                     }
                 })*
+            }
+
+            fn names(&self, holder: $crate::NodeId, mut visit: impl FnMut(u8, Name<'_>)) {
+                $(self.$name.names(holder, &mut |name| visit(Rank::$name as u8, name));)*
             }
 
             #[inline]
@@ -172,10 +166,26 @@ macro_rules! list {
                     self.$name.writes(job, &mut visit);
                 })*
             }
+
+            fn has_layer(&self, job: Job) -> bool {
+                $(job.driver == Rank::$name as u8 && <$kind>::HAS_LAYER)||*
+            }
+
+            fn place_all(&mut self, entries: &[Entry], cx: &mut Context<'_>) {
+                for run in entries.chunk_by(|a, b| a.job.driver == b.job.driver) {
+                    $(if run[0].job.driver == Rank::$name as u8 {
+                        self.$name.place_all(run, cx);
+                    })*
+                }
+            }
+
+            fn take_back(&mut self, job: Job, cx: &mut Context<'_>) -> bool {
+                $(job.driver == Rank::$name as u8 && $crate::runner::take_back(&mut self.$name, job, cx))||*
+            }
         }
 
         #[cfg(feature = "serde")]
-        $crate::driver::stored_list! { $($name: $kind,)* }
+        list::stored_list! { $($name: $kind,)* }
     };
 }
 pub(crate) use list;
@@ -185,7 +195,7 @@ pub(crate) use list;
 #[cfg(feature = "serde")]
 macro_rules! stored_list {
     ($($name:ident: $kind:ty,)*) => {
-        use $crate::driver::{Loading, Saved};
+        use $crate::runner::{Loading, Saved};
         use $crate::saved::Form;
 
         impl Drivers {
@@ -202,13 +212,20 @@ macro_rules! stored_list {
         #[derive(Default)]
         pub(crate) struct StoredDrivers { $(pub(crate) $name: Option<<$kind as Saved>::Form>,)* }
 
-        impl Form<Drivers> for StoredDrivers {
-            fn of(live: &Drivers) -> Self {
-                Self { $($name: live.$name.form_if_any(),)* }
+        impl Form<Driving> for StoredDrivers {
+            fn of(Driving { drivers, journal, .. }: &Driving) -> Self {
+                Self { $($name: drivers.$name.form_if_any(journal.part(<$kind>::RANK)),)* }
             }
 
-            fn live(self) -> Drivers {
-                Drivers { $($name: self.$name.map(Form::live).unwrap_or_default(),)* }
+            fn live(self) -> Driving {
+                let mut live = Driving::default();
+                $(if let Some(mut form) = self.$name {
+                    let mut part = live.journal.part(<$kind>::RANK);
+                    <$kind>::swap_journal(&mut form, &mut part);
+                    live.journal.add_part(<$kind>::RANK, part);
+                    live.drivers.$name = form.live();
+                })*
+                live
             }
         }
 
@@ -241,10 +258,6 @@ macro_rules! stored_list {
                 while let Some(key) = map.next_key::<String>()? {
                     $(if key == <$kind>::KEY {
                         self.$name = Some(map.next_value()?);
-                        continue;
-                    }
-                    if let Some(form) = <$kind>::former(&key, &mut map)? {
-                        self.$name = Some(form);
                         continue;
                     })*
                     let cause = format!("the driver {key:?} is unknown; open it with a newer towline");

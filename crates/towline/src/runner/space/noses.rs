@@ -5,7 +5,6 @@ use glam::{DMat3, DQuat, DVec3};
 
 use super::Space;
 use crate::Axes;
-use crate::error::Result;
 use crate::math::{Mirror, look, to_rotation_vector, unit_or};
 use crate::store::Slot;
 
@@ -13,7 +12,7 @@ impl Space<'_> {
     /// The world's side, up and forward, as columns.
     #[inline(always)]
     pub(crate) fn compass(&self) -> DMat3 {
-        self.bearings.axes.basis()
+        self.state.axes.basis()
     }
 
     /// The node's side, top and nose before it is turned: a rotation, whatever its scale.
@@ -30,17 +29,21 @@ impl Space<'_> {
         }
     }
 
-    /// The node's nose and top in its parent's frame.
+    /// The node's nose in its parent's frame.
     #[inline(always)]
-    pub(crate) fn local_nose_and_top(&self, slot: Slot) -> [DVec3; 2] {
-        let (body, rotation) = (self.body(slot), self.local(slot).rotation);
-        [rotation * body.z_axis, rotation * body.y_axis]
+    pub(crate) fn local_nose(&self, slot: Slot) -> DVec3 {
+        self.local(slot).rotation * self.body(slot).z_axis
+    }
+
+    #[inline(always)]
+    pub(crate) fn local_top(&self, slot: Slot) -> DVec3 {
+        self.local(slot).rotation * self.body(slot).y_axis
     }
 
     /// The node's nose and top in the world, at any length.
     #[inline(always)]
     pub(crate) fn nose_and_top(&mut self, slot: Slot) -> [DVec3; 2] {
-        let local = self.local_nose_and_top(slot);
+        let local = [self.local_nose(slot), self.local_top(slot)];
         match self.frame(slot).map(|frame| self.frame_world(frame)) {
             Some(frame) => local.map(|axis| frame.direction(axis)),
             None => local,
@@ -53,44 +56,6 @@ impl Space<'_> {
     pub(crate) fn facing(&self, slot: Slot, direction: DVec3, up: DVec3) -> DQuat {
         let current = self.local(slot).rotation;
         unit_or(look(&self.body(slot), direction, up, current), current)
-    }
-
-    /// Like `place`, but it points the nose along a world direction and keeps the horizon level.
-    #[inline]
-    pub(crate) fn place_facing(
-        &mut self,
-        slot: Slot,
-        position: Option<DVec3>,
-        nose: DVec3,
-    ) -> bool {
-        self.place_along(slot, position, nose, self.up())
-    }
-
-    /// `place_facing`, with the top toward any unit vector.
-    #[inline(always)]
-    pub(crate) fn place_along(
-        &mut self,
-        slot: Slot,
-        position: Option<DVec3>,
-        nose: DVec3,
-        up: DVec3,
-    ) -> bool {
-        let Some(frame) = self.frame(slot) else {
-            let rotation = self.facing(slot, nose, up);
-            return self.place(slot, position, Some(rotation));
-        };
-        let mut place = || -> Result {
-            let position = match position {
-                Some(position) => self.hierarchy.point_under(Some(frame), position)?,
-                None => self.local(slot).position,
-            };
-            let nose = self.hierarchy.footing_inverse(frame)?.direction(nose);
-            // What is at right angles to this in the frame is level in the world.
-            let up = (self.frame_world(frame).linear().transpose() * up).normalize_or(up);
-            self.drive(slot, position, self.facing(slot, nose, up));
-            Ok(())
-        };
-        !matches!(place(), Err(crate::Error::Invalid { .. }))
     }
 
     /// The turn from one nose and unit up to another.

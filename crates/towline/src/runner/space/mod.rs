@@ -1,20 +1,26 @@
 //! Poses as drivers read and write them. Every read is fresh.
 
+mod holds;
+mod inputs;
 mod jumps;
 mod noses;
-mod writes;
+mod placing;
+mod totals;
+mod undo;
 
+pub(crate) use holds::Hold;
+pub(crate) use inputs::Inputs;
 pub(crate) use jumps::{Jumps, Seen};
-pub(crate) use writes::{Hold, Mark};
+pub(crate) use placing::{Placement, Turn};
+pub(crate) use undo::Undo;
 #[cfg(feature = "serde")]
 pub(crate) use {
     jumps::stored::{StoredJumps, StoredOwn, StoredSeen},
-    writes::stored::StoredMark,
+    undo::stored::StoredUndo,
 };
 
 use glam::{DMat3, DQuat, DVec3};
 
-use super::Job;
 use crate::hierarchy::{Footing, Hierarchy, Link, Settled};
 use crate::math::{Matrix, Mirror};
 use crate::saved::stored;
@@ -24,12 +30,12 @@ use crate::{Axes, NodeId, Pose};
 /// The hierarchy's poses, without its links, births and deaths.
 pub(crate) struct Space<'a> {
     hierarchy: &'a mut Hierarchy,
-    bearings: &'a mut Bearings,
+    state: &'a mut SpaceState,
 }
 
 tables! {
-    /// What it takes to make sense of a pose.
-    pub(crate) struct Bearings {
+    /// What a pose means beside its numbers.
+    pub(crate) struct SpaceState {
         pub(crate) axes: Axes,
         pub(crate) node_axes: Table<Axes>,
         pub(crate) jumps: Jumps,
@@ -40,7 +46,7 @@ tables! {
 
 impl PerNode for Axes {}
 
-impl Bearings {
+impl SpaceState {
     #[inline]
     pub(crate) fn axes_of(&self, slot: Slot) -> Axes {
         *self.node_axes.get(slot).unwrap_or(&self.axes)
@@ -48,7 +54,7 @@ impl Bearings {
 }
 
 stored! {
-    struct StoredBearings for Bearings {
+    struct StoredSpaceState for SpaceState {
         "axes" => axes: v1::Axes,
         "node_axes" => node_axes: Rows<v1::Axes>,
         "jumps" => jumps: StoredJumps,
@@ -59,15 +65,27 @@ stored! {
 
 impl<'a> Space<'a> {
     #[inline(always)]
-    pub(crate) fn new(hierarchy: &'a mut Hierarchy, bearings: &'a mut Bearings) -> Self {
-        Self {
-            hierarchy,
-            bearings,
-        }
+    pub(crate) fn new(hierarchy: &'a mut Hierarchy, state: &'a mut SpaceState) -> Self {
+        state.jumps.note_unknown_writes();
+        Self { hierarchy, state }
     }
 
     pub(crate) fn reborrow(&mut self) -> Space<'_> {
-        Space::new(self.hierarchy, self.bearings)
+        Space {
+            hierarchy: self.hierarchy,
+            state: self.state,
+        }
+    }
+
+    pub(super) fn hierarchy(&self) -> &Hierarchy {
+        self.hierarchy
+    }
+
+    /// The way in for every write of a local pose.
+    #[inline(always)]
+    fn writing(&mut self, slot: Slot) -> &mut Hierarchy {
+        self.state.jumps.note_write(slot, self.hierarchy);
+        self.hierarchy
     }
 
     #[inline(always)]
@@ -92,16 +110,48 @@ impl<'a> Space<'a> {
         self.hierarchy.has_pose(slot)
     }
 
-    /// Whether the job is still there, and its node has a pose.
-    #[inline(always)]
-    pub(crate) fn can_place(&self, job: Job) -> bool {
-        !job.is_blank() && self.has_pose(job.slot)
+    #[inline]
+    pub(crate) fn ancestors(&self, slot: Slot) -> impl Iterator<Item = NodeId> {
+        let above = self.hierarchy.links(Link::Parent).ancestors(slot);
+        above.map(|slot| self.id(slot))
+    }
+
+    /// How many times a node has gained or lost its pose.
+    pub(crate) fn poses_toggled(&self) -> u64 {
+        self.hierarchy.poses_toggled()
     }
 
     /// What the node composes with: none while it waits.
     #[inline(always)]
     pub(crate) fn frame(&self, slot: Slot) -> Option<Footing> {
         self.hierarchy.footing(slot)
+    }
+
+    #[inline(always)]
+    pub(crate) fn frame_id(&self, slot: Slot) -> Option<NodeId> {
+        self.hierarchy.frame(slot).map(|frame| self.id(frame))
+    }
+
+    /// Whether every world pose is up to date.
+    #[inline(always)]
+    pub(crate) fn is_fresh(&self) -> bool {
+        self.hierarchy.is_clean()
+    }
+
+    /// Brings the world pose of a node up to date, if it is alive.
+    #[inline(always)]
+    pub(crate) fn refresh(&mut self, node: NodeId) {
+        if let Some(slot) = self.posed(node) {
+            self.hierarchy.refresh(slot);
+        }
+    }
+
+    /// Likewise for what the node composes with.
+    #[inline(always)]
+    pub(crate) fn refresh_above(&mut self, slot: Slot) {
+        if let Some(frame) = self.hierarchy.frame(slot) {
+            self.hierarchy.refresh(frame);
+        }
     }
 
     #[inline(always)]
@@ -176,36 +226,25 @@ impl<'a> Space<'a> {
 
     #[inline(always)]
     pub(crate) fn axes_of(&self, slot: Slot) -> Axes {
-        self.bearings.axes_of(slot)
+        self.state.axes_of(slot)
     }
 
     /// The world's up.
     #[inline(always)]
     pub(crate) fn up(&self) -> DVec3 {
-        self.bearings.axes.up()
-    }
-
-    /// Sets the world position, rotation or both. It returns false if the pose would overflow.
-    #[inline(always)]
-    pub(crate) fn place(
-        &mut self,
-        slot: Slot,
-        position: Option<DVec3>,
-        rotation: Option<DQuat>,
-    ) -> bool {
-        self.hierarchy.try_place(slot, position, rotation)
+        self.state.axes.up()
     }
 
     /// Sets a finite local position and a unit local rotation.
     #[inline(always)]
     pub(crate) fn drive(&mut self, slot: Slot, position: DVec3, rotation: DQuat) {
-        self.hierarchy.drive(slot, position, rotation);
+        self.writing(slot).drive(slot, position, rotation);
     }
 
     /// Sets a checked local pose.
     #[inline(always)]
     pub(crate) fn set_local(&mut self, slot: Slot, pose: &Pose) {
-        self.hierarchy.set_local(slot, pose);
+        self.writing(slot).set_local(slot, pose);
     }
 
     /// Something that jobs read of the node, other than its pose, has changed.
@@ -218,9 +257,16 @@ impl<'a> Space<'a> {
         self.hierarchy.take_moved(moved);
     }
 
-    #[inline(always)]
-    pub(crate) fn has_children(&self, slot: Slot) -> bool {
-        self.hierarchy.links(Link::Parent).has_children(slot)
+    /// Whether the node has moved, or been disturbed, since followers were placed.
+    #[inline]
+    pub(super) fn has_moved(&mut self, slot: Slot) -> bool {
+        self.hierarchy.has_moved(slot)
+    }
+
+    /// See `Hierarchy::expect_back`.
+    #[inline]
+    pub(super) fn expect_back(&mut self, node: NodeId) {
+        self.hierarchy.expect_back(node);
     }
 
     #[inline]
@@ -228,34 +274,10 @@ impl<'a> Space<'a> {
         self.hierarchy.threads_for(nodes)
     }
 
-    /// Works out which nodes the writes so far have moved, so that `calm_world` finds the others.
-    pub(crate) fn mark_stale(&mut self) {
-        self.hierarchy.mark_stale();
-    }
-
-    /// The world matrix of a node that has not jumped, if it can be read as it is stored.
-    #[inline(always)]
-    pub(crate) fn calm_world(&self, slot: Slot) -> Option<Matrix> {
-        (self.hierarchy.is_current(slot) && !self.may_have_jumped(slot))
-            .then(|| self.hierarchy.world(slot))
-    }
-
-    /// `rotation`, for a node that has a `calm_world`.
-    #[inline(always)]
-    pub(crate) fn calm_rotation(&self, slot: Slot) -> DQuat {
-        self.hierarchy.world_fit(slot).pose.rotation
-    }
-
-    /// Starts to bring into the cache what `posed` and `calm_world` read.
+    /// Starts to bring into the cache what `posed` and `world` read.
     #[inline(always)]
     pub(crate) fn fetch_world(&self, node: NodeId) {
         self.hierarchy.fetch_world(node.index());
-        self.bearings.jumps.fetch(node.index());
-    }
-
-    #[inline(always)]
-    pub(crate) fn fetch_local(&self, slot: Slot) {
-        self.hierarchy.fetch_local(slot);
     }
 
     /// Starts to bring into the cache what `drive` writes.
@@ -268,6 +290,6 @@ impl<'a> Space<'a> {
     /// A quicker way to lone roots, if nothing is stale. It is not for those that may have jumped.
     #[inline(always)]
     pub(crate) fn settled(&mut self) -> Option<(Settled<'_>, &Jumps)> {
-        Some((self.hierarchy.settled()?, &self.bearings.jumps))
+        Some((self.hierarchy.settled()?, &self.state.jumps))
     }
 }

@@ -1,36 +1,32 @@
-//! What one kind of rig has laid over the input poses.
+//! What one driver has laid over the input poses.
 //!
-//! A channel that no longer holds the rig's output has been written since, and is the new input.
+//! A channel that no longer holds the driver's output has been written since, and is the new input.
 
 use glam::DVec3;
 
-use crate::driver::Space;
 use crate::math::{Matrix, unit_or};
+use crate::runner::Space;
 use crate::saved::stored;
 use crate::solve::Jump;
-use crate::store::{Slot, Table, tables};
+use crate::store::{PerNode, Slot, Table, tables};
 use crate::{NodeId, Pose};
 
 tables! {
     pub(crate) struct Layers {
+        /// The driver's place in the list.
+        pub(super) driver: u8,
         poses: Table<Layer>,
-        /// What the rigs have added to each node's jump.
-        leaps: Table<Jump>,
+        /// What the driver has added to each node's jump.
+        jumps: Table<Jump>,
     }
 }
 
+impl PerNode for u8 {}
+
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Layer {
-    pub(super) input: Pose,
-    pub(super) output: Pose,
-}
-
-/// One write of one job.
-#[derive(Debug, Clone)]
-pub(crate) struct Undo {
-    pub(super) node: NodeId,
-    pub(super) layer: Layer,
-    pub(super) leap: Option<Jump>,
+    input: Pose,
+    output: Pose,
 }
 
 impl Layer {
@@ -57,31 +53,29 @@ impl Layer {
             space.set_local(slot, &self.under(space.local(slot)));
         }
     }
-
-    pub(super) fn reframe(&mut self, reframe: &Reframe) {
-        (self.input, self.output) = (reframe.of(&self.input), reframe.of(&self.output));
-    }
-
-    #[cfg(feature = "serde")]
-    pub(super) fn check(&mut self) -> crate::error::Result {
-        (self.input, self.output) = (self.input.checked()?, self.output.checked()?);
-        Ok(())
-    }
 }
 
 impl Layers {
+    pub(super) fn of(driver: u8) -> Self {
+        Self {
+            driver,
+            ..Self::default()
+        }
+    }
+
     #[inline(always)]
     pub(super) fn nodes(&self) -> &[NodeId] {
         self.poses.nodes()
     }
 
     #[inline(always)]
-    pub(super) fn get(&self, slot: Slot) -> Option<&Layer> {
-        self.poses.get(slot)
+    pub(super) fn contains(&self, slot: Slot) -> bool {
+        self.poses.contains(slot)
     }
 
+    /// What a node that holds `now` would hold without this layer.
     #[inline(always)]
-    pub(super) fn under(&self, slot: Slot, now: &Pose) -> Pose {
+    pub(crate) fn under(&self, slot: Slot, now: &Pose) -> Pose {
         match self.poses.get(slot) {
             Some(layer) => layer.under(now),
             None => *now,
@@ -90,7 +84,7 @@ impl Layers {
 
     /// Writes a checked pose over the one that the node has.
     #[inline(always)]
-    pub(super) fn lay(&mut self, slot: Slot, output: &Pose, space: &mut Space<'_>) {
+    pub(crate) fn lay(&mut self, slot: Slot, output: &Pose, space: &mut Space<'_>) {
         let now = *space.local(slot);
         let input = self.under(slot, &now);
         self.poses.insert(
@@ -106,47 +100,20 @@ impl Layers {
         }
     }
 
-    /// The node, which has been written, has really made `jump`. Returns what that adds.
+    /// The node, which has been written, has really made `jump`.
     #[cold]
-    pub(super) fn leap(
-        &mut self,
-        slot: Slot,
-        jump: Jump,
-        is_cut: bool,
-        space: &mut Space<'_>,
-    ) -> Option<Jump> {
-        let added = space
-            .jump(slot)
-            .unwrap_or_default()
-            .inverse()
-            .after(&jump)
-            .if_any()?;
-        space.set_jump(slot, jump, is_cut);
-        self.add_leap(space.id(slot), &added);
-        Some(added)
-    }
-
-    fn add_leap(&mut self, node: NodeId, added: &Jump) {
-        let earlier = self.leaps.of(node).copied().unwrap_or_default();
-        self.leaps.set(node, earlier.after(added).if_any());
-    }
-
-    pub(super) fn forget_leaps(&mut self) {
-        self.leaps.clear();
-    }
-
-    pub(super) fn take_back(&mut self, undo: &Undo, space: &mut Space<'_>) {
-        let Some(slot) = space.posed(undo.node) else {
-            return;
-        };
-        undo.layer.lift(slot, space);
-        if let Some(layer) = self.poses.get_mut(slot) {
-            layer.output = undo.layer.under(&layer.output);
+    pub(crate) fn set_jump(&mut self, slot: Slot, jump: Jump, is_cut: bool, space: &mut Space<'_>) {
+        let before = space.jump(slot).unwrap_or_default();
+        if let Some(added) = before.inverse().after(&jump).if_any() {
+            space.set_jump(slot, jump, is_cut);
+            let earlier = self.jumps.get(slot).copied().unwrap_or_default();
+            self.jumps
+                .set(space.id(slot), earlier.after(&added).if_any());
         }
-        if let Some(leap) = undo.leap {
-            unleap(slot, &leap, space);
-            self.add_leap(undo.node, &leap.inverse());
-        }
+    }
+
+    pub(super) fn forget_jumps(&mut self) {
+        self.jumps.clear();
     }
 
     /// Gives every node its input back.
@@ -155,62 +122,62 @@ impl Layers {
             .iter()
             .for_each(|(node, layer)| layer.lift(node.index(), space));
         self.poses.clear();
-        if !self.leaps.is_empty() {
-            let mut leaps = Vec::from_iter(self.leaps.iter());
+        if !self.jumps.is_empty() {
+            let mut jumps = Vec::from_iter(self.jumps.iter());
             // The order changes the rounding.
-            leaps.sort_unstable_by_key(|&(node, _)| node);
-            leaps
-                .into_iter()
-                .for_each(|(node, leap)| unleap(node.index(), leap, space));
-            self.leaps.clear();
+            jumps.sort_unstable_by_key(|&(node, _)| node);
+            for (node, jump) in jumps {
+                take_off_jump(node.index(), jump, space);
+            }
+            self.jumps.clear();
         }
     }
 
     /// Gives one node its input back, unless something lies over this layer.
-    pub(super) fn lift(&mut self, node: NodeId, space: &mut Space<'_>) {
+    pub(crate) fn lift_if_on_top(&mut self, node: NodeId, space: &mut Space<'_>) {
         let is_on_top = |layer: &Layer| layer.output == *space.local(node.index());
         if self.poses.of(node).is_some_and(is_on_top) {
-            self.lift_top(node, space);
+            self.lift(node, space);
         }
     }
 
     /// Gives one node its input back. The layers above this one have been lifted.
-    pub(super) fn lift_top(&mut self, node: NodeId, space: &mut Space<'_>) {
-        let slot = node.index();
-        if let Some(layer) = self.poses.of(node) {
+    pub(crate) fn lift(&mut self, node: NodeId, space: &mut Space<'_>) {
+        let Some(slot) = space.slot(node) else {
+            return;
+        };
+        if let Some(layer) = self.poses.remove(slot) {
             layer.lift(slot, space);
-            self.poses.remove(slot);
-            self.leaps
-                .remove(slot)
-                .into_iter()
-                .for_each(|leap| unleap(slot, &leap, space));
         }
+        if let Some(jump) = self.jumps.remove(slot) {
+            take_off_jump(slot, &jump, space);
+        }
+    }
+
+    /// Makes what the node shows its input.
+    pub(crate) fn merge_down(&mut self, slot: Slot) {
+        self.forget(slot);
     }
 
     pub(super) fn reframe(&mut self, slot: Slot, reframe: &Reframe) {
         if let Some(layer) = self.poses.get_mut(slot) {
-            layer.reframe(reframe);
+            (layer.input, layer.output) = (reframe.of(&layer.input), reframe.of(&layer.output));
         }
     }
 
     #[cfg(feature = "serde")]
-    pub(super) fn leapers(&self) -> &[NodeId] {
-        self.leaps.nodes()
-    }
-
-    #[cfg(feature = "serde")]
     pub(super) fn check(&mut self) -> crate::error::Result {
-        let mut layers = self.poses.iter_mut();
-        layers.try_for_each(|(node, layer)| {
-            layer
-                .check()
-                .map_err(|error| crate::error::bad_state(node, error))
-        })
+        for (node, layer) in self.poses.iter_mut() {
+            for pose in [&mut layer.input, &mut layer.output] {
+                *pose = (pose.checked()).map_err(|error| crate::error::bad_state(node, error))?;
+            }
+        }
+        Ok(())
     }
 }
 
-fn unleap(slot: Slot, leap: &Jump, space: &mut Space<'_>) {
-    let rest = space.jump(slot).unwrap_or_default().after(&leap.inverse());
+fn take_off_jump(slot: Slot, jump: &Jump, space: &mut Space<'_>) {
+    let rest = space.jump(slot).unwrap_or_default().after(&jump.inverse());
     space.set_jump(slot, rest, space.is_cut(slot));
 }
 
@@ -235,7 +202,7 @@ impl Reframe {
                 after.scale / before.scale * pose.scale,
             ),
         };
-        // A channel that the rigs left alone must match to the bit.
+        // A channel that the layer left alone must match to the bit.
         let change = Layer {
             input: *after,
             output: *before,
@@ -245,19 +212,15 @@ impl Reframe {
 }
 
 stored! {
+    #[derive(Default)]
     struct StoredLayers for Layers {
         "poses" => poses: Rows<StoredLayer>,
-        "leaps" => leaps: Rows<v1::Matrix>,
+        "leaps" => jumps: Rows<v1::Matrix>,
+        .. driver
     }
 
     struct StoredLayer for Layer {
         "input" => input: Pose,
         "output" => output: Pose,
-    }
-
-    struct StoredUndo for Undo {
-        "node" => node: NodeId,
-        "layer" => layer: StoredLayer,
-        "leap" => leap: Option<v1::Matrix>,
     }
 }

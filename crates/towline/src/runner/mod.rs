@@ -1,0 +1,40 @@
+//! The housekeeping of all drivers, which then have only to solve.
+//!
+//! | Module | Does |
+//! |---|---|
+//! | `targets` | Binds the bones and sockets that drivers name, waits for them, and warns |
+//! | `order` | Puts each job after those that move what it reads |
+//! | `run`, `solver` | Gathers a job's inputs, has it solved, and commits the result |
+//! | `journal`, `rerun` | Keeps what jobs overwrote, and does a disturbed one again |
+//! | `space` | Poses and jumps, as drivers read and write them |
+
+mod context;
+mod driver;
+mod jobs;
+mod journal;
+mod order;
+mod rerun;
+mod run;
+mod solver;
+mod space;
+mod targets;
+
+pub(crate) use context::{Cast, Context, Outbox, Pass, Shared};
+pub(crate) use driver::Driver;
+pub(crate) use jobs::{Entry, Job, Jobs};
+pub(crate) use journal::{Journal, Reframe};
+pub(crate) use order::Order;
+pub(crate) use rerun::{Rerun, take_back};
+pub(crate) use run::run;
+pub(crate) use solver::{Buffers, Solver, solve_all};
+pub(crate) use space::{Hold, Inputs, Placement, Seen, Space, SpaceState, Turn};
+pub(crate) use targets::{BoundTarget, Name, Sockets, TargetPose, Targets};
+#[cfg(feature = "serde")]
+pub(crate) use {
+    context::stored::StoredShared,
+    driver::{Loading, Saved},
+    journal::{JournalPart, StoredLayer, StoredLayers},
+    space::stored::StoredSpaceState,
+    space::{StoredJumps, StoredOwn, StoredSeen, StoredUndo},
+    targets::stored::StoredBoundTarget,
+};
