@@ -2,6 +2,7 @@
 
 mod changes;
 mod clips;
+mod commands;
 mod drivers;
 mod fixed;
 mod global_only;

@@ -1,6 +1,7 @@
 //! The adapter on a real `hecs::World`.
 
 mod clips;
+mod commands;
 mod edits;
 mod flat;
 mod links;
