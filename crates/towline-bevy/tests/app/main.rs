@@ -4,6 +4,7 @@ mod changes;
 mod clips;
 mod commands;
 mod drivers;
+mod fields;
 mod fixed;
 mod global_only;
 mod global_twins;

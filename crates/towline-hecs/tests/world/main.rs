@@ -3,6 +3,7 @@
 mod clips;
 mod commands;
 mod edits;
+mod fields;
 mod flat;
 mod links;
 mod parity;
