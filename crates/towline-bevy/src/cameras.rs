@@ -1,104 +1,19 @@
 //! Booms, what they meet, and blends between cameras.
 
-use bevy_ecs::entity::MapEntities;
-use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemId;
 use bevy_math::{Dir3, Vec3};
-use bevy_reflect::prelude::*;
-use serde::{Deserialize, Serialize};
-use towline::{Ease, NodeId, Probe};
+use towline::Probe;
 
-use crate::inbox::setting_changed;
-use crate::kinds::{Outcome, Setting};
-use crate::rigs::rig_builders;
+use crate::fields::*;
 use crate::table::Table;
-use crate::{Target, Towline, Tracked};
 
-/// Holds a camera behind a pivot, looking along itself, and keeps it out of walls. See [`towline::Boom`].
-///
-/// Edit it on every frame if you like: that resets nothing. A Bevy camera also wants
-/// [`Nose::bevy`](crate::Nose::bevy). It meets each [`Collider`](crate::Collider), or your physics after [`Towline::set_boom_cast`].
-#[derive(Component, Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
-#[reflect(Component, Clone, Debug, PartialEq)]
-#[component(map_entities, on_remove = setting_changed::<Self>)]
-#[require(Tracked)]
-#[non_exhaustive]
-pub struct Boom {
-    /// What the pivot keeps to.
-    pub target: Target,
-    /// From the pivot to the camera when nothing is in the way.
-    pub length: f32,
-    /// Turns the view about up.
-    pub yaw: f32,
-    /// Turns the view toward up, so a negative one looks down.
-    pub pitch: f32,
-    /// Adds the target's heading to the yaw.
-    pub turn_with_target: bool,
-    /// The seconds in which the pivot closes half of what lies outside the dead zone.
-    pub half_life: f32,
-    /// The half-extents of a box round the pivot, turned by the yaw, in which the target moves freely.
-    pub dead_zone: Vec3,
-    /// Leads the target by this many seconds of its velocity.
-    pub look_ahead: f32,
-    /// That of the ball which is cast from the target to the camera.
-    pub radius: f32,
-    /// The seconds in which it grows back half way.
-    pub return_half_life: f32,
-    /// The seconds in which the view takes up half of a change in the target's heading.
-    #[serde(default)]
-    #[reflect(default)]
-    pub turn_half_life: f32,
-}
-
-impl Boom {
-    /// A boom of length 5, with no lag.
-    pub fn new(target: impl Into<Target>) -> Self {
-        Self {
-            target: target.into(),
-            length: 5.0,
-            yaw: 0.0,
-            pitch: 0.0,
-            turn_with_target: false,
-            half_life: 0.0,
-            dead_zone: Vec3::ZERO,
-            look_ahead: 0.0,
-            radius: 0.2,
-            return_half_life: 0.3,
-            turn_half_life: 0.0,
-        }
-    }
-
-    rig_builders!(Boom);
-
-    pub(crate) fn targets(&mut self) -> impl Iterator<Item = &mut Target> {
-        std::iter::once(&mut self.target)
-    }
-}
-
-impl MapEntities for Boom {
-    fn map_entities<E: EntityMapper>(&mut self, mapper: &mut E) {
-        self.target.map_entities(mapper);
-    }
-}
-
-impl Setting for Boom {
-    fn apply(value: Option<&Self>, towline: &mut Towline, world: &World, node: NodeId) -> Outcome {
-        let boom = value.map(|boom| {
-            towline::Boom::new(boom.target.resolve(towline, world, node))
-                .length(boom.length.into())
-                .yaw(boom.yaw.into())
-                .pitch(boom.pitch.into())
-                .turn_with_target(boom.turn_with_target)
-                .turn_half_life(boom.turn_half_life.into())
-                .half_life(boom.half_life.into())
-                .dead_zone(boom.dead_zone)
-                .look_ahead(boom.look_ahead.into())
-                .radius(boom.radius.into())
-                .return_half_life(boom.return_half_life.into())
-        });
-        towline.scene.set_boom(node, boom)
-    }
-}
+towline::boom_fields!(component! {
+    /// Holds a camera behind a pivot, looking along itself, and keeps it out of walls. See [`towline::Boom`].
+    ///
+    /// Edit it on every frame if you like: that resets nothing. A Bevy camera also wants [`Nose::bevy`].
+    /// It meets each [`Collider`](crate::Collider), or your physics after [`Towline::set_boom_cast`].
+    pub struct Boom => set_boom
+});
 
 /// Takes the entity from what it shows to the live pose of another, and keeps it there.
 ///
@@ -138,17 +53,15 @@ impl BlendTo {
 }
 
 impl Setting for BlendTo {
-    fn apply(value: Option<&Self>, towline: &mut Towline, world: &World, node: NodeId) -> Outcome {
+    fn apply(value: Option<&Self>, at: &mut Resolver) -> Outcome {
         let Some(blend) = value else {
-            return towline.scene.stop_blend(node);
+            return at.towline.scene.stop_blend(at.node);
         };
-        let to = towline.track(world, blend.to);
-        if let Some(entity) = towline.entity(node).filter(|_| blend.seconds == 0.0) {
-            towline.cut(entity);
+        let (to, seconds) = (at.track(blend.to), blend.seconds.into());
+        if let Some(entity) = at.towline.entity(at.node).filter(|_| seconds == 0.0) {
+            at.towline.cut(entity);
         }
-        towline
-            .scene
-            .blend_to(node, to, blend.seconds.into(), blend.ease)
+        at.towline.scene.blend_to(at.node, to, seconds, blend.ease)
     }
 }
 
@@ -160,17 +73,15 @@ pub struct BoomProbe {
     pub camera: Entity,
     /// The entity that its target names, which a cast usually leaves out.
     pub target: Option<Entity>,
-    /// The pivot, in the world.
+    /// Where the ball's centre starts, in the world.
     pub origin: Vec3,
-    /// Toward the camera.
+    /// The way that it goes.
     pub direction: Dir3,
-    /// The boom's full length.
+    /// How far it goes if nothing is in the way.
     pub length: f32,
-    /// The ball's.
+    /// The radius of the ball.
     pub radius: f32,
 }
-
-pub(crate) type BoomCast = SystemId<In<BoomProbe>, Option<f32>>;
 
 impl Towline {
     /// Has every [`Boom`] ask this system for the distance to the first hit, in place of meeting
@@ -180,17 +91,18 @@ impl Towline {
         cast: impl IntoSystem<In<BoomProbe>, Option<f32>, M> + 'static,
     ) {
         let system = world.register_system(cast);
-        if let Some(Lender(old)) = world.remove_resource() {
+        if let Some(BoomCast(old)) = world.remove_resource() {
             _ = world.unregister_system(old);
         }
-        world.insert_resource(Lender(system));
+        world.insert_resource(BoomCast(system));
     }
 }
 
+/// The game's system that casts for booms.
 #[derive(Resource, Clone, Copy)]
-pub(crate) struct Lender(BoomCast);
+pub(crate) struct BoomCast(SystemId<In<BoomProbe>, Option<f32>>);
 
-impl Lender {
+impl BoomCast {
     pub(crate) fn cast(self, world: &mut World, table: &Table, probe: Probe) -> Option<f64> {
         let probe = BoomProbe {
             camera: table.roster.last_entity(probe.camera)?,

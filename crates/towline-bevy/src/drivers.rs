@@ -1,14 +1,11 @@
 //! Components for velocity, convoys and the helm.
 
-use bevy_ecs::prelude::*;
-use bevy_math::{Vec2, Vec3};
-use bevy_reflect::prelude::*;
-use serde::{Deserialize, Serialize};
-use towline::{Axes, Axis, NodeId, Trail};
+use std::ops::Deref;
 
-use crate::inbox::setting_changed;
-use crate::kinds::{Outcome, Setting};
-use crate::{Towline, Tracked};
+use bevy_math::{Vec2, Vec3};
+use towline::{Axes, Axis, Trail};
+
+use crate::fields::*;
 
 /// Moves the entity on every step. Both parts are in its parent's frame.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
@@ -54,19 +51,21 @@ impl Velocity {
 }
 
 impl Setting for Velocity {
-    fn apply(value: Option<&Self>, towline: &mut Towline, _: &World, node: NodeId) -> Outcome {
-        if value.copied() == Self::of(towline, node) {
+    fn apply(value: Option<&Self>, at: &mut Resolver) -> Outcome {
+        if value.copied() == Self::of(at.towline, at.node) {
             return Ok(());
         }
         let velocity = value.map(|value| {
             towline::Velocity::new(value.linear, value.angular).external(value.external)
         });
-        towline.scene.set_velocity(node, velocity)
+        at.towline.scene.set_velocity(at.node, velocity)
     }
 }
 
 /// An autopilot that writes the entity's [`Velocity`]: through each [`Gate`] in turn and round
 /// every [`Obstacle`]. With no gates it weaves.
+///
+/// It derefs to a [`towline::Helm`], whose gate and clock the plugin keeps up to date.
 #[derive(Component, Clone, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
 #[reflect(opaque)]
 #[reflect(Component, Clone, Debug, PartialEq, Default, Serialize, Deserialize)]
@@ -74,34 +73,12 @@ impl Setting for Velocity {
 #[require(Velocity)]
 pub struct Helm(pub(crate) towline::Helm);
 
-impl Helm {
-    /// Sets the speed along the nose, in units a second.
-    #[must_use]
-    pub fn cruise_speed(self, speed: f32) -> Self {
-        Self(self.0.cruise_speed(speed.into()))
-    }
-
-    /// Sets the fastest turn, in radians a second.
-    #[must_use]
-    pub fn turn_rate(self, rate: f32) -> Self {
-        Self(self.0.turn_rate(rate.into()))
-    }
-
-    /// Steers for the gate with this index next.
-    #[must_use]
-    pub fn gate(self, index: u32) -> Self {
-        Self(self.0.gate(index))
-    }
-
-    /// The index of the gate it is steering for.
-    pub fn current_gate(&self) -> u32 {
-        self.0.current_gate()
-    }
-}
+towline::helm_fields!(option_builders! { Helm });
+derefs!(Helm.0: towline::Helm);
 
 impl Setting for Helm {
-    fn apply(value: Option<&Self>, towline: &mut Towline, _: &World, node: NodeId) -> Outcome {
-        towline.scene.set_helm(node, value.map(|helm| helm.0))
+    fn apply(value: Option<&Self>, at: &mut Resolver) -> Outcome {
+        at.towline.scene.set_helm(at.node, value.map(|helm| helm.0))
     }
 }
 
@@ -127,9 +104,9 @@ impl Car {
 }
 
 impl Setting for Car {
-    fn apply(value: Option<&Self>, towline: &mut Towline, world: &World, node: NodeId) -> Outcome {
-        let car = value.map(|car| towline::Car::new(towline.track(world, car.leader), car.index));
-        towline.scene.set_car(node, car)
+    fn apply(value: Option<&Self>, at: &mut Resolver) -> Outcome {
+        let car = value.map(|car| towline::Car::new(at.track(car.leader), car.index));
+        at.towline.scene.set_car(at.node, car)
     }
 }
 
@@ -159,7 +136,7 @@ macro_rules! setting {
             }
         }
 
-        impl std::ops::Deref for $name {
+        impl Deref for $name {
             type Target = $inner;
 
             fn deref(&self) -> &$inner {
@@ -168,8 +145,8 @@ macro_rules! setting {
         }
 
         impl Setting for $name {
-            fn apply(value: Option<&Self>, towline: &mut Towline, _: &World, node: NodeId) -> Outcome {
-                towline.scene.$setter(node, value.map(|value| value.0))
+            fn apply(value: Option<&Self>, at: &mut Resolver) -> Outcome {
+                at.towline.scene.$setter(at.node, value.map(|value| value.0))
             }
         }
     };
@@ -278,6 +255,12 @@ impl Surface {
 setting! {
     /// This entity's own forward and up axes, for look-at, the helm and paths that face forward.
     Nose(Axes = Axes::default()) => set_node_axes
+}
+
+impl From<Nose> for Axes {
+    fn from(nose: Nose) -> Self {
+        nose.0
+    }
 }
 
 impl Nose {

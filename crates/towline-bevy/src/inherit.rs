@@ -1,13 +1,6 @@
 //! Links that pass on only some channels.
 
-use bevy_ecs::prelude::*;
-use bevy_reflect::prelude::*;
-use serde::{Deserialize, Serialize};
-use towline::NodeId;
-
-use crate::Towline;
-use crate::inbox::setting_changed;
-use crate::kinds::{Outcome, Setting};
+use crate::fields::*;
 
 /// The channels that the entity takes from whatever it is [`AttachedTo`](crate::AttachedTo), now or
 /// later. Changing it keeps the [`LocalTransform`](crate::LocalTransform). `ChildOf` ignores it.
@@ -54,7 +47,8 @@ impl Default for Inherit {
 impl Setting for Inherit {
     const RESTS: bool = false;
 
-    fn apply(value: Option<&Self>, towline: &mut Towline, _: &World, node: NodeId) -> Outcome {
+    fn apply(value: Option<&Self>, at: &mut Resolver) -> Outcome {
+        let (towline, node) = (&mut *at.towline, at.node);
         let channels = Self::channels(value);
         match towline.table.slot(node).filter(|slot| slot.host.attached) {
             Some(slot) if towline.scene.inherit(node) != Some(channels) => {

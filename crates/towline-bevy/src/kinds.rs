@@ -8,6 +8,7 @@ use bevy_ecs::prelude::*;
 use bevy_reflect::GetTypeRegistration;
 use towline::{Error, NodeId};
 
+use crate::fields::Resolver;
 use crate::inbox::{Inbox, Note};
 use crate::rollback::{Kept, keep};
 use crate::{Resting, Towline};
@@ -22,7 +23,7 @@ pub(crate) trait Setting: Component {
     const PLACES: bool = false;
 
     /// Makes the node agree with the component, or with its absence.
-    fn apply(value: Option<&Self>, towline: &mut Towline, world: &World, node: NodeId) -> Outcome;
+    fn apply(value: Option<&Self>, at: &mut Resolver) -> Outcome;
 }
 
 /// A [`Setting`], with its type erased.
@@ -40,7 +41,15 @@ impl AnySetting {
             is_on: has::<T>,
             apply: |towline, world, entity, node| {
                 let is_idle = T::RESTS && has::<Resting>(world, entity);
-                T::apply(world.get(entity).filter(|_| !is_idle), towline, world, node)
+                let value = world.get(entity).filter(|_| !is_idle);
+                T::apply(
+                    value,
+                    &mut Resolver {
+                        towline,
+                        world,
+                        node,
+                    },
+                )
             },
         }
     }

@@ -46,6 +46,7 @@ mod convert;
 mod drivers;
 mod edits;
 mod event;
+mod fields;
 mod follow;
 mod global_only;
 mod inbox;
@@ -85,7 +86,7 @@ pub use links::{AttachedTo, Attachments, LocalTransform, OwnedBy, Owns, Socket, 
 pub use mirror::Towline;
 pub use path::{Path, PathEnded};
 pub use plugin::{TowlinePlugin, TowlineSystems};
-pub use rails::{OnRail, Rail, Tow};
+pub use rails::{Ends, OnRail, Rail, Tow};
 pub use resting::Resting;
 pub use rig_input::RigInput;
 pub use rigs::{Aim, Aims, Constraint, Constraints, Reach, Reaches};

@@ -10,7 +10,7 @@ use bevy_transform::components::Transform;
 use towline::{Axes, Error, Event, EventKind, NodeId, Scene};
 use towline_host::{Report, Successors, despawn_keeping_riders};
 
-use crate::cameras::Lender;
+use crate::cameras::BoomCast;
 use crate::convert::{to_pose, to_transform};
 use crate::kinds::has;
 use crate::sockets::Wanted;
@@ -207,7 +207,7 @@ impl Towline {
     }
 
     pub(crate) fn step(&mut self, world: &mut World, dt: f64) {
-        let outcome = match world.get_resource::<Lender>() {
+        let outcome = match world.get_resource::<BoomCast>() {
             Some(&lender) => self
                 .scene
                 .casting(|probe| lender.cast(world, &self.table, probe))
@@ -228,7 +228,7 @@ impl Towline {
     }
 
     pub(crate) fn place_followers(&mut self, world: &mut World) {
-        match world.get_resource::<Lender>() {
+        match world.get_resource::<BoomCast>() {
             Some(&lender) => self
                 .scene
                 .casting(|probe| lender.cast(world, &self.table, probe))

@@ -2,24 +2,19 @@
 
 use std::borrow::Cow;
 
-use bevy_ecs::entity::MapEntities;
 use bevy_ecs::lifecycle::HookContext;
-use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
-use bevy_reflect::prelude::*;
-use serde::{Deserialize, Serialize};
-use towline::{Ease, NodeId};
 
-use crate::inbox::setting_changed;
-use crate::kinds::{Outcome, Setting, has};
-use crate::{Target, Towline, Tracked};
+use crate::fields::*;
+use crate::kinds::has;
 
 /// Flies the entity from where it is through some waypoints. `PathComplete` says when it arrives.
 ///
 /// Inserting it starts the flight, again if there was one, and removing it stops the entity where
-/// it is. It stays on the entity after the flight, beside [`PathEnded`].
-/// The duration is fixed at the start, so the
-/// entity arrives on time however its targets move.
+/// it is. It stays on the entity after the flight, beside [`PathEnded`]. The duration is fixed at
+/// the start, so the entity arrives on time however its targets move.
+///
+/// It derefs to a [`towline::Path`] for its speed and other options.
 #[derive(Component, Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
 #[reflect(opaque)]
 #[reflect(Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -41,6 +36,9 @@ pub struct Path {
 )]
 #[reflect(Component, Clone, Debug, PartialEq, Default)]
 pub struct PathEnded;
+
+towline::path_fields!(option_builders! { Path });
+derefs!(Path.options: towline::Path);
 
 impl Path {
     /// A path with no waypoints yet, at `speed` units a second.
@@ -77,38 +75,19 @@ impl Path {
         self
     }
 
-    /// Eases the progress along the whole path.
-    #[must_use]
-    pub fn ease(self, ease: Ease) -> Self {
-        self.with(|path| path.ease(ease))
+    /// Its name in events and handlers.
+    pub fn name(&self) -> &str {
+        &self.name
     }
 
-    /// Stays on the last target for `seconds` before completing.
-    #[must_use]
-    pub fn hold(self, seconds: f32) -> Self {
-        self.with(|path| path.hold(seconds.into()))
-    }
-
-    /// Starts again at the end.
-    #[must_use]
-    pub fn looped(self, looped: bool) -> Self {
-        self.with(|path| path.looped(looped))
-    }
-
-    /// Turns the [`Nose`](crate::Nose) along the direction of travel.
-    #[must_use]
-    pub fn face_forward(self, on: bool) -> Self {
-        self.with(|path| path.face_forward(on))
+    /// Each waypoint, with the control points of the curve that leads to it.
+    pub fn waypoints(&self) -> &[(Target, Vec<Target>)] {
+        &self.waypoints
     }
 
     /// Starts the path with a leg to an entity.
     pub(crate) fn by_way_of(mut self, entity: Entity) -> Self {
         self.waypoints.insert(0, (entity.into(), Vec::new()));
-        self
-    }
-
-    fn with(mut self, change: impl FnOnce(towline::Path) -> towline::Path) -> Self {
-        self.options = change(self.options);
         self
     }
 }
@@ -132,18 +111,16 @@ impl MapEntities for Path {
 impl Setting for Path {
     const RESTS: bool = false;
 
-    fn apply(value: Option<&Self>, towline: &mut Towline, world: &World, node: NodeId) -> Outcome {
+    fn apply(value: Option<&Self>, at: &mut Resolver) -> Outcome {
         let Some(value) = value else {
-            return towline.scene.deactivate_path(node);
+            return at.towline.scene.deactivate_path(at.node);
         };
         let mut path = value.options.clone();
         for (target, controls) in &value.waypoints {
-            let target = target.resolve(towline, world, node);
-            let controls = controls
-                .iter()
-                .map(|point| point.resolve(towline, world, node));
-            path = path.curve_to(target, controls);
+            let target = target.resolve(at);
+            path = path.curve_to(target, controls.iter().map(|point| point.resolve(at)));
         }
+        let (towline, world, node) = (&mut *at.towline, at.world, at.node);
         towline.scene.set_path(node, &value.name, path)?;
         let Some(slot) = towline.table.slot_mut(node) else {
             return Ok(());

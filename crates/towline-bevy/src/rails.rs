@@ -1,17 +1,12 @@
-//! Rails, their riders, and trailers.
+//! Rails, the entities on them, and trailers.
 
-use bevy_ecs::entity::MapEntities;
 use bevy_ecs::entity_disabling::Disabled;
-use bevy_ecs::prelude::*;
 use bevy_math::Vec3;
-use bevy_reflect::prelude::*;
-use serde::{Deserialize, Serialize};
-use towline::{Error, NodeId, RailCurve, RailEnds};
+use towline::{Error, RailCurve, RailEnds};
 
-use crate::inbox::setting_changed;
-use crate::kinds::{Outcome, Setting, has};
-use crate::rigs::rig_builders;
-use crate::{Resting, Target, Towline, Tracked};
+use crate::Resting;
+use crate::fields::*;
+use crate::kinds::has;
 
 /// A fixed track in the entity's frame, for others to be [`OnRail`]. Insert another to change it.
 ///
@@ -64,201 +59,103 @@ impl std::ops::Deref for Rail {
 }
 
 impl Setting for Rail {
-    fn apply(value: Option<&Self>, towline: &mut Towline, _: &World, node: NodeId) -> Outcome {
-        towline
-            .scene
-            .set_rail(node, value.map(|rail| rail.0.clone()))
+    fn apply(value: Option<&Self>, at: &mut Resolver) -> Outcome {
+        let rail = value.map(|rail| rail.0.clone());
+        at.towline.scene.set_rail(at.node, rail)
     }
 }
 
-/// Keeps the entity on another's [`Rail`]. See [`towline::OnRail`].
-///
-/// The plugin keeps `distance` and `speed` up to date, without marking them changed, and you may edit any field.
-#[derive(Component, Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
-#[reflect(Component, Clone, Debug, PartialEq)]
-#[component(map_entities, on_remove = setting_changed::<Self>)]
-#[require(Tracked)]
-#[non_exhaustive]
-pub struct OnRail {
-    /// The entity with the rail.
-    pub rail: Entity,
-    /// How far along it is, in the rail's own units. The scene keeps it in f64.
-    pub distance: f32,
-    /// Those units a second. Negative goes back.
-    pub speed: f32,
-    ends: Ends,
-    /// Whether its nose points toward greater distance.
-    pub face_forward: bool,
-    /// Off, it rolls as little as it can, as through a vertical loop.
-    pub upright: bool,
-    /// The distance between two axles, midway between which it lies.
-    pub wheelbase: f32,
-    /// Another rider of the same rail and the gap to it, in place of a distance and a speed.
-    pub behind: Option<(Entity, f32)>,
-    /// What to keep nearest to, likewise.
-    pub nearest: Option<Target>,
-}
+towline::on_rail_fields!(component! {
+    /// Keeps the entity on another's [`Rail`]. See [`towline::OnRail`].
+    ///
+    /// The plugin keeps `distance` and `speed` up to date, without marking them changed, and you
+    /// may edit any field. The scene keeps the distance in f64.
+    pub struct OnRail
+});
 
-/// The core's type has no `Reflect`.
-#[derive(Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
+/// A [`RailEnds`] as a field of [`OnRail`], which needs `Reflect`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
 #[reflect(opaque)]
 #[reflect(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct Ends(RailEnds);
+pub struct Ends(pub RailEnds);
+
+impl From<RailEnds> for Ends {
+    fn from(ends: RailEnds) -> Self {
+        Self(ends)
+    }
+}
+
+impl From<Ends> for RailEnds {
+    fn from(ends: Ends) -> Self {
+        ends.0
+    }
+}
 
 impl OnRail {
-    /// At rest at the start of this entity's rail, facing along it and upright.
-    pub fn new(rail: Entity) -> Self {
-        Self {
-            rail,
-            distance: 0.0,
-            speed: 0.0,
-            ends: Ends(RailEnds::Stop),
-            face_forward: true,
-            upright: true,
-            wheelbase: 0.0,
-            behind: None,
-            nearest: None,
-        }
-    }
-
-    rig_builders!(OnRail);
-
-    /// What it does at an end. By default it stops.
-    #[must_use]
-    pub fn ends(self, ends: RailEnds) -> Self {
-        Self {
-            ends: Ends(ends),
-            ..self
-        }
-    }
-
-    fn resolve(&self, towline: &mut Towline, world: &World, node: NodeId) -> towline::OnRail {
-        let rail = towline.track(world, self.rail);
-        let live = towline
-            .scene
-            .on_rail(node)
-            .map(towline::OnRail::current_distance);
-        let distance = live.filter(|&live| live as f32 == self.distance);
-        let on = towline::OnRail::new(rail)
-            .distance(distance.unwrap_or(self.distance.into()))
-            .speed(self.speed.into())
-            .ends(self.ends.0)
-            .face_forward(self.face_forward)
-            .upright(self.upright)
-            .wheelbase(self.wheelbase.into());
-        match (self.behind, &self.nearest) {
-            (Some((leader, gap)), _) => on.behind(towline.track(world, leader), gap.into()),
-            (_, Some(target)) => on.nearest(target.resolve(towline, world, node)),
-            _ => on,
-        }
-    }
-
     fn leader(&self) -> Option<Entity> {
         self.behind.map(|(leader, _)| leader)
     }
 
-    fn set(&self, towline: &mut Towline, world: &World, node: NodeId) -> Outcome {
-        let on = self.resolve(towline, world, node);
-        let leader = self.leader().and_then(|leader| world.get::<Self>(leader));
+    fn set(&self, at: &mut Resolver) -> Outcome {
+        let mut on = self.resolve(at);
+        // A distance that has not been edited keeps its precision.
+        if let Some(live) = at.towline.scene.on_rail(at.node)
+            && live.distance as f32 == self.distance
+        {
+            on.distance = live.distance;
+        }
+        let leader = self
+            .leader()
+            .and_then(|leader| at.world.get::<Self>(leader));
         let is_together = leader.is_some_and(|leader| leader.rail == self.rail);
-        towline_host::set_on_rail(&mut towline.scene, node, on, is_together)
-    }
-}
-
-impl MapEntities for OnRail {
-    fn map_entities<E: EntityMapper>(&mut self, mapper: &mut E) {
-        self.rail.map_entities(mapper);
-        self.behind
-            .iter_mut()
-            .for_each(|(leader, _)| leader.map_entities(mapper));
-        self.nearest.map_entities(mapper);
+        towline_host::set_on_rail(&mut at.towline.scene, at.node, on, is_together)
     }
 }
 
 impl Setting for OnRail {
     const PLACES: bool = true;
 
-    fn apply(value: Option<&Self>, towline: &mut Towline, world: &World, node: NodeId) -> Outcome {
+    fn apply(value: Option<&Self>, at: &mut Resolver) -> Outcome {
         let Some(on) = value else {
-            return towline.scene.set_on_rail(node, None);
+            return at.towline.scene.set_on_rail(at.node, None);
         };
+        let (towline, world) = (&mut *at.towline, at.world);
         let unread = |entity| {
-            let rider = towline
+            let live = towline
                 .node(entity)
                 .and_then(|node| towline.scene.on_rail(node));
             let on = world.get::<Self>(entity)?;
-            (rider.is_none() && !has::<Resting>(world, entity)).then(|| (on, on.leader()))
+            (live.is_none() && !has::<Resting>(world, entity)).then(|| (on, on.leader()))
         };
         for (leader, on) in towline_host::unread_leaders(on.leader(), unread) {
-            let leader = towline.track(world, leader);
+            let node = towline.track(world, leader);
             // A refusal is reported in the leader's own turn.
-            _ = on.set(towline, world, leader);
+            _ = on.set(&mut Resolver {
+                towline,
+                world,
+                node,
+            });
         }
-        on.set(towline, world, node)
+        on.set(at)
     }
 }
 
-pub(crate) fn write_riders(
+pub(crate) fn write_on_rails(
     towline: Res<Towline>,
-    mut riders: Query<(Entity, &mut OnRail), Allow<Disabled>>,
+    mut on_rails: Query<(Entity, &mut OnRail), Allow<Disabled>>,
 ) {
-    for (entity, mut on) in &mut riders {
+    for (entity, mut on) in &mut on_rails {
         if let Some(live) = towline
             .node(entity)
             .and_then(|node| towline.scene.on_rail(node))
         {
             let on = on.bypass_change_detection();
-            (on.distance, on.speed) = (live.current_distance() as f32, live.current_speed() as f32);
+            (on.distance, on.speed) = (live.distance as f32, live.speed as f32);
         }
     }
 }
 
-/// Makes the entity an axle at a fixed length from a hitch, with its nose toward it. See [`towline::Tow`].
-#[derive(Component, Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
-#[reflect(Component, Clone, Debug, PartialEq)]
-#[component(map_entities, on_remove = setting_changed::<Self>)]
-#[require(Tracked)]
-#[non_exhaustive]
-pub struct Tow {
-    /// The hitch.
-    pub target: Target,
-    /// From the hitch to the entity.
-    pub length: f32,
-    /// Whether it is a rope, which only pulls.
-    pub slack: bool,
-    /// Whether it swings every way, as in space, and not on a hinge about the target's up axis.
-    #[serde(default)]
-    #[reflect(default)]
-    pub free: bool,
-}
-
-impl Tow {
-    /// A bar of this length.
-    pub fn new(hitch: impl Into<Target>, length: f32) -> Self {
-        Self {
-            target: hitch.into(),
-            length,
-            slack: false,
-            free: false,
-        }
-    }
-
-    rig_builders!(Tow);
-}
-
-impl MapEntities for Tow {
-    fn map_entities<E: EntityMapper>(&mut self, mapper: &mut E) {
-        self.target.map_entities(mapper);
-    }
-}
-
-impl Setting for Tow {
-    fn apply(value: Option<&Self>, towline: &mut Towline, world: &World, node: NodeId) -> Outcome {
-        let tow = value.map(|tow| {
-            towline::Tow::new(tow.target.resolve(towline, world, node), tow.length.into())
-                .slack(tow.slack)
-                .free(tow.free)
-        });
-        towline.scene.set_tow(node, tow)
-    }
-}
+towline::tow_fields!(component! {
+    /// Makes the entity an axle at a fixed length from a hitch, with its nose toward it. See [`towline::Tow`].
+    pub struct Tow => set_tow
+});

@@ -7,11 +7,11 @@ use bevy_ecs::prelude::*;
 use bevy_math::Vec3;
 use bevy_reflect::prelude::*;
 use serde::{Deserialize, Serialize};
-use towline::{NodeId, Spot};
+use towline::Spot;
 
-use crate::Towline;
+use crate::fields::Resolver;
 
-/// A waypoint or control point of a [`Path`](crate::Path), or the goal of a rig. One on an entity is read again on every step.
+/// A waypoint or control point of a [`Path`](crate::Path), or what a rig, a boom or a tow goes for. One on an entity is read again on every step.
 ///
 /// A `Vec3` converts to a fixed point, and an `Entity` to its origin.
 #[derive(Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
@@ -63,34 +63,50 @@ impl Target {
         }
     }
 
-    /// The same socket and point, on this entity.
-    pub(crate) fn on_entity(&self, entity: Entity) -> Self {
-        Self {
-            entity: Some(entity),
-            ..self.clone()
+    /// The entity that it is on, or below which its socket is sought. A fixed point has none.
+    pub fn entity(&self) -> Option<Entity> {
+        self.entity
+    }
+
+    /// The name of its socket.
+    pub fn socket_name(&self) -> Option<&str> {
+        self.socket.as_deref()
+    }
+
+    /// The fixed point, or the offset on the entity. A spot on a surface has none.
+    pub fn local_point(&self) -> Option<Vec3> {
+        match self.place {
+            Place::Point(point) => Some(point),
+            Place::Spot(_) => None,
         }
     }
 
-    pub(crate) fn resolve(
-        &self,
-        towline: &mut Towline,
-        world: &World,
-        mover: NodeId,
-    ) -> towline::Target {
-        let anchor = match (self.entity, &self.socket) {
-            (None, _) => towline::Target::point(Vec3::ZERO),
-            (Some(entity), None) => towline::Target::node(towline.track(world, entity)),
-            (Some(entity), Some(name)) => {
-                let model = towline.track(world, entity);
-                towline.want_socket(world, mover, model, name);
-                towline::Target::socket(model, name.as_ref())
-            }
+    /// Its spot on the entity's surface.
+    pub fn surface_spot(&self) -> Option<Spot> {
+        match self.place {
+            Place::Point(_) => None,
+            Place::Spot(spot) => Some(spot),
+        }
+    }
+
+    pub(crate) fn resolve(&self, at: &mut Resolver) -> towline::Target {
+        let Some(entity) = self.entity else {
+            return towline::Target::point(self.local_point().unwrap_or_default());
+        };
+        let node = at.track(entity);
+        at.want_socket(node, self.socket_name());
+        let anchor = match self.socket_name() {
+            Some(name) => towline::Target::socket(node, name),
+            None => towline::Target::node(node),
         };
         match self.place {
-            Place::Point(point) if self.entity.is_none() => towline::Target::point(point),
             Place::Point(offset) => anchor.offset(offset),
             Place::Spot(spot) => anchor.spot(spot),
         }
+    }
+
+    pub(crate) fn remap(&mut self, map: &mut dyn FnMut(Entity) -> Entity) {
+        self.entity = self.entity.map(map);
     }
 }
 

@@ -5,17 +5,15 @@
 
 // These are written out because Bevy's derive would take `Unpin` from the components.
 
-use std::borrow::Cow;
-use std::ops::{Deref, DerefMut};
-
-use bevy_ecs::prelude::*;
 use bevy_ecs::template::{EntityTemplate, FromTemplate, Template, TemplateContext};
 use bevy_math::Vec3;
+use towline::{boom_fields, constraint_fields, on_rail_fields, reach_fields, tow_fields};
 
-pub use self::tracks::{BlendToTemplate, OnRailTemplate, TowTemplate};
-use crate::follow::follow_builders;
-use crate::rigs::rig_builders;
-use crate::{Aim, AttachedTo, Boom, Car, Constraint, Ease, Follow, OwnedBy, Path, Reach, Target};
+use crate::fields::*;
+use crate::rigs::aim_fields;
+use crate::{
+    Aim, AttachedTo, BlendTo, Boom, Car, Constraint, Follow, OnRail, OwnedBy, Path, Reach, Tow,
+};
 
 /// Ties a template to its component. A template that was `Clone` would be its own output.
 macro_rules! template {
@@ -34,25 +32,6 @@ macro_rules! template {
 
             fn clone_template(&self) -> Self {
                 Self { $($field: self.$field.clone()),* }
-            }
-        }
-    };
-}
-
-/// Lets `bsn!` set the fields of the component that a template holds as its `options`.
-macro_rules! with_options {
-    ($template:ident => $component:ident) => {
-        impl Deref for $template {
-            type Target = $component;
-
-            fn deref(&self) -> &$component {
-                &self.options
-            }
-        }
-
-        impl DerefMut for $template {
-            fn deref_mut(&mut self) -> &mut $component {
-                &mut self.options
             }
         }
     };
@@ -106,8 +85,6 @@ impl FollowTemplate {
             options: Follow::new(Entity::PLACEHOLDER),
         }
     }
-
-    follow_builders!();
 }
 
 impl Default for FollowTemplate {
@@ -116,7 +93,8 @@ impl Default for FollowTemplate {
     }
 }
 
-with_options!(FollowTemplate => Follow);
+towline::follow_fields!(option_builders! { FollowTemplate });
+derefs!(FollowTemplate.options: Follow);
 
 template!(FollowTemplate { target, options } => Follow, |own, context| Follow {
     target: own.target.build_template(context)?,
@@ -157,15 +135,14 @@ impl PathTemplate {
     }
 
     path_builders! {
-        named(name: impl Into<Cow<'static, str>>),
+        named(name: impl Into<Text>),
         to(target: impl Into<Target>),
         curve_to(target: impl Into<Target>, controls: impl IntoIterator<Item: Into<Target>>),
-        ease(ease: Ease),
-        hold(seconds: f32),
-        looped(looped: bool),
-        face_forward(on: bool),
     }
 }
+
+towline::path_fields!(option_builders! { PathTemplate });
+derefs!(PathTemplate.rest: Path);
 
 impl Default for PathTemplate {
     fn default() -> Self {
@@ -178,64 +155,97 @@ template!(PathTemplate { first, rest } => Path, |own, context| match own.first {
     first => own.rest.clone().by_way_of(first.build_template(context)?),
 });
 
-macro_rules! rig_templates {
-    ($($(#[$doc:meta])* $template:ident => $rig:ident),*) => {$(
+/// Stand in a template's options for the entities that its constructor names.
+const FIRST: Entity = Entity::from_raw_u32(u32::MAX - 2).unwrap();
+const SECOND: Entity = Entity::from_raw_u32(u32::MAX - 3).unwrap();
+
+/// Makes the template of a table's component, with the builders and fields of that.
+macro_rules! table_template {
+    ($(#[$doc:meta])* $template:ident => $component:ident, $table:ident) => {
         $(#[$doc])*
         #[derive(Debug)]
         pub struct $template {
-            /// The entities of its first targets, where a name stands for them.
+            /// What `FIRST` and `SECOND` stand for.
             named: [EntityTemplate; 2],
-            options: $rig,
+            options: $component,
         }
 
         impl $template {
-            #[doc = concat!("See [`", stringify!($rig), "::new`].")]
+            fn naming(first: impl Into<EntityTemplate>, options: $component) -> Self {
+                Self { named: [first.into(), EntityTemplate::None], options }
+            }
+        }
+
+        impl Default for $template {
+            fn default() -> Self {
+                Self::naming(EntityTemplate::None, towline::fields::Blank::blank())
+            }
+        }
+
+        $table!(option_builders! { $template });
+        derefs!($template.options: $component);
+
+        template!($template { named, options } => $component, |own, context| {
+            let mut component = own.options.clone();
+            for (stand_in, named) in [FIRST, SECOND].into_iter().zip(own.named) {
+                if !matches!(named, EntityTemplate::None) {
+                    MapEntities::map_entities(&mut component, &mut (stand_in, named.build_template(context)?));
+                }
+            }
+            component
+        });
+    };
+}
+
+/// Gives templates the constructors of a component that needs only a target.
+macro_rules! target_constructors {
+    ($($template:ident => $component:ident),*) => {$(
+        impl $template {
+            #[doc = concat!("See [`", stringify!($component), "::new`].")]
             pub fn new(target: impl Into<EntityTemplate>) -> Self {
                 Self::on(target, Vec3::ZERO)
             }
 
             /// Goes for the point `offset` in an entity's frame.
             pub fn on(target: impl Into<EntityTemplate>, offset: Vec3) -> Self {
-                Self { named: [target.into(), EntityTemplate::None], options: $rig::new(offset) }
+                Self::naming(target, $component::new(Target::on(FIRST, offset)))
             }
 
             /// Goes for the point `offset` in the frame of an entity's descendant of this `Name`.
-            pub fn socket(target: impl Into<EntityTemplate>, name: impl Into<Cow<'static, str>>, offset: Vec3) -> Self {
-                Self { options: $rig::new(Target::socket(Entity::PLACEHOLDER, name, offset)), ..Self::new(target) }
-            }
-
-            rig_builders!($rig);
-        }
-
-        impl Default for $template {
-            fn default() -> Self {
-                Self::new(EntityTemplate::None)
+            pub fn socket(target: impl Into<EntityTemplate>, name: impl Into<Text>, offset: Vec3) -> Self {
+                Self::naming(target, $component::new(Target::socket(FIRST, name, offset)))
             }
         }
-
-        with_options!($template => $rig);
-
-        template!($template { named, options } => $rig, |own, context| {
-            let mut rig = own.options.clone();
-            for (target, named) in rig.targets().zip(own.named) {
-                if !matches!(named, EntityTemplate::None) {
-                    *target = target.on_entity(named.build_template(context)?);
-                }
-            }
-            rig
-        });
     )*};
 }
 
-rig_templates! {
+table_template! {
     /// `Constraint::new(#Hook).weight(0.5)`
-    ConstraintTemplate => Constraint,
+    ConstraintTemplate => Constraint, constraint_fields
+}
+table_template! {
     /// `Aim::new(#Drone).pitch(0.0, 1.0)`, or `Aim::socket(#Knight, "head", Vec3::ZERO)`
-    AimTemplate => Aim,
+    AimTemplate => Aim, aim_fields
+}
+table_template! {
     /// `Reach::new(#Grip).bone("hand_l")`, or `Reach::with_pole(#Grip, #Elbow)`
-    ReachTemplate => Reach,
+    ReachTemplate => Reach, reach_fields
+}
+table_template! {
     /// `Boom::on(#Hero, Vec3::Y).length(8.0)`
-    BoomTemplate => Boom
+    BoomTemplate => Boom, boom_fields
+}
+table_template! {
+    /// `OnRail::new(#Line).speed(4.0)`, `OnRail::wagon(#Line, #Engine, 12.0)` or `OnRail::dolly(#Line, #Hero)`
+    OnRailTemplate => OnRail, on_rail_fields
+}
+table_template! {
+    /// `Tow::new(#Lorry, 6.0)`, or `Tow::on(#Lorry, Vec3::NEG_Z, 6.0)`
+    TowTemplate => Tow, tow_fields
+}
+
+target_constructors! {
+    ConstraintTemplate => Constraint, AimTemplate => Aim, ReachTemplate => Reach, BoomTemplate => Boom
 }
 
 impl ConstraintTemplate {
@@ -247,7 +257,7 @@ impl ConstraintTemplate {
     ) -> Self {
         Self {
             named: [first.into(), second.into()],
-            options: Constraint::between([(Vec3::ZERO, 1.0 - share), (Vec3::ZERO, share)]),
+            options: Constraint::between([(FIRST, 1.0 - share), (SECOND, share)]),
         }
     }
 }
@@ -257,10 +267,83 @@ impl ReachTemplate {
     pub fn with_pole(target: impl Into<EntityTemplate>, pole: impl Into<EntityTemplate>) -> Self {
         Self {
             named: [target.into(), pole.into()],
-            options: Reach::new(Vec3::ZERO).pole(Vec3::ZERO),
+            options: Reach::new(FIRST).pole(SECOND),
         }
     }
 }
 
-// After the macros, which it uses.
-mod tracks;
+impl OnRailTemplate {
+    /// See [`OnRail::new`].
+    pub fn new(rail: impl Into<EntityTemplate>) -> Self {
+        Self::naming(rail, OnRail::new(FIRST))
+    }
+
+    /// Keeps `gap` behind a leader on the same rail.
+    pub fn wagon(
+        rail: impl Into<EntityTemplate>,
+        leader: impl Into<EntityTemplate>,
+        gap: f32,
+    ) -> Self {
+        Self {
+            named: [rail.into(), leader.into()],
+            options: OnRail::new(FIRST).behind(SECOND, gap),
+        }
+    }
+
+    /// Keeps nearest to an entity.
+    pub fn dolly(rail: impl Into<EntityTemplate>, target: impl Into<EntityTemplate>) -> Self {
+        Self {
+            named: [rail.into(), target.into()],
+            options: OnRail::new(FIRST).nearest(SECOND),
+        }
+    }
+}
+
+impl TowTemplate {
+    /// See [`Tow::new`].
+    pub fn new(hitch: impl Into<EntityTemplate>, length: f32) -> Self {
+        Self::on(hitch, Vec3::ZERO, length)
+    }
+
+    /// Hitches to the point `offset` in an entity's frame.
+    pub fn on(hitch: impl Into<EntityTemplate>, offset: Vec3, length: f32) -> Self {
+        Self::naming(hitch, Tow::new(Target::on(FIRST, offset), length))
+    }
+}
+
+/// `BlendTo::new(#Dolly, 2.0)`
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct BlendToTemplate {
+    /// See [`BlendTo::to`].
+    pub to: EntityTemplate,
+    /// See [`BlendTo::seconds`].
+    pub seconds: f32,
+    /// See [`BlendTo::ease`](field@BlendTo::ease).
+    pub ease: Ease,
+}
+
+impl BlendToTemplate {
+    /// See [`BlendTo::new`].
+    pub fn new(to: impl Into<EntityTemplate>, seconds: f32) -> Self {
+        Self {
+            to: to.into(),
+            seconds,
+            ease: Ease::Linear,
+        }
+    }
+
+    /// Sets [`ease`](field@Self::ease).
+    #[must_use]
+    pub fn ease(self, ease: Ease) -> Self {
+        Self { ease, ..self }
+    }
+}
+
+impl Default for BlendToTemplate {
+    fn default() -> Self {
+        Self::new(EntityTemplate::None, 0.0)
+    }
+}
+
+template!(BlendToTemplate { to, seconds, ease } => BlendTo, |own, context| BlendTo::new(own.to.build_template(context)?, own.seconds).ease(own.ease));

@@ -13,7 +13,7 @@ use crate::{
 pub(crate) fn write(world: &mut World) -> Result {
     place::transforms(world)?;
     world.run_system_cached(helms)?;
-    world.run_system_cached(crate::rails::write_riders)?;
+    world.run_system_cached(crate::rails::write_on_rails)?;
     world.run_system_cached(links)?;
     world.run_system_cached(paths)?;
     world.run_system_cached(crate::rig_input::write)?;

@@ -1,68 +1,9 @@
-//! Booms, and blends between cameras.
+//! A host's cast for booms, and blends between cameras.
 
 use hecs::{Entity, World};
-use towline::glam::DVec3;
 use towline::{Ease, Error, Probe};
 
-use crate::settings::{Outcome, Place, Setting, fields, forward};
-use crate::{Goal, Towline};
-
-/// Holds a camera behind a pivot, and out of walls: a [`towline::Boom`]. Editing it resets nothing.
-#[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub struct Boom {
-    /// What the pivot keeps to.
-    pub target: Goal,
-    /// From the pivot to the camera when nothing is in the way.
-    pub length: f64,
-    /// Turns the view about up.
-    pub yaw: f64,
-    /// Turns the view toward up.
-    pub pitch: f64,
-    options: towline::Boom,
-}
-
-impl Boom {
-    /// A boom of length 5, with no lag.
-    pub fn new(target: impl Into<Goal>) -> Self {
-        Self {
-            target: target.into(),
-            length: 5.0,
-            yaw: 0.0,
-            pitch: 0.0,
-            options: towline::Boom::new(DVec3::ZERO),
-        }
-    }
-
-    fields! { length: f64, yaw: f64, pitch: f64 }
-
-    forward! { Boom:
-        turn_with_target(on: bool),
-        turn_half_life(seconds: f64),
-        half_life(seconds: f64),
-        dead_zone(half_extents: impl Into<DVec3>),
-        look_ahead(seconds: f64),
-        radius(radius: f64),
-        return_half_life(seconds: f64),
-    }
-}
-
-impl Setting for Boom {
-    fn apply(value: Option<Self>, mut at: Place) -> Outcome {
-        let boom = value.map(|boom| {
-            boom.options
-                .retarget(boom.target.resolve(&mut at))
-                .length(boom.length)
-                .yaw(boom.yaw)
-                .pitch(boom.pitch)
-        });
-        at.towline.scene.set_boom(at.node, boom)
-    }
-
-    fn map_entities(&mut self, map: &dyn Fn(Entity) -> Entity) {
-        self.target.map_entities(map);
-    }
-}
+use crate::Towline;
 
 /// # Cameras
 #[allow(clippy::missing_errors_doc)]

@@ -25,10 +25,11 @@
 
 mod calls;
 mod cameras;
-mod car;
+mod drivers;
 mod event;
+mod fields;
 pub mod flat;
-mod follow;
+mod goal;
 mod links;
 mod mirror;
 mod pose;
@@ -40,15 +41,14 @@ mod rollback;
 mod settings;
 mod write;
 
-pub use cameras::Boom;
-pub use car::Car;
+pub use drivers::{Boom, Car, Follow, Tow};
 pub use event::Event;
-pub use follow::Follow;
+pub use goal::Goal;
 pub use links::{Name, Owner, Parent, Socket};
 pub use mirror::Towline;
 pub use pose::{LocalPose, WorldPose};
-pub use rails::{OnRail, Tow};
-pub use rigs::{Aim, Aims, Constraint, Constraints, Goal, Reach, Reaches};
+pub use rails::OnRail;
+pub use rigs::{Aim, Aims, Constraint, Constraints, Reach, Reaches};
 pub use rollback::{Restored, Snapshot};
 pub use towline::{
     self, Attach, Axes, Axis, Collider, Ease, Error, EventKind, Gate, Helm, Inherit, Keep,

@@ -3,7 +3,7 @@
 use hecs::{Entity, World};
 use towline::{Attach, Inherit, Keep};
 
-use crate::settings::{Outcome, Place, Setting, accept};
+use crate::settings::{Outcome, Resolver, Setting, accept};
 
 /// Makes an entity ride another, without dying with it: see [`Owner`] for that.
 ///
@@ -35,7 +35,7 @@ pub struct Name(pub String);
 impl Setting for Name {
     const DRIVES: bool = false;
 
-    fn apply(name: Option<Self>, at: Place) -> Outcome {
+    fn apply(name: Option<Self>, at: Resolver) -> Outcome {
         let name = name.as_ref().map(|name| name.0.as_str());
         at.towline.scene.set_name(at.node, name)
     }
@@ -44,11 +44,11 @@ impl Setting for Name {
 impl Setting for Owner {
     const DRIVES: bool = false;
 
-    fn map_entities(&mut self, map: &dyn Fn(Entity) -> Entity) {
+    fn map_entities(&mut self, map: &mut dyn FnMut(Entity) -> Entity) {
         self.0 = map(self.0);
     }
 
-    fn apply(owner: Option<Self>, at: Place) -> Outcome {
+    fn apply(owner: Option<Self>, at: Resolver) -> Outcome {
         if owner.is_some_and(|Owner(owner)| !at.world.contains(owner)) {
             // The owner came and went between two steps.
             at.towline.orphans.push(at.node);
@@ -62,11 +62,11 @@ impl Setting for Owner {
 impl Setting for Parent {
     const DRIVES: bool = false;
 
-    fn map_entities(&mut self, map: &dyn Fn(Entity) -> Entity) {
+    fn map_entities(&mut self, map: &mut dyn FnMut(Entity) -> Entity) {
         self.0 = map(self.0);
     }
 
-    fn apply(parent: Option<Self>, at: Place) -> Outcome {
+    fn apply(parent: Option<Self>, at: Resolver) -> Outcome {
         let Some(Parent(parent)) = parent else {
             return at.towline.scene.detach(at.node, Keep::World);
         };
@@ -89,7 +89,7 @@ impl Setting for Parent {
 impl Setting for Socket {
     const DRIVES: bool = false;
 
-    fn apply(_: Option<Self>, at: Place) -> Outcome {
+    fn apply(_: Option<Self>, at: Resolver) -> Outcome {
         match at.world.query_one_mut::<&Parent>(at.entity) {
             Ok(&parent) => Parent::apply(Some(parent), at),
             Err(_) => Ok(()),
@@ -100,7 +100,7 @@ impl Setting for Socket {
 impl Setting for Inherit {
     const DRIVES: bool = false;
 
-    fn apply(inherit: Option<Self>, at: Place) -> Outcome {
+    fn apply(inherit: Option<Self>, at: Resolver) -> Outcome {
         at.towline
             .scene
             .set_inherit(at.node, inherit.unwrap_or_default())

@@ -91,7 +91,7 @@ impl Towline {
         let outcome = step(self);
         self.write(world);
         self.write_helms(world);
-        self.write_riders(world);
+        self.write_on_rails(world);
         self.report_sockets();
         self.has_dropped |= self.events.end_step();
         outcome

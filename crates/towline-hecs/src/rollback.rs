@@ -46,7 +46,7 @@ pub(crate) trait Kept: Send + Sync {
     fn holders(&self, world: &mut World, found: &mut Vec<Entity>);
 
     /// Makes these the only ones in the world.
-    fn put_back(&self, world: &mut World, map: &dyn Fn(Entity) -> Entity);
+    fn put_back(&self, world: &mut World, map: &mut dyn FnMut(Entity) -> Entity);
 }
 
 pub(crate) fn keep<T: Setting>(world: &mut World) -> Arc<dyn Kept> {
@@ -61,7 +61,7 @@ impl<T: Setting> Kept for Vec<(Entity, T)> {
         found.extend(world.query_mut::<Entity>().with::<hecs::Or<&T, &Seen<T>>>());
     }
 
-    fn put_back(&self, world: &mut World, map: &dyn Fn(Entity) -> Entity) {
+    fn put_back(&self, world: &mut World, map: &mut dyn FnMut(Entity) -> Entity) {
         let wanted = BTreeSet::from_iter(self.iter().map(|&(entity, _)| map(entity)));
         let mut holders = Vec::new();
         self.holders(world, &mut holders);
@@ -147,7 +147,7 @@ impl Towline {
             .remember(&cast, |entity| world.contains(entity));
         self.ranks.restore(world, &snapshot.ranks, &cast);
 
-        let map = |entity| *cast.get(&entity).unwrap_or(&entity);
+        let mut map = |entity| *cast.get(&entity).unwrap_or(&entity);
         self.roster.clone_from(&snapshot.roster);
         self.roster
             .records_mut()
@@ -163,7 +163,7 @@ impl Towline {
         snapshot
             .settings
             .iter()
-            .for_each(|kept| kept.put_back(world, &map));
+            .for_each(|kept| kept.put_back(world, &mut map));
         Ok(Restored::new(revived, despawned))
     }
 

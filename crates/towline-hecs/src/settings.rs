@@ -17,17 +17,24 @@ pub(crate) trait Setting: Component + Clone + PartialEq {
     const DRIVES: bool = true;
 
     /// Makes the node agree with the component, or with its absence.
-    fn apply(value: Option<Self>, at: Place) -> Outcome;
+    fn apply(value: Option<Self>, at: Resolver) -> Outcome;
 
     /// Replaces the entities that it names.
-    fn map_entities(&mut self, _map: &dyn Fn(Entity) -> Entity) {}
+    fn map_entities(&mut self, _map: &mut dyn FnMut(Entity) -> Entity) {}
 }
 
-pub(crate) struct Place<'a> {
+/// The entity whose component is applied, and what turns other entities into nodes.
+pub(crate) struct Resolver<'a> {
     pub(crate) towline: &'a mut Towline,
     pub(crate) world: &'a mut World,
     pub(crate) entity: Entity,
     pub(crate) node: NodeId,
+}
+
+impl Resolver<'_> {
+    pub(crate) fn track(&mut self, entity: Entity) -> NodeId {
+        self.towline.track(self.world, entity)
+    }
 }
 
 /// The component as the scene last heard it. Being a component itself, it lets hecs's archetypes
@@ -133,13 +140,13 @@ fn read<T: Setting>(towline: &mut Towline, world: &mut World, entity: Entity) ->
         towline.roster.mark_driven(node);
     }
     let value = world.query_one_mut::<&T>(entity).ok().cloned();
-    let place = Place {
+    let at = Resolver {
         towline,
         world,
         entity,
         node,
     };
-    T::apply(value, place)?;
+    T::apply(value, at)?;
     accept::<T>(world, entity);
     Ok(())
 }
@@ -155,35 +162,10 @@ pub(crate) fn accept<T: Setting>(world: &mut World, entity: Entity) {
     }
 }
 
-/// Declares builders that pass on to those of the core's `options`.
-macro_rules! forward {
-    ($core:ident: $($option:ident($($name:ident: $kind:ty),*)),* $(,)?) => {$(
-        #[doc = concat!("See [`towline::", stringify!($core), "::", stringify!($option), "`].")]
-        #[must_use]
-        pub fn $option(mut self, $($name: $kind),*) -> Self {
-            self.options = self.options.$option($($name),*);
-            self
-        }
-    )*};
-}
-pub(crate) use forward;
-
-/// Declares builders that set public fields.
-macro_rules! fields {
-    ($($field:ident: $kind:ty),*) => {$(
-        #[doc = concat!("Sets [`", stringify!($field), "`](field@Self::", stringify!($field), ").")]
-        #[must_use]
-        pub fn $field(self, $field: $kind) -> Self {
-            Self { $field, ..self }
-        }
-    )*};
-}
-pub(crate) use fields;
-
 macro_rules! plain_settings {
     ($($component:ty => $setter:ident),* $(,)?) => {$(
         impl Setting for $component {
-            fn apply(value: Option<Self>, at: Place) -> Outcome {
+            fn apply(value: Option<Self>, at: Resolver) -> Outcome {
                 at.towline.scene.$setter(at.node, value)
             }
         }

@@ -4,6 +4,7 @@
 //! This crate serves `towline-bevy` and `towline-hecs`, and changes with them. Depend on one of
 //! those instead.
 
+mod fields;
 mod links;
 mod rails;
 mod report;

@@ -19,6 +19,7 @@ pub(crate) mod rail;
 pub(crate) mod reach;
 pub(crate) mod renderable;
 pub(crate) mod surface;
+mod table;
 pub(crate) mod tow;
 pub(crate) mod transform;
 pub(crate) mod velocity;
@@ -83,6 +84,8 @@ pub(crate) struct Component {
     phase: Phase,
     /// Whether its values live in the scene alone, where commands and drivers change them.
     is_live: bool,
+    /// Whether its fields may hold targets, which are checked alike.
+    has_targets: bool,
     /// Finds whatever would refuse a `set` or `spawn`, before anything has changed.
     check: fn(&Director, &Scene, Change) -> Outcome,
     /// Loading, `spawn` and `set` all come through here, also when they do not name it.
@@ -106,9 +109,22 @@ impl Component {
             field: Field::new(shape.name, Kind::Object(shape), Absent::Optional, doc),
             phase: Phase::Driver,
             is_live: false,
+            has_targets: false,
             check: |_, _, _| Ok(()),
             install,
             loose_end: |_, _, _, _| None,
+        }
+    }
+
+    /// One of the drivers that go for targets. The first release had none of them.
+    const fn with_targets(
+        shape: &'static Shape,
+        doc: &'static str,
+        install: fn(&mut Director, &mut Scene, Change) -> Outcome,
+    ) -> Self {
+        Self {
+            has_targets: true,
+            ..Self::new(shape, doc, install).newer()
         }
     }
 
@@ -163,6 +179,28 @@ impl<'a> Change<'a> {
     }
 }
 
+/// Refuses a list that is too long, and a target that a `set` has left without its entity.
+fn check_targets(change: Change, component: &str) -> Outcome {
+    /// The library's limit on the rigs of one kind on a node.
+    const MOST_RIGS: usize = 255;
+    let count = change.merged.several(component).count();
+    if count > MOST_RIGS {
+        return Err(format!(
+            "{component}: there are {count}, and the limit is {MOST_RIGS}"
+        ));
+    }
+    for record in change.merged.several(component) {
+        for field in record.known_names() {
+            if let Some(missing) = record.record(field).and_then(Record::missing) {
+                return Err(format!(
+                    "{component}.{field} is new, so it needs \"{missing}\""
+                ));
+            }
+        }
+    }
+    Ok(())
+}
+
 impl Director {
     pub(crate) fn check_components(&self, scene: &Scene, change: Change) -> Outcome {
         for name in change.patch.known_names().filter(|&name| name != "Parent") {
@@ -170,8 +208,13 @@ impl Director {
                 return Err(format!("{name} is new, so it needs \"{field}\""));
             }
         }
-        ALL.iter()
-            .try_for_each(|component| (component.check)(self, scene, change))
+        for component in ALL {
+            if component.has_targets {
+                check_targets(change, component.field.name)?;
+            }
+            (component.check)(self, scene, change)?;
+        }
+        Ok(())
     }
 
     pub(crate) fn install(&mut self, phase: Phase, scene: &mut Scene, change: Change) -> Outcome {
@@ -192,7 +235,12 @@ impl Director {
                     .has("bone")
                     .then(|| self.unknown_bone(scene, change.member, record));
                 let other = || (component.loose_end)(self, scene, record, components_of);
-                if let Some(complaint) = own.flatten().or_else(other) {
+                let socket = || {
+                    let fields = record.known_names().filter(|_| component.has_targets);
+                    let mut targets = fields.flat_map(|field| record.several(field));
+                    targets.find_map(|target| self.unknown_socket(scene, target, "entity"))
+                };
+                if let Some(complaint) = own.flatten().or_else(other).or_else(socket) {
                     self.warn_of(change.member, &complaint);
                 }
             }

@@ -28,6 +28,9 @@
 //! [`Error`] for a dead node or a number that is not finite, and then changes nothing. A setter
 //! that takes `impl Into<Option<T>>` removes on `None`.
 //!
+//! A driver's options are public fields, each with a builder of the same name: `boom.yaw` reads what
+//! `boom.yaw(0.5)` sets. They are checked when they are given to the scene.
+//!
 //! # Features
 //!
 //! | Feature | Adds |
@@ -39,6 +42,8 @@
 // A driver whose types are not exported below must not compile.
 #![deny(unnameable_types)]
 
+#[doc(hidden)]
+pub mod fields;
 pub mod math;
 pub mod model;
 pub mod rig;
@@ -68,14 +73,14 @@ pub use command::{Command, Handler, Keep, RigKind};
 pub use drivers::boom::{Boom, Collider, Probe};
 pub use drivers::clips::{Marker, RootMotion};
 pub use drivers::custom::{CustomDriver, DriverContext};
-pub use drivers::follow::Follow;
+pub use drivers::follow::{Follow, FollowExtras};
 pub use drivers::helm::{Gate, Helm, Obstacle};
 pub use drivers::path::{Path, Target};
 pub use drivers::rail::{OnRail, RailEnds};
 pub use drivers::rigs::{Aim, Constraint, Reach};
 pub use drivers::tow::Tow;
 pub use drivers::trail::{Car, Trail};
-pub use drivers::tween::Tween;
+pub use drivers::tween::{Tween, TweenMotion};
 pub use drivers::velocity::Velocity;
 pub use error::Error;
 pub use event::{Event, EventKind, PlayingClip, Warning};

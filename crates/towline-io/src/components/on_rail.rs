@@ -1,10 +1,6 @@
-use towline::{OnRail, RailEnds, Scene};
-
-use super::{Change, Component, Outcome, Phase};
-use crate::format::Absent::{Flag, Number, Optional, Required, Word};
-use crate::format::fields::{NOT_NEGATIVE, number};
-use crate::format::{Field, Kind, Record, Shape};
-use crate::stage::{Director, check_rigs};
+use super::Phase;
+use super::table::*;
+use crate::format::fields::number;
 use crate::text::quoted;
 
 const DOC: &str = "Keeps the node on another entity's Rail.";
@@ -13,31 +9,23 @@ pub(super) const COMPONENT: Component = Component {
     phase: Phase::Rail,
     check,
     loose_end,
-    ..Component::new(&ON_RAIL, DOC, install).newer()
+    ..Component::with_targets(&ON_RAIL, DOC, install)
 };
 
 #[rustfmt::skip]
-static ON_RAIL: Shape = Shape::new("OnRail", &[
-    Field::new("rail", Kind::Entity, Required, "The entity with the Rail."),
-    number("distance", 0.0, "How far along it, in the rail's own units."),
-    number("speed", 0.0, "Those units a second. Negative goes back."),
-    Field::new("ends", Kind::Word(&["stop", "loop", "bounce"]), Word("stop"), "What to do at an end. A closed rail always loops."),
-    Field::new("faceForward", Kind::Flag, Flag(true), "Turn the nose toward greater distance."),
-    Field::new("upright", Kind::Flag, Flag(true), "Keep upright, or else roll as little as can be, as through a vertical loop."),
-    Field::new("wheelbase", NOT_NEGATIVE, Number(0.0), "The distance between two axles, midway between which the node lies."),
-    Field::new("behind", Kind::Entity, Optional, "Another rider of this rail, in place of distance and speed."),
-    number("gap", 0.0, "How far behind it."),
-    Field::new("nearest", Kind::Target, Optional, "Keep to the point nearest to this, in place of distance and speed."),
-]).either(&["behind"], &["nearest"]);
+static ON_RAIL: Shape = Shape::new("OnRail", towline::on_rail_fields!(fields! [
+    number("gap", 0.0, "How far behind its leader it keeps."),
+])).either(&["behind"], &["nearest"]);
+
+towline::on_rail_fields!(reader! { OnRail });
 
 pub(crate) fn check(director: &Director, scene: &Scene, change: Change) -> Outcome {
     let Some(Some(record)) = change.touched("OnRail") else {
         return Ok(());
     };
-    check_rigs(change, "OnRail", &["nearest"])?;
     director.blame(
         "OnRail.behind",
-        scene.check_on_rail(change.node, &on_rail(record, director)),
+        scene.check_on_rail(change.node, &read(record, &director.cast)),
     )
 }
 
@@ -45,48 +33,26 @@ fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcom
     let Some(record) = change.touched("OnRail") else {
         return Ok(());
     };
-    let mut on = record.map(|record| on_rail(record, director));
+    let mut on = record.map(|record| read(record, &director.cast));
     if let Some((live, patch)) = scene
         .on_rail(change.node)
         .zip(change.patch.record("OnRail"))
     {
         on = on.map(|on| {
-            on.distance(patch.number_over("distance", live.current_distance()))
-                .speed(patch.number_over("speed", live.current_speed()))
+            on.distance(patch.number_over("distance", live.distance))
+                .speed(patch.number_over("speed", live.speed))
         });
     }
     director.blame("OnRail.behind", scene.set_on_rail(change.node, on))
 }
 
-fn on_rail(record: &Record, director: &Director) -> OnRail {
-    let on = OnRail::new(director.cast.node(record.text("rail")))
-        .distance(record.number("distance"))
-        .speed(record.number("speed"))
-        .face_forward(record.flag("faceForward"))
-        .upright(record.flag("upright"))
-        .wheelbase(record.number("wheelbase"))
-        .ends(match record.text("ends") {
-            "loop" => RailEnds::Loop,
-            "bounce" => RailEnds::Bounce,
-            _ => RailEnds::Stop,
-        });
-    match (
-        record.given_text("behind"),
-        director.rig_target(record, "nearest"),
-    ) {
-        (Some(leader), _) => on.behind(director.cast.node(leader), record.number("gap")),
-        (_, Some(target)) => on.nearest(target),
-        _ => on,
-    }
-}
-
 fn loose_end<'a>(
     director: &Director,
-    scene: &Scene,
+    _: &Scene,
     on: &Record,
     components_of: &dyn Fn(usize) -> Option<&'a Record>,
 ) -> Option<String> {
-    let lacking = [("rail", "Rail"), ("behind", "OnRail")]
+    [("rail", "Rail"), ("behind", "OnRail")]
         .into_iter()
         .find_map(|(field, component)| {
             let place = director.cast.find(on.given_text(field)?)?;
@@ -98,6 +64,5 @@ fn loose_end<'a>(
                     quoted(&other.name)
                 )
             })
-        });
-    lacking.or_else(|| director.unknown_target_socket(scene, on, &["nearest"]))
+        })
 }

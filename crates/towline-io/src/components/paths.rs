@@ -1,11 +1,9 @@
-use towline::{Command, Path, Scene, Spot, Target};
+use towline::{Command, Path, Spot, Target};
 
-use super::{Change, Component, Outcome};
-use crate::format::Absent::{Number, Optional, Required};
-use crate::format::fields::{EASE, NOT_NEGATIVE, POSITIVE, switch};
-use crate::format::{Field, Kind, Record, Shape, Value};
-use crate::stage::Cast;
-use crate::stage::Director;
+use super::table::*;
+use crate::format::Absent::{Optional, Required};
+use crate::format::Value;
+use crate::format::fields::switch;
 use crate::text::quoted;
 
 const DOC: &str = "Paths by name. One at most is active.";
@@ -16,15 +14,12 @@ pub(super) const COMPONENT: Component = Component {
 };
 
 #[rustfmt::skip]
-static PATH: Shape = Shape::new("Path", &[
-    Field::new("speed", POSITIVE, Required, "Units a second."),
-    EASE,
+static PATH: Shape = Shape::new("Path", towline::path_fields!(fields! [
     Field::new("waypoints", Kind::List(&Kind::Object(&LEG)), Required, "Where to go, in order. At least one."),
     switch("active", "Start at once."),
-    Field::new("hold", NOT_NEGATIVE, Number(0.0), "Seconds to stay at the end before completing."),
-    switch("loop", "Start again at the end."),
-    switch("faceForward", "Turn the nose along the direction of travel."),
-]).ruled_by(has_waypoints);
+])).ruled_by(has_waypoints);
+
+towline::path_fields!(reader! { Path });
 
 #[rustfmt::skip]
 static LEG: Shape = Shape::new("PathWaypoint", &[
@@ -101,11 +96,7 @@ pub(crate) fn switch_on_or_off(scene: &mut Scene, Change { node, patch, .. }: Ch
 }
 
 fn path(record: &Record, cast: &Cast) -> Path {
-    let start = Path::new(record.number("speed"))
-        .ease(record.ease())
-        .hold(record.number("hold"))
-        .looped(record.flag("loop"))
-        .face_forward(record.flag("faceForward"));
+    let start = read(record, cast);
     record.records("waypoints").fold(start, |path, leg| {
         let end = target(leg.get("to").unwrap_or(&Value::Null), cast);
         match leg.list("controls") {

@@ -1,36 +1,20 @@
-use towline::{Error, Reach, Scene};
+use towline::Error;
 
-use super::{Change, Component, Outcome, parent};
-use crate::format::Absent::{Number, Optional, Required};
-use crate::format::fields::{BONE, SHARE, switch};
-use crate::format::{Field, Kind, Range, Record, Shape};
-use crate::stage::{Director, check_rigs};
+use super::parent;
+use super::table::*;
 
 const DOC: &str = "Turns the node's ancestors so that it lands on a target. One, or a list.";
 
-const TARGETS: &[&str] = &["target", "pole"];
-
 pub(super) const COMPONENT: Component = Component {
     check,
-    loose_end: |director, scene, rig, _| director.unknown_target_socket(scene, rig, TARGETS),
-    ..Component::new(&REACH, DOC, install)
-        .newer()
-        .held_as("Reach", Kind::Several(&REACH))
+    ..Component::with_targets(&REACH, DOC, install).held_as("Reach", Kind::Several(&REACH))
 };
 
-#[rustfmt::skip]
-static REACH: Shape = Shape::new("Reach", &[
-    Field::new("target", Kind::Target, Required, "Where the node is to land. A bare point is in the world."),
-    BONE,
-    Field::new("pole", Kind::Target, Optional, "What the limb bends toward. Without one it keeps the input's side."),
-    Field::new("bones", Kind::Number(Range::Whole(2, 64)), Number(2.0), "How many ancestors turn."),
-    Field::new("weight", SHARE, Number(1.0), "From 0 for the input pose to 1 for the solution."),
-    Field::new("soften", SHARE, Number(0.0), "The share of its length over which the limb eases into being straight."),
-    switch("matchRotation", "Also take the target's world rotation."),
-]);
+static REACH: Shape = Shape::new("Reach", towline::reach_fields!(fields![]));
+
+towline::reach_fields!(reader! { Reach });
 
 fn check(director: &Director, scene: &Scene, change: Change) -> Outcome {
-    check_rigs(change, "Reach", TARGETS)?;
     for record in change
         .merged
         .several("Reach")
@@ -98,24 +82,6 @@ fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcom
     let rigs = change
         .merged
         .several("Reach")
-        .filter_map(|rig| reach(rig, director));
+        .map(|rig| read(rig, &director.cast));
     director.blame("Reach", scene.set_reaches(change.node, rigs))
-}
-
-fn reach(record: &Record, director: &Director) -> Option<Reach> {
-    let reach = Reach::new(director.rig_target(record, "target")?)
-        .bones(record.number("bones") as usize)
-        .weight(record.number("weight"))
-        .soften(record.number("soften"))
-        .match_rotation(record.flag("matchRotation"));
-    let reach = director
-        .rig_target(record, "pole")
-        .into_iter()
-        .fold(reach, Reach::pole);
-    Some(
-        record
-            .given_text("bone")
-            .into_iter()
-            .fold(reach, Reach::bone),
-    )
 }

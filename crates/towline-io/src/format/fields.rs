@@ -7,7 +7,6 @@ use crate::components::COMPONENTS;
 pub(crate) const ANY: Kind = Kind::Number(Range::Any);
 pub(crate) const NOT_NEGATIVE: Kind = Kind::Number(Range::NotNegative);
 pub(crate) const POSITIVE: Kind = Kind::Number(Range::Positive);
-pub(crate) const SHARE: Kind = Kind::Number(Range::Share);
 pub(crate) const INDEX: Range = Range::Whole(0, u32::MAX as u64);
 
 pub(crate) const fn number(name: &'static str, default: f64, doc: &'static str) -> Field {
@@ -27,12 +26,6 @@ pub(crate) const SOCKET: Field = Field::new(
     Kind::Text,
     Optional,
     "The name of a node below that entity, such as a bone.",
-);
-pub(crate) const BONE: Field = Field::new(
-    "bone",
-    Kind::Text,
-    Optional,
-    "Acts on the node of this name below the entity.",
 );
 pub(crate) const INHERIT: Field = Field::new(
     "inherit",

@@ -161,6 +161,8 @@ pub(crate) enum Kind {
     WordOr(&'static [&'static str], &'static Shape),
     /// `[x, y, z]`.
     Point,
+    /// Three numbers that are not negative.
+    Size,
     /// A point other than the origin.
     Direction,
     /// A point, or one number for all three axes.

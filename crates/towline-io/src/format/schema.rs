@@ -145,7 +145,7 @@ impl Definitions {
                 json!({ "anyOf": [{ "enum": words }, self.reference(shape, false)] })
             }
             Kind::Clip | Kind::Bone => json!({ "anyOf": [string, number(INDEX)] }),
-            Kind::Point | Kind::Direction => link("Point"),
+            Kind::Point | Kind::Size | Kind::Direction => link("Point"),
             Kind::Scale => json!({ "anyOf": [link("Point"), number(Range::Any)] }),
             Kind::Rotation => json!({ "anyOf": [numbers(4), number(Range::Any)] }),
             Kind::Target => json!({ "anyOf": [link("Point"), self.reference(&TARGET, false)] }),

@@ -11,7 +11,6 @@ mod load;
 mod log;
 mod models;
 mod resume;
-mod rigs;
 mod save;
 mod sweep;
 
@@ -29,7 +28,6 @@ use crate::source::Source;
 use crate::{SceneError, built_in_scene, built_in_scenes, files, text};
 pub use entity::{Entity, Renderable, Size};
 pub use log::StageEvent;
-pub(crate) use rigs::check_rigs;
 pub(crate) use {cast::Cast, cast::Member, log::EVENT_NAMES};
 
 /// A loaded scene file or saved state: the scene, its entities' names and what is left of its

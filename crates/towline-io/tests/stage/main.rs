@@ -4,6 +4,7 @@ mod adjusting;
 mod calls;
 mod clips;
 mod commands;
+mod fields;
 mod input;
 mod large;
 mod live;

@@ -105,9 +105,9 @@ pub(crate) use stored;
 
 /// Gives a type of options serde, as a map from each field's key to its value. A field that is
 /// missing keeps its value in `$blank`, so more can be added and old data still reads, in any format.
-/// Those after `..` are not stored.
+/// Those after a `;` are not stored.
 macro_rules! open_serde {
-    ($options:ident from $blank:expr; $($key:literal => $field:ident,)* $(.. $($unstored:ident),*)?) => {
+    ($options:ident from $blank:expr; $($key:expr => $field:ident,)* $(; $($unstored:ident),*)?) => {
         #[cfg(feature = "serde")]
         const _: () = {
             use serde::de::{Error, MapAccess, Visitor};

@@ -3,6 +3,8 @@
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{Form, open_serde, stored_as, v1};
+use crate::Play;
+use crate::fields::stored_as_map;
 use crate::math::Matrix;
 use crate::solve::rail::Plan;
 use crate::solve::{Jump, Measure, Sample};
@@ -24,7 +26,7 @@ open_serde! {
     "mode" => mode,
     "blending" => blending,
     "layer" => layer,
-    .. pace
+    ; pace
 }
 
 open_serde! {
@@ -74,3 +76,5 @@ mod tests {
         assert_eq!(Form::<Jump>::live(stored), jump);
     }
 }
+
+crate::play_fields!(stored_as_map! { Play });

@@ -42,6 +42,10 @@ pub(super) fn read(json: Json, kind: Kind, place: &Place) -> Result<Value, Fault
             let expected = "a point [x, y, z] or an object such as {\"entity\": NAME}";
             Value::Numbers(numbers(json, 3, expected, place)?)
         }
+        Kind::Size => match numbers(json, 3, POINT, place)? {
+            parts if parts.iter().all(|&part| part >= 0.0) => Value::Numbers(parts),
+            _ => return Err(place.fault(json, "these are sizes, which cannot be negative")),
+        },
         Kind::Limits => limits(json, place)?,
         Kind::AxisSet => axis_set(json, place)?,
         Kind::Direction => not_all_zero(json, numbers(json, 3, POINT, place)?, place)?,

@@ -45,10 +45,11 @@ crate::saved::stored_as!(@fields Longer, Follow {
 
 impl Serialize for Follow {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let follow = &self.clone().sharing_extras(None);
         match (self.ride, serializer.is_human_readable()) {
-            (false, _) => v1::Follow::of(self).serialize(serializer),
-            (true, true) => Longer::of(self).serialize(serializer),
-            (true, false) => (0_u64, Longer::of(self)).serialize(serializer),
+            (false, _) => v1::Follow::of(follow).serialize(serializer),
+            (true, true) => Longer::of(follow).serialize(serializer),
+            (true, false) => (0_u64, Longer::of(follow)).serialize(serializer),
         }
     }
 }

@@ -11,7 +11,7 @@ mod solve;
 pub(crate) use forms::StoredFollower;
 #[cfg(feature = "serde")]
 pub(crate) use memory::stored::{StoredMemory, StoredSeat};
-pub use options::Follow;
+pub use options::{Follow, FollowExtras};
 
 use super::Listed;
 use crate::runner::{Buffers, Context, Driver, Entry, Hold, Job, Name, Seen, Space, solve_all};

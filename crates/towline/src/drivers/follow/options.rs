@@ -1,15 +1,63 @@
+//! The options of a follower.
+
+use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
 use glam::{DQuat, DVec3};
 
 use crate::NodeId;
-use crate::error::{Result, finite_vector, not_negative, positive};
+use crate::fields::*;
 use crate::math::{Matrix, from_rotation_vector, to_rotation_vector};
 use crate::solve::Decay;
 
+/// The table of fields of a follower.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! follow_fields {
+    ($generator:ident! $arguments:tt) => {
+        $generator! {
+            $arguments
+            /// Follows `target`, once a switch is turned on.
+            fn new(target: Link);
+            /// What is followed. While it is dead or has no pose, the follower is left alone.
+            target: Link, "target", may_be_missing;
+            /// Follows the target's bone or descendant of this name instead, as soon as there is one.
+            socket: Option<Text>, "socket";
+            /// Adds the target's velocity to the follower's own motion, as a log carries a frog.
+            inherit_velocity: bool, "inheritVelocity";
+            /// Moves and turns the follower as the target would a child, whatever moved the target.
+            /// The follower keeps its own motion and scale. It wins over inheriting the velocity.
+            ride: bool, "ride";
+            /// Takes the target's position plus the offsets. It wins over inheriting the velocity and riding.
+            snap_position: bool, "snapPosition";
+            /// Takes the target's world rotation. The follower's scale is untouched.
+            snap_rotation: bool, "snapRotation";
+            /// Turns the nose to the target and keeps upright. It wins over taking the rotation.
+            look_at: bool, "lookAt";
+            /// Where to snap to, in the target's frame.
+            offset: Vector, "offset";
+            /// A further offset in the world's frame, which does not turn with the target.
+            world_offset: Vector, "worldOffset";
+            /// The point to look at, in the target's frame.
+            look_offset: Vector, "lookOffset";
+            /// The seconds in which half of the remaining gap closes, with the same lag at any frame rate.
+            half_life: Lag, "halfLife", not_negative;
+            /// A half-life for turning. By default it is the same as for moving.
+            turn_half_life: Option<Number>, "turnHalfLife", not_negative;
+            /// Ends the approach this far short. A follower that is nearer stays where it is.
+            stop_distance: Lag, "stopDistance", not_negative;
+            /// Limits the approach to this many units a second.
+            max_speed: Option<Number>, "maxSpeed", positive;
+        }
+    };
+}
+
+// Written out, and not made from the table, so that a plain follower fits a cache line.
 /// A one-way attachment: the follower reads its target on every step, and is not its child.
 ///
 /// The switches apply in world space, in the order in which they are listed here. All start off.
+/// Each field is described at the builder of its name. It derefs to the rarer ones, so `follow.half_life`
+/// is read and written as `follow.offset` is.
 ///
 /// ```
 /// # use towline::{Follow, Pose, Scene};
@@ -21,31 +69,35 @@ use crate::solve::Decay;
 /// assert_eq!(scene.world_pose(bar), Some(Pose::at(5.0, 2.0, 0.0)));
 /// # Ok::<(), towline::Error>(())
 /// ```
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone)]
+#[allow(missing_docs)]
 pub struct Follow {
-    pub(crate) target: NodeId,
-    pub(crate) inherit_velocity: bool,
-    pub(crate) ride: bool,
-    pub(crate) snap_position: bool,
-    pub(crate) snap_rotation: bool,
-    pub(crate) look_at: bool,
-    pub(crate) offset: DVec3,
-    /// `None` while all have their defaults, which keeps a plain follower within a cache line.
-    pub(super) extras: Option<Arc<Extras>>,
+    pub target: NodeId,
+    pub inherit_velocity: bool,
+    pub ride: bool,
+    pub snap_position: bool,
+    pub snap_rotation: bool,
+    pub look_at: bool,
+    pub offset: DVec3,
+    /// In a scene it is `None` while all have their defaults.
+    pub(super) extras: Option<Arc<FollowExtras>>,
 }
 
+/// The rarer fields of a [`Follow`], which followers with the same values share.
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Extras {
-    pub(crate) socket: Option<Arc<str>>,
-    pub(crate) world_offset: DVec3,
-    pub(crate) look_offset: DVec3,
-    half_life: f64,
-    turn_half_life: Option<f64>,
-    stop_distance: f64,
-    max_speed: Option<f64>,
+#[allow(missing_docs)]
+#[non_exhaustive]
+pub struct FollowExtras {
+    pub socket: Option<Arc<str>>,
+    pub world_offset: DVec3,
+    pub look_offset: DVec3,
+    pub half_life: Lag,
+    pub turn_half_life: Option<f64>,
+    pub stop_distance: Lag,
+    pub max_speed: Option<f64>,
 }
 
-static NO_EXTRAS: Extras = Extras {
+static NO_EXTRAS: FollowExtras = FollowExtras {
     socket: None,
     world_offset: DVec3::ZERO,
     look_offset: DVec3::ZERO,
@@ -54,6 +106,45 @@ static NO_EXTRAS: Extras = Extras {
     stop_distance: 0.0,
     max_speed: None,
 };
+
+follow_fields!(option_builders! { Follow });
+follow_fields!(checks! { Follow });
+
+impl Blank for Follow {
+    fn blank() -> Self {
+        Self::new(NO_LINK)
+    }
+}
+
+impl Deref for Follow {
+    type Target = FollowExtras;
+
+    fn deref(&self) -> &FollowExtras {
+        self.extras()
+    }
+}
+
+impl DerefMut for Follow {
+    fn deref_mut(&mut self) -> &mut FollowExtras {
+        Arc::make_mut(self.extras.get_or_insert_with(|| NO_EXTRAS.clone().into()))
+    }
+}
+
+impl PartialEq for Follow {
+    fn eq(&self, other: &Self) -> bool {
+        let switches = |of: &Self| {
+            [
+                of.inherit_velocity,
+                of.ride,
+                of.snap_position,
+                of.snap_rotation,
+                of.look_at,
+            ]
+        };
+        (self.target, switches(self), self.offset, self.extras())
+            == (other.target, switches(other), other.offset, other.extras())
+    }
+}
 
 impl Follow {
     /// Follows `target`. While that is dead or has no pose, the follower is left alone.
@@ -71,135 +162,23 @@ impl Follow {
     }
 
     #[inline]
-    pub(crate) fn extras(&self) -> &Extras {
+    pub(crate) fn extras(&self) -> &FollowExtras {
         self.extras.as_deref().unwrap_or(&NO_EXTRAS)
     }
 
-    /// Followers are often made in runs with the same options, which then need be in the cache only once.
-    pub(crate) fn sharing_extras(self, other: Option<&Self>) -> Self {
-        match other {
-            Some(other) if other.extras == self.extras => Self {
-                extras: other.extras.clone(),
-                ..self
-            },
-            _ => self,
+    /// Drops extras that all have their defaults, and shares those that `other` has too. Followers
+    /// are often made in runs with the same options, which then need be in the cache only once.
+    pub(crate) fn sharing_extras(mut self, other: Option<&Self>) -> Self {
+        self.extras.take_if(|extras| **extras == NO_EXTRAS);
+        if let Some(other) = other.filter(|other| other.extras == self.extras) {
+            self.extras.clone_from(&other.extras);
         }
-    }
-
-    fn with(self, edit: impl FnOnce(&mut Extras)) -> Self {
-        let mut extras = self.extras().clone();
-        edit(&mut extras);
-        Self {
-            extras: (extras != NO_EXTRAS).then(|| Arc::new(extras)),
-            ..self
-        }
+        self
     }
 
     /// The node that is followed, or under which the socket is sought.
     pub fn target(&self) -> NodeId {
         self.target
-    }
-
-    /// The same options with another target.
-    #[must_use]
-    pub fn retarget(self, target: NodeId) -> Self {
-        Self { target, ..self }
-    }
-
-    /// Follows the node of this name below the target instead, as soon as there is one.
-    #[must_use]
-    pub fn socket(self, name: &str) -> Self {
-        self.with(|extras| extras.socket = Some(name.into()))
-    }
-
-    /// Adds the target's [`Velocity`](crate::Velocity) to the follower's own motion, as a log carries a frog.
-    #[must_use]
-    pub fn inherit_velocity(self, inherit_velocity: bool) -> Self {
-        Self {
-            inherit_velocity,
-            ..self
-        }
-    }
-
-    /// Moves and turns the follower by the target's motion, as it would a child, whatever moved the
-    /// target. The follower keeps its own motion and scale. It wins over `inherit_velocity`.
-    #[must_use]
-    pub fn ride(self, ride: bool) -> Self {
-        Self { ride, ..self }
-    }
-
-    /// Takes the target's position plus the offsets. It wins over `inherit_velocity` and `ride`.
-    #[must_use]
-    pub fn snap_position(self, snap_position: bool) -> Self {
-        Self {
-            snap_position,
-            ..self
-        }
-    }
-
-    /// Takes the target's world rotation. The follower's scale is untouched.
-    #[must_use]
-    pub fn snap_rotation(self, snap_rotation: bool) -> Self {
-        Self {
-            snap_rotation,
-            ..self
-        }
-    }
-
-    /// Turns the nose to the target and keeps upright. It wins over `snap_rotation`.
-    #[must_use]
-    pub fn look_at(self, look_at: bool) -> Self {
-        Self { look_at, ..self }
-    }
-
-    /// Where to snap to, in the target's frame.
-    #[must_use]
-    pub fn offset(self, offset: impl Into<DVec3>) -> Self {
-        Self {
-            offset: offset.into(),
-            ..self
-        }
-    }
-
-    /// A further offset in the world's frame, which does not turn with the target.
-    #[must_use]
-    pub fn world_offset(self, offset: impl Into<DVec3>) -> Self {
-        self.with(|extras| extras.world_offset = offset.into())
-    }
-
-    /// The point to look at, in the target's frame.
-    #[must_use]
-    pub fn look_offset(self, offset: impl Into<DVec3>) -> Self {
-        self.with(|extras| extras.look_offset = offset.into())
-    }
-
-    /// Closes half of the remaining gap in this many seconds, with the same lag at any frame rate.
-    #[must_use]
-    pub fn half_life(self, seconds: f64) -> Self {
-        self.with(|extras| extras.half_life = seconds)
-    }
-
-    /// A half-life for turning, in place of [`half_life`](Self::half_life).
-    #[must_use]
-    pub fn turn_half_life(self, seconds: f64) -> Self {
-        self.with(|extras| extras.turn_half_life = Some(seconds))
-    }
-
-    /// Ends the approach this far short. A follower that is nearer stays where it is.
-    #[must_use]
-    pub fn stop_distance(self, stop_distance: f64) -> Self {
-        self.with(|extras| extras.stop_distance = stop_distance)
-    }
-
-    /// Limits the approach to this many units a second.
-    #[must_use]
-    pub fn max_speed(self, speed: f64) -> Self {
-        self.with(|extras| extras.max_speed = Some(speed))
-    }
-
-    pub(crate) fn validate(&self) -> Result {
-        finite_vector("offset", self.offset)?;
-        self.extras().validate()
     }
 
     /// The position to snap to, on a target with this world matrix.
@@ -235,22 +214,12 @@ impl Follow {
     /// Whether it has no memory, so that running it twice in a step does no harm.
     #[inline]
     pub(crate) fn is_rigid(&self) -> bool {
-        let snaps = |extras: &Extras| extras.moves_rigidly() && extras.turns_rigidly();
+        let snaps = |extras: &FollowExtras| extras.moves_rigidly() && extras.turns_rigidly();
         !self.adds_velocity() && self.extras.as_deref().is_none_or(snaps)
     }
 }
 
-impl Extras {
-    fn validate(&self) -> Result {
-        finite_vector("worldOffset", self.world_offset)?;
-        finite_vector("lookOffset", self.look_offset)?;
-        not_negative("halfLife", self.half_life)?;
-        not_negative("turnHalfLife", self.turning_half_life())?;
-        not_negative("stopDistance", self.stop_distance)?;
-        self.max_speed
-            .map_or(Ok(()), |speed| positive("maxSpeed", speed))
-    }
-
+impl FollowExtras {
     #[inline]
     pub(crate) fn turning_half_life(&self) -> f64 {
         self.turn_half_life.unwrap_or(self.half_life)
@@ -339,4 +308,4 @@ pub(crate) struct Follower {
 }
 
 crate::saved::stored_as!(v1::Follow for Follow { target, inherit_velocity, snap_position, snap_rotation, look_at, offset, extras; .. ride });
-crate::saved::stored_as!(v1::Extras for Extras { socket, world_offset, look_offset, half_life, turn_half_life, stop_distance, max_speed });
+crate::saved::stored_as!(v1::Extras for FollowExtras { socket, world_offset, look_offset, half_life, turn_half_life, stop_distance, max_speed });

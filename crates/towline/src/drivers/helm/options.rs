@@ -1,64 +1,47 @@
+//! The options of helms, gates and obstacles.
+
 use glam::DVec3;
 
 use super::pilot::{Ball, Pilot};
+use crate::error::Result;
+use crate::fields::*;
 
-use crate::error::{Result, finite, not_negative, positive};
-
-/// An autopilot. It writes the [`Velocity`](crate::Velocity) of a node that has one, to fly it
-/// through the scene's [`Gate`]s in order and round its [`Obstacle`]s. With no gates it weaves.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Helm {
-    pub(crate) cruise_speed: f64,
-    pub(crate) turn_rate: f64,
-    pub(crate) gate: u32,
-    pub(crate) clock: f64,
+/// The table of fields of a helm.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! helm_fields {
+    ($generator:ident! $arguments:tt) => {
+        $generator! {
+            $arguments
+            /// A helm with every default.
+            fn new();
+            /// World units a second along the nose.
+            cruise_speed: Number = 45.0, "cruiseSpeed", positive;
+            /// The fastest turn, in radians a second.
+            turn_rate: Number = 1.0, "turnRate", positive;
+            /// The index of the gate to steer for. If no gate has it, the next higher one is taken.
+            gate: u32, "currentWaypointIndex";
+            /// The time on the helm's own clock, which sets the phase of the weave.
+            clock: Number, "clock";
+        }
+    };
 }
+
+helm_fields!(declare_options! {
+    /// An autopilot. It writes the [`Velocity`](crate::Velocity) of a node that has one, to fly it
+    /// through the scene's [`Gate`]s in order and round its [`Obstacle`]s. With no gates it weaves.
+    #[derive(Debug, Clone, Copy, PartialEq)]
+    pub struct Helm
+});
+helm_fields!(checks! { Helm });
 
 impl Default for Helm {
     fn default() -> Self {
-        Self {
-            cruise_speed: 45.0,
-            turn_rate: 1.0,
-            gate: 0,
-            clock: 0.0,
-        }
+        Self::new()
     }
 }
 
 impl Helm {
-    /// World units a second along the nose. The default is 45.
-    #[must_use]
-    pub fn cruise_speed(self, cruise_speed: f64) -> Self {
-        Self {
-            cruise_speed,
-            ..self
-        }
-    }
-
-    /// The fastest turn, in radians a second. The default is 1.
-    #[must_use]
-    pub fn turn_rate(self, turn_rate: f64) -> Self {
-        Self { turn_rate, ..self }
-    }
-
-    /// The index of the gate to steer for. If no gate has it, the next higher one is taken.
-    #[must_use]
-    pub fn gate(self, index: u32) -> Self {
-        Self {
-            gate: index,
-            ..self
-        }
-    }
-
-    /// The time on the helm's own clock, which sets the phase of the weave.
-    #[must_use]
-    pub fn clock(self, seconds: f64) -> Self {
-        Self {
-            clock: seconds,
-            ..self
-        }
-    }
-
     /// The index of the gate that it is steering for.
     pub fn current_gate(&self) -> u32 {
         self.gate
@@ -67,12 +50,6 @@ impl Helm {
     /// The time on its own clock.
     pub fn current_clock(&self) -> f64 {
         self.clock
-    }
-
-    pub(crate) fn validate(&self) -> Result {
-        positive("cruiseSpeed", self.cruise_speed)?;
-        positive("turnRate", self.turn_rate)?;
-        finite("clock", self.clock)
     }
 }
 
@@ -102,9 +79,12 @@ impl Helmsman {
 
 /// A sphere round a node that helms fly through. Of several with one index, the lowest handle counts.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
 pub struct Gate {
-    pub(crate) index: u32,
-    pub(crate) radius: f64,
+    /// Its place in the course.
+    pub index: u32,
+    /// In world units.
+    pub radius: f64,
 }
 
 impl Gate {
@@ -139,6 +119,22 @@ impl Obstacle {
         Self(Extent::Cuboid(half_extents.into()))
     }
 
+    /// The radius, if it is a ball.
+    pub fn sphere_radius(&self) -> Option<f64> {
+        match self.0 {
+            Extent::Sphere(radius) => Some(radius),
+            Extent::Cuboid(_) => None,
+        }
+    }
+
+    /// The half-extents, if it is a box.
+    pub fn half_extents(&self) -> Option<DVec3> {
+        match self.0 {
+            Extent::Sphere(_) => None,
+            Extent::Cuboid(half) => Some(half),
+        }
+    }
+
     pub(crate) fn radius(&self, scale: DVec3) -> f64 {
         match self.0 {
             Extent::Sphere(radius) => radius * scale.abs().max_element(),
@@ -150,9 +146,7 @@ impl Obstacle {
         match self.0 {
             Extent::Sphere(radius) => positive("radius", radius),
             Extent::Cuboid(half) => {
-                half.to_array()
-                    .into_iter()
-                    .try_for_each(|extent| not_negative("a half-extent", extent))?;
+                check!("a half-extent", half, Vector, not_negative);
                 positive("a half-extent", half.max_element())
             }
         }

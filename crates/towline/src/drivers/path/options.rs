@@ -1,8 +1,11 @@
+//! Paths, and the targets that they and other drivers go for.
+
 use std::sync::Arc;
 
 use glam::DVec3;
 
-use crate::error::{Error, Result, finite_vector, not_negative, positive};
+use crate::error::{Error, Result, finite_vector};
+use crate::fields::*;
 use crate::{Ease, NodeId, Spot};
 
 /// A waypoint or control point of a [`Path`], or what a rig goes for. All but a fixed point are read again on every step.
@@ -78,9 +81,39 @@ impl Target {
             }
         }
     }
-}
 
-impl Target {
+    /// The node that it is on, or below which its socket is sought. A fixed point has none.
+    pub fn base_node(&self) -> Option<NodeId> {
+        match self.anchor {
+            Anchor::Node(node) | Anchor::Socket(node, _) => Some(node),
+            Anchor::Parent | Anchor::World => None,
+        }
+    }
+
+    /// The name of its socket.
+    pub fn socket_name(&self) -> Option<&str> {
+        match &self.anchor {
+            Anchor::Socket(_, name) => Some(name),
+            _ => None,
+        }
+    }
+
+    /// The fixed point, or the offset on the node. A spot on a surface has none.
+    pub fn local_point(&self) -> Option<DVec3> {
+        match self.place {
+            Place::Point(point) => Some(point),
+            Place::Spot(_) => None,
+        }
+    }
+
+    /// Its spot on the node's surface.
+    pub fn surface_spot(&self) -> Option<Spot> {
+        match self.place {
+            Place::Point(_) => None,
+            Place::Spot(spot) => Some(spot),
+        }
+    }
+
     pub(crate) fn validate(&self, field: &'static str) -> Result {
         match self.place {
             Place::Point(point) => finite_vector(field, point),
@@ -116,46 +149,53 @@ pub(crate) struct Knot {
     pub(crate) ends_leg: bool,
 }
 
-/// A way to travel from wherever a node is, through waypoints that may move.
-///
-/// The duration is fixed at activation, as the length then divided by the speed. The mover lands
-/// exactly on the last target when that time has passed, wherever the target has gone.
-///
-/// ```
-/// # use towline::{Path, Pose, Scene};
-/// let mut scene = Scene::new();
-/// let coin = scene.spawn(Pose::IDENTITY)?;
-/// let player = scene.spawn(Pose::at(10.0, 0.0, 0.0))?;
-/// scene.set_path(coin, "collect", Path::new(5.0).to(player))?;
-/// scene.activate_path(coin, "collect")?;
-/// scene.set_position(player, [0.0, 40.0, 0.0])?;
-/// scene.step(2.0)?;
-/// assert_eq!(scene.world_position(coin), scene.world_position(player));
-/// # Ok::<(), towline::Error>(())
-/// ```
-#[derive(Debug, Clone, PartialEq)]
-pub struct Path {
-    pub(crate) knots: Arc<Vec<Knot>>,
-    pub(super) speed: f64,
-    pub(super) hold: f64,
-    pub(super) ease: Ease,
-    pub(super) looped: bool,
-    pub(crate) face_forward: bool,
+/// The table of fields of a path, apart from its waypoints.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! path_fields {
+    ($generator:ident! $arguments:tt) => {
+        $generator! {
+            $arguments
+            /// A path without waypoints yet.
+            fn new(speed: Number);
+            /// Units a second, in the frame of the mover's parent.
+            speed: Number, "speed", positive;
+            /// Stays on the last target for this many seconds before completing.
+            hold: Number, "hold", not_negative;
+            /// One easing over the whole way. The default is linear.
+            ease: Ease, "ease";
+            /// Goes on from the last waypoint to the first, measuring each lap anew, and never completes.
+            looped: bool, "loop";
+            /// Turns the mover's nose along the path, upright in its parent's frame.
+            face_forward: bool, "faceForward";
+        }
+    };
 }
 
-impl Path {
-    /// A path without waypoints yet, at `speed` units a second in the mover's parent frame.
-    pub fn new(speed: f64) -> Self {
-        Self {
-            knots: Arc::default(),
-            speed,
-            hold: 0.0,
-            ease: Ease::Linear,
-            looped: false,
-            face_forward: false,
-        }
-    }
+path_fields!(declare_options! {
+    /// A way to travel from wherever a node is, through waypoints that may move.
+    ///
+    /// The duration is fixed at activation, as the length then divided by the speed. The mover lands
+    /// exactly on the last target when that time has passed, wherever the target has gone.
+    ///
+    /// ```
+    /// # use towline::{Path, Pose, Scene};
+    /// let mut scene = Scene::new();
+    /// let coin = scene.spawn(Pose::IDENTITY)?;
+    /// let player = scene.spawn(Pose::at(10.0, 0.0, 0.0))?;
+    /// scene.set_path(coin, "collect", Path::new(5.0).to(player))?;
+    /// scene.activate_path(coin, "collect")?;
+    /// scene.set_position(player, [0.0, 40.0, 0.0])?;
+    /// scene.step(2.0)?;
+    /// assert_eq!(scene.world_position(coin), scene.world_position(player));
+    /// # Ok::<(), towline::Error>(())
+    /// ```
+    #[derive(Debug, Clone, PartialEq)]
+    pub struct Path { pub(crate) knots: Arc<Vec<Knot>> }
+});
+path_fields!(checks! { Path, then check_waypoints });
 
+impl Path {
     /// Adds a straight leg.
     #[must_use]
     pub fn to(mut self, target: impl Into<Target>) -> Self {
@@ -186,39 +226,14 @@ impl Path {
         self.to(target)
     }
 
-    /// One easing over the whole way. The default is linear.
-    #[must_use]
-    pub fn ease(self, ease: Ease) -> Self {
-        Self { ease, ..self }
+    /// Each waypoint, with the control points of the curve that leads to it.
+    pub fn waypoints(&self) -> impl Iterator<Item = (&Target, impl Iterator<Item = &Target>)> {
+        let legs = self.knots.split_inclusive(|knot| knot.ends_leg);
+        legs.filter_map(<[Knot]>::split_last)
+            .map(|(end, controls)| (&end.target, controls.iter().map(|knot| &knot.target)))
     }
 
-    /// Stays on the last target for this many seconds before completing.
-    #[must_use]
-    pub fn hold(self, seconds: f64) -> Self {
-        Self {
-            hold: seconds,
-            ..self
-        }
-    }
-
-    /// Goes on from the last waypoint to the first, measuring each lap anew, and never completes.
-    #[must_use]
-    pub fn looped(self, looped: bool) -> Self {
-        Self { looped, ..self }
-    }
-
-    /// Turns the mover's nose along the path, upright in its parent's frame.
-    #[must_use]
-    pub fn face_forward(self, face_forward: bool) -> Self {
-        Self {
-            face_forward,
-            ..self
-        }
-    }
-
-    pub(crate) fn validate(&self) -> Result {
-        positive("speed", self.speed)?;
-        not_negative("hold", self.hold)?;
+    fn check_waypoints(&self) -> Result {
         if !self.knots.last().is_some_and(|knot| knot.ends_leg) {
             return Err(Error::EmptyPath);
         }

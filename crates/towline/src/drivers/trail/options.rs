@@ -1,3 +1,5 @@
+//! The options of a convoy's leader and cars.
+
 use crate::error::{Result, positive, require};
 use crate::solve::Measure;
 use crate::{History, NodeId};
@@ -6,9 +8,12 @@ use crate::{History, NodeId};
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Trail {
     pub(crate) measure: Measure,
-    pub(crate) spacing: f64,
-    pub(crate) capacity: Option<usize>,
-    pub(crate) reserved_cars: u32,
+    /// The seconds or the distance between cars.
+    pub spacing: f64,
+    /// The fixed number of samples that it keeps, if it does not size itself.
+    pub capacity: Option<usize>,
+    /// The number of cars for which it keeps history, whether they are there or not.
+    pub reserved_cars: u32,
 }
 
 impl Default for Trail {
@@ -52,6 +57,11 @@ impl Trail {
             reserved_cars,
             ..self
         }
+    }
+
+    /// Whether the spacing is a distance, and not a time.
+    pub fn is_by_distance(&self) -> bool {
+        self.measure == Measure::Distance
     }
 
     pub(crate) fn validate(&self) -> Result {

@@ -2,7 +2,7 @@
 
 mod options;
 
-pub use options::Tween;
+pub use options::{Tween, TweenMotion};
 
 use crate::runner::{Context, Driver};
 use crate::saved::stored;

@@ -1,3 +1,5 @@
+//! Tweens, and how far each has run.
+
 use std::f64::consts::TAU;
 
 use glam::{DQuat, DVec3};
@@ -9,26 +11,39 @@ use crate::{Ease, Pose};
 
 /// A change of a node's local position, rotation or scale over a time. See [`Scene::tween`](crate::Scene::tween).
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
 pub struct Tween {
-    motion: Motion,
-    seconds: f64,
-    ease: Ease,
+    /// What changes.
+    pub motion: TweenMotion,
+    /// How long that takes.
+    pub seconds: f64,
+    /// How progress follows time.
+    pub ease: Ease,
 }
 
+/// What a [`Tween`] changes.
 #[derive(Debug, Clone, Copy, PartialEq)]
-enum Motion {
+#[non_exhaustive]
+pub enum TweenMotion {
+    /// The local position, to this one.
     Move(DVec3),
+    /// The local rotation, to this one.
     Turn(DQuat),
+    /// The local scale, to this one.
     Scale(DVec3),
+    /// The local rotation, by some turns.
     Spin {
+        /// What it turns about.
         axis: DVec3,
+        /// How many times.
         turns: f64,
+        /// Whether the axis is in the node's own frame, and not in its parent's.
         local: bool,
     },
 }
 
 impl Tween {
-    fn new(motion: Motion, seconds: f64) -> Self {
+    fn new(motion: TweenMotion, seconds: f64) -> Self {
         Self {
             motion,
             seconds,
@@ -39,7 +54,7 @@ impl Tween {
     /// Spins about one of the node's own axes. Whole turns come back to the start exactly.
     pub fn spin(axis: impl Into<DVec3>, turns: f64, seconds: f64) -> Self {
         Self::new(
-            Motion::Spin {
+            TweenMotion::Spin {
                 axis: axis.into(),
                 turns,
                 local: true,
@@ -50,23 +65,23 @@ impl Tween {
 
     /// Moves in a straight line to a point in the parent's frame.
     pub fn move_to(position: impl Into<DVec3>, seconds: f64) -> Self {
-        Self::new(Motion::Move(position.into()), seconds)
+        Self::new(TweenMotion::Move(position.into()), seconds)
     }
 
     /// Turns the short way to a local rotation.
     pub fn turn_to(rotation: impl Into<DQuat>, seconds: f64) -> Self {
-        Self::new(Motion::Turn(rotation.into()), seconds)
+        Self::new(TweenMotion::Turn(rotation.into()), seconds)
     }
 
     /// Scales to a local scale.
     pub fn scale_to(scale: impl Into<DVec3>, seconds: f64) -> Self {
-        Self::new(Motion::Scale(scale.into()), seconds)
+        Self::new(TweenMotion::Scale(scale.into()), seconds)
     }
 
     /// Whether a spin's axis is in the node's own frame, as by default, or in its parent's.
     #[must_use]
     pub fn local(mut self, own_frame: bool) -> Self {
-        if let Motion::Spin { local, .. } = &mut self.motion {
+        if let TweenMotion::Spin { local, .. } = &mut self.motion {
             *local = own_frame;
         }
         self
@@ -81,9 +96,9 @@ impl Tween {
     pub(crate) fn validate(&self) -> Result {
         not_negative("seconds", self.seconds)?;
         match self.motion {
-            Motion::Move(to) | Motion::Scale(to) => finite_vector("to", to),
-            Motion::Turn(to) => unit(to).map(drop),
-            Motion::Spin { axis, turns, .. } => {
+            TweenMotion::Move(to) | TweenMotion::Scale(to) => finite_vector("to", to),
+            TweenMotion::Turn(to) => unit(to).map(drop),
+            TweenMotion::Spin { axis, turns, .. } => {
                 finite_vector("axis", axis)?;
                 require(axis != DVec3::ZERO, "axis", "of some length", 0.0)?;
                 finite("turns", turns)
@@ -94,9 +109,9 @@ impl Tween {
     /// Which of position, rotation and scale it writes.
     fn channel(&self) -> usize {
         match self.motion {
-            Motion::Move(_) => 0,
-            Motion::Turn(_) | Motion::Spin { .. } => 1,
-            Motion::Scale(_) => 2,
+            TweenMotion::Move(_) => 0,
+            TweenMotion::Turn(_) | TweenMotion::Spin { .. } => 1,
+            TweenMotion::Scale(_) => 2,
         }
     }
 
@@ -137,13 +152,13 @@ impl Running {
             }
         };
         match self.tween.motion {
-            Motion::Move(to) => pose.position = between(self.from.position, to),
-            Motion::Scale(to) => pose.scale = between(self.from.scale, to),
-            Motion::Turn(to) if over => pose.rotation = to,
-            Motion::Turn(to) => {
+            TweenMotion::Move(to) => pose.position = between(self.from.position, to),
+            TweenMotion::Scale(to) => pose.scale = between(self.from.scale, to),
+            TweenMotion::Turn(to) if over => pose.rotation = to,
+            TweenMotion::Turn(to) => {
                 pose.rotation = slerp(self.from.rotation, unit_or(to, to), progress)
             }
-            Motion::Spin { axis, turns, local } => {
+            TweenMotion::Spin { axis, turns, local } => {
                 let spin = |from: DQuat, progress: f64| {
                     let turn = axis_angle(axis, (turns * progress).fract() * TAU);
                     unit_or(if local { from * turn } else { turn * from }, from)
@@ -183,8 +198,8 @@ impl Tweens {
 
     /// Whether they set the position, and the rotation, whatever these were. A spin goes on from there.
     pub(crate) fn overrule(&self) -> (bool, bool) {
-        let turns =
-            self.channels[1].is_some_and(|running| matches!(running.tween.motion, Motion::Turn(_)));
+        let turns = self.channels[1]
+            .is_some_and(|running| matches!(running.tween.motion, TweenMotion::Turn(_)));
         (self.channels[0].is_some(), turns)
     }
 
@@ -208,6 +223,6 @@ impl Tweens {
 }
 
 crate::saved::stored_as!(pub v1::Tween for Tween { motion, seconds, ease });
-crate::saved::stored_as!(v1::Motion for enum Motion { Move(to), Turn(to), Scale(to), Spin { axis, turns, local } });
+crate::saved::stored_as!(v1::Motion for enum TweenMotion { Move(to), Turn(to), Scale(to), Spin { axis, turns, local } });
 crate::saved::stored_as!(v1::Running for Running { tween, from, elapsed, spun_to });
 crate::saved::stored_as!(v1::Tweens for Tweens { channels, paused });
