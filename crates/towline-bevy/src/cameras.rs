@@ -29,7 +29,7 @@ pub struct BlendTo {
     /// Whose pose it takes.
     #[entities]
     pub to: Entity,
-    /// How long that takes. Zero is a cut.
+    /// How long that takes. Zero is a jump.
     pub seconds: f32,
     /// How progress follows time.
     pub ease: Ease,
@@ -59,7 +59,7 @@ impl Setting for BlendTo {
         };
         let (to, seconds) = (at.track(blend.to), blend.seconds.into());
         if let Some(entity) = at.towline.entity(at.node).filter(|_| seconds == 0.0) {
-            at.towline.cut(entity);
+            at.towline.note_jump(entity);
         }
         at.towline.scene.blend_to(at.node, to, seconds, blend.ease)
     }

@@ -52,7 +52,7 @@ fn jump(edit: impl FnOnce(&mut Scene, NodeId) -> Outcome + Send + Sync + 'static
     request(|towline, _, node| {
         edit(&mut towline.scene, node)?;
         if let Some(entity) = towline.entity(node) {
-            towline.cut(entity);
+            towline.note_jump(entity);
         }
         Ok(())
     })

@@ -12,7 +12,7 @@ use towline::{Keep, NodeId, Pose};
 use crate::convert::{round_trip, to_pose, with_edits};
 use crate::inbox::Inbox;
 use crate::kinds::Outcome;
-use crate::table::Lane;
+use crate::table::Shortcut;
 use crate::{AttachedTo, LocalTransform, Towline, Tracked};
 
 // The system is cached so that every schedule shares one memory of what has been read.
@@ -37,7 +37,7 @@ type Poseless = (With<Tracked>, Without<Transform>, Allow<Disabled>);
 fn read_poses(
     In(listen): In<bool>,
     (mut towline, mut inbox): (ResMut<Towline>, ResMut<Inbox>),
-    riders: Edited<With<LocalTransform>>,
+    attached: Edited<With<LocalTransform>>,
     others: Edited<Without<LocalTransform>>,
     locals: Query<(Entity, Ref<LocalTransform>), LocalEdited>,
     poseless: Query<Entity, Poseless>,
@@ -56,7 +56,7 @@ fn read_poses(
     // These come first, while the scene has their parents where the editor saw them. So an edit
     // adds to the parent's motion, as it does under `ChildOf`.
     let (mut in_world, mut free) = (Vec::new(), Vec::new());
-    for (entity, transform) in riders.iter().filter(is_edit) {
+    for (entity, transform) in attached.iter().filter(is_edit) {
         let relinking = relinkings.get(&entity);
         match towline.table.of(entity) {
             Some(slot) if !slot.host.attached => free.push((entity, *transform)),
@@ -79,7 +79,7 @@ fn read_poses(
         if let Some(node) = towline.node(entity)
             && towline.scene.local(node).is_some()
         {
-            towline.table.set_lane(node, Lane::General);
+            towline.table.set_shortcut(node, Shortcut::General);
             let outcome = towline.scene.remove_pose(node);
             towline.settle(entity, outcome);
         }
@@ -89,7 +89,10 @@ fn read_poses(
             return;
         };
         let (is_new, local) = (local.is_added(), &local.into_inner().0);
-        let is_plain = matches!(towline.table.lane(node), Lane::Rider | Lane::Bypassed);
+        let is_plain = matches!(
+            towline.table.shortcut(node),
+            Shortcut::Attached | Shortcut::Bypassed
+        );
         match is_plain && !is_new && local.scale.min_element() > 0.0 {
             true => towline.edit_plain_local(node, local),
             false => towline.edit_any_local(node, is_new, &locals_before, local),
@@ -125,7 +128,7 @@ impl Towline {
             return;
         };
         let (entity, is_driven) = (slot.entity, slot.driven);
-        self.table.set_lane(node, Lane::General);
+        self.table.set_shortcut(node, Shortcut::General);
         // Any of these may be our own write.
         let outcome = if is_driven || self.table.roster.has_scripts() || is_new {
             self.edit_local(node, before.get(&node).copied().flatten(), local)

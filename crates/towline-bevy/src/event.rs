@@ -31,24 +31,15 @@ pub struct TowlineEvent {
 
 impl TowlineEvent {
     pub(crate) fn of(report: Report<Entity>) -> Self {
-        let Report {
-            kind,
-            entity,
-            other,
-            error,
-            path,
-            tag,
-            clip,
-        } = report;
         Self {
-            kind,
-            entity,
-            other,
-            error,
-            path: path.clone().filter(|_| !kind.is_of_a_clip()),
-            name: path,
-            tag,
-            clip,
+            kind: report.kind,
+            entity: report.entity,
+            other: report.other,
+            error: report.error,
+            path: report.path.clone().filter(|_| !report.kind.is_of_a_clip()),
+            name: report.path,
+            tag: report.tag,
+            clip: report.clip,
         }
     }
 }

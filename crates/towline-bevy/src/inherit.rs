@@ -52,7 +52,7 @@ impl Setting for Inherit {
         let channels = Self::channels(value);
         match towline.table.slot(node).filter(|slot| slot.host.attached) {
             Some(slot) if towline.scene.inherit(node) != Some(channels) => {
-                towline.cut(slot.entity);
+                towline.note_jump(slot.entity);
                 towline.scene.set_inherit(node, channels)
             }
             _ => Ok(()),

@@ -26,7 +26,7 @@
 //! | To | Use |
 //! |---|---|
 //! | ride another entity or one of its bones | [`AttachedTo`], [`Socket`], [`LocalTransform`], [`Inherit`] |
-//! | draw many riders quickly, or with shear | [`GlobalOnly`] |
+//! | draw many attached entities quickly, or with shear | [`GlobalOnly`] |
 //! | die with another entity | [`OwnedBy`] |
 //! | attach, detach or teleport at run time | [`TowlineCommands`] |
 //! | track a target | [`Follow`] |

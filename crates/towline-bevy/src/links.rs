@@ -1,7 +1,6 @@
 //! The components of the two hierarchies.
 
 use std::borrow::Cow;
-use std::ops::{Deref, DerefMut};
 
 use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
@@ -10,6 +9,7 @@ use bevy_reflect::prelude::*;
 use bevy_transform::components::Transform;
 use serde::{Deserialize, Serialize};
 
+use crate::fields::derefs;
 use crate::inbox;
 
 /// Marks an entity that has a node in towline's scene. No other entity costs the plugin anything.
@@ -76,19 +76,7 @@ impl Socket {
 #[require(Transform)]
 pub struct LocalTransform(pub Transform);
 
-impl Deref for LocalTransform {
-    type Target = Transform;
-
-    fn deref(&self) -> &Transform {
-        &self.0
-    }
-}
-
-impl DerefMut for LocalTransform {
-    fn deref_mut(&mut self) -> &mut Transform {
-        &mut self.0
-    }
-}
+derefs!(LocalTransform.0: Transform);
 
 /// Despawns this entity together with another, wherever either is. The owner needs no `Transform`.
 ///

@@ -31,7 +31,7 @@ pub struct Towline {
     /// The components that Bevy puts on the root of a loaded model.
     pub(crate) model_roots: Option<Vec<TypeId>>,
     /// Entities that have jumped since they were last drawn, if anything draws between steps.
-    pub(crate) cuts: Option<EntityHashSet>,
+    pub(crate) jumped: Option<EntityHashSet>,
     /// Nodes whose `Transform` could not be written.
     pub(crate) unwritten: Vec<NodeId>,
     pub(crate) successors: Successors<Entity>,
@@ -95,7 +95,7 @@ impl Towline {
             sockets: Wanted::default(),
             given: Given::default(),
             model_roots: None,
-            cuts: None,
+            jumped: None,
             unwritten: Vec::new(),
             successors: Successors::default(),
             last_read: Tick::new(0),
@@ -104,9 +104,9 @@ impl Towline {
     }
 
     /// Keeps the entity from being drawn on its way from where it was.
-    pub(crate) fn cut(&mut self, entity: Entity) {
-        if let Some(cuts) = &mut self.cuts {
-            cuts.insert(entity);
+    pub(crate) fn note_jump(&mut self, entity: Entity) {
+        if let Some(jumped) = &mut self.jumped {
+            jumped.insert(entity);
         }
     }
 
@@ -154,7 +154,7 @@ impl Towline {
             .ok()?;
         let mut shown = Shown {
             is_global_only: components.contains::<GlobalOnly>(),
-            is_recruit: !has::<Tracked>(world, entity),
+            is_only_named: !has::<Tracked>(world, entity),
             ..Shown::default()
         };
         let mut outcome = Ok(());
@@ -208,9 +208,9 @@ impl Towline {
 
     pub(crate) fn step(&mut self, world: &mut World, dt: f64) {
         let outcome = match world.get_resource::<BoomCast>() {
-            Some(&lender) => self
+            Some(&physics) => self
                 .scene
-                .casting(|probe| lender.cast(world, &self.table, probe))
+                .casting(|probe| physics.cast(world, &self.table, probe))
                 .step(dt),
             None => self.scene.step(dt),
         };
@@ -229,9 +229,9 @@ impl Towline {
 
     pub(crate) fn place_followers(&mut self, world: &mut World) {
         match world.get_resource::<BoomCast>() {
-            Some(&lender) => self
+            Some(&physics) => self
                 .scene
-                .casting(|probe| lender.cast(world, &self.table, probe))
+                .casting(|probe| physics.cast(world, &self.table, probe))
                 .place_followers(),
             None => self.scene.place_followers(),
         }

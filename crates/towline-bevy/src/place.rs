@@ -9,16 +9,16 @@ use towline::{Change, NodeId, Pose, Scene};
 
 use crate::convert::{copy_edits, rotation_of, round_trip, to_transform};
 use crate::global_only::Bypassed;
-use crate::table::{Lane, Slot};
+use crate::table::{Shortcut, Slot};
 use crate::{AttachedTo, GlobalOnly, LocalTransform, Towline};
 
-/// With this many `GlobalOnly` riders for each other one, decomposing all the others that move costs
+/// With this many `GlobalOnly` entities for each other attached one, decomposing all the others that move costs
 /// less than finding out whose scale has stayed.
 const ROUGH_SHARE: usize = 32;
 
 /// These are written relative to a parent that the scene does not see as theirs.
 type Reframed<'w, 's> = Query<'w, 's, (Entity, Has<GlobalOnly>), (With<AttachedTo>, With<ChildOf>)>;
-type Riders<'w, 's, F> = Query<'w, 's, (), (With<AttachedTo>, F)>;
+type Attached<'w, 's, F> = Query<'w, 's, (), (With<AttachedTo>, F)>;
 
 pub(crate) fn transforms(world: &mut World) -> Result {
     // Writes made directly on the world share the next system's tick, and ours must be ours alone.
@@ -32,15 +32,15 @@ fn place_all(
     mut transforms: Query<&'static mut Transform, Allow<Disabled>>,
     mut locals: Query<&mut LocalTransform, Allow<Disabled>>,
     reframed: Reframed,
-    (marked, unmarked): (Riders<With<GlobalOnly>>, Riders<Without<GlobalOnly>>),
+    (marked, unmarked): (Attached<With<GlobalOnly>>, Attached<Without<GlobalOnly>>),
     ticks: SystemChangeTick,
 ) {
     let towline = &mut *towline;
     let mut others = std::mem::take(&mut towline.unwritten);
     others.extend(towline.table.roster.relinked());
-    let interpolates = towline.cuts.is_some();
+    let interpolates = towline.jumped.is_some();
     for &node in &others {
-        towline.table.set_lane(node, Lane::General);
+        towline.table.set_shortcut(node, Shortcut::General);
         if interpolates {
             bypassed.unrecorded.insert(node);
         }
@@ -71,10 +71,10 @@ fn place_all(
     };
     for change in changes {
         let node = change.node();
-        let lane = table.lane(node);
-        if lane == Lane::Bypassed {
+        let shortcut = table.shortcut(node);
+        if shortcut == Shortcut::Bypassed {
             output.bypassed.undrawn.insert(node);
-        } else if lane != Lane::Free
+        } else if shortcut != Shortcut::Free
             && let Some(slot) = table.slot_mut(node)
         {
             let is_driven = slot.driven || all_driven;
@@ -82,9 +82,9 @@ fn place_all(
                 write_local(scene, slot, &mut locals);
             }
             output.show_change(scene, slot, change, is_driven);
-            if lane == Lane::General && !is_driven {
-                let lane = lane_for(scene, slot, interpolates);
-                table.set_lane(node, lane);
+            if shortcut == Shortcut::General && !is_driven {
+                let shortcut = shortcut_for(scene, slot, interpolates);
+                table.set_shortcut(node, shortcut);
             }
         }
     }
@@ -92,7 +92,7 @@ fn place_all(
         if let Some(slot) = table.slot_mut(node) {
             write_local(scene, slot, &mut locals);
             output.show_afresh(scene, slot);
-            table.set_lane(node, Lane::General);
+            table.set_shortcut(node, Shortcut::General);
         }
     }
     towline.last_write = (!output.hid_an_edit).then_some(output.now);
@@ -172,16 +172,16 @@ impl Output<'_, '_> {
 
 /// For a node that no driver moves.
 #[inline(never)]
-fn lane_for(scene: &Scene, slot: &Slot, interpolates: bool) -> Lane {
+fn shortcut_for(scene: &Scene, slot: &Slot, interpolates: bool) -> Shortcut {
     let is_plain = scene
         .local(slot.node)
         .is_some_and(|local| local.scale.min_element() > 0.0);
     match (slot.host.attached, slot.host.is_bypassed) {
-        _ if !is_plain => Lane::General,
-        (false, false) => Lane::Free,
-        (true, true) if !interpolates => Lane::Bypassed,
-        (true, _) => Lane::Rider,
-        (false, true) => Lane::General,
+        _ if !is_plain => Shortcut::General,
+        (false, false) => Shortcut::Free,
+        (true, true) if !interpolates => Shortcut::Bypassed,
+        (true, _) => Shortcut::Attached,
+        (false, true) => Shortcut::General,
     }
 }
 

@@ -139,7 +139,7 @@ impl Plugin for TowlinePlugin {
             });
         if self.fixed {
             self.add_stages(app, PostUpdate.intern(), place_followers);
-            // Whatever moved later in the step, such as a physics body, has its riders by the end of it.
+            // Whatever moved later in the step, such as a physics body, has what is attached to it in place by the end of it.
             let catch_up = (read, place_followers, write).chain();
             app.add_systems(
                 FixedLast,
@@ -193,7 +193,7 @@ impl TowlinePlugin {
         use TowlineSystems::{Interpolate, Read, Write};
         use interpolate::{begin, lift, record, show, yield_to_others};
 
-        app.world_mut().resource_mut::<Towline>().cuts = Some(Default::default());
+        app.world_mut().resource_mut::<Towline>().jumped = Some(Default::default());
         if let Some(mut order) = app.world_mut().get_resource_mut::<MainScheduleOrder>() {
             order.insert_before(First, LiftBlend);
         }

@@ -163,7 +163,7 @@ impl Towline {
                 Ok(())
             }
             Note::Enabled => {
-                self.cut(entity);
+                self.note_jump(entity);
                 Ok(())
             }
             Note::Setting(setting) => {

@@ -79,7 +79,7 @@ impl Towline {
 
     fn cut_unless_kept(&mut self, entity: Entity, keep: Keep) {
         if keep != Keep::World {
-            self.cut(entity);
+            self.note_jump(entity);
         }
     }
 

@@ -23,7 +23,7 @@ pub struct Resting;
 
 impl Towline {
     pub(crate) fn follow_resting(&mut self, world: &World, entity: Entity, node: NodeId) {
-        self.cut(entity);
+        self.note_jump(entity);
         self.pause(node, has::<Resting>(world, entity));
         let settings = KINDS.iter().filter_map(|kind| kind.setting);
         for setting in settings.filter(|setting| (setting.is_on)(world, entity)) {

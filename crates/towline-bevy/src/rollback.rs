@@ -177,7 +177,7 @@ impl Towline {
     /// [`digest`](towline::Scene::digest). Edits and commands that have not been read are dropped.
     ///
     /// An entity that has died since is spawned again, with its `Name` and what the snapshot holds.
-    /// A model's bone is not, and its riders go to the one that has its name now. An entity that has
+    /// A model's bone is not, and what is attached to it goes to the one that has its name now. An entity that has
     /// been spawned since is despawned if you gave it a towline component; an older one only loses them.
     ///
     /// # Errors
@@ -334,7 +334,7 @@ fn revive(
     cast: &BTreeMap<Entity, Entity>,
 ) -> Vec<(Entity, Entity)> {
     let is_wanted = |slot: &Slot| {
-        let is_bone = slot.host.is_recruit && slot.host.frame.is_some();
+        let is_bone = slot.host.is_only_named && slot.host.frame.is_some();
         !is_bone && !cast.contains_key(&slot.entity)
     };
     let dead = snapshot
@@ -368,7 +368,8 @@ fn dismiss_newcomers(
         let slot = own.node(entity).and_then(|node| own.table.slot(node));
         let held = KINDS.iter().filter(|kind| (kind.is_on)(world, entity));
         // A recruit has the mark, and that alone is not the game's doing.
-        let was_given = held.count() > usize::from(slot.is_some_and(|slot| slot.host.is_recruit));
+        let was_given =
+            held.count() > usize::from(slot.is_some_and(|slot| slot.host.is_only_named));
         was_given
             && world
                 .entity(entity)

@@ -188,7 +188,7 @@ impl Towline {
     /// Sends `Attached` for those who have found their socket.
     pub(crate) fn report_bound(&mut self) {
         for report in self.table.roster.take_bound(&self.scene) {
-            self.cut(report.entity);
+            self.note_jump(report.entity);
             self.outbox.events.push(TowlineEvent::of(report));
         }
     }

@@ -24,7 +24,7 @@ pub(crate) struct Shown {
     /// Whether a `Path` of its has been read, so that any `PathEnded` is the plugin's own.
     pub(crate) knows_path: bool,
     /// Whether it takes part only because another entity named it, or one of its descendants.
-    pub(crate) is_recruit: bool,
+    pub(crate) is_only_named: bool,
     /// Whether it has `GlobalOnly`.
     pub(crate) is_global_only: bool,
     /// Whether its `Transform` is out of date, and its `GlobalTransform` the plugin's to write.
@@ -32,14 +32,14 @@ pub(crate) struct Shown {
 }
 
 /// What a slot says of a node that has a positive scale and no driver, in one byte for the passes over all that have
-/// moved. It is only a shortcut: `General` is right for any node, and any change of the slot leads there.
+/// moved. `General` is right for any node, and any change of the slot leads there.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Lane {
+pub(crate) enum Shortcut {
     General,
-    /// Not attached.
+    /// Not attached: its `Transform` is its local pose.
     Free,
-    /// Attached.
-    Rider,
+    /// Its `LocalTransform` is its local pose.
+    Attached,
     /// Attached, with nothing to write but its `GlobalTransform`.
     Bypassed,
 }
@@ -68,7 +68,7 @@ pub(crate) struct Table {
     pub(crate) roster: Roster<Entity, Shown>,
     pub(crate) directory: Directory,
     /// By the index of a node.
-    lanes: Vec<Lane>,
+    shortcuts: Vec<Shortcut>,
 }
 
 impl Table {
@@ -100,35 +100,35 @@ impl Table {
     }
 
     #[inline(always)]
-    pub(crate) fn lane(&self, node: NodeId) -> Lane {
+    pub(crate) fn shortcut(&self, node: NodeId) -> Shortcut {
         // A handler can move any node.
-        let lane = self
-            .lanes
+        let shortcut = self
+            .shortcuts
             .get(node.index() as usize)
             .filter(|_| !self.roster.has_scripts());
-        *lane.unwrap_or(&Lane::General)
+        *shortcut.unwrap_or(&Shortcut::General)
     }
 
-    pub(crate) fn set_lane(&mut self, node: NodeId, lane: Lane) {
+    pub(crate) fn set_shortcut(&mut self, node: NodeId, shortcut: Shortcut) {
         if self.slot(node).is_some() {
-            *grow_to(&mut self.lanes, node.index(), Lane::General) = lane;
+            *grow_to(&mut self.shortcuts, node.index(), Shortcut::General) = shortcut;
         }
     }
 
     pub(crate) fn mark_driven(&mut self, node: NodeId) {
         self.roster.mark_driven(node);
-        self.set_lane(node, Lane::General);
+        self.set_shortcut(node, Shortcut::General);
     }
 
     pub(crate) fn insert(&mut self, node: NodeId, entity: Entity, shown: Shown) {
         self.directory.insert(entity, node);
         self.roster.enrol(node, entity, shown);
-        self.set_lane(node, Lane::General);
+        self.set_shortcut(node, Shortcut::General);
     }
 
     /// Follows a new roster, of whose entities there are those for which `is_present` holds.
     pub(crate) fn reindex(&mut self, is_present: impl Fn(&Slot) -> bool) {
-        self.lanes.clear();
+        self.shortcuts.clear();
         self.directory.0.clear();
         for slot in self.roster.records().filter(|slot| is_present(slot)) {
             self.directory.insert(slot.entity, slot.node);

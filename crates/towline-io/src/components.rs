@@ -73,7 +73,7 @@ pub(crate) enum Phase {
     Model,
     Parent,
     Owner,
-    /// Riders are on their rails before anything remembers where they were.
+    /// Nodes are on their rails before anything remembers where they were.
     Rail,
     /// Everything that needs the poses and links to be in place.
     Driver,
@@ -116,7 +116,7 @@ impl Component {
         }
     }
 
-    /// One of the drivers that go for targets. The first release had none of them.
+    /// One of the drivers that go for targets, which are all [`newer`](Self::newer).
     const fn with_targets(
         shape: &'static Shape,
         doc: &'static str,
@@ -133,7 +133,7 @@ impl Component {
         self
     }
 
-    /// For one that the first release did not have.
+    /// For one whose name an older file may use for another system's data.
     const fn newer(mut self) -> Self {
         self.field.is_newer = true;
         self

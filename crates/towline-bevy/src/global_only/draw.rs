@@ -13,7 +13,7 @@ use crate::table::{Slot, Table};
 use crate::{AttachedTo, Towline};
 
 type Overwritten<'w, 's> = Query<'w, 's, Entity, (With<GlobalOnly>, Changed<GlobalTransform>)>;
-type Riders<'w, 's> = Query<
+type Attached<'w, 's> = Query<
     'w,
     's,
     (Entity, &'static mut GlobalTransform, Has<Children>),
@@ -37,7 +37,7 @@ pub(crate) fn draw(
     towline: Res<Towline>,
     mut bypassed: ResMut<Bypassed>,
     glides: Option<Res<Glides>>,
-    mut globals: ParamSet<(Overwritten, Riders, Any)>,
+    mut globals: ParamSet<(Overwritten, Attached, Any)>,
     children: Query<&Children>,
     mut parents: Local<Parents>,
 ) {

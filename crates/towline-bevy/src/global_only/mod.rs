@@ -87,7 +87,7 @@ impl Towline {
 pub(crate) fn before_new_frame(world: &mut World, entity: Entity) {
     let mut towline = world.resource_mut::<Towline>();
     towline.see_bypassed(entity);
-    if let Some(node) = towline.node(entity).filter(|_| towline.cuts.is_some()) {
+    if let Some(node) = towline.node(entity).filter(|_| towline.jumped.is_some()) {
         world.resource_mut::<Bypassed>().unrecorded.insert(node);
     }
 }
@@ -115,7 +115,7 @@ pub(crate) fn resume_bypasses(world: &mut World) {
             .records()
             .filter(|slot| slot.host.is_bypassed)
         {
-            bypassed.note_moved(slot, towline.cuts.is_some());
+            bypassed.note_moved(slot, towline.jumped.is_some());
         }
     });
 }

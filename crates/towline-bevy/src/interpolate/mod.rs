@@ -120,11 +120,14 @@ pub(crate) fn begin(mut glides: ResMut<Glides>, towline: Res<Towline>, mut moved
 }
 
 pub(crate) fn record(mut glides: ResMut<Glides>, mut towline: ResMut<Towline>, mut moved: Moved) {
-    let cuts = towline.cuts.replace(Default::default()).unwrap_or_default();
+    let jumped = towline
+        .jumped
+        .replace(Default::default())
+        .unwrap_or_default();
     moved.for_each(&towline, |entity, end, opted_out| {
         let start = grow_to(&mut glides.starts, end.node.index(), None).replace(end);
-        let jumped = towline.scene.jumped(end.node) || cuts.contains(&entity);
-        if let Some(start) = start.filter(|_| !jumped && !opted_out) {
+        let has_jumped = towline.scene.jumped(end.node) || jumped.contains(&entity);
+        if let Some(start) = start.filter(|_| !has_jumped && !opted_out) {
             glides.moving.extend(Glide::between(entity, &start, &end));
         }
     });

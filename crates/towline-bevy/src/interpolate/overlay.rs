@@ -74,14 +74,17 @@ pub(crate) fn show(
     let Glides {
         moving, overlay, ..
     } = glides.into_inner();
-    let cuts = towline.cuts.replace(Default::default()).unwrap_or_default();
+    let jumped = towline
+        .jumped
+        .replace(Default::default())
+        .unwrap_or_default();
     let towline = &*towline;
     overlay.displaced.clear();
     moving.retain_mut(|glide| {
         let own = transforms
             .get(glide.entity)
             .ok()
-            .filter(|_| !cuts.contains(&glide.entity));
+            .filter(|_| !jumped.contains(&glide.entity));
         let now = own
             .and_then(|(transform, local)| Standing::of(towline, glide.entity, transform, local));
         now.is_some_and(|now| glide.catch_up(&now))

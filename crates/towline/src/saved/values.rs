@@ -17,6 +17,8 @@ stored_as!(pub v1::History for History { samples, dropped, last_landing });
 stored_as!(v1::Sample for Sample { time, distance, pose });
 stored_as!(v1::Measure for enum Measure { Time, Distance });
 
+crate::play_fields!(stored_as_map! { Play });
+
 open_serde! {
     ClipSample from ClipSample::new(0, 0.0);
     "clip" => clip,
@@ -76,5 +78,3 @@ mod tests {
         assert_eq!(Form::<Jump>::live(stored), jump);
     }
 }
-
-crate::play_fields!(stored_as_map! { Play });
