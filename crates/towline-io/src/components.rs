@@ -94,7 +94,7 @@ pub(crate) struct Component {
     loose_end: LooseEnd,
 }
 
-/// It gets the component, and the components of every entity of the file by its place in the cast.
+/// It gets the component, and the components of every entity of the file by its place in the roster.
 type LooseEnd =
     for<'a> fn(&Director, &Scene, &Record, &dyn Fn(usize) -> Option<&'a Record>) -> Option<String>;
 
@@ -154,7 +154,7 @@ pub(crate) fn is_live(name: &str) -> bool {
 /// Components on their way to one entity.
 #[derive(Clone, Copy)]
 pub(crate) struct Change<'a> {
-    /// The entity's place in the cast.
+    /// The entity's place in the roster.
     pub(crate) member: usize,
     pub(crate) node: NodeId,
     /// The fields that change.

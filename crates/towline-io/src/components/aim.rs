@@ -31,7 +31,7 @@ fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcom
 fn aims(director: &Director, scene: &Scene, change: Change) -> Result<Vec<Aim>, String> {
     let own = axes::own(director, scene, change)?;
     let aim = |record: &Record| {
-        let mut aim = read(record, &director.cast);
+        let mut aim = read(record, &director.roster);
         if record.get("forward").or(record.get("up")).is_some() {
             let otherwise = own.filter(|_| aim.bone.is_none()).unwrap_or(scene.axes());
             aim.axes = Some(director.blame("Aim.forward and Aim.up", record.axes(otherwise))?);

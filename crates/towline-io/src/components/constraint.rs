@@ -26,6 +26,6 @@ fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcom
     let rigs = change
         .merged
         .several("Constraint")
-        .map(|rig| read(rig, &director.cast));
+        .map(|rig| read(rig, &director.roster));
     director.blame("Constraint", scene.set_constraints(change.node, rigs))
 }

@@ -15,6 +15,6 @@ fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcom
     let Some(record) = change.touched("Follow") else {
         return Ok(());
     };
-    let follow = record.map(|record| read(record, &director.cast));
+    let follow = record.map(|record| read(record, &director.roster));
     director.blame("Follow", scene.set_follow(change.node, follow))
 }

@@ -25,7 +25,7 @@ fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcom
         return Ok(());
     };
     let car = record.map(|car| {
-        let leader = director.cast.node(car.text("headEntityId"));
+        let leader = director.roster.node(car.text("headEntityId"));
         Car::new(leader, car.number("index") as u32)
     });
     director.blame("FreighterCar", scene.set_car(change.node, car))
@@ -37,8 +37,8 @@ fn loose_end<'a>(
     car: &Record,
     components_of: &dyn Fn(usize) -> Option<&'a Record>,
 ) -> Option<String> {
-    let place = director.cast.find(car.text("headEntityId"))?;
-    let head = &director.cast.members[place];
+    let place = director.roster.find(car.text("headEntityId"))?;
+    let head = &director.roster.members[place];
     let leads = components_of(place)?.get("FreighterHead").is_some();
     let name = quoted(&head.name);
     (!leads).then(|| format!("is a car of {name}, and stays still while that has no FreighterHead"))

@@ -27,7 +27,7 @@ fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcom
     director.blame(NAME, scene.set_leader(change.node, head.map(trail)))?;
     let records = head.zip(change.patch.record(NAME));
     let helm = records.map(|(head, patch)| {
-        let mut helm = read(head, &director.cast);
+        let mut helm = read(head, &director.roster);
         // The gate and the clock run on, unless the patch names them.
         let live = scene.helm(change.node).unwrap_or_default();
         helm.gate = patch.number_over("currentWaypointIndex", live.gate.into()) as u32;

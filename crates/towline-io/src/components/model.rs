@@ -88,10 +88,10 @@ fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcom
         };
         director.blame("Model", outcome)?;
         let kept: HashSet<_> = scene.bones(node).iter().filter(|_| is_swap).collect();
-        director.cast.retire(&Vec::from_iter(
+        director.roster.retire(&Vec::from_iter(
             old.into_iter().filter(|bone| !kept.contains(bone)),
         ));
-        director.cast.claim(change.member, scene.bones(node));
+        director.roster.claim(change.member, scene.bones(node));
     }
     let (Some(record), Some(model), Some(patch)) = (record, model, change.patch.record("Model"))
     else {

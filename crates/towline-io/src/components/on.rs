@@ -2,7 +2,7 @@ use towline::{Command, EventKind, Handler, NodeId, Scene};
 
 use super::{Change, Component, Outcome};
 use crate::format::Absent::{Optional, Required};
-use crate::format::{Cue, Field, Kind, Severity, Shape};
+use crate::format::{Field, FileCommand, Kind, Severity, Shape};
 use crate::stage::Director;
 use crate::stage::EVENT_NAMES;
 use crate::text::{quoted, suggestion};
@@ -36,15 +36,18 @@ fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcom
     }
     let mut may_be_respawned = false;
     for record in change.patch.records("On") {
-        let own = &*director.cast.members[change.member].name;
-        may_be_respawned |= record.command("do").is_some_and(|cue| cue.op.is_spawn());
-        let is_alone =
-            |cue: &Cue| *cue.node == *own && cue.other_entity().is_none() && !may_be_respawned;
+        let own = &*director.roster.members[change.member].name;
+        may_be_respawned |= record
+            .command("do")
+            .is_some_and(|command| command.op.is_spawn());
+        let is_alone = |command: &FileCommand| {
+            *command.node == *own && command.other_entity().is_none() && !may_be_respawned
+        };
         // An event names a bone where the file names the model, so `other` is ours to match.
         let plain = record
             .command("do")
-            .filter(|cue| record.get("other").is_none() && is_alone(cue));
-        let command = plain.and_then(|cue| director.command(cue));
+            .filter(|command| record.get("other").is_none() && is_alone(command));
+        let command = plain.and_then(|command| director.core_command(command));
         let command = command.unwrap_or_else(|| Command::Callback {
             node,
             tag: director.callbacks.tag(record),

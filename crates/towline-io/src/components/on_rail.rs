@@ -25,7 +25,7 @@ pub(crate) fn check(director: &Director, scene: &Scene, change: Change) -> Outco
     };
     director.blame(
         "OnRail.behind",
-        scene.check_on_rail(change.node, &read(record, &director.cast)),
+        scene.check_on_rail(change.node, &read(record, &director.roster)),
     )
 }
 
@@ -33,7 +33,7 @@ fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcom
     let Some(record) = change.touched("OnRail") else {
         return Ok(());
     };
-    let mut on = record.map(|record| read(record, &director.cast));
+    let mut on = record.map(|record| read(record, &director.roster));
     if let Some((live, patch)) = scene
         .on_rail(change.node)
         .zip(change.patch.record("OnRail"))
@@ -55,8 +55,8 @@ fn loose_end<'a>(
     [("rail", "Rail"), ("behind", "OnRail")]
         .into_iter()
         .find_map(|(field, component)| {
-            let place = director.cast.find(on.given_text(field)?)?;
-            let other = &director.cast.members[place];
+            let place = director.roster.find(on.given_text(field)?)?;
+            let other = &director.roster.members[place];
             let lacks = components_of(place)?.get(component).is_none();
             lacks.then(|| {
                 format!(

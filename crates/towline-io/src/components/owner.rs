@@ -21,7 +21,7 @@ static OWNER: Shape = Shape::new("Owner", &[
 
 fn check(director: &Director, scene: &Scene, change: Change) -> Outcome {
     change.patch.record("Owner").map_or(Ok(()), |link| {
-        let owner = director.cast.node(link.text("entity"));
+        let owner = director.roster.node(link.text("entity"));
         director.check_link(scene, "Owner", change.node, owner, scene.ownership())
     })
 }
@@ -30,6 +30,6 @@ fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcom
     let Some(link) = change.touched("Owner") else {
         return Ok(());
     };
-    let owner = link.map(|link| director.cast.node(link.text("entity")));
+    let owner = link.map(|link| director.roster.node(link.text("entity")));
     director.blame("Owner", scene.set_owner(change.node, owner))
 }

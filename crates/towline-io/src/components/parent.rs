@@ -71,7 +71,7 @@ pub(super) fn after(director: &Director, scene: &Scene, change: Change) -> Optio
 /// The entity that a `Parent` names, or failing that the node's present one.
 fn named(director: &Director, scene: &Scene, node: NodeId, link: &Record) -> Option<NodeId> {
     match link.given_text("entity") {
-        Some(name) => Some(director.cast.node(name)),
-        None => Some(director.cast.holder(scene.parent(node)?)?.node),
+        Some(name) => Some(director.roster.node(name)),
+        None => Some(director.roster.holder(scene.parent(node)?)?.node),
     }
 }

@@ -56,7 +56,7 @@ fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcom
         ..
     } = change;
     if patch.names("Paths") && patch.get("Paths").is_none() {
-        for (name, _) in director.cast.members[member].components.named("Paths") {
+        for (name, _) in director.roster.members[member].components.named("Paths") {
             director.blame("Paths", scene.set_path(node, name, None))?;
         }
     }
@@ -76,7 +76,7 @@ fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcom
         .iter()
         .filter(|(name, _)| changed.contains(name))
     {
-        let outcome = scene.set_path(node, name, self::path(path, &director.cast));
+        let outcome = scene.set_path(node, name, self::path(path, &director.roster));
         director.blame(&format!("Paths.{name}"), outcome)?;
     }
     Ok(())
@@ -95,30 +95,30 @@ pub(crate) fn switch_on_or_off(scene: &mut Scene, Change { node, patch, .. }: Ch
     }
 }
 
-fn path(record: &Record, cast: &Cast) -> Path {
-    let start = read(record, cast);
+fn path(record: &Record, roster: &Roster) -> Path {
+    let start = read(record, roster);
     record.records("waypoints").fold(start, |path, leg| {
-        let end = target(leg.get("to").unwrap_or(&Value::Null), cast);
+        let end = target(leg.get("to").unwrap_or(&Value::Null), roster);
         match leg.list("controls") {
             [] => path.to(end),
-            controls => path.curve_to(end, controls.iter().map(|control| target(control, cast))),
+            controls => path.curve_to(end, controls.iter().map(|control| target(control, roster))),
         }
     })
 }
 
-pub(crate) fn target(value: &Value, cast: &Cast) -> Target {
+pub(crate) fn target(value: &Value, roster: &Roster) -> Target {
     let Some(record) = value.as_record() else {
         return Target::point(value.as_point().unwrap_or_default());
     };
     match record.point("surface") {
-        Some(spot) => point_on(record, cast).spot(Spot::new(spot.x, spot.y, spot.z)),
-        None => point_on(record, cast),
+        Some(spot) => point_on(record, roster).spot(Spot::new(spot.x, spot.y, spot.z)),
+        None => point_on(record, roster),
     }
 }
 
 /// The target that `entity`, `socket` and `offset` name.
-pub(super) fn point_on(record: &Record, cast: &Cast) -> Target {
-    let node = cast.node(record.text("entity"));
+pub(super) fn point_on(record: &Record, roster: &Roster) -> Target {
+    let node = roster.node(record.text("entity"));
     let target = match record.given_text("socket") {
         Some(socket) => Target::socket(node, socket),
         None => Target::node(node),

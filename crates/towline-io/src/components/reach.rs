@@ -82,6 +82,6 @@ fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcom
     let rigs = change
         .merged
         .several("Reach")
-        .map(|rig| read(rig, &director.cast));
+        .map(|rig| read(rig, &director.roster));
     director.blame("Reach", scene.set_reaches(change.node, rigs))
 }

@@ -13,7 +13,7 @@ pub(super) use towline::fields::Blank;
 
 pub(super) use super::{Change, Component, Outcome};
 pub(super) use crate::format::{Absent, Field, Kind, Range, Record, Shape};
-pub(super) use crate::stage::{Cast, Director};
+pub(super) use crate::stage::{Director, Roster};
 
 /// Makes the whole component of a driver that one call of the scene's sets.
 macro_rules! component {
@@ -28,7 +28,7 @@ macro_rules! component {
             let Some(record) = change.touched(stringify!($name)) else {
                 return Ok(());
             };
-            let options = record.map(|record| read(record, &director.cast));
+            let options = record.map(|record| read(record, &director.roster));
             director.blame(stringify!($name), scene.$setter(change.node, options))
         }
     };
@@ -64,10 +64,10 @@ macro_rules! reader {
         $($(#[$doc:meta])* $field:ident: $kind:ident $(<$inner:ident>)? $(= $default:expr)?,
             $key:literal $(, $range:ident)?;)*
     ) => {
-        fn read(record: &Record, cast: &Cast) -> towline::$name {
+        fn read(record: &Record, roster: &Roster) -> towline::$name {
             let mut options = towline::$name::blank();
             $(if record.get($key).is_some() {
-                options.$field = FromField::from_field(record, $key, cast);
+                options.$field = FromField::from_field(record, $key, roster);
             })*
             options
         }
@@ -141,27 +141,27 @@ pub(super) const fn required_or(absent: Absent, field: &str, required: &[&str]) 
 
 /// A type of field in the core's options. The record has been checked, and has the field.
 pub(super) trait FromField {
-    fn from_field(record: &Record, key: &str, cast: &Cast) -> Self;
+    fn from_field(record: &Record, key: &str, roster: &Roster) -> Self;
 }
 
 impl<T: FromField> FromField for Option<T> {
-    fn from_field(record: &Record, key: &str, cast: &Cast) -> Self {
-        Some(T::from_field(record, key, cast))
+    fn from_field(record: &Record, key: &str, roster: &Roster) -> Self {
+        Some(T::from_field(record, key, roster))
     }
 }
 
 macro_rules! from_field {
-    (|$record:ident, $key:ident, $cast:ident| $($core:ty => $value:expr,)*) => {$(
+    (|$record:ident, $key:ident, $roster:ident| $($core:ty => $value:expr,)*) => {$(
         impl FromField for $core {
             #[allow(unused_variables)]
-            fn from_field($record: &Record, $key: &str, $cast: &Cast) -> Self {
+            fn from_field($record: &Record, $key: &str, $roster: &Roster) -> Self {
                 $value
             }
         }
     )*};
 }
 
-from_field! { |record, key, cast|
+from_field! { |record, key, roster|
     f64 => record.number(key),
     u32 => record.number(key) as u32,
     usize => record.number(key) as usize,
@@ -170,12 +170,12 @@ from_field! { |record, key, cast|
     [f64; 2] => record.pair(key).unwrap_or_default(),
     Arc<str> => record.text(key).into(),
     Ease => record.text(key).parse().unwrap_or_default(),
-    NodeId => cast.node(record.text(key)),
-    (NodeId, f64) => (cast.node(record.text(key)), record.number("gap")),
-    Target => paths::target(record.get(key).unwrap_or(&Value::Null), cast),
-    Box<Target> => Box::new(Target::from_field(record, key, cast)),
+    NodeId => roster.node(record.text(key)),
+    (NodeId, f64) => (roster.node(record.text(key)), record.number("gap")),
+    Target => paths::target(record.get(key).unwrap_or(&Value::Null), roster),
+    Box<Target> => Box::new(Target::from_field(record, key, roster)),
     Arc<[(Target, f64)]> => {
-        let weighted = |source| (paths::point_on(source, cast), source.number("weight"));
+        let weighted = |source| (paths::point_on(source, roster), source.number("weight"));
         record.records(key).map(weighted).collect()
     },
     [bool; 3] => match record.given_text(key) {

@@ -1,14 +1,14 @@
 //! One command that a host gives to a running scene.
 
 use super::read::{Place, Reader};
-use super::{Cue, Mentions, Record};
+use super::{FileCommand, Mentions, Record};
 use crate::error::Fault;
 use crate::json::Json;
 use crate::names::Names;
 use crate::text::same_word;
 
 pub(crate) struct Call {
-    pub(crate) cue: Cue,
+    pub(crate) command: FileCommand,
     /// `spawned` and `recorded` hold only what the command's handlers name.
     pub(crate) mentions: Mentions,
     pub(crate) warnings: Vec<Fault>,
@@ -32,18 +32,18 @@ impl Call {
         }
         let nobody = Names::with_capacity(0);
         let mut reader = Reader::new(&nobody);
-        let cue = reader.command(json, false, &place)?;
+        let command = reader.command(json, false, &place)?;
         reader.mentions.meet(components_of);
         let warnings = reader.finish(entities, false)?;
         let mut mentions = reader.mentions;
-        if cue.op.is_spawn() {
+        if command.op.is_spawn() {
             mentions.spawned.remove(0);
         }
-        if cue.keeps_velocity() {
+        if command.keeps_velocity() {
             mentions.recorded.clear();
         }
         Ok(Self {
-            cue,
+            command,
             mentions,
             warnings,
         })

@@ -9,7 +9,7 @@ pub(super) const TICKS: Range = Range::Whole(0, (1 << 53) - 1);
 
 /// A command of the timeline or of a handler.
 #[derive(Debug, Clone)]
-pub(crate) struct Cue {
+pub(crate) struct FileCommand {
     /// `None` in a handler.
     pub(crate) tick: Option<u64>,
     pub(crate) op: &'static Op,
@@ -18,7 +18,7 @@ pub(crate) struct Cue {
     pub(crate) fields: Record,
 }
 
-impl Cue {
+impl FileCommand {
     pub(crate) fn keeps_velocity(&self) -> bool {
         self.op.shape.has("keepVelocity") && self.fields.flag("keepVelocity")
     }
@@ -31,7 +31,7 @@ impl Cue {
     }
 }
 
-impl Serialize for Cue {
+impl Serialize for FileCommand {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut map = serializer.serialize_map(None)?;
         if let Some(tick) = self.tick {

@@ -7,7 +7,7 @@ use super::entities::{self, EntityText};
 use super::fields::AXES;
 use super::read::{Place, Reader};
 use super::state::StateText;
-use super::{Cue, Mentions, Record, State};
+use super::{FileCommand, Mentions, Record, State};
 use crate::error::Fault;
 use crate::json::{Entries, Json};
 use crate::names::{NameIndex, Names};
@@ -28,7 +28,7 @@ pub(crate) struct Document {
     /// The entities' places in the file.
     pub(crate) places: NameIndex,
     /// By tick, and within a tick in file order.
-    pub(crate) timeline: Vec<Cue>,
+    pub(crate) timeline: Vec<FileCommand>,
     pub(crate) axes: Option<(usize, Record)>,
     pub(crate) state: Option<State>,
     /// The `$` keys that are not ours to read.
@@ -116,16 +116,16 @@ impl Document {
         let saved_tick = self.state.as_ref().map(|state| state.clock.tick);
         for (index, json) in place.items(json)?.into_iter().enumerate() {
             let place = place.item(index);
-            let cue = reader.command(json, true, &place)?;
+            let command = reader.command(json, true, &place)?;
             if let Some(saved) = saved_tick
-                && cue.tick <= saved_tick
+                && command.tick <= saved_tick
             {
                 let cause = format!("its tick has passed: the state was saved after tick {saved}");
                 return Err(place.fault(json, cause));
             }
-            self.timeline.push(cue);
+            self.timeline.push(command);
         }
-        self.timeline.sort_by_key(|cue| cue.tick);
+        self.timeline.sort_by_key(|command| command.tick);
         Ok(())
     }
 

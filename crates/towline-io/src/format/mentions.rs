@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use super::{Cue, Record, Severity};
+use super::{FileCommand, Record, Severity};
 use crate::error::Fault;
 use crate::text::{listed, quoted, suggestion};
 
@@ -32,7 +32,7 @@ pub(crate) struct ModelMention {
 
 /// A `play` command, which has to suit one of the models that its entity ever has.
 pub(crate) struct PlayMention {
-    pub(crate) cue: Cue,
+    pub(crate) command: FileCommand,
     pub(crate) sources: BTreeSet<Box<str>>,
     pub(crate) place: Fault,
 }
@@ -51,7 +51,7 @@ pub(crate) struct Mentions {
     noted_models: HashSet<(String, String)>,
     /// Entities, each with the `src` of a model.
     model_sources: Vec<(Box<str>, Box<str>)>,
-    plays: Vec<(Cue, Fault)>,
+    plays: Vec<(FileCommand, Fault)>,
 }
 
 impl Mentions {
@@ -127,22 +127,22 @@ impl Mentions {
         }
     }
 
-    pub(super) fn plays(&mut self, cue: &Cue, place: Fault) {
-        self.plays.push((cue.clone(), place));
+    pub(super) fn plays(&mut self, command: &FileCommand, place: Fault) {
+        self.plays.push((command.clone(), place));
     }
 
     pub(crate) fn take_plays(&mut self) -> Vec<PlayMention> {
         let mut sources: BTreeMap<_, _> = self
             .plays
             .iter()
-            .map(|(cue, _)| (cue.node.clone(), BTreeSet::new()))
+            .map(|(command, _)| (command.node.clone(), BTreeSet::new()))
             .collect();
         for (entity, src) in self.model_sources.drain(..) {
             sources.get_mut(&entity).map(|sources| sources.insert(src));
         }
-        let mention = |(cue, place): (Cue, _)| PlayMention {
-            sources: sources[&cue.node].clone(),
-            cue,
+        let mention = |(command, place): (FileCommand, _)| PlayMention {
+            sources: sources[&command.node].clone(),
+            command,
             place,
         };
         self.plays.drain(..).map(mention).collect()

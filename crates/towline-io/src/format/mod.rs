@@ -15,7 +15,7 @@ mod state;
 mod value;
 
 pub(crate) use call::Call;
-pub(crate) use commands::Cue;
+pub(crate) use commands::FileCommand;
 pub(crate) use document::Outline;
 pub(crate) use entities::EntityText;
 pub(crate) use fields::ENTITY;

@@ -10,7 +10,7 @@ use super::commands::TICKS;
 use super::fields::{ENTITY, TARGET};
 use super::mentions::{Mentions, Need};
 use super::ops::OPS;
-use super::{Action, Cue, Field, Kind, Record, Severity, Shape, Value, color};
+use super::{Action, Field, FileCommand, Kind, Record, Severity, Shape, Value, color};
 use crate::components::{COMPONENTS, model::MODEL};
 use crate::error::Fault;
 use crate::json::Json;
@@ -245,7 +245,7 @@ impl<'a> Reader<'a> {
         json: Json,
         is_timed: bool,
         place: &Place,
-    ) -> Result<Cue, Fault> {
+    ) -> Result<FileCommand, Fault> {
         let mut entries = place.entries(json)?;
         let mut take = |name| place.field(name).take(&mut entries, name);
         let (tick, op, node) = (take("tick")?, take("op")?, take("node")?);
@@ -274,20 +274,20 @@ impl<'a> Reader<'a> {
             self.mentions.spawned.push(node.clone());
         }
         let fields = self.fields(json, entries, &op.shape, &place.about(&node))?;
-        let cue = Cue {
+        let command = FileCommand {
             tick,
             op,
             node,
             fields,
         };
         if matches!(op.action, Action::Play) {
-            self.mentions.plays(&cue, place.located(json));
+            self.mentions.plays(&command, place.located(json));
         }
-        if cue.keeps_velocity() {
-            let movers = std::iter::once(&*cue.node).chain(cue.other_entity());
+        if command.keeps_velocity() {
+            let movers = std::iter::once(&*command.node).chain(command.other_entity());
             self.mentions.recorded.extend(movers.map(Box::from));
         }
-        Ok(cue)
+        Ok(command)
     }
 }
 

@@ -5,7 +5,7 @@ use serde_json::value::RawValue;
 use towline::glam::{DQuat, DVec3, DVec4};
 use towline::{Axes, Axis, Ease, Inherit, math};
 
-use super::{Absent, Cue, Field, Kind, Shape};
+use super::{Absent, Field, FileCommand, Kind, Shape};
 use crate::json::Json;
 
 #[derive(Debug, Clone)]
@@ -19,7 +19,7 @@ pub(crate) enum Value {
     List(Box<[Value]>),
     Object(Box<Record>),
     Named(Vec<(Box<str>, Record)>),
-    Command(Box<Cue>),
+    Command(Box<FileCommand>),
     /// A colour that is not understood, as it was written. It may be another system's.
     Unread(Box<RawValue>),
 }
@@ -49,9 +49,9 @@ impl Value {
             Self::Named(entries) => entries
                 .iter()
                 .for_each(|(_, record)| record.visit_texts(in_commands, visit)),
-            Self::Command(cue) if in_commands => {
-                visit(&cue.node);
-                cue.fields.visit_texts(true, visit);
+            Self::Command(command) if in_commands => {
+                visit(&command.node);
+                command.fields.visit_texts(true, visit);
             }
             _ => {}
         }
@@ -161,9 +161,9 @@ impl Record {
             .unwrap_or(Ease::Linear)
     }
 
-    pub(crate) fn command(&self, name: &str) -> Option<&Cue> {
+    pub(crate) fn command(&self, name: &str) -> Option<&FileCommand> {
         match self.get(name)? {
-            Value::Command(cue) => Some(cue),
+            Value::Command(command) => Some(command),
             _ => None,
         }
     }
@@ -498,7 +498,7 @@ impl Serialize for Value {
             Self::List(items) => items.serialize(serializer),
             Self::Object(record) => record.serialize(serializer),
             Self::Named(entries) => serializer.collect_map(entries.iter().map(|(k, v)| (k, v))),
-            Self::Command(cue) => cue.serialize(serializer),
+            Self::Command(command) => command.serialize(serializer),
             Self::Unread(raw) => raw.serialize(serializer),
         }
     }

@@ -4,11 +4,11 @@ use std::collections::HashSet;
 
 use towline::{Model, NodeId, Scene};
 
-use super::cast::Member;
 use super::load::require_room;
+use super::roster::Member;
 use super::{Director, Stage, checked};
 use crate::SceneError;
-use crate::format::{Call, Cue};
+use crate::format::{Call, FileCommand};
 use crate::text::quoted;
 
 impl Stage {
@@ -37,10 +37,10 @@ impl Stage {
     pub fn run_command(&mut self, command: &str) -> Result<(), SceneError> {
         let source = checked(self.name(), command.as_bytes())?;
         let error = |cause: String| SceneError::new(&source.name, cause);
-        let cast = &self.director.cast;
-        let names = cast.members.iter().map(|member| &*member.name);
+        let roster = &self.director.roster;
+        let names = roster.members.iter().map(|member| &*member.name);
         let call = Call::read(&source.text, names, |name| {
-            Some(&cast.member(name)?.components)
+            Some(&roster.member(name)?.components)
         });
         let call = call.map_err(|fault| error(fault.message))?;
         let loaded = self.director.models.load(&call.mentions.models);
@@ -50,7 +50,7 @@ impl Stage {
         // before it can be refused.
         let (spawned, mut texts) = (&call.mentions.spawned, HashSet::new());
         if !spawned.is_empty() {
-            call.cue
+            call.command
                 .fields
                 .visit_texts(false, &mut |text| _ = texts.insert(text.to_owned()));
         }
@@ -60,14 +60,14 @@ impl Stage {
         } = self;
         director.warn_of_models();
         director.collect(scene, None);
-        let count = director.cast.members.len();
+        let count = director.roster.members.len();
         let outcome = require_room(scene.len() + spawned.len())
             .and_then(|()| director.add_placeholders(scene, linked))
             .map_err(|fault| fault.message)
-            .and_then(|()| director.run_for_host(scene, &call.cue));
+            .and_then(|()| director.run_for_host(scene, &call.command));
         if let Err(reason) = outcome {
-            director.cast.truncate(count, scene);
-            let (op, node) = (call.cue.op.name(), quoted(&call.cue.node));
+            director.roster.truncate(count, scene);
+            let (op, node) = (call.command.op.name(), quoted(&call.command.node));
             return Err(error(format!("{op} on {node} was refused: {reason}")));
         }
         if let Err(fault) = director.add_placeholders(scene, spawned) {
@@ -96,27 +96,27 @@ impl Stage {
 
     /// Words an error from [`scene_mut`](Self::scene_mut) with the entities' names in place of handles.
     pub fn describe(&self, error: &towline::Error) -> SceneError {
-        SceneError::new(self.name(), self.director.cast.describe(error))
+        SceneError::new(self.name(), self.director.roster.describe(error))
     }
 }
 
 impl Director {
-    fn run_for_host(&mut self, scene: &mut Scene, cue: &Cue) -> Result<(), String> {
+    fn run_for_host(&mut self, scene: &mut Scene, command: &FileCommand) -> Result<(), String> {
         // Only a `spawn` gets here with a new name. It makes the node once it has checked the rest.
-        let member = self.cast.find(&cue.node).unwrap_or_else(|| {
-            self.cast
-                .add(Member::new((*cue.node).into(), NodeId::DANGLING, false));
-            self.cast.members.len() - 1
+        let member = self.roster.find(&command.node).unwrap_or_else(|| {
+            self.roster
+                .add(Member::new((*command.node).into(), NodeId::DANGLING, false));
+            self.roster.members.len() - 1
         });
-        let outcome = match self.attempt(scene, member, cue) {
+        let outcome = match self.attempt(scene, member, command) {
             Ok(Some(error)) => {
                 scene.take_events().for_each(drop);
-                Err(self.cast.describe(&error))
+                Err(self.roster.describe(&error))
             }
             outcome => outcome.map(drop),
         };
-        self.collect(scene, Some(cue.op.name()));
-        self.cast.forget_retired();
+        self.collect(scene, Some(command.op.name()));
+        self.roster.forget_retired();
         outcome
     }
 }

@@ -5,23 +5,23 @@ mod edit;
 use towline::{Command, Play, Scene};
 
 use super::{Director, clips};
-use crate::format::{Action, Cue, Record};
+use crate::format::{Action, FileCommand, Record};
 use crate::text::quoted;
 
 impl Director {
     /// Runs one command. If it is refused nothing changes, and the log says why.
-    pub(super) fn run(&mut self, scene: &mut Scene, cue: &Cue) {
+    pub(super) fn run(&mut self, scene: &mut Scene, command: &FileCommand) {
         self.collect(scene, None);
-        let Some(member) = self.cast.find(&cue.node) else {
+        let Some(member) = self.roster.find(&command.node) else {
             return;
         };
         // The scene reports its own refusals, as events.
-        let outcome = self.attempt(scene, member, cue).map(drop);
-        self.collect(scene, Some(cue.op.name()));
+        let outcome = self.attempt(scene, member, command).map(drop);
+        self.collect(scene, Some(command.op.name()));
         if let Err(reason) = outcome {
             self.refuse(
-                self.cast.members[member].name.clone(),
-                Some(cue.op.name()),
+                self.roster.members[member].name.clone(),
+                Some(command.op.name()),
                 reason,
             );
         }
@@ -32,18 +32,21 @@ impl Director {
         &mut self,
         scene: &mut Scene,
         member: usize,
-        cue: &Cue,
+        command: &FileCommand,
     ) -> Result<Option<towline::Error>, String> {
-        match cue.op.action {
-            Action::Spawn => self.spawn(scene, member, &cue.fields)?,
-            _ if !self.cast.members[member].is_born => {
-                return Err(format!("{} has not been spawned yet", quoted(&cue.node)));
+        match command.op.action {
+            Action::Spawn => self.spawn(scene, member, &command.fields)?,
+            _ if !self.roster.members[member].is_spawned => {
+                return Err(format!(
+                    "{} has not been spawned yet",
+                    quoted(&command.node)
+                ));
             }
-            Action::Set => self.set(scene, member, &cue.fields)?,
-            Action::Play => self.play(scene, member, &cue.fields)?,
+            Action::Set => self.set(scene, member, &command.fields)?,
+            Action::Play => self.play(scene, member, &command.fields)?,
             Action::Core(_) => {
                 return Ok(self
-                    .command(cue)
+                    .core_command(command)
                     .and_then(|command| scene.apply(&command).err()));
             }
         }
@@ -51,22 +54,26 @@ impl Director {
     }
 
     fn play(&self, scene: &mut Scene, member: usize, fields: &Record) -> Result<(), String> {
-        let node = self.cast.members[member].node;
+        let node = self.roster.members[member].node;
         // With no model the scene words the refusal.
         let play = scene
             .model(node)
             .map_or(Ok(Play::new(0)), |model| clips::play(model, fields))?;
         scene
             .play(node, play)
-            .map_err(|error| self.cast.describe(&error))
+            .map_err(|error| self.roster.describe(&error))
     }
 
     /// `None` for those that only the stage can run, since they name components, clips or bones.
-    pub(crate) fn command(&self, cue: &Cue) -> Option<Command> {
-        let Action::Core(make) = cue.op.action else {
+    pub(crate) fn core_command(&self, command: &FileCommand) -> Option<Command> {
+        let Action::Core(make) = command.op.action else {
             return None;
         };
-        let other = cue.other_entity().map(|name| self.cast.node(name));
-        Some(make(self.cast.node(&cue.node), other, &cue.fields))
+        let other = command.other_entity().map(|name| self.roster.node(name));
+        Some(make(
+            self.roster.node(&command.node),
+            other,
+            &command.fields,
+        ))
     }
 }

@@ -6,7 +6,7 @@ use towline::NodeId;
 use towline::glam::DVec3;
 
 use super::Stage;
-use super::cast::Member;
+use super::roster::Member;
 use crate::components::{collider, freighter_head, waypoint};
 use crate::format::Record;
 
@@ -47,7 +47,7 @@ impl<'a> Entity<'a> {
     /// The name of the bone that it hangs on, if its parent is one.
     pub fn socket(self) -> Option<&'a str> {
         let parent = self.stage.scene.parent(self.node())?;
-        let is_bone = self.stage.director.cast.holder(parent)?.node != parent;
+        let is_bone = self.stage.director.roster.holder(parent)?.node != parent;
         self.stage.scene.name(parent).filter(|_| is_bone)
     }
 
@@ -57,7 +57,7 @@ impl<'a> Entity<'a> {
     }
 
     fn name_of(self, node: NodeId) -> Option<&'a str> {
-        Some(&self.stage.director.cast.holder(node)?.name)
+        Some(&self.stage.director.roster.holder(node)?.name)
     }
 
     fn tagged(self, tag: &str, component: &str) -> Option<&'a Record> {

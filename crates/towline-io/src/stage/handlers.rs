@@ -67,12 +67,12 @@ impl Director {
         let Some(handler) = event.tag().and_then(|tag| self.callbacks.get(tag)) else {
             return;
         };
-        let other = event.other().and_then(|other| self.cast.holder(other));
+        let other = event.other().and_then(|other| self.roster.holder(other));
         let is_wanted = |wanted: &str| other.is_some_and(|other| *other.name == *wanted);
         if handler.given_text("other").is_none_or(is_wanted)
-            && let Some(cue) = handler.command("do")
+            && let Some(command) = handler.command("do")
         {
-            self.run(scene, cue);
+            self.run(scene, command);
         }
     }
 }

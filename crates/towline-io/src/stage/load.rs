@@ -5,13 +5,13 @@ use std::path::Path;
 
 use towline::{Axes, Command, History, Model, Scene};
 
-use super::arrivals::{Arrival, Arrivals};
-use super::cast::{Cast, Member};
 use super::models::Models;
+use super::roster::{Member, Roster};
+use super::spawner::{ReadEntity, Spawner};
 use super::{Director, Stage};
 use crate::components::{Phase, on_rail};
 use crate::error::{Fault, SceneError};
-use crate::format::{Clock, Cue, Outline};
+use crate::format::{Clock, FileCommand, Outline};
 use crate::limits;
 use crate::source::Source;
 
@@ -25,11 +25,11 @@ pub(super) fn load(
     let is_saved = outline.is_saved();
     let room = if is_saved { 0 } else { outline.entity_count() };
     let (mut scene, mut members) = (Scene::with_capacity(room), Vec::with_capacity(room));
-    let (mut arrivals, mut shown) = (Arrivals::default(), Vec::new());
+    let (mut spawner, mut shown) = (Spawner::default(), Vec::new());
     let document = match is_saved {
         true => outline.check(|entity, _| entity, |entity| shown.push(entity)),
-        false => outline.check(Arrival::new, |arrival| {
-            members.extend(arrivals.admit(&mut scene, arrival))
+        false => outline.check(ReadEntity::new, |read| {
+            members.extend(spawner.spawn(&mut scene, read))
         }),
     };
     let mut document = document.map_err(located)?;
@@ -47,7 +47,7 @@ pub(super) fn load(
     let mut director = Director {
         file: source.name.clone(),
         clock: Clock::default(),
-        cast: Cast::default(),
+        roster: Roster::default(),
         models,
         callbacks: Default::default(),
         log: Default::default(),
@@ -73,9 +73,9 @@ pub(super) fn load(
     let mut scene = match state {
         Some(state) => director.resume(state, shown, &document.mentions.spawned),
         None => {
-            director.cast = Cast::of_file(members, document.places);
+            director.roster = Roster::of_file(members, document.places);
             scene.set_axes(axes.unwrap_or_default());
-            director.build(scene, arrivals, &document.mentions.spawned)
+            director.build(scene, spawner, &document.mentions.spawned)
         }
     }
     .map_err(located)?;
@@ -99,16 +99,22 @@ impl Stage {
     fn run_tick_zero(&mut self) -> Result<(), SceneError> {
         // Paths start after the commands, so that they are measured in the finished scene. A
         // command that starts or stops one overrules `active`.
-        let cues = self.timeline.iter().take_while(|cue| cue.tick == Some(0));
-        let switches_paths = |cue: &&Cue| match cue.op.name() {
-            "set" => cue.fields.record("components").is_some_and(|patch| {
+        let commands = self
+            .timeline
+            .iter()
+            .take_while(|command| command.tick == Some(0));
+        let switches_paths = |command: &&FileCommand| match command.op.name() {
+            "set" => command.fields.record("components").is_some_and(|patch| {
                 let mut paths = patch.named("Paths").iter();
                 paths.any(|(_, path)| path.names("active"))
             }),
             op => matches!(op, "activatePath" | "deactivatePath" | "despawn"),
         };
-        let overruled: HashSet<_> = cues.filter(switches_paths).map(|cue| &*cue.node).collect();
-        let members = self.director.cast.members.iter();
+        let overruled: HashSet<_> = commands
+            .filter(switches_paths)
+            .map(|command| &*command.node)
+            .collect();
+        let members = self.director.roster.members.iter();
         let starts = members
             .filter(|member| !overruled.contains(&*member.name))
             .filter_map(|member| {
@@ -138,30 +144,30 @@ impl Director {
     fn build(
         &mut self,
         mut scene: Scene,
-        mut arrivals: Arrivals,
+        mut spawner: Spawner,
         spawned: &[Box<str>],
     ) -> Result<Scene, Fault> {
-        let models = arrivals
+        let models = spawner
             .components()
             .filter_map(|components| components.record("Model"));
         let bones: usize = models.map(|model| self.models.node_count(model)).sum();
         require_room(scene.len() + bones)?;
-        arrivals.refusal.take().map_or(Ok(()), Err)?;
+        spawner.refusal.take().map_or(Ok(()), Err)?;
         self.add_placeholders(&mut scene, spawned)?;
-        arrivals.each(self, |director, change| {
+        spawner.each(self, |director, change| {
             director.install_labels(&mut scene, change.member)?;
             director.install(Phase::Model, &mut scene, change)
         })?;
-        self.link_all(&mut scene, &mut arrivals)?;
-        if arrivals
+        self.link_all(&mut scene, &mut spawner)?;
+        if spawner
             .components()
             .any(|components| components.names("Rail") || components.names("OnRail"))
         {
-            arrivals.each(self, |director, change| {
+            spawner.each(self, |director, change| {
                 director.install(Phase::Rail, &mut scene, change)
             })?;
             // Only now does each rider have those further down the file to be checked against.
-            arrivals.each(self, |director, change| {
+            spawner.each(self, |director, change| {
                 on_rail::check(director, &scene, change)
             })?;
             scene.place_followers();
@@ -170,18 +176,18 @@ impl Director {
         // What is spawned again may have other components then.
         let respawned: HashSet<_> = spawned
             .iter()
-            .filter_map(|name| self.cast.find(name))
+            .filter_map(|name| self.roster.find(name))
             .collect();
         let components_of = |member| {
-            arrivals
+            spawner
                 .components_of(member)
                 .filter(|_| !respawned.contains(&member))
         };
-        arrivals.each(self, |director, change| {
+        spawner.each(self, |director, change| {
             director.warn_of_loose_ends(&scene, change, &components_of);
             director.install(Phase::Driver, &mut scene, change)
         })?;
-        arrivals.settle(&mut self.cast);
+        spawner.settle(&mut self.roster);
         scene.take_events().for_each(drop);
         scene.check_sockets();
         Ok(scene)
@@ -194,25 +200,25 @@ impl Director {
         spawned: impl IntoIterator<Item = &'a Box<str>>,
     ) -> Result<(), Fault> {
         for name in spawned {
-            if self.cast.find(name).is_none() {
+            if self.roster.find(name).is_none() {
                 require_room(scene.len() + 1)?;
                 let node = self
                     .blame("spawn", scene.spawn_empty())
                     .map_err(|cause| Fault::new(0, cause))?;
-                self.cast.add(Member::new((**name).into(), node, false));
+                self.roster.add(Member::new((**name).into(), node, false));
             }
         }
         Ok(())
     }
 
-    fn link_all(&mut self, scene: &mut Scene, arrivals: &mut Arrivals) -> Result<(), Fault> {
-        arrivals.link(&self.cast, scene)?;
-        arrivals.each(self, |director, change| {
+    fn link_all(&mut self, scene: &mut Scene, spawner: &mut Spawner) -> Result<(), Fault> {
+        spawner.link(&self.roster, scene)?;
+        spawner.each(self, |director, change| {
             let Some(link) = change.patch.record("Parent") else {
                 return Ok(());
             };
             if let Some(socket) = link.given_text("socket") {
-                let model = director.cast.node(link.text("entity"));
+                let model = director.roster.node(link.text("entity"));
                 director.blame(
                     "Parent",
                     scene.set_socket_parent(change.node, model, socket),
@@ -224,8 +230,8 @@ impl Director {
 
     pub(super) fn record_all(&mut self, scene: &mut Scene, names: &BTreeSet<Box<str>>) {
         for name in names {
-            if let Some(member) = self.cast.find(name)
-                && !std::mem::replace(&mut self.cast.members[member].is_recorded, true)
+            if let Some(member) = self.roster.find(name)
+                && !std::mem::replace(&mut self.roster.members[member].is_recorded, true)
             {
                 self.record_if_needed(scene, member);
             }
@@ -235,7 +241,7 @@ impl Director {
     /// `keepVelocity` needs only the last step. A history that is there stays as it is, but for a
     /// new leader's, which would end with its convoy.
     pub(super) fn record_if_needed(&self, scene: &mut Scene, member: usize) {
-        let member = &self.cast.members[member];
+        let member = &self.roster.members[member];
         let is_new_leaders =
             |history: &History| history.len() < 2 && member.components.names("FreighterHead");
         if member.is_recorded && scene.history(member.node).is_none_or(is_new_leaders) {
@@ -245,7 +251,7 @@ impl Director {
     }
 
     pub(super) fn install_labels(&self, scene: &mut Scene, member: usize) -> Result<(), String> {
-        let member = &self.cast.members[member];
+        let member = &self.roster.members[member];
         self.blame("its name", scene.set_name(member.node, &*member.name))?;
         for tag in member.header.texts("tags") {
             self.blame("tags", scene.add_tag(member.node, tag))?;

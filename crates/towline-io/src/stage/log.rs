@@ -7,7 +7,7 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 use towline::{EventKind, PlayingClip, Scene};
 
 use super::Director;
-use super::cast::Member;
+use super::roster::Member;
 use crate::SceneError;
 use crate::text::quoted;
 
@@ -151,11 +151,11 @@ impl Director {
         component: &str,
         outcome: Result<T, towline::Error>,
     ) -> Result<T, String> {
-        outcome.map_err(|error| format!("{component}: {}", self.cast.describe(&error)))
+        outcome.map_err(|error| format!("{component}: {}", self.roster.describe(&error)))
     }
 
     pub(crate) fn warn_of(&mut self, member: usize, complaint: &str) {
-        let name = quoted(&self.cast.members[member].name);
+        let name = quoted(&self.roster.members[member].name);
         self.warn(format_args!("entity {name} {complaint}"));
     }
 
@@ -169,21 +169,21 @@ impl Director {
         let tick = self.clock.tick;
         for event in scene.take_events() {
             let Some(member) = self
-                .cast
+                .roster
                 .holder(event.node())
                 .filter(|member| member.node == event.node())
             else {
                 continue;
             };
             if let Some(error) = event.error() {
-                self.refuse(member.name.clone(), op, self.cast.describe(error));
+                self.refuse(member.name.clone(), op, self.roster.describe(error));
                 continue;
             }
             self.churn += usize::from(event.kind() == EventKind::Despawned);
             let clip = event
                 .clip()
                 .map(|playing| Box::new((self.clip_name(scene, member, playing.clip), playing)));
-            let other = event.other().and_then(|other| self.cast.holder(other));
+            let other = event.other().and_then(|other| self.roster.holder(other));
             self.log.events.push(StageEvent {
                 tick,
                 kind: event.kind(),
@@ -195,7 +195,7 @@ impl Director {
             });
         }
         for warning in scene.take_warnings() {
-            let warning = warning.describe(|node| self.cast.label(node));
+            let warning = warning.describe(|node| self.roster.label(node));
             self.warn(format_args!("tick {tick}: {warning}"));
         }
     }

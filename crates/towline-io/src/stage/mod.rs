@@ -1,8 +1,6 @@
 //! A scene file that is running.
 
-mod arrivals;
 mod calls;
-mod cast;
 pub(crate) mod clips;
 mod commands;
 mod entity;
@@ -11,7 +9,9 @@ mod load;
 mod log;
 mod models;
 mod resume;
+mod roster;
 mod save;
+mod spawner;
 mod sweep;
 
 use std::collections::VecDeque;
@@ -23,12 +23,12 @@ use serde_json::value::RawValue;
 use towline::{Model, Scene};
 
 use crate::atomic::folder_of;
-use crate::format::{Clock, Cue};
+use crate::format::{Clock, FileCommand};
 use crate::source::Source;
 use crate::{SceneError, built_in_scene, built_in_scenes, files, text};
 pub use entity::{Entity, Renderable, Size};
 pub use log::StageEvent;
-pub(crate) use {cast::Cast, cast::Member, log::EVENT_NAMES};
+pub(crate) use {log::EVENT_NAMES, roster::Member, roster::Roster};
 
 /// A loaded scene file or saved state: the scene, its entities' names and what is left of its
 /// timeline.
@@ -38,7 +38,7 @@ pub(crate) use {cast::Cast, cast::Member, log::EVENT_NAMES};
 pub struct Stage {
     scene: Scene,
     director: Director,
-    timeline: VecDeque<Cue>,
+    timeline: VecDeque<FileCommand>,
     other_sections: Vec<(Box<str>, Box<RawValue>)>,
 }
 
@@ -47,7 +47,7 @@ pub struct Stage {
 pub(crate) struct Director {
     file: String,
     clock: Clock,
-    pub(crate) cast: cast::Cast,
+    pub(crate) roster: roster::Roster,
     pub(crate) models: models::Models,
     pub(crate) callbacks: handlers::Callbacks,
     log: log::Log,
@@ -164,8 +164,8 @@ impl Stage {
 
     fn run_due_commands(&mut self) {
         let tick = Some(self.tick());
-        while let Some(cue) = self.timeline.pop_front_if(|cue| cue.tick <= tick) {
-            self.director.run(&mut self.scene, &cue);
+        while let Some(command) = self.timeline.pop_front_if(|command| command.tick <= tick) {
+            self.director.run(&mut self.scene, &command);
         }
     }
 
@@ -176,13 +176,13 @@ impl Stage {
             .step_with(dt, |scene, event| director.call_back(scene, event));
         director.collect(&mut self.scene, None);
         let outcome = outcome.map_err(|error| {
-            let cause = director.cast.describe(&error);
+            let cause = director.roster.describe(&error);
             SceneError::new(
                 &director.file,
                 format_args!("tick {}: {cause}", director.clock.tick),
             )
         });
-        director.cast.forget_retired();
+        director.roster.forget_retired();
         director.end_tick();
         self.sweep_if_due();
         outcome
@@ -222,14 +222,14 @@ impl Stage {
 
     /// The living entities: the file's in file order, and then those that commands spawned.
     pub fn entities(&self) -> impl Iterator<Item = Entity<'_>> {
-        let members = self.director.cast.members.iter();
+        let members = self.director.roster.members.iter();
         members.filter_map(|member| Entity::new(self, member))
     }
 
     /// The living entity of this name.
     pub fn entity(&self, name: &str) -> Option<Entity<'_>> {
-        let cast = &self.director.cast;
-        Entity::new(self, &cast.members[cast.find(name)?])
+        let roster = &self.director.roster;
+        Entity::new(self, &roster.members[roster.find(name)?])
     }
 
     /// How many commands of the timeline have yet to run.

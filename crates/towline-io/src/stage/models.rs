@@ -76,18 +76,18 @@ impl Models {
 
     pub(crate) fn check_plays(&self, plays: &[PlayMention]) -> Result<(), Fault> {
         for PlayMention {
-            cue,
+            command,
             sources,
             place,
         } in plays
         {
             let tried = sources
                 .iter()
-                .map(|src| clips::play(self.get(src)?, &cue.fields));
+                .map(|src| clips::play(self.get(src)?, &command.fields));
             let cause = match tried.reduce(|best, next| best.or(next)) {
                 Some(Ok(_)) => continue,
                 Some(Err(cause)) => cause,
-                None => format!("node: {} has no Model to play", quoted(&cue.node)),
+                None => format!("node: {} has no Model to play", quoted(&command.node)),
             };
             return Err(Fault::new(
                 place.offset,
@@ -177,13 +177,13 @@ impl Director {
     ) -> Option<String> {
         self.lacking_socket(
             scene,
-            &self.cast.members[member].name,
+            &self.roster.members[member].name,
             rig.given_text("bone")?,
         )
     }
 
     fn lacking_socket(&self, scene: &Scene, entity: &str, socket: &str) -> Option<String> {
-        let node = self.cast.node(entity);
+        let node = self.roster.node(entity);
         let model = scene
             .model(node)
             .filter(|_| scene.find_socket(node, socket).is_none())?;

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use towline::Scene;
 
 use super::Director;
-use super::cast::Cast;
 use super::handlers::Callbacks;
+use super::roster::Roster;
 use super::save::SHOWN_COMPONENT;
 use crate::components::collider;
 use crate::error::Fault;
@@ -27,7 +27,7 @@ impl Director {
         let mut scene = scene.map_err(|error| broken(error.to_string()))?;
         (self.clock, self.churn) = (state.clock, state.churn);
         self.callbacks = Callbacks::new(state.callbacks);
-        self.cast = Cast::with_capacity(state.members.len());
+        self.roster = Roster::with_capacity(state.members.len());
         for member in state.members {
             let (node, name) = (member.node, member.name.clone());
             if member.is_alive(&scene) && scene.name(member.node) != Some(&member.name) {
@@ -36,22 +36,22 @@ impl Director {
                     "the entity {name} has another name in the saved scene"
                 )));
             }
-            if !self.cast.add(member) {
+            if !self.roster.add(member) {
                 let name = quoted(&name);
                 return Err(broken(format!(
                     "the name or the node of the entity {name} is given twice"
                 )));
             }
-            self.cast
-                .claim(self.cast.members.len() - 1, scene.bones(node));
+            self.roster
+                .claim(self.roster.members.len() - 1, scene.bones(node));
         }
 
         let shown = entities.len();
-        let mut is_shown = vec![false; self.cast.members.len()];
+        let mut is_shown = vec![false; self.roster.members.len()];
         for entity in entities {
             is_shown[self.rejoin(&scene, entity)?] = true;
         }
-        let mut members = self.cast.members.iter().zip(is_shown);
+        let mut members = self.roster.members.iter().zip(is_shown);
         if let Some((member, _)) =
             members.find(|(member, is_shown)| !is_shown && member.is_alive(&scene))
         {
@@ -61,7 +61,7 @@ impl Director {
             )));
         }
         // A state of an earlier release has its colliders only as components.
-        for member in &self.cast.members {
+        for member in &self.roster.members {
             if let Some(solid) = collider::solid(&member.components)
                 .filter(|_| scene.collider(member.node).is_none())
             {
@@ -83,8 +83,8 @@ impl Director {
                 format_args!("entity {}: {cause}; {HOW_TO_EDIT}", quoted(&entity.name)),
             )
         };
-        let index = self.cast.find(&entity.name);
-        let index = index.filter(|&index| self.cast.members[index].is_alive(scene));
+        let index = self.roster.find(&entity.name);
+        let index = index.filter(|&index| self.roster.members[index].is_alive(scene));
         let index = index.ok_or_else(|| edited("it is not alive in $state"))?;
         if let Some(component) = entity
             .components
@@ -93,7 +93,7 @@ impl Director {
         {
             return Err(edited(&format!("its {component} is held by $state")));
         }
-        let member = &mut self.cast.members[index];
+        let member = &mut self.roster.members[index];
         let shown: BTreeSet<_> = entity.header.texts("tags").collect();
         let held: BTreeSet<_> = scene.tags(member.node).collect();
         if let Some(tag) = shown.symmetric_difference(&held).next() {

@@ -11,7 +11,7 @@ use serde::ser::{SerializeMap, Serializer};
 use towline::Scene;
 
 use super::Stage;
-use super::cast::Member;
+use super::roster::Member;
 use crate::format::{Record, STATE_VERSION, StoredMember};
 use crate::{AtomicFile, SceneError, limits};
 
@@ -75,7 +75,7 @@ impl Stage {
         for (key, raw) in &self.other_sections {
             entry(out, key, raw)?;
         }
-        let members = &director.cast.members;
+        let members = &director.roster.members;
         for member in members.iter().filter(|member| member.is_alive(scene)) {
             entry(out, &member.name, &Shown(member, scene))?;
         }
@@ -142,7 +142,7 @@ fn stored(member: &Member) -> StoredMember<'_, Record> {
     StoredMember {
         name: (*member.name).into(),
         node: member.node,
-        unborn: !member.is_born,
+        unborn: !member.is_spawned,
         recorded: member.is_recorded,
         components: (!components.is_empty()).then_some(components),
     }

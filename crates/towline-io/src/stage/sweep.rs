@@ -15,14 +15,20 @@ impl Stage {
             timeline,
             ..
         } = self;
-        let size = director.cast.members.len() + director.callbacks.handlers.len() + timeline.len();
+        let size =
+            director.roster.members.len() + director.callbacks.handlers.len() + timeline.len();
         if director.churn < LEAST_CHURN + size / 8 {
             return;
         }
         director.collect(scene, None);
         director.churn = 0;
-        let (cast, callbacks) = (&mut director.cast, &mut director.callbacks);
-        let living = || cast.members.iter().filter(|member| member.is_alive(scene));
+        let (roster, callbacks) = (&mut director.roster, &mut director.callbacks);
+        let living = || {
+            roster
+                .members
+                .iter()
+                .filter(|member| member.is_alive(scene))
+        };
 
         let commands = living().flat_map(|member| scene.handler_commands(member.node));
         callbacks.keep(commands.filter_map(|command| match command {
@@ -33,20 +39,21 @@ impl Stage {
         // A hidden node stays for as long as something waits for it.
         let is_awaited =
             |node| scene.spatial().child_count(node) + scene.ownership().child_count(node) > 0;
-        let is_there = cast
+        let is_there = roster
             .members
             .iter()
             .map(|member| member.is_alive(scene) || is_awaited(member.node));
         let mut is_kept: Vec<_> = is_there.collect();
         let mut keep = |name: &str| {
-            cast.find(name)
+            roster
+                .find(name)
                 .into_iter()
                 .for_each(|place| is_kept[place] = true)
         };
-        timeline.iter().for_each(|cue| keep(&cue.node));
+        timeline.iter().for_each(|command| keep(&command.node));
         let records = living()
             .map(|member| &member.components)
-            .chain(timeline.iter().map(|cue| &cue.fields))
+            .chain(timeline.iter().map(|command| &command.fields))
             .chain(
                 callbacks
                     .handlers
@@ -56,6 +63,6 @@ impl Stage {
             );
         records.for_each(|record| record.visit_texts(true, &mut keep));
 
-        cast.keep(&is_kept, scene);
+        roster.keep(&is_kept, scene);
     }
 }

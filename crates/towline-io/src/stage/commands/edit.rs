@@ -14,7 +14,7 @@ impl Director {
         member: usize,
         fields: &Record,
     ) -> Result<(), String> {
-        let old = &self.cast.members[member];
+        let old = &self.roster.members[member];
         if old.is_alive(scene) {
             return Err(format!("{} is already alive", quoted(&old.name)));
         }
@@ -37,13 +37,13 @@ impl Director {
             },
         )?;
         if !scene.contains(change.node) {
-            self.cast.retire(&[change.node]);
+            self.roster.retire(&[change.node]);
             change.node = self.blame("spawn", scene.spawn_empty())?;
-            self.cast.claim(member, &[change.node]);
+            self.roster.claim(member, &[change.node]);
         }
         self.churn += 1;
-        let entry = &mut self.cast.members[member];
-        (entry.node, entry.is_born, entry.header) = (change.node, true, header);
+        let entry = &mut self.roster.members[member];
+        (entry.node, entry.is_spawned, entry.header) = (change.node, true, header);
         entry.components = Record::empty(&COMPONENTS);
         self.install_labels(scene, member)?;
         self.install(Phase::Pose, scene, change)?;
@@ -63,7 +63,7 @@ impl Director {
         member: usize,
         fields: &Record,
     ) -> Result<(), String> {
-        let entry = &self.cast.members[member];
+        let entry = &self.roster.members[member];
         if !entry.is_alive(scene) {
             return Err(format!("{} has been despawned", quoted(&entry.name)));
         }
@@ -96,7 +96,7 @@ impl Director {
         self.install(Phase::Owner, scene, change)?;
         self.install(Phase::Rail, scene, change)?;
         self.install(Phase::Driver, scene, change)?;
-        let components = &mut self.cast.members[change.member].components;
+        let components = &mut self.roster.members[change.member].components;
         components.clone_from(change.merged);
         components.forget(is_live);
         paths::switch_on_or_off(scene, change);
@@ -122,7 +122,7 @@ impl Director {
         if !scene.contains(to) {
             return Err(format!(
                 "{component}: {} has been despawned",
-                self.cast.label(to)
+                self.roster.label(to)
             ));
         }
         Ok(())

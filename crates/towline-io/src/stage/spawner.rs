@@ -6,7 +6,7 @@
 use towline::{NodeId, Pose, Scene};
 
 use super::Director;
-use super::cast::{Cast, Member};
+use super::roster::{Member, Roster};
 use crate::components::{Change, is_live, transform};
 use crate::error::Fault;
 use crate::format::{EntityText, Record};
@@ -16,14 +16,14 @@ use crate::text::quoted;
 const LINKS: [&str; 2] = ["Parent", "Owner"];
 
 /// An entity, with its pose and its plain links taken out of its components.
-pub(super) struct Arrival {
+pub(super) struct ReadEntity {
     entity: EntityText,
     pose: Option<Result<Pose, String>>,
     /// For each of `LINKS`, the place of the other end.
     links: [Option<u32>; 2],
 }
 
-impl Arrival {
+impl ReadEntity {
     pub(super) fn new(mut entity: EntityText, names: &Names) -> Self {
         let components = &mut entity.components;
         let pose = components
@@ -51,7 +51,7 @@ impl Arrival {
 }
 
 #[derive(Default)]
-pub(super) struct Arrivals {
+pub(super) struct Spawner {
     /// Where each member stands in the file.
     offsets: Vec<usize>,
     /// For each of `LINKS`, the places of the two ends of those that say no more than that.
@@ -62,19 +62,19 @@ pub(super) struct Arrivals {
     pub(super) refusal: Option<Fault>,
 }
 
-impl Arrivals {
+impl Spawner {
     /// Spawns the entity. `None` if it, or one before it, is refused.
-    pub(super) fn admit(&mut self, scene: &mut Scene, arrival: Arrival) -> Option<Member> {
+    pub(super) fn spawn(&mut self, scene: &mut Scene, read: ReadEntity) -> Option<Member> {
         let EntityText {
             name,
             offset,
             header,
             components,
-        } = arrival.entity;
+        } = read.entity;
         if self.refusal.is_some() {
             return None;
         }
-        let node = spawn(scene, &name, arrival.pose).map_err(|cause| {
+        let node = spawn(scene, &name, read.pose).map_err(|cause| {
             self.refusal = Some(Fault::new(
                 offset,
                 format_args!("entity {}, {cause}", quoted(&name)),
@@ -82,7 +82,7 @@ impl Arrivals {
         });
         let (node, place) = (node.ok()?, self.offsets.len());
         self.offsets.push(offset);
-        for (other, links) in arrival.links.into_iter().zip(&mut self.plain_links) {
+        for (other, links) in read.links.into_iter().zip(&mut self.plain_links) {
             links.extend(other.map(|other| [place as u32, other]));
         }
         if !components.is_empty() || !header.is_empty() {
@@ -117,7 +117,7 @@ impl Arrivals {
         mut pass: impl FnMut(&mut Director, Change) -> Result<(), String>,
     ) -> Result<(), Fault> {
         for &(member, ref components) in &self.pending {
-            let node = director.cast.members[member].node;
+            let node = director.roster.members[member].node;
             let change = Change {
                 member,
                 node,
@@ -126,7 +126,7 @@ impl Arrivals {
                 new_tags: None,
             };
             pass(director, change).map_err(|cause| {
-                let name = quoted(&director.cast.members[member].name);
+                let name = quoted(&director.roster.members[member].name);
                 Fault::new(self.offsets[member], format_args!("entity {name}, {cause}"))
             })?;
         }
@@ -134,21 +134,26 @@ impl Arrivals {
     }
 
     /// Makes all links but those to sockets. In bulk, so that a deep chain is checked for cycles once.
-    pub(super) fn link(&mut self, cast: &Cast, scene: &mut Scene) -> Result<(), Fault> {
+    pub(super) fn link(&mut self, roster: &Roster, scene: &mut Scene) -> Result<(), Fault> {
         let [parents, owners] = std::mem::take(&mut self.plain_links);
-        let outcome = scene.set_parents(&self.links(cast, "Parent", parents));
-        outcome.map_err(|error| self.link_fault(cast, "Parent", &error))?;
-        let outcome = scene.set_owners(&self.links(cast, "Owner", owners));
-        outcome.map_err(|error| self.link_fault(cast, "Owner", &error))
+        let outcome = scene.set_parents(&self.links(roster, "Parent", parents));
+        outcome.map_err(|error| self.link_fault(roster, "Parent", &error))?;
+        let outcome = scene.set_owners(&self.links(roster, "Owner", owners));
+        outcome.map_err(|error| self.link_fault(roster, "Owner", &error))
     }
 
     /// In file order.
-    fn links(&self, cast: &Cast, component: &str, plain: Vec<[u32; 2]>) -> Vec<(NodeId, NodeId)> {
-        let node = |member: usize| cast.members[member].node;
+    fn links(
+        &self,
+        roster: &Roster,
+        component: &str,
+        plain: Vec<[u32; 2]>,
+    ) -> Vec<(NodeId, NodeId)> {
+        let node = |member: usize| roster.members[member].node;
         let others = self.pending.iter().filter_map(|(member, components)| {
             let link = components.record(component)?;
             let has_socket = component == "Parent" && link.get("socket").is_some();
-            (!has_socket).then(|| (node(*member), cast.node(link.text("entity"))))
+            (!has_socket).then(|| (node(*member), roster.node(link.text("entity"))))
         });
         let plain = plain
             .into_iter()
@@ -159,25 +164,25 @@ impl Arrivals {
     }
 
     /// Points at the first member of a cycle.
-    fn link_fault(&self, cast: &Cast, component: &str, error: &towline::Error) -> Fault {
+    fn link_fault(&self, roster: &Roster, component: &str, error: &towline::Error) -> Fault {
         let culprit = match error {
             towline::Error::Cycle { members } => {
-                members.first().and_then(|&node| cast.holder(node))
+                members.first().and_then(|&node| roster.holder(node))
             }
             _ => None,
         };
-        let offset = culprit.and_then(|member| self.offsets.get(cast.find(&member.name)?));
+        let offset = culprit.and_then(|member| self.offsets.get(roster.find(&member.name)?));
         Fault::new(
             offset.copied().unwrap_or(0),
-            format_args!("{component}: {}", cast.describe(error)),
+            format_args!("{component}: {}", roster.describe(error)),
         )
     }
 
     /// Leaves with each member what a later `set` merges with.
-    pub(super) fn settle(self, cast: &mut Cast) {
+    pub(super) fn settle(self, roster: &mut Roster) {
         for (member, mut components) in self.pending {
             components.forget(is_live);
-            cast.members[member].components = components;
+            roster.members[member].components = components;
         }
     }
 }

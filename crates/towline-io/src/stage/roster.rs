@@ -16,7 +16,7 @@ pub(crate) struct Member {
     pub(crate) node: NodeId,
     /// Until a command spawns it, an entity is a hidden node without a pose, so that others can
     /// already link to it.
-    pub(crate) is_born: bool,
+    pub(crate) is_spawned: bool,
     /// Whether some command carries on its motion, so that its nodes have to record.
     pub(crate) is_recorded: bool,
     /// The tags, and any keys of other systems.
@@ -26,11 +26,11 @@ pub(crate) struct Member {
 }
 
 impl Member {
-    pub(crate) fn new(name: Arc<str>, node: NodeId, is_born: bool) -> Self {
+    pub(crate) fn new(name: Arc<str>, node: NodeId, is_spawned: bool) -> Self {
         Self {
             name,
             node,
-            is_born,
+            is_spawned,
             is_recorded: false,
             header: Record::empty(&ENTITY),
             components: Record::empty(&COMPONENTS),
@@ -38,11 +38,11 @@ impl Member {
     }
 
     pub(crate) fn is_alive(&self, scene: &Scene) -> bool {
-        self.is_born && scene.contains(self.node)
+        self.is_spawned && scene.contains(self.node)
     }
 
-    /// Despawns the hidden node of one that was never born, with no event.
-    fn dismiss(self, scene: &mut Scene) {
+    /// Despawns the hidden node of one that was never spawned, with no event.
+    fn despawn_hidden(self, scene: &mut Scene) {
         if scene.despawn(self.node).is_ok() {
             scene.take_events().for_each(drop);
         }
@@ -51,7 +51,7 @@ impl Member {
 
 /// Every entity that lives, or that something still names. The maps are only ever looked up.
 #[derive(Clone, Default)]
-pub(crate) struct Cast {
+pub(crate) struct Roster {
     pub(crate) members: Vec<Member>,
     by_name: NameIndex,
     /// Holds the nodes inside each entity's model too. It leaves out an entity whose node's index is
@@ -61,7 +61,7 @@ pub(crate) struct Cast {
     retired: Vec<NodeId>,
 }
 
-impl Cast {
+impl Roster {
     /// `members` are the first nodes of their scene, in order, and `places` finds them.
     pub(crate) fn of_file(members: Vec<Member>, places: NameIndex) -> Self {
         debug_assert!(
@@ -94,14 +94,14 @@ impl Cast {
         is_new
     }
 
-    /// Takes back the entities after the first `count`, which have not been born.
+    /// Takes back the entities after the first `count`, which have not been spawned.
     pub(crate) fn truncate(&mut self, count: usize, scene: &mut Scene) {
         while self.members.len() > count
             && let Some(member) = self.members.pop()
         {
             self.by_name.remove(&member.name, self.members.len());
             self.by_node.remove(&member.node);
-            member.dismiss(scene);
+            member.despawn_hidden(scene);
         }
     }
 
@@ -111,7 +111,7 @@ impl Cast {
         let old = std::mem::replace(self, Self::with_capacity(count));
         for (mut member, &is_kept) in old.members.into_iter().zip(is_kept) {
             if !is_kept {
-                member.dismiss(scene);
+                member.despawn_hidden(scene);
                 continue;
             }
             if !member.is_alive(scene) {
