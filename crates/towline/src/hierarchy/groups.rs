@@ -2,8 +2,9 @@
 
 use std::sync::{Mutex, PoisonError};
 
+use super::nodes::Meta;
 use super::writing::PoseColumns;
-use super::{Hierarchy, Kernel, at_once, prefetch};
+use super::{Hierarchy, Kernel, at_once};
 use crate::math::lanes::{Arithmetic, Work};
 use crate::store::{Bits, Slot};
 use crate::{NodeId, Pose};
@@ -11,17 +12,14 @@ use crate::{NodeId, Pose};
 /// How many groups a thread takes at a time.
 const SHARE: usize = 48;
 
-/// How many words of written slots are noted before they are handed in.
-const NOTES: usize = 32;
-
 /// One thread's run of slots.
 pub(crate) struct Writer<'a> {
     pub(crate) kernel: Kernel,
     first: Slot,
     columns: PoseColumns<'a>,
     written: &'a Mutex<&'a mut Bits>,
-    notes: [(usize, u64); NOTES],
-    noted: usize,
+    /// The index and the bits of a word of slots that has not been added to `written` yet.
+    unmarked: (usize, u64),
 }
 
 impl Hierarchy {
@@ -53,15 +51,14 @@ impl Hierarchy {
                     first,
                     columns: rest.split_off(len),
                     written,
-                    notes: [(0, 0); NOTES],
-                    noted: 0,
+                    unmarked: (0, 0),
                 };
                 first += writer.columns.metas.len() as Slot;
                 (share_of_groups, writer)
             });
         at_once(threads, shares, |(share, mut writer)| {
             write(share, &mut writer);
-            writer.hand_in();
+            mark(written, writer.unmarked);
         });
     }
 }
@@ -81,37 +78,12 @@ impl Writer<'_> {
         });
         left
     }
+}
 
-    /// Starts to bring these slots' poses into the cache.
-    #[inline]
-    pub(crate) fn fetch(&self, first: Slot, count: usize) {
-        let (columns, first) = (&self.columns, first.wrapping_sub(self.first) as usize);
-        let locals = columns.locals.as_ptr().wrapping_add(first);
-        for line in (0..count * size_of::<Pose>()).step_by(128) {
-            prefetch(locals.wrapping_byte_add(line));
-        }
-        let metas = columns.metas.as_ptr().wrapping_add(first);
-        for index in (0..count).step_by(8) {
-            prefetch(metas.wrapping_add(index));
-        }
-    }
-
-    #[inline]
-    fn note(&mut self, index: usize, word: u64) {
-        if self.noted == NOTES {
-            self.hand_in();
-        }
-        self.notes[self.noted % NOTES] = (index, word);
-        self.noted += usize::from(word != 0);
-    }
-
-    #[inline(never)]
-    fn hand_in(&mut self) {
-        let mut written = self.written.lock().unwrap_or_else(PoisonError::into_inner);
-        for &(index, word) in &self.notes[..std::mem::take(&mut self.noted)] {
-            written.insert_word(index, word);
-        }
-    }
+#[inline(never)]
+fn mark(written: &Mutex<&mut Bits>, (index, word): (usize, u64)) {
+    let mut written = written.lock().unwrap_or_else(PoisonError::into_inner);
+    written.insert_word(index, word);
 }
 
 struct Store<'a, 'b> {
@@ -128,33 +100,25 @@ impl Work for Store<'_, '_> {
         let Self { writer, nodes, .. } = self;
         let (first, poses) = (writer.first, &self.poses[..nodes.len()]);
         let mut columns = writer.columns.part(0..writer.columns.metas.len());
-        let mut changed = self.wanted;
-        // Whether each node lies as far after `start` as it is down the list.
-        let (start, mut strays) = (nodes.first().map_or(0, |node| node.index()), 0);
+        let (mut index, mut word) = writer.unmarked;
         for bit in Bits::slots(0, self.wanted.into()) {
-            let node = nodes[bit as usize];
-            let own = node.index().wrapping_sub(first) as usize;
-            strays |= node.index() ^ start.wrapping_add(bit);
-            if let Some(meta) = columns.metas.get(own)
-                && (meta.generation, meta.flags) == (node.generation(), 0)
-            {
-                if columns.store(arithmetic, own, &poses[bit as usize]) {
-                    continue;
-                }
-            } else {
+            let (node, pose) = (nodes[bit as usize], &poses[bit as usize]);
+            let (slot, own) = (
+                node.index() as usize,
+                node.index().wrapping_sub(first) as usize,
+            );
+            let is_plain = |meta: &Meta| (meta.generation, meta.flags) == (node.generation(), 0);
+            if !columns.metas.get(own).is_some_and(is_plain) {
                 std::hint::cold_path();
                 *self.left |= 1 << bit;
-            }
-            changed &= !(1 << bit);
-        }
-        if strays == 0 {
-            let words = u128::from(changed) << (start % 64);
-            writer.note(start as usize / 64, words as u64);
-            writer.note(start as usize / 64 + 1, (words >> 64) as u64);
-        } else {
-            for slot in Bits::slots(0, changed.into()).map(|bit| nodes[bit as usize].index()) {
-                writer.note(slot as usize / 64, 1 << (slot % 64));
+            } else if columns.store(arithmetic, own, pose) {
+                if slot / 64 != index {
+                    mark(writer.written, (index, word));
+                    (index, word) = (slot / 64, 0);
+                }
+                word |= 1 << (slot % 64);
             }
         }
+        writer.unmarked = (index, word);
     }
 }

@@ -8,6 +8,12 @@ use crate::math::{Channels, Matrix, Mirror, fit};
 use crate::store::Slot;
 use crate::{NodeId, Pose};
 
+/// How many poses ahead memory is asked for.
+const AHEAD: usize = 16;
+
+/// A scene of up to this many nodes is in the cache, where prefetching only costs.
+const IN_CACHE: Slot = 8192;
+
 #[inline]
 fn is_odd(scale: DVec3) -> bool {
     scale.x <= 0.0 || scale.y <= 0.0 || scale.z <= 0.0
@@ -99,9 +105,20 @@ impl Hierarchy {
     #[inline(always)]
     fn store_plain(&mut self, slot: Slot, pose: &Pose) {
         let channels = Channels::store(&mut self.nodes.locals[slot as usize], pose);
-        if channels != Channels::NONE {
-            self.mark(slot, channels);
+        if channels == Channels::NONE {
+            return;
         }
+        self.channels[slot as usize] |= channels;
+        // If its neighbours have been written, the caller is probably going through the slots in order.
+        if slot > IN_CACHE && self.written.word(slot as usize / 64) != 0 {
+            prefetch(
+                self.nodes
+                    .locals
+                    .as_ptr()
+                    .wrapping_add(slot as usize + AHEAD),
+            );
+        }
+        self.written.insert(slot);
     }
 
     /// Gives the node a pose if it has none.

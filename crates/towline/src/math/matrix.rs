@@ -1,3 +1,5 @@
+use std::ops::{Add, Mul, Sub};
+
 use glam::{DAffine3, DMat3, DVec3};
 
 use crate::Pose;
@@ -22,35 +24,7 @@ impl Matrix {
 
     #[inline(always)]
     pub(crate) fn from_pose(pose: &Pose) -> Self {
-        let Pose {
-            position: t,
-            rotation: q,
-            scale: s,
-        } = *pose;
-        let (x2, y2, z2) = (q.x + q.x, q.y + q.y, q.z + q.z);
-        let (xx, yy, zz) = (q.x * x2, q.y * y2, q.z * z2);
-        let (xy, yz, zx) = (q.x * y2, q.y * z2, q.z * x2);
-        let (wx, wy, wz) = (q.w * x2, q.w * y2, q.w * z2);
-        Self([
-            [
-                (1.0 - (yy + zz)) * s.x,
-                (xy - wz) * s.y,
-                (zx + wy) * s.z,
-                t.x,
-            ],
-            [
-                (xy + wz) * s.x,
-                (1.0 - (zz + xx)) * s.y,
-                (yz - wx) * s.z,
-                t.y,
-            ],
-            [
-                (zx - wy) * s.x,
-                (yz + wx) * s.y,
-                (1.0 - (xx + yy)) * s.z,
-                t.z,
-            ],
-        ])
+        Self(rows_of_pose(pose.numbers(), 1.0))
     }
 
     /// `self × local`.
@@ -153,6 +127,23 @@ impl Matrix {
             origin: self.position(),
         })
     }
+}
+
+/// The matrix of a pose's ten numbers, each of which is an f64 or four of them.
+#[inline(always)]
+pub(super) fn rows_of_pose<T>([tx, ty, tz, x, y, z, w, sx, sy, sz]: [T; 10], one: T) -> [[T; 4]; 3]
+where
+    T: Copy + Add<Output = T> + Sub<Output = T> + Mul<Output = T>,
+{
+    let (x2, y2, z2) = (x + x, y + y, z + z);
+    let (xx, yy, zz) = (x * x2, y * y2, z * z2);
+    let (xy, yz, zx) = (x * y2, y * z2, z * x2);
+    let (wx, wy, wz) = (w * x2, w * y2, w * z2);
+    [
+        [(one - (yy + zz)) * sx, (xy - wz) * sy, (zx + wy) * sz, tx],
+        [(xy + wz) * sx, (one - (zz + xx)) * sy, (yz - wx) * sz, ty],
+        [(zx - wy) * sx, (yz + wx) * sy, (one - (xx + yy)) * sz, tz],
+    ]
 }
 
 /// The determinant. glam has changed the order of the operations in its own, and so its last bits.

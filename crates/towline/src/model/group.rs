@@ -68,7 +68,7 @@ impl Work for Blending<'_> {
                 0 => 0,
                 _ => clip.quads.partition_point(|keys| keys.quad < first),
             };
-            for (index, keys) in clip.quads.iter().enumerate().skip(start) {
+            for keys in &clip.quads[start..] {
                 let Some(given) = given.get_mut(keys.quad - first) else {
                     break;
                 };
@@ -85,9 +85,6 @@ impl Work for Blending<'_> {
                     &clip.tracks()[keys.track],
                 );
                 let (span, weight) = (cursor.span(track), any.all(sample.weight));
-                if let Some(later) = clip.quads.get(index + 2) {
-                    later.fetch(span);
-                }
                 if keys.channel == Channel::Rotation {
                     let rotations = keys.rotations(any, track, span);
                     means.add(1, ROTATION, rotations, weight, lanes, &mut given[1]);

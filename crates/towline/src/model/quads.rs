@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::track::{COS_SERIES, SIN_SERIES, SMALL_ANGLE, Span};
 use super::{Channel, Interpolation, Track};
-use crate::math::lanes::{self, ALL_LANES, Lanes, Quad, fetch_all};
+use crate::math::lanes::{self, ALL_LANES, Lanes, Quad};
 
 /// A rotation's key: the value, the quaternion across its arc, and the arc's angle.
 const ROTATION_KEY: usize = 9;
@@ -74,15 +74,6 @@ impl QuadTrack {
             lanes: members.iter().map(|member| 1 << (member.bone() % 4)).sum(),
             track,
             keys,
-        }
-    }
-
-    /// Starts to bring a rotation's key into the cache. The span is a guess, from another track.
-    #[inline(always)]
-    pub(super) fn fetch(&self, span: Span) {
-        let keys = self.keys.as_ptr().cast::<[[f64; 4]; ROTATION_KEY]>();
-        if self.channel == Channel::Rotation && !self.keys.is_empty() {
-            fetch_all(keys.wrapping_add(span.key));
         }
     }
 

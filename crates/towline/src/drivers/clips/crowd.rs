@@ -36,11 +36,10 @@ impl Crowd {
         );
         space.repose_groups(&self.members, bones, |share, writer, space| {
             let mut group = Group::default();
-            for &(first, entity) in share {
+            for &(_, entity) in share {
                 let Some(instance) = models.get(entity) else {
                     continue;
                 };
-                writer.fetch(first, instance.bones.len());
                 instance.sample(&mut group, writer.kernel, now, |bones, group, resting| {
                     let nodes = &instance.bones[bones.clone()];
                     let unplain = group.moved & (!group.plain | space.contested(nodes));

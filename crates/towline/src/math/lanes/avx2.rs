@@ -54,11 +54,6 @@ impl Arithmetic for Avx2 {
     }
 
     #[inline(always)]
-    fn one_by_one(self, numbers: PoseOf<Vector>, poses: &mut [Pose; 4]) {
-        self.store_lanes(numbers, poses);
-    }
-
-    #[inline(always)]
     fn round_four(self, rows: [[Vector; 4]; 3]) -> [[f32; 16]; 4] {
         self.round_lanes(rows)
     }

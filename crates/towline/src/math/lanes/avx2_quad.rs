@@ -137,23 +137,6 @@ impl Avx2 {
         numbers
     }
 
-    #[inline(always)]
-    pub(super) fn store_lanes(self, numbers: PoseOf<Vector>, poses: &mut [Pose; 4]) {
-        // SAFETY: as in `pose_lanes`.
-        let [a, b, c, d] = unsafe { &mut *std::ptr::from_mut(poses).cast::<[[[f64; 2]; 5]; 4]>() };
-        for (pair, [left, right]) in numbers.as_chunks().0.iter().enumerate() {
-            // SAFETY: the CPU has AVX2, and each half is written to two f64.
-            unsafe {
-                let (ac, bd) = (
-                    _mm256_unpacklo_pd(left.0, right.0),
-                    _mm256_unpackhi_pd(left.0, right.0),
-                );
-                _mm256_storeu2_m128d(c[pair].as_mut_ptr(), a[pair].as_mut_ptr(), ac);
-                _mm256_storeu2_m128d(d[pair].as_mut_ptr(), b[pair].as_mut_ptr(), bd);
-            }
-        }
-    }
-
     /// Four matrices as column-major f32.
     #[inline(always)]
     pub(super) fn round_lanes(self, [x, y, z]: [[Vector; 4]; 3]) -> [[f32; 16]; 4] {

@@ -4,6 +4,7 @@ use std::array::from_fn;
 use std::ops::{Add, Div, Mul, Sub};
 
 use crate::math::UNIT_TOLERANCE;
+use crate::math::matrix::rows_of_pose;
 
 /// One bit for each of the four lanes.
 pub(crate) type Lanes = u32;
@@ -73,16 +74,7 @@ pub(crate) fn plain_lanes<Q: Quad>(pose: PoseOf<Q>) -> Lanes {
 /// `Matrix::from_pose` for four poses.
 #[inline(always)]
 pub(crate) fn matrices_of<Q: Quad>(pose: PoseOf<Q>) -> [[Q; 4]; 3] {
-    let [tx, ty, tz, x, y, z, w, sx, sy, sz] = pose;
-    let (x2, y2, z2, one) = (x + x, y + y, z + z, x.all(1.0));
-    let (xx, yy, zz) = (x * x2, y * y2, z * z2);
-    let (xy, yz, zx) = (x * y2, y * z2, z * x2);
-    let (wx, wy, wz) = (w * x2, w * y2, w * z2);
-    [
-        [(one - (yy + zz)) * sx, (xy - wz) * sy, (zx + wy) * sz, tx],
-        [(xy + wz) * sx, (one - (zz + xx)) * sy, (yz - wx) * sz, ty],
-        [(zx - wy) * sx, (yz + wx) * sy, (one - (xx + yy)) * sz, tz],
-    ]
+    rows_of_pose(pose, pose[0].all(1.0))
 }
 
 /// `Matrix::then` for four children of one parent.
