@@ -139,3 +139,19 @@ fn rough_changes_list_what_moved_with_every_channel_and_leave_nothing_behind() -
     assert_eq!(exact, [(rock, false)]);
     Ok(())
 }
+
+#[test]
+fn a_new_node_has_not_come_back_though_a_restore_rewound_its_empty_slot() -> Outcome {
+    let mut scene = Scene::new();
+    let first = scene.spawn(Pose::IDENTITY)?;
+    scene.despawn(first)?;
+    let snapshot = scene.snapshot();
+    let second = scene.spawn(Pose::IDENTITY)?;
+    scene.despawn(second)?;
+    scene.restore(&snapshot)?;
+    let third = scene.spawn(Pose::IDENTITY)?;
+    let changes = scene.take_changes();
+    let listed = changes.map(|change| (change.node(), change.came_back()));
+    assert!(listed.eq([(third, false)]));
+    Ok(())
+}

@@ -182,3 +182,25 @@ fn sweeps_stay_right_when_nodes_become_roots_or_move_to_the_top_between_them() -
     }
     Ok(())
 }
+
+#[test]
+fn a_sweep_on_threads_lists_exactly_the_nodes_at_or_below_a_write() -> Outcome {
+    let mut rng = fastrand::Rng::with_seed(10);
+    let (mut scene, nodes) = forest(&mut rng)?;
+    scene.set_threads(3);
+    scene.take_changes().for_each(drop);
+    let mut written = vec![false; nodes.len()];
+    for &node in nodes[10_000..].iter().step_by(3) {
+        scene.set_local(node, random_pose(&mut rng))?;
+        written[node.index() as usize] = true;
+    }
+    let has_moved = |&node: &NodeId| {
+        std::iter::successors(Some(node), |&below| scene.parent(below))
+            .any(|above| written[above.index() as usize])
+    };
+    let expected: Vec<_> = scene.nodes().filter(has_moved).collect();
+    assert!(expected.len() < 30_000);
+    let listed = scene.take_changes().map(|change| change.node());
+    assert!(listed.eq(expected));
+    Ok(())
+}
