@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use crate::error::{Result, finite_vector};
-use crate::saved::open_serde;
+use crate::open_serde::open_serde;
 use crate::{Inherit, Keep, NodeId, Pose};
 
 /// A change of parent with all its options, for [`Scene::attach_with`](crate::Scene::attach_with).

@@ -289,7 +289,7 @@ macro_rules! stored_as_map {
         stored_as_map!($name [] $bone $target $($field)*);
     };
     ($name:ident [] $($field:ident)*) => {
-        $crate::saved::open_serde! {
+        $crate::open_serde::open_serde! {
             $name from <$name as $crate::fields::Blank>::blank();
             $(stringify!($field) => $field,)*
         }

@@ -58,6 +58,7 @@ mod event;
 mod hierarchy;
 mod id;
 mod labels;
+mod open_serde;
 mod runner;
 mod saved;
 mod scene;

@@ -19,6 +19,6 @@ mod versions;
 
 #[cfg(feature = "serde")]
 pub(crate) use form::{Form, Nothing, Rows};
-pub(crate) use macros::{open_serde, stored, stored_as};
+pub(crate) use macros::{stored, stored_as};
 #[cfg(feature = "serde")]
 pub(crate) use versions::since_v3;

@@ -2,10 +2,11 @@
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Form, open_serde, stored_as, v1};
+use super::{Form, stored_as, v1};
 use crate::Play;
 use crate::fields::stored_as_map;
 use crate::math::Matrix;
+use crate::open_serde::open_serde;
 use crate::solve::rail::Plan;
 use crate::solve::{Jump, Measure, Sample};
 use crate::{Axes, ClipSample, History, Rail, Surface};

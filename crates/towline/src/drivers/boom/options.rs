@@ -75,7 +75,7 @@ pub struct Collider {
     pub half_extents: DVec3,
 }
 
-crate::saved::open_serde! {
+crate::open_serde::open_serde! {
     Collider from Collider::sphere(0.0);
     "radius" => radius,
     "half_extents" => half_extents,

@@ -18,7 +18,7 @@ pub struct Marker {
     name: Arc<str>,
 }
 
-crate::saved::open_serde! {
+crate::open_serde::open_serde! {
     Marker from Marker::new(0, 0.0, "");
     "clip" => clip,
     "time" => time,

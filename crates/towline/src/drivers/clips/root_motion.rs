@@ -28,7 +28,7 @@ pub struct RootMotion {
     pub height: bool,
 }
 
-crate::saved::open_serde! {
+crate::open_serde::open_serde! {
     RootMotion from RootMotion::new(0);
     "bone" => bone,
     "external" => external,
