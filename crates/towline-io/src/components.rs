@@ -230,17 +230,7 @@ impl Director {
     ) {
         for component in ALL {
             for record in change.patch.several(component.field.name) {
-                let own = record
-                    .shape
-                    .has("bone")
-                    .then(|| self.unknown_bone(scene, change.member, record));
-                let other = || (component.loose_end)(self, scene, record, components_of);
-                let socket = || {
-                    let fields = record.known_names().filter(|_| component.has_targets);
-                    let mut targets = fields.flat_map(|field| record.several(field));
-                    targets.find_map(|target| self.unknown_socket(scene, target, "entity"))
-                };
-                if let Some(complaint) = own.flatten().or_else(other).or_else(socket) {
+                if let Some(complaint) = (component.loose_end)(self, scene, record, components_of) {
                     self.warn_of(change.member, &complaint);
                 }
             }

@@ -2,10 +2,7 @@ use super::table::*;
 
 const DOC: &str = "Tracks a target without being its child.";
 
-pub(super) const COMPONENT: Component = Component {
-    loose_end: |director, scene, link, _| director.unknown_socket(scene, link, "target"),
-    ..Component::new(&FOLLOW, DOC, install)
-};
+pub(super) const COMPONENT: Component = Component::new(&FOLLOW, DOC, install);
 
 static FOLLOW: Shape = Shape::new("Follow", towline::follow_fields!(fields![]));
 

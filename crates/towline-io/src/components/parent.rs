@@ -12,7 +12,6 @@ pub(super) const COMPONENT: Component = Component {
     phase: Phase::Parent,
     is_live: true,
     check,
-    loose_end: |director, scene, link, _| director.unknown_socket(scene, link, "entity"),
     ..Component::new(&PARENT, DOC, install)
 };
 

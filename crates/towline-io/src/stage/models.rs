@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use towline::{Model, Scene};
+use towline::Model;
 
-use super::{Director, clips};
+use super::clips;
 use crate::error::Fault;
 use crate::format::{ModelMention, PlayMention, Record};
 use crate::text::{quoted, suggestion};
@@ -154,51 +154,5 @@ impl Models {
     pub(crate) fn node_count(&self, record: &Record) -> usize {
         self.get(record.text("src"))
             .map_or(0, |model| model.bones().len())
-    }
-}
-
-impl Director {
-    /// A complaint, if a link names a socket that its entity's model lacks.
-    pub(crate) fn unknown_socket(
-        &self,
-        scene: &Scene,
-        link: &Record,
-        entity_field: &str,
-    ) -> Option<String> {
-        self.lacking_socket(scene, link.text(entity_field), link.given_text("socket")?)
-    }
-
-    /// The same, for the `bone` of one of an entity's rigs.
-    pub(crate) fn unknown_bone(
-        &self,
-        scene: &Scene,
-        member: usize,
-        rig: &Record,
-    ) -> Option<String> {
-        self.lacking_socket(
-            scene,
-            &self.roster.members[member].name,
-            rig.given_text("bone")?,
-        )
-    }
-
-    fn lacking_socket(&self, scene: &Scene, entity: &str, socket: &str) -> Option<String> {
-        let node = self.roster.node(entity);
-        let model = scene
-            .model(node)
-            .filter(|_| scene.find_socket(node, socket).is_none())?;
-        let hint = suggestion(
-            socket,
-            model
-                .bones()
-                .iter()
-                .filter_map(|bone| bone.name())
-                .take(1000),
-        );
-        Some(format!(
-            "waits for the socket {}, which {} does not have{hint}",
-            quoted(socket),
-            quoted(entity)
-        ))
     }
 }

@@ -20,7 +20,6 @@ pub(crate) mod trail;
 pub(crate) mod tween;
 pub(crate) mod velocity;
 
-pub(crate) use history::Recorder;
 pub(crate) use list::Listed;
 
 crate::store::tables! {

@@ -97,6 +97,15 @@ impl Hierarchy {
         }
     }
 
+    /// The rotation of `world_fit`. A root's is not copied through memory, which would stall a loop.
+    #[inline(always)]
+    pub(crate) fn world_rotation(&self, slot: Slot) -> DQuat {
+        if self.nodes.frame(slot) == Frame::ROOT {
+            return self.local(slot).rotation;
+        }
+        self.fit_composed(slot).pose.rotation
+    }
+
     #[inline(never)]
     fn fit_composed(&self, slot: Slot) -> Fit {
         let (matrix, inherited) = self.world_and_inherited(slot);
@@ -163,14 +172,12 @@ impl Hierarchy {
         self.world_fit(slot).pose
     }
 
-    /// The rotation of `fresh_pose`. A root's is not copied through memory, which would stall a loop.
     #[inline(always)]
     pub(crate) fn fresh_rotation(&mut self, slot: Slot) -> DQuat {
-        if self.nodes.frame(slot) == Frame::ROOT {
-            return self.local(slot).rotation;
+        if self.nodes.frame(slot) != Frame::ROOT {
+            self.refresh(slot);
         }
-        self.refresh(slot);
-        self.fit_composed(slot).pose.rotation
+        self.world_rotation(slot)
     }
 
     #[inline(always)]

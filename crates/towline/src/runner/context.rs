@@ -1,11 +1,11 @@
 use std::sync::Arc;
 
-use super::{Inputs, Journal, Space};
-use crate::drivers::Recorder;
+use glam::DVec3;
+
+use super::{Inputs, Journal, Shared, Space};
 use crate::event::{Cause, Detail};
-use crate::saved::stored;
-use crate::store::{Slot, Table, tables};
-use crate::{Event, EventKind, NodeId, Surface, Velocity, Warning};
+use crate::store::Slot;
+use crate::{Event, EventKind, NodeId, Warning};
 
 /// All of a scene that a driver can reach, beside its own state.
 pub(crate) struct Context<'a> {
@@ -20,8 +20,30 @@ pub(crate) struct Context<'a> {
     pub(crate) cast: Cast<'a>,
 }
 
+/// What a [`Boom`] asks a host: how far can this ball go? See [`Scene::casting`](crate::Scene::casting).
+///
+/// A boom asks for up to three stretches: from the target's origin along up, on to the pivot, and
+/// from there to the camera. The first often starts in the ground, so a cast must not stop a ball
+/// that is leaving what it touches.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Probe {
+    /// The node with the boom.
+    pub camera: NodeId,
+    /// The node that the boom's target names, which a cast usually leaves out.
+    pub target: Option<NodeId>,
+    /// Where the ball's centre starts, in the world.
+    pub origin: DVec3,
+    /// The unit vector along which it goes.
+    pub direction: DVec3,
+    /// How far it goes if nothing is in the way.
+    pub length: f64,
+    /// The radius of the ball.
+    pub radius: f64,
+}
+
 /// What a host has lent the booms.
-pub(crate) type Cast<'a> = Option<&'a dyn Fn(crate::Probe) -> Option<f64>>;
+pub(crate) type Cast<'a> = Option<&'a dyn Fn(Probe) -> Option<f64>>;
 
 /// Whether a job may have to be done again in this step, or is being.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -30,38 +52,6 @@ pub(crate) enum Pass {
     Final,
     First,
     Again,
-}
-
-tables! {
-    /// What several drivers know of a node.
-    pub(crate) struct Shared {
-        pub(crate) velocities: Table<Velocity>,
-        pub(crate) surfaces: Table<Surface>,
-        pub(crate) recorders: Table<Recorder>,
-        /// The nodes that one driver alone places, so that their velocities move nothing.
-        pub(crate) taken: Table<()>,
-        /// The nodes that have models.
-        pub(crate) models: Table<()>,
-    }
-}
-
-impl Shared {
-    /// See `Driver::bytes_beside_tables`.
-    pub(crate) fn bytes_beside_tables(&self) -> usize {
-        self.recorders
-            .iter()
-            .map(|(_, recorder)| recorder.size_in_bytes())
-            .sum()
-    }
-}
-
-stored! {
-    struct StoredShared for Shared {
-        "velocities" => velocities: Rows<v1::Velocity>,
-        "surfaces" => surfaces: Rows<v1::Surface>,
-        "recorders" => recorders: Rows<crate::drivers::history::StoredRecorder>,
-        .. taken, models
-    }
 }
 
 /// What drivers have to tell the scene.

@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::{Context, Jobs, Seen, Space};
-use crate::drivers::path::Anchor;
+use super::{Anchor, Context, Jobs, SeenJump, Space};
 use crate::error::nearest_name;
 use crate::solve::Jump;
 use crate::store::{Bits, PerNode, Slot, Table, reusing_clone};
@@ -194,15 +193,17 @@ impl BoundTarget {
 }
 
 impl TargetPose {
-    pub(crate) fn see(self, space: &Space<'_>) -> Option<Seen> {
+    pub(crate) fn see(self, space: &Space<'_>) -> Option<SeenJump> {
         space.see(self.slot?)
     }
 
-    /// The part of the target's cut that came after it was seen.
+    /// The part of the target's teleport that came after it was seen.
     #[inline]
-    pub(crate) fn cut_since(self, space: &Space<'_>, seen: Option<&Seen>) -> Option<Jump> {
+    pub(crate) fn teleport_since(self, space: &Space<'_>, seen: Option<&SeenJump>) -> Option<Jump> {
         let slot = self.slot?;
-        space.jump_since(slot, seen).filter(|_| space.is_cut(slot))
+        space
+            .jump_since(slot, seen)
+            .filter(|_| space.is_teleport(slot))
     }
 }
 

@@ -6,9 +6,9 @@ use glam::DVec3;
 
 use super::{Form, Rows, v1};
 use crate::drivers::follow::{StoredFollower, StoredMemory};
-use crate::drivers::history::{StoredRecorder, StoredTape};
 use crate::drivers::{StoredDrivers, clips, follow, helm, path, trail, tween};
-use crate::runner::{StoredJumps, StoredOwn, StoredSeen, StoredShared, StoredSpaceState};
+use crate::runner::{StoredJumps, StoredOwnJump, StoredSeenJump, StoredShared, StoredSpaceState};
+use crate::runner::{StoredRecorder, StoredTape};
 use crate::scene::StoredState;
 use crate::{Axes, NodeId};
 
@@ -80,13 +80,13 @@ pub(super) fn from_v1(nodes: &v1::Nodes, old: v1::State) -> StoredState {
             path: Some(path::stored::StoredPaths {
                 paths: tables.paths,
                 flights: tables.flights,
-                graves: old.graves,
+                lost: old.graves,
                 landings: Vec::new(),
                 fresh: Vec::new(),
             }),
             follow: Some(follows),
             trail: Some(trail::stored::StoredTrails {
-                carriages: tables.carriages,
+                cars: tables.carriages,
                 crossed: Vec::new(),
             }),
             ..StoredDrivers::default()
@@ -124,7 +124,7 @@ impl Teleports {
             let jump = shift(self.of(node.id) - frame.map_or(DVec3::ZERO, |frame| self.of(frame)));
             (
                 node.id,
-                StoredOwn {
+                StoredOwnJump {
                     jump,
                     pivot: DVec3::ZERO,
                 },
@@ -159,7 +159,7 @@ fn recorder(old: v1::Recorder, whole: DVec3) -> StoredRecorder {
         keep_seconds: old.keep_seconds,
         is_window: false,
         reach: old.reach,
-        seen: (whole != old.jump).then(|| StoredSeen {
+        seen: (whole != old.jump).then(|| StoredSeenJump {
             jump: shift(whole - old.jump),
             made,
         }),
@@ -203,7 +203,7 @@ fn follows(
         if let Some(follower) = follower.filter(|_| missed_jump) {
             missed.push((
                 node,
-                StoredSeen {
+                StoredSeenJump {
                     jump: shift(jumps.of(follower.aim)),
                     made: MADE,
                 },
@@ -225,8 +225,8 @@ fn follows(
             .collect(),
         memories,
         missed,
-        seats: Vec::new(),
-        earlier_seats: Vec::new(),
+        parents: Vec::new(),
+        earlier_parents: Vec::new(),
         earlier_memories: Vec::new(),
     }
 }

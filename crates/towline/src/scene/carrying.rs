@@ -37,7 +37,7 @@ impl Scene {
             self.note_socket_link(child, model, name);
         }
         if let Some(grip) = grip {
-            self.leap(slot, |scene| scene.hierarchy.set_plain_local(slot, &grip));
+            self.as_jump(slot, |scene| scene.hierarchy.set_plain_local(slot, &grip));
         }
         match motion.and_then(|motion| self.velocity_for(slot, &motion)) {
             Some(velocity) => self.set_velocity(child, velocity),
@@ -57,7 +57,7 @@ impl Scene {
         if self.hierarchy.inherit(slot) != inherit {
             let parent = self.hierarchy.parent(slot);
             let awaited = self.awaited_socket(node).map(str::to_owned);
-            self.leap(slot, |scene| {
+            self.as_jump(slot, |scene| {
                 scene.set_link(slot, parent, awaited.as_deref(), Some(inherit))
             });
         }

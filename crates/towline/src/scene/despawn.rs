@@ -18,13 +18,13 @@ impl Scene {
             .iter()
             .all(|&link| !self.hierarchy.links(link).has_children(root))
         {
-            self.bury(root);
+            self.note_leaving(root);
             self.remove(root);
             return Ok(());
         }
         let mut dying = std::mem::take(&mut self.scratch.slots);
         self.list_owned(root, &mut dying);
-        dying.iter().for_each(|&slot| self.bury(slot));
+        dying.iter().for_each(|&slot| self.note_leaving(slot));
         self.release_orphans(&dying);
         for slot in dying.drain(..).rev() {
             self.remove(slot);
@@ -36,7 +36,7 @@ impl Scene {
 
     /// Tells the drivers of a node that is about to die or lose its pose.
     #[inline]
-    pub(super) fn bury(&mut self, slot: Slot) {
+    pub(super) fn note_leaving(&mut self, slot: Slot) {
         self.with_drivers(0.0, Pass::Final, |drivers, _, cx| drivers.leaving(slot, cx));
     }
 

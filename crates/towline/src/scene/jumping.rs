@@ -72,11 +72,11 @@ impl Scene {
 
     /// Makes an edit that may move the node abruptly, and lets no history interpolate through that.
     #[inline(always)]
-    pub(super) fn leap<R>(&mut self, slot: Slot, edit: impl FnOnce(&mut Self) -> R) -> R {
+    pub(super) fn as_jump<R>(&mut self, slot: Slot, edit: impl FnOnce(&mut Self) -> R) -> R {
         let before = self.minds_jump(slot).then(|| self.frame_for_children(slot));
         let result = edit(self);
         if let Some(before) = before {
-            self.note_leap(slot, &before);
+            self.note_jump(slot, &before);
         }
         result
     }
@@ -119,12 +119,12 @@ impl Scene {
     }
 
     #[inline(never)]
-    fn note_leap(&mut self, slot: Slot, before: &Matrix) {
+    fn note_jump(&mut self, slot: Slot, before: &Matrix) {
         let jump = Jump::between(before, &self.frame_for_children(slot));
         self.space().add_jump(slot, jump, false);
     }
 
-    /// Makes an edit of a local pose. It is a leap as far as it gives the node its first pose or
+    /// Makes an edit of a local pose. It is a jump as far as it gives the node its first pose or
     /// changes the sign of a scale; the rest of it is a move.
     #[inline(always)]
     pub(super) fn write_pose<R>(&mut self, slot: Slot, edit: impl FnOnce(&mut Self) -> R) -> R {
@@ -147,7 +147,7 @@ impl Scene {
                 let unflip = Matrix::from_parts(&DMat3::from_diagonal(flip.signs()), DVec3::ZERO);
                 self.input_world(slot).then(&unflip)
             });
-            self.note_leap(slot, &before);
+            self.note_jump(slot, &before);
         }
     }
 }

@@ -84,7 +84,7 @@ impl Scene {
     pub fn set_parents(&mut self, links: &[(NodeId, NodeId)]) -> Result<(), Error> {
         let links = self.hierarchy.checked_links(Link::Parent, links)?;
         if self.space().any_jump() || self.minds_any_jump() {
-            self.leap_under(links.into_iter().collect());
+            self.set_parents_as_jumps(links.into_iter().collect());
         } else {
             for (child, parent) in links {
                 self.relink(child, Some(parent), None, None);
@@ -95,7 +95,7 @@ impl Scene {
     }
 
     /// Working out jumps walks the links, so no cycle may form on the way: the old ones go first.
-    fn leap_under(&mut self, parents: std::collections::BTreeMap<Slot, Slot>) {
+    fn set_parents_as_jumps(&mut self, parents: std::collections::BTreeMap<Slot, Slot>) {
         for is_joining in [false, true] {
             for (&child, &parent) in &parents {
                 if is_joining
@@ -104,7 +104,7 @@ impl Scene {
                         .parent(child)
                         .is_some_and(|old| old != parent)
                 {
-                    self.leap(child, |scene| {
+                    self.as_jump(child, |scene| {
                         scene.relink(child, is_joining.then_some(parent), None, None)
                     });
                 }
@@ -213,8 +213,8 @@ impl Scene {
         };
         match keep {
             Keep::World => self.keeping_input(child, relink),
-            Keep::Position => self.leap(child, |scene| scene.keeping_input(child, relink)),
-            _ => self.leap(child, relink),
+            Keep::Position => self.as_jump(child, |scene| scene.keeping_input(child, relink)),
+            _ => self.as_jump(child, relink),
         }
 
         self.bind_sockets_above(child);
@@ -265,7 +265,7 @@ impl Scene {
 
     /// Moves a child to the socket that it was attached to by name.
     pub(super) fn bind(&mut self, child: Slot, socket: Slot) {
-        self.leap(child, |scene| {
+        self.as_jump(child, |scene| {
             scene.set_link(child, Some(socket), None, None)
         });
     }

@@ -127,8 +127,8 @@ impl Scene {
     /// Takes the pose away. The node's children wait, and paths that aim at it hold its last place.
     pub fn remove_pose(&mut self, node: NodeId) -> Result<(), Error> {
         let slot = self.hierarchy.require(node)?;
-        self.bury(slot);
-        self.leap(slot, |scene| scene.hierarchy.remove_pose(slot));
+        self.note_leaving(slot);
+        self.as_jump(slot, |scene| scene.hierarchy.remove_pose(slot));
         Ok(())
     }
 

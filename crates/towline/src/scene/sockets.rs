@@ -90,7 +90,7 @@ impl Scene {
         let (child, parent, awaited) = self.socket_or_wait(child, model, name)?;
         self.hierarchy
             .require_no_cycle(Link::Parent, child, parent)?;
-        self.leap(child, |scene| {
+        self.as_jump(child, |scene| {
             scene.relink(child, Some(parent), awaited, None)
         });
         self.note_socket_link(self.hierarchy.id(child), model, name);
@@ -98,22 +98,22 @@ impl Scene {
         Ok(())
     }
 
-    /// Makes a rider of a bone that is about to die wait for another, with no event. A link by name stays as it is.
+    /// Makes a child of a bone that is about to die wait for another, with no event. A link by name stays as it is.
     pub(crate) fn await_socket(
         &mut self,
-        rider: NodeId,
+        child: NodeId,
         model: NodeId,
         name: &str,
     ) -> Result<(), Error> {
-        let link = self.socket_link(rider).filter(|link| self.contains(link.0));
+        let link = self.socket_link(child).filter(|link| self.contains(link.0));
         let (model, name) = link.unwrap_or((model, name));
-        let (slot, name) = (rider.index(), name.to_owned());
+        let (slot, name) = (child.index(), name.to_owned());
         self.hierarchy
             .require_no_cycle(Link::Parent, slot, model.index())?;
-        self.leap(slot, |scene| {
+        self.as_jump(slot, |scene| {
             scene.set_link(slot, Some(model.index()), Some(&name), None)
         });
-        self.note_socket_link(rider, model, &name);
+        self.note_socket_link(child, model, &name);
         Ok(())
     }
 
@@ -138,12 +138,12 @@ impl Scene {
         })
     }
 
-    /// Moves to the model's own bones those of `riders` that had made do with a namesake.
-    pub(crate) fn bind_to_own_bones(&mut self, model: NodeId, riders: Vec<NodeId>) {
-        for rider in riders {
-            let link = self.socket_link(rider).filter(|link| link.0 == model);
+    /// Moves to the model's own bones those of `children` that had made do with a namesake.
+    pub(crate) fn bind_to_own_bones(&mut self, model: NodeId, children: Vec<NodeId>) {
+        for child in children {
+            let link = self.socket_link(child).filter(|link| link.0 == model);
             if let Some(bone) = link.and_then(|(_, name)| self.find_bone(model, name)) {
-                self.bind(rider.index(), bone.index());
+                self.bind(child.index(), bone.index());
             }
         }
     }

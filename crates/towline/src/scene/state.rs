@@ -26,7 +26,7 @@ tables! {
         /// The kinds of warning given already, a bit each.
         pub(super) warned: Table<u8>,
         pub(super) handling: Option<Handling>,
-        /// The nodes that were cut in the last step.
+        /// The nodes that were teleported in the last step.
         pub(super) jumped: Table<()>,
         /// Between steps: whether every job has been done, so that only a disturbed one needs doing.
         pub(super) is_settled: bool,

@@ -170,7 +170,8 @@ impl Scene {
         let State { space, jumped, .. } = &mut self.state;
         jumped.clear();
         if !space.jumps.is_empty() {
-            Space::new(&mut self.hierarchy, space).for_each_cut(|node| jumped.insert(node, ()));
+            Space::new(&mut self.hierarchy, space)
+                .for_each_teleported(|node| jumped.insert(node, ()));
             if dt > 0.0 {
                 space.jumps.clear();
             }

@@ -3,9 +3,9 @@
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use super::handover::stored::StoredHandover;
-use super::handover::{Handover, Place};
-use super::{Blends, Lens};
+use super::mix::stored::StoredBlend;
+use super::mix::{Blend, Place};
+use super::{BlendState, Blends};
 use crate::Pose;
 use crate::error::{Result, each};
 use crate::runner::{JournalPart, Loading, Saved, StoredLayer, StoredLayers, StoredUndo};
@@ -14,46 +14,48 @@ use crate::saved::{Form, Rows, since_v3};
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct StoredBlends {
-    lenses: Rows<StoredLens>,
+    #[serde(rename = "lenses")]
+    states: Rows<StoredBlendState>,
     #[serde(default, deserialize_with = "since_v3")]
     layers: StoredLayers,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct StoredLens {
-    handovers: Vec<StoredHandover>,
+struct StoredBlendState {
+    #[serde(rename = "handovers")]
+    blends: Vec<StoredBlend>,
     /// Version 2 had the layer here: as the input and the output, and in mid-step as a write.
     laid: Option<(Place, Place)>,
     mark: Option<StoredUndo>,
 }
 
-impl Form<Lens> for StoredLens {
-    fn of(live: &Lens) -> Self {
+impl Form<BlendState> for StoredBlendState {
+    fn of(live: &BlendState) -> Self {
         Self {
-            handovers: Form::of(&live.handovers),
+            blends: Form::of(&live.blends),
             laid: None,
             mark: None,
         }
     }
 
-    fn live(self) -> Lens {
-        let handovers = self.handovers.live();
-        Lens { handovers }
+    fn live(self) -> BlendState {
+        let blends = self.blends.live();
+        BlendState { blends }
     }
 }
 
 impl Form<Blends> for StoredBlends {
     fn of(live: &Blends) -> Self {
         Self {
-            lenses: Form::of(&live.lenses),
+            states: Form::of(&live.states),
             layers: StoredLayers::default(),
         }
     }
 
     fn live(self) -> Blends {
-        let lenses = self.lenses.live();
-        Blends { lenses }
+        let states = self.states.live();
+        Blends { states }
     }
 }
 
@@ -62,9 +64,9 @@ impl Saved for Blends {
     type Form = StoredBlends;
 
     fn swap_journal(form: &mut StoredBlends, part: &mut JournalPart) {
-        for (node, lens) in &form.lenses {
-            let written = lens.mark.as_ref().map(|undo| (undo.before, undo.after));
-            if let Some((input, output)) = lens.laid.or(written) {
+        for (node, state) in &form.states {
+            let written = state.mark.as_ref().map(|undo| (undo.before, undo.after));
+            if let Some((input, output)) = state.laid.or(written) {
                 // With any one scale on both sides, the layer leaves the node's scale alone.
                 let [input, output] =
                     [input, output].map(|(at, turn)| Pose::new(at, turn, DVec3::ONE));
@@ -77,8 +79,8 @@ impl Saved for Blends {
     }
 
     fn check(&mut self, _: &mut Loading<'_>) -> Result {
-        each(&self.lenses, |lens| {
-            lens.handovers.iter().try_for_each(Handover::validate)
+        each(&self.states, |state| {
+            state.blends.iter().try_for_each(Blend::validate)
         })
     }
 }

@@ -2,36 +2,35 @@
 
 #[cfg(feature = "serde")]
 mod forms;
-mod handover;
+mod mix;
 
 use super::Listed;
 use crate::error::not_negative;
 use crate::runner::{Context, Driver, Job};
 use crate::store::{Slot, Table, tables};
 use crate::{Ease, Error, NodeId, Scene};
-use handover::Handover;
+use mix::Blend;
 
 /// The most blends under way on one node. Beyond it the oldest stand still.
-const MOST_HANDOVERS: usize = 16;
+const MOST_BLENDS: usize = 16;
 
 tables! {
     pub(crate) struct Blends {
-        lenses: Table<Lens>,
+        states: Table<BlendState>,
     }
 }
 
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Lens {
+pub(crate) struct BlendState {
     /// Each goes on from the mix of those before it, and the first from the node's own pose.
-    handovers: Vec<Handover>,
+    blends: Vec<Blend>,
 }
 
-impl Lens {
+impl BlendState {
     /// It does while it still shows through, and when a blend leads back to it.
     fn own_pose_counts(&self, node: NodeId, time: f64) -> bool {
-        let handovers = || self.handovers.iter();
-        !handovers().any(|handover| handover.covers(time))
-            || handovers().any(|handover| handover.to == node)
+        let blends = || self.blends.iter();
+        !blends().any(|blend| blend.covers(time)) || blends().any(|blend| blend.to == node)
     }
 }
 
@@ -39,30 +38,30 @@ impl Driver for Blends {
     const HAS_LAYER: bool = true;
 
     fn nodes(&self) -> impl Iterator<Item = &NodeId> {
-        self.lenses.nodes().iter()
+        self.states.nodes().iter()
     }
 
     fn jobs_on(&self, slot: Slot) -> u8 {
-        self.lenses.contains(slot).into()
+        self.states.contains(slot).into()
     }
 
     fn reads(&self, job: Job, visit: &mut impl FnMut(NodeId)) {
         let targets = self
-            .lenses
+            .states
             .get(job.slot)
             .into_iter()
-            .flat_map(|lens| &lens.handovers);
+            .flat_map(|state| &state.blends);
         targets
-            .map(|handover| handover.to)
+            .map(|blend| blend.to)
             .filter(|to| to.index() != job.slot)
             .for_each(visit);
     }
 
     fn place(&mut self, job: Job, cx: &mut Context<'_>) {
-        if let Some(lens) = self.lenses.get_mut(job.slot) {
-            handover::show(&mut lens.handovers, job, cx);
+        if let Some(state) = self.states.get_mut(job.slot) {
+            mix::show(&mut state.blends, job, cx);
             // Within a step the job may yet be done again, from the pose that it found.
-            if cx.dt == 0.0 && !lens.own_pose_counts(cx.space.id(job.slot), cx.time) {
+            if cx.dt == 0.0 && !state.own_pose_counts(cx.space.id(job.slot), cx.time) {
                 cx.journal.layers_of(Self::RANK).merge_down(job.slot);
             }
         }
@@ -72,32 +71,27 @@ impl Driver for Blends {
         if cx.dt == 0.0 {
             return;
         }
-        self.lenses.retain(|node, lens| {
-            let handovers = &mut lens.handovers;
-            handovers
-                .iter_mut()
-                .for_each(|handover| handover.is_new = false);
-            let count = handovers.len();
-            if let Some(last) = handovers
-                .iter()
-                .rposition(|handover| handover.covers(cx.time))
-            {
+        self.states.retain(|node, state| {
+            let blends = &mut state.blends;
+            blends.iter_mut().for_each(|blend| blend.is_new = false);
+            let count = blends.len();
+            if let Some(last) = blends.iter().rposition(|blend| blend.covers(cx.time)) {
                 // One that has come back to the node's own pose has nothing left to do.
-                handovers.drain(..last + usize::from(handovers[last].to == node));
+                blends.drain(..last + usize::from(blends[last].to == node));
             }
-            if handovers.len() < count {
+            if blends.len() < count {
                 cx.outbox.relink(node.index());
             }
-            if lens.handovers.is_empty() || !lens.own_pose_counts(node, cx.time) {
+            if state.blends.is_empty() || !state.own_pose_counts(node, cx.time) {
                 cx.journal.layers_of(Self::RANK).merge_down(node.index());
             }
-            !lens.handovers.is_empty()
+            !state.blends.is_empty()
         });
     }
 
     fn is_animating(&self) -> bool {
-        self.lenses.iter().any(|(_, lens)| {
-            lens.handovers.len() > 1 || lens.handovers.iter().any(Handover::is_under_way)
+        self.states.iter().any(|(_, state)| {
+            state.blends.len() > 1 || state.blends.iter().any(Blend::is_under_way)
         })
     }
 }
@@ -133,12 +127,15 @@ impl Scene {
         self.require(to)?;
         not_negative("seconds", seconds)?;
         self.edit(|own: &mut Blends, cx| {
-            let handovers = &mut own.lenses.get_or_insert_with(node, Lens::default).handovers;
-            if handovers.len() >= MOST_HANDOVERS {
-                handovers.remove(0);
-                handovers[0].freeze();
+            let blends = &mut own
+                .states
+                .get_or_insert_with(node, BlendState::default)
+                .blends;
+            if blends.len() >= MOST_BLENDS {
+                blends.remove(0);
+                blends[0].freeze();
             }
-            handovers.push(Handover::new(to, cx.time, seconds, ease));
+            blends.push(Blend::new(to, cx.time, seconds, ease));
             cx.outbox.relink(slot);
         });
         Ok(())
@@ -148,7 +145,7 @@ impl Scene {
     pub fn stop_blend(&mut self, node: NodeId) -> Result<(), Error> {
         let slot = self.require(node)?;
         self.edit(|own: &mut Blends, cx| {
-            if own.lenses.remove(slot).is_some() {
+            if own.states.remove(slot).is_some() {
                 cx.journal.layers_of(Blends::RANK).merge_down(slot);
                 cx.outbox.unlink(slot);
             }
@@ -158,13 +155,6 @@ impl Scene {
 
     /// The node that this one is on, or on its way to.
     pub fn blend_target(&self, node: NodeId) -> Option<NodeId> {
-        Some(
-            self.state_of::<Blends>()
-                .lenses
-                .of(node)?
-                .handovers
-                .last()?
-                .to,
-        )
+        Some(self.state_of::<Blends>().states.of(node)?.blends.last()?.to)
     }
 }

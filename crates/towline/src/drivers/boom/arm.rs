@@ -5,7 +5,7 @@ use glam::{DQuat, DVec3};
 use super::Boom;
 use crate::math::{atan2, axis_angle, exp2, sin_cos};
 use crate::runner::TargetPose;
-use crate::runner::{Seen, Space};
+use crate::runner::{SeenJump, Space};
 use crate::solve::aiming::wrap;
 use crate::solve::{Decay, Jump};
 
@@ -21,7 +21,7 @@ pub(crate) struct Arm {
     /// `None` while it has had no reason to be short.
     pub(super) length: Option<f64>,
     /// The jump that the target had made by then.
-    pub(super) seen: Option<Seen>,
+    pub(super) seen: Option<SeenJump>,
     /// How far the view's heading is from the target's.
     turn_lag: f64,
     /// From the pivot to where the boom hangs, when a wall is in the way.
@@ -94,7 +94,7 @@ impl Arm {
         nose.map_or(0.0, |nose| heading_of(nose, space).unwrap_or(self.heading))
     }
 
-    /// The arm after `decay`'s time, at its old length, and the part of its move that was a cut.
+    /// The arm after `decay`'s time, at its old length, and the part of its move that was a teleport.
     pub(super) fn swung(
         mut self,
         boom: &Boom,
@@ -105,19 +105,22 @@ impl Arm {
         let nose = nose_of(boom, target, space);
         let heading = self.heading_for(nose, space);
         let mut turned = heading - std::mem::replace(&mut self.heading, heading);
-        let cut = target.cut_since(space, self.seen.as_ref()).and_then(|cut| {
-            let before = nose.and_then(|nose| heading_of(cut.inverse().direction(nose), space));
-            let turn = before.map_or(DQuat::IDENTITY, |before| {
-                turned -= heading - before;
-                axis_angle(space.up(), heading - before)
+        let teleport = target
+            .teleport_since(space, self.seen.as_ref())
+            .and_then(|teleport| {
+                let before =
+                    nose.and_then(|nose| heading_of(teleport.inverse().direction(nose), space));
+                let turn = before.map_or(DQuat::IDENTITY, |before| {
+                    turned -= heading - before;
+                    axis_angle(space.up(), heading - before)
+                });
+                Jump::derived(teleport.inverse().point(target.point), target.point, turn).if_any()
             });
-            Jump::derived(cut.inverse().point(target.point), target.point, turn).if_any()
-        });
-        if let Some(cut) = cut {
+        if let Some(teleport) = teleport {
             (self.point, self.pivot, self.lead) = (
-                cut.point(self.point),
-                cut.point(self.pivot),
-                cut.direction(self.lead),
+                teleport.point(self.point),
+                teleport.point(self.pivot),
+                teleport.direction(self.lead),
             );
         }
         self.turn_lag = match boom.turn_half_life > 0.0 {
@@ -144,7 +147,7 @@ impl Arm {
         });
         let pivot = target.point + self.lead - zone * DVec3::from(gap);
         (self.point, self.pivot, self.seen) = (target.point, pivot, None);
-        (self, cut)
+        (self, teleport)
     }
 
     fn yaw(&self, boom: &Boom) -> f64 {
@@ -198,7 +201,7 @@ crate::saved::stored! {
         "pivot" => pivot: DVec3,
         "heading" => heading: f64,
         "length" => length: Option<f64>,
-        "seen" => seen: Option<crate::runner::StoredSeen>,
+        "seen" => seen: Option<crate::runner::StoredSeenJump>,
         #[serde(default, deserialize_with = "since_v3")]
         "turn_lag" => turn_lag: f64,
         #[serde(default, deserialize_with = "since_v3")]

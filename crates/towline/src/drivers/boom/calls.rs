@@ -1,4 +1,4 @@
-use super::{Boom, Booms, Collider, Crane};
+use super::{Boom, BoomState, Booms, Collider};
 use crate::runner::BoundTarget;
 use crate::{Error, NodeId, Scene};
 
@@ -16,39 +16,39 @@ impl Scene {
             .zip(boom.as_ref())
             .is_some_and(|(old, new)| old.target.anchor == new.target.anchor);
         self.edit(
-            |own: &mut Booms, cx| match (own.cranes.get_mut(slot), boom) {
-                (Some(crane), Some(boom)) if is_same => {
+            |own: &mut Booms, cx| match (own.booms.get_mut(slot), boom) {
+                (Some(state), Some(boom)) if is_same => {
                     // Another offset or point, as over the other shoulder, is no velocity to look ahead by.
-                    if crane.boom.target != boom.target
+                    if state.boom.target != boom.target
                         && let [Some(old), Some(new)] =
-                            [&crane.boom, &boom].map(|boom| crane.bound.locate(&boom.target, cx))
-                        && let Some(last) = &mut crane.last
+                            [&state.boom, &boom].map(|boom| state.bound.locate(&boom.target, cx))
+                        && let Some(last) = &mut state.last
                     {
                         last.point += new.point - old.point;
                     }
-                    if crane.boom.turn_with_target != boom.turn_with_target
-                        && let Some(target) = crane.bound.locate(&boom.target, cx)
-                        && let Some(last) = &mut crane.last
+                    if state.boom.turn_with_target != boom.turn_with_target
+                        && let Some(target) = state.bound.locate(&boom.target, cx)
+                        && let Some(last) = &mut state.last
                     {
                         last.take_heading(&boom, target, true, &mut cx.space);
                     }
-                    crane.boom = boom;
+                    state.boom = boom;
                     cx.outbox.redo(slot);
                 }
                 (old, boom) => {
                     let last = old.and_then(|old| old.last);
-                    let crane = boom.map(|boom| {
-                        let mut crane = Crane {
+                    let state = boom.map(|boom| {
+                        let mut state = BoomState {
                             bound: BoundTarget::new(&boom.target, NodeId::DANGLING),
                             boom,
                             last,
                             next: None,
                             lent: None,
                         };
-                        crane.begin(cx);
-                        crane
+                        state.begin(cx);
+                        state
                     });
-                    own.cranes.set(node, crane);
+                    own.booms.set(node, state);
                     cx.outbox.relink(slot);
                 }
             },
@@ -61,17 +61,17 @@ impl Scene {
 
     /// The node's boom.
     pub fn boom(&self, node: NodeId) -> Option<&Boom> {
-        Some(&self.state_of::<Booms>().cranes.of(node)?.boom)
+        Some(&self.state_of::<Booms>().booms.of(node)?.boom)
     }
 
     /// The point from which the node's boom hangs, and how long that is, after the last step. A game fades its
     /// hero out by this.
     pub fn boom_pivot_and_length(&self, node: NodeId) -> Option<(glam::DVec3, f64)> {
-        let crane = self.state_of::<Booms>().cranes.of(node)?;
-        let arm = crane.next.or(crane.last)?;
+        let state = self.state_of::<Booms>().booms.of(node)?;
+        let arm = state.next.or(state.last)?;
         Some((
             arm.pivot + arm.hindrance,
-            arm.length.unwrap_or(crane.boom.length),
+            arm.length.unwrap_or(state.boom.length),
         ))
     }
 

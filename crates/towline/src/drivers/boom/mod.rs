@@ -4,22 +4,22 @@
 //! with no time passing, needs nothing taken back.
 
 mod arm;
+mod ball;
 mod calls;
+mod colliders;
 mod options;
-mod route;
-mod walls;
 
-pub use options::{Boom, Collider, Probe};
+pub use options::{Boom, Collider};
 
 use glam::DVec3;
 
 use crate::NodeId;
-use crate::runner::{BoundTarget, Context, Driver, Job, Name};
+use crate::runner::{BoundTarget, Context, Driver, Job, Name, Probe};
 use crate::saved::stored;
 use crate::solve::{Decay, Jump, Sweep};
 use crate::store::{Slot, Table, tables};
 use arm::Arm;
-use route::Route;
+use ball::BallPath;
 
 /// A host's cast may call a ball that starts out touching stuck, whichever way it goes. So on the way
 /// to the pivot the ball is larger by this share, and the last stretch starts clear.
@@ -27,14 +27,14 @@ const HOST_MARGIN: f64 = 1.0 / 64.0;
 
 tables! {
     pub(crate) struct Booms {
-        cranes: Table<Crane>,
+        booms: Table<BoomState>,
         colliders: Table<Collider>,
-        walls: walls::Walls,
+        tree: colliders::ColliderTree,
     }
 }
 
 #[derive(Debug, Clone)]
-pub(crate) struct Crane {
+pub(crate) struct BoomState {
     boom: Boom,
     bound: BoundTarget,
     last: Option<Arm>,
@@ -45,37 +45,37 @@ pub(crate) struct Crane {
 
 impl Driver for Booms {
     fn names(&self, holder: NodeId, visit: &mut impl FnMut(Name<'_>)) {
-        let crane = self.cranes.of(holder);
-        let name = crane.and_then(|crane| crane.bound.name(&crane.boom.target));
+        let state = self.booms.of(holder);
+        let name = state.and_then(|state| state.bound.name(&state.boom.target));
         name.into_iter().for_each(visit);
     }
 
     fn bind(&mut self, holder: NodeId, found: &[NodeId], cx: &mut Context<'_>) {
-        if let Some(crane) = self.cranes.get_mut(holder.index()) {
-            crane.bound.node = found.first().copied();
-            crane.begin(cx);
+        if let Some(state) = self.booms.get_mut(holder.index()) {
+            state.bound.node = found.first().copied();
+            state.begin(cx);
             cx.outbox.relink(holder.index());
         }
     }
 
     fn nodes(&self) -> impl Iterator<Item = &NodeId> {
-        self.cranes.nodes().iter()
+        self.booms.nodes().iter()
     }
 
     fn jobs_on(&self, slot: Slot) -> u8 {
-        self.cranes.contains(slot).into()
+        self.booms.contains(slot).into()
     }
 
     fn reads(&self, job: Job, visit: &mut impl FnMut(NodeId)) {
-        self.cranes
+        self.booms
             .get(job.slot)
-            .and_then(|crane| crane.bound.node)
+            .and_then(|state| state.bound.node)
             .into_iter()
             .for_each(visit);
     }
 
     fn group(&self) -> &[NodeId] {
-        if self.cranes.is_empty() {
+        if self.booms.is_empty() {
             &[]
         } else {
             self.colliders.nodes()
@@ -83,13 +83,13 @@ impl Driver for Booms {
     }
 
     fn place(&mut self, Job { slot, .. }: Job, cx: &mut Context<'_>) {
-        let Some(Crane {
+        let Some(BoomState {
             boom,
             bound,
             last,
             next,
             lent,
-        }) = self.cranes.get_mut(slot)
+        }) = self.booms.get_mut(slot)
         else {
             return;
         };
@@ -100,16 +100,22 @@ impl Driver for Booms {
         let last = last
             .filter(|last| !last.is_lost)
             .unwrap_or_else(|| Arm::on(*last, boom, target, &mut cx.space));
-        let (mut arm, cut) = last.swung(boom, target, &mut Decay::over(cx.dt), &mut cx.space);
+        let (mut arm, teleport) = last.swung(boom, target, &mut Decay::over(cx.dt), &mut cx.space);
         if !arm.is_finite() {
             return cx.warn_unless(false, slot);
         }
         let (nose, up) = arm.view(boom, &cx.space);
         let (direction, length) = (-nose, boom.length);
-        let heart = target
+        let target_origin = target
             .slot
             .map_or(target.point, |slot| cx.space.position(slot));
-        let route = Route::new(heart, target.point, arm.pivot, direction, cx.space.up());
+        let route = BallPath::new(
+            target_origin,
+            target.point,
+            arm.pivot,
+            direction,
+            cx.space.up(),
+        );
         let free;
         (arm.hindrance, free) = match (cx.cast, *lent) {
             (Some(cast), _) => {
@@ -139,21 +145,21 @@ impl Driver for Booms {
             (None, None) if self.colliders.is_empty() && cx.dt == 0.0 => (arm.hindrance, length),
             (None, None) if self.colliders.is_empty() => (DVec3::ZERO, length),
             (None, None) => {
-                self.walls.survey(&self.colliders, &mut cx.space);
+                self.tree.survey(&self.colliders, &mut cx.space);
                 let hero = boom
                     .target
                     .anchor
                     .node()
                     .and_then(|node| cx.space.slot(node));
-                let passes = ([Some(slot), hero], heart);
+                let passes = ([Some(slot), hero], target_origin);
                 route.room(boom, 0.0, |sweep, length| {
-                    self.walls.free_length(sweep, length, passes, &cx.space)
+                    self.tree.free_length(sweep, length, passes, &cx.space)
                 })
             }
         };
         let (origin, reach) = (arm.pivot + arm.hindrance, arm.fitted(boom, free, cx.dt));
-        // A wall that it has come to by a cut shortens it as part of the cut.
-        let uncut = match cut {
+        // A wall that it has come to by a teleport shortens it as part of the teleport.
+        let unteleported = match teleport {
             Some(_) => reach.max(arm.length.map_or(length, |old| old.min(length))),
             None => reach,
         };
@@ -168,18 +174,21 @@ impl Driver for Booms {
             false => cx.space.place(slot, moves.then_some(position), None),
         };
         cx.warn_unless(placed, slot);
-        if moves && (cut.is_some() || cx.space.may_have_jumped(slot)) {
-            let cut = cut.unwrap_or_default();
-            let unjumped = cut.inverse().point(origin + direction * uncut);
-            cx.space
-                .set_jump(slot, Jump::derived(unjumped, position, cut.turn()), true);
+        if moves && (teleport.is_some() || cx.space.may_have_jumped(slot)) {
+            let teleport = teleport.unwrap_or_default();
+            let unjumped = teleport.inverse().point(origin + direction * unteleported);
+            cx.space.set_jump(
+                slot,
+                Jump::derived(unjumped, position, teleport.turn()),
+                true,
+            );
         }
     }
 
     fn close(&mut self, cx: &mut Context<'_>) {
-        for (_, crane) in self.cranes.iter_mut().filter(|_| cx.dt > 0.0) {
-            let lost = crane.last.map(Arm::lost);
-            (crane.last, crane.lent) = (crane.next.take().or(lost), None);
+        for (_, state) in self.booms.iter_mut().filter(|_| cx.dt > 0.0) {
+            let lost = state.last.map(Arm::lost);
+            (state.last, state.lent) = (state.next.take().or(lost), None);
         }
     }
 
@@ -187,13 +196,13 @@ impl Driver for Booms {
         if node.is_some() {
             return;
         }
-        for (_, crane) in self.cranes.iter_mut() {
-            if let Some((last, target)) = crane
+        for (_, state) in self.booms.iter_mut() {
+            if let Some((last, target)) = state
                 .last
                 .as_mut()
-                .zip(crane.bound.locate(&crane.boom.target, cx))
+                .zip(state.bound.locate(&state.boom.target, cx))
             {
-                last.take_heading(&crane.boom, target, false, &mut cx.space);
+                last.take_heading(&state.boom, target, false, &mut cx.space);
             }
         }
     }
@@ -208,8 +217,8 @@ impl Driver for Booms {
 
 impl Booms {
     fn note_collider_change(&mut self, slot: Slot, is_new: bool, cx: &mut Context<'_>) {
-        self.walls.note_change(slot);
-        if !self.cranes.is_empty() {
+        self.tree.note_change(slot);
+        if !self.booms.is_empty() {
             cx.outbox.regroup(slot, is_new);
             cx.space.disturb(slot);
             self.redo_if_last_collider(cx);
@@ -219,14 +228,14 @@ impl Booms {
     /// While there are colliders, any disturbance has every boom placed again.
     fn redo_if_last_collider(&self, cx: &mut Context<'_>) {
         if self.colliders.len() <= 1 {
-            for camera in self.cranes.nodes() {
+            for camera in self.booms.nodes() {
                 cx.outbox.redo(camera.index());
             }
         }
     }
 }
 
-impl Crane {
+impl BoomState {
     /// The target's motion counts from where it is now.
     fn begin(&mut self, cx: &mut Context<'_>) {
         let target = self.bound.locate(&self.boom.target, cx);
@@ -237,12 +246,12 @@ impl Crane {
 
 stored! {
     struct StoredBooms for Booms {
-        "cranes" => cranes: Rows<StoredCrane>,
+        "cranes" => booms: Rows<StoredBoomState>,
         "colliders" => colliders: Rows<Collider>,
-        .. walls
+        .. tree
     }
 
-    struct StoredCrane for Crane {
+    struct StoredBoomState for BoomState {
         "boom" => boom: Boom,
         "quarry" => bound: crate::runner::StoredBoundTarget,
         "last" => last: Option<arm::stored::StoredArm>,
@@ -258,6 +267,6 @@ impl crate::runner::Saved for Booms {
 
     fn check(&mut self, _: &mut crate::runner::Loading<'_>) -> crate::error::Result {
         crate::error::each(&self.colliders, Collider::validate)?;
-        crate::error::each(&self.cranes, |crane| crane.boom.validate())
+        crate::error::each(&self.booms, |state| state.boom.validate())
     }
 }

@@ -2,9 +2,9 @@
 
 use glam::DVec3;
 
+use crate::Target;
 use crate::error::Result;
 use crate::fields::*;
-use crate::{NodeId, Target};
 
 /// The table of fields of a boom.
 #[doc(hidden)]
@@ -103,26 +103,4 @@ impl Collider {
         check!("half_extents", self.half_extents, Vector, not_negative);
         Ok(())
     }
-}
-
-/// What a [`Boom`] asks a host: how far can this ball go? See [`Scene::casting`](crate::Scene::casting).
-///
-/// A boom asks for up to three stretches: from the target's origin along up, on to the pivot, and
-/// from there to the camera. The first often starts in the ground, so a cast must not stop a ball
-/// that is leaving what it touches.
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[non_exhaustive]
-pub struct Probe {
-    /// The node with the boom.
-    pub camera: NodeId,
-    /// The node that the boom's target names, which a cast usually leaves out.
-    pub target: Option<NodeId>,
-    /// Where the ball's centre starts, in the world.
-    pub origin: DVec3,
-    /// The unit vector along which it goes.
-    pub direction: DVec3,
-    /// How far it goes if nothing is in the way.
-    pub length: f64,
-    /// The radius of the ball.
-    pub radius: f64,
 }

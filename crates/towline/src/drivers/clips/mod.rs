@@ -19,8 +19,8 @@ pub use markers::Marker;
 pub(crate) use rigged::RiggedBones;
 pub use root_motion::RootMotion;
 
-use super::Recorder;
 use crate::model::Stride;
+use crate::runner::Recorder;
 use crate::runner::{Context, Driver};
 use crate::saved::stored;
 use crate::store::{Scratch, Table, tables};

@@ -145,7 +145,12 @@ impl<'a> DriverContext<'a> {
     /// what it writes has jumped too is worked out without its help.
     pub fn jump(&mut self, node: NodeId) -> Option<DAffine3> {
         let slot = self.readable(node).filter(|_| self.view == View::Whole)?;
-        Some(self.space.cut(slot)?.matrix(&Matrix::IDENTITY).to_affine())
+        Some(
+            self.space
+                .teleport(slot)?
+                .matrix(&Matrix::IDENTITY)
+                .to_affine(),
+        )
     }
 
     /// Moves a node. Those below it go along, so write parents first.

@@ -85,17 +85,17 @@ impl Installed {
             .step(node, &mut DriverContext::new(cx, node, &self.links, view));
 
         let space = &mut cx.space;
-        let is_cut = sees_jumps
+        let is_teleport = sees_jumps
             && self
                 .links
                 .reads
                 .iter()
                 .chain(&self.links.writes)
                 .chain([&node])
-                .any(|node| space.is_cut(node.index()));
+                .any(|node| space.is_teleport(node.index()));
         for (slot, position, rotation) in unjumped {
             let turn = space.rotation(slot) * rotation.conjugate();
-            space.set_jump_from(slot, position, turn, is_cut);
+            space.set_jump_from(slot, position, turn, is_teleport);
         }
     }
 

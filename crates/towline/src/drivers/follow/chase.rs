@@ -6,7 +6,7 @@ use super::Follow;
 use super::memory::Memory;
 use super::solve::goal_turn;
 use crate::math::{Matrix, Mirror, fit};
-use crate::runner::{Inputs, Seen, Space, Turn};
+use crate::runner::{Inputs, SeenJump, Space, Turn};
 use crate::solve::{Decay, Gaze, Jump};
 use crate::store::Slot;
 
@@ -16,20 +16,20 @@ pub(super) struct Chase<'a> {
     slot: Slot,
     target: Slot,
     /// The parent's world matrix when the step began.
-    seat: Option<&'a Matrix>,
+    parent: Option<&'a Matrix>,
     /// `None` unless the follower or its target has jumped.
     jumps: Option<Box<Jumps>>,
 }
 
 pub(super) struct Jumps {
     target: Jump,
-    /// Whether the target's jump is a cut.
-    is_cut: bool,
+    /// Whether the target's jump is a teleport.
+    is_teleport: bool,
     /// Whether eased channels go along with the target's jump.
-    cuts: bool,
-    /// The follower's own jump, and the same if it is a cut. Going along with the target overrules a cut.
+    goes_along: bool,
+    /// The follower's own jump, and the same if it is a teleport. Going along with the target overrules a teleport.
     own: Jump,
-    own_cut: Jump,
+    own_teleport: Jump,
     /// Where the follower would be without any jump, if that is not what `own` says.
     unjumped: Option<DVec3>,
     /// How far jumps have turned it, likewise.
@@ -48,7 +48,7 @@ impl Jumps {
         inputs: Inputs<'_>,
         follow: &Follow,
         [slot, target]: [Slot; 2],
-        missed: Option<&Seen>,
+        missed: Option<&SeenJump>,
     ) -> Option<Box<Self>> {
         let jump = match inputs.jump_since(target, missed) {
             None if !inputs.may_have_jumped(slot) => return None,
@@ -61,10 +61,10 @@ impl Jumps {
         };
         Some(Box::new(Self {
             target: jump.unwrap_or_default(),
-            is_cut: inputs.is_cut(target),
-            cuts: inputs.dt > 0.0 && jump.is_some() && inputs.is_cut(target),
+            is_teleport: inputs.is_teleport(target),
+            goes_along: inputs.dt > 0.0 && jump.is_some() && inputs.is_teleport(target),
             own: inputs.jump(slot).unwrap_or_default(),
-            own_cut: inputs.cut(slot).unwrap_or_default(),
+            own_teleport: inputs.teleport(slot).unwrap_or_default(),
             unjumped: None,
             turn: None,
         }))
@@ -77,7 +77,7 @@ impl Jumps {
             let unjumped =
                 (self.unjumped).unwrap_or_else(|| self.own.inverse().point(space.position(slot)));
             let turn = self.turn.unwrap_or_else(|| self.own.turn());
-            space.set_jump_from(slot, unjumped, turn, self.is_cut);
+            space.set_jump_from(slot, unjumped, turn, self.is_teleport);
         }
     }
 }
@@ -89,8 +89,8 @@ impl<'a> Chase<'a> {
         inputs: Inputs<'a>,
         follow: &'a Follow,
         [slot, target]: [Slot; 2],
-        missed: impl FnOnce() -> Option<&'a Seen>,
-        seat: Option<&'a Matrix>,
+        missed: impl FnOnce() -> Option<&'a SeenJump>,
+        parent: Option<&'a Matrix>,
     ) -> Self {
         let jumps = match inputs.may_have_jumped(target) || inputs.may_have_jumped(slot) {
             true => Jumps::new(inputs, follow, [slot, target], missed()),
@@ -101,7 +101,7 @@ impl<'a> Chase<'a> {
             follow,
             slot,
             target,
-            seat,
+            parent,
             jumps,
         }
     }
@@ -113,7 +113,12 @@ impl<'a> Chase<'a> {
 
     /// The world position for a follower that snaps it.
     #[inline(always)]
-    pub(super) fn position(&mut self, memory: &mut Memory, decay: &mut Decay) -> DVec3 {
+    pub(super) fn position(
+        &mut self,
+        last: &Memory,
+        memory: &mut Memory,
+        decay: &mut Decay,
+    ) -> DVec3 {
         let extras = self.follow.extras();
         let goal = self.follow.goal_on(&self.inputs.world(self.target));
         // The world offset does not turn with the target.
@@ -126,19 +131,20 @@ impl<'a> Chase<'a> {
             return goal;
         }
         let mut from = self.inputs.position(self.slot);
-        let mut start = self.seat.map_or(from, |seat| {
-            seat.point(self.inputs.local(self.slot).position)
+        let mut start = self.parent.map_or(from, |parent| {
+            parent.point(self.inputs.local(self.slot).position)
         });
-        let mut before = memory.note_position(goal);
-        let Some(jumps) = self.jumps.as_mut().filter(|jumps| jumps.cuts) else {
+        let mut before = last.position;
+        memory.note_position(goal);
+        let Some(jumps) = self.jumps.as_mut().filter(|jumps| jumps.goes_along) else {
             return extras.approach(start, from, before.unwrap_or(goal), goal, decay);
         };
-        let undo = jumps.own_cut.inverse();
+        let undo = jumps.own_teleport.inverse();
         [from, start] = [from, start].map(|point| carry(&jumps.target, undo.point(point)));
         before = before.map(|before| carry(&jumps.target, before));
         let to = extras.approach(start, from, before.unwrap_or(goal), goal, decay);
-        let uncut = jumps.own_cut.point(carry(&jumps.target.inverse(), to));
-        jumps.unjumped = Some(jumps.own.inverse().point(uncut));
+        let unteleported = jumps.own_teleport.point(carry(&jumps.target.inverse(), to));
+        jumps.unjumped = Some(jumps.own.inverse().point(unteleported));
         to
     }
 
@@ -147,6 +153,7 @@ impl<'a> Chase<'a> {
     pub(super) fn turn(
         &mut self,
         position: Option<DVec3>,
+        last: &Memory,
         memory: &mut Memory,
         decay: &mut Decay,
     ) -> Turn {
@@ -154,7 +161,7 @@ impl<'a> Chase<'a> {
         let goal = goal_turn(self.inputs, self.follow, self.target, self.slot, position);
         let mut unjumped_gaze = None;
         if let Some(jumps) = &mut self.jumps {
-            let along = if is_rigid || jumps.cuts {
+            let along = if is_rigid || jumps.goes_along {
                 jumps.target
             } else {
                 Jump::NONE
@@ -174,20 +181,17 @@ impl<'a> Chase<'a> {
                     )
                 }
             };
-            jumps.turn = turn.filter(|_| is_rigid || jumps.cuts);
+            jumps.turn = turn.filter(|_| is_rigid || jumps.goes_along);
         }
         if is_rigid {
             return goal;
         }
-        let before = *memory;
         memory.note_turn(goal);
         match goal {
             _ if decay.dt() == 0.0 => Turn::Stay,
             Turn::Stay => Turn::Stay,
-            Turn::To(goal) => Turn::To(self.ease_rotation(before.rotation, goal, decay)),
-            Turn::Along(goal) => {
-                Turn::Along(self.ease_gaze(before.gaze, goal, unjumped_gaze, decay))
-            }
+            Turn::To(goal) => Turn::To(self.ease_rotation(last.rotation, goal, decay)),
+            Turn::Along(goal) => Turn::Along(self.ease_gaze(last.gaze, goal, unjumped_gaze, decay)),
         }
     }
 
@@ -201,13 +205,14 @@ impl<'a> Chase<'a> {
             Some(frame) => {
                 let above = self.inputs.frame_pose(frame);
                 let mirror = Mirror::of(above.scale);
-                let seat = self.seat.map_or(above, |seat| fit(seat, mirror).pose);
-                [above, seat].map(|above| above.rotation * mirror.reflect(local))
+                let parent = self.parent.map_or(above, |parent| fit(parent, mirror).pose);
+                [above, parent].map(|above| above.rotation * mirror.reflect(local))
             }
         };
-        if let Some(jumps) = self.jumps.as_ref().filter(|jumps| jumps.cuts) {
+        if let Some(jumps) = self.jumps.as_ref().filter(|jumps| jumps.goes_along) {
             let along = jumps.target.turn();
-            [from, start] = [from, start].map(|own| along * jumps.own_cut.turn().conjugate() * own);
+            [from, start] =
+                [from, start].map(|own| along * jumps.own_teleport.turn().conjugate() * own);
             before = before.map(|before| along * before);
         }
         self.follow
@@ -225,8 +230,8 @@ impl<'a> Chase<'a> {
         decay: &mut Decay,
     ) -> DVec3 {
         let compass = self.inputs.compass();
-        let cut = self.jumps.as_ref().filter(|jumps| jumps.cuts);
-        let undo = cut.map(|jumps| jumps.own_cut.inverse());
+        let teleport = self.jumps.as_ref().filter(|jumps| jumps.goes_along);
+        let undo = teleport.map(|jumps| jumps.own_teleport.inverse());
         // The top is seldom needed: a nose that points straight up has it behind.
         let of_body = |frame: Option<&Matrix>| {
             let axis = |local| {
@@ -241,13 +246,13 @@ impl<'a> Chase<'a> {
         };
         let frame = (self.inputs.frame(self.slot)).map(|frame| self.inputs.frame_world(frame));
         let from = of_body(frame.as_ref());
-        let start = self.seat.map(|seat| of_body(Some(seat)));
+        let start = self.parent.map(|parent| of_body(Some(parent)));
         let of_goal = |goal| Gaze::new(goal, &compass, || from.level(&compass));
         let goal = of_goal(goal);
         let unjumped = unjumped.map_or(goal, of_goal);
         let mut before = before.map_or(unjumped, of_goal);
         let mut moved = unjumped.from(before);
-        if cut.is_none() && self.jumps.is_some() {
+        if teleport.is_none() && self.jumps.is_some() {
             // Only the eye has jumped. That opens a gap at once, which closes like any other.
             before = goal.turned(-moved);
         }

@@ -19,6 +19,12 @@ pub(crate) struct Memory {
 }
 
 impl Memory {
+    pub(super) const NONE: Self = Self {
+        position: None,
+        rotation: None,
+        gaze: None,
+    };
+
     pub(super) fn now(inputs: Inputs<'_>, follow: &Follow, target: Slot, slot: Slot) -> Self {
         let goal = follow.goal_on(&inputs.world(target));
         let mut memory = Self {
@@ -33,10 +39,9 @@ impl Memory {
         memory
     }
 
-    /// Returns the last one.
     #[inline(always)]
-    pub(super) fn note_position(&mut self, goal: DVec3) -> Option<DVec3> {
-        std::mem::replace(&mut self.position, goal.is_finite().then_some(goal))
+    pub(super) fn note_position(&mut self, goal: DVec3) {
+        self.position = goal.is_finite().then_some(goal);
     }
 
     #[inline(always)]
@@ -58,12 +63,12 @@ impl Memory {
 
 /// Where a damped follower's parent was, which has carried it evenly since.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Seat {
+pub(crate) struct ParentPose {
     frame: NodeId,
     world: Matrix,
 }
 
-impl Seat {
+impl ParentPose {
     pub(super) fn now(space: &mut Space<'_>, slot: Slot) -> Option<Self> {
         let frame = space.frame(slot)?;
         let world = Some(space.frame_world(frame)).filter(|world| world.not_finite().is_none())?;
@@ -73,25 +78,27 @@ impl Seat {
         })
     }
 
-    /// `now`, for a link that is made while the parent's cut is still to be answered.
-    pub(super) fn before_any_cut(space: &mut Space<'_>, slot: Slot) -> Option<Self> {
-        let seat = Self::now(space, slot)?;
-        let cut = space.carried_cut(slot);
-        let world = cut.map_or(seat.world, |cut| cut.inverse().matrix(&seat.world));
+    /// `now`, for a link that is made while the parent's teleport is still to be answered.
+    pub(super) fn before_any_teleport(space: &mut Space<'_>, slot: Slot) -> Option<Self> {
+        let parent = Self::now(space, slot)?;
+        let teleport = space.carried_teleport(slot);
+        let world = teleport.map_or(parent.world, |teleport| {
+            teleport.inverse().matrix(&parent.world)
+        });
         world
             .not_finite()
             .is_none()
-            .then_some(Self { world, ..seat })
+            .then_some(Self { world, ..parent })
     }
 
-    /// The parent's world matrix at the start of the step. A cut takes no time, so it is included.
+    /// The parent's world matrix at the start of the step. A teleport takes no time, so it is included.
     #[inline]
     pub(super) fn at_start(&self, space: &Space<'_>, slot: Slot) -> Option<Matrix> {
         space.frame_id(slot).filter(|&frame| frame == self.frame)?;
         Some(
             space
-                .carried_cut(slot)
-                .map_or(self.world, |cut| cut.matrix(&self.world)),
+                .carried_teleport(slot)
+                .map_or(self.world, |teleport| teleport.matrix(&self.world)),
         )
     }
 }
@@ -103,7 +110,7 @@ stored! {
         "gaze" => gaze: Option<DVec3>,
     }
 
-    struct StoredSeat for Seat {
+    struct StoredParentPose for ParentPose {
         "frame" => frame: NodeId,
         "world" => world: v1::Matrix,
     }

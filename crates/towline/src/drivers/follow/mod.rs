@@ -10,27 +10,27 @@ mod solve;
 #[cfg(feature = "serde")]
 pub(crate) use forms::StoredFollower;
 #[cfg(feature = "serde")]
-pub(crate) use memory::stored::{StoredMemory, StoredSeat};
+pub(crate) use memory::stored::{StoredMemory, StoredParentPose};
 pub use options::{Follow, FollowExtras};
 
 use super::Listed;
-use crate::runner::{Buffers, Context, Driver, Entry, Hold, Job, Name, Seen, Space, solve_all};
+use crate::runner::{Buffers, Context, Driver, Entry, Hold, Job, Name, SeenJump, Space, solve_all};
 use crate::saved::stored;
 use crate::store::{Scratch, Slot, Table, tables};
 use crate::{Error, NodeId, Scene};
-use memory::{Memory, Seat};
+use memory::{Memory, ParentPose};
 use options::Follower;
 
 tables! {
     pub(crate) struct Follows {
         followers: Table<Follower>,
         memories: Table<Memory>,
-        seats: Table<Seat>,
-        /// The memories and the seats at their checkpoints.
+        parents: Table<ParentPose>,
+        /// The memories and the parents at their checkpoints.
         earlier_memories: Table<Memory>,
-        earlier_seats: Table<Seat>,
+        earlier_parents: Table<ParentPose>,
         /// The jumps that targets had made before their links were.
-        missed: Table<Seen>,
+        missed: Table<SeenJump>,
         buffers: Scratch<Buffers<Follows>>,
     }
 }
@@ -80,7 +80,8 @@ impl Driver for Follows {
             self.earlier_memories
                 .insert(node, memory.unwrap_or_default());
             if space.frame(slot).is_some() {
-                self.earlier_seats.set(node, self.seats.get(slot).copied());
+                self.earlier_parents
+                    .set(node, self.parents.get(slot).copied());
             }
         }
         has_memory
@@ -98,8 +99,8 @@ impl Driver for Follows {
         };
         self.memories.insert(space.id(slot), memory);
         if space.frame(slot).is_some() {
-            self.seats
-                .set(space.id(slot), self.earlier_seats.remove(slot));
+            self.parents
+                .set(space.id(slot), self.earlier_parents.remove(slot));
         }
         true
     }
@@ -110,7 +111,7 @@ impl Driver for Follows {
 
     fn close(&mut self, cx: &mut Context<'_>) {
         self.earlier_memories.clear();
-        self.earlier_seats.clear();
+        self.earlier_parents.clear();
         if cx.dt > 0.0 {
             self.missed.clear();
         }
@@ -119,7 +120,7 @@ impl Driver for Follows {
     #[inline(always)]
     fn attached(&mut self, slot: Slot, cx: &mut Context<'_>) {
         if !self.followers.is_empty() && self.followers.contains(slot) {
-            self.take_seat(slot, cx);
+            self.note_parent(slot, cx);
         }
     }
 }
@@ -158,16 +159,16 @@ impl Follows {
         self.memories.set(node, memory);
         self.missed
             .set(node, target.and_then(|target| cx.space.see(target)));
-        self.take_seat(slot, cx);
+        self.note_parent(slot, cx);
         cx.outbox.relink(slot);
     }
 
     /// From here on, the parent's motion carries the follower.
-    fn take_seat(&mut self, slot: Slot, cx: &mut Context<'_>) {
-        let seat = self
+    fn note_parent(&mut self, slot: Slot, cx: &mut Context<'_>) {
+        let parent = self
             .is_damped(slot)
-            .then(|| Seat::before_any_cut(&mut cx.space, slot));
-        self.seats.set(cx.space.id(slot), seat.flatten());
+            .then(|| ParentPose::before_any_teleport(&mut cx.space, slot));
+        self.parents.set(cx.space.id(slot), parent.flatten());
         self.earlier_memories.discard(slot);
     }
 }
@@ -176,9 +177,9 @@ stored! {
     struct StoredFollows for Follows {
         "followers" => followers: Rows<StoredFollower>,
         "memories" => memories: Rows<StoredMemory>,
-        "seats" => seats: Rows<StoredSeat>,
-        "earlier_seats" => earlier_seats: Rows<StoredSeat>,
-        "missed" => missed: Rows<crate::runner::StoredSeen>,
+        "seats" => parents: Rows<StoredParentPose>,
+        "earlier_seats" => earlier_parents: Rows<StoredParentPose>,
+        "missed" => missed: Rows<crate::runner::StoredSeenJump>,
         "redos" => earlier_memories: Rows<memory::StoredCheckpoint>,
         .. buffers
     }

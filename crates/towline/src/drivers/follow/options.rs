@@ -237,7 +237,7 @@ impl FollowExtras {
 
     /// Where a follower gets to while its goal moves evenly from `before` to `goal`, and its parent
     /// would carry it evenly from `start` to `from`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn approach(
         &self,
         start: DVec3,
@@ -278,7 +278,7 @@ impl FollowExtras {
     }
 
     /// Like `approach`, for a damped rotation.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn turn(
         &self,
         start: DQuat,

@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::chase::{Chase, Jumps};
-use super::memory::{Memory, Seat};
+use super::memory::{Memory, ParentPose};
 use super::{Follow, Follower, Follows};
 use crate::hierarchy::prefetch;
 use crate::math::Matrix;
@@ -54,25 +54,28 @@ impl Solver for Follows {
         let decay = decay.now_over(inputs.dt);
         // A second placing without time still ends the step, and the next must start from its goals.
         solution.remembers = !follow.is_rigid() && (inputs.dt > 0.0 || inputs.pass == Pass::Again);
-        let (memory, mut seat) = (&mut solution.memory, None);
-        if !follow.is_rigid() {
-            let last = self.memories.get(slot).filter(|_| solution.remembers);
-            *memory = last.copied().unwrap_or_default();
-        }
+        let last = solution
+            .remembers
+            .then(|| self.memories.get(slot))
+            .flatten();
+        let (last, mut parent) = (last.unwrap_or(&Memory::NONE), None);
         if inputs.frame(slot).is_some() {
-            seat = (self.seats.get(slot)).and_then(|seat| seat.at_start(&inputs, slot));
+            parent = (self.parents.get(slot)).and_then(|parent| parent.at_start(&inputs, slot));
+        }
+        if solution.remembers {
+            solution.memory = *last;
         }
         let missed = || self.missed.get(slot);
-        let mut chase = Chase::new(inputs, follow, [slot, target], missed, seat.as_ref());
+        let mut chase = Chase::new(inputs, follow, [slot, target], missed, parent.as_ref());
 
         let mut position = match follow.snap_position {
-            true => Some(chase.position(memory, decay)),
+            true => Some(chase.position(last, &mut solution.memory, decay)),
             false => None,
         };
         if follow.adds_velocity() && inputs.dt > 0.0 {
             position = carried_by_velocity(slot, target, inputs);
         }
-        let turn = chase.turn(position, memory, decay);
+        let turn = chase.turn(position, last, &mut solution.memory, decay);
         solution.placement = Some(inputs.placement(slot, position, turn, inputs.up()));
         solution.jumps = chase.into_jumps();
     }
@@ -80,7 +83,7 @@ impl Solver for Follows {
     #[inline(always)]
     fn commit(&mut self, slot: Slot, solution: &Solution, cx: &mut Context<'_>) {
         let Some(placement) = solution.placement else {
-            self.seats.discard(slot);
+            self.parents.discard(slot);
             return self.memories.discard(slot);
         };
         let placed = cx.space.put(slot, placement);
@@ -90,8 +93,8 @@ impl Solver for Follows {
         if solution.remembers {
             self.memories.insert(cx.space.id(slot), solution.memory);
             if cx.space.frame(slot).is_some() && self.is_damped(slot) {
-                let seat = Seat::now(&mut cx.space, slot);
-                self.seats.set(cx.space.id(slot), seat);
+                let parent = ParentPose::now(&mut cx.space, slot);
+                self.parents.set(cx.space.id(slot), parent);
             }
         }
         cx.warn_unless(placed, slot);

@@ -1,8 +1,8 @@
 use std::sync::Arc;
 
-use super::options::{Anchor, Place};
 use super::{Flight, Path, Paths};
 use crate::error::nearest_name;
+use crate::runner::{Anchor, Place};
 use crate::{Error, EventKind, NodeId, Scene, Surface};
 
 /// # Paths and surfaces
@@ -81,7 +81,7 @@ impl Scene {
             // A target that lost its pose earlier is waited for, not held.
             if flight
                 .named_nodes()
-                .any(|other| own.graves.contains_key(&other))
+                .any(|other| own.lost.contains_key(&other))
             {
                 own.hold_lost_targets(cx);
             }

@@ -2,8 +2,9 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::options::{Anchor, Path, Place, Target};
+use super::Path;
 use crate::math::Matrix;
+use crate::runner::{Anchor, Target};
 use crate::solve::ON_TIME;
 use crate::{NodeId, Route, Surface};
 
@@ -148,13 +149,13 @@ impl Flight {
 
 /// The last place of a target that has died or lost its pose.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Grave {
+pub(crate) struct LostTarget {
     pub(crate) world: Matrix,
     pub(crate) surface: Option<Surface>,
 }
 
 #[cfg(feature = "serde")]
-impl Grave {
+impl LostTarget {
     pub(crate) fn validate(&self) -> crate::error::Result {
         crate::error::finite(
             "a lost target's matrix",
@@ -164,25 +165,5 @@ impl Grave {
     }
 }
 
-impl Anchor {
-    pub(crate) fn node(&self) -> Option<NodeId> {
-        match *self {
-            Self::Node(node) | Self::Socket(node, _) => Some(node),
-            Self::Parent | Self::World => None,
-        }
-    }
-}
-
-impl Place {
-    /// The point in its anchor's frame, or `None` for a spot without a surface.
-    #[inline]
-    pub(crate) fn point<'a>(self, surface: impl FnOnce() -> Option<&'a Surface>) -> Option<DVec3> {
-        match self {
-            Self::Point(point) => Some(point),
-            Self::Spot(spot) => Some(surface()?.point(spot)),
-        }
-    }
-}
-
 crate::saved::stored_as!(v1::Flight for Flight { name, path, start, duration, elapsed, paused; .. fixed_route });
-crate::saved::stored_as!(v1::Grave for Grave { world, surface });
+crate::saved::stored_as!(v1::Grave for LostTarget { world, surface });

@@ -5,16 +5,16 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use super::flight::{Flight, Progress};
-use super::options::{Anchor, Target};
 use super::solve::{Sample, locate};
 use super::{Landing, Paths};
 use crate::runner::Context;
+use crate::runner::{Anchor, Target};
 use crate::store::Slot;
 use crate::{EventKind, NodeId};
 
 impl Paths {
     pub(super) fn start_flight(&mut self, mover: NodeId, flight: Flight, cx: &mut Context<'_>) {
-        self.aimers.note(mover.index(), &flight, cx);
+        self.movers.note(mover.index(), &flight, cx);
         self.flights.insert(mover, flight);
         cx.outbox.relink(mover.index());
     }
@@ -117,8 +117,8 @@ impl Paths {
             if cx.space.any_jump()
                 && let Some(unjumped) = locate_unjumped(&landing.target, slot, cx)
             {
-                let is_cut = is_cut(landing.target.anchor.node().into_iter(), cx);
-                note_jump(slot, unjumped, None, is_cut, cx);
+                let is_teleport = is_teleport(landing.target.anchor.node().into_iter(), cx);
+                note_jump(slot, unjumped, None, is_teleport, cx);
             }
         }
     }
@@ -185,20 +185,20 @@ impl Paths {
                 .push(locate_unjumped(&knot.target, slot, cx)?, knot.ends_leg);
         }
         let (unjumped, direction) = self.route.sample(fraction);
-        let is_cut = is_cut(flight.live_targets(), cx);
+        let is_teleport = is_teleport(flight.live_targets(), cx);
         note_jump(
             slot,
             unjumped,
             nose.map(|nose| [direction, nose]),
-            is_cut,
+            is_teleport,
             cx,
         );
         Some(())
     }
 }
 
-fn is_cut(mut targets: impl Iterator<Item = NodeId>, cx: &Context<'_>) -> bool {
-    targets.any(|target| cx.space.is_cut(target.index()))
+fn is_teleport(mut targets: impl Iterator<Item = NodeId>, cx: &Context<'_>) -> bool {
+    targets.any(|target| cx.space.is_teleport(target.index()))
 }
 
 /// Takes the mover's place, and its nose without and with the jumps, in its parent's frame.
@@ -206,7 +206,7 @@ fn note_jump(
     slot: Slot,
     unjumped: DVec3,
     noses: Option<[DVec3; 2]>,
-    is_cut: bool,
+    is_teleport: bool,
     cx: &mut Context<'_>,
 ) {
     let space = &mut cx.space;
@@ -219,7 +219,7 @@ fn note_jump(
         ),
         None => space.jump(slot).unwrap_or_default().turn(),
     };
-    space.set_jump_from(slot, before.point(unjumped), turn, is_cut);
+    space.set_jump_from(slot, before.point(unjumped), turn, is_teleport);
 }
 
 /// Where a target would be in the frame of the mover's parent, had neither jumped.

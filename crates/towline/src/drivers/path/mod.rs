@@ -7,31 +7,30 @@ mod options;
 mod solve;
 mod targets;
 
-pub(crate) use options::Anchor;
-pub use options::{Path, Target};
+pub use options::Path;
 
 use std::sync::Arc;
 
 use glam::DVec3;
 
 use crate::event::Cause;
-use crate::runner::{Buffers, Context, Driver, Entry, Job, Name, solve_all};
+use crate::runner::{Anchor, Buffers, Context, Driver, Entry, Job, Name, solve_all};
 use crate::saved::stored;
 use crate::store::{Scratch, Slot, Table, tables};
-use crate::{EventKind, NodeId, Route};
+use crate::{EventKind, NodeId, Route, Target};
 use flight::Flight;
-use targets::{Aimers, Graves};
+use targets::{LostTargets, MoversByTarget};
 
 tables! {
     pub(crate) struct Paths {
         /// In the order of their names.
         paths: Table<Arc<Vec<(Arc<str>, Path)>>>,
         flights: Table<Flight>,
-        graves: Graves,
+        lost: LostTargets,
         landings: Table<Landing>,
         /// The movers that set out after a jump of theirs or of a target, which is no part of the flight.
         fresh: Table<()>,
-        aimers: Aimers,
+        movers: MoversByTarget,
         route: Scratch<Route>,
         buffers: Scratch<Buffers<Paths>>,
     }
@@ -143,7 +142,7 @@ impl Driver for Paths {
     #[inline(always)]
     fn leaving(&mut self, slot: Slot, cx: &mut Context<'_>) {
         if !self.flights.is_empty() {
-            self.bury(slot, cx);
+            self.note_leaving(slot, cx);
         }
     }
 
@@ -156,10 +155,10 @@ stored! {
     struct StoredPaths for Paths {
         "paths" => paths: Rows<Vec<(Arc<str>, v1::Path)>>,
         "flights" => flights: Rows<v1::Flight>,
-        "graves" => graves: std::collections::BTreeMap<NodeId, v1::Grave>,
+        "graves" => lost: std::collections::BTreeMap<NodeId, v1::Grave>,
         "landings" => landings: Rows<StoredLanding>,
         "fresh" => fresh: Rows<()>,
-        .. aimers, route, buffers
+        .. movers, route, buffers
     }
 
     struct StoredLanding for Landing {
@@ -176,7 +175,9 @@ impl crate::runner::Saved for Paths {
 
     fn check(&mut self, loading: &mut crate::runner::Loading<'_>) -> crate::error::Result {
         use crate::error::each;
-        self.graves.values().try_for_each(flight::Grave::validate)?;
+        self.lost
+            .values()
+            .try_for_each(flight::LostTarget::validate)?;
         each(&loading.shared.surfaces, crate::Surface::validate)?;
         each(&self.flights, Flight::validate)?;
         each(&self.paths, |paths| {

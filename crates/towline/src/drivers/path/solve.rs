@@ -6,9 +6,9 @@ use glam::{DQuat, DVec3};
 
 use super::Paths;
 use super::flight::{Flight, Progress};
-use super::options::{Anchor, Target};
 use crate::Route;
 use crate::hierarchy::{Footing, prefetch};
+use crate::runner::{Anchor, Target};
 use crate::runner::{Buffers, Context, Entry, Inputs, Solver};
 use crate::store::Slot;
 

@@ -3,16 +3,16 @@
 use std::collections::BTreeMap;
 
 use super::Paths;
-use super::flight::{Flight, Grave};
-use super::options::{Anchor, Place, Target};
+use super::flight::{Flight, LostTarget};
 use crate::runner::Context;
+use crate::runner::{Anchor, Place, Target};
 use crate::store::{NONE, PerNode, Slot, Table};
 use crate::{EventKind, NodeId, Surface};
 
 /// The targets that have gone since paths were last placed.
-pub(super) type Graves = BTreeMap<NodeId, Grave>;
+pub(super) type LostTargets = BTreeMap<NodeId, LostTarget>;
 
-impl PerNode for Graves {
+impl PerNode for LostTargets {
     fn is_blank(&self) -> bool {
         self.is_empty()
     }
@@ -20,7 +20,7 @@ impl PerNode for Graves {
 
 /// For each slot, at least the movers whose flights aim at it. It is a cache, built when it is needed.
 #[derive(Debug, Default)]
-pub(crate) struct Aimers {
+pub(crate) struct MoversByTarget {
     /// How many more links it may gain before most could be out of date. Zero if it is not built.
     room: usize,
     first: Vec<u32>,
@@ -28,9 +28,9 @@ pub(crate) struct Aimers {
     links: Vec<(Slot, u32)>,
 }
 
-impl PerNode for Aimers {}
+impl PerNode for MoversByTarget {}
 
-impl Clone for Aimers {
+impl Clone for MoversByTarget {
     fn clone(&self) -> Self {
         Self::default()
     }
@@ -40,7 +40,7 @@ impl Clone for Aimers {
     }
 }
 
-impl Aimers {
+impl MoversByTarget {
     /// The mover has a new flight, or its flight has new targets.
     pub(super) fn note(&mut self, mover: Slot, flight: &Flight, cx: &Context<'_>) {
         if self.room > 0 {
@@ -102,36 +102,36 @@ impl Aimers {
 impl Paths {
     /// Keeps the place of a node that is about to die or lose its pose, if a flight aims at it.
     #[inline(never)]
-    pub(super) fn bury(&mut self, slot: Slot, cx: &mut Context<'_>) {
+    pub(super) fn note_leaving(&mut self, slot: Slot, cx: &mut Context<'_>) {
         let node = cx.space.id(slot);
         let aims = |flight: &mut Flight| flight.named_nodes().any(|named| named == node);
-        if self.aimers.find(slot, &mut self.flights, cx, aims) {
+        if self.movers.find(slot, &mut self.flights, cx, aims) {
             let world = Some(cx.space.world(slot)).filter(|world| world.not_finite().is_none());
-            self.graves.entry(node).or_insert(Grave {
+            self.lost.entry(node).or_insert(LostTarget {
                 world: world.unwrap_or_else(|| cx.space.local_matrix(slot)),
                 surface: cx.shared.surfaces.get(slot).copied(),
             });
         }
     }
 
-    /// Fixes buried targets at their last places, with an event for each.
+    /// Fixes lost targets at their last places, with an event for each.
     pub(super) fn hold_lost_targets(&mut self, cx: &mut Context<'_>) {
-        if self.graves.is_empty() {
+        if self.lost.is_empty() {
             return;
         }
-        let graves = std::mem::take(&mut self.graves);
+        let places = std::mem::take(&mut self.lost);
         for (node, flight) in self.flights.iter_mut() {
             let mut lost = Vec::new();
             let changed = flight.retarget(|target| {
                 let other = target.anchor.node()?;
-                let grave = graves.get(&other)?;
-                let point = target.place.point(|| grave.surface.as_ref());
-                let point = Some(grave.world.point(point.unwrap_or_default()))
+                let last = places.get(&other)?;
+                let point = target.place.point(|| last.surface.as_ref());
+                let point = Some(last.world.point(point.unwrap_or_default()))
                     .filter(|point| point.is_finite());
                 lost.push(other);
                 Some(Target {
                     anchor: Anchor::World,
-                    place: Place::Point(point.unwrap_or(grave.world.position())),
+                    place: Place::Point(point.unwrap_or(last.world.position())),
                 })
             });
             if changed {
@@ -148,8 +148,8 @@ impl Paths {
 
     /// Turns the spots on a surface that is being removed into plain points.
     pub(super) fn keep_spots(&mut self, node: NodeId, surface: &Surface, cx: &Context<'_>) {
-        self.aimers.build(&self.flights, cx);
-        for mover in self.aimers.movers(node.index()) {
+        self.movers.build(&self.flights, cx);
+        for mover in self.movers.movers(node.index()) {
             if let Some(flight) = self.flights.get_mut(mover) {
                 flight.retarget(|target| {
                     let point = target.place.point(|| Some(surface));

@@ -1,11 +1,11 @@
-use super::rider::Rider;
+use super::state::RailState;
 use super::{OnRail, Rails};
 use crate::runner::BoundTarget;
 use crate::{Error, NodeId, Rail, Scene};
 
 /// # Rails
 impl Scene {
-    /// Lays a rail in the node's frame. Its riders keep their distances on a new one, and without one stay where they are.
+    /// Lays a rail in the node's frame. The nodes on it keep their distances on a new one, and without one stay where they are.
     pub fn set_rail(&mut self, node: NodeId, rail: impl Into<Option<Rail>>) -> Result<(), Error> {
         let (slot, rail) = (self.require(node)?, rail.into());
         self.edit(|own: &mut Rails, cx| {
@@ -20,13 +20,13 @@ impl Scene {
         self.state_of::<Rails>().rails.of(node)
     }
 
-    /// Makes the node ride a rail. At each end, and at the seam of a closed rail, one that runs by
+    /// Puts the node on a rail. At each end, and at the seam of a closed rail, one that runs by
     /// its own speed raises [`RailEnd`](crate::EventKind::RailEnd).
     ///
-    /// A new rider takes its place at once, so that a trailer or a camera that is set after it does
-    /// not see it come from afar. A change to a rider shows when followers are next placed.
+    /// A node that is new to rails takes its place at once, so that a trailer or a camera that is set after it does
+    /// not see it come from afar. A change to a node on a rail shows when followers are next placed.
     ///
-    /// A rider stays where it is while its rail, its leader or its target is not there, or while its
+    /// A node on a rail stays where it is while its rail, its leader or its target is not there, or while its
     /// leader has gone over to another rail.
     ///
     /// # Errors
@@ -56,8 +56,8 @@ impl Scene {
         let on = on.into();
         let slot = self.require(node)?;
         on.iter().try_for_each(|on| self.check_on_rail(node, on))?;
-        let old = self.state_of::<Rails>().riders.of(node);
-        let rider = on.map(|on| {
+        let old = self.state_of::<Rails>().states.of(node);
+        let state = on.map(|on| {
             let same = old
                 .filter(|old| old.on.nearest == on.nearest)
                 .map(|old| old.bound);
@@ -66,24 +66,24 @@ impl Scene {
             let travel = old
                 .filter(|old| (old.on.rail, old.on.distance) == (on.rail, on.distance))
                 .and_then(|old| old.travel);
-            Rider {
+            RailState {
                 on,
                 bound: bound.unwrap_or(BoundTarget { node: None }),
                 travel,
             }
         });
-        let links = |rider: &Rider| (rider.on.rail, rider.on.leader(), rider.bound);
-        let is_relinked = old.map(links) != rider.as_ref().map(links);
+        let links = |state: &RailState| (state.on.rail, state.on.leader(), state.bound);
+        let is_relinked = old.map(links) != state.as_ref().map(links);
         let is_new = old.is_none();
         self.edit(|own: &mut Rails, cx| {
-            let on = rider.as_ref().map(|rider| &rider.on);
+            let on = state.as_ref().map(|state| &state.on);
             if let Some(leader) = on
                 .and_then(OnRail::leader)
                 .filter(|&leader| cx.space.slot(leader).is_some())
             {
                 own.leaders.insert(leader, ());
             }
-            own.riders.set(node, rider);
+            own.states.set(node, state);
             if is_relinked {
                 cx.outbox.relink(slot)
             } else {
@@ -94,7 +94,7 @@ impl Scene {
             self.bind_names::<Rails>(node);
         }
         if is_new && self.local(node).is_some() {
-            self.edit(|own: &mut Rails, cx| own.ride(slot, cx));
+            self.edit(|own: &mut Rails, cx| own.place_on_rail(slot, cx));
         }
         Ok(())
     }
@@ -105,7 +105,7 @@ impl Scene {
         let (own, Some(leader)) = (self.state_of::<Rails>(), on.leader()) else {
             return Ok(());
         };
-        let leader_of = |&rider: &NodeId| self.on_rail(rider)?.leader();
+        let leader_of = |&state: &NodeId| self.on_rail(state)?.leader();
         if self
             .on_rail(leader)
             .is_some_and(|ahead| ahead.rail != on.rail)
@@ -115,22 +115,22 @@ impl Scene {
         // A wagon that nothing is behind needs no walk, so a train is made in linear time.
         let may_loop =
             leader == node || own.leaders.of(node).is_some() && leader_of(&node) != Some(leader);
-        let ahead = || std::iter::successors(Some(leader), leader_of).take(own.riders.len() + 1);
-        if may_loop && ahead().any(|rider| rider == node) {
+        let ahead = || std::iter::successors(Some(leader), leader_of).take(own.states.len() + 1);
+        if may_loop && ahead().any(|state| state == node) {
             let members = std::iter::once(node)
-                .chain(ahead().take_while(|&rider| rider != node))
+                .chain(ahead().take_while(|&state| state != node))
                 .collect();
             return Err(Error::Cycle { members });
         }
         Ok(())
     }
 
-    /// The node's options as a rider, with its distance and speed as they are now.
+    /// The node's options on its rail, with its distance and speed as they are now.
     pub fn on_rail(&self, node: NodeId) -> Option<&OnRail> {
-        Some(&self.state_of::<Rails>().riders.of(node)?.on)
+        Some(&self.state_of::<Rails>().states.of(node)?.on)
     }
 
-    /// Changes a rider's speed, from where it is.
+    /// Changes the speed of a node on a rail, from where it is.
     ///
     /// # Errors
     ///

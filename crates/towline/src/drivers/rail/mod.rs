@@ -1,8 +1,8 @@
-//! Rails in a scene, and their riders.
+//! Rails in a scene, and the nodes on them.
 
 mod calls;
 mod options;
-mod rider;
+mod state;
 
 pub use options::{OnRail, RailEnds};
 
@@ -10,20 +10,20 @@ use crate::runner::{Context, Driver, Job, Name};
 use crate::saved::stored;
 use crate::store::{Slot, Table, tables};
 use crate::{EventKind, NodeId, Rail};
-use rider::Rider;
+use state::RailState;
 
 tables! {
     pub(crate) struct Rails {
         rails: Table<Rail>,
-        riders: Table<Rider>,
-        /// At least the nodes that a rider is behind.
+        states: Table<RailState>,
+        /// At least the nodes that a node on a rail is behind.
         leaders: Table<()>,
     }
 }
 
 impl Driver for Rails {
     fn advance(&mut self, cx: &mut Context<'_>) {
-        for (node, Rider { on, travel, .. }) in self.riders.iter_mut() {
+        for (node, RailState { on, travel, .. }) in self.states.iter_mut() {
             let runs =
                 on.behind.is_none() && on.nearest.is_none() && cx.space.has_pose(node.index());
             let Some(rail) = self
@@ -44,28 +44,28 @@ impl Driver for Rails {
     }
 
     fn names(&self, holder: NodeId, visit: &mut impl FnMut(Name<'_>)) {
-        let rider = self.riders.of(holder);
-        let name = rider.and_then(|rider| rider.bound.name(rider.on.nearest.as_deref()?));
+        let state = self.states.of(holder);
+        let name = state.and_then(|state| state.bound.name(state.on.nearest.as_deref()?));
         name.into_iter().for_each(visit);
     }
 
     fn bind(&mut self, holder: NodeId, found: &[NodeId], cx: &mut Context<'_>) {
-        if let Some(rider) = self.riders.get_mut(holder.index()) {
-            rider.bound.node = found.first().copied();
+        if let Some(state) = self.states.get_mut(holder.index()) {
+            state.bound.node = found.first().copied();
             cx.outbox.relink(holder.index());
         }
     }
 
     fn nodes(&self) -> impl Iterator<Item = &NodeId> {
-        self.riders.nodes().iter()
+        self.states.nodes().iter()
     }
 
     fn jobs_on(&self, slot: Slot) -> u8 {
-        self.riders.contains(slot).into()
+        self.states.contains(slot).into()
     }
 
     fn reads(&self, job: Job, visit: &mut impl FnMut(NodeId)) {
-        if let Some(Rider { on, bound, .. }) = self.riders.get(job.slot) {
+        if let Some(RailState { on, bound, .. }) = self.states.get(job.slot) {
             [Some(on.rail), on.leader(), bound.node]
                 .into_iter()
                 .flatten()
@@ -75,15 +75,15 @@ impl Driver for Rails {
 
     #[inline(always)]
     fn place(&mut self, Job { slot, .. }: Job, cx: &mut Context<'_>) {
-        _ = self.ride(slot, cx);
+        _ = self.place_on_rail(slot, cx);
     }
 }
 
 impl Rails {
     /// `None` if something that it needs is not there.
     #[inline(always)]
-    fn ride(&mut self, slot: Slot, cx: &mut Context<'_>) -> Option<()> {
-        let on = &self.riders.get(slot)?.on;
+    fn place_on_rail(&mut self, slot: Slot, cx: &mut Context<'_>) -> Option<()> {
+        let on = &self.states.get(slot)?.on;
         let (rail, world) = (
             self.rails.of(on.rail)?,
             cx.space.world(cx.space.posed(on.rail)?),
@@ -91,7 +91,7 @@ impl Rails {
         let lead = match on.behind {
             Some((leader, gap)) => {
                 let leader = self
-                    .riders
+                    .states
                     .of(leader)
                     .filter(|leader| leader.on.rail == on.rail)?;
                 Some((
@@ -102,10 +102,10 @@ impl Rails {
             }
             None => None,
         };
-        let Rider { on, bound, travel } = self.riders.get_mut(slot)?;
-        let (mut unjumped, mut is_cut) = (
+        let RailState { on, bound, travel } = self.states.get_mut(slot)?;
+        let (mut unjumped, mut is_teleport) = (
             None,
-            cx.space.any_jump() && cx.space.is_cut(on.rail.index()),
+            cx.space.any_jump() && cx.space.is_teleport(on.rail.index()),
         );
         if let Some((distance, leaders_travel, ends)) = lead {
             *travel = leaders_travel;
@@ -117,17 +117,17 @@ impl Rails {
             let target = bound.locate(target, cx)?;
             let nearest = |point| rail.nearest_under(&world.linear(), point - world.position());
             on.distance = nearest(target.point);
-            let (cut, carried) = (
-                target.cut_since(&mut cx.space, None),
+            let (teleport, carried) = (
+                target.teleport_since(&cx.space, None),
                 cx.space.jump(on.rail.index()),
             );
-            if cut.or(carried).is_some() {
+            if teleport.or(carried).is_some() {
                 let [back, forth] = [
-                    cut.unwrap_or_default().inverse(),
+                    teleport.unwrap_or_default().inverse(),
                     carried.unwrap_or_default(),
                 ];
                 unjumped = Some([nearest(forth.point(back.point(target.point))), on.distance]);
-                is_cut |= cut.is_some();
+                is_teleport |= teleport.is_some();
             }
         }
         let placed = on.place(slot, rail, &world, &mut cx.space);
@@ -136,7 +136,7 @@ impl Rails {
         if let Some(travel) = travel.filter(|_| cx.dt > 0.0 && !rail.is_closed()) {
             let (length, start) = (rail.length(), on.distance - travel);
             if !(-1e-12 * length..=length * (1.0 + 1e-12)).contains(&start) {
-                (unjumped, is_cut) = (
+                (unjumped, is_teleport) = (
                     Some(if travel > 0.0 {
                         [length, 0.0]
                     } else {
@@ -154,7 +154,7 @@ impl Rails {
                 slot,
                 rail,
                 unjumped.unwrap_or([on.distance; 2]),
-                is_cut,
+                is_teleport,
                 &mut cx.space,
             );
         }
@@ -165,7 +165,7 @@ impl Rails {
 stored! {
     struct StoredRails for Rails {
         "rails" => rails: Rows<Rail>,
-        "riders" => riders: Rows<rider::stored::StoredRider>,
+        "riders" => states: Rows<state::stored::StoredRailState>,
         .. leaders
     }
 }
@@ -176,7 +176,7 @@ impl crate::runner::Saved for Rails {
     type Form = stored::StoredRails;
 
     fn check(&mut self, loading: &mut crate::runner::Loading<'_>) -> crate::error::Result {
-        for (_, Rider { on, .. }) in self.riders.iter() {
+        for (_, RailState { on, .. }) in self.states.iter() {
             if let Some(leader) = on
                 .leader()
                 .filter(|&leader| loading.hierarchy.slot(leader).is_some())
@@ -184,6 +184,6 @@ impl crate::runner::Saved for Rails {
                 self.leaders.insert(leader, ());
             }
         }
-        crate::error::each(&self.riders, |rider| rider.on.validate())
+        crate::error::each(&self.states, |state| state.on.validate())
     }
 }

@@ -7,7 +7,7 @@ mod ancestry;
 use super::follow::Follows;
 use super::{Drivers, Listed};
 use crate::math::{Matrix, Mirror, fit};
-use crate::runner::{Context, Driver, Job, Seen, Space};
+use crate::runner::{Context, Driver, Job, SeenJump, Space};
 use crate::saved::stored;
 use crate::store::{PerNode, Slot, Table, tables};
 use crate::{Follow, NodeId};
@@ -26,19 +26,19 @@ pub(crate) struct Ride {
     /// The channels that no snap decides.
     moves: bool,
     turns: bool,
-    last: Option<Look>,
+    last: Option<DeckPose>,
 }
 
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Look {
+pub(crate) struct DeckPose {
     deck: Matrix,
     rotation: glam::DQuat,
     /// The lowest ancestor of both, whose motion the rider has had already.
     shared: Option<(NodeId, Matrix)>,
-    jump: Option<Seen>,
+    jump: Option<SeenJump>,
 }
 
-impl Look {
+impl DeckPose {
     fn now(
         slot: Slot,
         target: NodeId,
@@ -89,13 +89,13 @@ impl Driver for Rides {
         };
         let (last, now) = (
             ride.last,
-            Look::now(slot, ride.target, &mut self.ancestry, &mut cx.space),
+            DeckPose::now(slot, ride.target, &mut self.ancestry, &mut cx.space),
         );
         let placed = last
             .zip(now)
             .is_none_or(|(last, now)| ride.carry(slot, last, &now, &mut cx.space));
         // A target that the rider carries has been moved by that, which is no motion of its own.
-        ride.last = Look::now(slot, ride.target, &mut self.ancestry, &mut cx.space);
+        ride.last = DeckPose::now(slot, ride.target, &mut self.ancestry, &mut cx.space);
         cx.warn_unless(placed, slot);
     }
 
@@ -109,7 +109,7 @@ impl Driver for Rides {
             ride.last = ride
                 .last
                 .filter(|_| cx.space.has_pose(node.index()))
-                .map(|last| Look { jump: None, ..last });
+                .map(|last| DeckPose { jump: None, ..last });
         }
     }
 
@@ -124,7 +124,7 @@ impl Driver for Rides {
 
 impl Ride {
     /// Returns false if the pose would overflow.
-    fn carry(&self, slot: Slot, mut last: Look, now: &Look, space: &mut Space<'_>) -> bool {
+    fn carry(&self, slot: Slot, mut last: DeckPose, now: &DeckPose, space: &mut Space<'_>) -> bool {
         let shared = last
             .shared
             .zip(now.shared)
@@ -140,7 +140,7 @@ impl Ride {
         // One who has been teleported along with the deck is where the caller wants him.
         if last.jump.is_none()
             && shared_jump.is_none()
-            && space.cut(slot).is_some()
+            && space.teleport(slot).is_some()
             && let Some(jump) = jump.take()
         {
             last.carry(&jump.matrix(&Matrix::IDENTITY));
@@ -177,7 +177,7 @@ impl Ride {
                 slot,
                 jump.inverse().point(there),
                 turn,
-                space.is_cut(target),
+                space.is_teleport(target),
             );
         }
         placed
@@ -205,7 +205,7 @@ impl Rides {
                     moves: !follow.snap_position,
                     turns: !(follow.snap_rotation || follow.look_at),
                     last: same.map_or_else(
-                        || Look::now(slot, target, &mut self.ancestry, &mut cx.space),
+                        || DeckPose::now(slot, target, &mut self.ancestry, &mut cx.space),
                         |same| same.last,
                     ),
                 }
@@ -224,7 +224,7 @@ impl Rides {
             ..
         }) = self.rides.get_mut(slot)
         {
-            last.shared = Look::now(slot, *target, &mut self.ancestry, &mut cx.space)
+            last.shared = DeckPose::now(slot, *target, &mut self.ancestry, &mut cx.space)
                 .and_then(|now| now.shared);
         }
     }
@@ -240,14 +240,14 @@ stored! {
         "target" => target: NodeId,
         "moves" => moves: bool,
         "turns" => turns: bool,
-        "last" => last: Option<StoredLook>,
+        "last" => last: Option<StoredDeckPose>,
     }
 
-    struct StoredLook for Look {
+    struct StoredDeckPose for DeckPose {
         "deck" => deck: v1::Matrix,
         "rotation" => rotation: glam::DQuat,
         "shared" => shared: Option<(NodeId, v1::Matrix)>,
-        "jump" => jump: Option<crate::runner::StoredSeen>,
+        "jump" => jump: Option<crate::runner::StoredSeenJump>,
     }
 }
 

@@ -165,10 +165,10 @@ impl Rig for Aim {
         let unjumped = work
             .unjump(slot, target)
             .and_then(|unjump| Some(view.angles_to(unjump.point(target.point), held_yaw)?.0));
-        let is_cut = unjumped.is_some() && work.is_cut(target);
+        let is_teleport = unjumped.is_some() && work.is_teleport(target);
         let wanted = self.limited(goal);
         // The part of the goal's change that took no time.
-        let mut leap = unjumped.map_or(DVec2::ZERO, |unjumped| wanted - self.limited(unjumped));
+        let mut jumped = unjumped.map_or(DVec2::ZERO, |unjumped| wanted - self.limited(unjumped));
 
         if !self.is_eased() {
             *memory = Memory {
@@ -178,25 +178,29 @@ impl Rig for Aim {
         } else if dt > 0.0 {
             let mut before = memory
                 .goal
-                .map_or(wanted, |before| self.limited(before) + leap);
+                .map_or(wanted, |before| self.limited(before) + jumped);
             if is_held {
-                (before.x, leap.x) = (wanted.x, 0.0);
+                (before.x, jumped.x) = (wanted.x, 0.0);
             }
-            if !is_cut || memory.goal.is_none() || self.max_turn_rate.is_some() {
-                leap = DVec2::ZERO;
+            if !is_teleport || memory.goal.is_none() || self.max_turn_rate.is_some() {
+                jumped = DVec2::ZERO;
             }
-            let start = self.confined(memory.angles + leap, memory.angles);
+            let start = self.confined(memory.angles + jumped, memory.angles);
             let angles = self.eased(start, before, wanted, dt);
             *memory = Memory {
                 angles,
                 goal: Some(goal),
             };
         } else {
-            leap = DVec2::ZERO;
+            jumped = DVec2::ZERO;
         }
         work.write(slot, &view.pose(&input, memory.angles));
-        if leap != DVec2::ZERO {
-            work.note_jump(slot, &view.pose(&input, memory.angles - leap), is_cut);
+        if jumped != DVec2::ZERO {
+            work.note_jump(
+                slot,
+                &view.pose(&input, memory.angles - jumped),
+                is_teleport,
+            );
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::calls::MOST_HELD;
 use super::{Bound, Memory, Rig, Rigging, Work};
-use crate::drivers::path::Anchor;
+use crate::runner::Anchor;
 use crate::runner::{BoundTarget, Context, Name, Space};
 use crate::{NodeId, Scene, Target, Warning};
 
@@ -103,12 +103,12 @@ impl<R: Rig> Bound<R> {
 }
 
 /// For each new rig, the place of the old one that it goes on from: the most alike on its bone.
-pub(super) fn forebears<R: Rig>(old: &[Bound<R>], new: &[R]) -> Vec<Option<usize>> {
-    let (mut forebears, mut is_taken) = (vec![None; new.len()], [false; MOST_HELD]);
+pub(super) fn predecessors<R: Rig>(old: &[Bound<R>], new: &[R]) -> Vec<Option<usize>> {
+    let (mut predecessors, mut is_taken) = (vec![None; new.len()], [false; MOST_HELD]);
     for are_alike in [R::eq, R::has_goal_of, |_: &R, _: &R| true] {
-        for (index, (rig, forebear)) in new.iter().zip(&mut forebears).enumerate() {
-            if forebear.is_none() {
-                *forebear = (index..old.len())
+        for (index, (rig, predecessor)) in new.iter().zip(&mut predecessors).enumerate() {
+            if predecessor.is_none() {
+                *predecessor = (index..old.len())
                     .chain(0..index.min(old.len()))
                     .find(|&place| {
                         let old = &old[place].rig;
@@ -116,11 +116,11 @@ pub(super) fn forebears<R: Rig>(old: &[Bound<R>], new: &[R]) -> Vec<Option<usize
                             && old.bone_name() == rig.bone_name()
                             && are_alike(old, rig)
                     });
-                forebear.iter().for_each(|&place| is_taken[place] = true);
+                predecessor.iter().for_each(|&place| is_taken[place] = true);
             }
         }
     }
-    forebears
+    predecessors
 }
 
 impl Scene {
@@ -176,23 +176,23 @@ impl<R: Rig> Rigging<R> {
         }
     }
 
-    /// Puts the holder's rigs in the order of `forebears`, with the `fresh` ones in its gaps, and
+    /// Puts the holder's rigs in the order of `predecessors`, with the `fresh` ones in its gaps, and
     /// releases the rest.
     pub(super) fn relist<'a>(
         &mut self,
         holder: NodeId,
-        forebears: &[Option<usize>],
+        predecessors: &[Option<usize>],
         mut fresh: impl Iterator<Item = &'a R>,
         cx: &mut Context<'_>,
     ) where
         R: 'a,
     {
         let count = self.rigs.of(holder).map_or(0, Vec::len);
-        if forebears.iter().copied().eq((0..count).map(Some)) {
+        if predecessors.iter().copied().eq((0..count).map(Some)) {
             return;
         }
         for place in 0..count {
-            match forebears.iter().position(|&old| old == Some(place)) {
+            match predecessors.iter().position(|&old| old == Some(place)) {
                 None => self.release(holder, place, cx),
                 Some(index) if index != place => self.unlist(holder, place, cx),
                 Some(_) => {}
@@ -200,13 +200,15 @@ impl<R: Rig> Rigging<R> {
         }
         let old = self.rigs.remove(holder.index()).into_iter().flatten();
         let mut old: Vec<_> = old.map(Some).collect();
-        let list = forebears.iter().filter_map(|forebear| match forebear {
-            Some(place) => old[*place].take(),
-            None => fresh.next().cloned().map(Bound::new),
-        });
+        let list = predecessors
+            .iter()
+            .filter_map(|predecessor| match predecessor {
+                Some(place) => old[*place].take(),
+                None => fresh.next().cloned().map(Bound::new),
+            });
         let list: Vec<_> = list.collect();
         self.rigs.set(holder, (!list.is_empty()).then_some(list));
-        for index in (0..forebears.len()).filter(|&index| forebears[index].is_some()) {
+        for index in (0..predecessors.len()).filter(|&index| predecessors[index].is_some()) {
             self.index(holder, index, |node| cx.space.slot(node).is_some());
         }
     }

@@ -1,4 +1,4 @@
-use super::binding::forebears;
+use super::binding::predecessors;
 use super::{Aim, Constraint, Reach, Rig, Rigging};
 use crate::drivers::Listed;
 use crate::error::require;
@@ -91,10 +91,10 @@ impl Scene {
             .rigs
             .get(slot)
             .map_or(&[][..], Vec::as_slice);
-        let (forebears, mut news) = (forebears(old, &rigs), Vec::new());
+        let (predecessors, mut news) = (predecessors(old, &rigs), Vec::new());
         for (index, rig) in rigs.into_iter().enumerate() {
             rig.validate()?;
-            let old = forebears[index].map(|forebear| &old[forebear]);
+            let old = predecessors[index].map(|predecessor| &old[predecessor]);
             if old.is_some_and(|old| old.rig == rig) {
                 continue;
             }
@@ -111,8 +111,8 @@ impl Scene {
         }
         let has_news = !news.is_empty();
         self.edit(|own: &mut Rigging<R>, cx| {
-            let fresh = news.iter().filter(|new| forebears[new.0].is_none());
-            own.relist(holder, &forebears, fresh.map(|(_, rig, _)| rig), cx);
+            let fresh = news.iter().filter(|new| predecessors[new.0].is_none());
+            own.relist(holder, &predecessors, fresh.map(|(_, rig, _)| rig), cx);
             news.into_iter()
                 .for_each(|(index, rig, found)| own.put(holder, index, rig, found, cx));
         });

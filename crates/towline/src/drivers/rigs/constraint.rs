@@ -6,9 +6,9 @@ use crate::solve::mean;
 use crate::{Pose, Target};
 
 impl Constraint {
-    /// The mean, or with `unjumped` what it would be but for jumps. Also whether that differs, and by a cut.
+    /// The mean, or with `unjumped` what it would be but for jumps. Also whether that differs, and by a teleport.
     fn goal(&self, work: &mut Work<'_, '_>, unjumped: bool) -> Option<(Pose, Option<bool>)> {
-        let mut has_cut = None;
+        let mut has_teleport = None;
         work.sources.clear();
         for (index, (source, weight)) in self.sources.iter().enumerate() {
             let Some(source) = work.locate(index, source).filter(|_| *weight > 0.0) else {
@@ -16,7 +16,7 @@ impl Constraint {
             };
             let mut pose = work.pose_of(source);
             if let Some(unjump) = work.unjump(work.slot, source) {
-                has_cut = has_cut.max(Some(work.is_cut(source)));
+                has_teleport = has_teleport.max(Some(work.is_teleport(source)));
                 if unjumped {
                     (pose.position, pose.rotation) =
                         (unjump.point(pose.position), unjump.turn() * pose.rotation);
@@ -24,7 +24,7 @@ impl Constraint {
             }
             work.sources.push((pose, *weight));
         }
-        Some((mean(work.sources)?, has_cut))
+        Some((mean(work.sources)?, has_teleport))
     }
 
     /// The local pose that mixes a world pose into the input.
@@ -79,16 +79,17 @@ impl Rig for Constraint {
     }
 
     fn solve(&self, work: &mut Work<'_, '_>, _: &mut Memory) {
-        let Some((goal, has_cut)) = self.goal(work, false).filter(|_| self.weight > 0.0) else {
+        let Some((goal, has_teleport)) = self.goal(work, false).filter(|_| self.weight > 0.0)
+        else {
             return;
         };
         let output = self.mix(&goal, work);
-        let unjumped = has_cut
+        let unjumped = has_teleport
             .and_then(|_| self.goal(work, true))
             .map(|(goal, _)| self.mix(&goal, work));
         work.write(work.slot, &output);
         if let Some(unjumped) = unjumped {
-            work.note_jump(work.slot, &unjumped, has_cut == Some(true));
+            work.note_jump(work.slot, &unjumped, has_teleport == Some(true));
         }
     }
 }

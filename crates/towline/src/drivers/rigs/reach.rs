@@ -43,18 +43,18 @@ impl Reach {
         {
             let input = *work.cx.space.local(slot);
             work.write(slot, &self.weighted(&input, joints[index].rotation));
-            if let Some((joints, is_cut)) = &unjumped {
+            if let Some((joints, is_teleport)) = &unjumped {
                 work.note_jump(
                     slot,
                     &self.weighted(&input, joints[index].rotation),
-                    *is_cut,
+                    *is_teleport,
                 );
             }
         }
         Some(())
     }
 
-    /// The solution but for jumps, if they matter, and whether one was a cut.
+    /// The solution but for jumps, if they matter, and whether one was a teleport.
     #[cold]
     fn unjumped<const N: usize>(
         &self,
@@ -82,7 +82,7 @@ impl Reach {
             sightings
                 .into_iter()
                 .flatten()
-                .any(|sighting| work.is_cut(sighting)),
+                .any(|sighting| work.is_teleport(sighting)),
         ))
     }
 

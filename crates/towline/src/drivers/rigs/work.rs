@@ -59,10 +59,10 @@ impl Work<'_, '_> {
             .if_any()
     }
 
-    pub(super) fn is_cut(&mut self, target: TargetPose) -> bool {
+    pub(super) fn is_teleport(&mut self, target: TargetPose) -> bool {
         target
             .slot
-            .is_some_and(|slot| self.cx.space.cut(slot).is_some())
+            .is_some_and(|slot| self.cx.space.teleport(slot).is_some())
     }
 
     /// Writes a local pose with a unit rotation, unless it has overflowed.
@@ -80,7 +80,7 @@ impl Work<'_, '_> {
 
     /// Says that the node, which has been written, would have this local pose but for some jumps.
     #[cold]
-    pub(super) fn note_jump(&mut self, slot: Slot, unjumped: &Pose, is_cut: bool) {
+    pub(super) fn note_jump(&mut self, slot: Slot, unjumped: &Pose, is_teleport: bool) {
         let space = &mut self.cx.space;
         let now = *space.local(slot);
         let unjumped = unjumped.with_rotation(unit_or(unjumped.rotation, now.rotation));
@@ -91,6 +91,6 @@ impl Work<'_, '_> {
         let [then, here] = [unjumped, now].map(|pose| above.then(&Matrix::from_pose(&pose)));
         let then = space.jump(slot).unwrap_or_default().inverse().matrix(&then);
         let layers = self.cx.journal.layers_of(self.driver);
-        layers.set_jump(slot, Jump::between(&then, &here), is_cut, space);
+        layers.set_jump(slot, Jump::between(&then, &here), is_teleport, space);
     }
 }

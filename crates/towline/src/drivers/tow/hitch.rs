@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::Tow;
 use crate::NodeId;
 use crate::runner::TargetPose;
-use crate::runner::{Seen, Space};
+use crate::runner::{SeenJump, Space};
 use crate::solve::{Jump, tow, tow_hinged};
 use crate::store::Slot;
 
@@ -34,7 +34,7 @@ pub(crate) struct Hitch {
     /// The axle's parent, and the same point in its frame.
     on_ground: Option<(NodeId, DVec3)>,
     /// The jumps that the hitch, the axle and its parent had made by then.
-    seen: Option<Box<[Option<Seen>; 3]>>,
+    seen: Option<Box<[Option<SeenJump>; 3]>>,
     pub(super) drop: Option<f64>,
 }
 
@@ -149,32 +149,36 @@ impl Tow {
         let mut unjumped = None;
         if let Some(last) = last.filter(|_| space.any_jump()) {
             let [of_hitch, of_axle, of_ground] = last.seen.as_deref().copied().unwrap_or_default();
-            let (cut, own) = (
-                hitch.cut_since(space, of_hitch.as_ref()),
+            let (teleport, own) = (
+                hitch.teleport_since(space, of_hitch.as_ref()),
                 space.jump_since(slot, of_axle.as_ref()),
             );
             let carried = on_ground
                 .and_then(|(ground, _)| space.jump_since(ground.index(), of_ground.as_ref()));
-            if cut.or(own).or(carried).is_some() {
-                let [undo_cut, undo_own, undo_carried] =
-                    [cut, own, carried].map(|jump| jump.unwrap_or_default().inverse());
-                let (old_axle, to) = (undo_own.point(axle), undo_cut.point(hitch.point));
+            if teleport.or(own).or(carried).is_some() {
+                let [undo_teleport, undo_own, undo_carried] =
+                    [teleport, own, carried].map(|jump| jump.unwrap_or_default().inverse());
+                let (old_axle, to) = (undo_own.point(axle), undo_teleport.point(hitch.point));
                 from = undo_carried.point(from);
                 let earlier = undo_own.after(&space.jump(slot).unwrap_or_default());
-                let old_up = drop.map_or(up, |_| undo_cut.direction(up).normalize_or(up));
+                let old_up = drop.map_or(up, |_| undo_teleport.direction(up).normalize_or(up));
                 let old = solve(old_axle, from, to, old_up);
-                unjumped = Some((old, [to - old, old_up], earlier, cut.is_some()));
+                unjumped = Some((old, [to - old, old_up], earlier, teleport.is_some()));
                 // Going along with the hitch overrules the axle's own jump.
-                if let Some(cut) = cut {
-                    (axle, from) = (cut.point(old_axle), cut.point(from));
+                if let Some(teleport) = teleport {
+                    (axle, from) = (teleport.point(old_axle), teleport.point(from));
                 }
             }
         }
         let to = solve(axle, from, hitch.point, up);
         let placed = space.place_along(slot, Some(to), hitch.point - to, up);
-        if let Some((old, old_axes, earlier, is_cut)) = unjumped.filter(|_| placed) {
+        if let Some((old, old_axes, earlier, is_teleport)) = unjumped.filter(|_| placed) {
             let jump = Jump::derived(old, to, space.swing(old_axes, [hitch.point - to, up]));
-            space.set_jump(slot, jump.after(&earlier), is_cut || space.is_cut(slot));
+            space.set_jump(
+                slot,
+                jump.after(&earlier),
+                is_teleport || space.is_teleport(slot),
+            );
         }
         placed
     }
@@ -184,7 +188,7 @@ crate::saved::stored! {
     struct StoredHitch for Hitch {
         "world" => world: DVec3,
         "on_ground" => on_ground: Option<(NodeId, DVec3)>,
-        "seen" => seen: Option<[Option<crate::runner::StoredSeen>; 3]>,
+        "seen" => seen: Option<[Option<crate::runner::StoredSeenJump>; 3]>,
         #[serde(default, deserialize_with = "since_v3")]
         "drop" => drop: Option<f64>,
     }

@@ -1,22 +1,22 @@
 //! Cars on a leader's track.
 
-mod carriage;
+mod car;
 mod options;
 
-pub use options::{Car, Trail};
+pub use options::Car;
 
-use super::Recorder;
 use super::velocity::warn_if_ignored;
-use crate::runner::{Context, Driver, Entry, Hold, Job, Pass, Space};
+use crate::runner::Recorder;
+use crate::runner::{Context, Driver, Hold, Job, Pass, Space};
 use crate::saved::stored;
 use crate::solve::Jump;
 use crate::store::{Slot, Table, tables};
-use crate::{Error, NodeId, Scene};
-use carriage::{Arrival, Carriage};
+use crate::{Error, NodeId, Scene, Trail};
+use car::{Arrival, CarState};
 
 tables! {
     pub(crate) struct Trails {
-        carriages: Table<Carriage>,
+        cars: Table<CarState>,
         /// The breaks that cars have crossed in this step.
         crossed: Table<Jump>,
     }
@@ -26,21 +26,21 @@ impl Driver for Trails {
     const REPLACES_EARLIER: bool = true;
 
     fn nodes(&self) -> impl Iterator<Item = &NodeId> {
-        self.carriages.nodes().iter()
+        self.cars.nodes().iter()
     }
 
     fn jobs_on(&self, slot: Slot) -> u8 {
-        self.carriages.contains(slot).into()
+        self.cars.contains(slot).into()
     }
 
     fn reads(&self, job: Job, visit: &mut impl FnMut(NodeId)) {
-        if let Some(carriage) = self.carriages.get(job.slot) {
-            visit(carriage.car.leader());
+        if let Some(state) = self.cars.get(job.slot) {
+            visit(state.car.leader());
         }
     }
 
     fn hold(&self, job: Job) -> Option<Hold> {
-        let target = self.carriages.get(job.slot)?.car.leader();
+        let target = self.cars.get(job.slot)?.car.leader();
         Some(Hold {
             target,
             position: true,
@@ -48,26 +48,19 @@ impl Driver for Trails {
         })
     }
 
-    #[inline(always)]
-    fn fetch(&self, coming: &[Entry], space: &Space<'_>) {
-        if let Some(later) = coming.get(6) {
-            space.fetch_own(later.job.slot);
-        }
-    }
-
     /// The first car of a step records its leader, which has been placed by then.
     #[inline(always)]
     fn place(&mut self, Job { slot, .. }: Job, cx: &mut Context<'_>) {
         let (space, count) = (&mut cx.space, cx.shared.recorders.len());
         if cx.dt > 0.0
-            && let Some(carriage) = self.carriages.get_mut(slot)
-            && let Some(leader) = space.posed(carriage.car.leader())
+            && let Some(state) = self.cars.get_mut(slot)
+            && let Some(leader) = space.posed(state.car.leader())
             && let Some(recorder) = cx.shared.recorders.get_mut(leader)
         {
             if cx.pass == Pass::Again || !recorder.is_open() {
                 recorder.record(leader, space, cx.time, Recorder::limit(count));
             }
-            if let Some((pose, arrival)) = recorder.place(carriage, count, || space.pose(slot)) {
+            if let Some((pose, arrival)) = recorder.place(state, count, || space.pose(slot)) {
                 let placed = space.place(slot, Some(pose.position), Some(pose.rotation));
                 if !matches!(arrival, Arrival::Smooth) || space.may_have_jumped(slot) {
                     self.note_jump(slot, arrival, space);
@@ -99,7 +92,7 @@ impl Trails {
 
 stored! {
     struct StoredTrails for Trails {
-        "carriages" => carriages: Rows<v1::Carriage>,
+        "carriages" => cars: Rows<v1::Carriage>,
         "crossed" => crossed: Rows<v1::Matrix>,
     }
 }
@@ -110,15 +103,15 @@ impl crate::runner::Saved for Trails {
     type Form = stored::StoredTrails;
 
     fn check(&mut self, loading: &mut crate::runner::Loading<'_>) -> Result<(), Error> {
-        for &car in self.carriages.nodes() {
+        for &car in self.cars.nodes() {
             loading.shared.taken.insert(car, ());
         }
-        crate::error::each(&self.carriages, Carriage::validate)
+        crate::error::each(&self.cars, CarState::validate)
     }
 
     fn forget_history(&mut self) {
-        for (_, carriage) in self.carriages.iter_mut() {
-            *carriage = Carriage::new(carriage.car);
+        for (_, state) in self.cars.iter_mut() {
+            *state = CarState::new(state.car);
         }
     }
 }
@@ -147,7 +140,7 @@ impl Scene {
         let (slot, car) = (self.require(node)?, car.into());
         if self.car(node) != car {
             self.edit(|own: &mut Trails, cx| {
-                own.carriages.set(node, car.map(Carriage::new));
+                own.cars.set(node, car.map(CarState::new));
                 cx.shared.taken.set(node, car.map(drop));
                 cx.outbox.relink(slot);
                 warn_if_ignored(node, cx);
@@ -158,6 +151,6 @@ impl Scene {
 
     /// The node's place in a convoy.
     pub fn car(&self, node: NodeId) -> Option<Car> {
-        Some(self.state_of::<Trails>().carriages.of(node)?.car)
+        Some(self.state_of::<Trails>().cars.of(node)?.car)
     }
 }

@@ -102,10 +102,16 @@ impl Layers {
 
     /// The node, which has been written, has really made `jump`.
     #[cold]
-    pub(crate) fn set_jump(&mut self, slot: Slot, jump: Jump, is_cut: bool, space: &mut Space<'_>) {
+    pub(crate) fn set_jump(
+        &mut self,
+        slot: Slot,
+        jump: Jump,
+        is_teleport: bool,
+        space: &mut Space<'_>,
+    ) {
         let before = space.jump(slot).unwrap_or_default();
         if let Some(added) = before.inverse().after(&jump).if_any() {
-            space.set_jump(slot, jump, is_cut);
+            space.set_jump(slot, jump, is_teleport);
             let earlier = self.jumps.get(slot).copied().unwrap_or_default();
             self.jumps
                 .set(space.id(slot), earlier.after(&added).if_any());
@@ -178,7 +184,7 @@ impl Layers {
 
 fn take_off_jump(slot: Slot, jump: &Jump, space: &mut Space<'_>) {
     let rest = space.jump(slot).unwrap_or_default().after(&jump.inverse());
-    space.set_jump(slot, rest, space.is_cut(slot));
+    space.set_jump(slot, rest, space.is_teleport(slot));
 }
 
 /// A change of parent that kept the node in place, so that its input stays in place too.

@@ -67,7 +67,7 @@ impl Inputs<'_> {
 
     #[inline(always)]
     pub(crate) fn rotation(&self, slot: Slot) -> DQuat {
-        self.hierarchy.world_fit(slot).pose.rotation
+        self.hierarchy.world_rotation(slot)
     }
 
     /// A world point as a finite point in `frame`.

@@ -14,8 +14,8 @@ use crate::store::{PerNode, Scratch, Slot, Table, tables};
 
 tables! {
     pub(crate) struct Jumps {
-        own: Table<Own>,
-        /// The nodes that may have jumped, with all below them, and whether by a cut.
+        own: Table<OwnJump>,
+        /// The nodes that may have jumped, with all below them, and whether by a teleport.
         touched: Table<bool>,
         /// How many jumps callers have made.
         made: Count,
@@ -29,7 +29,7 @@ type Count = u32;
 impl PerNode for Count {}
 
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Own {
+pub(crate) struct OwnJump {
     jump: Jump,
     /// Where the node was in the world, when the jump was last brought up to date.
     pivot: DVec3,
@@ -37,25 +37,25 @@ pub(crate) struct Own {
 
 /// A node's jump at one moment, for something that must not answer to that part of it again.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Seen {
+pub(crate) struct SeenJump {
     jump: Jump,
     made: Count,
 }
 
 stored! {
     struct StoredJumps for Jumps {
-        "own" => own: Rows<StoredOwn>,
+        "own" => own: Rows<StoredOwnJump>,
         "touched" => touched: Rows<bool>,
         "made" => made: u32,
         .. totals, stack
     }
 
-    struct StoredOwn for Own {
+    struct StoredOwnJump for OwnJump {
         "jump" => jump: v1::Matrix,
         "pivot" => pivot: DVec3,
     }
 
-    struct StoredSeen for Seen {
+    struct StoredSeenJump for SeenJump {
         "jump" => jump: v1::Matrix,
         "made" => made: u32,
     }
@@ -98,7 +98,7 @@ impl Jumps {
         self.made = 0;
     }
 
-    fn set_own(&mut self, slot: Slot, own: Option<Own>, hierarchy: &Hierarchy) {
+    fn set_own(&mut self, slot: Slot, own: Option<OwnJump>, hierarchy: &Hierarchy) {
         if self.totals.contains(slot) {
             self.totals.clear();
         }
@@ -106,15 +106,15 @@ impl Jumps {
     }
 
     /// It stops at nodes that are marked already, so all marking in one step is linear.
-    fn touch(&mut self, root: Slot, is_cut: bool, hierarchy: &Hierarchy) {
+    fn touch(&mut self, root: Slot, is_teleport: bool, hierarchy: &Hierarchy) {
         self.stack.push(root);
         while let Some(slot) = self.stack.pop() {
             // Its total was worked out while nothing above it had jumped.
             if slot != root && self.totals.contains(slot) {
                 self.totals.clear();
             }
-            if self.touched.get(slot) < Some(&is_cut) {
-                self.touched.insert(hierarchy.id(slot), is_cut);
+            if self.touched.get(slot) < Some(&is_teleport) {
+                self.touched.insert(hierarchy.id(slot), is_teleport);
                 let children = hierarchy.links(Link::Parent).children(slot);
                 self.stack
                     .extend(children.filter(|&child| hierarchy.frame(child).is_some()));
@@ -125,8 +125,8 @@ impl Jumps {
 
 /// # Jumps
 ///
-/// No history is interpolated through a jump. One that holds a teleport is also a *cut*, which
-/// damped followers go along with.
+/// No history is interpolated through a jump. Damped followers go along with one only if it
+/// holds a teleport.
 impl Space<'_> {
     #[inline(always)]
     pub(crate) fn any_jump(&self) -> bool {
@@ -138,7 +138,7 @@ impl Space<'_> {
         self.state.jumps.may_have_jumped(slot)
     }
 
-    pub(crate) fn is_cut(&self, slot: Slot) -> bool {
+    pub(crate) fn is_teleport(&self, slot: Slot) -> bool {
         self.state.jumps.touched.get(slot) == Some(&true)
     }
 
@@ -150,10 +150,10 @@ impl Space<'_> {
             .and_then(Jump::if_any)
     }
 
-    /// `jump`, if it is a cut.
+    /// `jump`, if it is a teleport.
     #[inline(always)]
-    pub(crate) fn cut(&self, slot: Slot) -> Option<Jump> {
-        self.jump(slot).filter(|_| self.is_cut(slot))
+    pub(crate) fn teleport(&self, slot: Slot) -> Option<Jump> {
+        self.jump(slot).filter(|_| self.is_teleport(slot))
     }
 
     /// The jump of the node's frame.
@@ -173,11 +173,11 @@ impl Space<'_> {
         passed_to(slot, above, self.hierarchy)
     }
 
-    /// `carried`, if it is a cut.
+    /// `carried`, if it is a teleport.
     #[inline]
-    pub(crate) fn carried_cut(&self, slot: Slot) -> Option<Jump> {
-        let is_cut = self.any_jump() && self.is_cut(self.hierarchy.frame(slot)?);
-        is_cut.then(|| self.carried(slot))?.if_any()
+    pub(crate) fn carried_teleport(&self, slot: Slot) -> Option<Jump> {
+        let is_teleport = self.any_jump() && self.is_teleport(self.hierarchy.frame(slot)?);
+        is_teleport.then(|| self.carried(slot))?.if_any()
     }
 
     /// Whether the node has jumped other than with its frame.
@@ -195,14 +195,14 @@ impl Space<'_> {
             .map_or(above, |own| above.after(&own.jump))
     }
 
-    pub(crate) fn see(&self, slot: Slot) -> Option<Seen> {
+    pub(crate) fn see(&self, slot: Slot) -> Option<SeenJump> {
         let made = self.state.jumps.made;
-        self.jump(slot).map(|jump| Seen { jump, made })
+        self.jump(slot).map(|jump| SeenJump { jump, made })
     }
 
     /// The part of the node's jump that came after it was seen.
     #[inline(always)]
-    pub(crate) fn jump_since(&self, slot: Slot, seen: Option<&Seen>) -> Option<Jump> {
+    pub(crate) fn jump_since(&self, slot: Slot, seen: Option<&SeenJump>) -> Option<Jump> {
         let jump = self.jump(slot)?;
         match seen {
             None => Some(jump),
@@ -214,32 +214,38 @@ impl Space<'_> {
     /// For a driver that has placed the node: this is how far it has really jumped, whatever was
     /// done to it or to its parent. Those below it go along.
     #[cold]
-    pub(crate) fn set_jump(&mut self, slot: Slot, jump: Jump, is_cut: bool) {
+    pub(crate) fn set_jump(&mut self, slot: Slot, jump: Jump, is_teleport: bool) {
         let above = self.carried(slot);
         let own = (jump != above).then(|| above.inverse().after(&jump));
         let pivot = Some(self.position(slot)).filter(|pivot| pivot.is_finite());
         let own = own
             .and_then(Jump::if_any)
             .zip(pivot)
-            .map(|(jump, pivot)| Own { jump, pivot });
+            .map(|(jump, pivot)| OwnJump { jump, pivot });
         let jumps = &mut self.state.jumps;
         jumps.set_own(slot, own, self.hierarchy);
         if jump != Jump::NONE {
-            jumps.touch(slot, is_cut, self.hierarchy);
+            jumps.touch(slot, is_teleport, self.hierarchy);
         }
     }
 
     /// `set_jump`, from where the node would be without any jump and how much those have turned it.
-    pub(crate) fn set_jump_from(&mut self, slot: Slot, unjumped: DVec3, turn: DQuat, is_cut: bool) {
+    pub(crate) fn set_jump_from(
+        &mut self,
+        slot: Slot,
+        unjumped: DVec3,
+        turn: DQuat,
+        is_teleport: bool,
+    ) {
         let jump = Jump::derived(unjumped, self.position(slot), turn);
-        self.set_jump(slot, jump, is_cut);
+        self.set_jump(slot, jump, is_teleport);
     }
 
     /// A caller has made the node jump.
-    pub(crate) fn add_jump(&mut self, slot: Slot, jump: Jump, is_cut: bool) {
+    pub(crate) fn add_jump(&mut self, slot: Slot, jump: Jump, is_teleport: bool) {
         if jump != Jump::NONE {
             let earlier = self.jump(slot).unwrap_or_default();
-            self.set_jump(slot, jump.after(&earlier), is_cut);
+            self.set_jump(slot, jump.after(&earlier), is_teleport);
             self.state.jumps.made = self.state.jumps.made.wrapping_add(1);
         }
     }
@@ -254,7 +260,7 @@ impl Space<'_> {
 
     #[cold]
     fn put_back_any(&mut self, slot: Slot, position: bool, rotation: bool) {
-        if self.state.jumps.own.contains(slot) && self.is_cut(slot) {
+        if self.state.jumps.own.contains(slot) && self.is_teleport(slot) {
             let (own, above) = (self.total(slot), self.carried(slot));
             let kept = |is_put_back| if is_put_back { above } else { own };
             let unjumped = kept(position).inverse().point(self.position(slot));
@@ -268,8 +274,8 @@ impl Space<'_> {
         let above = self
             .frame(slot)
             .and_then(|frame| self.state.jumps.touched.get(frame.slot).copied());
-        if let Some(is_cut) = above {
-            self.state.jumps.touch(slot, is_cut, self.hierarchy);
+        if let Some(is_teleport) = above {
+            self.state.jumps.touch(slot, is_teleport, self.hierarchy);
         }
         if self.may_have_jumped(slot) {
             self.set_jump(slot, jump.unwrap_or_default(), false);
@@ -282,7 +288,7 @@ impl Space<'_> {
         for (node, own) in own.iter_mut().filter(|(_, own)| !own.jump.only_shifts()) {
             let pivot = self.hierarchy.fresh_position(node.index());
             if pivot != own.pivot && pivot.is_finite() {
-                *own = Own {
+                *own = OwnJump {
                     jump: own.jump.riding(pivot - own.pivot),
                     pivot,
                 };
@@ -291,22 +297,22 @@ impl Space<'_> {
         }
     }
 
-    /// Visits the nodes that a cut has really moved.
-    pub(crate) fn for_each_cut(&self, mut visit: impl FnMut(crate::NodeId)) {
+    /// Visits the nodes that a teleport has really moved.
+    pub(crate) fn for_each_teleported(&self, mut visit: impl FnMut(crate::NodeId)) {
         for &node in self.state.jumps.touched.nodes() {
-            if self.is_cut(node.index()) && self.jump(node.index()).is_some() {
+            if self.is_teleport(node.index()) && self.jump(node.index()).is_some() {
                 visit(node);
             }
         }
     }
 
     #[inline(always)]
-    pub(super) fn own_jump(&self, slot: Slot) -> Option<Box<Own>> {
+    pub(super) fn own_jump(&self, slot: Slot) -> Option<Box<OwnJump>> {
         self.may_have_jumped(slot)
             .then(|| self.state.jumps.own.get(slot).copied().map(Box::new))?
     }
 
-    pub(super) fn restore_own_jump(&mut self, slot: Slot, own: Option<Own>) {
+    pub(super) fn restore_own_jump(&mut self, slot: Slot, own: Option<OwnJump>) {
         self.state.jumps.set_own(slot, own, self.hierarchy);
     }
 }

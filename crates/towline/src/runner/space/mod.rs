@@ -10,12 +10,12 @@ mod undo;
 
 pub(crate) use holds::Hold;
 pub(crate) use inputs::Inputs;
-pub(crate) use jumps::{Jumps, Seen};
+pub(crate) use jumps::{Jumps, SeenJump};
 pub(crate) use placing::{Placement, Turn};
 pub(crate) use undo::Undo;
 #[cfg(feature = "serde")]
 pub(crate) use {
-    jumps::stored::{StoredJumps, StoredOwn, StoredSeen},
+    jumps::stored::{StoredJumps, StoredOwnJump, StoredSeenJump},
     undo::stored::StoredUndo,
 };
 

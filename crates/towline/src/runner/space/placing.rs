@@ -4,7 +4,7 @@ use glam::{DQuat, DVec3};
 
 use super::Space;
 use crate::hierarchy::Footing;
-use crate::math::{is_unit, unit};
+use crate::math::{is_unit, unit_or};
 use crate::store::Slot;
 
 /// How a node is to be turned, in the world.
@@ -32,9 +32,11 @@ impl Placement {
         if position.element_sum() * 0.0 == 0.0 && is_unit(rotation) {
             return Self::At(position, rotation);
         }
-        match unit(rotation) {
-            Ok(rotation) if position.is_finite() => Self::At(position, rotation),
-            _ => Self::Overflow,
+        std::hint::cold_path();
+        let rotation = unit_or(rotation, DQuat::NAN);
+        match position.is_finite() && rotation.is_finite() {
+            true => Self::At(position, rotation),
+            false => Self::Overflow,
         }
     }
 }
@@ -61,7 +63,7 @@ impl Space<'_> {
         Placement::checked(position.unwrap_or(local.position), rotation)
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn placement_in(
         &self,
         frame: Footing,
@@ -83,9 +85,7 @@ impl Space<'_> {
             }
         }
         if let Turn::To(rotation) = turn {
-            let Ok(rotation) = unit(rotation) else {
-                return Placement::Overflow;
-            };
+            let rotation = unit_or(rotation, DQuat::NAN);
             let mirror = self.hierarchy.world_and_inherited(frame.slot).1.mirror;
             let relative = self.read_frame_pose(frame).rotation.conjugate() * rotation;
             local.rotation = frame.inherit.mirror(mirror).reflect(relative);
@@ -110,9 +110,8 @@ impl Space<'_> {
         position: Option<DVec3>,
         rotation: Option<DQuat>,
     ) -> bool {
-        self.refresh_above(slot);
         let turn = rotation.map_or(Turn::Stay, Turn::To);
-        self.put(slot, self.placement(slot, position, turn, DVec3::ZERO))
+        self.place_turned(slot, position, turn, DVec3::ZERO)
     }
 
     /// Like `place`, but it points the nose along a world direction, with the top toward the unit vector `up`.
@@ -124,7 +123,12 @@ impl Space<'_> {
         nose: DVec3,
         up: DVec3,
     ) -> bool {
+        self.place_turned(slot, position, Turn::Along(nose), up)
+    }
+
+    #[inline(always)]
+    fn place_turned(&mut self, slot: Slot, position: Option<DVec3>, turn: Turn, up: DVec3) -> bool {
         self.refresh_above(slot);
-        self.put(slot, self.placement(slot, position, Turn::Along(nose), up))
+        self.put(slot, self.placement(slot, position, turn, up))
     }
 }

@@ -3,7 +3,7 @@
 use glam::{DQuat, DVec3};
 
 use super::Space;
-use super::jumps::Own;
+use super::jumps::OwnJump;
 use crate::NodeId;
 use crate::math::unit;
 use crate::store::Slot;
@@ -14,7 +14,7 @@ pub(crate) struct Undo {
     frame: Option<NodeId>,
     before: (DVec3, DQuat),
     after: (DVec3, DQuat),
-    jump: Option<Box<Own>>,
+    jump: Option<Box<OwnJump>>,
     /// The scale before and after, for a write that may change it.
     scales: Option<(DVec3, DVec3)>,
 }
@@ -74,7 +74,7 @@ crate::saved::stored! {
         "frame" => frame: Option<NodeId>,
         "before" => before: (DVec3, DQuat),
         "after" => after: (DVec3, DQuat),
-        "jump" => jump: Option<crate::runner::StoredOwn>,
+        "jump" => jump: Option<crate::runner::StoredOwnJump>,
         #[serde(default, deserialize_with = "since_v3")]
         "scales" => scales: Option<(DVec3, DVec3)>,
     }

@@ -15,7 +15,7 @@ const MOST_MOVES: usize = 16;
 
 /// It is a cache, and no result depends on the shape of its tree.
 #[derive(Debug, Default)]
-pub(crate) struct Walls {
+pub(crate) struct ColliderTree {
     is_valid: bool,
     /// A collider that has gone, or has no pose, leaves a blank.
     solids: Vec<(Slot, Option<Solid>)>,
@@ -25,7 +25,7 @@ pub(crate) struct Walls {
     outdated: Bits,
 }
 
-impl Clone for Walls {
+impl Clone for ColliderTree {
     fn clone(&self) -> Self {
         Self::default()
     }
@@ -35,7 +35,7 @@ impl Clone for Walls {
     }
 }
 
-impl PerNode for Walls {
+impl PerNode for ColliderTree {
     #[inline(always)]
     fn forget(&mut self, slot: Slot) {
         if let Some(place) = self.places.remove(slot) {
@@ -66,7 +66,7 @@ fn bounds_of(solid: Option<Solid>) -> Bounds {
     solid.map_or(Bounds::EMPTY, |solid| solid.bounds())
 }
 
-impl Walls {
+impl ColliderTree {
     /// The node has another collider, or none.
     pub(super) fn note_change(&mut self, slot: Slot) {
         self.forget(slot);
@@ -108,12 +108,12 @@ impl Walls {
     }
 
     /// How far the ball gets, up to `length`. It passes what the `spared` nodes are or carry, and what
-    /// has swallowed `heart`.
+    /// has swallowed `target_origin`.
     pub(super) fn free_length(
         &self,
         sweep: &Sweep,
         length: f64,
-        (spared, heart): ([Option<Slot>; 2], DVec3),
+        (spared, target_origin): ([Option<Slot>; 2], DVec3),
         space: &Space<'_>,
     ) -> f64 {
         let mut free = length;
@@ -123,7 +123,7 @@ impl Walls {
                 std::iter::successors(Some(*slot), |&slot| Some(space.frame(slot)?.slot));
             if let Some(solid) = solid
                 && let Some(hit) = sweep.hit(solid, free)
-                && !solid.holds(heart, sweep.radius)
+                && !solid.holds(target_origin, sweep.radius)
                 && !upward.any(|above| spared.contains(&Some(above)))
             {
                 free = hit;

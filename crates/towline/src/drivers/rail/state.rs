@@ -1,4 +1,4 @@
-//! One rider: how far along it is, and the pose that this gives it.
+//! One node on a rail: how far along it is, and the pose that this gives it.
 
 use glam::{DQuat, DVec3};
 
@@ -10,7 +10,7 @@ use crate::solve::{Jump, ON_TIME};
 use crate::store::Slot;
 
 #[derive(Debug, Clone)]
-pub(crate) struct Rider {
+pub(crate) struct RailState {
     pub(super) on: OnRail,
     pub(super) bound: BoundTarget,
     /// How far it has gone in this step, if it loops.
@@ -129,7 +129,7 @@ impl OnRail {
         space.place_along(slot, position, world.direction(nose), up)
     }
 
-    /// Says how far a rider that has been placed has jumped: from the distance `before`, on the rail
+    /// Says how far a node on a rail that has been placed has jumped: from the distance `before`, on the rail
     /// as it would be without its own jump, to the distance `after`.
     #[cold]
     pub(super) fn note_jump(
@@ -137,7 +137,7 @@ impl OnRail {
         slot: Slot,
         rail: &Rail,
         [before, after]: [f64; 2],
-        is_cut: bool,
+        is_teleport: bool,
         space: &mut Space<'_>,
     ) {
         let (world, carried) = (
@@ -166,13 +166,13 @@ impl OnRail {
             false => space.jump(slot).unwrap_or_default().turn(),
         };
         if moves {
-            space.set_jump(slot, Jump::derived(from, to, turn), is_cut);
+            space.set_jump(slot, Jump::derived(from, to, turn), is_teleport);
         }
     }
 }
 
 crate::saved::stored! {
-    struct StoredRider for Rider {
+    struct StoredRailState for RailState {
         "on" => on: OnRail,
         "quarry" => bound: crate::runner::StoredBoundTarget,
         "travel" => travel: Option<f64>,

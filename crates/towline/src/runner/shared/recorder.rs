@@ -1,5 +1,5 @@
-use super::tape::{Sighting, Tape};
-use crate::runner::{Seen, Space};
+use super::tape::{Observation, Tape};
+use crate::runner::{SeenJump, Space};
 use crate::saved::stored;
 use crate::solve::{Measure, ON_TIME};
 use crate::store::{Slot, reusing_clone};
@@ -26,13 +26,13 @@ reusing_clone! {
         /// For cars spaced by distance, if `main` must also hold the times at which nothing moved.
         side: Option<Tape>,
         pub(crate) trail: Option<Trail>,
-        pub(super) keep_seconds: Option<f64>,
+        pub(crate) keep_seconds: Option<f64>,
         /// Whether it answers for `keep_seconds` only, and keeps no more than that needs.
-        pub(super) is_window: bool,
+        pub(crate) is_window: bool,
         /// How far back the last car asked to be.
         pub(crate) reach: f64,
         /// The node's jump as it was when samples were last made final.
-        seen: Option<Box<Seen>>,
+        seen: Option<Box<SeenJump>>,
         /// Where the last car was, for guessing which samples to fetch.
         pub(crate) last_placed: usize,
     }
@@ -40,13 +40,13 @@ reusing_clone! {
 
 stored! {
     struct StoredRecorder for Recorder {
-        "main" => main: crate::drivers::history::StoredTape,
-        "side" => side: Option<crate::drivers::history::StoredTape>,
+        "main" => main: crate::runner::StoredTape,
+        "side" => side: Option<crate::runner::StoredTape>,
         "trail" => trail: Option<v1::Trail>,
         "keep_seconds" => keep_seconds: Option<f64>,
         "is_window" => is_window: bool,
         "reach" => reach: f64,
-        "seen" => seen: Option<crate::runner::StoredSeen>,
+        "seen" => seen: Option<crate::runner::StoredSeenJump>,
         .. last_placed
     }
 }
@@ -94,7 +94,7 @@ impl Recorder {
 
     /// Records the node's pose at `time`, in place of any that this step recorded.
     pub(crate) fn record(&mut self, slot: Slot, space: &mut Space<'_>, time: f64, limit: usize) {
-        let seen = Sighting {
+        let seen = Observation {
             time,
             pose: space.pose(slot),
             jump: space.jump_since(slot, self.seen.as_deref()),
@@ -119,13 +119,13 @@ impl Recorder {
     }
 
     /// Makes the recorded samples final. They hold the node's jump so far, which is `seen`.
-    pub(super) fn close(&mut self, seen: Option<Seen>) {
+    pub(crate) fn close(&mut self, seen: Option<SeenJump>) {
         self.tapes().for_each(|tape| tape.open = 0);
         self.seen = seen.map(Box::new);
     }
 
     /// Forgets what nobody needs, once the cars have been placed.
-    pub(super) fn trim(&mut self, limit: usize) -> Option<Shortfall> {
+    pub(crate) fn trim(&mut self, limit: usize) -> Option<Shortfall> {
         let reach = std::mem::take(&mut self.reach);
         let (trail, track) = (self.trail.unwrap_or_default(), &self.track().history);
         let (newest, measure, samples) = (*track.samples.recent(0)?, trail.measure, track.len());
@@ -176,7 +176,7 @@ impl Recorder {
     }
 
     #[cfg(feature = "serde")]
-    pub(super) fn validate(&self, now: f64) -> crate::error::Result {
+    pub(crate) fn validate(&self, now: f64) -> crate::error::Result {
         use crate::error::{not_negative, require};
         self.trail.as_ref().map_or(Ok(()), Trail::validate)?;
         not_negative("seconds", self.keep_seconds.unwrap_or(0.0))?;

@@ -1,12 +1,8 @@
 //! Moving and turning at a steady rate. The table is in `Shared`, because helms and follows use it.
 
-mod options;
-
-pub use options::Velocity;
-
 use crate::runner::{Context, Driver};
 use crate::store::PerNode;
-use crate::{Error, NodeId, Scene, Warning};
+use crate::{Error, NodeId, Scene, Velocity, Warning};
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Velocities;

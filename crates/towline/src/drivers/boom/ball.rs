@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::Boom;
 use crate::solve::Sweep;
 
-pub(super) struct Route {
+pub(super) struct BallPath {
     /// The target's origin, which is taken to be in the open.
     start: DVec3,
     /// The point over that at the target point's height, and the pivot.
@@ -15,7 +15,7 @@ pub(super) struct Route {
     up: DVec3,
 }
 
-impl Route {
+impl BallPath {
     pub(super) fn new(
         start: DVec3,
         point: DVec3,

@@ -1,4 +1,4 @@
-//! What tells a model's own parts from the things that ride it. It moves nothing.
+//! What tells a model's own parts from the things that are attached to it. It moves nothing.
 
 use std::sync::Arc;
 
@@ -39,7 +39,7 @@ impl crate::runner::Saved for Sockets {
     }
 }
 
-/// # Riders
+/// # Attachments
 impl Scene {
     /// The model and the socket that the node was attached to by name, found or still awaited.
     pub fn socket_link(&self, node: NodeId) -> Option<(NodeId, &str)> {

@@ -1,20 +1,12 @@
 //! Recording world poses. The table is in `Shared`, because cars and models read it.
 
-mod recorder;
-mod tape;
-
-pub(crate) use recorder::Recorder;
-#[cfg(feature = "serde")]
-pub(crate) use {recorder::stored::StoredRecorder, tape::stored::StoredTape};
-
 use glam::DVec3;
 
 use crate::error::not_negative;
 use crate::math::{Matrix, Mirror, fit};
-use crate::runner::{Context, Driver};
+use crate::runner::{Context, Driver, Recorder, Shortfall};
 use crate::store::PerNode;
 use crate::{Error, History, NodeId, Pose, Scene, Warning};
-use recorder::Shortfall;
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Histories;

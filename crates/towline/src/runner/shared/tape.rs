@@ -22,14 +22,14 @@ stored! {
 }
 
 /// A node as a step has left it.
-pub(super) struct Sighting {
+pub(super) struct Observation {
     pub(super) time: f64,
     pub(super) pose: Pose,
     pub(super) jump: Option<Jump>,
     pub(super) is_root: bool,
 }
 
-impl Sighting {
+impl Observation {
     /// Where the node would be if it had not jumped since `last`, if it has.
     fn departure(&self, last: &Pose) -> Option<Pose> {
         let mirror = Mirror::of(last.scale);
@@ -60,9 +60,9 @@ impl Sighting {
 }
 
 impl Tape {
-    /// Records a sighting in place of any that this step recorded. A node that stays within
+    /// Records an observation in place of any that this step recorded. A node that stays within
     /// `parked` of one place keeps only the two ends of its stay.
-    pub(super) fn record(&mut self, seen: &Sighting, capacity: usize, parked: Option<f64>) {
+    pub(super) fn record(&mut self, seen: &Observation, capacity: usize, parked: Option<f64>) {
         let history = &mut self.history;
         for _ in 0..std::mem::replace(&mut self.open, 1) {
             history.samples.pop_back();

@@ -1,15 +1,15 @@
 use glam::{DQuat, DVec3};
 
-use super::{Car, Trail};
-use crate::Pose;
-use crate::drivers::Recorder;
+use super::Car;
 use crate::hierarchy::prefetch;
 use crate::math::slerp;
+use crate::runner::Recorder;
 use crate::solve::{Jump, Measure};
+use crate::{Pose, Trail};
 
 /// A car and what it remembers.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Carriage {
+pub(crate) struct CarState {
     pub(crate) car: Car,
     /// The number of the sample that it last passed.
     pub(crate) passed: Option<u64>,
@@ -24,7 +24,7 @@ struct Start {
     span: f64,
 }
 
-impl Carriage {
+impl CarState {
     pub(crate) fn new(car: Car) -> Self {
         Self {
             car,
@@ -55,20 +55,20 @@ impl Recorder {
     #[inline(always)]
     pub(super) fn place(
         &mut self,
-        carriage: &mut Carriage,
+        state: &mut CarState,
         histories: usize,
         current: impl FnOnce() -> Pose,
     ) -> Option<(Pose, Arrival)> {
         let Trail {
             measure, spacing, ..
         } = self.trail?;
-        let lag = ((f64::from(carriage.car.index()) + 1.0) * spacing).min(f64::MAX);
+        let lag = ((f64::from(state.car.index()) + 1.0) * spacing).min(f64::MAX);
         self.reach = self.reach.max(lag);
         let last_placed = self.last_placed;
         let history = &self.track().history;
         let newest = history.samples.recent(0)?;
         let place = measure.of(newest) - lag;
-        let interval = history.locate(measure, place, carriage.passed);
+        let interval = history.locate(measure, place, state.passed);
         let index = interval.index;
         // The next cars are probably further back by as much as this one is behind the last.
         let stride = last_placed.wrapping_sub(index);
@@ -85,15 +85,15 @@ impl Recorder {
             && history.len() < self.capacity(Self::limit(histories))
         {
             self.last_placed = index;
-            let arrival = if carriage.start.is_none() {
+            let arrival = if state.start.is_none() {
                 Arrival::FromWhereItWas
             } else {
                 Arrival::Smooth
             };
-            return Some((self.warm_up(carriage, measure, lag, current), arrival));
+            return Some((self.warm_up(state, measure, lag, current), arrival));
         }
-        let since = carriage.passed.replace(history.number(index));
-        carriage.start = None;
+        let since = state.passed.replace(history.number(index));
+        state.start = None;
         let pose = interval.pose(measure, place);
         let jump = since.and_then(|since| history.jump_between(since, index, pose.position));
         self.last_placed = index;
@@ -107,7 +107,7 @@ impl Recorder {
     #[inline(never)]
     fn warm_up(
         &self,
-        carriage: &mut Carriage,
+        state: &mut CarState,
         measure: Measure,
         lag: f64,
         current: impl FnOnce() -> Pose,
@@ -119,7 +119,7 @@ impl Recorder {
                 .recent(back.into())
                 .map_or(0.0, |sample| measure.of(sample) - measure.of(oldest))
         };
-        let start = *carriage.start.get_or_insert_with(|| {
+        let start = *state.start.get_or_insert_with(|| {
             let Pose {
                 position, rotation, ..
             } = current();
@@ -129,7 +129,7 @@ impl Recorder {
                 span: span(self.track().open),
             }
         });
-        carriage.passed = Some(self.track().history.number(0));
+        state.passed = Some(self.track().history.number(0));
         let t = ((span(0) - start.span) / (lag - start.span)).clamp(0.0, 1.0);
         Pose {
             position: start.position + (oldest.pose.position - start.position) * t,
@@ -139,5 +139,5 @@ impl Recorder {
     }
 }
 
-crate::saved::stored_as!(v1::Carriage for Carriage { car, passed, start });
+crate::saved::stored_as!(v1::Carriage for CarState { car, passed, start });
 crate::saved::stored_as!(v1::Start for Start { position, rotation, span });

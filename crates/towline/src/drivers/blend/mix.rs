@@ -11,7 +11,7 @@ use crate::{Ease, NodeId, Pose};
 pub(super) type Place = (DVec3, DQuat);
 
 #[derive(Debug, Clone)]
-pub(crate) struct Handover {
+pub(crate) struct Blend {
     pub(super) to: NodeId,
     start: f64,
     seconds: f64,
@@ -43,7 +43,7 @@ fn change([from, to]: [DVec3; 2], yaw: f64) -> DVec3 {
     (to - from).with_x(yaw + wrap(to.x - from.x - yaw))
 }
 
-impl Handover {
+impl Blend {
     pub(super) fn new(to: NodeId, start: f64, seconds: f64, ease: Ease) -> Self {
         Self {
             to,
@@ -165,45 +165,40 @@ fn undone((position, rotation): Place, jump: Option<Jump>) -> Place {
 }
 
 /// Lays the blends over the node's pose, and says how much of that was a cut.
-pub(super) fn show(
-    handovers: &mut [Handover],
-    Job { slot, driver, .. }: Job,
-    cx: &mut Context<'_>,
-) {
+pub(super) fn show(blends: &mut [Blend], Job { slot, driver, .. }: Job, cx: &mut Context<'_>) {
     let space = &mut cx.space;
     let own = (space.position(slot), space.rotation(slot));
     let (mut shown, mut unjumped) = (own, undone(own, space.jump(slot)));
-    let (mut is_cut, mut is_idle) = (space.is_cut(slot), true);
+    let (mut is_teleport, mut is_idle) = (space.is_teleport(slot), true);
     let horizon = Horizon::new(&space.compass(), &space.axes_of(slot).basis());
-    for handover in handovers {
+    for blend in blends {
         let live = space
-            .posed(handover.to)
+            .posed(blend.to)
             .map(|to| (to, (space.position(to), space.rotation(to))));
         let live =
             live.filter(|(_, (position, rotation))| position.is_finite() && rotation.is_finite());
         let Some(target) = live
             .map(|(_, place)| place)
-            .or(handover.last.map(|(target, _)| target))
+            .or(blend.last.map(|(target, _)| target))
         else {
             continue;
         };
-        is_idle = live.is_none()
-            && handover.covers(cx.time)
-            && target == handover.last.unwrap_or_default().1;
-        if handover.is_new {
+        is_idle =
+            live.is_none() && blend.covers(cx.time) && target == blend.last.unwrap_or_default().1;
+        if blend.is_new {
             let angles = [shown.1, target.1].map(|rotation| horizon.angles(rotation));
-            handover.yaw = is_within(angles, LEVEL).then_some(0.0);
+            blend.yaw = is_within(angles, LEVEL).then_some(0.0);
         }
-        let is_a_cut = handover.is_new && handover.seconds == 0.0;
+        let is_a_cut = blend.is_new && blend.seconds == 0.0;
         if !is_a_cut {
             let jump = live.and_then(|(to, _)| space.jump(to));
-            unjumped = handover.mix(unjumped, undone(target, jump), cx.time, &horizon);
+            unjumped = blend.mix(unjumped, undone(target, jump), cx.time, &horizon);
         }
-        is_cut |= is_a_cut || live.is_some_and(|(to, _)| space.is_cut(to));
+        is_teleport |= is_a_cut || live.is_some_and(|(to, _)| space.is_teleport(to));
         let source = shown.1;
-        shown = handover.mix(shown, target, cx.time, &horizon);
-        handover.note_turn([source, target.1, shown.1], cx.time, &horizon);
-        handover.last = Some((target, shown)).filter(|_| shown.0.is_finite());
+        shown = blend.mix(shown, target, cx.time, &horizon);
+        blend.note_turn([source, target.1, shown.1], cx.time, &horizon);
+        blend.last = Some((target, shown)).filter(|_| shown.0.is_finite());
     }
     if is_idle {
         return;
@@ -223,12 +218,12 @@ pub(super) fn show(
     if cx.dt > 0.0 && (unjumped != shown || space.may_have_jumped(slot)) {
         let turn = unit_or(shown.1 * unjumped.1.conjugate(), DQuat::IDENTITY);
         let jump = Jump::derived(unjumped.0, space.position(slot), turn);
-        layers.set_jump(slot, jump, is_cut, space);
+        layers.set_jump(slot, jump, is_teleport, space);
     }
 }
 
 crate::saved::stored! {
-    struct StoredHandover for Handover {
+    struct StoredBlend for Blend {
         "to" => to: NodeId,
         "start" => start: f64,
         "seconds" => seconds: f64,

@@ -1,0 +1,48 @@
+//! What is known of a node to several drivers, and so belongs to none.
+
+mod recorder;
+mod tape;
+mod trail;
+mod velocity;
+
+pub(crate) use recorder::{Recorder, Shortfall};
+pub use trail::Trail;
+pub use velocity::Velocity;
+#[cfg(feature = "serde")]
+pub(crate) use {recorder::stored::StoredRecorder, tape::stored::StoredTape};
+
+use crate::Surface;
+use crate::saved::stored;
+use crate::store::{Table, tables};
+
+tables! {
+    /// What several drivers know of a node.
+    pub(crate) struct Shared {
+        pub(crate) velocities: Table<Velocity>,
+        pub(crate) surfaces: Table<Surface>,
+        pub(crate) recorders: Table<Recorder>,
+        /// The nodes that one driver alone places, so that their velocities move nothing.
+        pub(crate) taken: Table<()>,
+        /// The nodes that have models.
+        pub(crate) models: Table<()>,
+    }
+}
+
+impl Shared {
+    /// See `Driver::bytes_beside_tables`.
+    pub(crate) fn bytes_beside_tables(&self) -> usize {
+        self.recorders
+            .iter()
+            .map(|(_, recorder)| recorder.size_in_bytes())
+            .sum()
+    }
+}
+
+stored! {
+    struct StoredShared for Shared {
+        "velocities" => velocities: Rows<v1::Velocity>,
+        "surfaces" => surfaces: Rows<v1::Surface>,
+        "recorders" => recorders: Rows<crate::runner::StoredRecorder>,
+        .. taken, models
+    }
+}
