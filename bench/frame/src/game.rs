@@ -21,8 +21,10 @@ const DT: f64 = 1.0 / 60.0;
 pub(crate) enum Variant {
     /// All followers are spawned, then all cars, then all movers, and each is a root.
     Sorted,
-    /// They are spawned in turns, and half of them are under parents that move.
+    /// They are spawned in turns.
     InTurns,
+    /// `InTurns`, with half of them under parents that move.
+    UnderParents,
     /// `Sorted`, with one hand that reaches for another bone on each frame.
     Retargeted,
 }
@@ -115,13 +117,14 @@ impl Game {
                 .collect(),
             vec![Driven::Mover; MOVERS / fewer],
         ];
-        if variant != Variant::InTurns {
+        if matches!(variant, Variant::Sorted | Variant::Retargeted) {
             return kinds
                 .concat()
                 .into_iter()
                 .try_for_each(|kind| self.add(kind, None));
         }
-        let parents = (0..PARENTS).map(|_| self.spawn_walker());
+        let parents = (0..PARENTS).filter(|_| variant == Variant::UnderParents);
+        let parents = parents.map(|_| self.spawn_walker());
         let parents = parents.collect::<Result<Vec<_>>>()?;
         let [followers, cars, movers] = kinds;
         for ((pair, car), mover) in followers.chunks_exact(2).zip(cars).zip(movers) {

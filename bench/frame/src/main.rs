@@ -10,7 +10,14 @@ use game::{Game, STAGES, Variant};
 const WARM_UP_FRAMES: usize = 180;
 const FRAMES_A_TURN: usize = 10;
 
-const SHAPES: [&str; 5] = ["game", "smaller", "in-turns", "retargeted", "attach"];
+const SHAPES: [&str; 6] = [
+    "game",
+    "smaller",
+    "in-turns",
+    "under-parents",
+    "retargeted",
+    "attach",
+];
 
 /// The columns, and how many threads each asks for.
 const LIBRARIES: [(&str, usize); 2] = [("towline", 0), ("towline-serial", 1)];
@@ -70,6 +77,7 @@ fn main() -> Result {
             "game" => whole_game(&options, &mut report, &mut table)?,
             "smaller" => smaller_games(&options, &mut report)?,
             "in-turns" => variant(shape, Variant::InTurns, &options, &mut report)?,
+            "under-parents" => variant(shape, Variant::UnderParents, &options, &mut report)?,
             "retargeted" => variant(shape, Variant::Retargeted, &options, &mut report)?,
             _ => report.target(
                 "an attach with a history elsewhere, against none",

@@ -296,6 +296,8 @@ impl Hierarchy {
                 .rescaled
                 .insert_word(index, having(Channels::SCALE));
         }
+        // Looking through many new scales would cost more than asking each parent.
+        let asks_parents = stretches.rescaled.len() > unvisited.len();
         let mut has_blanks = false;
         drain_parents_first(
             unvisited,
@@ -311,7 +313,7 @@ impl Hierarchy {
                 if own.contains(both)
                     && channels | both != channels
                     && above.is_some()
-                    && stretches.any(&self.nodes.locals, frames)
+                    && (asks_parents || stretches.any(&self.nodes.locals, frames))
                     && !self.worlds.get(parent).is_uniform()
                 {
                     channels |= both;
