@@ -25,7 +25,7 @@ pub(crate) mod transform;
 pub(crate) mod velocity;
 pub(crate) mod waypoint;
 
-use towline::{NodeId, Scene};
+use towline::{NodeId, Scene, Tree};
 
 use crate::format::{Absent, Field, Kind, Record, Shape};
 use crate::stage::Director;
@@ -63,8 +63,27 @@ list![
     waypoint,
 ];
 
-/// The error is the cause of a refusal.
-pub(crate) type Outcome = Result<(), String>;
+/// Why a component is refused.
+pub(crate) enum Refusal {
+    /// The scene's error, which is worded with the component's name and the entities'.
+    Scene(towline::Error),
+    Worded(String),
+}
+
+impl From<towline::Error> for Refusal {
+    fn from(error: towline::Error) -> Self {
+        Self::Scene(error)
+    }
+}
+
+impl From<String> for Refusal {
+    fn from(cause: String) -> Self {
+        Self::Worded(cause)
+    }
+}
+
+type Outcome = Result<(), Refusal>;
+type Install = fn(&mut Director, &mut Scene, Change) -> Outcome;
 
 /// When a component is installed. Within a phase the order must not matter.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -88,23 +107,22 @@ pub(crate) struct Component {
     has_targets: bool,
     /// Finds whatever would refuse a `set` or `spawn`, before anything has changed.
     check: fn(&Director, &Scene, Change) -> Outcome,
-    /// Loading, `spawn` and `set` all come through here, also when they do not name it.
-    install: fn(&mut Director, &mut Scene, Change) -> Outcome,
+    /// Loading, `spawn` and `set` call it when they name the component.
+    install: Install,
+    /// Whether a change that does not name the component calls `install` all the same.
+    is_affected: fn(Change) -> bool,
+    /// The tag without which it is not installed, and what follows from that.
+    tag: Option<(&'static str, &'static str)>,
     /// On loading: a complaint about a link that is allowed, but does nothing as the file stands.
-    loose_end: LooseEnd,
+    loose_end: fn(&Record, Lacks) -> Option<String>,
 }
 
-/// It gets the component, and the components of every entity of the file by its place in the roster.
-type LooseEnd =
-    for<'a> fn(&Director, &Scene, &Record, &dyn Fn(usize) -> Option<&'a Record>) -> Option<String>;
+/// Whether the file has an entity of this name that never has a component of that name.
+type Lacks<'a> = &'a dyn Fn(&str, &str) -> bool;
 
 impl Component {
-    /// One that is an object of this shape.
-    const fn new(
-        shape: &'static Shape,
-        doc: &'static str,
-        install: fn(&mut Director, &mut Scene, Change) -> Outcome,
-    ) -> Self {
+    /// A component that is an object of this shape.
+    const fn new(shape: &'static Shape, doc: &'static str, install: Install) -> Self {
         Self {
             field: Field::new(shape.name, Kind::Object(shape), Absent::Optional, doc),
             phase: Phase::Driver,
@@ -112,16 +130,14 @@ impl Component {
             has_targets: false,
             check: |_, _, _| Ok(()),
             install,
-            loose_end: |_, _, _, _| None,
+            is_affected: |_| false,
+            tag: None,
+            loose_end: |_, _| None,
         }
     }
 
-    /// One of the drivers that go for targets, which are all [`newer`](Self::newer).
-    const fn with_targets(
-        shape: &'static Shape,
-        doc: &'static str,
-        install: fn(&mut Director, &mut Scene, Change) -> Outcome,
-    ) -> Self {
+    /// A driver that goes for targets. These are all [`newer`](Self::newer).
+    const fn with_targets(shape: &'static Shape, doc: &'static str, install: Install) -> Self {
         Self {
             has_targets: true,
             ..Self::new(shape, doc, install).newer()
@@ -133,13 +149,13 @@ impl Component {
         self
     }
 
-    /// For one whose name an older file may use for another system's data.
+    /// For a component whose name an older file may use for another system's data.
     const fn newer(mut self) -> Self {
         self.field.is_newer = true;
         self
     }
 
-    /// For one that is a list or a map of its shape.
+    /// For a component that is a list or a map of its shape.
     const fn held_as(mut self, name: &'static str, kind: Kind) -> Self {
         (self.field.name, self.field.kind) = (name, kind);
         self
@@ -163,24 +179,36 @@ pub(crate) struct Change<'a> {
     pub(crate) merged: &'a Record,
     /// While a `spawn` is checked: the record that holds the tags, which its node does not have yet.
     pub(crate) new_tags: Option<&'a Record>,
+    /// The component in hand, with the patch merged in. `None` if the patch removes it or leaves it out.
+    own: Option<&'a Record>,
 }
 
 impl<'a> Change<'a> {
+    pub(crate) fn new(member: usize, node: NodeId, patch: &'a Record, merged: &'a Record) -> Self {
+        Self {
+            member,
+            node,
+            patch,
+            merged,
+            new_tags: None,
+            own: None,
+        }
+    }
+
+    /// The change as one component gets it.
+    fn for_component(self, name: &str) -> Self {
+        let own = self.merged.record(name).filter(|_| self.patch.names(name));
+        Self { own, ..self }
+    }
+
     /// A new entity has nothing to merge with, so its patch is all there is.
     fn is_new_entity(&self) -> bool {
         std::ptr::eq(self.patch, self.merged)
     }
-
-    /// `None` if the component stays as it is, and `Some(None)` if it is removed.
-    fn touched(&self, component: &str) -> Option<Option<&'a Record>> {
-        self.patch
-            .names(component)
-            .then(|| self.merged.record(component))
-    }
 }
 
 /// Refuses a list that is too long, and a target that a `set` has left without its entity.
-fn check_targets(change: Change, component: &str) -> Outcome {
+fn check_targets(change: Change, component: &str) -> Result<(), String> {
     /// The library's limit on the rigs of one kind on a node.
     const MOST_RIGS: usize = 255;
     let count = change.merged.several(component).count();
@@ -202,73 +230,100 @@ fn check_targets(change: Change, component: &str) -> Outcome {
 }
 
 impl Director {
-    pub(crate) fn check_components(&self, scene: &Scene, change: Change) -> Outcome {
+    pub(crate) fn check_components(&self, scene: &Scene, change: Change) -> Result<(), String> {
         for name in change.patch.known_names().filter(|&name| name != "Parent") {
             if let Some(field) = change.merged.record(name).and_then(Record::missing) {
                 return Err(format!("{name} is new, so it needs \"{field}\""));
             }
         }
         for component in ALL {
+            let name = component.field.name;
             if component.has_targets {
-                check_targets(change, component.field.name)?;
+                check_targets(change, name)?;
             }
-            (component.check)(self, scene, change)?;
+            let outcome = (component.check)(self, scene, change.for_component(name));
+            self.worded(name, outcome)?;
         }
         Ok(())
     }
 
-    pub(crate) fn install(&mut self, phase: Phase, scene: &mut Scene, change: Change) -> Outcome {
-        let mut due = ALL.iter().filter(|component| component.phase == phase);
-        due.try_for_each(|component| (component.install)(self, scene, change))
-    }
-
-    pub(crate) fn warn_of_loose_ends<'a>(
+    pub(crate) fn install(
         &mut self,
-        scene: &Scene,
+        phase: Phase,
+        scene: &mut Scene,
         change: Change,
-        components_of: &dyn Fn(usize) -> Option<&'a Record>,
-    ) {
-        for component in ALL {
-            for record in change.patch.several(component.field.name) {
-                if let Some(complaint) = (component.loose_end)(self, scene, record, components_of) {
+    ) -> Result<(), String> {
+        for component in ALL.iter().filter(|component| component.phase == phase) {
+            let name = component.field.name;
+            if !(change.patch.names(name) || (component.is_affected)(change)) {
+                continue;
+            }
+            let change = change.for_component(name);
+            let lacks = |&(tag, _): &(&str, &str)| !scene.has_tag(change.node, tag);
+            if let Some((tag, result)) = component.tag.filter(lacks) {
+                if change.own.is_some() {
+                    let complaint = format!("has a {name} but not the tag \"{tag}\", so {result}");
                     self.warn_of(change.member, &complaint);
                 }
+                continue;
+            }
+            let outcome = (component.install)(self, scene, change);
+            self.worded(name, outcome)?;
+        }
+        Ok(())
+    }
+
+    fn worded(&self, component: &str, outcome: Outcome) -> Result<(), String> {
+        outcome.or_else(|refusal| match refusal {
+            Refusal::Scene(error) => self.blame(component, Err(error)),
+            Refusal::Worded(cause) => Err(cause),
+        })
+    }
+
+    /// `components_of` gives the components of each entity of the file, by its place in the roster.
+    pub(crate) fn warn_of_loose_ends<'a>(
+        &mut self,
+        change: Change,
+        components_of: impl Fn(usize) -> Option<&'a Record>,
+    ) {
+        for component in ALL {
+            let lacks = |entity: &str, wanted: &str| {
+                let components = self.roster.find(entity).and_then(&components_of);
+                components.is_some_and(|components| components.get(wanted).is_none())
+            };
+            let record = change.patch.record(component.field.name);
+            if let Some(complaint) = record.and_then(|own| (component.loose_end)(own, &lacks)) {
+                self.warn_of(change.member, &complaint);
             }
         }
     }
 
-    /// Like [`Change::touched`], for a component that acts only with its tag.
-    fn if_tagged<'a>(
-        &mut self,
-        scene: &Scene,
-        change: Change<'a>,
-        component: &str,
-        tag: &str,
-        result: &str,
-    ) -> Option<Option<&'a Record>> {
-        let touched = change.touched(component)?;
-        if scene.has_tag(change.node, tag) {
-            return Some(touched);
-        }
-        if touched.is_some() {
-            self.warn_of(
-                change.member,
-                &format!("has a {component} but not the tag \"{tag}\", so {result}"),
-            );
-        }
-        None
-    }
-
-    /// For a setter whose refusal depends on the value alone: the library judges, on a spare node.
-    fn try_out(
+    /// Refuses a link in `tree` that would close a cycle, or lead to a dead entity.
+    fn check_link(
         &self,
+        scene: &Scene,
         component: &str,
-        set: impl FnOnce(&mut Scene, NodeId) -> Result<(), towline::Error>,
+        [node, to]: [NodeId; 2],
+        tree: Tree,
     ) -> Outcome {
-        let mut trial = Scene::new();
-        self.blame(
-            component,
-            trial.spawn_empty().and_then(|node| set(&mut trial, node)),
-        )
+        let above = || std::iter::once(to).chain(tree.ancestors(to));
+        // A leaf needs no walk, so a timeline builds a deep chain in linear time.
+        if to == node || (tree.child_count(node) > 0 && above().any(|above| above == node)) {
+            let between = above().take_while(|&above| above != node);
+            let members = std::iter::once(node).chain(between).collect();
+            return Err(towline::Error::Cycle { members }.into());
+        }
+        if !scene.contains(to) {
+            let to = self.roster.label(to);
+            return Err(format!("{component}: {to} has been despawned").into());
+        }
+        Ok(())
     }
+}
+
+/// For a setter whose refusal depends on the value alone: the library judges, on a spare node.
+fn try_out(set: impl FnOnce(&mut Scene, NodeId) -> Result<(), towline::Error>) -> Outcome {
+    let mut trial = Scene::new();
+    let node = trial.spawn_empty()?;
+    Ok(set(&mut trial, node)?)
 }

@@ -162,8 +162,6 @@ fn count(so_far: &mut usize, limit: usize, what: &str, offset: usize) -> Result<
 
 #[cold]
 fn past_limit(limit: usize, what: &str, offset: usize) -> Fault {
-    Fault::new(
-        offset,
-        format_args!("the file has more than the limit of {limit} {what}"),
-    )
+    let cause = format!("the file has more than the limit of {limit} {what}");
+    Fault::new(offset, cause)
 }

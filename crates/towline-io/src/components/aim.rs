@@ -2,12 +2,12 @@ use towline::Aim;
 
 use super::axes;
 use super::table::*;
-use crate::format::fields::AXIS;
 
 const DOC: &str = "Turns the nose to a target, within limits. One, or a list.";
 
 pub(super) const COMPONENT: Component = Component {
-    check: |director, scene, change| aims(director, scene, change).map(drop),
+    check: |director, scene, change| Ok(aims(director, scene, change).map(drop)?),
+    is_affected: |change| change.patch.names("Axes") && change.merged.names("Aim"),
     ..Component::with_targets(&AIM, DOC, install).held_as("Aim", Kind::Several(&AIM))
 };
 
@@ -20,12 +20,7 @@ static AIM: Shape = Shape::new("Aim", towline::aim_fields!(fields! [
 towline::aim_fields!(reader! { Aim } with {});
 
 fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcome {
-    let has_new_axes = change.patch.names("Axes") && change.merged.names("Aim");
-    if !change.patch.names("Aim") && !has_new_axes {
-        return Ok(());
-    }
-    let aims = aims(director, scene, change)?;
-    director.blame("Aim", scene.set_aims(change.node, aims))
+    Ok(scene.set_aims(change.node, aims(director, scene, change)?)?)
 }
 
 fn aims(director: &Director, scene: &Scene, change: Change) -> Result<Vec<Aim>, String> {

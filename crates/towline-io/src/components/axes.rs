@@ -1,17 +1,13 @@
-use towline::{Axes, Scene};
+use towline::Axes;
 
-use super::{Change, Component, Outcome, Phase};
-use crate::format::Absent::Optional;
-use crate::format::fields::AXIS;
-use crate::format::{Field, Kind, Shape};
-use crate::stage::Director;
+use super::table::*;
 
 const DOC: &str = "This entity's own axes, in place of $axes.";
 
 pub(super) const COMPONENT: Component = Component {
     // Before any driver looks at a nose.
     phase: Phase::Model,
-    check: |director, scene, change| own(director, scene, change).map(drop),
+    check: |director, scene, change| Ok(own(director, scene, change).map(drop)?),
     ..Component::new(&AXES, DOC, install)
         .newer()
         .held_as("Axes", Kind::Object(&AXES))
@@ -24,11 +20,7 @@ static AXES: Shape = Shape::new("EntityAxes", &[
 ]);
 
 fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcome {
-    if !change.patch.names("Axes") {
-        return Ok(());
-    }
-    let axes = own(director, scene, change)?;
-    director.blame("Axes", scene.set_node_axes(change.node, axes))
+    Ok(scene.set_node_axes(change.node, own(director, scene, change)?)?)
 }
 
 /// The axes that the change leaves the entity with, if it has its own.
@@ -37,9 +29,6 @@ pub(super) fn own(
     scene: &Scene,
     change: Change,
 ) -> Result<Option<Axes>, String> {
-    let axes = change
-        .merged
-        .record("Axes")
-        .map(|axes| axes.axes(scene.axes()));
-    director.blame("Axes", axes.transpose())
+    let record = change.merged.record("Axes");
+    director.blame("Axes", record.map(|own| own.axes(scene.axes())).transpose())
 }

@@ -1,17 +1,15 @@
-use towline::{Collider, Obstacle, Scene, glam::DVec3};
+use towline::{Collider, Obstacle, glam::DVec3};
 
-use super::{Change, Component, Outcome};
+use super::table::*;
+use super::try_out;
 use crate::Size;
-use crate::format::Absent::Optional;
-use crate::format::fields::{POSITIVE, half_extent};
-use crate::format::{Field, Record, Shape};
-use crate::stage::Director;
 
 pub(crate) const TAG: &str = "asteroid";
 const DOC: &str = "A solid that stops booms, and the size of an obstacle, if tagged asteroid.";
 
 pub(super) const COMPONENT: Component = Component {
     check,
+    is_affected: |change| change.is_new_entity() || change.patch.names("Renderable"),
     ..Component::new(&COLLIDER, DOC, install)
 };
 
@@ -21,30 +19,18 @@ static COLLIDER: Shape = Shape::new("Collider", &[
     half_extent("hx", Optional), half_extent("hy", Optional), half_extent("hz", Optional),
 ]).either(&["radius"], &["hx", "hy", "hz"]);
 
-fn check(director: &Director, scene: &Scene, change: Change) -> Outcome {
-    let is_tagged = scene.has_tag(change.node, TAG)
-        || change
-            .new_tags
-            .is_some_and(|header| header.texts("tags").any(|tag| tag == TAG));
+fn check(_: &Director, scene: &Scene, change: Change) -> Outcome {
+    let will_be_tagged = |header: &Record| header.texts("tags").any(|tag| tag == TAG);
+    let is_tagged = scene.has_tag(change.node, TAG) || change.new_tags.is_some_and(will_be_tagged);
     match obstacle(change.merged).filter(|_| is_tagged) {
-        Some(obstacle) => {
-            director.try_out("Collider", |scene, node| scene.set_obstacle(node, obstacle))
-        }
+        Some(obstacle) => try_out(|scene, node| scene.set_obstacle(node, obstacle)),
         None => Ok(()),
     }
 }
 
 fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcome {
-    let is_resized = change.is_new_entity()
-        || change.patch.names("Collider")
-        || change.patch.names("Renderable");
-    if is_resized {
-        director.blame(
-            "Collider",
-            scene.set_collider(change.node, solid(change.merged)),
-        )?;
-    }
-    if !(is_resized && scene.has_tag(change.node, TAG)) {
+    scene.set_collider(change.node, solid(change.merged))?;
+    if !scene.has_tag(change.node, TAG) {
         return Ok(());
     }
     let obstacle = obstacle(change.merged);
@@ -52,7 +38,7 @@ fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcom
         let complaint = "is tagged \"asteroid\" but has no size, so no helm avoids it";
         director.warn_of(change.member, complaint);
     }
-    director.blame("Collider", scene.set_obstacle(change.node, obstacle))
+    Ok(scene.set_obstacle(change.node, obstacle)?)
 }
 
 pub(crate) fn half_extents(record: &Record) -> Option<DVec3> {

@@ -1,6 +1,4 @@
 use super::table::*;
-use crate::format::Absent::{Number, Optional, Required};
-use crate::format::fields::{NOT_NEGATIVE, SOCKET};
 
 const DOC: &str = "Mixes the mean of its sources' world poses into the node's own. One, or a list.";
 
@@ -20,12 +18,7 @@ pub(super) static SOURCE: Shape = Shape::new("ConstraintSource", &[
 ]);
 
 fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcome {
-    if !change.patch.names("Constraint") {
-        return Ok(());
-    }
-    let rigs = change
-        .merged
-        .several("Constraint")
-        .map(|rig| read(rig, &director.roster));
-    director.blame("Constraint", scene.set_constraints(change.node, rigs))
+    let records = change.merged.several("Constraint");
+    let rigs = records.map(|rig| read(rig, &director.roster));
+    Ok(scene.set_constraints(change.node, rigs)?)
 }

@@ -1,14 +1,15 @@
 use towline::Trail;
 
 use super::table::*;
-use crate::format::Absent::{Number, Optional};
-use crate::format::fields::POSITIVE;
 
 pub(crate) const TAG: &str = "freighter-head";
 const CAPACITY: Kind = Kind::Number(Range::Whole(2, towline::History::MAX_SAMPLES as u64));
 const DOC: &str = "Leads a convoy, if tagged freighter-head. With a velocity, the helm flies it.";
 
-pub(super) const COMPONENT: Component = Component::new(&FREIGHTER_HEAD, DOC, install);
+pub(super) const COMPONENT: Component = Component {
+    tag: Some((TAG, "its cars stay still")),
+    ..Component::new(&FREIGHTER_HEAD, DOC, install)
+};
 
 #[rustfmt::skip]
 static FREIGHTER_HEAD: Shape = Shape::new("FreighterHead", towline::helm_fields!(fields! [
@@ -20,12 +21,8 @@ static FREIGHTER_HEAD: Shape = Shape::new("FreighterHead", towline::helm_fields!
 towline::helm_fields!(reader! { Helm });
 
 fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcome {
-    const NAME: &str = "FreighterHead";
-    let Some(head) = director.if_tagged(scene, change, NAME, TAG, "its cars stay still") else {
-        return Ok(());
-    };
-    director.blame(NAME, scene.set_leader(change.node, head.map(trail)))?;
-    let records = head.zip(change.patch.record(NAME));
+    scene.set_leader(change.node, change.own.map(trail))?;
+    let records = change.own.zip(change.patch.record("FreighterHead"));
     let helm = records.map(|(head, patch)| {
         let mut helm = read(head, &director.roster);
         // The gate and the clock run on, unless the patch names them.
@@ -34,7 +31,7 @@ fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcom
         helm.clock = patch.number_over("clock", live.clock);
         helm
     });
-    director.blame(NAME, scene.set_helm(change.node, helm))
+    Ok(scene.set_helm(change.node, helm)?)
 }
 
 fn trail(head: &Record) -> Trail {

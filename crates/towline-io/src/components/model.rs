@@ -1,14 +1,11 @@
 use std::collections::HashSet;
 
 use towline::model::Blending;
-use towline::{Model, Play, RootMotion, Scene};
+use towline::{Model, RootMotion};
 
-use super::{Change, Component, Outcome, Phase};
-use crate::format::Absent::{Flag, Optional, Required, Word};
-use crate::format::fields::{ANY, NOT_NEGATIVE, number, switch};
-use crate::format::{Field, Kind, Shape};
-use crate::limits;
-use crate::stage::{Director, clips};
+use super::table::*;
+use crate::limits::NODES;
+use crate::stage::clips;
 
 const DOC: &str = "A glTF model, whose nodes become sockets.";
 
@@ -55,99 +52,74 @@ static MARKER: Shape = Shape::new("Marker", &[
 
 fn check(director: &Director, scene: &Scene, change: Change) -> Outcome {
     let mut new_nodes = 1;
-    if let Some(Some(record)) = change.touched("Model") {
+    if let Some(record) = change.own {
         let model = director.models.get(record.text("src"))?;
         clips::check_names(model, record).map_err(|cause| format!("Model.{cause}"))?;
         new_nodes += model.bones().len();
     }
-    match scene.len() + new_nodes > limits::NODES {
-        true => Err(format!(
-            "the scene would have more than the limit of {} nodes",
-            limits::NODES
-        )),
-        false => Ok(()),
+    if scene.len() + new_nodes > NODES {
+        return Err(format!("the scene would have more than the limit of {NODES} nodes").into());
     }
+    Ok(())
 }
 
 fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcome {
-    let node = change.node;
-    let Some(record) = change.touched("Model") else {
-        return Ok(());
-    };
-    let model = record
-        .map(|record| director.models.get(record.text("src")).cloned())
-        .transpose()?;
+    let (node, record) = (change.node, change.own);
+    let model = record.map(|record| director.models.get(record.text("src")).cloned());
+    let model = model.transpose()?;
     let is_same_model = scene.model(node).map(Model::source) == model.as_ref().map(Model::source);
     let is_swap =
         scene.model(node).is_some() && record.is_some_and(|record| record.flag("keepRiders"));
     if !is_same_model {
-        let old = scene.bones(node).to_vec();
-        let outcome = match is_swap {
-            true => scene.swap_model(node, model.clone()),
-            false => scene.set_model(node, model.clone()),
-        };
-        director.blame("Model", outcome)?;
-        let kept: HashSet<_> = scene.bones(node).iter().filter(|_| is_swap).collect();
-        director.roster.retire(&Vec::from_iter(
-            old.into_iter().filter(|bone| !kept.contains(bone)),
-        ));
+        let mut old = scene.bones(node).to_vec();
+        if is_swap {
+            scene.swap_model(node, model.clone())?;
+            let kept: HashSet<_> = scene.bones(node).iter().collect();
+            old.retain(|bone| !kept.contains(bone));
+        } else {
+            scene.set_model(node, model.clone())?;
+        }
+        director.roster.retire(&old);
         director.roster.claim(change.member, scene.bones(node));
     }
     let (Some(record), Some(model), Some(patch)) = (record, model, change.patch.record("Model"))
     else {
         return Ok(());
     };
-    let is_named = |fields: &[&str]| {
-        fields
-            .iter()
-            .any(|field| patch.names(field) || !is_same_model && record.names(field))
-    };
-    if is_named(&["markers"]) {
-        director.blame(
-            "Model",
-            scene.set_markers(node, clips::markers(&model, record)?),
-        )?;
+    let is_named = |field| patch.names(field) || !is_same_model && record.names(field);
+    if is_named("markers") {
+        scene.set_markers(node, clips::markers(&model, record)?)?;
     }
-    if is_named(&["rootMotion", "rootTurn", "rootHeight", "externalRootMotion"]) {
-        let motion = clips::bone(&model, record, "rootMotion")?.map(RootMotion::new);
-        let motion = motion.map(|motion| {
-            motion
+    let of_root = ["rootMotion", "rootTurn", "rootHeight", "externalRootMotion"];
+    if of_root.into_iter().any(is_named) {
+        let motion = clips::bone(&model, record, "rootMotion")?.map(|bone| {
+            RootMotion::new(bone)
                 .turn(record.get("rootTurn").map(|_| record.flag("rootTurn")))
                 .height(record.flag("rootHeight"))
                 .external(record.flag("externalRootMotion"))
         });
-        director.blame("Model", scene.set_root_motion(node, motion))?;
+        scene.set_root_motion(node, motion)?;
     }
-    if is_named(&["blending"]) {
-        let blending = if record.text("blending") == "viaRest" {
-            Blending::ViaRest
-        } else {
-            Blending::Shortest
+    if is_named("blending") {
+        let blending = match record.text("blending") {
+            "viaRest" => Blending::ViaRest,
+            _ => Blending::Shortest,
         };
-        director.blame("Model", scene.set_blending(node, blending))?;
+        scene.set_blending(node, blending)?;
     }
     let plays_on = is_same_model || is_swap;
     // Starting afresh would end a fade, and finish a finished clip again.
-    let restarts = !plays_on
-        || ["clip", "time", "loop"]
-            .iter()
-            .any(|field| patch.names(field));
-    if !restarts
-        && (!patch.names("speed")
-            || scene
-                .set_layer_speed(node, 0, record.number("speed"))
-                .is_ok())
-    {
+    let restarts = !plays_on || patch.names("clip") || patch.names("time") || patch.names("loop");
+    let speed = record.number("speed");
+    if !restarts && (!patch.names("speed") || scene.set_layer_speed(node, 0, speed).is_ok()) {
         return Ok(());
     }
     let Some(clip) = clips::clip(&model, record)? else {
-        return director.blame("Model", scene.stop_layer(node, 0, 0.0));
+        return Ok(scene.stop_layer(node, 0, 0.0)?);
     };
-    let running = scene
-        .clip_time(node)
-        .filter(|_| plays_on && !patch.names("time"));
-    let play = running
-        .into_iter()
-        .fold(clips::timed(clip, record), Play::time);
-    director.blame("Model", scene.play(node, play))
+    let mut play = clips::timed(clip, record);
+    if plays_on && !patch.names("time") {
+        play.time = scene.clip_time(node).or(play.time);
+    }
+    Ok(scene.play(node, play)?)
 }

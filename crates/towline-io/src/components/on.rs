@@ -1,11 +1,9 @@
-use towline::{Command, EventKind, Handler, NodeId, Scene};
+use towline::{Command, EventKind, Handler, Marker, NodeId};
 
-use super::{Change, Component, Outcome};
-use crate::format::Absent::{Optional, Required};
-use crate::format::{Field, FileCommand, Kind, Severity, Shape};
-use crate::stage::Director;
+use super::table::*;
+use crate::format::{FileCommand, Severity};
 use crate::stage::EVENT_NAMES;
-use crate::text::{quoted, suggestion};
+use crate::text::suggestion;
 
 const DOC: &str = "Commands to run on this entity's events, in order.";
 
@@ -31,61 +29,46 @@ pub(crate) static HANDLER: Shape = Shape::new("Handler", &[
 /// [`Command::Callback`], since any other name may be spawned again and so stand for another node.
 fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcome {
     let node = change.node;
-    if change.patch.names("On") {
-        director.blame("On", scene.clear_handlers(node))?;
-    }
+    scene.clear_handlers(node)?;
     let mut may_be_respawned = false;
     for record in change.patch.records("On") {
         let own = &*director.roster.members[change.member].name;
-        may_be_respawned |= record
-            .command("do")
-            .is_some_and(|command| command.op.is_spawn());
+        let command = record.command("do");
+        may_be_respawned |= command.is_some_and(|command| command.op.is_spawn());
         let is_alone = |command: &FileCommand| {
             *command.node == *own && command.other_entity().is_none() && !may_be_respawned
         };
         // An event names a bone where the file names the model, so `other` is ours to match.
-        let plain = record
-            .command("do")
-            .filter(|command| record.get("other").is_none() && is_alone(command));
+        let plain = command.filter(|command| record.get("other").is_none() && is_alone(command));
         let command = plain.and_then(|command| director.core_command(command));
         let command = command.unwrap_or_else(|| Command::Callback {
             node,
             tag: director.callbacks.tag(record),
         });
         director.churn += 1;
-        let row = EVENT_NAMES
-            .iter()
-            .find(|(_, name)| *name == record.text("event"));
-        let mut handler = Handler::new(
-            row.map_or(EventKind::PathComplete, |(kind, _)| *kind),
-            command,
-        );
+        let event = record.text("event");
+        let row = EVENT_NAMES.iter().find(|(_, name)| *name == event);
+        let mut handler = Handler::new(row.map_or(EventKind::PathComplete, |row| row.0), command);
         if let Some(path) = record.given_text("path") {
             handler = handler.for_path(path);
         }
         if let Some(name) = record.given_text("name") {
             handler = handler.for_name(name);
-            if let Some(complaint) = unheard_name(scene, node, record.text("event"), name) {
+            if let Some(complaint) = unknown_name(scene, node, event, name) {
                 director.warn_of(change.member, &complaint);
             }
         }
-        director.blame("On", scene.add_handler(node, handler))?;
+        scene.add_handler(node, handler)?;
     }
     Ok(())
 }
 
-fn unheard_name(scene: &Scene, node: NodeId, event: &str, name: &str) -> Option<String> {
+fn unknown_name(scene: &Scene, node: NodeId, event: &str, name: &str) -> Option<String> {
     let clips = scene.model(node)?.clips();
     let is_nameless = |index: usize| clips.get(index).is_some_and(|clip| clip.name().is_empty());
+    let markers = scene.markers(node).iter();
     let (kind, known): (_, Vec<_>) = match event {
-        "marker" => (
-            "marker",
-            scene
-                .markers(node)
-                .iter()
-                .map(|marker| marker.name())
-                .collect(),
-        ),
+        "marker" => ("marker", markers.map(Marker::name).collect()),
         "clipFinished" if !name.parse().is_ok_and(is_nameless) => {
             ("clip", clips.iter().map(|clip| clip.name()).collect())
         }
@@ -93,9 +76,7 @@ fn unheard_name(scene: &Scene, node: NodeId, event: &str, name: &str) -> Option<
     };
     (!known.contains(&name)).then(|| {
         let hint = suggestion(name, known.into_iter().take(1000));
-        format!(
-            "waits for the {kind} {}, which its model does not have{hint}",
-            quoted(name)
-        )
+        let name = quoted(name);
+        format!("waits for the {kind} {name}, which its model does not have{hint}")
     })
 }

@@ -1,13 +1,10 @@
-use super::Phase;
 use super::table::*;
-use crate::format::fields::number;
-use crate::text::quoted;
 
 const DOC: &str = "Keeps the node on another entity's Rail.";
 
 pub(super) const COMPONENT: Component = Component {
     phase: Phase::Rail,
-    check,
+    check: |director, scene, change| Ok(check(director, scene, change)?),
     loose_end,
     ..Component::with_targets(&ON_RAIL, DOC, install)
 };
@@ -19,50 +16,34 @@ static ON_RAIL: Shape = Shape::new("OnRail", towline::on_rail_fields!(fields! [
 
 towline::on_rail_fields!(reader! { OnRail });
 
-pub(crate) fn check(director: &Director, scene: &Scene, change: Change) -> Outcome {
-    let Some(Some(record)) = change.touched("OnRail") else {
+pub(crate) fn check(director: &Director, scene: &Scene, change: Change) -> Result<(), String> {
+    let Some(record) = change.for_component("OnRail").own else {
         return Ok(());
     };
-    director.blame(
-        "OnRail.behind",
-        scene.check_on_rail(change.node, &read(record, &director.roster)),
-    )
+    let on = read(record, &director.roster);
+    director.blame("OnRail.behind", scene.check_on_rail(change.node, &on))
 }
 
 fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcome {
-    let Some(record) = change.touched("OnRail") else {
-        return Ok(());
-    };
-    let mut on = record.map(|record| read(record, &director.roster));
-    if let Some((live, patch)) = scene
-        .on_rail(change.node)
-        .zip(change.patch.record("OnRail"))
-    {
-        on = on.map(|on| {
-            on.distance(patch.number_over("distance", live.distance))
-                .speed(patch.number_over("speed", live.speed))
-        });
-    }
-    director.blame("OnRail.behind", scene.set_on_rail(change.node, on))
+    let on = change.own.map(|record| {
+        let mut on = read(record, &director.roster);
+        // The distance and the speed run on, unless the patch names them.
+        if let Some(live) = scene.on_rail(change.node)
+            && let Some(patch) = change.patch.record("OnRail")
+        {
+            on.distance = patch.number_over("distance", live.distance);
+            on.speed = patch.number_over("speed", live.speed);
+        }
+        on
+    });
+    Ok(director.blame("OnRail.behind", scene.set_on_rail(change.node, on))?)
 }
 
-fn loose_end<'a>(
-    director: &Director,
-    _: &Scene,
-    on: &Record,
-    components_of: &dyn Fn(usize) -> Option<&'a Record>,
-) -> Option<String> {
-    [("rail", "Rail"), ("behind", "OnRail")]
-        .into_iter()
-        .find_map(|(field, component)| {
-            let place = director.roster.find(on.given_text(field)?)?;
-            let other = &director.roster.members[place];
-            let lacks = components_of(place)?.get(component).is_none();
-            lacks.then(|| {
-                format!(
-                    "stays still while {} has no {component}",
-                    quoted(&other.name)
-                )
-            })
-        })
+fn loose_end(on: &Record, lacks: super::Lacks) -> Option<String> {
+    let links = [("rail", "Rail"), ("behind", "OnRail")];
+    links.into_iter().find_map(|(field, component)| {
+        let other = on.given_text(field)?;
+        let complaint = || format!("stays still while {} has no {component}", quoted(other));
+        lacks(other, component).then(complaint)
+    })
 }

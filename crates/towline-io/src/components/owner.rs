@@ -1,9 +1,4 @@
-use towline::Scene;
-
-use super::{Change, Component, Outcome, Phase};
-use crate::format::Absent::Required;
-use crate::format::{Field, Kind, Shape};
-use crate::stage::Director;
+use super::table::*;
 
 const DOC: &str = "How long the node lives: it dies with this entity.";
 
@@ -22,14 +17,11 @@ static OWNER: Shape = Shape::new("Owner", &[
 fn check(director: &Director, scene: &Scene, change: Change) -> Outcome {
     change.patch.record("Owner").map_or(Ok(()), |link| {
         let owner = director.roster.node(link.text("entity"));
-        director.check_link(scene, "Owner", change.node, owner, scene.ownership())
+        director.check_link(scene, "Owner", [change.node, owner], scene.ownership())
     })
 }
 
 fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcome {
-    let Some(link) = change.touched("Owner") else {
-        return Ok(());
-    };
-    let owner = link.map(|link| director.roster.node(link.text("entity")));
-    director.blame("Owner", scene.set_owner(change.node, owner))
+    let owner = |link: &Record| director.roster.node(link.text("entity"));
+    Ok(scene.set_owner(change.node, change.own.map(owner))?)
 }

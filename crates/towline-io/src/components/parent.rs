@@ -1,10 +1,6 @@
-use towline::{Attach, Inherit, Keep, NodeId, Scene};
+use towline::{Attach, Inherit, Keep, NodeId};
 
-use super::{Change, Component, Outcome, Phase};
-use crate::format::Absent::Required;
-use crate::format::fields::{INHERIT, SOCKET};
-use crate::format::{Field, Kind, Record, Shape};
-use crate::stage::Director;
+use super::table::*;
 
 const DOC: &str = "Where the node is: its pose is relative to this entity.";
 
@@ -26,20 +22,19 @@ fn check(director: &Director, scene: &Scene, change: Change) -> Outcome {
     if change.patch.record("Parent").is_none() {
         return Ok(());
     }
-    let parent = after(director, scene, change).ok_or("Parent is new, so it needs \"entity\"")?;
-    director.check_link(scene, "Parent", change.node, parent, scene.spatial())
+    let parent = after(director, scene, change);
+    let parent = parent.ok_or_else(|| "Parent is new, so it needs \"entity\"".to_owned())?;
+    director.check_link(scene, "Parent", [change.node, parent], scene.spatial())
 }
 
 fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcome {
-    let (Some(link), node) = (change.touched("Parent"), change.node) else {
-        return Ok(());
-    };
-    let Some(link) = link else {
-        director.blame("Parent", scene.detach(node, Keep::Local))?;
-        return director.blame("Parent", scene.set_inherit(node, Inherit::ALL));
+    let node = change.node;
+    let Some(link) = change.own else {
+        scene.detach(node, Keep::Local)?;
+        return Ok(scene.set_inherit(node, Inherit::ALL)?);
     };
     if link.known_names().eq(["inherit"]) {
-        return director.blame("Parent", scene.set_inherit(node, link.inherit()));
+        return Ok(scene.set_inherit(node, link.inherit())?);
     }
     let mut how = Attach::to(named(director, scene, node, link)).keep(Keep::Local);
     if link.names("inherit") {
@@ -48,15 +43,15 @@ fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcom
     if let Some(socket) = link.given_text("socket") {
         how = how.socket(socket);
     }
-    director.blame("Parent", scene.attach_with(node, &how))
+    Ok(scene.attach_with(node, &how)?)
 }
 
 /// The node that a change leaves the entity under, with its socket if that is there.
 pub(super) fn after(director: &Director, scene: &Scene, change: Change) -> Option<NodeId> {
-    let Some(link) = change.touched("Parent") else {
+    if !change.patch.names("Parent") {
         return scene.parent(change.node);
-    };
-    let link = link?;
+    }
+    let link = change.merged.record("Parent")?;
     if link.known_names().eq(["inherit"]) {
         return scene.parent(change.node);
     }

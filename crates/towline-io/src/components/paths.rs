@@ -1,10 +1,8 @@
+use std::collections::HashSet;
+
 use towline::{Command, Path, Spot, Target};
 
 use super::table::*;
-use crate::format::Absent::{Optional, Required};
-use crate::format::Value;
-use crate::format::fields::switch;
-use crate::text::quoted;
 
 const DOC: &str = "Paths by name. One at most is active.";
 
@@ -27,7 +25,7 @@ static LEG: Shape = Shape::new("PathWaypoint", &[
     Field::new("controls", Kind::List(&Kind::Target), Optional, "Bézier control points."),
 ]);
 
-fn has_waypoints(path: &Record, _: bool) -> Outcome {
+fn has_waypoints(path: &Record, _: bool) -> Result<(), String> {
     match path.names("waypoints") && path.list("waypoints").is_empty() {
         true => Err("\"waypoints\" is empty; a path needs at least one waypoint".to_owned()),
         false => Ok(()),
@@ -37,10 +35,8 @@ fn has_waypoints(path: &Record, _: bool) -> Outcome {
 fn check(_: &Director, _: &Scene, change: Change) -> Outcome {
     for (name, path) in change.merged.named("Paths") {
         if let Some(field) = path.missing() {
-            return Err(format!(
-                "the path {} is new, so it needs \"{field}\"",
-                quoted(name)
-            ));
+            let name = quoted(name);
+            return Err(format!("the path {name} is new, so it needs \"{field}\"").into());
         }
     }
     Ok(())
@@ -48,36 +44,21 @@ fn check(_: &Director, _: &Scene, change: Change) -> Outcome {
 
 /// No path is activated.
 fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcome {
-    let Change {
-        member,
-        node,
-        patch,
-        merged,
-        ..
-    } = change;
-    if patch.names("Paths") && patch.get("Paths").is_none() {
-        for (name, _) in director.roster.members[member].components.named("Paths") {
-            director.blame("Paths", scene.set_path(node, name, None))?;
+    if change.patch.get("Paths").is_none() {
+        let old = &director.roster.members[change.member].components;
+        for (name, _) in old.named("Paths") {
+            scene.set_path(change.node, name, None)?;
         }
-    }
-    let patches = patch.named("Paths");
-    if patches.is_empty() {
-        return Ok(());
     }
     // Switching a path on or off does not define it anew.
     let redefines = |(_, patch): &&(_, Record)| patch.known_names().any(|field| field != "active");
-    let changed: std::collections::HashSet<_> = patches
-        .iter()
-        .filter(redefines)
-        .map(|(name, _)| name)
-        .collect();
-    for (name, path) in merged
-        .named("Paths")
-        .iter()
-        .filter(|(name, _)| changed.contains(name))
-    {
-        let outcome = scene.set_path(node, name, self::path(path, &director.roster));
-        director.blame(&format!("Paths.{name}"), outcome)?;
+    let patches = change.patch.named("Paths").iter().filter(redefines);
+    let changed: HashSet<_> = patches.map(|(name, _)| name).collect();
+    for (name, record) in change.merged.named("Paths") {
+        if changed.contains(name) {
+            let outcome = scene.set_path(change.node, name, path(record, &director.roster));
+            director.blame(&format!("Paths.{name}"), outcome)?;
+        }
     }
     Ok(())
 }
@@ -123,8 +104,6 @@ pub(super) fn point_on(record: &Record, roster: &Roster) -> Target {
         Some(socket) => Target::socket(node, socket),
         None => Target::node(node),
     };
-    record
-        .point("offset")
-        .into_iter()
-        .fold(target, Target::offset)
+    let offset = record.point("offset");
+    offset.into_iter().fold(target, Target::offset)
 }

@@ -1,10 +1,6 @@
-use towline::{Rail, RailCurve, Scene};
+use towline::{Rail, RailCurve};
 
-use super::{Change, Component, Outcome, Phase};
-use crate::format::Absent::{Required, Word};
-use crate::format::fields::switch;
-use crate::format::{Field, Kind, Record, Shape, Value};
-use crate::stage::Director;
+use super::table::*;
 
 const DOC: &str = "A fixed track in the entity's frame, for others to ride.";
 
@@ -21,31 +17,21 @@ static RAIL: Shape = Shape::new("Rail", &[
 ]).ruled_by(check_points);
 
 /// The points alone decide whether a rail can be made, so no `set` can be refused later.
-fn check_points(record: &Record, _: bool) -> Outcome {
-    match record.get("points") {
-        Some(_) => rail(record, RailCurve::Straight)
-            .map(drop)
-            .map_err(|error| error.to_string()),
-        None => Ok(()),
-    }
+fn check_points(record: &Record, _: bool) -> Result<(), String> {
+    let rail = record
+        .get("points")
+        .map(|_| rail(record, RailCurve::Straight));
+    rail.transpose()
+        .map(drop)
+        .map_err(|error| error.to_string())
 }
 
-fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcome {
-    let Some(record) = change.touched("Rail") else {
-        return Ok(());
-    };
-    let curve = |record: &Record| {
-        if record.text("curve") == "straight" {
-            RailCurve::Straight
-        } else {
-            RailCurve::Smooth
-        }
-    };
-    let rail = record.map(|record| rail(record, curve(record))).transpose();
-    director.blame(
-        "Rail",
-        rail.and_then(|rail| scene.set_rail(change.node, rail)),
-    )
+fn install(_: &mut Director, scene: &mut Scene, change: Change) -> Outcome {
+    let rail = change.own.map(|record| match record.text("curve") {
+        "straight" => rail(record, RailCurve::Straight),
+        _ => rail(record, RailCurve::Smooth),
+    });
+    Ok(scene.set_rail(change.node, rail.transpose()?)?)
 }
 
 fn rail(record: &Record, curve: RailCurve) -> Result<Rail, towline::Error> {

@@ -15,17 +15,13 @@ static REACH: Shape = Shape::new("Reach", towline::reach_fields!(fields![]));
 towline::reach_fields!(reader! { Reach });
 
 fn check(director: &Director, scene: &Scene, change: Change) -> Outcome {
-    for record in change
-        .merged
-        .several("Reach")
-        .filter(|_| change.patch.names("Reach"))
-    {
-        let bones = record.number("bones") as usize;
-        if let Some(found) =
-            ancestors_after(director, scene, change, record, bones).filter(|&found| found < bones)
+    let records = change.merged.several("Reach");
+    for record in records.filter(|_| change.patch.names("Reach")) {
+        let (node, bones) = (change.node, record.number("bones") as usize);
+        if let Some(found) = ancestors_after(director, scene, change, record, bones)
+            && found < bones
         {
-            let node = change.node;
-            return director.blame("Reach", Err(Error::ChainTooShort { node, bones, found }));
+            return Err(Error::ChainTooShort { node, bones, found }.into());
         }
     }
     Ok(())
@@ -39,49 +35,35 @@ fn ancestors_after(
     record: &Record,
     most: usize,
 ) -> Option<usize> {
-    let above = match parent::after(director, scene, change) {
-        Some(parent) => {
-            let socket = change
-                .merged
-                .record("Parent")
-                .and_then(|link| link.given_text("socket"));
-            let lacks_socket = socket.is_some_and(|socket| scene.name(parent) != Some(socket));
-            let still_waits = !change.patch.names("Parent") && scene.is_waiting(change.node);
-            scene
-                .local(parent)
-                .filter(|_| !(scene.is_waiting(parent) || lacks_socket || still_waits))?;
-            1 + scene.spatial().ancestors(parent).take(most).count()
+    let mut above = 0;
+    if let Some(parent) = parent::after(director, scene, change) {
+        let link = change.merged.record("Parent");
+        let socket = link.and_then(|link| link.given_text("socket"));
+        let lacks_socket = socket.is_some_and(|socket| scene.name(parent) != Some(socket));
+        let still_waits = !change.patch.names("Parent") && scene.is_waiting(change.node);
+        if scene.local(parent).is_none() || scene.is_waiting(parent) || lacks_socket || still_waits
+        {
+            return None;
         }
-        None => 0,
-    };
+        above = 1 + scene.spatial().ancestors(parent).take(most).count();
+    }
     let Some(bone) = record.given_text("bone") else {
         return Some(above);
     };
-    let model = change
-        .merged
-        .record("Model")
-        .and_then(|model| director.models.get(model.text("src")).ok());
-    let below = match model.and_then(|model| Some((model.bones(), model.bone_index(bone)?))) {
-        Some((bones, bone)) => std::iter::successors(Some(bone), |&bone| bones[bone].parent())
-            .take(most)
-            .count(),
-        None => {
-            1 + scene
-                .spatial()
-                .ancestors(scene.find_socket(change.node, bone)?)
-                .position(|above| above == change.node)?
-        }
-    };
-    Some(above + below)
+    if let Some(component) = change.merged.record("Model")
+        && let Ok(model) = director.models.get(component.text("src"))
+        && let Some(bone) = model.bone_index(bone)
+    {
+        let chain = std::iter::successors(Some(bone), |&bone| model.bones()[bone].parent());
+        return Some(above + chain.take(most).count());
+    }
+    let socket = scene.find_socket(change.node, bone)?;
+    let mut upward = scene.spatial().ancestors(socket);
+    Some(above + 1 + upward.position(|node| node == change.node)?)
 }
 
 fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcome {
-    if !change.patch.names("Reach") {
-        return Ok(());
-    }
-    let rigs = change
-        .merged
-        .several("Reach")
-        .map(|rig| read(rig, &director.roster));
-    director.blame("Reach", scene.set_reaches(change.node, rigs))
+    let records = change.merged.several("Reach");
+    let rigs = records.map(|rig| read(rig, &director.roster));
+    Ok(scene.set_reaches(change.node, rigs)?)
 }

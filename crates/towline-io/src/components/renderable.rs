@@ -1,7 +1,4 @@
-use super::Component;
-use crate::format::Absent::{Optional, Word};
-use crate::format::fields::{POSITIVE, half_extent};
-use crate::format::{Field, Kind, Shape};
+use super::table::*;
 
 const DOC: &str = "How the entity is drawn.";
 

@@ -1,15 +1,15 @@
-use towline::{Scene, Surface};
+use towline::Surface;
 
-use super::{Change, Component, Outcome};
-use crate::format::Absent::{Number, Required};
-use crate::format::fields::{POSITIVE, half_extent};
-use crate::format::{Field, Kind, Record, Shape};
-use crate::stage::Director;
+use super::table::*;
 
 const DOC: &str = "A shape on which paths can land.";
 
 pub(super) const COMPONENT: Component = Component {
-    check,
+    // Which sizes may be zero depends on the shape.
+    check: |_, _, change| match change.own {
+        Some(record) => super::try_out(|scene, node| scene.set_surface(node, surface(record))),
+        None => Ok(()),
+    },
     ..Component::new(&SURFACE, DOC, install)
 };
 
@@ -21,24 +21,8 @@ static SURFACE: Shape = Shape::new("Surface", &[
     half_extent("hx", Number(1.0)), half_extent("hy", Number(1.0)), half_extent("hz", Number(1.0)),
 ]);
 
-/// Which sizes may be zero depends on the shape.
-fn check(director: &Director, _: &Scene, change: Change) -> Outcome {
-    match change.touched("Surface").flatten().map(surface) {
-        Some(surface) => {
-            director.try_out("Surface", |scene, node| scene.set_surface(node, surface))
-        }
-        None => Ok(()),
-    }
-}
-
-fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcome {
-    let Some(record) = change.touched("Surface") else {
-        return Ok(());
-    };
-    director.blame(
-        "Surface",
-        scene.set_surface(change.node, record.map(surface)),
-    )
+fn install(_: &mut Director, scene: &mut Scene, change: Change) -> Outcome {
+    Ok(scene.set_surface(change.node, change.own.map(surface))?)
 }
 
 fn surface(record: &Record) -> Surface {

@@ -1,4 +1,5 @@
-//! Makes components from the core's tables of fields: see `towline::fields`.
+//! What every component is made with, and makers of components from the core's tables of fields:
+//! see `towline::fields`.
 
 use std::sync::Arc;
 
@@ -6,30 +7,28 @@ use towline::glam::DVec3;
 use towline::{Ease, NodeId, RailEnds, Target};
 
 use super::paths;
-use crate::format::Value;
 
 pub(super) use towline::Scene;
 pub(super) use towline::fields::Blank;
 
-pub(super) use super::{Change, Component, Outcome};
-pub(super) use crate::format::{Absent, Field, Kind, Range, Record, Shape};
+pub(super) use super::{Change, Component, Outcome, Phase};
+pub(super) use crate::format::Absent::{self, Flag, Number, Optional, Required, Word};
+pub(super) use crate::format::{Field, Kind, Range, Record, Shape, Value, fields::*};
 pub(super) use crate::stage::{Director, Roster};
+pub(super) use crate::text::quoted;
 
 /// Makes the whole component of a driver that one call of the scene's sets.
 macro_rules! component {
-    ({ $name:ident => $setter:ident, $doc:literal } $($table:tt)*) => {
-        pub(super) const COMPONENT: Component = Component::with_targets(&SHAPE, $doc, install);
+    ({ $name:ident => $setter:ident, $new:ident($doc:literal) } $($table:tt)*) => {
+        pub(super) const COMPONENT: Component = Component::$new(&SHAPE, $doc, install);
 
         static SHAPE: Shape = Shape::new(stringify!($name), fields! { [] $($table)* });
 
         reader! { { $name } $($table)* }
 
         fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcome {
-            let Some(record) = change.touched(stringify!($name)) else {
-                return Ok(());
-            };
-            let options = record.map(|record| read(record, &director.roster));
-            director.blame(stringify!($name), scene.$setter(change.node, options))
+            let options = change.own.map(|record| read(record, &director.roster));
+            Ok(scene.$setter(change.node, options)?)
         }
     };
 }
@@ -83,7 +82,7 @@ macro_rules! kind {
     (Number, positive) => { Kind::Number(Range::Positive) };
     (Number, not_negative) => { Kind::Number(Range::NotNegative) };
     (Number, share) => { Kind::Number(Range::Share) };
-    (u32) => { Kind::Number(crate::format::fields::INDEX) };
+    (u32) => { Kind::Number(INDEX) };
     (BoneCount) => { Kind::Number(Range::Whole(2, 64)) };
     (bool) => { Kind::Flag };
     (Vector) => { Kind::Point };
@@ -167,7 +166,7 @@ from_field! { |record, key, roster|
     usize => record.number(key) as usize,
     bool => record.flag(key),
     DVec3 => record.point(key).unwrap_or_default(),
-    [f64; 2] => record.pair(key).unwrap_or_default(),
+    [f64; 2] => record.numbers(key).unwrap_or_default(),
     Arc<str> => record.text(key).into(),
     Ease => record.text(key).parse().unwrap_or_default(),
     NodeId => roster.node(record.text(key)),

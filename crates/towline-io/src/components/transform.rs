@@ -1,11 +1,7 @@
-use towline::{Pose, Scene, glam::DQuat};
+use towline::{Pose, glam::DQuat};
 
-use super::{Change, Component, Outcome, Phase};
-use crate::format::Absent::Optional;
-use crate::format::fields::{ANY, number};
-use crate::format::{Field, Record, Shape};
+use super::table::*;
 use crate::format::{about_z, unit};
-use crate::stage::Director;
 
 const DOC: &str = "The local pose. Without it the node has no pose.";
 
@@ -27,7 +23,7 @@ pub(crate) static TRANSFORM: Shape = Shape::new("Transform", &[
     number("sx", 1.0, "Scale."), number("sy", 1.0, "Scale."), number("sz", 1.0, "Scale."),
 ]).either(&["qx", "qy", "qz", "qw"], &["angle"]).ruled_by(has_rotation);
 
-fn has_rotation(record: &Record, is_patch: bool) -> Outcome {
+fn has_rotation(record: &Record, is_patch: bool) -> Result<(), String> {
     let is_zero = |name: &&str| (!is_patch || record.names(name)) && record.number(name) == 0.0;
     match ["qw", "qx", "qy", "qz"].iter().all(is_zero) {
         true => Err("the rotation qx, qy, qz, qw is all zero".to_owned()),
@@ -37,38 +33,30 @@ fn has_rotation(record: &Record, is_patch: bool) -> Outcome {
 
 fn check(_: &Director, scene: &Scene, change: Change) -> Outcome {
     let current = scene.input_pose(change.node).unwrap_or(Pose::IDENTITY);
-    change
-        .patch
-        .record("Transform")
-        .map_or(Ok(()), |patch| pose(patch, current).map(drop))
+    if let Some(patch) = change.patch.record("Transform") {
+        pose(patch, current)?;
+    }
+    Ok(())
 }
 
-fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcome {
+fn install(_: &mut Director, scene: &mut Scene, change: Change) -> Outcome {
     let node = change.node;
     let Some(patch) = change.patch.record("Transform") else {
-        let is_removed = change.patch.names("Transform");
-        return if is_removed {
-            director.blame("Transform", scene.remove_pose(node))
-        } else {
-            Ok(())
-        };
+        return Ok(scene.remove_pose(node)?);
     };
     let Some(current) = scene.input_pose(node) else {
-        return director.blame(
-            "Transform",
-            scene.set_local(node, pose(patch, Pose::IDENTITY)?),
-        );
+        return Ok(scene.set_local(node, pose(patch, Pose::IDENTITY)?)?);
     };
     // One channel at a time, so that moving a sheared node leaves its shear.
     let pose = pose(patch, current)?;
     if pose.position != current.position {
-        director.blame("Transform", scene.set_position(node, pose.position))?;
+        scene.set_position(node, pose.position)?;
     }
     if pose.rotation != current.rotation {
-        director.blame("Transform", scene.set_rotation(node, pose.rotation))?;
+        scene.set_rotation(node, pose.rotation)?;
     }
     if pose.scale != current.scale {
-        director.blame("Transform", scene.set_scale(node, pose.scale))?;
+        scene.set_scale(node, pose.scale)?;
     }
     Ok(())
 }

@@ -1,9 +1,6 @@
-use towline::{Scene, Velocity};
+use towline::Velocity;
 
-use super::{Change, Component, Outcome};
-use crate::format::fields::{number, switch};
-use crate::format::{Record, Shape};
-use crate::stage::Director;
+use super::table::*;
 
 const DOC: &str = "Linear and angular velocity, in the parent's frame.";
 
@@ -19,24 +16,14 @@ static VELOCITY: Shape = Shape::new("Velocity", &[
     switch("external", "Followers read the velocity, but something else moves the body."),
 ]);
 
-fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcome {
-    if !change.patch.names("Velocity") {
-        return Ok(());
-    }
+fn install(_: &mut Director, scene: &mut Scene, change: Change) -> Outcome {
     let current = scene.velocity(change.node).unwrap_or_default();
-    let velocity = change
-        .patch
-        .record("Velocity")
-        .map(|patch| velocity(patch, current));
-    director.blame("Velocity", scene.set_velocity(change.node, velocity))
+    let patch = change.patch.record("Velocity");
+    Ok(scene.set_velocity(change.node, patch.map(|patch| velocity(patch, current)))?)
 }
 
 fn velocity(patch: &Record, current: Velocity) -> Velocity {
-    let is_external = if patch.names("external") {
-        patch.flag("external")
-    } else {
-        current.is_external()
-    };
+    let is_external = patch.flag("external") || current.is_external() && !patch.names("external");
     let linear = patch.vector_over(["vx", "vy", "vz"], current.linear());
     let angular = patch.vector_over(["wx", "wy", "wz"], current.angular());
     Velocity::new(linear, angular).external(is_external)

@@ -16,11 +16,8 @@ pub(super) fn parse(json: Json) -> Option<u32> {
 
 /// Channels run from 0 to 1, or to 255 if any is above 1.
 fn from_channels(channels: [f64; 3]) -> Option<u32> {
-    let scale = if channels.iter().all(|&c| c <= 1.0) {
-        255.0
-    } else {
-        1.0
-    };
+    let are_shares = channels.iter().all(|&c| c <= 1.0);
+    let scale = if are_shares { 255.0 } else { 1.0 };
     channels.iter().try_fold(0, |color, channel| {
         let level = (channel * scale).round();
         (0.0..=255.0)

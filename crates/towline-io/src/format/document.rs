@@ -68,12 +68,8 @@ impl<'a> Outline<'a> {
         prepare: impl Fn(EntityText, &Names) -> T + Sync,
         receive: impl FnMut(T),
     ) -> Result<Document, Fault> {
-        let Self {
-            entities,
-            mut sections,
-            state,
-        } = self;
-        let (state, scene) = state.unzip();
+        let (entities, mut sections) = (self.entities, self.sections);
+        let (state, scene) = self.state.unzip();
         let mut names = Names::with_capacity(entities.len());
         for (name, json) in &entities {
             if !names.insert(name) {

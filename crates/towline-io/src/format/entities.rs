@@ -11,7 +11,7 @@ use super::Record;
 use super::document::SECTIONS;
 use super::fields::ENTITY;
 use super::read::{Place, Reader};
-use crate::components::COMPONENTS;
+
 use crate::error::Fault;
 use crate::json::Json;
 use crate::names::Names;
@@ -76,18 +76,14 @@ fn read(reader: &mut Reader, name: &str, json: Json) -> Result<EntityText, Fault
     if !json.is_object()
         && let Some(section) = SECTIONS.iter().find(|key| same_word(&key[1..], name))
     {
-        return Err(place.fault(
-            json,
-            format!("expected an object; did you mean \"{section}\"?"),
-        ));
+        let cause = format!("expected an object; did you mean \"{section}\"?");
+        return Err(place.fault(json, cause));
     }
     let mut header = reader.object(json, &ENTITY, &place)?;
     Ok(EntityText {
         name: name.into(),
         offset: json.offset,
-        components: header
-            .take_record("components")
-            .unwrap_or(Record::empty(&COMPONENTS)),
+        components: header.take_components(),
         header,
     })
 }

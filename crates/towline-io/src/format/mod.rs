@@ -19,11 +19,13 @@ pub(crate) use commands::FileCommand;
 pub(crate) use document::Outline;
 pub(crate) use entities::EntityText;
 pub(crate) use fields::ENTITY;
-pub(crate) use mentions::{Mentions, ModelMention, PlayMention};
+pub(crate) use mentions::Mentions;
 pub(crate) use ops::{Action, Op};
 pub use schema::schema;
 pub(crate) use state::{Clock, STATE_VERSION, State, StoredMember};
 pub(crate) use value::{Record, Value, about_z, unit};
+
+use crate::text::same_word;
 
 /// A kind of JSON object: a component, a command, or a part of one.
 #[derive(Debug)]
@@ -67,15 +69,9 @@ impl Shape {
 
     /// The field that `key` names, in any letter case.
     fn find(&self, key: &str) -> Option<&'static Field> {
-        let fields = self.fields;
-        fields
-            .iter()
-            .find(|field| field.is_called(key))
-            .or_else(|| {
-                let is_named =
-                    |field: &&Field| field.names().any(|name| crate::text::same_word(name, key));
-                fields.iter().find(is_named)
-            })
+        let exact = self.fields.iter().find(|field| field.is_called(key));
+        let is_named = |field: &&Field| field.names().any(|name| same_word(name, key));
+        exact.or_else(|| self.fields.iter().find(is_named))
     }
 
     fn rivals_of(&self, name: &str) -> &'static [&'static str] {

@@ -13,7 +13,7 @@ use super::ops::OPS;
 use super::{Action, Field, FileCommand, Kind, Record, Severity, Shape, Value, color};
 use crate::components::{COMPONENTS, model::MODEL};
 use crate::error::Fault;
-use crate::json::Json;
+use crate::json::{Entries, Json};
 use crate::names::Names;
 use crate::text::{nearest, nearest_known, quoted, suggestion};
 pub(super) use place::Place;
@@ -98,10 +98,8 @@ impl<'a> Reader<'a> {
         let mut foreign_keys = None;
         for (ref key, ref json) in entries {
             let inner = place.field(key);
-            match shape
-                .find(key)
-                .filter(|field| !is_namesake(field, *json, &inner))
-            {
+            let is_ours = |field: &&Field| !is_foreign_component(field, *json);
+            match shape.find(key).filter(is_ours) {
                 Some(field) if !record.names(field.name) => {
                     let value = self.field(*json, field, shape, &inner)?;
                     record.known.push((field, value));
@@ -117,22 +115,15 @@ impl<'a> Reader<'a> {
             }
         }
         check_together(&record, place.is_patch).map_err(|cause| place.fault(json, cause))?;
-        if std::ptr::eq(shape, &COMPONENTS) && record.names("Surface") {
-            self.mentions.has_surface(place.subject());
-        }
-        if std::ptr::eq(shape, &TARGET)
-            && record.get("surface").is_some()
-            && !record.names("socket")
-        {
+        let (mentions, located) = (&mut self.mentions, || place.located(json));
+        let is = |other| std::ptr::eq(shape, other);
+        if is(&COMPONENTS) && record.names("Surface") {
+            mentions.has_surface(place.subject());
+        } else if is(&TARGET) && record.get("surface").is_some() && !record.names("socket") {
             let entity = record.text("entity").to_owned();
-            self.mentions
-                .need(Need::Surface { entity }, Severity::Error, || {
-                    place.located(json)
-                });
-        }
-        if std::ptr::eq(shape, &MODEL) {
-            self.mentions
-                .uses_model(place.subject(), &record, || place.located(json));
+            mentions.need(Need::Surface { entity }, Severity::Error, located);
+        } else if is(&MODEL) {
+            mentions.uses_model(place.subject(), &record, located);
         }
         Ok(record)
     }
@@ -148,11 +139,12 @@ impl<'a> Reader<'a> {
         if json.is_null() && field.absent != super::Absent::Required {
             return Ok(Value::Null);
         }
-        if matches!(field.kind, Kind::Color) && color::parse(json).is_none() {
-            let cause = format!(
-                "{} is not a known colour; write \"#rrggbb\"",
-                json.described()
-            );
+        if matches!(field.kind, Kind::Color) {
+            if let Some(color) = color::parse(json) {
+                return Ok(Value::Text(format!("#{color:06x}").into()));
+            }
+            let found = json.described();
+            let cause = format!("{found} is not a known colour; write \"#rrggbb\"");
             self.warn_once(shape, field.name, || place.fault(json, cause));
             return Ok(Value::Unread(json.to_raw()?));
         }
@@ -162,15 +154,14 @@ impl<'a> Reader<'a> {
     fn value(&mut self, json: Json, kind: Kind, place: &Place) -> Result<Value, Fault> {
         let boxed = |record| Value::Object(Box::new(record));
         Ok(match kind {
-            Kind::Object(shape) => boxed(self.object(json, shape, place)?),
-            Kind::Patch(shape) => boxed(self.object(json, shape, &place.patch(true))?),
-            Kind::Target if json.is_object() => boxed(self.object(json, &TARGET, place)?),
-            Kind::WordOr(_, shape) if json.is_object() => boxed(self.object(json, shape, place)?),
             Kind::List(kind) => self.list(json, *kind, place)?,
             Kind::Several(shape) if json.is_list() => {
                 self.list(json, Kind::Object(shape), place)?
             }
-            Kind::Several(shape) => boxed(self.object(json, shape, place)?),
+            Kind::Object(shape) | Kind::Several(shape) => boxed(self.object(json, shape, place)?),
+            Kind::Patch(shape) => boxed(self.object(json, shape, &place.patch(true))?),
+            Kind::Target if json.is_object() => boxed(self.object(json, &TARGET, place)?),
+            Kind::WordOr(_, shape) if json.is_object() => boxed(self.object(json, shape, place)?),
             Kind::Named(shape) => Value::Named(self.paths(json, shape, place)?),
             Kind::Command => Value::Command(Box::new(self.command(json, false, place)?)),
             Kind::EntityOrNull if json.is_null() => Value::Null,
@@ -202,10 +193,8 @@ impl<'a> Reader<'a> {
         let name = place.string(json, "an entity's name")?;
         let means_nobody = name.is_empty() && severity == Severity::Warning;
         if !means_nobody && self.entities.find(&name).is_none() {
-            self.mentions
-                .need(Need::Entity(name.to_string()), severity, || {
-                    place.located(json)
-                });
+            let need = Need::Entity(name.to_string());
+            self.mentions.need(need, severity, || place.located(json));
         }
         Ok(name.into())
     }
@@ -281,7 +270,8 @@ impl<'a> Reader<'a> {
             fields,
         };
         if matches!(op.action, Action::Play) {
-            self.mentions.plays(&command, place.located(json));
+            let play = (command.clone(), place.located(json));
+            self.mentions.plays.push(play);
         }
         if command.keeps_velocity() {
             let movers = std::iter::once(&*command.node).chain(command.other_entity());
@@ -293,22 +283,18 @@ impl<'a> Reader<'a> {
 
 /// Whether this is another system's component that only shares its name with a newer one of ours.
 /// Files that have such a component must still open.
-fn is_namesake(field: &Field, json: Json, place: &Place) -> bool {
+fn is_foreign_component(field: &Field, json: Json) -> bool {
     let (true, Kind::Several(shape) | Kind::Object(shape)) = (field.is_newer, field.kind) else {
         return false;
     };
-    let first = place
-        .items(json)
-        .ok()
-        .map_or(Some(json), |items| items.first().copied());
-    first
-        .filter(|_| !json.is_null())
-        .is_some_and(|first| match first.entries() {
-            Ok(entries) => {
-                !entries.is_empty() && entries.iter().all(|(key, _)| shape.find(key).is_none())
-            }
-            Err(_) => true,
-        })
+    let first = if json.is_list() {
+        json.parts().next()
+    } else {
+        Some(json).filter(|json| !json.is_null())
+    };
+    let is_foreign =
+        |all: Entries| !all.is_empty() && all.iter().all(|(key, _)| shape.find(key).is_none());
+    first.is_some_and(|first| first.entries().map_or(true, is_foreign))
 }
 
 /// Says that a required field is not there, and points out a key that looks like it.
@@ -328,10 +314,8 @@ fn unknown(json: Json, key: &str, shape: &'static Shape, place: &Place) -> Fault
     let cause = if shape.find(key).is_some() {
         format!("{name} has none of the fields of towline's, so it is kept but does nothing")
     } else if std::ptr::eq(shape, &COMPONENTS) {
-        format!(
-            "the unknown component {name} is kept but does nothing{}",
-            suggestion(key, known)
-        )
+        let hint = suggestion(key, known);
+        format!("the unknown component {name} is kept but does nothing{hint}")
     } else if std::ptr::eq(shape, &ENTITY) && COMPONENTS.find(key).is_some() {
         format!("{name} does nothing here; it belongs inside \"components\"")
     } else {

@@ -79,21 +79,18 @@ impl Definitions {
     }
 
     fn object(&mut self, shape: &Shape, is_patch: bool) -> Value {
-        let mut properties = Map::new();
+        let (mut properties, mut required) = (Map::new(), Vec::new());
         for field in shape.fields {
             let property = self.field(field, is_patch);
-            properties.extend(
-                field
-                    .names()
-                    .map(|name| (name.to_owned(), property.clone())),
-            );
+            for name in field.names() {
+                properties.insert(name.to_owned(), property.clone());
+            }
+            if field.absent == Absent::Required {
+                required.push(field.name);
+            }
         }
         let mut object = json!({ "type": "object", "properties": properties });
-        let required = shape
-            .fields
-            .iter()
-            .filter(|field| field.absent == Absent::Required);
-        let required: Vec<_> = required.map(|field| field.name).collect();
+
         if !is_patch && !required.is_empty() {
             object["required"] = json!(required);
         }

@@ -125,10 +125,9 @@ impl<'a> StateText<'a> {
         };
         // The scene inside migrates itself, and the rest has only gained fields.
         if !(1..=STATE_VERSION).contains(&version) {
-            let advice = if version > STATE_VERSION {
-                "; open it with a newer towline"
-            } else {
-                ""
+            let advice = match version {
+                0 => "",
+                _ => "; open it with a newer towline",
             };
             let cause = format!(
                 "this is format version {version}, and this release reads version 1 to version {STATE_VERSION}{advice}"

@@ -1,11 +1,14 @@
 //! Objects of the scene format once they have been checked against the table.
 
+use std::collections::{HashMap, HashSet};
+
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::value::RawValue;
 use towline::glam::{DQuat, DVec3, DVec4};
 use towline::{Axes, Axis, Ease, Inherit, math};
 
 use super::{Absent, Field, FileCommand, Kind, Shape};
+use crate::components::COMPONENTS;
 use crate::json::Json;
 
 #[derive(Debug, Clone)]
@@ -101,11 +104,8 @@ impl Record {
     }
 
     fn entry(&self, name: &str) -> Option<&Value> {
-        debug_assert!(
-            self.shape.find(name).is_some(),
-            "no field {name} in {}",
-            self.shape.name
-        );
+        let shape = self.shape;
+        debug_assert!(shape.find(name).is_some(), "{} has no {name}", shape.name);
         let found = self.known.iter().find(|(field, _)| field.is_called(name));
         found.map(|(_, value)| value)
     }
@@ -156,9 +156,7 @@ impl Record {
     }
 
     pub(crate) fn ease(&self) -> Ease {
-        self.given_text("ease")
-            .and_then(|name| name.parse().ok())
-            .unwrap_or(Ease::Linear)
+        self.text("ease").parse().unwrap_or(Ease::Linear)
     }
 
     pub(crate) fn command(&self, name: &str) -> Option<&FileCommand> {
@@ -209,10 +207,6 @@ impl Record {
     /// The one object or the list of objects that a field holds.
     pub(crate) fn several(&self, name: &str) -> impl Iterator<Item = &Record> + use<'_> {
         self.record(name).into_iter().chain(self.records(name))
-    }
-
-    pub(crate) fn pair(&self, name: &str) -> Option<[f64; 2]> {
-        self.numbers(name)
     }
 
     pub(crate) fn numbers<const N: usize>(&self, name: &str) -> Option<[f64; N]> {
@@ -288,16 +282,18 @@ impl Record {
         self.known.iter().map(|(field, _)| field.name)
     }
 
-    pub(crate) fn take_record(&mut self, name: &str) -> Option<Record> {
-        let place = self
+    /// Takes the components out of an entity, or of a `spawn`.
+    pub(crate) fn take_components(&mut self) -> Record {
+        let is_it = |(field, _): &(&Field, Value)| field.name == "components";
+        let taken = self
             .known
             .iter()
-            .position(|(field, _)| field.name == name)?;
-        let (_, value) = self.known.remove(place);
+            .position(is_it)
+            .map(|place| self.known.remove(place));
         self.known.shrink_to_fit();
-        match value {
-            Value::Object(record) => Some(*record),
-            _ => None,
+        match taken {
+            Some((_, Value::Object(record))) => *record,
+            _ => Record::empty(&COMPONENTS),
         }
     }
 
@@ -330,21 +326,14 @@ impl Record {
             Kind::EntityOrNull => !self.names(field.name),
             _ => self.get(field.name).is_none(),
         };
-        self.shape
-            .fields
-            .iter()
-            .find(is_missing)
-            .map(|field| field.name)
+        Some(self.shape.fields.iter().find(is_missing)?.name)
     }
 
     /// Changes the fields that `patch` names, at any depth. Lists are replaced whole, and so is a
     /// target that names an entity.
     pub(crate) fn merge(&mut self, patch: &Self) {
         for (field, new) in &patch.known {
-            let place = self
-                .known
-                .iter()
-                .position(|(old, _)| old.name == field.name);
+            let place = self.known.iter().position(|old| old.0.name == field.name);
             let is_whole = matches!(field.kind, Kind::Target)
                 && new.as_record().is_some_and(|target| target.names("entity"));
             let old = place
@@ -431,7 +420,7 @@ fn merged(old: Option<Value>, new: &Value) -> Option<Value> {
 /// Where each key of `new` stands in `old`.
 fn places_in<A, B>(old: &[(Box<str>, A)], new: &[(Box<str>, B)]) -> Vec<Option<usize>> {
     let places = old.iter().enumerate().map(|(place, (key, _))| (key, place));
-    let places: std::collections::HashMap<_, _> = places.collect();
+    let places: HashMap<_, _> = places.collect();
     new.iter()
         .map(|(key, _)| places.get(key).copied())
         .collect()
@@ -452,11 +441,8 @@ fn merge_foreign(old: &mut Foreign, new: &Foreign) {
             None => old.push((key.clone(), raw.clone())),
         }
     }
-    let removed: std::collections::HashSet<_> = new
-        .iter()
-        .filter(|(_, raw)| raw.get() == "null")
-        .map(|(key, _)| key)
-        .collect();
+    let nulls = new.iter().filter(|(_, raw)| raw.get() == "null");
+    let removed: HashSet<_> = nulls.map(|(key, _)| key).collect();
     old.retain(|(key, _)| !removed.contains(key));
 }
 
@@ -467,13 +453,10 @@ fn merged_objects(old: &RawValue, new: &RawValue) -> Option<Box<RawValue>> {
             .map(|(key, json)| Some((key.into(), json.to_raw().ok()?)))
             .collect()
     };
-    let mut foreign = fields(old)?;
-    merge_foreign(&mut foreign, &fields(new)?);
-    serde_json::value::to_raw_value(&Record {
-        foreign,
-        ..Record::empty(&super::ENTITY)
-    })
-    .ok()
+    let mut record = Record::empty(&super::ENTITY);
+    record.foreign = fields(old)?;
+    merge_foreign(&mut record.foreign, &fields(new)?);
+    serde_json::value::to_raw_value(&record).ok()
 }
 
 impl Serialize for Record {

@@ -2,12 +2,10 @@
 
 use std::ops::Range;
 
-use super::{
-    buffers::Buffers,
-    member,
-    meshopt::Unpacked,
-    schema::{Document, Sparse, SparseList},
-};
+use super::buffers::Buffers;
+use super::member;
+use super::schema::{Document, Sparse, SparseList};
+use super::values::Whole;
 
 /// The specification's limit.
 const MAX_STRIDE: usize = 252;
@@ -85,29 +83,25 @@ struct Run {
 impl Run {
     fn new(
         document: &Document,
-        view: usize,
+        index: usize,
         offset: usize,
         count: usize,
         format: Format,
     ) -> Result<Self, String> {
-        let index = view;
         let view = member(&document.buffer_views, "buffer view", index)?;
         let buffer = member(&document.buffers, "buffer", view.buffer.0)?;
         let (start, length) = (view.byte_offset.0, view.byte_length.0);
-        if start
-            .checked_add(length)
-            .is_none_or(|end| end > buffer.byte_length.0)
-        {
+        let (declared, end) = (buffer.byte_length.0, start.checked_add(length));
+        if end.is_none_or(|end| end > declared) {
             return Err(format!(
-                "buffer view {index} ends past the {} bytes of buffer {}",
-                buffer.byte_length.0, view.buffer.0
+                "buffer view {index} ends past the {declared} bytes of buffer {}",
+                view.buffer.0
             ));
         }
         let size = format.component.size() * format.width;
-        let stride = if view.byte_stride.0 == 0 {
-            size
-        } else {
-            view.byte_stride.0
+        let stride = match view.byte_stride.0 {
+            0 => size,
+            given => given,
         };
         if !(size..=MAX_STRIDE).contains(&stride) {
             return Err(format!(
@@ -132,20 +126,16 @@ impl Run {
         })
     }
 
-    fn read(&self, buffers: &mut Buffers<'_>, unpacked: &Unpacked) -> Result<Vec<f64>, String> {
-        let Format {
-            component,
-            width,
-            normalized,
-        } = self.format;
-        let bytes = match unpacked.get(self.view) {
+    fn read(&self, buffers: &mut Buffers<'_>) -> Result<Vec<f64>, String> {
+        let (component, width) = (self.format.component, self.format.width);
+        let bytes = match buffers.unpacked.get(self.view) {
             Some(view) => view[self.bytes.start - self.start..self.bytes.end - self.start].into(),
             None => buffers.read(self.buffer, self.bytes.clone())?,
         };
         let mut numbers = Vec::with_capacity(bytes.len().div_ceil(self.stride) * width);
         for element in bytes.chunks(self.stride) {
             let parts = element.chunks(component.size()).take(width);
-            numbers.extend(parts.map(|part| component.read(part, normalized)));
+            numbers.extend(parts.map(|part| component.read(part, self.format.normalized)));
         }
         Ok(numbers)
     }
@@ -167,18 +157,14 @@ impl Numbers {
     pub(super) fn new(document: &Document, index: usize, width: usize) -> Result<Self, String> {
         let accessor = member(&document.accessors, "accessor", index)?;
         let check = || {
-            let shape = if width == 1 {
-                "SCALAR".to_owned()
-            } else {
-                format!("VEC{width}")
+            let shape = match width {
+                1 => "SCALAR".to_owned(),
+                _ => format!("VEC{width}"),
             };
-            if !accessor.shape.eq_ignore_ascii_case(&shape) {
-                return Err(format!(
-                    "its type is {:?}, but {shape} is needed",
-                    accessor.shape
-                ));
+            let (found, count) = (&accessor.shape, accessor.count.0);
+            if !found.eq_ignore_ascii_case(&shape) {
+                return Err(format!("its type is {found:?}, but {shape} is needed"));
             }
-            let count = accessor.count.0;
             if count == 0 {
                 return Err("its count is 0, so it has no keys".to_owned());
             }
@@ -187,22 +173,16 @@ impl Numbers {
                 width,
                 normalized: accessor.normalized,
             };
-            let offset = accessor.byte_offset.0;
-            let base = accessor
-                .buffer_view
-                .map(|view| Run::new(document, view.0, offset, count, format));
-            let sparse = accessor
-                .sparse
-                .as_deref()
-                .filter(|sparse| sparse.count.0 > 0);
+            let base =
+                |view: Whole| Run::new(document, view.0, accessor.byte_offset.0, count, format);
+            let sparse = accessor.sparse.as_deref().filter(|own| own.count.0 > 0);
+            let sparse = sparse.map(|sparse| sparse_runs(document, sparse, count, format));
             Ok(Self {
                 index,
                 count,
                 width,
-                base: base.transpose()?,
-                sparse: sparse
-                    .map(|sparse| sparse_runs(document, sparse, count, format))
-                    .transpose()?,
+                base: accessor.buffer_view.map(base).transpose()?,
+                sparse: sparse.transpose()?,
             })
         };
         check().map_err(|cause| format!("accessor {index}: {cause}"))
@@ -224,40 +204,31 @@ impl Numbers {
     }
 
     /// Checks that the buffers are as long as they claim, as far as this accessor goes.
-    pub(super) fn require(
-        &self,
-        buffers: &mut Buffers<'_>,
-        unpacked: &Unpacked,
-    ) -> Result<(), String> {
-        self.runs()
-            .filter(|run| unpacked.get(run.view).is_none())
-            .try_for_each(|run| buffers.require(run.buffer, run.bytes.end))
+    pub(super) fn require(&self, buffers: &mut Buffers<'_>) -> Result<(), String> {
+        for run in self.runs() {
+            if buffers.unpacked.get(run.view).is_none() {
+                buffers.require(run.buffer, run.bytes.end)?;
+            }
+        }
+        Ok(())
     }
 
-    pub(super) fn read(
-        &self,
-        buffers: &mut Buffers<'_>,
-        unpacked: &Unpacked,
-    ) -> Result<Vec<f64>, String> {
+    pub(super) fn read(&self, buffers: &mut Buffers<'_>) -> Result<Vec<f64>, String> {
         let mut numbers = match &self.base {
-            Some(run) => run.read(buffers, unpacked)?,
+            Some(run) => run.read(buffers)?,
             None => vec![0.0; self.size()],
         };
         let Some([indices, values]) = &self.sparse else {
             return Ok(numbers);
         };
-        let (indices, values) = (
-            indices.read(buffers, unpacked)?,
-            values.read(buffers, unpacked)?,
-        );
+        let (indices, values) = (indices.read(buffers)?, values.read(buffers)?);
         for (element, value) in indices.into_iter().zip(values.chunks(self.width)) {
-            let place = numbers
-                .chunks_mut(self.width)
-                .nth(element as usize)
-                .ok_or_else(|| {
-                    let Self { index, count, .. } = self;
-                    format!("accessor {index}: sparse index {element} is past its count of {count}")
-                })?;
+            let Some(place) = numbers.chunks_mut(self.width).nth(element as usize) else {
+                let Self { index, count, .. } = self;
+                return Err(format!(
+                    "accessor {index}: sparse index {element} is past its count of {count}"
+                ));
+            };
             place.copy_from_slice(value);
         }
         Ok(numbers)
@@ -286,13 +257,8 @@ fn sparse_runs(
         normalized: false,
     };
     let run = |list: &SparseList, format| {
-        Run::new(
-            document,
-            list.buffer_view.0,
-            list.byte_offset.0,
-            replaced,
-            format,
-        )
+        let (view, offset) = (list.buffer_view.0, list.byte_offset.0);
+        Run::new(document, view, offset, replaced, format)
     };
     Ok([run(&sparse.indices, indices)?, run(&sparse.values, values)?])
 }

@@ -1,20 +1,17 @@
 //! Where a buffer's bytes are, and reading just the ones that are asked for.
 
-use std::{
-    borrow::Cow,
-    fs,
-    io::{Read, Seek, SeekFrom},
-    ops::Range,
-    path::{Path, PathBuf},
-};
+use std::borrow::Cow;
+use std::fs;
+use std::io::{Read, Seek, SeekFrom};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
 
-use base64::{
-    Engine, alphabet,
-    engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig},
-};
+use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
+use base64::{Engine, alphabet};
 use percent_encoding::percent_decode_str;
 
-use super::schema::Buffer;
+use super::meshopt::Unpacked;
+use super::schema::{Buffer, Document};
 use crate::files;
 
 const BASE64: GeneralPurpose = GeneralPurpose::new(
@@ -36,40 +33,41 @@ enum Source<'a> {
     Missing(String),
 }
 
-pub(super) struct Buffers<'a>(Vec<Source<'a>>);
+pub(super) struct Buffers<'a> {
+    pub(super) document: &'a Document,
+    sources: Vec<Source<'a>>,
+    pub(super) unpacked: Unpacked,
+}
 
 impl<'a> Buffers<'a> {
     pub(super) fn new(
-        buffers: &'a [Buffer],
+        document: &'a Document,
         binary_chunk: Option<&'a [u8]>,
         base_dir: Option<&Path>,
     ) -> Result<Self, String> {
-        let sources =
-            buffers
-                .iter()
-                .enumerate()
-                .map(|(index, buffer)| match (&buffer.uri, binary_chunk) {
-                    (Some(uri), _) => {
-                        locate(uri, base_dir).map_err(|cause| format!("buffer {index}: {cause}"))
-                    }
-                    (None, Some(bytes)) if index == 0 => Ok(Source::Bytes(bytes.into())),
-                    (None, _) => Ok(Source::Missing(
-                        "it has no URI and no binary chunk".to_owned(),
-                    )),
-                });
-        sources.collect::<Result<_, _>>().map(Self)
+        let source = |(index, buffer): (usize, &'a Buffer)| match (&buffer.uri, binary_chunk) {
+            (Some(uri), _) => {
+                locate(uri, base_dir).map_err(|cause| format!("buffer {index}: {cause}"))
+            }
+            (None, Some(bytes)) if index == 0 => Ok(Source::Bytes(bytes.into())),
+            (None, _) => Ok(Source::Missing("it has no URI and no binary chunk".into())),
+        };
+        let sources = document.buffers.iter().enumerate().map(source);
+        Ok(Self {
+            document,
+            sources: sources.collect::<Result<_, _>>()?,
+            unpacked: Unpacked::default(),
+        })
     }
 
     pub(super) fn is_missing(&self, buffer: usize) -> bool {
-        matches!(
-            self.0.get(buffer),
-            Some(Source::Missing(_) | Source::NotFound(_))
-        )
+        let source = self.sources.get(buffer);
+        matches!(source, Some(Source::Missing(_) | Source::NotFound(_)))
     }
 
     /// Checks that the buffer, which is known to be declared, really has its first `end` bytes.
     pub(super) fn require(&mut self, buffer: usize, end: usize) -> Result<(), String> {
-        let source = &mut self.0[buffer];
+        let source = &mut self.sources[buffer];
         let (length, name) = match source {
             Source::Bytes(bytes) => (bytes.len() as u64, String::new()),
             Source::File { path, length } => (*length, format!(" ({})", path.display())),
@@ -102,13 +100,11 @@ impl<'a> Buffers<'a> {
         range: Range<usize>,
     ) -> Result<Cow<'_, [u8]>, String> {
         self.require(buffer, range.end)?;
-        match &self.0[buffer] {
+        match &self.sources[buffer] {
             Source::Bytes(bytes) => Ok(bytes[range].into()),
             Source::File { path, .. } => read_range(path, range).map(Cow::Owned).map_err(|error| {
-                format!(
-                    "buffer {buffer} ({}) cannot be read: {error}",
-                    path.display()
-                )
+                let path = path.display();
+                format!("buffer {buffer} ({path}) cannot be read: {error}")
             }),
             _ => Err(format!("buffer {buffer} is missing")),
         }
@@ -139,16 +135,12 @@ fn locate<'a>(uri: &'a str, base_dir: Option<&Path>) -> Result<Source<'a>, Strin
         ));
     }
     let Some(folder) = base_dir else {
-        return Ok(Source::Missing(format!(
-            "{uri:?} is external, and no folder was given"
-        )));
+        let cause = format!("{uri:?} is external, and no folder was given");
+        return Ok(Source::Missing(cause));
     };
     // Some exporters do not encode a `%` in the file's name.
-    let Some(path) = [&relative, uri]
-        .map(|name| folder.join(name))
-        .into_iter()
-        .find(|path| path.exists())
-    else {
+    let paths = [&relative, uri].map(|name| folder.join(name));
+    let Some(path) = paths.into_iter().find(|path| path.exists()) else {
         return Ok(Source::NotFound(folder.join(relative)));
     };
     let length = files::length(&path).map_err(|cause| format!("the URI {uri:?} {cause}"))?;
@@ -159,10 +151,8 @@ fn locate<'a>(uri: &'a str, base_dir: Option<&Path>) -> Result<Source<'a>, Strin
 fn in_other_case(path: &Path) -> Option<PathBuf> {
     let wanted = path.file_name()?;
     let folder = Path::new(".").join(path.parent()?);
-    let names = fs::read_dir(folder)
-        .ok()?
-        .flatten()
-        .map(|entry| entry.file_name());
+    let entries = fs::read_dir(folder).ok()?.flatten();
+    let names = entries.map(|entry| entry.file_name());
     let mut matches = names.filter(|name| name.eq_ignore_ascii_case(wanted));
     let only = matches.next()?;
     matches.next().is_none().then(|| path.with_file_name(only))

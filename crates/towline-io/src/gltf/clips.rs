@@ -1,18 +1,15 @@
 //! From glTF animations to clips. Every clip is checked and sized before any key is read.
 
-use std::{collections::HashMap, sync::Arc};
+use std::collections::hash_map::{Entry, HashMap};
+use std::sync::Arc;
 
 use towline::model::{Channel, Clip, Interpolation, Track};
 
-use super::{
-    accessor::Numbers,
-    buffers::Buffers,
-    extensions::Needs,
-    label, member,
-    meshopt::Unpacked,
-    schema::{self, Animation, Document, Target},
-};
-
+use super::accessor::Numbers;
+use super::buffers::Buffers;
+use super::extensions::Needs;
+use super::schema::{self, Animation, Document, Target};
+use super::{label, member};
 use crate::text::quoted;
 
 /// The most numbers in all the keys of a model, counted for each channel that uses them. A
@@ -50,34 +47,21 @@ pub(super) fn read(document: &Document, buffers: &mut Buffers<'_>) -> Result<Vec
         let name = document.animations[index].name.as_deref();
         format!("{}: {cause}", label("clip", index, name))
     };
-    let (mut budget, mut unpacked) = (MAX_NUMBERS, Unpacked::default());
-    let (needs, mut plans) = (Needs::of(document), Vec::new());
+    let (mut budget, needs, mut plans) = (MAX_NUMBERS, Needs::of(document), Vec::new());
     for (index, animation) in document.animations.iter().enumerate() {
-        let plan = plan_clip(
-            document,
-            &needs,
-            animation,
-            buffers,
-            &mut unpacked,
-            &mut budget,
-        );
+        let plan = plan_clip(&needs, animation, buffers, &mut budget);
         plans.push(plan.map_err(|cause| in_clip(index, cause))?);
     }
     let clips = plans.into_iter().enumerate().map(|(index, plan)| {
-        let name = document.animations[index]
-            .name
-            .as_deref()
-            .unwrap_or_default();
-        match plan {
-            ClipPlan::Channels(plans) => {
-                let clip = read_clip(name, plans, buffers, &unpacked)
-                    .map_err(|cause| in_clip(index, cause))?;
-                let lost =
-                    lost_channels(&document.animations[index]).map(|cause| in_clip(index, cause));
-                Ok(lost.into_iter().fold(clip, Clip::with_warning))
-            }
-            ClipPlan::Refused(reason) => Ok(Clip::refused(name, reason)),
-        }
+        let animation = &document.animations[index];
+        let name = animation.name.as_deref().unwrap_or_default();
+        let plans = match plan {
+            ClipPlan::Channels(plans) => plans,
+            ClipPlan::Refused(reason) => return Ok(Clip::refused(name, reason)),
+        };
+        let clip = read_clip(name, plans, buffers).map_err(|cause| in_clip(index, cause))?;
+        let lost = lost_channels(animation).map(|cause| in_clip(index, cause));
+        Ok(lost.into_iter().fold(clip, Clip::with_warning))
     });
     clips.collect()
 }
@@ -85,16 +69,10 @@ pub(super) fn read(document: &Document, buffers: &mut Buffers<'_>) -> Result<Vec
 /// Says which channels have a path that glTF does not know, and so move nothing.
 fn lost_channels(animation: &Animation) -> Option<String> {
     let is_known = |path: &str| {
-        pose_channel(path).is_some()
-            || ["weights", "pointer"]
-                .iter()
-                .any(|known| known.eq_ignore_ascii_case(path))
+        pose_channel(path).is_some() || matches!(&*path.to_ascii_lowercase(), "weights" | "pointer")
     };
-    let paths = animation
-        .channels
-        .iter()
-        .map(|channel| &channel.target)
-        .enumerate();
+    let targets = animation.channels.iter().map(|channel| &channel.target);
+    let paths = targets.enumerate();
     // An extension may add paths of its own to a channel without a node.
     let mut lost = paths.filter(|(_, target)| target.node.is_some() && !is_known(&target.path));
     let (index, first) = lost.next()?;
@@ -109,13 +87,12 @@ fn lost_channels(animation: &Animation) -> Option<String> {
 }
 
 fn plan_clip<'a>(
-    document: &Document,
     needs: &Needs<'a>,
     animation: &'a Animation,
     buffers: &mut Buffers<'_>,
-    unpacked: &mut Unpacked,
     budget: &mut usize,
 ) -> Result<ClipPlan, String> {
+    let document = buffers.document;
     let lacking = animation.channels.iter().find_map(|channel| {
         let sets_pose = matches!(target(document, &channel.target), Ok(Some(_)));
         needs.lacking(animation, channel, sets_pose, buffers)
@@ -126,15 +103,11 @@ fn plan_clip<'a>(
             quoted(extension)
         )));
     }
-    let plans = animation
-        .channels
-        .iter()
-        .enumerate()
-        .map(|(index, channel)| {
-            plan_channel(document, animation, channel)
-                .map_err(|cause| format!("channel {index}: {cause}"))
-        });
-    let plans: Vec<_> = plans.collect::<Result<_, _>>()?;
+    let mut plans = Vec::with_capacity(animation.channels.len());
+    for (index, channel) in animation.channels.iter().enumerate() {
+        let plan = plan_channel(document, animation, channel);
+        plans.push(plan.map_err(|cause| format!("channel {index}: {cause}"))?);
+    }
     let accessors = || plans.iter().flat_map(Plan::accessors);
     for numbers in accessors() {
         *budget = budget.checked_sub(numbers.size()).ok_or_else(|| {
@@ -146,10 +119,10 @@ fn plan_clip<'a>(
     }
     for numbers in accessors() {
         let mut views = document.accessors[numbers.index].views();
-        if let Err(reason) = views.try_for_each(|view| unpacked.unpack(document, view, buffers)) {
+        if let Err(reason) = views.try_for_each(|view| buffers.unpack(view)) {
             return Ok(ClipPlan::Refused(reason));
         }
-        numbers.require(buffers, unpacked)?;
+        numbers.require(buffers)?;
     }
     Ok(ClipPlan::Channels(plans))
 }
@@ -164,12 +137,10 @@ fn plan_channel(
     let times = Numbers::new(document, sampler.input.0, 1)?;
     // Times that the file does not store are zero, which only the first may be. This is what ties
     // a sparse accessor's count to the size of the file.
-    if times.count - 1 > times.stored() {
+    let (index, count, stored) = (times.index, times.count, times.stored());
+    if count - 1 > stored {
         return Err(format!(
-            "accessor {} declares a count of {} key times but stores {}",
-            times.index,
-            times.count,
-            times.stored()
+            "accessor {index} declares a count of {count} key times but stores {stored}"
         ));
     }
     let Some((bone, channel)) = target else {
@@ -195,10 +166,8 @@ fn plan_channel(
 
 /// The node and the part of its pose that a channel sets, or `None` if it sets something else.
 fn target(document: &Document, target: &Target) -> Result<Option<(usize, Channel)>, String> {
-    let pointer = target
-        .extensions
-        .as_ref()
-        .and_then(|extensions| Some(extensions.pointer.as_ref()?.pointer.as_str()));
+    let extensions = target.extensions.as_ref();
+    let pointer = extensions.and_then(|all| Some(all.pointer.as_ref()?.pointer.as_str()));
     let (node, path) = match (target.node, pointer.and_then(pointed_at)) {
         (_, Some(pointed)) => pointed,
         (Some(node), None) if pointer.is_none() => (node.0, target.path.as_str()),
@@ -237,38 +206,24 @@ fn interpolation(name: Option<&str>) -> Result<Interpolation, String> {
     }
 }
 
-fn read_clip(
-    name: &str,
-    plans: Vec<Plan>,
-    buffers: &mut Buffers<'_>,
-    unpacked: &Unpacked,
-) -> Result<Clip, String> {
+fn read_clip(name: &str, plans: Vec<Plan>, buffers: &mut Buffers<'_>) -> Result<Clip, String> {
     let mut read_times: HashMap<usize, Arc<[f64]>> = HashMap::new();
     let mut tracks = Vec::new();
     let mut duration = 0.0_f64;
     for plan in plans {
-        let times = match read_times.get(&plan.times.index) {
-            Some(times) => times.clone(),
-            None => {
-                let times: Arc<[f64]> = plan.times.read(buffers, unpacked)?.into();
-                read_times.insert(plan.times.index, times.clone());
-                times
-            }
+        let times = match read_times.entry(plan.times.index) {
+            Entry::Occupied(read) => read.get().clone(),
+            Entry::Vacant(unread) => unread.insert(plan.times.read(buffers)?.into()).clone(),
         };
         duration = duration.max(times.last().copied().unwrap_or_default());
-        if let Some(TrackPlan {
-            bone,
-            channel,
-            interpolation,
-            values,
-        }) = plan.track
-        {
+        if let Some(track) = plan.track {
+            let (bone, channel, values) = (track.bone, track.channel, track.values.read(buffers)?);
             tracks.push(Track::new(
                 bone,
                 channel,
-                interpolation,
+                track.interpolation,
                 times,
-                values.read(buffers, unpacked)?,
+                values,
             ));
         }
     }

@@ -61,28 +61,22 @@ fn split_chunk(bytes: &[u8]) -> Result<[&[u8]; 3], String> {
         return Err("the GLB is truncated inside a chunk's header".to_owned());
     };
     let (data, rest) = body.split_at_checked(length).ok_or_else(|| {
-        format!(
-            "the GLB is truncated: a chunk declares {length} bytes and {} remain",
-            body.len()
-        )
+        let left = body.len();
+        format!("the GLB is truncated: a chunk declares {length} bytes and {left} remain")
     })?;
     Ok([&header[4..], data, rest])
 }
 
 fn document(json: &str) -> Result<Document, String> {
     // Some exporters pad a GLB's JSON with zeros where the specification asks for spaces.
-    let json = json
-        .trim_end_matches(['\0', char::REPLACEMENT_CHARACTER])
-        .as_bytes();
-    match json.trim_ascii_start().first() {
-        None => return Err("the model is empty".to_owned()),
-        Some(b'{') => {}
-        Some(_) => {
-            return Err(
-                "this is not a glTF model: it is neither a GLB nor a JSON object".to_owned(),
-            );
-        }
+    let json = json.trim_end_matches(['\0', char::REPLACEMENT_CHARACTER]);
+    if json.trim_ascii_start().is_empty() {
+        return Err("the model is empty".into());
     }
+    if !json.trim_ascii_start().starts_with('{') {
+        return Err("this is not a glTF model: it is neither a GLB nor a JSON object".into());
+    }
+    let json = json.as_bytes();
     let error = match serde_json::from_slice::<Document>(json) {
         Ok(document) => return check_version(&document.asset).map(|()| document),
         Err(error) => error,

@@ -32,58 +32,46 @@ impl<'a> Needs<'a> {
             &channel.extensions,
             &sampler.extensions,
         ];
-        let accessors = [Some(sampler.input), sets_pose.then_some(sampler.output)];
-        let of_own = own
-            .into_iter()
-            .filter(|_| sets_pose)
-            .find_map(|own| self.among(own, true));
-        of_own.or_else(|| {
-            accessors
-                .into_iter()
-                .find_map(|index| self.for_accessor(index?.0, buffers))
-        })
+        let of_own = own.into_iter().find_map(|own| self.among(own, true));
+        let of_times = self.for_accessor(sampler.input.0, buffers);
+        match sets_pose {
+            true => of_own
+                .or(of_times)
+                .or_else(|| self.for_accessor(sampler.output.0, buffers)),
+            false => of_times,
+        }
     }
 
     fn for_accessor(&self, index: usize, buffers: &Buffers<'_>) -> Option<&'a str> {
         let accessor = self.document.accessors.get(index)?;
         let sparse = accessor.sparse.as_deref();
-        let lists = || {
-            sparse
-                .into_iter()
-                .flat_map(|sparse| [&sparse.indices, &sparse.values])
-        };
-        let mut parts = sparse
-            .map(|sparse| &sparse.extensions)
-            .into_iter()
-            .chain(lists().map(|list| &list.extensions));
-        self.among(
-            &accessor.extensions,
-            accessor.buffer_view.is_some() || sparse.is_some(),
-        )
-        .or_else(|| parts.find_map(|extensions| self.among(extensions, true)))
-        .or_else(|| {
-            accessor
-                .views()
-                .find_map(|view| self.for_view(view, buffers))
-        })
+        let has_bytes = accessor.buffer_view.is_some() || sparse.is_some();
+        let parts = sparse.map(|own| {
+            [
+                &own.extensions,
+                &own.indices.extensions,
+                &own.values.extensions,
+            ]
+        });
+        let mut views = accessor.views();
+        self.among(&accessor.extensions, has_bytes)
+            .or_else(|| parts?.into_iter().find_map(|part| self.among(part, true)))
+            .or_else(|| views.find_map(|view| self.for_view(view, buffers)))
     }
 
     fn for_view(&self, index: usize, buffers: &Buffers<'_>) -> Option<&'a str> {
         let view = self.document.buffer_views.get(index)?;
         let buffer = self.document.buffers.get(view.buffer.0)?;
         let has_bytes = !buffers.is_missing(view.buffer.0);
-        [&view.extensions, &buffer.extensions]
-            .into_iter()
-            .find_map(|extensions| self.among(extensions, has_bytes))
+        self.among(&view.extensions, has_bytes)
+            .or_else(|| self.among(&buffer.extensions, has_bytes))
     }
 
     /// Where the file has plain data as a fallback, only an extension that it requires counts.
     fn among(&self, extensions: &'a Extensions, has_fallback: bool) -> Option<&'a str> {
-        let mut names = extensions
-            .0
-            .keys()
-            .map(String::as_str)
-            .filter(|name| !MESHOPT.contains(name));
-        names.find(|name| !has_fallback || self.required.contains(name))
+        let counts = |name: &&str| {
+            !MESHOPT.contains(name) && (!has_fallback || self.required.contains(name))
+        };
+        extensions.0.keys().map(String::as_str).find(counts)
     }
 }

@@ -2,12 +2,9 @@
 
 use std::f64::consts::TAU;
 
-use towline::{
-    Model, Pose,
-    glam::{DQuat, DVec3},
-    math,
-    model::{Bone, Channel, Clip, Interpolation, Track},
-};
+use towline::glam::{DQuat, DVec3};
+use towline::model::{Bone, Channel, Clip, Interpolation, Track};
+use towline::{Model, Pose, math};
 
 /// Name, parent and rest position. The knight faces +Z, so its right is −X.
 const BONES: [(&str, Option<usize>, [f64; 3]); 18] = [
@@ -42,10 +39,7 @@ const BONES: [(&str, Option<usize>, [f64; 3]); 18] = [
 pub fn knight() -> Model {
     let bones = BONES.map(|(name, parent, [x, y, z])| {
         let bone = Bone::new(Pose::at(x, y, z)).with_name(name);
-        match parent {
-            Some(parent) => bone.with_parent(parent),
-            None => bone,
-        }
+        parent.into_iter().fold(bone, Bone::with_parent)
     });
     Model::new(bones.into(), vec![swing(), walk(), march()])
         .expect("the knight's bones and keys are constants, which a test loads")
@@ -74,17 +68,11 @@ fn swing() -> Clip {
 }
 
 fn walk() -> Clip {
-    const INTERVALS: u8 = 24;
-    let times: Vec<_> = (0..=INTERVALS)
-        .map(|key| f64::from(key) / f64::from(INTERVALS))
-        .collect();
-    let wave = |laps: f64| math::sin_cos(TAU * laps).0;
+    let times = key_times(24);
     let sway = |name, axis, middle: f64, reach: f64, phase: f64| {
         turning(name, &times, |key| {
-            math::axis_angle(
-                axis,
-                (middle + reach * wave(times[key] + phase)).to_radians(),
-            )
+            let degrees = middle + reach * wave(times[key] + phase);
+            math::axis_angle(axis, degrees.to_radians())
         })
     };
     let mut tracks = vec![
@@ -98,28 +86,15 @@ fn walk() -> Clip {
         sway("forearm_r", DVec3::X, -25.0, 10.0, 0.5),
         sway("forearm_l", DVec3::X, -25.0, 10.0, 0.0),
     ];
-    let bob = times
-        .iter()
-        .flat_map(|time| [0.0, 0.97 + 0.03 * wave(2.0 * time + 0.25), 0.0]);
-    let (hips, heights) = (index("hips"), bob.collect());
-    tracks.push(Track::new(
-        hips,
-        Channel::Position,
-        Interpolation::Linear,
-        times,
-        heights,
-    ));
+    let bob = |time| [0.0, 0.97 + 0.03 * wave(2.0 * time + 0.25), 0.0];
+    tracks.push(moving_hips(&times, bob));
     Clip::new("walk", tracks)
 }
 
 /// Each foot stands still for half a lap, so that root motion shows no sliding.
 fn march() -> Clip {
-    const INTERVALS: u8 = 48;
     const LAP: f64 = 1.2;
-    let times: Vec<_> = (0..=INTERVALS)
-        .map(|key| f64::from(key) / f64::from(INTERVALS))
-        .collect();
-    let wave = |laps: f64| math::sin_cos(TAU * laps).0;
+    let times = key_times(48);
     let height = |time: f64| 0.945 + 0.025 * wave(2.0 * time + 0.25);
     // The angles of thigh, shin and foot that put the ankle where it belongs.
     let leg = |time: f64, landing: f64| {
@@ -149,31 +124,30 @@ fn march() -> Clip {
         pitch("arm", &|time| 0.5 * wave(time - landing + 0.25));
         pitch("forearm", &|time| -0.6 + 0.25 * wave(time - landing + 0.25));
     }
-    let places = times
-        .iter()
-        .flat_map(|&time| [0.0, height(time), LAP * time])
-        .collect();
-    tracks.push(Track::new(
-        index("hips"),
-        Channel::Position,
-        Interpolation::Linear,
-        times,
-        places,
-    ));
+    tracks.push(moving_hips(&times, |time| [0.0, height(time), LAP * time]));
     Clip::new("march", tracks)
 }
 
 fn turning(name: &str, times: &[f64], rotation: impl Fn(usize) -> DQuat) -> Track {
     let values = (0..times.len()).flat_map(|key| rotation(key).to_array());
-    Track::new(
-        index(name),
-        Channel::Rotation,
-        Interpolation::Linear,
-        times,
-        values.collect(),
-    )
+    linear(name, Channel::Rotation, times, values.collect())
 }
 
-fn index(name: &str) -> usize {
-    BONES.iter().take_while(|bone| bone.0 != name).count()
+fn moving_hips(times: &[f64], position: impl Fn(f64) -> [f64; 3]) -> Track {
+    let values = times.iter().copied().flat_map(position);
+    linear("hips", Channel::Position, times, values.collect())
+}
+
+fn linear(name: &str, channel: Channel, times: &[f64], values: Vec<f64>) -> Track {
+    let bone = BONES.iter().take_while(|bone| bone.0 != name).count();
+    Track::new(bone, channel, Interpolation::Linear, times, values)
+}
+
+/// Evenly from 0 to 1 second.
+fn key_times(intervals: u8) -> Vec<f64> {
+    Vec::from_iter((0..=intervals).map(|key| f64::from(key) / f64::from(intervals)))
+}
+
+fn wave(laps: f64) -> f64 {
+    math::sin_cos(TAU * laps).0
 }

@@ -31,35 +31,37 @@ impl Unpacked {
     pub(super) fn get(&self, view: usize) -> Option<&[u8]> {
         self.views.get(&view)?.as_deref().ok()
     }
+}
 
+impl Buffers<'_> {
     /// Decodes a view, if it is compressed and has no plain bytes to fall back on.
-    pub(super) fn unpack(
-        &mut self,
-        document: &Document,
-        index: usize,
-        buffers: &mut Buffers<'_>,
-    ) -> Result<(), String> {
-        let Some(view) = document.buffer_views.get(index) else {
-            return Ok(());
-        };
-        let Some(json) = packing(view).filter(|_| buffers.is_missing(view.buffer.0)) else {
-            return Ok(());
-        };
-        let outcome = self.views.entry(index).or_insert_with(|| {
-            let packed: Packed = serde_json::from_str(json)
-                .map_err(|error| format!("its extension is malformed: {error}"))?;
-            let codec = Codec::of(&packed)?;
-            let source = check_sizes(document, view, &packed, MOST_BYTES - self.bytes)?;
-            let source = buffers.read(packed.buffer.0, source)?;
-            self.bytes += view.byte_length.0;
-            codec.decode(&source, packed.count.0, packed.byte_stride.0)
-        });
-        match outcome {
-            Ok(_) => Ok(()),
-            Err(cause) => Err(format!(
+    pub(super) fn unpack(&mut self, index: usize) -> Result<(), String> {
+        if let Some(view) = self.document.buffer_views.get(index)
+            && let Some(json) = packing(view)
+            && self.is_missing(view.buffer.0)
+            && !self.unpacked.views.contains_key(&index)
+        {
+            let outcome = self.decode(view, json);
+            self.unpacked.views.insert(index, outcome);
+        }
+        match self.unpacked.views.get(&index) {
+            Some(Err(cause)) => Err(format!(
                 "its meshopt-compressed keys in buffer view {index} cannot be read: {cause}"
             )),
+            _ => Ok(()),
         }
+    }
+
+    fn decode(&mut self, view: &View, json: &str) -> Result<Vec<u8>, String> {
+        let packed: Packed = serde_json::from_str(json)
+            .map_err(|error| format!("its extension is malformed: {error}"))?;
+        let codec = Codec::of(&packed)?;
+        let room = MOST_BYTES - self.unpacked.bytes;
+        let range = check_sizes(self.document, view, &packed, room)?;
+        let source = self.read(packed.buffer.0, range)?;
+        let outcome = codec.decode(&source, packed.count.0, packed.byte_stride.0);
+        self.unpacked.bytes += view.byte_length.0;
+        outcome
     }
 }
 
@@ -91,16 +93,14 @@ fn check_sizes(
     if length / BEST_RATIO > stored {
         return Err(format!("{stored} bytes cannot unpack to {length}"));
     }
-    let declared = member(&document.buffers, "buffer", packed.buffer.0)?
-        .byte_length
-        .0;
-    let end = start.checked_add(stored).filter(|&end| end <= declared);
-    end.map(|end| start..end).ok_or_else(|| {
-        format!(
-            "it ends past the {declared} bytes of buffer {}",
-            packed.buffer.0
-        )
-    })
+    let index = packed.buffer.0;
+    let declared = member(&document.buffers, "buffer", index)?.byte_length.0;
+    match start.checked_add(stored) {
+        Some(end) if end <= declared => Ok(start..end),
+        _ => Err(format!(
+            "it ends past the {declared} bytes of buffer {index}"
+        )),
+    }
 }
 
 enum Codec {
@@ -114,11 +114,7 @@ macro_rules! filter {
     ($filter:ident, $number:ty) => {
         |bytes: &mut [u8]| {
             let (words, _) = bytes.as_chunks_mut();
-            let mut numbers: Vec<_> = words
-                .iter()
-                .copied()
-                .map(<$number>::from_le_bytes)
-                .collect();
+            let mut numbers = Vec::from_iter(words.iter().copied().map(<$number>::from_le_bytes));
             vertexfilter::$filter(&mut numbers);
             for (word, number) in words.iter_mut().zip(numbers) {
                 *word = number.to_le_bytes();
@@ -132,37 +128,25 @@ impl Codec {
         let (mode, filter) = (&packed.mode, packed.filter.as_deref().unwrap_or("NONE"));
         let (stride, count) = (packed.byte_stride.0, packed.count.0);
         let is_of_words = (4..=256).contains(&stride) && stride.is_multiple_of(4);
-        Ok(
-            match (
-                &*mode.to_ascii_uppercase(),
-                &*filter.to_ascii_uppercase(),
-                stride,
-            ) {
-                ("ATTRIBUTES", "NONE", _) if is_of_words => Self::Attributes(|_| ()),
-                ("ATTRIBUTES", "EXPONENTIAL", _) if is_of_words => {
-                    Self::Attributes(filter!(decode_filter_exp, u32))
-                }
-                ("ATTRIBUTES", "QUATERNION", 8) => {
-                    Self::Attributes(filter!(decode_filter_quat, i16))
-                }
-                ("ATTRIBUTES", "OCTAHEDRAL", 4) => {
-                    Self::Attributes(filter!(decode_filter_oct8, i8))
-                }
-                ("ATTRIBUTES", "OCTAHEDRAL", 8) => {
-                    Self::Attributes(filter!(decode_filter_oct16, i16))
-                }
-                ("ATTRIBUTES", "COLOR", 4) => Self::Attributes(vertexfilter::decode_filter_color8),
-                ("ATTRIBUTES", "COLOR", 8) => Self::Attributes(filter!(decode_filter_color16, u16)),
-                ("TRIANGLES", "NONE", 2 | 4) if count.is_multiple_of(3) => Self::Triangles,
-                ("INDICES", "NONE", 2 | 4) => Self::Indices,
-                _ => {
-                    let (mode, filter) = (quoted(mode), quoted(filter));
-                    return Err(format!(
-                        "there is no mode {mode} with the filter {filter} for {count} elements of {stride} bytes"
-                    ));
-                }
-            },
-        )
+        let words = (mode.to_ascii_uppercase(), filter.to_ascii_uppercase());
+        let filter: fn(&mut [u8]) = match (&*words.0, &*words.1, stride) {
+            ("TRIANGLES", "NONE", 2 | 4) if count.is_multiple_of(3) => return Ok(Self::Triangles),
+            ("INDICES", "NONE", 2 | 4) => return Ok(Self::Indices),
+            ("ATTRIBUTES", "NONE", _) if is_of_words => |_| (),
+            ("ATTRIBUTES", "EXPONENTIAL", _) if is_of_words => filter!(decode_filter_exp, u32),
+            ("ATTRIBUTES", "QUATERNION", 8) => filter!(decode_filter_quat, i16),
+            ("ATTRIBUTES", "OCTAHEDRAL", 4) => filter!(decode_filter_oct8, i8),
+            ("ATTRIBUTES", "OCTAHEDRAL", 8) => filter!(decode_filter_oct16, i16),
+            ("ATTRIBUTES", "COLOR", 4) => vertexfilter::decode_filter_color8,
+            ("ATTRIBUTES", "COLOR", 8) => filter!(decode_filter_color16, u16),
+            _ => {
+                let (mode, filter) = (quoted(mode), quoted(filter));
+                return Err(format!(
+                    "there is no mode {mode} with the filter {filter} for {count} elements of {stride} bytes"
+                ));
+            }
+        };
+        Ok(Self::Attributes(filter))
     }
 
     fn decode(self, source: &[u8], count: usize, stride: usize) -> Result<Vec<u8>, String> {
@@ -179,10 +163,8 @@ impl Codec {
         };
         let mut indices = vec![0; count];
         decode(&mut indices, source).map_err(corrupt)?;
-        Ok(indices
-            .into_iter()
-            .flat_map(|index| index.to_le_bytes().into_iter().take(stride))
-            .collect())
+        let bytes = |index: u32| index.to_le_bytes().into_iter().take(stride);
+        Ok(indices.into_iter().flat_map(bytes).collect())
     }
 }
 

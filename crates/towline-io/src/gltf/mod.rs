@@ -27,10 +27,8 @@ mod nodes;
 mod schema;
 mod values;
 
-use std::{
-    fmt,
-    path::{Path, PathBuf},
-};
+use std::fmt;
+use std::path::{Path, PathBuf};
 
 pub use knight::knight;
 use towline::Model;
@@ -110,7 +108,7 @@ pub fn from_bytes(bytes: &[u8], base_dir: Option<&Path>) -> Result<Model, GltfEr
 fn import(bytes: &[u8], base_dir: Option<&Path>) -> Result<Model, String> {
     let (document, binary) = container::parse(bytes)?;
     let bones = nodes::bones(&document)?;
-    let mut buffers = Buffers::new(&document.buffers, binary, base_dir)?;
+    let mut buffers = Buffers::new(&document, binary, base_dir)?;
     let clips = clips::read(&document, &mut buffers)?;
     Model::new(bones, clips).map_err(|error| error.to_string())
 }

@@ -1,15 +1,10 @@
 //! From glTF nodes, which list their children, to bones, which name their parent.
 
-use towline::{
-    Pose,
-    glam::{DAffine3, DMat4, DQuat, DVec3, DVec4},
-    model::Bone,
-};
+use towline::glam::{DAffine3, DMat4, DQuat, DVec3, DVec4};
+use towline::{Pose, model::Bone};
 
-use super::{
-    label, member,
-    schema::{Document, Node},
-};
+use super::schema::{Document, Node};
+use super::{label, member};
 
 /// How far a matrix's last row may be from `0 0 0 1`, as an inverse taken in f32 leaves it.
 const LAST_ROW_TOLERANCE: f64 = 1e-4;
@@ -34,21 +29,13 @@ pub(super) fn bones(document: &Document) -> Result<Vec<Bone>, String> {
             }
         }
     }
-    let linked = nodes
-        .iter()
-        .zip(parents)
-        .enumerate()
-        .map(|(index, (node, parent))| {
-            let bone = at_rest(node).map_err(|cause| format!("{}: {cause}", named(index)))?;
-            let bone = bone
-                .spare(!shown[index])
-                .with_name(node.name.as_deref().unwrap_or_default());
-            Ok(match parent {
-                Some(parent) => bone.with_parent(parent),
-                None => bone,
-            })
-        });
-    linked.collect()
+    let bone = |(index, node): (usize, &Node)| {
+        let bone = at_rest(node).map_err(|cause| format!("{}: {cause}", named(index)))?;
+        let name = node.name.as_deref().unwrap_or_default();
+        let bone = bone.spare(!shown[index]).with_name(name);
+        Ok(parents[index].into_iter().fold(bone, Bone::with_parent))
+    };
+    nodes.iter().enumerate().map(bone).collect()
 }
 
 /// For each node, whether it is in the scene that the asset names, or else in its first.
@@ -58,10 +45,8 @@ fn in_default_scene(document: &Document) -> Vec<bool> {
     };
     let (mut shown, mut stack) = (vec![false; document.nodes.len()], scene.nodes.to_vec());
     while let Some(node) = stack.pop() {
-        if shown
-            .get_mut(node.0)
-            .is_some_and(|shown| !std::mem::replace(shown, true))
-        {
+        if shown.get(node.0) == Some(&false) {
+            shown[node.0] = true;
             stack.extend_from_slice(&document.nodes[node.0].children);
         }
     }

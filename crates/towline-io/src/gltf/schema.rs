@@ -142,13 +142,8 @@ objects! {
 
 impl Accessor {
     pub(super) fn views(&self) -> impl Iterator<Item = usize> {
-        let lists = self
-            .sparse
-            .iter()
-            .flat_map(|sparse| [&sparse.indices, &sparse.values]);
-        self.buffer_view
-            .into_iter()
-            .chain(lists.map(|list| list.buffer_view))
-            .map(|view| view.0)
+        let sparse = self.sparse.iter();
+        let lists = sparse.flat_map(|own| [own.indices.buffer_view, own.values.buffer_view]);
+        self.buffer_view.into_iter().chain(lists).map(|view| view.0)
     }
 }

@@ -43,21 +43,18 @@ impl Stage {
             Some(&roster.member(name)?.components)
         });
         let call = call.map_err(|fault| error(fault.message))?;
-        let loaded = self.director.models.load(&call.mentions.models);
+        let loaded = self.director.models.load(&call.mentions);
         loaded.map_err(|fault| error(fault.message))?;
 
         // A hidden node uses up a handle. So only those that the command itself links to are made
         // before it can be refused.
         let (spawned, mut texts) = (&call.mentions.spawned, HashSet::new());
         if !spawned.is_empty() {
-            call.command
-                .fields
-                .visit_texts(false, &mut |text| _ = texts.insert(text.to_owned()));
+            let mut note = |text: &str| _ = texts.insert(text.to_owned());
+            call.command.fields.visit_texts(false, &mut note);
         }
         let linked = spawned.iter().filter(|&name| texts.contains(&**name));
-        let Self {
-            scene, director, ..
-        } = self;
+        let (scene, director) = (&mut self.scene, &mut self.director);
         director.warn_of_models();
         director.collect(scene, None);
         let count = director.roster.members.len();

@@ -22,34 +22,28 @@ pub(crate) fn clip(model: &Model, record: &Record) -> Lookup<Option<usize>> {
 }
 
 pub(crate) fn bone(model: &Model, record: &Record, field: &str) -> Lookup<Option<usize>> {
-    let found = match record.get(field) {
-        Some(Value::Number(index)) => model
-            .find_bone(*index as usize)
-            .map_err(|error| error.to_string()),
-        Some(Value::Text(name)) => model.find_bone(&**name).map_err(|error| {
-            let names = model.bones().iter().filter_map(|bone| bone.name());
-            format!("{error}{}", suggestion(name, names.take(1000)))
-        }),
+    let (found, name) = match record.get(field) {
+        Some(Value::Number(index)) => (model.find_bone(*index as usize), None),
+        Some(Value::Text(name)) => (model.find_bone(&**name), Some(name)),
         _ => return Ok(None),
     };
-    found.map(Some).map_err(|cause| format!("{field}: {cause}"))
+    found.map(Some).map_err(|error| {
+        let known = model.bones().iter().filter_map(|bone| bone.name());
+        let hint = name.map(|name| suggestion(name, known.take(1000)));
+        format!("{field}: {error}{}", hint.unwrap_or_default())
+    })
 }
 
 pub(crate) fn markers(model: &Model, component: &Record) -> Lookup<Vec<Marker>> {
-    let marker = |record: &Record| {
-        let clip = clip(model, record)?.unwrap_or_default();
+    let marker = |(index, record): (usize, &Record)| {
+        let blamed = |cause| format!("markers[{index}].{cause}");
+        let clip = clip(model, record).map_err(blamed)?.unwrap_or_default();
         let marker = Marker::new(clip, record.number("time"), record.text("name"));
-        marker
-            .check(model)
-            .map_err(|error| format!("time: {error}"))?;
-        Ok(marker)
+        let checked = marker.check(model).map(|()| marker);
+        checked.map_err(|error| blamed(format!("time: {error}")))
     };
-    let records = component.records("markers").enumerate();
-    records
-        .map(|(index, record)| {
-            marker(record).map_err(|cause: String| format!("markers[{index}].{cause}"))
-        })
-        .collect()
+    let records = component.records("markers");
+    records.enumerate().map(marker).collect()
 }
 
 /// Whether a `Model` component names only what its model has.
@@ -61,17 +55,13 @@ pub(crate) fn check_names(model: &Model, component: &Record) -> Lookup<()> {
 
 /// What the `Model` component and the `play` command have in common.
 pub(crate) fn timed(clip: usize, record: &Record) -> Play {
-    let play = Play::new(clip)
-        .speed(record.number("speed"))
-        .looped(record.flag("loop"));
-    record
-        .given_number("time")
-        .into_iter()
-        .fold(play, Play::time)
+    let mut play = Play::new(clip).speed(record.number("speed"));
+    play.time = record.given_number("time");
+    play.looped(record.flag("loop"))
 }
 
 pub(super) fn play(model: &Model, command: &Record) -> Lookup<Play> {
-    let play = timed(clip(model, command)?.unwrap_or_default(), command)
+    let mut play = timed(clip(model, command)?.unwrap_or_default(), command)
         .layer(command.number("layer") as u32)
         .weight(command.number("weight"))
         .fade(command.number("fade"))
@@ -80,21 +70,18 @@ pub(super) fn play(model: &Model, command: &Record) -> Lookup<Play> {
             "additive" => Mode::Additive(reference(model, command)?),
             _ => Mode::Blend,
         });
-    let mask = bone(model, command, "mask")?.and_then(|bone| model.mask_below(bone).ok());
-    Ok(mask.into_iter().fold(play, Play::mask))
+    play.mask = bone(model, command, "mask")?.and_then(|bone| model.mask_below(bone).ok());
+    Ok(play)
 }
 
 fn reference(model: &Model, command: &Record) -> Lookup<Reference> {
-    Ok(
-        match (command.record("reference"), command.text("reference")) {
-            (Some(frame), _) => Reference::Frame {
-                clip: clip(model, frame)
-                    .map_err(|cause| format!("reference.{cause}"))?
-                    .unwrap_or_default(),
-                time: frame.number("time"),
-            },
-            (_, "rest") => Reference::Rest,
+    let Some(frame) = command.record("reference") else {
+        return Ok(match command.text("reference") {
+            "rest" => Reference::Rest,
             _ => Reference::First,
-        },
-    )
+        });
+    };
+    let clip = clip(model, frame).map_err(|cause| format!("reference.{cause}"))?;
+    let (clip, time) = (clip.unwrap_or_default(), frame.number("time"));
+    Ok(Reference::Frame { clip, time })
 }

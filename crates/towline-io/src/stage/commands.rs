@@ -19,11 +19,7 @@ impl Director {
         let outcome = self.attempt(scene, member, command).map(drop);
         self.collect(scene, Some(command.op.name()));
         if let Err(reason) = outcome {
-            self.refuse(
-                self.roster.members[member].name.clone(),
-                Some(command.op.name()),
-                reason,
-            );
+            self.refuse((*command.node).into(), Some(command.op.name()), reason);
         }
     }
 
@@ -37,17 +33,14 @@ impl Director {
         match command.op.action {
             Action::Spawn => self.spawn(scene, member, &command.fields)?,
             _ if !self.roster.members[member].is_spawned => {
-                return Err(format!(
-                    "{} has not been spawned yet",
-                    quoted(&command.node)
-                ));
+                let name = quoted(&command.node);
+                return Err(format!("{name} has not been spawned yet"));
             }
             Action::Set => self.set(scene, member, &command.fields)?,
             Action::Play => self.play(scene, member, &command.fields)?,
             Action::Core(_) => {
-                return Ok(self
-                    .core_command(command)
-                    .and_then(|command| scene.apply(&command).err()));
+                let command = self.core_command(command);
+                return Ok(command.and_then(|command| scene.apply(&command).err()));
             }
         }
         Ok(None)
@@ -56,12 +49,12 @@ impl Director {
     fn play(&self, scene: &mut Scene, member: usize, fields: &Record) -> Result<(), String> {
         let node = self.roster.members[member].node;
         // With no model the scene words the refusal.
-        let play = scene
-            .model(node)
-            .map_or(Ok(Play::new(0)), |model| clips::play(model, fields))?;
-        scene
-            .play(node, play)
-            .map_err(|error| self.roster.describe(&error))
+        let play = match scene.model(node) {
+            Some(model) => clips::play(model, fields)?,
+            None => Play::new(0),
+        };
+        let outcome = scene.play(node, play);
+        outcome.map_err(|error| self.roster.describe(&error))
     }
 
     /// `None` for those that only the stage can run, since they name components, clips or bones.
@@ -70,10 +63,7 @@ impl Director {
             return None;
         };
         let other = command.other_entity().map(|name| self.roster.node(name));
-        Some(make(
-            self.roster.node(&command.node),
-            other,
-            &command.fields,
-        ))
+        let node = self.roster.node(&command.node);
+        Some(make(node, other, &command.fields))
     }
 }

@@ -5,14 +5,13 @@ use std::path::Path;
 
 use towline::{Axes, Command, History, Model, Scene};
 
-use super::models::Models;
 use super::roster::{Member, Roster};
 use super::spawner::{ReadEntity, Spawner};
 use super::{Director, Stage};
 use crate::components::{Phase, on_rail};
 use crate::error::{Fault, SceneError};
-use crate::format::{Clock, FileCommand, Outline};
-use crate::limits;
+use crate::format::{FileCommand, Outline, Record};
+use crate::limits::NODES;
 use crate::source::Source;
 
 pub(super) fn load(
@@ -38,21 +37,18 @@ pub(super) fn load(
         Some(state) => folder.join(&state.folder),
         None => folder.to_owned(),
     });
-    let mut models = Models::new(folder);
+    let mut director = Director {
+        file: source.name.clone(),
+        ..Director::default()
+    };
+    let models = &mut director.models;
+    models.folder = folder;
     for (src, model) in given {
         let outcome = models.give(src, model.clone());
         outcome.map_err(|cause| SceneError::new(&source.name, cause))?;
     }
-    models.load(&document.mentions.models).map_err(located)?;
-    let mut director = Director {
-        file: source.name.clone(),
-        clock: Clock::default(),
-        roster: Roster::default(),
-        models,
-        callbacks: Default::default(),
-        log: Default::default(),
-        churn: 0,
-    };
+    models.load(&document.mentions).map_err(located)?;
+
     director.warn_of_models();
     for warning in source.warnings(document.warnings) {
         director.log.push_warning(|| warning);
@@ -60,10 +56,8 @@ pub(super) fn load(
 
     // A saved state has lost the models of the commands that ran before it.
     if !is_saved {
-        director
-            .models
-            .check_plays(&document.mentions.take_plays())
-            .map_err(located)?;
+        let plays = director.models.check_plays(&document.mentions);
+        plays.map_err(located)?;
     }
     let axes = document.axes.map(|(offset, axes)| {
         let axes = director.blame("$axes", axes.axes(Axes::default()));
@@ -99,10 +93,7 @@ impl Stage {
     fn run_tick_zero(&mut self) -> Result<(), SceneError> {
         // Paths start after the commands, so that they are measured in the finished scene. A
         // command that starts or stops one overrules `active`.
-        let commands = self
-            .timeline
-            .iter()
-            .take_while(|command| command.tick == Some(0));
+
         let switches_paths = |command: &&FileCommand| match command.op.name() {
             "set" => command.fields.record("components").is_some_and(|patch| {
                 let mut paths = patch.named("Paths").iter();
@@ -110,22 +101,19 @@ impl Stage {
             }),
             op => matches!(op, "activatePath" | "deactivatePath" | "despawn"),
         };
-        let overruled: HashSet<_> = commands
-            .filter(switches_paths)
-            .map(|command| &*command.node)
-            .collect();
-        let members = self.director.roster.members.iter();
-        let starts = members
-            .filter(|member| !overruled.contains(&*member.name))
-            .filter_map(|member| {
-                let (name, _) = member
-                    .components
-                    .named("Paths")
-                    .iter()
-                    .find(|(_, path)| path.flag("active"))?;
-                Some((member.node, name.to_string()))
-            });
-        let starts: Vec<_> = starts.collect();
+        let is_due = |command: &&FileCommand| command.tick == Some(0);
+        let switches = self
+            .timeline
+            .iter()
+            .take_while(is_due)
+            .filter(switches_paths);
+        let overruled: HashSet<_> = switches.map(|command| &*command.node).collect();
+        let start = |member: &Member| {
+            let mut paths = member.components.named("Paths").iter();
+            let (name, _) = paths.find(|(_, path)| path.flag("active"))?;
+            (!overruled.contains(&*member.name)).then(|| (member.node, name.to_string()))
+        };
+        let starts = Vec::from_iter(self.director.roster.members.iter().filter_map(start));
 
         self.run_due_commands();
         self.scene.update();
@@ -147,10 +135,11 @@ impl Director {
         mut spawner: Spawner,
         spawned: &[Box<str>],
     ) -> Result<Scene, Fault> {
-        let models = spawner
-            .components()
-            .filter_map(|components| components.record("Model"));
-        let bones: usize = models.map(|model| self.models.node_count(model)).sum();
+        let bones_of = |components: &Record| {
+            let model = self.models.get(components.record("Model")?.text("src"));
+            Some(model.ok()?.bones().len())
+        };
+        let bones: usize = spawner.components().filter_map(bones_of).sum();
         require_room(scene.len() + bones)?;
         spawner.refusal.take().map_or(Ok(()), Err)?;
         self.add_placeholders(&mut scene, spawned)?;
@@ -159,14 +148,12 @@ impl Director {
             director.install(Phase::Model, &mut scene, change)
         })?;
         self.link_all(&mut scene, &mut spawner)?;
-        if spawner
-            .components()
-            .any(|components| components.names("Rail") || components.names("OnRail"))
-        {
+        let has_rail = |components: &Record| components.names("Rail") || components.names("OnRail");
+        if spawner.components().any(has_rail) {
             spawner.each(self, |director, change| {
                 director.install(Phase::Rail, &mut scene, change)
             })?;
-            // Only now does each rider have those further down the file to be checked against.
+            // Only now does each node on a rail have those further down the file to be checked against.
             spawner.each(self, |director, change| {
                 on_rail::check(director, &scene, change)
             })?;
@@ -174,17 +161,12 @@ impl Director {
         }
         scene.update();
         // What is spawned again may have other components then.
-        let respawned: HashSet<_> = spawned
-            .iter()
-            .filter_map(|name| self.roster.find(name))
-            .collect();
-        let components_of = |member| {
-            spawner
-                .components_of(member)
-                .filter(|_| !respawned.contains(&member))
-        };
+        let respawned = spawned.iter().filter_map(|name| self.roster.find(name));
+        let respawned: HashSet<_> = respawned.collect();
+        let is_final = |member| !respawned.contains(&member);
+        let components_of = |member| spawner.components_of(member).filter(|_| is_final(member));
         spawner.each(self, |director, change| {
-            director.warn_of_loose_ends(&scene, change, &components_of);
+            director.warn_of_loose_ends(change, components_of);
             director.install(Phase::Driver, &mut scene, change)
         })?;
         spawner.settle(&mut self.roster);
@@ -202,9 +184,8 @@ impl Director {
         for name in spawned {
             if self.roster.find(name).is_none() {
                 require_room(scene.len() + 1)?;
-                let node = self
-                    .blame("spawn", scene.spawn_empty())
-                    .map_err(|cause| Fault::new(0, cause))?;
+                let node = self.blame("spawn", scene.spawn_empty());
+                let node = node.map_err(|cause| Fault::new(0, cause))?;
                 self.roster.add(Member::new((**name).into(), node, false));
             }
         }
@@ -219,10 +200,8 @@ impl Director {
             };
             if let Some(socket) = link.given_text("socket") {
                 let model = director.roster.node(link.text("entity"));
-                director.blame(
-                    "Parent",
-                    scene.set_socket_parent(change.node, model, socket),
-                )?;
+                let outcome = scene.set_socket_parent(change.node, model, socket);
+                director.blame("Parent", outcome)?;
             }
             director.blame("Parent", scene.set_inherit(change.node, link.inherit()))
         })
@@ -261,10 +240,9 @@ impl Director {
 }
 
 pub(super) fn require_room(node_count: usize) -> Result<(), Fault> {
-    if node_count > limits::NODES {
+    if node_count > NODES {
         let cause = format!(
-            "with its models and spawns, the scene has more than the limit of {} nodes",
-            limits::NODES
+            "with its models and spawns, the scene has more than the limit of {NODES} nodes"
         );
         return Err(Fault::new(0, cause));
     }

@@ -116,16 +116,12 @@ impl Serialize for StageEvent {
 
 #[derive(Clone, Default)]
 pub(super) struct Log {
-    events: towline::Backlog<StageEvent>,
+    pub(super) events: towline::Backlog<StageEvent>,
     warnings: Vec<String>,
     warnings_dropped: usize,
 }
 
 impl Log {
-    pub(super) fn take_events(&mut self) -> Vec<StageEvent> {
-        self.events.take().collect()
-    }
-
     pub(super) fn take_warnings(&mut self, file: &str) -> Vec<String> {
         let dropped = std::mem::take(&mut self.warnings_dropped);
         if dropped > 0 {
@@ -168,11 +164,8 @@ impl Director {
     pub(super) fn collect(&mut self, scene: &mut Scene, op: Option<&str>) {
         let tick = self.clock.tick;
         for event in scene.take_events() {
-            let Some(member) = self
-                .roster
-                .holder(event.node())
-                .filter(|member| member.node == event.node())
-            else {
+            let holder = self.roster.holder(event.node());
+            let Some(member) = holder.filter(|member| member.node == event.node()) else {
                 continue;
             };
             if let Some(error) = event.error() {

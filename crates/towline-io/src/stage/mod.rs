@@ -43,7 +43,7 @@ pub struct Stage {
 }
 
 /// All that the file adds to the scene. It stands apart so that a callback can hold both.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Director {
     file: String,
     clock: Clock,
@@ -83,15 +83,9 @@ impl Stage {
         }
         let bytes = files::read(path).map_err(|cause| SceneError::new(&name, cause))?;
         // Models lie beside the file itself, not beside a link to it.
-        let target = path
-            .is_symlink()
-            .then(|| path.canonicalize().ok())
-            .flatten();
-        Self::from_bytes(
-            bytes,
-            &name,
-            Some(folder_of(target.as_deref().unwrap_or(path))),
-        )
+        let target = path.canonicalize().ok().filter(|_| path.is_symlink());
+        let folder = folder_of(target.as_deref().unwrap_or(path));
+        Self::from_bytes(bytes, &name, Some(folder))
     }
 
     /// Loads a scene or a saved state from memory.
@@ -133,11 +127,7 @@ impl Stage {
     /// `dt` is negative or not finite, and nothing has changed; or handlers kept triggering each
     /// other, and the tick ended without the rest of them.
     pub fn step(&mut self, dt: f64) -> Result<(), SceneError> {
-        self.director.clock = self
-            .director
-            .clock
-            .advanced(dt)
-            .ok_or_else(|| self.bad_step(dt))?;
+        self.set_clock(self.director.clock.advanced(dt), dt)?;
         self.run_due_commands();
         self.step_scene(dt)
     }
@@ -148,18 +138,19 @@ impl Stage {
     ///
     /// `dt` is negative or not finite.
     pub fn set_dt(&mut self, dt: f64) -> Result<(), SceneError> {
-        self.director.clock = self
-            .director
-            .clock
-            .with_step(dt)
-            .ok_or_else(|| self.bad_step(dt))?;
-        Ok(())
+        self.set_clock(self.director.clock.with_step(dt), dt)
     }
 
-    fn bad_step(&self, dt: f64) -> SceneError {
-        let cause =
-            format!("cannot step by {dt:?} seconds: the time must stay finite and never run back");
-        SceneError::new(self.name(), cause)
+    /// `clock` is `None` if it has refused `dt`.
+    fn set_clock(&mut self, clock: Option<Clock>, dt: f64) -> Result<(), SceneError> {
+        self.director.clock = clock.ok_or_else(|| {
+            let rule = "the time must stay finite and never run back";
+            SceneError::new(
+                self.name(),
+                format!("cannot step by {dt:?} seconds: {rule}"),
+            )
+        })?;
+        Ok(())
     }
 
     fn run_due_commands(&mut self) {
@@ -176,11 +167,8 @@ impl Stage {
             .step_with(dt, |scene, event| director.call_back(scene, event));
         director.collect(&mut self.scene, None);
         let outcome = outcome.map_err(|error| {
-            let cause = director.roster.describe(&error);
-            SceneError::new(
-                &director.file,
-                format_args!("tick {}: {cause}", director.clock.tick),
-            )
+            let (tick, cause) = (director.clock.tick, director.roster.describe(&error));
+            SceneError::new(&director.file, format_args!("tick {tick}: {cause}"))
         });
         director.roster.forget_retired();
         director.end_tick();
@@ -228,8 +216,7 @@ impl Stage {
 
     /// The living entity of this name.
     pub fn entity(&self, name: &str) -> Option<Entity<'_>> {
-        let roster = &self.director.roster;
-        Entity::new(self, &roster.members[roster.find(name)?])
+        Entity::new(self, self.director.roster.member(name)?)
     }
 
     /// How many commands of the timeline have yet to run.
@@ -250,7 +237,7 @@ impl Stage {
 
     /// The entities' events since the last call, in order. They gather as in [`Scene::take_events`].
     pub fn take_events(&mut self) -> Vec<StageEvent> {
-        self.director.log.take_events()
+        self.director.log.events.take().collect()
     }
 
     /// The warnings since the last call, each one line that starts with the file's name.

@@ -7,7 +7,7 @@ use towline::Model;
 
 use super::clips;
 use crate::error::Fault;
-use crate::format::{ModelMention, PlayMention, Record};
+use crate::format::Mentions;
 use crate::text::{quoted, suggestion};
 use crate::{files, gltf};
 
@@ -15,23 +15,15 @@ const KNIGHT: &str = "builtin:knight";
 
 /// Every model that the file mentions, by its `src` as written, which is also its key in a
 /// saved scene.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Models {
-    folder: Option<PathBuf>,
+    pub(super) folder: Option<PathBuf>,
     by_src: HashMap<String, Model>,
     /// What was left out of the models that have come since these were last taken.
     pub(super) warnings: Vec<String>,
 }
 
 impl Models {
-    pub(crate) fn new(folder: Option<PathBuf>) -> Self {
-        Self {
-            folder,
-            by_src: HashMap::new(),
-            warnings: Vec::new(),
-        }
-    }
-
     fn insert(&mut self, src: &str, model: Model) {
         let warnings = model.clips().iter().filter_map(|clip| clip.warning());
         self.warnings
@@ -41,58 +33,42 @@ impl Models {
 
     /// Takes a model from the host, which wins over any file.
     pub(crate) fn give(&mut self, src: &str, model: Model) -> Result<(), String> {
+        let name = quoted(src);
         if src.starts_with("builtin:") {
-            return Err(format!(
-                "the model name {} is kept for built-in models",
-                quoted(src)
-            ));
+            return Err(format!("the model name {name} is kept for built-in models"));
         }
         if self.by_src.contains_key(src) {
-            return Err(format!("there is already a model named {}", quoted(src)));
+            return Err(format!("there is already a model named {name}"));
         }
         self.insert(src, model);
         Ok(())
     }
 
-    pub(crate) fn load(&mut self, mentions: &[ModelMention]) -> Result<(), Fault> {
+    pub(crate) fn load(&mut self, mentions: &Mentions) -> Result<(), Fault> {
         let mut by_file = HashMap::new();
-        for ModelMention {
-            model: record,
-            place,
-        } in mentions
-        {
-            let fault = |cause| Fault::new(place.offset, format_args!("{}.{cause}", place.message));
+        for (record, place) in &mentions.models {
+            let fault = |cause| in_field(place, cause);
             let src = record.text("src");
             if !self.by_src.contains_key(src) {
-                let model = self
-                    .read(src, &mut by_file)
-                    .map_err(|cause| fault(format!("src: {cause}")))?;
-                self.insert(src, model);
+                let model = self.read(src, &mut by_file);
+                self.insert(src, model.map_err(|cause| fault(format!("src: {cause}")))?);
             }
             clips::check_names(&self.by_src[src], record).map_err(fault)?;
         }
         Ok(())
     }
 
-    pub(crate) fn check_plays(&self, plays: &[PlayMention]) -> Result<(), Fault> {
-        for PlayMention {
-            command,
-            sources,
-            place,
-        } in plays
-        {
-            let tried = sources
-                .iter()
-                .map(|src| clips::play(self.get(src)?, &command.fields));
+    /// Each `play` command has to suit one of the models that its entity ever has.
+    pub(crate) fn check_plays(&self, mentions: &Mentions) -> Result<(), Fault> {
+        for (command, place) in &mentions.plays {
+            let sources = mentions.sources.get(&command.node).into_iter().flatten();
+            let tried = sources.map(|src| clips::play(self.get(src)?, &command.fields));
             let cause = match tried.reduce(|best, next| best.or(next)) {
                 Some(Ok(_)) => continue,
                 Some(Err(cause)) => cause,
                 None => format!("node: {} has no Model to play", quoted(&command.node)),
             };
-            return Err(Fault::new(
-                place.offset,
-                format_args!("{}.{cause}", place.message),
-            ));
+            return Err(in_field(place, cause));
         }
         Ok(())
     }
@@ -102,10 +78,10 @@ impl Models {
         if src == KNIGHT {
             return Ok(gltf::knight());
         }
+        let name = quoted(src);
         if src.starts_with("builtin:") {
             return Err(format!(
-                "{} is unknown; the built-in model is \"{KNIGHT}\"",
-                quoted(src)
+                "{name} is unknown; the built-in model is \"{KNIGHT}\""
             ));
         }
         if self.folder.is_none() {
@@ -113,8 +89,7 @@ impl Models {
             given.sort_unstable();
             let hint = suggestion(src, given);
             return Err(format!(
-                "{} cannot be opened, because the scene has no folder and was given no model of that name{hint}",
-                quoted(src)
+                "{name} cannot be opened, because the scene has no folder and was given no model of that name{hint}"
             ));
         }
         let path = self.resolve(src);
@@ -128,16 +103,10 @@ impl Models {
         Ok(model)
     }
 
-    pub(crate) fn folder(&self) -> Option<&Path> {
-        self.folder.as_deref()
-    }
-
     /// A path written on Windows leads to the same file elsewhere.
     pub(crate) fn resolve(&self, relative: &str) -> PathBuf {
-        let folder = self
-            .folder()
-            .filter(|&folder| folder != Path::new("."))
-            .unwrap_or(Path::new(""));
+        let folder = self.folder.as_deref().filter(|&own| own != Path::new("."));
+        let folder = folder.unwrap_or(Path::new(""));
         let exact = folder.join(relative);
         if relative.contains('\\') && !exact.exists() {
             return folder.join(relative.replace('\\', "/"));
@@ -150,9 +119,9 @@ impl Models {
             .get(src)
             .ok_or_else(|| format!("no entity has a Model whose src is {}", quoted(src)))
     }
+}
 
-    pub(crate) fn node_count(&self, record: &Record) -> usize {
-        self.get(record.text("src"))
-            .map_or(0, |model| model.bones().len())
-    }
+/// `cause` starts with the name of a field of the object at `place`.
+fn in_field(place: &Fault, cause: String) -> Fault {
+    Fault::new(place.offset, format_args!("{}.{cause}", place.message))
 }

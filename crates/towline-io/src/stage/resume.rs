@@ -28,22 +28,22 @@ impl Director {
         (self.clock, self.churn) = (state.clock, state.churn);
         self.callbacks = Callbacks::new(state.callbacks);
         self.roster = Roster::with_capacity(state.members.len());
-        for member in state.members {
+        let of_entity = |name: &str, before: &str, after: &str| {
+            broken(format!("{before}the entity {} {after}", quoted(name)))
+        };
+        for (place, member) in state.members.into_iter().enumerate() {
             let (node, name) = (member.node, member.name.clone());
-            if member.is_alive(&scene) && scene.name(member.node) != Some(&member.name) {
-                let name = quoted(&name);
-                return Err(broken(format!(
-                    "the entity {name} has another name in the saved scene"
-                )));
+            if member.is_alive(&scene) && scene.name(node) != Some(&name) {
+                return Err(of_entity(&name, "", "has another name in the saved scene"));
             }
             if !self.roster.add(member) {
-                let name = quoted(&name);
-                return Err(broken(format!(
-                    "the name or the node of the entity {name} is given twice"
-                )));
+                return Err(of_entity(
+                    &name,
+                    "the name or the node of ",
+                    "is given twice",
+                ));
             }
-            self.roster
-                .claim(self.roster.members.len() - 1, scene.bones(node));
+            self.roster.claim(place, scene.bones(node));
         }
 
         let shown = entities.len();
@@ -51,14 +51,11 @@ impl Director {
         for entity in entities {
             is_shown[self.rejoin(&scene, entity)?] = true;
         }
-        let mut members = self.roster.members.iter().zip(is_shown);
-        if let Some((member, _)) =
-            members.find(|(member, is_shown)| !is_shown && member.is_alive(&scene))
-        {
-            let name = quoted(&member.name);
-            return Err(broken(format!(
-                "the entity {name} is alive, but not among the file's {shown}; {HOW_TO_EDIT}"
-            )));
+        for (member, is_shown) in self.roster.members.iter().zip(is_shown) {
+            if !is_shown && member.is_alive(&scene) {
+                let cause = format!("is alive, but not among the file's {shown}; {HOW_TO_EDIT}");
+                return Err(of_entity(&member.name, "", &cause));
+            }
         }
         // A state of an earlier release has its colliders only as components.
         for member in &self.roster.members {
@@ -78,29 +75,22 @@ impl Director {
     /// scene would not obey is an error, so that it is never silently lost.
     fn rejoin(&mut self, scene: &Scene, entity: EntityText) -> Result<usize, Fault> {
         let edited = |cause: &str| {
-            Fault::new(
-                entity.offset,
-                format_args!("entity {}: {cause}; {HOW_TO_EDIT}", quoted(&entity.name)),
-            )
+            let message = format!("entity {}: {cause}; {HOW_TO_EDIT}", quoted(&entity.name));
+            Fault::new(entity.offset, message)
         };
         let index = self.roster.find(&entity.name);
         let index = index.filter(|&index| self.roster.members[index].is_alive(scene));
         let index = index.ok_or_else(|| edited("it is not alive in $state"))?;
-        if let Some(component) = entity
-            .components
-            .known_names()
-            .find(|&name| name != SHOWN_COMPONENT)
-        {
+        let is_held = |&name: &&str| name != SHOWN_COMPONENT;
+        if let Some(component) = entity.components.known_names().find(is_held) {
             return Err(edited(&format!("its {component} is held by $state")));
         }
         let member = &mut self.roster.members[index];
         let shown: BTreeSet<_> = entity.header.texts("tags").collect();
         let held: BTreeSet<_> = scene.tags(member.node).collect();
         if let Some(tag) = shown.symmetric_difference(&held).next() {
-            return Err(edited(&format!(
-                "$state disagrees about the tag {}",
-                quoted(tag)
-            )));
+            let tag = quoted(tag);
+            return Err(edited(&format!("$state disagrees about the tag {tag}")));
         }
         member.components.merge(&entity.components);
         member.header = entity.header;

@@ -64,11 +64,8 @@ pub(crate) struct Roster {
 impl Roster {
     /// `members` are the first nodes of their scene, in order, and `places` finds them.
     pub(crate) fn of_file(members: Vec<Member>, places: NameIndex) -> Self {
-        debug_assert!(
-            (0..)
-                .zip(&members)
-                .all(|(place, member)| member.node.index() == place)
-        );
+        let is_in_place = |(place, member): (u32, &Member)| member.node.index() == place;
+        debug_assert!((0..).zip(&members).all(is_in_place));
         Self {
             members,
             by_name: places,
@@ -128,10 +125,14 @@ impl Roster {
         self.by_name.find(name, |place| &self.members[place].name)
     }
 
-    fn place_of(&self, node: NodeId) -> Option<usize> {
+    pub(crate) fn place_of(&self, node: NodeId) -> Option<usize> {
         let own = node.index() as usize;
         let claimed = self.by_node.get(&node).copied();
         claimed.or_else(|| (self.members.get(own)?.node == node).then_some(own))
+    }
+
+    pub(crate) fn living<'a>(&'a self, scene: &'a Scene) -> impl Iterator<Item = &'a Member> {
+        self.members.iter().filter(|member| member.is_alive(scene))
     }
 
     pub(crate) fn member(&self, name: &str) -> Option<&Member> {

@@ -31,21 +31,14 @@ impl Stage {
         let path = path.as_ref();
         let write = || {
             let mut file = AtomicFile::create(path)?;
-            let folder = self
-                .director
-                .models
-                .folder()
-                .map(|models| route(file.folder(), models))
-                .transpose()?;
-            self.write(&mut file, folder.as_deref().unwrap_or("."))?;
+            let folder = match &self.director.models.folder {
+                Some(models) => route(file.folder(), models)?,
+                None => ".".to_owned(),
+            };
+            self.write(&mut file, &folder)?;
             file.commit()
         };
-        write().map_err(|error| {
-            SceneError::new(
-                &path.to_string_lossy(),
-                format_args!("cannot be saved: {error}"),
-            )
-        })
+        write().map_err(|error| unsaved(&path.to_string_lossy(), &error))
     }
 
     /// A saved state in memory, for [`Stage::from_bytes`] with the folder that the models are in.
@@ -56,16 +49,12 @@ impl Stage {
     pub fn to_bytes(&self) -> Result<Vec<u8>, SceneError> {
         let mut bytes = Vec::new();
         let outcome = self.write(&mut bytes, ".");
-        outcome.map_err(|error| {
-            SceneError::new(self.name(), format_args!("cannot be saved: {error}"))
-        })?;
+        outcome.map_err(|error| unsaved(self.name(), &error))?;
         Ok(bytes)
     }
 
     fn write(&self, out: impl Write, folder: &str) -> io::Result<()> {
-        let Self {
-            scene, director, ..
-        } = self;
+        let (scene, director) = (&self.scene, &self.director);
         let out = &mut Measured {
             out,
             bytes: 0,
@@ -75,8 +64,7 @@ impl Stage {
         for (key, raw) in &self.other_sections {
             entry(out, key, raw)?;
         }
-        let members = &director.roster.members;
-        for member in members.iter().filter(|member| member.is_alive(scene)) {
+        for member in director.roster.living(scene) {
             entry(out, &member.name, &Shown(member, scene))?;
         }
         out.write_all(b"\"$timeline\":")?;
@@ -87,13 +75,17 @@ impl Stage {
         entry(out, "folder", &folder)?;
         entry(out, "churn", &director.churn)?;
         out.write_all(b"\"entities\":")?;
-        lines(out, members.iter().map(stored))?;
+        lines(out, director.roster.members.iter().map(stored))?;
         out.write_all(b",\n\"callbacks\":")?;
         lines(out, &director.callbacks.handlers)?;
         out.write_all(b",\n\"scene\":")?;
         serde_json::to_writer(&mut *out, &scene.save())?;
         out.write_all(b"\n}\n}\n")
     }
+}
+
+fn unsaved(file: &str, error: &io::Error) -> SceneError {
+    SceneError::new(file, format_args!("cannot be saved: {error}"))
 }
 
 fn entry(out: &mut impl Write, key: &str, value: &impl Serialize) -> io::Result<()> {
@@ -135,10 +127,8 @@ impl Serialize for Shown<'_> {
 
 /// The part of an entity that goes into `$state`.
 fn stored(member: &Member) -> StoredMember<'_, Record> {
-    let components = member
-        .components
-        .clone()
-        .split_off(|name| name == SHOWN_COMPONENT);
+    let is_shown = |name: &str| name == SHOWN_COMPONENT;
+    let components = member.components.clone().split_off(is_shown);
     StoredMember {
         name: (*member.name).into(),
         node: member.node,
@@ -158,10 +148,8 @@ struct Measured<W> {
 impl<W: Write> Write for Measured<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.bytes += bytes.len() as u64;
-        self.values += bytes
-            .iter()
-            .filter(|byte| matches!(byte, b',' | b'{' | b'['))
-            .count();
+        let starts_value = |byte: &&u8| matches!(byte, b',' | b'{' | b'[');
+        self.values += bytes.iter().filter(starts_value).count();
         if self.bytes > limits::FILE_BYTES || self.values > limits::VALUES {
             let (mebibytes, values) = (limits::FILE_BYTES >> 20, limits::VALUES);
             return Err(io::Error::other(format!(

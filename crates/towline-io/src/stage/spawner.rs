@@ -26,13 +26,9 @@ pub(super) struct ReadEntity {
 impl ReadEntity {
     pub(super) fn new(mut entity: EntityText, names: &Names) -> Self {
         let components = &mut entity.components;
-        let pose = components
-            .record("Transform")
-            .map(|record| transform::pose(record, Pose::IDENTITY));
-        if components
-            .record("Transform")
-            .is_some_and(|record| !record.has_foreign())
-        {
+        let record = components.record("Transform");
+        let pose = record.map(|record| transform::pose(record, Pose::IDENTITY));
+        if record.is_some_and(|record| !record.has_foreign()) {
             components.discard("Transform");
         }
         let links = LINKS.map(|component| {
@@ -65,32 +61,25 @@ pub(super) struct Spawner {
 impl Spawner {
     /// Spawns the entity. `None` if it, or one before it, is refused.
     pub(super) fn spawn(&mut self, scene: &mut Scene, read: ReadEntity) -> Option<Member> {
-        let EntityText {
-            name,
-            offset,
-            header,
-            components,
-        } = read.entity;
+        let entity = read.entity;
         if self.refusal.is_some() {
             return None;
         }
-        let node = spawn(scene, &name, read.pose).map_err(|cause| {
-            self.refusal = Some(Fault::new(
-                offset,
-                format_args!("entity {}, {cause}", quoted(&name)),
-            ));
+        let node = spawn(scene, &entity.name, read.pose).map_err(|cause| {
+            let message = format!("entity {}, {cause}", quoted(&entity.name));
+            self.refusal = Some(Fault::new(entity.offset, message));
         });
         let (node, place) = (node.ok()?, self.offsets.len());
-        self.offsets.push(offset);
+        self.offsets.push(entity.offset);
         for (other, links) in read.links.into_iter().zip(&mut self.plain_links) {
             links.extend(other.map(|other| [place as u32, other]));
         }
-        if !components.is_empty() || !header.is_empty() {
-            self.pending.push((place, components));
+        if !entity.components.is_empty() || !entity.header.is_empty() {
+            self.pending.push((place, entity.components));
         }
         Some(Member {
-            header,
-            ..Member::new(name, node, true)
+            header: entity.header,
+            ..Member::new(entity.name, node, true)
         })
     }
 
@@ -101,10 +90,7 @@ impl Spawner {
     /// `None` for a member that is not in the file.
     pub(super) fn components_of(&self, member: usize) -> Option<&Record> {
         static NONE: Record = Record::empty(&crate::components::COMPONENTS);
-        match self
-            .pending
-            .binary_search_by_key(&member, |&(place, _)| place)
-        {
+        match self.pending.binary_search_by_key(&member, |row| row.0) {
             Ok(found) => Some(&self.pending[found].1),
             Err(_) => (member < self.offsets.len()).then_some(&NONE),
         }
@@ -118,13 +104,7 @@ impl Spawner {
     ) -> Result<(), Fault> {
         for &(member, ref components) in &self.pending {
             let node = director.roster.members[member].node;
-            let change = Change {
-                member,
-                node,
-                patch: components,
-                merged: components,
-                new_tags: None,
-            };
+            let change = Change::new(member, node, components, components);
             pass(director, change).map_err(|cause| {
                 let name = quoted(&director.roster.members[member].name);
                 Fault::new(self.offsets[member], format_args!("entity {name}, {cause}"))
@@ -165,17 +145,14 @@ impl Spawner {
 
     /// Points at the first member of a cycle.
     fn link_fault(&self, roster: &Roster, component: &str, error: &towline::Error) -> Fault {
-        let culprit = match error {
-            towline::Error::Cycle { members } => {
-                members.first().and_then(|&node| roster.holder(node))
-            }
+        let offset = match error {
+            towline::Error::Cycle { members } => members
+                .first()
+                .and_then(|&node| self.offsets.get(roster.place_of(node)?)),
             _ => None,
         };
-        let offset = culprit.and_then(|member| self.offsets.get(roster.find(&member.name)?));
-        Fault::new(
-            offset.copied().unwrap_or(0),
-            format_args!("{component}: {}", roster.describe(error)),
-        )
+        let message = format!("{component}: {}", roster.describe(error));
+        Fault::new(offset.copied().unwrap_or(0), message)
     }
 
     /// Leaves with each member what a later `set` merges with.
@@ -192,17 +169,11 @@ fn spawn(
     name: &str,
     pose: Option<Result<Pose, String>>,
 ) -> Result<NodeId, String> {
-    let blame = |part: &str, error: towline::Error| format!("{part}: {error}");
-    let node = match pose {
-        Some(pose) => scene
-            .spawn(pose?)
-            .map_err(|error| blame("Transform", error))?,
-        None => scene
-            .spawn_empty()
-            .map_err(|error| blame("its node", error))?,
+    let (part, node) = match pose {
+        Some(pose) => ("Transform", scene.spawn(pose?)),
+        None => ("its node", scene.spawn_empty()),
     };
-    scene
-        .set_name(node, name)
-        .map_err(|error| blame("its name", error))?;
-    Ok(node)
+    let node = node.map_err(|error| format!("{part}: {error}"))?;
+    let named = scene.set_name(node, name).map(|()| node);
+    named.map_err(|error| format!("its name: {error}"))
 }

@@ -2,19 +2,14 @@
 
 use towline::Command;
 
-use super::Stage;
+use super::{Member, Stage};
 
 /// A sweep costs as much as the stage holds, so it waits for this much churn and an eighth of that.
 const LEAST_CHURN: usize = 256;
 
 impl Stage {
     pub(super) fn sweep_if_due(&mut self) {
-        let Self {
-            scene,
-            director,
-            timeline,
-            ..
-        } = self;
+        let (scene, director, timeline) = (&mut self.scene, &mut self.director, &self.timeline);
         let size =
             director.roster.members.len() + director.callbacks.handlers.len() + timeline.len();
         if director.churn < LEAST_CHURN + size / 8 {
@@ -23,14 +18,10 @@ impl Stage {
         director.collect(scene, None);
         director.churn = 0;
         let (roster, callbacks) = (&mut director.roster, &mut director.callbacks);
-        let living = || {
-            roster
-                .members
-                .iter()
-                .filter(|member| member.is_alive(scene))
-        };
 
-        let commands = living().flat_map(|member| scene.handler_commands(member.node));
+        let commands = roster
+            .living(scene)
+            .flat_map(|member| scene.handler_commands(member.node));
         callbacks.keep(commands.filter_map(|command| match command {
             Command::Callback { tag, .. } => Some(*tag),
             _ => None,
@@ -39,29 +30,23 @@ impl Stage {
         // A hidden node stays for as long as something waits for it.
         let is_awaited =
             |node| scene.spatial().child_count(node) + scene.ownership().child_count(node) > 0;
-        let is_there = roster
-            .members
-            .iter()
-            .map(|member| member.is_alive(scene) || is_awaited(member.node));
-        let mut is_kept: Vec<_> = is_there.collect();
+        let is_there = |member: &Member| member.is_alive(scene) || is_awaited(member.node);
+        let mut is_kept: Vec<_> = roster.members.iter().map(is_there).collect();
         let mut keep = |name: &str| {
-            roster
-                .find(name)
-                .into_iter()
-                .for_each(|place| is_kept[place] = true)
+            if let Some(place) = roster.find(name) {
+                is_kept[place] = true;
+            }
         };
-        timeline.iter().for_each(|command| keep(&command.node));
-        let records = living()
-            .map(|member| &member.components)
-            .chain(timeline.iter().map(|command| &command.fields))
-            .chain(
-                callbacks
-                    .handlers
-                    .iter()
-                    .flatten()
-                    .map(|handler| &**handler),
-            );
-        records.for_each(|record| record.visit_texts(true, &mut keep));
+        for command in timeline {
+            keep(&command.node);
+            command.fields.visit_texts(true, &mut keep);
+        }
+        for member in roster.living(scene) {
+            member.components.visit_texts(true, &mut keep);
+        }
+        for handler in callbacks.handlers.iter().flatten() {
+            handler.visit_texts(true, &mut keep);
+        }
 
         roster.keep(&is_kept, scene);
     }

@@ -28,17 +28,17 @@ enum Step<'a> {
 
 impl<'a> Place<'a> {
     pub(in crate::format) fn entity(name: &'a str) -> Self {
-        Self {
-            step: Step::Entity(name),
-            subject: Some(name),
-            is_patch: false,
-        }
+        Self::new(Step::Entity(name), Some(name))
     }
 
     pub(in crate::format) fn section(key: &'a str) -> Self {
+        Self::new(Step::Section(key), None)
+    }
+
+    fn new(step: Step<'a>, subject: Option<&'a str>) -> Self {
         Self {
-            step: Step::Section(key),
-            subject: None,
+            step,
+            subject,
             is_patch: false,
         }
     }
@@ -62,11 +62,7 @@ impl<'a> Place<'a> {
     }
 
     pub(super) fn about(&'a self, subject: &'a str) -> Self {
-        Self {
-            step: Step::About(self),
-            subject: Some(subject),
-            is_patch: false,
-        }
+        Self::new(Step::About(self), Some(subject))
     }
 
     /// Components and commands always have one.
@@ -87,10 +83,8 @@ impl<'a> Place<'a> {
     }
 
     pub(super) fn mismatch(&self, json: Json, expected: &str) -> Fault {
-        self.fault(
-            json,
-            format_args!("expected {expected}, found {}", json.described()),
-        )
+        let found = json.described();
+        self.fault(json, format_args!("expected {expected}, found {found}"))
     }
 
     pub(in crate::format) fn placed<T>(&self, outcome: Result<T, Fault>) -> Result<T, Fault> {

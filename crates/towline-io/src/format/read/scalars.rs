@@ -5,7 +5,7 @@ use towline::Ease;
 use super::Place;
 use crate::error::Fault;
 use crate::format::fields::INDEX;
-use crate::format::{Kind, Range, Value, color};
+use crate::format::{Kind, Range, Value};
 use crate::json::Json;
 use crate::text::{listed, nearest_known, quoted, same_word, shortened, suggestion};
 
@@ -28,10 +28,7 @@ pub(super) fn read(json: Json, kind: Kind, place: &Place) -> Result<Value, Fault
             Value::Text(known.unwrap_or(&word).into())
         }
         Kind::Ease => Value::Text(ease(json, place)?.into()),
-        Kind::Color => {
-            let color = color::parse(json).ok_or_else(|| place.mismatch(json, "a colour"))?;
-            Value::Text(format!("#{color:06x}").into())
-        }
+
         Kind::Clip | Kind::Bone if is_number() => Value::Number(number(json, INDEX, place)?),
         Kind::Clip => Value::Text(place.string(json, "a clip's name or index")?.into()),
         Kind::Bone => Value::Text(place.string(json, "a bone's name or index")?.into()),
@@ -58,23 +55,15 @@ pub(super) fn read(json: Json, kind: Kind, place: &Place) -> Result<Value, Fault
 }
 
 pub(super) fn number(json: Json, range: Range, place: &Place) -> Result<f64, Fault> {
-    match json.number() {
-        Some(number) if number.is_finite() && range.holds(number) => Ok(number),
-        Some(number) => {
-            let written = shortened(json.text());
-            let size = if number.is_finite() {
-                ""
-            } else {
-                " of at most 1.8e308"
-            };
-            let expected = range.expectation();
-            Err(place.fault(
-                json,
-                format!("{written} is out of range; expected {expected}{size}"),
-            ))
-        }
-        None => Err(place.mismatch(json, &range.expectation())),
-    }
+    let size = match json.number() {
+        Some(number) if number.is_finite() && range.holds(number) => return Ok(number),
+        Some(number) if number.is_finite() => "",
+        Some(_) => " of at most 1.8e308",
+        None => return Err(place.mismatch(json, &range.expectation())),
+    };
+    let (written, expected) = (shortened(json.text()), range.expectation());
+    let cause = format!("{written} is out of range; expected {expected}{size}");
+    Err(place.fault(json, cause))
 }
 
 fn numbers(json: Json, count: usize, expected: &str, place: &Place) -> Result<Box<[f64]>, Fault> {
@@ -83,10 +72,8 @@ fn numbers(json: Json, count: usize, expected: &str, place: &Place) -> Result<Bo
     }
     let items = place.items(json)?;
     if items.len() != count {
-        return Err(place.fault(
-            json,
-            format!("expected {expected}, found a list of {}", items.len()),
-        ));
+        let cause = format!("expected {expected}, found a list of {}", items.len());
+        return Err(place.fault(json, cause));
     }
     let read = |(index, item)| number(item, Range::Any, &place.item(index));
     items.into_iter().enumerate().map(read).collect()
@@ -94,17 +81,12 @@ fn numbers(json: Json, count: usize, expected: &str, place: &Place) -> Result<Bo
 
 fn limits(json: Json, place: &Place) -> Result<Value, Fault> {
     let limits = numbers(json, 2, "two angles in radians, as in [-1, 0.5]", place)?;
-    match *limits {
-        [least, most] if least > most => Err(place.fault(
-            json,
-            "the limits are in the wrong order; give [least, most]",
-        )),
-        [least, most] if least > 0.0 || most < 0.0 => Err(place.fault(
-            json,
-            "the limits count from the input pose, so they must include 0",
-        )),
-        _ => Ok(Value::Numbers(limits)),
-    }
+    let cause = match *limits {
+        [least, most] if least > most => "the limits are in the wrong order; give [least, most]",
+        [least, most] if least <= 0.0 && most >= 0.0 => return Ok(Value::Numbers(limits)),
+        _ => "the limits count from the input pose, so they must include 0",
+    };
+    Err(place.fault(json, cause))
 }
 
 fn axis_set(json: Json, place: &Place) -> Result<Value, Fault> {
@@ -136,14 +118,10 @@ pub(super) fn choice(json: Json, words: &[&'static str], place: &Place) -> Resul
             && same_word(unsigned(known), unsigned(&word))
     };
     words.iter().position(is_meant).ok_or_else(|| {
-        let (known, hint) = (
-            listed(words.iter().copied()),
-            suggestion(&word, words.iter().copied()),
-        );
-        place.fault(
-            json,
-            format!("{} is unknown, and not one of {known}{hint}", quoted(&word)),
-        )
+        let known = listed(words.iter().copied());
+        let hint = suggestion(&word, words.iter().copied());
+        let cause = format!("{} is unknown, and not one of {known}{hint}", quoted(&word));
+        place.fault(json, cause)
     })
 }
 

@@ -1,6 +1,6 @@
 //! `spawn` and `set`. Each checks all that could refuse it before it changes anything.
 
-use towline::{NodeId, Scene, Tree};
+use towline::Scene;
 
 use crate::components::{COMPONENTS, Change, Phase, is_live, paths};
 use crate::format::Record;
@@ -19,23 +19,11 @@ impl Director {
             return Err(format!("{} is already alive", quoted(&old.name)));
         }
         let mut header = fields.clone();
-        let components = header
-            .take_record("components")
-            .unwrap_or(Record::empty(&COMPONENTS));
-        let mut change = Change {
-            member,
-            node: old.node,
-            patch: &components,
-            merged: &components,
-            new_tags: None,
-        };
-        self.check_components(
-            scene,
-            Change {
-                new_tags: Some(&header),
-                ..change
-            },
-        )?;
+        let components = header.take_components();
+        let mut change = Change::new(member, old.node, &components, &components);
+        change.new_tags = Some(&header);
+        self.check_components(scene, change)?;
+        let mut change = Change::new(member, old.node, &components, &components);
         if !scene.contains(change.node) {
             self.roster.retire(&[change.node]);
             change.node = self.blame("spawn", scene.spawn_empty())?;
@@ -70,20 +58,13 @@ impl Director {
         let Some(patch) = fields.record("components") else {
             return Ok(());
         };
-        let for_one_rig = fields
-            .given_number("rig")
-            .map(|index| patch.for_item(index as usize, &entry.components));
+        let rig = fields.given_number("rig");
+        let for_one_rig = rig.map(|index| patch.for_item(index as usize, &entry.components));
         let for_one_rig = for_one_rig.transpose()?;
         let patch = for_one_rig.as_ref().unwrap_or(patch);
         let mut merged = entry.components.clone();
         merged.merge(patch);
-        let change = Change {
-            member,
-            node: entry.node,
-            patch,
-            merged: &merged,
-            new_tags: None,
-        };
+        let change = Change::new(member, entry.node, patch, &merged);
         self.check_components(scene, change)?;
 
         self.install(Phase::Pose, scene, change)?;
@@ -100,31 +81,6 @@ impl Director {
         components.clone_from(change.merged);
         components.forget(is_live);
         paths::switch_on_or_off(scene, change);
-        Ok(())
-    }
-
-    pub(crate) fn check_link(
-        &self,
-        scene: &Scene,
-        component: &str,
-        node: NodeId,
-        to: NodeId,
-        tree: Tree,
-    ) -> Result<(), String> {
-        let above = || std::iter::once(to).chain(tree.ancestors(to));
-        // A leaf needs no walk, so a timeline builds a deep chain in linear time.
-        if to == node || (tree.child_count(node) > 0 && above().any(|above| above == node)) {
-            let members = std::iter::once(node)
-                .chain(above().take_while(|&above| above != node))
-                .collect();
-            return self.blame(component, Err(towline::Error::Cycle { members }));
-        }
-        if !scene.contains(to) {
-            return Err(format!(
-                "{component}: {} has been despawned",
-                self.roster.label(to)
-            ));
-        }
         Ok(())
     }
 }
