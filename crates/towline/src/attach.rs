@@ -22,7 +22,7 @@ pub struct Attach {
     pub(crate) socket: Option<Arc<str>>,
     pub(crate) keep: Keep,
     inherit: Inherit,
-    /// Without it, a node that inherits only some channels goes on doing so.
+    /// Whether `inherit` was given. If not, a node that inherits only some channels goes on doing so.
     has_inherit: bool,
     pub(crate) pose: Option<Pose>,
     pub(crate) keep_velocity: bool,
@@ -54,20 +54,16 @@ impl Attach {
 
     /// The same options with another parent.
     #[must_use]
-    pub fn retarget(self, parent: impl Into<Option<NodeId>>) -> Self {
-        Self {
-            parent: parent.into(),
-            ..self
-        }
+    pub fn retarget(mut self, parent: impl Into<Option<NodeId>>) -> Self {
+        self.parent = parent.into();
+        self
     }
 
     /// To the parent's socket of this name instead, waiting for it if need be.
     #[must_use]
-    pub fn socket(self, name: &str) -> Self {
-        Self {
-            socket: Some(name.into()),
-            ..self
-        }
+    pub fn socket(mut self, name: &str) -> Self {
+        self.socket = Some(name.into());
+        self
     }
 
     /// What stays the same.
@@ -78,26 +74,21 @@ impl Attach {
 
     /// The parent's channels that the child composes with, from parent to parent until others are given.
     #[must_use]
-    pub fn inherit(self, inherit: Inherit) -> Self {
-        Self {
-            inherit,
-            has_inherit: true,
-            ..self
-        }
+    pub fn inherit(mut self, inherit: Inherit) -> Self {
+        (self.inherit, self.has_inherit) = (inherit, true);
+        self
     }
 
-    /// A state of version 2 has no `has_inherit`.
+    /// The channels, if any were given. A state of version 2 has no `has_inherit`.
     pub(crate) fn given_inherit(&self) -> Option<Inherit> {
         (self.has_inherit || self.inherit != Inherit::ALL).then_some(self.inherit)
     }
 
     /// The whole local pose on the new parent: a grip. It wins over [`keep`](Self::keep).
     #[must_use]
-    pub fn pose(self, pose: Pose) -> Self {
-        Self {
-            pose: Some(pose),
-            ..self
-        }
+    pub fn pose(mut self, pose: Pose) -> Self {
+        self.pose = Some(pose);
+        self
     }
 
     /// Gives the node the [`Velocity`](crate::Velocity), in its new frame, that carries on its world
@@ -107,11 +98,9 @@ impl Attach {
     /// [records](crate::Scene::record_window) and for the bones of a model that does. For any other it
     /// is its own velocity, or its [recorded motion](crate::Scene::record_motion), on top of its parent's motion.
     #[must_use]
-    pub fn keep_velocity(self, keep_velocity: bool) -> Self {
-        Self {
-            keep_velocity,
-            ..self
-        }
+    pub fn keep_velocity(mut self, keep_velocity: bool) -> Self {
+        self.keep_velocity = keep_velocity;
+        self
     }
 
     pub(crate) fn validate(&self) -> Result {

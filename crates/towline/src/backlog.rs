@@ -14,7 +14,7 @@ pub struct Backlog<T> {
 
 #[derive(Debug, Clone)]
 struct Entry<T> {
-    /// `pushed` and `steps` as they were when it came.
+    /// `pushed` and `steps` as they were when the item came.
     number: u64,
     step: u64,
     item: T,

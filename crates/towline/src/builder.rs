@@ -74,12 +74,8 @@ impl TreeBuilder {
     pub(crate) fn flatten(&self) -> Vec<(&Self, Option<usize>)> {
         let (mut nodes, mut stack) = (Vec::new(), vec![(self, None)]);
         while let Some((node, parent)) = stack.pop() {
-            stack.extend(
-                node.children
-                    .iter()
-                    .rev()
-                    .map(|child| (child, Some(nodes.len()))),
-            );
+            let children = node.children.iter().rev();
+            stack.extend(children.map(|child| (child, Some(nodes.len()))));
             nodes.push((node, parent));
         }
         nodes
@@ -97,11 +93,10 @@ impl Drop for TreeBuilder {
 
 impl fmt::Debug for TreeBuilder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut fields = f.debug_struct("TreeBuilder");
-        fields
+        f.debug_struct("TreeBuilder")
             .field("name", &self.name)
             .field("pose", &self.pose)
-            .field("children", &self.children.len());
-        fields.finish_non_exhaustive()
+            .field("children", &self.children.len())
+            .finish_non_exhaustive()
     }
 }

@@ -1,7 +1,5 @@
 mod model;
 
-use std::fmt;
-
 use glam::DVec3;
 
 pub use model::ModelError;
@@ -9,7 +7,8 @@ pub use model::ModelError;
 use crate::NodeId;
 
 /// Why a call was refused. Unless a variant says otherwise, the scene is unchanged.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[error("{}", self.describe(|node| node.to_string()))]
 #[non_exhaustive]
 pub enum Error {
     /// The handle names no living node.
@@ -102,14 +101,14 @@ pub enum Error {
         /// How many there are.
         found: usize,
     },
-    /// A rider would be behind one that is on another rail.
+    /// A node on a rail would be behind a node that is on another.
     OtherRail {
-        /// The rider.
+        /// The node that was to be behind.
         node: NodeId,
-        /// The one that it was to be behind.
+        /// The node that was to be ahead.
         leader: NodeId,
     },
-    /// The call needs a rider of a rail, and the node is none.
+    /// The call needs a node on a rail, and this one is on none.
     NotOnRail(NodeId),
     /// A command names a rig that the node does not hold.
     NoSuchRig {
@@ -141,74 +140,62 @@ impl Error {
 
     /// The message, with nodes called what `name` calls them.
     pub fn describe(&self, name: impl Fn(NodeId) -> String) -> String {
+        let label = |node: &NodeId| name(*node);
+        let lacks = |node, what: &str, name: &str, nearest| {
+            let (node, hint) = (label(node), did_you_mean(nearest));
+            format!("{node} has no {what} {name:?}{hint}")
+        };
         match self {
-            Self::NoSuchNode(node) => format!("node {} does not exist", name(*node)),
-            Self::NoPose(node) => format!("node {} has no pose", name(*node)),
+            Self::NoSuchNode(node) => format!("node {} does not exist", label(node)),
+            Self::NoPose(node) => format!("node {} has no pose", label(node)),
             Self::Cycle { members } => {
                 let shown = members.iter().take(MEMBERS_SHOWN);
-                let mut names: Vec<_> = shown.map(|&node| name(node)).collect();
+                let mut names: Vec<_> = shown.map(label).collect();
                 if members.len() > MEMBERS_SHOWN {
                     names.push(format!("{} more", members.len() - MEMBERS_SHOWN));
                 }
-                names.extend(members.first().map(|&node| name(node)));
+                names.extend(members.first().map(label));
                 format!("the links would form a cycle: {}", names.join(" -> "))
             }
             Self::SingularParent(node) => format!(
                 "{} has zero scale on an axis, so only a local pose can be set under it",
-                name(*node)
+                label(node)
             ),
             Self::Invalid {
                 field,
                 expected,
                 value,
-            } => {
-                format!("{field} must be {expected}, not {value:?}")
-            }
+            } => format!("{field} must be {expected}, not {value:?}"),
             Self::ParallelAxes => "the forward and up axes must be at right angles".into(),
             Self::UnknownPath {
                 node,
-                name: path,
+                name,
                 nearest,
-            } => {
-                format!(
-                    "{} has no path {path:?}{}",
-                    name(*node),
-                    did_you_mean(nearest)
-                )
-            }
+            } => lacks(node, "path", name, nearest),
             Self::UnknownSocket {
                 model,
-                name: socket,
+                name,
                 nearest,
-            } => {
-                format!(
-                    "{} has no socket {socket:?}{}",
-                    name(*model),
-                    did_you_mean(nearest)
-                )
-            }
+            } => lacks(model, "socket", name, nearest),
             Self::Rollback(cause) => format!("the world cannot be rolled back: {cause}"),
             Self::ChainTooShort { node, bones, found } => {
-                format!(
-                    "bones is {bones}, but {} has only {found} above it",
-                    name(*node)
-                )
+                let node = label(node);
+                format!("bones is {bones}, but {node} has only {found} above it")
             }
-            Self::OtherRail { node, leader } => format!(
-                "{} cannot be behind {}, which is on another rail",
-                name(*node),
-                name(*leader)
-            ),
-            Self::NotOnRail(node) => format!("node {} is not on a rail", name(*node)),
+            Self::OtherRail { node, leader } => {
+                let (node, leader) = (label(node), label(leader));
+                format!("{node} cannot be behind {leader}, which is on another rail")
+            }
+            Self::NotOnRail(node) => format!("node {} is not on a rail", label(node)),
             Self::NoSuchRig { node, kind, index } => {
-                format!("{} has no {kind} at index {index}", name(*node))
+                format!("{} has no {kind} at index {index}", label(node))
             }
             Self::EmptyPath => "a path needs at least one waypoint".into(),
             Self::UnknownEase { name, nearest } => {
                 format!("there is no easing {name:?}{}", did_you_mean(nearest))
             }
-            Self::NoSurface(node) => format!("{} has no surface to find a spot on", name(*node)),
-            Self::NoModel(node) => format!("node {} has no model", name(*node)),
+            Self::NoSurface(node) => format!("{} has no surface to find a spot on", label(node)),
+            Self::NoModel(node) => format!("node {} has no model", label(node)),
             Self::Model(error) => error.to_string(),
             Self::UnhandledEvent => {
                 "handlers cannot wait for despawned, refused or callback events".into()
@@ -216,7 +203,7 @@ impl Error {
             Self::HandlerLoop { node, limit } => format!(
                 "handlers trigger each other without end: stopped at {}, at the limit of {limit} \
                  commands in one step",
-                name(*node)
+                label(node)
             ),
             Self::InsideCallback => "a callback cannot step or restore its scene".into(),
             Self::TooManyNodes => "the scene has run out of node handles".into(),
@@ -226,14 +213,6 @@ impl Error {
         }
     }
 }
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.describe(|node| node.to_string()))
-    }
-}
-
-impl std::error::Error for Error {}
 
 impl From<ModelError> for Error {
     fn from(error: ModelError) -> Self {
@@ -265,28 +244,17 @@ pub(crate) fn finite(field: &'static str, value: f64) -> Result {
 }
 
 pub(crate) fn finite_vector(field: &'static str, vector: DVec3) -> Result {
-    vector
-        .to_array()
-        .into_iter()
-        .try_for_each(|value| finite(field, value))
+    (0..3).try_for_each(|axis| finite(field, vector[axis]))
 }
 
 pub(crate) fn positive(field: &'static str, value: f64) -> Result {
-    require(
-        value > 0.0 && value.is_finite(),
-        field,
-        "positive and finite",
-        value,
-    )
+    let holds = value > 0.0 && value.is_finite();
+    require(holds, field, "positive and finite", value)
 }
 
 pub(crate) fn not_negative(field: &'static str, value: f64) -> Result {
-    require(
-        value >= 0.0 && value.is_finite(),
-        field,
-        "finite and not negative",
-        value,
-    )
+    let holds = value >= 0.0 && value.is_finite();
+    require(holds, field, "finite and not negative", value)
 }
 
 pub(crate) fn share(field: &'static str, value: f64) -> Result {
@@ -308,7 +276,7 @@ pub(crate) fn nearest_name<'a>(
 
 /// The error for a node of a saved state.
 #[cfg(feature = "serde")]
-pub(crate) fn bad_state(node: NodeId, cause: impl fmt::Display) -> Error {
+pub(crate) fn bad_state(node: NodeId, cause: impl std::fmt::Display) -> Error {
     Error::BadState(format!("node {node}: {cause}"))
 }
 

@@ -19,13 +19,11 @@ impl Index {
         self.0.set((Self::hash(label), node.to_bits()), has_it);
     }
 
-    /// Those whose handles are at least `lowest`.
+    /// The nodes that may have the label, and whose handles are at least `lowest`.
     fn candidates(&self, label: &str, lowest: u64) -> impl Iterator<Item = NodeId> + use<'_> {
         let hash = Self::hash(label);
-        let keys = self
-            .0
-            .from((hash, lowest))
-            .take_while(move |key| key.0 == hash);
+        let onward = self.0.from((hash, lowest));
+        let keys = onward.take_while(move |key| key.0 == hash);
         keys.filter_map(|(_, bits)| NodeId::from_bits(bits))
     }
 }
@@ -35,6 +33,12 @@ struct Entry {
     node: NodeId,
     name: Option<Arc<str>>,
     tags: Vec<Arc<str>>,
+}
+
+impl Entry {
+    fn new(node: NodeId, name: Option<Arc<str>>, tags: Vec<Arc<str>>) -> Self {
+        Self { node, name, tags }
+    }
 }
 
 /// Names and tags, which can be looked up both ways. Snapshots share all but the pages that change.
@@ -87,11 +91,8 @@ impl Labels {
     }
 
     fn entry(&mut self, node: NodeId) -> &mut Entry {
-        self.entries.entry(node.index()).get_or_insert(Entry {
-            node,
-            name: None,
-            tags: Vec::new(),
-        })
+        let blank = Entry::new(node, None, Vec::new());
+        self.entries.entry(node.index()).get_or_insert(blank)
     }
 
     #[inline]
@@ -116,10 +117,8 @@ impl Labels {
     }
 
     pub(crate) fn tags(&self, node: NodeId) -> impl Iterator<Item = &str> {
-        self.of(node)
-            .into_iter()
-            .flat_map(|entry| &entry.tags)
-            .map(|tag| &**tag)
+        let entry = self.of(node).into_iter();
+        entry.flat_map(|entry| &entry.tags).map(|tag| &**tag)
     }
 
     pub(crate) fn has_tag(&self, node: NodeId, tag: &str) -> bool {
@@ -186,28 +185,19 @@ impl PerNode for Labels {
 impl crate::saved::Form<Labels> for crate::saved::v1::Labels {
     fn of(live: &Labels) -> Self {
         let entries = || live.entries.values().chain(&live.unchecked);
+        let name = |entry: &Entry| Some((entry.node, entry.name.clone()?));
+        let tags = |entry: &Entry| (entry.node, entry.tags.clone());
         let tagged = entries().filter(|entry| !entry.tags.is_empty());
         Self {
-            names: entries()
-                .filter_map(|entry| Some((entry.node, entry.name.clone()?)))
-                .collect(),
-            tags: tagged
-                .map(|entry| (entry.node, entry.tags.clone()))
-                .collect(),
+            names: entries().filter_map(name).collect(),
+            tags: tagged.map(tags).collect(),
         }
     }
 
     fn live(self) -> Labels {
-        let names = self.names.into_iter().map(|(node, name)| Entry {
-            node,
-            name: Some(name),
-            tags: Vec::new(),
-        });
-        let tags = self.tags.into_iter().map(|(node, tags)| Entry {
-            node,
-            name: None,
-            tags,
-        });
+        let (names, tags) = (self.names.into_iter(), self.tags.into_iter());
+        let names = names.map(|(node, name)| Entry::new(node, Some(name), Vec::new()));
+        let tags = tags.map(|(node, tags)| Entry::new(node, None, tags));
         Labels {
             unchecked: names.chain(tags).collect(),
             ..Labels::default()

@@ -50,32 +50,20 @@ fn reach_within<const N: usize>(
 ) -> Result<(), Error> {
     let joints = &mut [Joint::default(); N][..chain.len()];
     for (joint, pose) in joints.iter_mut().zip(&*chain) {
-        let Pose {
-            position,
-            rotation,
-            scale,
-        } = pose.checked()?;
-        *joint = Joint {
-            position,
-            rotation,
-            stretch: DMat3::from_diagonal(scale),
-        };
+        let pose = pose.checked()?;
+        (joint.position, joint.rotation) = (pose.position, pose.rotation);
+        joint.stretch = DMat3::from_diagonal(pose.scale);
     }
     limb::reach::<N>(joints, target, pole, soften, None);
-    chain
-        .iter_mut()
-        .zip(joints)
-        .for_each(|(pose, joint)| pose.rotation = joint.rotation);
+    for (pose, joint) in chain.iter_mut().zip(joints) {
+        pose.rotation = joint.rotation;
+    }
     Ok(())
 }
 
 pub(crate) fn bone_count(bones: usize) -> Result<(), Error> {
-    require(
-        (2..=MOST_BONES).contains(&bones),
-        "bones",
-        "from 2 to 64",
-        bones as f64,
-    )
+    let fits = (2..=MOST_BONES).contains(&bones);
+    require(fits, "bones", "from 2 to 64", bones as f64)
 }
 
 /// The yaw and the pitch, from `pose`, at which a ray along its nose hits `target`.
@@ -110,18 +98,14 @@ pub fn aimed(pose: Pose, axes: Axes, [yaw, pitch]: [f64; 2]) -> Result<Pose, Err
 #[inline]
 fn sights(pose: Pose, axes: Axes) -> Result<Sights, Error> {
     axes.validate()?;
-    let Pose {
-        position,
-        rotation,
-        scale,
-    } = pose.checked()?;
-    let body = match scale.min_element() > 0.0 {
+    let pose = pose.checked()?;
+    let body = match pose.scale.min_element() > 0.0 {
         true => axes.basis(),
-        false => axes.stretched_basis(&DMat3::from_diagonal(scale)),
+        false => axes.stretched_basis(&DMat3::from_diagonal(pose.scale)),
     };
     Ok(Sights {
-        position,
-        rotation,
+        position: pose.position,
+        rotation: pose.rotation,
         body,
     })
 }

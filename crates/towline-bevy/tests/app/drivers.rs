@@ -132,7 +132,7 @@ fn helm_writes_an_external_velocity_and_its_gate() {
     let ship = game.spawn((at(0.0, 0.0, 0.0), helm, Velocity::default().external(true)));
     assert_eq!(game.run(3), [(EventKind::GateCleared, ship, Some(gate))]);
     assert_eq!(game.get::<Velocity>(ship).unwrap().linear, Vec3::Z * 3.0);
-    assert_eq!(game.get::<Helm>(ship).unwrap().current_gate(), 1);
+    assert_eq!(game.get::<Helm>(ship).unwrap().gate, 1);
     game.assert_at(ship, Vec3::ZERO);
 }
 

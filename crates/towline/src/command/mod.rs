@@ -295,11 +295,9 @@ impl Handler {
 
     /// Only for events about the path of this name.
     #[must_use]
-    pub fn for_path(self, name: &str) -> Self {
-        Self {
-            path: Some(name.into()),
-            ..self
-        }
+    pub fn for_path(mut self, name: &str) -> Self {
+        self.path = Some(name.into());
+        self
     }
 
     /// Only for the marker or the finished clip of this name.
@@ -310,24 +308,17 @@ impl Handler {
 
     /// Only for events whose other node is this one, or a bone of this model.
     #[must_use]
-    pub fn for_other(self, other: NodeId) -> Self {
-        Self {
-            other: Some(other),
-            ..self
-        }
+    pub fn for_other(mut self, other: NodeId) -> Self {
+        self.other = Some(other);
+        self
     }
 
     pub(crate) fn validate(&self) -> Result {
-        if matches!(
-            self.event,
-            EventKind::Despawned
-                | EventKind::Refused
-                | EventKind::Callback
-                | EventKind::SocketMissing
-        ) {
-            return Err(Error::UnhandledEvent);
+        use EventKind::{Callback, Despawned, Refused, SocketMissing};
+        match self.event {
+            Despawned | Refused | Callback | SocketMissing => Err(Error::UnhandledEvent),
+            _ => self.command.validate(),
         }
-        self.command.validate()
     }
 }
 

@@ -1,10 +1,10 @@
 //! What each command does, through the scene's public calls.
 
-use super::{Command, Keep, RigKind};
+use super::{Command, RigKind};
 use crate::error::{Error, Result, finite, finite_vector, not_negative, share};
 use crate::math::unit;
 use crate::model::{check_amount, check_number};
-use crate::{Aim, Constraint, NodeId, Reach, Scene, Target};
+use crate::{Aim, Attach, Constraint, NodeId, Reach, Scene, Target};
 
 impl Command {
     /// A refusal changes nothing, and raises no event.
@@ -13,15 +13,12 @@ impl Command {
             Self::Attach {
                 node,
                 to,
-                socket: None,
+                ref socket,
                 keep,
-            } => scene.attach(node, to, keep),
-            Self::Attach {
-                node,
-                to,
-                socket: Some(ref name),
-                keep,
-            } => scene.attach_to_socket(node, to, name, keep),
+            } => match socket {
+                Some(name) => scene.attach_to_socket(node, to, name, keep),
+                None => scene.attach(node, to, keep),
+            },
             Self::Detach { node, keep } => scene.detach(node, keep),
             Self::AttachWith { node, ref how } => scene.attach_with(node, how),
             Self::Play { node, ref play } => scene.play(node, (**play).clone()),
@@ -81,14 +78,12 @@ impl Command {
     /// Checks the numbers, so that a handler never holds one that cannot be saved.
     pub(super) fn validate(&self) -> Result {
         match *self {
-            Self::Attach {
-                keep: Keep::At(to), ..
+            Self::Attach { keep, .. } | Self::Detach { keep, .. } => {
+                Attach::to(None).keep(keep).validate()
             }
-            | Self::Detach {
-                keep: Keep::At(to), ..
+            Self::SetPosition { to, .. } | Self::Teleport { to, .. } => {
+                finite_vector("position", to)
             }
-            | Self::SetPosition { to, .. }
-            | Self::Teleport { to, .. } => finite_vector("position", to),
             Self::TeleportTurned { to, rotation, .. } => {
                 finite_vector("position", to).and(unit(rotation).map(drop))
             }
@@ -99,10 +94,9 @@ impl Command {
                 check_amount("a clip's weight", weight.unwrap_or_default())?;
                 Ok(check_number("a clip's speed", speed.unwrap_or_default())?)
             }
-            Self::SetBoneOffset {
-                offset: Some(ref offset),
-                ..
-            } => offset.checked().map(drop),
+            Self::SetBoneOffset { ref offset, .. } => {
+                offset.iter().try_for_each(|pose| pose.checked().map(drop))
+            }
             Self::SetRig {
                 weight, ref target, ..
             } => {
@@ -112,11 +106,8 @@ impl Command {
                     .try_for_each(|target| target.validate("target"))
             }
             Self::SetRailSpeed { speed, .. } => finite("speed", speed),
-            Self::BlendTo { seconds, .. }
-            | Self::RecordWindow {
-                seconds: Some(seconds),
-                ..
-            } => not_negative("seconds", seconds),
+            Self::BlendTo { seconds, .. } => not_negative("seconds", seconds),
+            Self::RecordWindow { seconds, .. } => not_negative("seconds", seconds.unwrap_or(0.0)),
             Self::Tween { tween, .. } => tween.validate(),
             _ => Ok(()),
         }

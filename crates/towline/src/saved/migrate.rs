@@ -62,7 +62,7 @@ pub(super) fn from_v1(nodes: &v1::Nodes, old: v1::State) -> StoredState {
         },
         driving: StoredDrivers {
             helm: Some(helm::stored::StoredHelms {
-                helmsmen: tables.helmsmen,
+                states: tables.helmsmen,
                 gates: tables.gates,
                 obstacles: tables.obstacles,
             }),

@@ -45,7 +45,7 @@ impl Scene {
     }
 
     fn kinship(&self, found: NodeId, model: NodeId) -> Kinship {
-        if self.is_riders_bone(found, model) {
+        if self.is_attached_models_bone(found, model) {
             return Kinship::Stranger;
         }
         let upward = std::iter::once(found).chain(self.spatial().ancestors(found));

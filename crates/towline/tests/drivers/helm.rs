@@ -222,7 +222,7 @@ fn a_fast_craft_cannot_skip_a_gate_between_steps() -> Outcome {
     assert_eq!(take_count(&mut scene, EventKind::GateCleared), 0);
     scene.step(0.1)?;
     assert_eq!(take_count(&mut scene, EventKind::GateCleared), 1);
-    assert_eq!(scene.helm(craft).unwrap().current_gate(), 10);
+    assert_eq!(scene.helm(craft).unwrap().gate, 10);
     Ok(())
 }
 
@@ -268,7 +268,7 @@ fn with_no_gates_it_weaves_gently_on_its_own_clock() {
             assert!(nose(&scene, craft).z > 0.85 && position(&scene, craft).y.abs() < 1e-6);
             yaw_rates.push(spin(&scene, craft).y);
         }
-        assert!((scene.helm(craft).unwrap().current_clock() - clock - 30.0).abs() < 1e-9);
+        assert!((scene.helm(craft).unwrap().clock - clock - 30.0).abs() < 1e-9);
         yaw_rates
     };
     let (early, late) = (weave(0.0), weave(5.0));

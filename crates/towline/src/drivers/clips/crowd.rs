@@ -27,13 +27,11 @@ impl Crowd {
         }
     }
 
-    /// Poses the members, who then leave.
+    /// Poses the models that have been added, and forgets them.
     pub(super) fn pose(&mut self, models: &Table<Instance>, space: &mut Space<'_>, now: f64) {
         self.members.sort_unstable();
-        let (bones, unusual) = (
-            std::mem::take(&mut self.bones),
-            Mutex::new(&mut self.unusual),
-        );
+        let bones = std::mem::take(&mut self.bones);
+        let unusual = Mutex::new(&mut self.unusual);
         space.repose_groups(&self.members, bones, |share, writer, space| {
             let mut group = Group::default();
             for &(_, entity) in share {

@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::instance::stored::StoredInstance;
+use super::playback::stored::StoredPlayback;
+use super::record::stored::{StoredChange, StoredRecord};
 use super::stored::StoredClips;
-use super::{Clips, Playback, Record};
+use super::{Clips, clip_state::ClipState};
 use crate::error::{Result, bad_state, each, finite, finite_vector};
 use crate::math::unit;
 use crate::runner::{Loading, Saved};
@@ -22,22 +24,40 @@ impl From<FormerClips> for StoredClips {
         let instance = |old: v1::Instance| StoredInstance {
             model: old.source,
             bones: old.bones,
-            playback: Form::of(&Form::<Playback>::live(old.playback)),
+            playback: playback(old.playback),
             markers: Vec::new(),
             is_external: false,
         };
+        let change = |old: v1::Change| StoredChange {
+            time: old.time,
+            late: old.late,
+            playback: playback(old.playback),
+        };
+        let record = |old: v1::Record| StoredRecord {
+            roots: old.roots,
+            changes: old.changes.into_iter().map(change).collect(),
+        };
+        let (models, records) = (former.models.into_iter(), former.records.into_iter());
         Self {
-            models: former
-                .models
-                .into_iter()
-                .map(|(node, old)| (node, instance(old)))
-                .collect(),
+            models: models.map(|(node, old)| (node, instance(old))).collect(),
             moving: former.moving,
-            opening: Vec::new(),
+            starting: Vec::new(),
             strides: Vec::new(),
             headings: Vec::new(),
-            records: Form::of(&Form::<Table<Record>>::live(former.records)),
+            records: records.map(|(node, old)| (node, record(old))).collect(),
         }
+    }
+}
+
+fn playback(old: v1::Playback) -> StoredPlayback {
+    let states: Vec<ClipState> = old.voices.live();
+    StoredPlayback {
+        states: Form::of(&states),
+        offsets: old.offsets,
+        paused_at: old.paused_at,
+        delay: old.delay,
+        blending: Default::default(),
+        root: None,
     }
 }
 
@@ -66,16 +86,9 @@ impl Saved for Clips {
                 .and(finite("a stride", stride.turn))
         })?;
         each(&self.headings, |&heading| unit(heading).map(drop))?;
-        let others = [
-            self.moving.nodes(),
-            self.opening.nodes(),
-            self.records.nodes(),
-        ];
-        match others
-            .into_iter()
-            .flatten()
-            .find(|&&node| self.models.of(node).is_none())
-        {
+        let playing = self.moving.nodes().iter().chain(self.starting.nodes());
+        let mut all = playing.chain(self.records.nodes());
+        match all.find(|&&node| self.models.of(node).is_none()) {
             Some(&node) => Err(bad_state(node, "it plays clips but has no model")),
             None => Ok(()),
         }

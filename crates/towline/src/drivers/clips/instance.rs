@@ -14,10 +14,10 @@ use crate::{Kernel, Model, NodeId};
 #[derive(Debug, Clone)]
 pub(crate) struct Instance {
     pub(crate) model: Model,
-    /// The caller may have despawned any of them.
+    /// The bones' nodes. The caller may have despawned any of them.
     pub(crate) bones: Arc<[NodeId]>,
     pub(crate) playback: Arc<Playback>,
-    /// By clip and time.
+    /// The markers, by clip and time.
     pub(super) markers: Arc<[Marker]>,
     /// Whether root motion leaves the entity to the host.
     pub(super) is_external: bool,
@@ -37,7 +37,7 @@ impl Instance {
             bones,
         };
         for (index, bone) in instance.model.bones().iter().enumerate() {
-            instance.write(space, index, &bone.rest_local());
+            write(space, instance.bones[index], &bone.rest_local());
         }
         instance
     }
@@ -45,17 +45,13 @@ impl Instance {
     /// Poses the bones after the playback has changed.
     pub(crate) fn repose(&mut self, space: &mut Space<'_>, now: f64) {
         self.note_driven(space);
-        self.sample(
-            &mut Group::default(),
-            space.kernel(),
-            now,
-            |bones, group, resting| {
-                for bit in Bits::slots(0, (group.moved | resting).into()) {
-                    let (node, local) = self.local_in(group, bones.start, bit);
-                    write(space, node, &local);
-                }
-            },
-        );
+        let (kernel, mut group) = (space.kernel(), Group::default());
+        self.sample(&mut group, kernel, now, |bones, group, resting| {
+            for bit in Bits::slots(0, (group.moved | resting).into()) {
+                let (node, local) = self.local_in(group, bones.start, bit);
+                write(space, node, &local);
+            }
+        });
     }
 
     /// Bones that the playback has let go return to rest.
@@ -63,7 +59,7 @@ impl Instance {
         for (index, bone) in self.model.bones().iter().enumerate() {
             let is_driven = self.playback.drives(&self.model, index);
             if set_driven(&mut self.driven, index, is_driven) != is_driven {
-                self.write(space, index, &bone.rest_local());
+                write(space, self.bones[index], &bone.rest_local());
             }
         }
     }
@@ -75,22 +71,13 @@ impl Instance {
         bones: impl Iterator<Item = usize>,
         now: f64,
     ) {
-        let Self {
-            model,
-            playback,
-            driven,
-            bones: nodes,
-            ..
-        } = self;
+        let (model, playback) = (&self.model, &self.playback);
         playback.with_blend(model, now, |blend| {
             for bone in bones {
                 let is_driven = playback.drives(model, bone);
-                if set_driven(driven, bone, is_driven) || is_driven {
-                    write(
-                        space,
-                        nodes[bone],
-                        &blend.local(bone, playback.offset(bone)),
-                    );
+                if set_driven(&mut self.driven, bone, is_driven) || is_driven {
+                    let local = blend.local(bone, playback.offset(bone));
+                    write(space, self.bones[bone], &local);
                 }
             }
         });
@@ -99,11 +86,11 @@ impl Instance {
     /// Drops what the playback has finished with. The bones are still to be posed.
     #[inline]
     pub(crate) fn advance(&mut self, space: &mut Space<'_>, now: f64) {
-        if self.playback.is_opening() {
-            Arc::make_mut(&mut self.playback).end_openings();
+        if self.playback.is_starting() {
+            Arc::make_mut(&mut self.playback).mark_started();
         }
-        if self.playback.has_faded_voices(now) {
-            Arc::make_mut(&mut self.playback).drop_faded_voices(now);
+        if self.playback.has_faded_clips(now) {
+            Arc::make_mut(&mut self.playback).drop_faded_clips(now);
             self.note_driven(space);
         }
     }
@@ -119,12 +106,8 @@ impl Instance {
     ) {
         let (model, mut offsets) = (&self.model, &self.playback.offsets[..]);
         self.playback.with_blend(model, now, |blend| {
-            for (index, &driven) in self
-                .driven
-                .iter()
-                .enumerate()
-                .filter(|&(_, &bits)| bits != 0)
-            {
+            let groups = self.driven.iter().enumerate();
+            for (index, &driven) in groups.filter(|&(_, &bits)| bits != 0) {
                 let bones = index * GROUP..self.bones.len().min((index + 1) * GROUP);
                 blend.fill(group, bones.start, kernel);
                 while let [(bone, offset), later @ ..] = offsets
@@ -143,15 +126,8 @@ impl Instance {
     pub(super) fn local_in(&self, group: &Group, first: usize, bit: u32) -> (NodeId, Local) {
         let (bone, pose) = (first + bit as usize, group.poses[bit as usize]);
         let pose = (group.moved >> bit & 1 != 0).then_some(pose);
-        (
-            self.bones[bone],
-            Local::of(&self.model.bones()[bone], pose, None),
-        )
-    }
-
-    #[inline(always)]
-    fn write(&self, space: &mut Space<'_>, bone: usize, local: &Local) {
-        write(space, self.bones[bone], local);
+        let local = Local::of(&self.model.bones()[bone], pose, None);
+        (self.bones[bone], local)
     }
 
     /// Gives an instance from a file its model, if the two fit.
@@ -175,7 +151,7 @@ impl Instance {
     }
 }
 
-/// Returns what it was. It copies shared bits only to change them.
+/// Returns whether the bone was driven. Shared bits are copied only to change them.
 fn set_driven(driven: &mut Arc<[u32]>, bone: usize, is_driven: bool) -> bool {
     let was = driven[bone / GROUP] >> (bone % GROUP) & 1 != 0;
     if was != is_driven {

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::voice::Voice;
-use super::{Clips, Instance};
+use super::Instance;
+use super::clip_state::ClipState;
 use crate::event::{Cause, Detail};
 use crate::model::Place;
 use crate::runner::Outbox;
@@ -83,59 +83,56 @@ pub(super) fn sorted(model: &Model, mut markers: Vec<Marker>) -> Result<Arc<[Mar
 }
 
 /// An event, and how many seconds into the step it came.
-pub(super) type Heard = (f64, EventKind, Arc<str>, PlayingClip);
+pub(super) type TimedEvent = (f64, Event);
 
-/// What one voice did in one step.
-struct Run<'a> {
-    voice: &'a Voice,
+/// What one clip did in one step.
+struct ClipStep<'a> {
+    node: NodeId,
+    state: &'a ClipState,
     playing: PlayingClip,
     duration: f64,
     from: Place,
     to: Place,
 }
 
-impl Run<'_> {
-    /// Whether the voice, when it is at `time`, has reached the moment of a lap that many from its own.
+impl ClipStep<'_> {
+    /// Whether the clip, when it is at `time`, has reached the moment of a lap that many from its own.
     fn has_reached(&self, time: f64, lap: f64, moment: f64) -> bool {
-        (lap * self.duration + moment - time) * self.voice.speed.signum() <= slack(self.duration)
+        (lap * self.duration + moment - time) * self.state.speed.signum() <= slack(self.duration)
     }
 
     fn seconds_to(&self, lap: f64, moment: f64) -> f64 {
-        (lap * self.duration + moment - self.from.time) / self.voice.speed
+        (lap * self.duration + moment - self.from.time) / self.state.speed
     }
 
-    /// It returns false if there were too many.
-    fn pass(&self, markers: &[Marker], heard: &mut Vec<Heard>) -> bool {
-        let (direction, laps) = (self.voice.speed.signum(), self.to.lap - self.from.lap);
+    fn event(&self, kind: EventKind, name: Arc<str>) -> Event {
+        let mut cause = Cause::new(kind, self.node, None);
+        cause.path = Some(name);
+        let detail = Detail::Clip(Box::new(self.playing));
+        Event { cause, detail }
+    }
+
+    /// Adds an event for each marker that was passed. Returns false if there were too many.
+    fn pass(&self, markers: &[Marker], events: &mut Vec<TimedEvent>) -> bool {
+        let (direction, laps) = (self.state.speed.signum(), self.to.lap - self.from.lap);
         // A marker at the seam belongs to the laps on both sides of it.
-        let margin = if self.voice.looped && self.duration > 0.0 {
-            1.0
-        } else {
-            0.0
-        };
-        let (mut turn, limit) = (-margin, heard.len() + Marker::STEP_LIMIT);
+        let margin = f64::from(self.state.looped && self.duration > 0.0);
+        let (mut turn, limit) = (-margin, events.len() + Marker::STEP_LIMIT);
         while turn <= laps.abs() + margin {
             let lap = turn * direction;
             for index in 0..markers.len() {
-                let marker = &markers[if direction > 0.0 {
-                    index
-                } else {
-                    markers.len() - 1 - index
-                }];
+                let mirrored = markers.len() - 1 - index;
+                let marker = &markers[if direction > 0.0 { index } else { mirrored }];
                 let is_at_start =
                     lap == 0.0 && (marker.time - self.from.time).abs() <= slack(self.duration);
-                let was_ahead = is_at_start && self.voice.opening == Some(true)
+                let was_ahead = is_at_start && self.state.starting == Some(true)
                     || !self.has_reached(self.from.time, lap, marker.time);
                 if was_ahead && self.has_reached(self.to.time, lap - laps, marker.time) {
-                    if heard.len() == limit {
+                    if events.len() == limit {
                         return false;
                     }
-                    heard.push((
-                        self.seconds_to(lap, marker.time.min(self.duration)),
-                        EventKind::Marker,
-                        marker.name.clone(),
-                        self.playing,
-                    ));
+                    let seconds = self.seconds_to(lap, marker.time.min(self.duration));
+                    events.push((seconds, self.event(EventKind::Marker, marker.name.clone())));
                 }
             }
             turn += 1.0;
@@ -145,12 +142,9 @@ impl Run<'_> {
 
     /// The seconds into the step at which the clip ended, if it did.
     fn finish(&self) -> Option<f64> {
-        let end = if self.voice.speed < 0.0 {
-            0.0
-        } else {
-            self.duration
-        };
-        let was_ahead = self.voice.opening.is_some() || !self.has_reached(self.from.time, 0.0, end);
+        let end = self.state.end(self.duration);
+        let was_ahead =
+            self.state.starting.is_some() || !self.has_reached(self.from.time, 0.0, end);
         (was_ahead && self.has_reached(self.to.time, 0.0, end)).then(|| self.seconds_to(0.0, end))
     }
 }
@@ -158,63 +152,56 @@ impl Run<'_> {
 impl Instance {
     /// Raises what happened between two times of the scene, in order.
     #[inline]
-    pub(super) fn announce(
+    pub(super) fn raise_events(
         &self,
         node: NodeId,
         times: [f64; 2],
-        heard: &mut Vec<Heard>,
+        events: &mut Vec<TimedEvent>,
         outbox: &mut Outbox,
     ) {
-        let (model, voices) = (&self.model, &self.playback.voices);
-        if self.markers.is_empty() && voices.iter().all(|voice| voice.looped) {
+        let (model, states) = (&self.model, &self.playback.states);
+        if self.markers.is_empty() && states.iter().all(|state| state.looped) {
             return;
         }
         let [before, now] = times.map(|time| self.playback.clock(time));
-        for (index, voice) in voices.iter().enumerate() {
+        for (index, state) in states.iter().enumerate() {
             let before_clip = |clip| self.markers.partition_point(|marker| marker.clip < clip);
-            let markers = &self.markers[before_clip(voice.clip)..before_clip(voice.clip + 1)];
-            if voice.speed == 0.0 || voice.looped && markers.is_empty() {
+            let markers = &self.markers[before_clip(state.clip)..before_clip(state.clip + 1)];
+            if state.speed == 0.0 || state.looped && markers.is_empty() {
                 continue;
             }
-            let clip = &model.clips()[voice.clip];
-            let until = if voice.fade.out {
-                now.min(voice.fade.end())
-            } else {
-                now
+            let clip = &model.clips()[state.clip];
+            let until = match state.fade.out {
+                true => now.min(state.fade.end()),
+                false => now,
             };
-            let run = Run {
-                voice,
+            let run = ClipStep {
+                node,
+                state,
                 playing: PlayingClip {
-                    clip: voice.clip,
-                    layer: voice.layer,
-                    weight: voice.weight * voice.fade.share(now),
+                    clip: state.clip,
+                    layer: state.layer,
+                    weight: state.weight * state.fade.share(now),
                 },
                 duration: clip.duration(),
-                from: voice.place(model, before),
-                to: voice.place(model, until.max(before)),
+                from: state.place(model, before),
+                to: state.place(model, until.max(before)),
             };
-            if !markers.is_empty() && run.playing.weight > 0.0 && !run.pass(markers, heard) {
+            if !markers.is_empty() && run.playing.weight > 0.0 && !run.pass(markers, events) {
                 outbox.warn(Warning::MarkersSkipped { node });
             }
-            let is_replaced = voices
-                .get(index + 1)
-                .is_some_and(|next| next.layer == voice.layer);
-            if let Some(seconds) = run.finish().filter(|_| !voice.looped && !is_replaced) {
-                let name = model.clip_label(voice.clip).into();
-                heard.push((seconds, EventKind::ClipFinished, name, run.playing));
+            let next = states.get(index + 1);
+            let is_replaced = next.is_some_and(|next| next.layer == state.layer);
+            if let Some(seconds) = run.finish().filter(|_| !state.looped && !is_replaced) {
+                let name = model.clip_label(state.clip).into();
+                events.push((seconds, run.event(EventKind::ClipFinished, name)));
             }
         }
-        if voices.len() > 1 {
-            heard.sort_by(|a, b| a.0.total_cmp(&b.0));
+        if states.len() > 1 {
+            events.sort_by(|a, b| a.0.total_cmp(&b.0));
         }
-        for (_, kind, name, playing) in heard.drain(..) {
-            outbox.events.push(Event {
-                cause: Cause {
-                    path: Some(name),
-                    ..Cause::new(kind, node, None)
-                },
-                detail: Detail::Clip(Box::new(playing)),
-            });
+        for (_, event) in events.drain(..) {
+            outbox.events.push(event);
         }
     }
 }
@@ -243,7 +230,6 @@ impl Scene {
 
     /// The markers of the node's model, by clip and time.
     pub fn markers(&self, node: NodeId) -> &[Marker] {
-        let instance = self.state_of::<Clips>().models.of(node);
-        instance.map_or(&[], |instance| &instance.markers)
+        self.instance(node).map_or(&[], |own| &own.markers)
     }
 }

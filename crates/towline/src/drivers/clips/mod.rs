@@ -1,5 +1,6 @@
 //! Models in a scene, and the clips that pose their bones.
 
+mod clip_state;
 mod crowd;
 #[cfg(feature = "serde")]
 pub(crate) mod forms;
@@ -13,7 +14,6 @@ mod rigged;
 mod root_motion;
 mod sockets;
 mod swapping;
-mod voice;
 
 pub use markers::Marker;
 pub(crate) use rigged::RiggedBones;
@@ -34,8 +34,8 @@ tables! {
         models: Table<Instance>,
         /// The models whose pose can change with time.
         moving: Table<()>,
-        /// The others that have a first step to take, which may raise events.
-        opening: Table<()>,
+        /// The models that do not move, but have a first step to take, which may raise events.
+        starting: Table<()>,
         /// The root motion of the last step.
         strides: Table<Stride>,
         records: Table<Record>,
@@ -44,7 +44,7 @@ tables! {
         /// The time at which this step began.
         before: Scratch<f64>,
         crowd: Scratch<crowd::Crowd>,
-        heard: Scratch<Vec<markers::Heard>>,
+        events: Scratch<Vec<markers::TimedEvent>>,
         /// Bone offsets that have been checked, and are about to be set.
         offsets: Scratch<Vec<(usize, Option<Pose>)>>,
     }
@@ -62,14 +62,14 @@ impl Driver for Clips {
     }
 
     fn advance(&mut self, cx: &mut Context<'_>) {
-        for &node in self.opening.nodes() {
+        for &node in self.starting.nodes() {
             self.moving.insert(node, ());
         }
-        self.opening.clear();
+        self.starting.clear();
         let (mut stopped, times) = (false, [*self.before, cx.time]);
         for &node in self.moving.nodes() {
             if let Some(instance) = self.models.get_mut(node.index()) {
-                instance.announce(node, times, &mut self.heard, cx.outbox);
+                instance.raise_events(node, times, &mut self.events, cx.outbox);
                 let heading = self.headings.get(node.index()).copied();
                 if let Some(stride) = instance.walk(node, times, heading, cx) {
                     self.strides.insert(node, stride);
@@ -109,10 +109,8 @@ impl Driver for Clips {
     }
 
     fn bytes_beside_tables(&self) -> usize {
-        self.records
-            .iter()
-            .map(|(_, record)| record.size_in_bytes())
-            .sum()
+        let records = self.records.iter();
+        records.map(|(_, record)| record.size_in_bytes()).sum()
     }
 }
 
@@ -132,7 +130,7 @@ impl Clips {
             };
             let record = self.records.get_or_insert_with(node, Record::default);
             if !ended && record.reaches(now) {
-                record.note_late_change(now, &instance.playback);
+                record.note_change(now, true, &instance.playback);
                 continue;
             }
             let root = cx.space.world(slot);
@@ -148,12 +146,12 @@ stored! {
     struct StoredClips for Clips {
         "models" => models: Rows<instance::stored::StoredInstance>,
         "moving" => moving: Rows<()>,
-        "opening" => opening: Rows<()>,
+        "opening" => starting: Rows<()>,
         "strides" => strides: Rows<StoredStride>,
         "records" => records: Rows<record::stored::StoredRecord>,
         #[serde(default, deserialize_with = "since_v3")]
         "headings" => headings: Rows<glam::DQuat>,
-        .. before, crowd, heard, offsets
+        .. before, crowd, events, offsets
     }
 
     struct StoredStride for Stride {

@@ -2,6 +2,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::{Clips, Instance};
+use crate::model::Bone;
 use crate::{Error, Model, NodeId, Scene};
 
 /// # Models
@@ -12,7 +13,7 @@ impl Scene {
     ///
     /// Children that wait for one of its sockets bind at once. Expanding raises no event. Setting
     /// the model that the node has already changes nothing; any other, or `None`, first
-    /// [`despawn`](Self::despawn)s the old bones. To keep their riders, see [`swap_model`](Self::swap_model).
+    /// [`despawn`](Self::despawn)s the old bones. To keep their attachments, see [`swap_model`](Self::swap_model).
     ///
     /// # Examples
     ///
@@ -48,32 +49,33 @@ impl Scene {
         model: Model,
         kept: &[Option<NodeId>],
     ) -> Result<(), Error> {
-        let riders = self.spatial().descendants(node).collect();
+        let children = self.spatial().descendants(node).collect();
         let bones = self.spawn_bones(node, &model, kept)?;
         self.edit(|own: &mut Clips, cx| {
             cx.shared.models.insert(node, ());
             own.models
                 .insert(node, Instance::new(model, bones, &mut cx.space))
         });
-        self.bind_to_own_bones(node, riders);
+        self.bind_to_own_bones(node, children);
         self.bind_sockets_above(node.index());
         self.note_new_model(node);
         Ok(())
     }
 
+    pub(super) fn instance(&self, node: NodeId) -> Option<&Instance> {
+        self.state_of::<Clips>().models.of(node)
+    }
+
     /// The model that is expanded under the node.
     pub fn model(&self, node: NodeId) -> Option<&Model> {
-        Some(&self.state_of::<Clips>().models.of(node)?.model)
+        Some(&self.instance(node)?.model)
     }
 
     /// The nodes of the node's model, by the index of their bone. Empty without a model.
     ///
     /// A bone that has been despawned leaves its stale handle here, and clips skip it.
     pub fn bones(&self, node: NodeId) -> &[NodeId] {
-        self.state_of::<Clips>()
-            .models
-            .of(node)
-            .map_or(&[], |instance| &instance.bones)
+        self.instance(node).map_or(&[], |instance| &instance.bones)
     }
 
     /// The bone of this name in the node's model, unless the caller has renamed it or moved it away.
@@ -84,12 +86,10 @@ impl Scene {
         in_place.then_some(bone)
     }
 
-    /// Whether `found` is a bone of a model that rides the one which `root` has, or waits for.
-    pub(crate) fn is_riders_bone(&self, found: NodeId, root: NodeId) -> bool {
-        let mut upward = self
-            .spatial()
-            .ancestors(found)
-            .take_while(|&above| above != root);
+    /// Whether `found` is a bone of a model that is attached to the one which `root` has, or waits for.
+    pub(crate) fn is_attached_models_bone(&self, found: NodeId, root: NodeId) -> bool {
+        let ancestors = self.spatial().ancestors(found);
+        let mut upward = ancestors.take_while(|&above| above != root);
         let Some(holder) = upward.find(|&above| self.bones(above).contains(&found)) else {
             return false;
         };
@@ -106,14 +106,11 @@ impl Scene {
         model: &Model,
         kept: &[Option<NodeId>],
     ) -> Result<Arc<[NodeId]>, Error> {
-        let spawned = model
-            .bones()
-            .iter()
-            .enumerate()
-            .map(|(index, bone)| match kept.get(index) {
-                Some(&Some(kept)) => Ok(kept),
-                _ => self.spawn_under(Some(node.index()), Some(&bone.rest())),
-            });
+        let spawn = |(index, bone): (usize, &Bone)| match kept.get(index) {
+            Some(&Some(kept)) => Ok(kept),
+            _ => self.spawn_under(Some(node.index()), Some(&bone.rest())),
+        };
+        let spawned = model.bones().iter().enumerate().map(spawn);
         let nodes: Arc<[NodeId]> = spawned.collect::<Result<_, _>>()?;
         for (bone, &spawned) in model.bones().iter().zip(&*nodes) {
             // A parent may come after its child in the asset, so the links wait until all exist.
@@ -138,7 +135,7 @@ impl Scene {
         let instance = self.edit(|own: &mut Clips, cx| {
             cx.shared.models.remove(node.index());
             own.moving.remove(node.index());
-            own.opening.remove(node.index());
+            own.starting.remove(node.index());
             own.strides.remove(node.index());
             own.records.remove(node.index());
             own.models.remove(node.index())
@@ -146,15 +143,10 @@ impl Scene {
         let Some(instance) = instance else {
             return Ok(());
         };
-        let owned = instance
-            .bones
-            .iter()
-            .filter(|&bone| !kept.contains(bone))
-            .filter(|&&bone| {
-                self.owner(bone)
-                    .is_some_and(|owner| owner == node || kept.contains(&owner))
-            });
-        let tops: Vec<_> = owned.copied().collect();
+        let is_holder = |owner| owner == node || kept.contains(&owner);
+        let is_top =
+            |bone: &NodeId| !kept.contains(bone) && self.owner(*bone).is_some_and(is_holder);
+        let tops = Vec::from_iter(instance.bones.iter().copied().filter(is_top));
         let Some(&first) = tops.first() else {
             return Ok(());
         };

@@ -3,9 +3,9 @@
 //! Nothing here advances with a step. A [`Playback`] changes only when the caller changes it, so
 //! a history can share one between many steps and ask it about any moment.
 
-use super::voice::{Fade, Voice};
+use super::clip_state::{ClipState, Fade};
 use crate::math::unit;
-use crate::model::{Blend, Blending, Mode, Root, check_amount, check_number, in_range};
+use crate::model::{Blend, Blending, Mode, Root, Track, check_amount, check_number};
 use crate::{ClipSample, Model, ModelError, Play, Pose};
 
 /// The most clips that fade out on one layer at once. Starting a fade on every frame would
@@ -16,9 +16,9 @@ const INLINE_SAMPLES: usize = 8;
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Playback {
-    /// By layer, and within one the oldest first.
-    pub(super) voices: Vec<Voice>,
-    /// By bone.
+    /// The clips that play, by layer, and within one the oldest first.
+    pub(super) states: Vec<ClipState>,
+    /// The bone offsets, by bone.
     pub(super) offsets: Vec<(usize, Pose)>,
     paused_at: Option<f64>,
     /// The time spent in earlier pauses, by which this playback's clock is behind the scene's.
@@ -34,36 +34,32 @@ impl Playback {
 
     pub(crate) fn play(&mut self, model: &Model, play: Play, now: f64) -> Result<(), ModelError> {
         let clock = self.clock(now);
-        let is_under_way = |voice: &Voice| {
-            (voice.layer, voice.clip) == (play.layer, play.clip)
-                && !voice.fade.out
-                && voice.opening != Some(true)
-                && voice.is_running(model, clock)
+        let is_under_way = |state: &ClipState| {
+            (state.layer, state.clip) == (play.layer, play.clip)
+                && !state.fade.out
+                && state.starting != Some(true)
+                && state.is_running(model, clock)
         };
         let is_seek =
-            play.time.is_some() && play.fade == 0.0 && self.voices.iter().any(is_under_way);
-        let mut voice = Voice::new(model, play, clock)?;
+            play.time.is_some() && play.fade == 0.0 && self.states.iter().any(is_under_way);
+        let mut state = ClipState::new(model, play, clock)?;
         if is_seek {
-            voice.opening = (!voice.looped).then_some(false);
+            state.starting = (!state.looped).then_some(false);
         }
-        let layers = self.voices.chunk_by(|a, b| a.layer == b.layer);
-        if layers.clone().all(|layer| layer[0].layer != voice.layer) {
-            check_count(
-                "the number of a model's layers",
-                "at most 64",
-                layers.count() + 1,
-                Play::MOST_LAYERS,
-            )?;
+        let layers = self.states.chunk_by(|a, b| a.layer == b.layer);
+        if layers.clone().all(|layer| layer[0].layer != state.layer) {
+            let (field, count) = ("the number of a model's layers", layers.count() + 1);
+            check_count(field, "at most 64", count, Play::MOST_LAYERS)?;
         }
-        self.stop_layer(voice.layer, voice.fade.seconds, now)?;
+        self.stop_layer(state.layer, state.fade.seconds, now)?;
         let place = self
-            .voices
-            .partition_point(|other| other.layer <= voice.layer);
-        self.voices.insert(place, voice);
+            .states
+            .partition_point(|other| other.layer <= state.layer);
+        self.states.insert(place, state);
         Ok(())
     }
 
-    /// Fades out everything on the layer, each voice from the share that it has now.
+    /// Fades out everything on the layer, each clip from the share that it has now.
     pub(crate) fn stop_layer(
         &mut self,
         layer: u32,
@@ -72,31 +68,31 @@ impl Playback {
     ) -> Result<(), ModelError> {
         check_amount("a fade's seconds", seconds)?;
         let clock = self.clock(now);
-        for voice in self.voices.iter_mut().filter(|voice| voice.layer == layer) {
-            voice.fade = Fade {
-                from: voice.fade.share(clock),
+        for state in self.states.iter_mut().filter(|state| state.layer == layer) {
+            state.fade = Fade {
+                from: state.fade.share(clock),
                 out: true,
                 since: clock,
                 seconds,
             };
         }
-        self.voices.retain(|voice| !voice.is_gone(clock));
+        self.states.retain(|state| !state.is_gone(clock));
         self.drop_faintest(layer);
         Ok(())
     }
 
     /// Keeps a layer that is all fading within [`MAX_FADING`], with its total share unchanged.
     fn drop_faintest(&mut self, layer: u32) {
-        let first = self.voices.partition_point(|voice| voice.layer < layer);
-        let end = self.voices.partition_point(|voice| voice.layer <= layer);
+        let first = self.states.partition_point(|state| state.layer < layer);
+        let end = self.states.partition_point(|state| state.layer <= layer);
         if end - first <= MAX_FADING {
             return;
         }
-        let share = |index: &usize| self.voices[*index].fade.from;
+        let share = |index: &usize| self.states[*index].fade.from;
         let faintest = (first..end).min_by(|a, b| share(a).total_cmp(&share(b)));
-        let lost = self.voices.remove(faintest.unwrap_or(first)).fade.from;
-        for voice in &mut self.voices[first..end - 1] {
-            voice.fade.from += lost / (end - first - 1) as f64;
+        let lost = self.states.remove(faintest.unwrap_or(first)).fade.from;
+        for state in &mut self.states[first..end - 1] {
+            state.fade.from += lost / (end - first - 1) as f64;
         }
     }
 
@@ -109,14 +105,10 @@ impl Playback {
     ) -> Result<(), ModelError> {
         // As many as `clip_samples` can give.
         let most = Play::MOST_LAYERS * (MAX_FADING + 1);
-        check_count(
-            "the number of clip samples",
-            "at most 576",
-            samples.len(),
-            most,
-        )?;
+        let field = "the number of clip samples";
+        check_count(field, "at most 576", samples.len(), most)?;
         model.check_samples(samples)?;
-        self.voices.clear();
+        self.states.clear();
         let mut layer = 0;
         for (index, sample) in samples.iter().enumerate() {
             if index > 0 && (sample.layer.is_none() || sample.layer != samples[index - 1].layer) {
@@ -128,22 +120,20 @@ impl Playback {
                 .weight(sample.weight);
             play.mask = sample.mask.clone();
             let still = play.speed(0.0).looped(false).layer(layer);
-            let voice = Voice::new(model, still, self.clock(now))?;
-            self.voices.push(Voice {
-                opening: None,
+            let state = ClipState::new(model, still, self.clock(now))?;
+            self.states.push(ClipState {
+                starting: None,
                 is_by_hand: true,
-                ..voice
+                ..state
             });
         }
         Ok(())
     }
 
-    fn current_mut(&mut self, layer: u32) -> Result<&mut Voice, ModelError> {
-        let current = |voice: &&mut Voice| voice.layer == layer && !voice.fade.out;
-        self.voices
-            .iter_mut()
-            .find(current)
-            .ok_or(ModelError::EmptyLayer(layer))
+    fn current_mut(&mut self, layer: u32) -> Result<&mut ClipState, ModelError> {
+        let current = |state: &&mut ClipState| state.layer == layer && !state.fade.out;
+        let found = self.states.iter_mut().find(current);
+        found.ok_or(ModelError::EmptyLayer(layer))
     }
 
     pub(crate) fn set_weight(&mut self, layer: u32, weight: f64) -> Result<(), ModelError> {
@@ -161,11 +151,11 @@ impl Playback {
     ) -> Result<(), ModelError> {
         check_number("a clip's speed", speed)?;
         let clock = self.clock(now);
-        let voice = self.current_mut(layer)?;
-        if voice.speed != speed {
-            voice.time = voice.clip_time(model, clock);
-            voice.since = clock;
-            voice.speed = speed;
+        let state = self.current_mut(layer)?;
+        if state.speed != speed {
+            state.time = state.clip_time(model, clock);
+            state.since = clock;
+            state.speed = speed;
         }
         Ok(())
     }
@@ -178,7 +168,7 @@ impl Playback {
         }
     }
 
-    /// The offset has been through `checked_offset`.
+    /// `offset` must have been through `checked_offset`.
     pub(crate) fn set_offset(&mut self, bone: usize, offset: Option<Pose>) {
         let place = self.offsets.binary_search_by_key(&bone, |(bone, _)| *bone);
         match (place, offset) {
@@ -190,58 +180,60 @@ impl Playback {
     }
 
     pub(crate) fn offset(&self, bone: usize) -> Option<&Pose> {
-        let place = self
-            .offsets
-            .binary_search_by_key(&bone, |(bone, _)| *bone)
-            .ok()?;
-        Some(&self.offsets[place].1)
+        let place = self.offsets.binary_search_by_key(&bone, |(bone, _)| *bone);
+        Some(&self.offsets[place.ok()?].1)
     }
 
     /// The time in the clip of the lowest layer that is not fading out.
     pub(crate) fn clip_time(&self, model: &Model, now: f64) -> Option<f64> {
-        let voice = self.voices.iter().find(|voice| !voice.fade.out)?;
-        Some(voice.clip_time(model, self.clock(now)))
+        let state = self.states.iter().find(|state| !state.fade.out)?;
+        Some(state.clip_time(model, self.clock(now)))
     }
 
     /// Whether the pose can differ at any time after `now`.
     pub(crate) fn is_moving(&self, model: &Model, now: f64) -> bool {
         let clock = self.clock(now);
-        let moves = |voice: &Voice| {
-            !voice.fade.is_over(clock) || (!voice.fade.out && voice.is_running(model, clock))
+        let moves = |state: &ClipState| {
+            !state.fade.is_over(clock) || (!state.fade.out && state.is_running(model, clock))
         };
-        self.paused_at.is_none() && self.voices.iter().any(moves)
+        self.paused_at.is_none() && self.states.iter().any(moves)
     }
 
     /// Whether a clip takes its first step next.
-    pub(crate) fn is_opening(&self) -> bool {
-        self.paused_at.is_none() && self.voices.iter().any(Voice::is_opening)
+    pub(crate) fn is_starting(&self) -> bool {
+        self.paused_at.is_none() && self.states.iter().any(ClipState::is_starting)
     }
 
-    pub(crate) fn end_openings(&mut self) {
-        let opened = self.voices.iter_mut().filter(|voice| voice.is_opening());
-        opened.for_each(|voice| voice.opening = None);
+    pub(crate) fn mark_started(&mut self) {
+        let started = self.states.iter_mut().filter(|state| state.is_starting());
+        started.for_each(|state| state.starting = None);
     }
 
-    pub(crate) fn has_faded_voices(&self, now: f64) -> bool {
-        self.voices
+    pub(crate) fn has_faded_clips(&self, now: f64) -> bool {
+        self.states
             .iter()
-            .any(|voice| voice.is_gone(self.clock(now)))
+            .any(|state| state.is_gone(self.clock(now)))
     }
 
-    pub(crate) fn drop_faded_voices(&mut self, now: f64) {
+    pub(crate) fn drop_faded_clips(&mut self, now: f64) {
         let clock = self.clock(now);
-        self.voices.retain(|voice| !voice.is_gone(clock));
+        self.states.retain(|state| !state.is_gone(clock));
     }
 
-    /// The clip and its time, when one clip at full weight is all that there is.
-    pub(crate) fn alone(&self, model: &Model, now: f64) -> Option<(usize, f64)> {
-        let ([voice], []) = (&self.voices[..], &self.offsets[..]) else {
-            return None;
+    /// Whether one clip at full weight is all that there is.
+    pub(crate) fn is_alone(&self, now: f64) -> bool {
+        let ([state], []) = (&self.states[..], &self.offsets[..]) else {
+            return false;
         };
+        let whole = state.mask.is_none() && state.weight >= 1.0 && state.mode == Mode::Blend;
+        whole && !state.fade.out && state.fade.is_over(self.clock(now))
+    }
+
+    /// The clips that have not faded out by `now`.
+    #[inline(always)]
+    pub(super) fn showing(&self, now: f64) -> impl Iterator<Item = &ClipState> + Clone {
         let clock = self.clock(now);
-        let whole = voice.mask.is_none() && voice.weight >= 1.0 && voice.mode == Mode::Blend;
-        (whole && !voice.fade.out && voice.fade.is_over(clock))
-            .then(|| (voice.clip, voice.clip_time(model, clock)))
+        self.states.iter().filter(move |one| !one.is_gone(clock))
     }
 
     #[inline(always)]
@@ -251,16 +243,10 @@ impl Playback {
         now: f64,
     ) -> impl Iterator<Item = ClipSample> + 'a {
         let clock = self.clock(now);
-        self.voices
-            .iter()
-            .filter(move |voice| !voice.is_gone(clock))
-            .map(move |voice| {
-                voice.sample(
-                    voice.clip_time(model, clock),
-                    voice.weight * voice.fade.share(clock),
-                    self.blending,
-                )
-            })
+        self.showing(now).map(move |state| {
+            let weight = state.weight * state.fade.share(clock);
+            state.sample(state.clip_time(model, clock), weight, self.blending)
+        })
     }
 
     /// Lends the samples as a slice, which is on the stack unless there are very many.
@@ -273,14 +259,14 @@ impl Playback {
     ) -> R {
         let (samples, blank) = (self.samples(model, now), || ClipSample::new(0, 0.0));
         let (mut few, mut more, mut all): ([_; 2], [_; INLINE_SAMPLES], Vec<_>);
-        let room: &mut [ClipSample] = if self.voices.len() <= 2 {
+        let room: &mut [ClipSample] = if self.states.len() <= 2 {
             few = [blank(), blank()];
             &mut few
-        } else if self.voices.len() <= INLINE_SAMPLES {
+        } else if self.states.len() <= INLINE_SAMPLES {
             more = std::array::from_fn(|_| blank());
             &mut more
         } else {
-            all = self.voices.iter().map(|_| blank()).collect();
+            all = self.states.iter().map(|_| blank()).collect();
             &mut all
         };
         let mut count = 0;
@@ -303,26 +289,24 @@ impl Playback {
         })
     }
 
-    /// Whether the bone is this playback's to write: it has an offset, or a voice has a track for it.
+    /// Whether the bone is this playback's to write: it has an offset, or a clip has a track for it.
     pub(crate) fn drives(&self, model: &Model, bone: usize) -> bool {
-        let has_track = |voice: &Voice| {
-            let tracks = model.clips()[voice.clip].tracks();
-            voice.mask.as_ref().is_none_or(|mask| mask.contains(bone))
-                && tracks
-                    .binary_search_by_key(&bone, |track| track.bone())
-                    .is_ok()
+        let has_track = |state: &ClipState| {
+            let tracks = model.clips()[state.clip].tracks();
+            state.mask.as_ref().is_none_or(|mask| mask.contains(bone))
+                && tracks.binary_search_by_key(&bone, Track::bone).is_ok()
         };
         // An ancestor's motion is taken out at the root bone too.
         let is_root = self.root.is_some_and(|root| root.bone == bone);
-        self.offset(bone).is_some() || self.voices.iter().any(|voice| is_root || has_track(voice))
+        self.offset(bone).is_some() || self.states.iter().any(|state| is_root || has_track(state))
     }
 
     /// Checks a playback that comes from a file.
     #[cfg(feature = "serde")]
     pub(crate) fn check(&self, model: &Model) -> Result<(), String> {
         let worded = |error: ModelError| error.to_string();
-        for voice in &self.voices {
-            voice.check(model).map_err(worded)?;
+        for state in &self.states {
+            state.check(model).map_err(worded)?;
         }
         if let Some(root) = self.root {
             model.find_bone(root.bone).map_err(worded)?;
@@ -336,20 +320,19 @@ impl Playback {
             }
             checked_offset(*offset).map_err(worded)?;
         }
-        if !self.voices.is_sorted_by_key(|voice| voice.layer)
+        if !self.states.is_sorted_by_key(|state| state.layer)
             || !self.offsets.is_sorted_by(|a, b| a.0 < b.0)
         {
             return Err("its layers or offsets are out of order".to_owned());
         }
         let starts = self
-            .voices
+            .states
             .iter()
-            .flat_map(|voice| [voice.since, voice.fade.since]);
+            .flat_map(|one| [one.since, one.fade.since]);
         let mut moments = starts.chain(self.paused_at).chain([self.delay]);
-        if moments.all(f64::is_finite) {
-            Ok(())
-        } else {
-            Err("a time is not finite".to_owned())
+        match moments.all(f64::is_finite) {
+            true => Ok(()),
+            false => Err("a time is not finite".to_owned()),
         }
     }
 }
@@ -369,12 +352,11 @@ fn check_count(
 }
 
 pub(super) fn checked_offset(offset: Pose) -> Result<Pose, ModelError> {
-    let vectors = [offset.position, offset.scale]
-        .into_iter()
-        .flat_map(|v| v.to_array());
-    if let Some(number) = vectors
-        .chain(offset.rotation.to_array())
-        .find(|&n| !in_range(n))
+    let vectors = [offset.position, offset.scale].map(|vector| vector.to_array());
+    for &number in vectors
+        .as_flattened()
+        .iter()
+        .chain(offset.rotation.as_ref())
     {
         check_number("a bone's offset", number)?;
     }
@@ -386,11 +368,9 @@ pub(super) fn checked_offset(offset: Pose) -> Result<Pose, ModelError> {
     Ok(Pose { rotation, ..offset })
 }
 
-crate::saved::stored_as!(v1::Playback for Playback { voices, offsets, paused_at, delay; .. blending, root });
-
 crate::saved::stored! {
     struct StoredPlayback for Playback {
-        "voices" => voices: Vec<crate::drivers::clips::voice::stored::StoredVoice>,
+        "voices" => states: Vec<crate::drivers::clips::clip_state::stored::StoredClipState>,
         "offsets" => offsets: Vec<(usize, Pose)>,
         "paused_at" => paused_at: Option<f64>,
         "delay" => delay: f64,

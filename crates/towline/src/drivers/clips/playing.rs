@@ -107,32 +107,32 @@ impl Scene {
 
     /// Seconds into the clip on the lowest layer that has one, leaving out any that fade out.
     pub fn clip_time(&self, node: NodeId) -> Option<f64> {
-        let instance = self.state_of::<Clips>().models.of(node)?;
+        let instance = self.instance(node)?;
         instance.playback.clip_time(&instance.model, self.time())
     }
 
     /// What plays on a layer, with its present time, weight and speed. A clip that fades out does not count.
     pub fn layer(&self, node: NodeId, layer: u32) -> Option<Play> {
-        let instance = self.state_of::<Clips>().models.of(node)?;
-        let mut voices = instance.playback.voices.iter();
-        let voice = voices.find(|voice| voice.layer == layer && !voice.fade.out)?;
+        let instance = self.instance(node)?;
+        let mut states = instance.playback.states.iter();
+        let state = states.find(|state| state.layer == layer && !state.fade.out)?;
         let clock = instance.playback.clock(self.time());
         Some(Play {
-            clip: voice.clip,
-            time: Some(voice.clip_time(&instance.model, clock)),
-            speed: voice.speed,
-            looped: voice.looped,
-            weight: voice.weight,
-            mask: voice.mask.clone(),
+            clip: state.clip,
+            time: Some(state.clip_time(&instance.model, clock)),
+            speed: state.speed,
+            looped: state.looped,
+            weight: state.weight,
+            mask: state.mask.clone(),
             layer,
-            fade: voice.fade.seconds,
-            mode: voice.mode,
+            fade: state.fade.seconds,
+            mode: state.mode,
         })
     }
 
     /// The clips that the node plays now, by layer, with their times and their weights after fading.
     pub fn clip_samples(&self, node: NodeId) -> impl Iterator<Item = ClipSample> {
-        let instance = self.state_of::<Clips>().models.of(node).into_iter();
+        let instance = self.instance(node).into_iter();
         instance
             .flat_map(|instance| instance.playback.samples(&instance.model, self.time()))
             .map(|sample| ClipSample {
@@ -148,11 +148,8 @@ impl Scene {
         edit: impl FnOnce(&mut Playback, &Model, f64) -> Result<(), ModelError>,
     ) -> Result<(), Error> {
         self.edit_instance(node, |instance, cx| {
-            edit(
-                Arc::make_mut(&mut instance.playback),
-                &instance.model,
-                cx.time,
-            )?;
+            let playback = Arc::make_mut(&mut instance.playback);
+            edit(playback, &instance.model, cx.time)?;
             instance.repose(&mut cx.space, cx.time);
             Ok(())
         })
@@ -170,10 +167,8 @@ impl Scene {
             edit(instance, cx)?;
             let moving = instance.playback.is_moving(&instance.model, cx.time);
             own.moving.set(node, moving.then_some(()));
-            own.opening.set(
-                node,
-                (!moving && instance.playback.is_opening()).then_some(()),
-            );
+            let is_starting = !moving && instance.playback.is_starting();
+            own.starting.set(node, is_starting.then_some(()));
             Ok(())
         })
     }

@@ -14,7 +14,7 @@ use crate::store::{Ring, reusing_clone};
 /// The root at the end of a step. Its [`History`] holds only the nearest pose, which has other
 /// bits and no shear.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Root {
+pub(crate) struct RootSample {
     time: f64,
     matrix: Matrix,
 }
@@ -22,7 +22,7 @@ pub(crate) struct Root {
 #[derive(Debug, Clone)]
 pub(crate) struct Change {
     time: f64,
-    /// It came after the step at `time` had ended, so that step does not show it.
+    /// The change came after the step at `time` had ended, so that step does not show it.
     late: bool,
     playback: Arc<Playback>,
 }
@@ -41,10 +41,20 @@ pub(crate) struct Moment<'a> {
     pub(crate) steps: Option<[f64; 2]>,
 }
 
+impl<'a> Moment<'a> {
+    pub(super) fn new(playback: &'a Playback, time: f64, steps: Option<[f64; 2]>) -> Self {
+        Self {
+            playback,
+            time,
+            steps,
+        }
+    }
+}
+
 reusing_clone! {
     #[derive(Debug, Default)]
     pub(crate) struct Record {
-        roots: Ring<Root>,
+        roots: Ring<RootSample>,
         changes: Ring<Change>,
     }
 }
@@ -55,34 +65,22 @@ impl Record {
         self.roots.recent(0).is_some_and(|root| root.time == now)
     }
 
-    /// Notes what the caller has changed since the step that ended at `now`.
-    pub(crate) fn note_late_change(&mut self, now: f64, playback: &Arc<Playback>) {
-        self.note_change(now, true, playback);
-    }
-
     /// Records the end of a step, in place of any earlier one at the same time.
     pub(crate) fn push(&mut self, now: f64, matrix: Matrix, playback: &Arc<Playback>) {
-        let is_here = |back| {
-            self.roots
-                .recent(back)
-                .is_some_and(|root| root.matrix == matrix)
-        };
+        let is_here = |back| self.roots.recent(back).map(|root| root.matrix) == Some(matrix);
         // A root that stands still needs only the two ends of its stay.
         if self.reaches(now) || (is_here(0) && is_here(1)) {
             self.roots.pop_back();
         }
-        self.roots.push(Root { time: now, matrix });
-        while self
-            .changes
-            .recent(0)
-            .is_some_and(|change| change.time == now)
-        {
+        self.roots.push(RootSample { time: now, matrix });
+        while self.changes.recent(0).map(|change| change.time) == Some(now) {
             self.changes.pop_back();
         }
         self.note_change(now, false, playback);
     }
 
-    fn note_change(&mut self, time: f64, late: bool, playback: &Arc<Playback>) {
+    /// With `late`, the caller has made the change since the step that ended at `time`.
+    pub(super) fn note_change(&mut self, time: f64, late: bool, playback: &Arc<Playback>) {
         let same =
             |last: &Change| Arc::ptr_eq(&last.playback, playback) || last.playback == *playback;
         if !self.changes.recent(0).is_some_and(same) {
@@ -119,26 +117,13 @@ impl Record {
         {
             return None;
         }
-        let change = self
-            .changes
-            .partition_point(|change| change.shows_at(time))
-            .checked_sub(1)?;
+        let shown = self.changes.partition_point(|change| change.shows_at(time));
+        let playback = &self.changes[shown.checked_sub(1)?].playback;
         let next = history.samples.partition_point(|sample| sample.time < time);
         let after = history.samples[next].time;
-        let before = if after == time {
-            time
-        } else {
-            history.samples[next - 1].time
-        };
-        let playback = &self.changes[change].playback;
-        Some((
-            self.root_at(history, time)?,
-            Moment {
-                playback,
-                time,
-                steps: Some([before, after]),
-            },
-        ))
+        let before = history.samples[next - usize::from(after != time)].time;
+        let moment = Moment::new(playback, time, Some([before, after]));
+        Some((self.root_at(history, time)?, moment))
     }
 
     fn root_at(&self, history: &History, time: f64) -> Option<Matrix> {
@@ -155,10 +140,8 @@ impl Record {
         let fitted = Matrix::from_pose(&history.pose_at(time)?);
         let (before, after) = (from.shear(history), to.shear(history));
         let shear = before + (after - before) * ((time - from.time) / (to.time - from.time));
-        Some(Matrix::from_parts(
-            &(fitted.linear() + shear),
-            fitted.position(),
-        ))
+        let linear = fitted.linear() + shear;
+        Some(Matrix::from_parts(&linear, fitted.position()))
     }
 
     pub(crate) fn size_in_bytes(&self) -> usize {
@@ -168,31 +151,23 @@ impl Record {
     /// Checks a record that comes from a file.
     #[cfg(feature = "serde")]
     pub(crate) fn check(&self, model: &crate::Model, now: f64) -> Result<(), String> {
-        let root_times = self.roots.iter().map(|root| root.time);
-        let change_times = self.changes.iter().map(|change| change.time);
-        if !([0.0].into_iter().chain(root_times).chain([now]).is_sorted()
-            && [0.0]
-                .into_iter()
-                .chain(change_times)
-                .chain([now])
-                .is_sorted())
+        let in_order = |times: &mut dyn Iterator<Item = f64>| {
+            [0.0].into_iter().chain(times).chain([now]).is_sorted()
+        };
+        let (mut roots, mut changes) = (self.roots.iter(), self.changes.iter());
+        if !in_order(&mut self.roots.iter().map(|root| root.time))
+            || !in_order(&mut self.changes.iter().map(|change| change.time))
         {
             return Err("the times in its history are out of order".to_owned());
         }
-        if self
-            .roots
-            .iter()
-            .any(|root| root.matrix.not_finite().is_some())
-        {
+        if roots.any(|root| root.matrix.not_finite().is_some()) {
             return Err("a matrix in its history is not finite".to_owned());
         }
-        self.changes
-            .iter()
-            .try_for_each(|change| change.playback.check(model))
+        changes.try_for_each(|change| change.playback.check(model))
     }
 }
 
-impl Root {
+impl RootSample {
     /// What the history's pose lacks of this matrix.
     fn shear(&self, history: &History) -> DMat3 {
         if self.matrix.is_uniform() {
@@ -203,9 +178,7 @@ impl Root {
     }
 }
 
-crate::saved::stored_as!(v1::Record for Record { roots, changes });
-crate::saved::stored_as!(v1::Root for Root { time, matrix });
-crate::saved::stored_as!(v1::Change for Change { time, late, playback });
+crate::saved::stored_as!(v1::Root for RootSample { time, matrix });
 
 crate::saved::stored! {
     struct StoredRecord for Record {

@@ -2,6 +2,7 @@
 
 use glam::{DQuat, DVec3};
 
+use super::record::Moment;
 use crate::math::{slerp, unit_or};
 use crate::runner::{Context, Driver};
 use crate::saved::stored;
@@ -22,7 +23,7 @@ pub(crate) struct Sample {
     position: Option<DVec3>,
     rotation: Option<DQuat>,
     scale: Option<DVec3>,
-    /// It got there by a jump, at the end of the step.
+    /// The node got there by a jump, at the end of the step.
     jumped: bool,
 }
 
@@ -55,10 +56,8 @@ impl Driver for RiggedBones {
     }
 
     fn bytes_beside_tables(&self) -> usize {
-        self.tapes
-            .iter()
-            .map(|(_, tape)| tape.size_in_bytes())
-            .sum()
+        let tapes = self.tapes.iter();
+        tapes.map(|(_, tape)| tape.size_in_bytes()).sum()
     }
 }
 
@@ -96,15 +95,15 @@ impl RiggedBones {
 }
 
 impl Scene {
-    /// The node's local pose at `time`, if rigs had a part in it. The `steps` on either side may
-    /// both be at `time`, and `input` gives the pose without rigs at any of the three.
-    pub(crate) fn rigged_pose_at(
+    /// The node's local pose at a moment of the past, if rigs had a part in it. `input` gives the pose
+    /// without rigs, at that moment or at the step on either side.
+    pub(super) fn rigged_pose_at(
         &self,
         node: NodeId,
-        time: f64,
-        steps: [f64; 2],
+        moment: &Moment<'_>,
         input: impl Fn(f64) -> Pose,
     ) -> Option<Pose> {
+        let (time, steps) = (moment.time, moment.steps?);
         let tape = self.state_of::<RiggedBones>().tapes.of(node)?;
         let [before, after] = steps.map(|step| {
             tape.get(tape.partition_point(|sample| sample.time < step))
@@ -120,22 +119,17 @@ impl Scene {
             });
         let share = (time - steps[0]) / (steps[1] - steps[0]);
         let (before, after) = (before.or(after)?, after.or(before)?);
-        let mixed = Sample {
-            position: before
-                .position
-                .or(after.position)
-                .map(|_| from.position.lerp(to.position, share)),
-            rotation: before
-                .rotation
-                .or(after.rotation)
-                .map(|_| unit_or(slerp(from.rotation, to.rotation, share), from.rotation)),
-            scale: before
-                .scale
-                .or(after.scale)
-                .map(|_| from.scale.lerp(to.scale, share)),
-            ..*before
-        };
-        Some(mixed.over(&input(time)))
+        let mut pose = input(time);
+        if before.position.or(after.position).is_some() {
+            pose.position = from.position.lerp(to.position, share);
+        }
+        if before.rotation.or(after.rotation).is_some() {
+            pose.rotation = unit_or(slerp(from.rotation, to.rotation, share), from.rotation);
+        }
+        if before.scale.or(after.scale).is_some() {
+            pose.scale = from.scale.lerp(to.scale, share);
+        }
+        Some(pose)
     }
 }
 
@@ -160,17 +154,10 @@ impl crate::runner::Saved for RiggedBones {
 
     fn check(&mut self, loading: &mut crate::runner::Loading<'_>) -> crate::error::Result {
         crate::error::each(&self.tapes, |tape| {
-            let is_sorted = tape
-                .iter()
-                .map(|sample| sample.time)
-                .chain([loading.time])
-                .is_sorted();
-            crate::error::require(
-                is_sorted,
-                "the times of its rigs' history",
-                "in order up to now",
-                loading.time,
-            )?;
+            let times = tape.iter().map(|sample| sample.time);
+            let is_sorted = times.chain([loading.time]).is_sorted();
+            let field = "the times of its rigs' history";
+            crate::error::require(is_sorted, field, "in order up to now", loading.time)?;
             tape.iter()
                 .try_for_each(|sample| sample.over(&Pose::IDENTITY).checked().map(drop))
         })

@@ -72,43 +72,30 @@ impl RootMotion {
 
 impl Playback {
     fn stride(&self, model: &Model, root: Root, [mut from, now]: [f64; 2]) -> Stride {
-        let is_alone = self.alone(model, from).is_some();
+        let is_alone = self.is_alone(from);
         let mut stride = Stride::default();
         while from < now {
             // Between the ends of fades weights change evenly, so those at the middle are the mean.
-            let ends = self
-                .voices
-                .iter()
-                .map(|voice| voice.fade.end() + (now - self.clock(now)));
+            let delay = now - self.clock(now);
+            let ends = self.states.iter().map(|state| state.fade.end() + delay);
             let to = ends.filter(|&end| end > from).fold(now, f64::min);
             let pieces = match is_alone {
                 true => 1.0,
                 false => ((to - from) / LONGEST_PIECE).ceil().clamp(1.0, MOST_PIECES),
             };
-            let at = |piece: f64| {
-                if piece == pieces {
-                    to
-                } else {
-                    from + (to - from) * (piece / pieces)
-                }
+            let at = |piece: f64| match piece == pieces {
+                true => to,
+                false => from + (to - from) * (piece / pieces),
             };
             for piece in (0..pieces as u32).map(f64::from) {
-                let (middle, clocks) = (
-                    at(piece + 0.5),
-                    [at(piece), at(piece + 1.0)].map(|time| self.clock(time)),
-                );
-                let sounding = self
-                    .voices
-                    .iter()
-                    .filter(|voice| !voice.is_gone(self.clock(middle)));
+                let middle = at(piece + 0.5);
+                let clocks = [at(piece), at(piece + 1.0)].map(|time| self.clock(time));
                 let places = |index| {
-                    let voice = sounding.clone().nth(index).unwrap_or(&self.voices[0]);
-                    clocks.map(|clock| voice.place(model, clock))
+                    let state = self.showing(middle).nth(index).unwrap_or(&self.states[0]);
+                    clocks.map(|clock| state.place(model, clock))
                 };
-                stride =
-                    stride.then(self.with_samples(model, middle, |samples| {
-                        root.stride(model, samples, places)
-                    }));
+                let measure = |samples: &[_]| root.stride(model, samples, places);
+                stride = stride.then(self.with_samples(model, middle, measure));
             }
             from = to;
         }
@@ -150,10 +137,8 @@ impl Instance {
                 Some(heading) => pose.rotation * heading * (cx.space.stretch(slot) * step.position),
                 None => cx.space.local_matrix(slot).direction(step.position),
             };
-            pose.rotation = unit_or(
-                pose.rotation * Mirror::of(pose.scale).reflect(step.rotation),
-                pose.rotation,
-            );
+            let turn = Mirror::of(pose.scale).reflect(step.rotation);
+            pose.rotation = unit_or(pose.rotation * turn, pose.rotation);
             let pose = cx.space.unless_held(slot, pose);
             if pose.position.is_finite() {
                 cx.space.drive(slot, pose.position, pose.rotation);
@@ -214,7 +199,7 @@ impl Scene {
 
     /// The node's options of root motion, with the bone by its index.
     pub fn root_motion(&self, node: NodeId) -> Option<RootMotion> {
-        let instance = self.state_of::<Clips>().models.of(node)?;
+        let instance = self.instance(node)?;
         let root = instance.playback.root?;
         let motion = RootMotion::new(root.bone).external(instance.is_external);
         Some(motion.turn(root.turn).height(root.height))
@@ -229,10 +214,8 @@ impl Scene {
         let root = own.models.of(node)?.playback.root?;
         let mut step = step_of(root, own.strides.of(node).copied().unwrap_or_default());
         // Until followers are placed, the node's frame lacks the turn of its rigs.
-        if let Some(&heading) = own
-            .headings
-            .of(node)
-            .filter(|_| !self.has_input(node.index()))
+        if let Some(&heading) = own.headings.of(node)
+            && !self.has_input(node.index())
         {
             step.position = Mirror::of(self.local(node)?.scale).reflect(heading) * step.position;
         }
@@ -241,7 +224,7 @@ impl Scene {
 }
 
 impl Clips {
-    /// Before rigs give their inputs back.
+    /// Notes how far rigs have turned each walker, before they give their inputs back.
     pub(super) fn note_headings(&mut self, cx: &Context<'_>) {
         for &node in self.moving.nodes() {
             if let Some(root) = (self.models.of(node)).and_then(|instance| instance.playback.root)

@@ -63,20 +63,13 @@ impl Scene {
         bone: impl Into<BoneKey<'a>>,
         seconds: f64,
     ) -> Option<DAffine3> {
-        let (instance, socket) = (
-            self.state_of::<Clips>().models.of(node)?,
-            self.seek(node, bone.into())?,
-        );
+        let (instance, socket) = (self.instance(node)?, self.seek(node, bone.into())?);
         let root = Matrix::from_affine(&self.world_matrix(node)?);
         let time = self.time_after(seconds);
         if !(seconds >= 0.0 && time.is_finite() && self.contains(socket.node)) {
             return None;
         }
-        let moment = Moment {
-            playback: &instance.playback,
-            time,
-            steps: None,
-        };
+        let moment = Moment::new(&instance.playback, time, None);
         self.evaluate_socket(node, socket, root, &moment)
     }
 
@@ -85,29 +78,14 @@ impl Scene {
     pub(crate) fn last_step_of_bone(&self, node: NodeId) -> Option<(NodeId, f64, [Matrix; 2])> {
         let clips = self.state_of::<Clips>();
         let (root, bone) = self.model_of_bone(node)?;
-        let (socket, history) = (
-            Socket {
-                node,
-                bone: Some(bone),
-                depth: 0,
-            },
-            self.history(root)?,
-        );
+        let (socket, history) = (Socket::on_bone(node, bone), self.history(root)?);
         let [before, after] = history.last_step()?;
         // A change of clip is no motion, so both ends are posed by what played during the step.
         let playback = clips.records.of(root)?.at(history, after)?.1.playback;
         let at = |time| {
-            let moment = Moment {
-                playback,
-                time,
-                steps: Some([time; 2]),
-            };
-            Some(Matrix::from_affine(&self.evaluate_socket(
-                root,
-                socket,
-                Matrix::IDENTITY,
-                &moment,
-            )?))
+            let moment = Moment::new(playback, time, Some([time; 2]));
+            let matrix = self.evaluate_socket(root, socket, Matrix::IDENTITY, &moment)?;
+            Some(Matrix::from_affine(&matrix))
         };
         Some((root, after - before, [at(before)?, at(after)?]))
     }
@@ -115,7 +93,7 @@ impl Scene {
     /// The local poses that a bone's clips gave it `span` seconds ago and now, if they differ.
     pub(crate) fn clip_step_of_bone(&self, node: NodeId, span: f64) -> Option<[Pose; 2]> {
         let (root, bone) = self.model_of_bone(node)?;
-        let instance = self.state_of::<Clips>().models.of(root)?;
+        let instance = self.instance(root)?;
         let poses = [self.time() - span, self.time()]
             .map(|time| clip_pose(&instance.model, &instance.playback, bone, time));
         (poses[0] != poses[1]).then_some(poses)
@@ -123,25 +101,15 @@ impl Scene {
 
     /// The node with the model of which this one is a bone, and the bone's index.
     fn model_of_bone(&self, node: NodeId) -> Option<(NodeId, usize)> {
-        let root = self
-            .ownership()
-            .ancestors(node)
-            .find(|&root| self.model(root).is_some())?;
-        Some((
-            root,
-            self.bones(root).iter().position(|&bone| bone == node)?,
-        ))
+        let mut owners = self.ownership().ancestors(node);
+        let root = owners.find(|&root| self.model(root).is_some())?;
+        let bone = self.bones(root).iter().position(|&bone| bone == node)?;
+        Some((root, bone))
     }
 
     fn seek(&self, root: NodeId, key: BoneKey<'_>) -> Option<Socket> {
         let bones = self.bones(root);
-        let on_bone = |bone: usize| {
-            Some(Socket {
-                node: *bones.get(bone)?,
-                bone: Some(bone),
-                depth: 0,
-            })
-        };
+        let on_bone = |bone: usize| Some(Socket::on_bone(*bones.get(bone)?, bone));
         let name = match &key {
             BoneKey::Index(bone) => return on_bone(*bone),
             BoneKey::Name(name) => name,
@@ -153,13 +121,11 @@ impl Scene {
             .find_socket(root, name)
             .filter(|&node| self.is_waiting(node) == self.is_waiting(root))?;
         self.local(node)?;
-        self.spatial()
-            .ancestors(node)
-            .zip(1..)
-            .find_map(|(above, depth)| {
-                let bone = bones.iter().position(|&bone| bone == above);
-                (bone.is_some() || above == root).then_some(Socket { node, bone, depth })
-            })
+        let mut upward = self.spatial().ancestors(node).zip(1..);
+        upward.find_map(|(above, depth)| {
+            let bone = bones.iter().position(|&bone| bone == above);
+            (bone.is_some() || above == root).then_some(Socket { node, bone, depth })
+        })
     }
 
     fn evaluate_socket(
@@ -173,9 +139,8 @@ impl Scene {
         if let Some(bone) = socket.bone {
             let matrix = playback.with_blend(model, moment.time, |blend| {
                 model.compose_down(frame, bone, |link| {
-                    let rigged = self.rigged_then(self.bones(root)[link], moment, |time| {
-                        clip_pose(model, playback, link, time)
-                    });
+                    let input = |time| clip_pose(model, playback, link, time);
+                    let rigged = self.rigged_pose_at(self.bones(root)[link], moment, input);
                     rigged.map_or_else(|| blend.local(link, playback.offset(link)), Local::Pose)
                 })
             });
@@ -185,15 +150,6 @@ impl Scene {
         matrix.is_finite().then_some(matrix)
     }
 
-    fn rigged_then(
-        &self,
-        node: NodeId,
-        moment: &Moment<'_>,
-        input: impl Fn(f64) -> Pose,
-    ) -> Option<Pose> {
-        self.rigged_pose_at(node, moment.time, moment.steps?, input)
-    }
-
     /// Composes the nodes between a bone, whose world matrix is `frame`, and a socket below it.
     fn hang_from(&self, mut frame: Matrix, socket: Socket, moment: &Moment<'_>) -> Option<Matrix> {
         let (mut short, mut long) = ([socket.node; 32], Vec::new());
@@ -201,14 +157,13 @@ impl Scene {
             long.resize(socket.depth, socket.node);
             &mut long
         });
-        chain
-            .iter_mut()
-            .skip(1)
-            .zip(self.spatial().ancestors(socket.node))
-            .for_each(|(link, above)| *link = above);
+        let upward = self.spatial().ancestors(socket.node);
+        for (link, above) in chain.iter_mut().skip(1).zip(upward) {
+            *link = above;
+        }
         for &link in chain.iter().rev() {
             let input = self.input_pose(link)?;
-            let local = match self.rigged_then(link, moment, |_| input) {
+            let local = match self.rigged_pose_at(link, moment, |_| input) {
                 None if self.local(link) == Some(input) => {
                     Matrix::from_affine(&self.local_matrix(link)?)
                 }
@@ -224,10 +179,17 @@ impl Scene {
 #[derive(Clone, Copy)]
 struct Socket {
     node: NodeId,
-    /// The bone that it is or hangs from, unless it hangs from the model's own node.
+    /// The bone that the socket is or hangs from, unless it hangs from the model's own node.
     bone: Option<usize>,
-    /// How many links below that it is.
+    /// How many links the socket is below that bone or node.
     depth: usize,
+}
+
+impl Socket {
+    fn on_bone(node: NodeId, bone: usize) -> Self {
+        let (bone, depth) = (Some(bone), 0);
+        Self { node, bone, depth }
+    }
 }
 
 fn clip_pose(model: &Model, playback: &Playback, bone: usize, time: f64) -> Pose {

@@ -1,38 +1,34 @@
-//! Another model in place of one that has riders and plays clips.
+//! Swapping a model for another, while its attachments and clips stay.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::{Clips, Instance, Playback};
-use crate::model::{Mode, Reference, Root};
+use super::{Instance, Playback};
+use crate::model::{Bone, Clip, Mode, Reference, Root};
 use crate::{Error, Model, NodeId, Scene};
 
 /// Which bones and clips of one model are which of another.
-struct Namesakes<'a> {
+struct ModelMatch<'a> {
     old: &'a Model,
     new: &'a Model,
 }
 
 /// The index in `to` of the bone that is the one of its name in `from`.
-fn namesake(from: &Model, bone: usize, to: &Model) -> Option<usize> {
+fn same_bone(from: &Model, bone: usize, to: &Model) -> Option<usize> {
     let name = from.bones()[bone].name()?;
     to.bone_index(name)
         .filter(|_| from.bone_index(name) == Some(bone))
 }
 
-impl Namesakes<'_> {
+impl ModelMatch<'_> {
     fn bone(&self, old: usize) -> Option<usize> {
-        namesake(self.old, old, self.new)
+        same_bone(self.old, old, self.new)
     }
 
     fn clip(&self, old: usize) -> Option<usize> {
+        let is_nameless = |clip: &Clip| clip.name().is_empty();
         let clip = match self.old.clips()[old].name() {
-            "" => Some(old).filter(|&old| {
-                self.new
-                    .clips()
-                    .get(old)
-                    .is_some_and(|clip| clip.name().is_empty())
-            }),
+            "" => is_nameless(self.new.clips().get(old)?).then_some(old),
             name => self.new.clip_index(name).ok(),
         };
         clip.filter(|&clip| self.new.playable(clip).is_ok())
@@ -40,31 +36,27 @@ impl Namesakes<'_> {
 
     fn playback(&self, old: &Playback, now: f64) -> Playback {
         let (mut playback, clock) = (old.clone(), old.clock(now));
-        let carried = old.voices.iter().filter_map(|old| {
-            let mut voice = old.clone();
-            (voice.clip, voice.time, voice.since) =
+        let carried = old.states.iter().filter_map(|old| {
+            let mut state = old.clone();
+            (state.clip, state.time, state.since) =
                 (self.clip(old.clip)?, old.clip_time(self.old, clock), clock);
-            if let Mode::Additive(Reference::Frame { clip, .. }) = &mut voice.mode {
+            if let Mode::Additive(Reference::Frame { clip, .. }) = &mut state.mode {
                 *clip = self.clip(*clip)?;
             }
-            voice.mask = old.mask.as_ref().map(|mask| {
+            state.mask = old.mask.as_ref().map(|mask| {
                 self.new
-                    .mask_downward(|bone| Some(mask.contains(namesake(self.new, bone, self.old)?)))
+                    .mask_downward(|bone| Some(mask.contains(same_bone(self.new, bone, self.old)?)))
             });
-            Some(voice)
+            Some(state)
         });
-        playback.voices = carried.collect();
+        playback.states = carried.collect();
         playback.offsets.clear();
         for &(bone, offset) in &old.offsets {
             self.bone(bone)
                 .inspect(|&bone| playback.set_offset(bone, Some(offset)));
         }
-        playback.root = old.root.and_then(|root| {
-            Some(Root {
-                bone: self.bone(root.bone)?,
-                ..root
-            })
-        });
+        let carry = |root: Root| self.bone(root.bone).map(|bone| Root { bone, ..root });
+        playback.root = old.root.and_then(carry);
         playback
     }
 
@@ -84,31 +76,29 @@ impl Namesakes<'_> {
 impl Scene {
     /// [`set_model`](Self::set_model) for a change of skin, or a model that has been reloaded.
     ///
-    /// A bone whose name the new model has too keeps its node, and with it its riders, followers and
-    /// rigs. The others die, and their riders wait for a bone of that name. Clips play on, and markers,
-    /// masks, offsets and root motion stay, as far as the new model has their names. With `None` all riders wait.
+    /// A bone whose name the new model has too keeps its node, and with it its attachments, followers and
+    /// rigs. The others die, and their attachments wait for a bone of that name. Clips play on, and markers,
+    /// masks, offsets and root motion stay, as far as the new model has their names. With `None` all attachments wait.
     pub fn swap_model(
         &mut self,
         node: NodeId,
         model: impl Into<Option<Model>>,
     ) -> Result<(), Error> {
         let model = model.into();
-        let old = self.state_of::<Clips>().models.of(node).cloned();
+        let old = self.instance(node).cloned();
         let Some(old) = old.filter(|old| Some(&old.model) != model.as_ref()) else {
             return self.set_model(node, model);
         };
         self.require_room(model.as_ref().map_or(0, |model| model.bones().len()))?;
-        let kept = model
-            .as_ref()
-            .map(|model| self.bones_to_keep(node, model))
-            .unwrap_or_default();
+        let kept = model.as_ref().map(|model| self.bones_to_keep(node, model));
+        let kept = kept.unwrap_or_default();
         self.clear_bones_for_swap(node, &old, &kept.iter().flatten().copied().collect())?;
         let Some(model) = model else {
             return Ok(());
         };
         self.expand(node, model, &kept)?;
         self.edit_instance(node, |new, cx| {
-            Namesakes {
+            ModelMatch {
                 old: &old.model,
                 new: &new.model.clone(),
             }
@@ -121,17 +111,16 @@ impl Scene {
     /// For each bone of `model`, the node that stands for its name now.
     fn bones_to_keep(&self, node: NodeId, model: &Model) -> Vec<Option<NodeId>> {
         let owners: BTreeSet<_> = self.ownership().ancestors(node).collect();
-        let keep = |(index, bone): (usize, &crate::model::Bone)| {
-            let name = bone
-                .name()
-                .filter(|name| model.bone_index(name) == Some(index))?;
+        let keep = |(index, bone): (usize, &Bone)| {
+            let name = bone.name()?;
+            let is_meant = model.bone_index(name) == Some(index);
             self.find_bone(node, name)
-                .filter(|bone| !owners.contains(bone))
+                .filter(|bone| is_meant && !owners.contains(bone))
         };
         model.bones().iter().enumerate().map(keep).collect()
     }
 
-    /// Removes the model, but for the bones to keep. Those and the others' riders go to `node`.
+    /// Removes the model, but for the bones to keep. The kept bones and the children of the others go to `node`.
     fn clear_bones_for_swap(
         &mut self,
         node: NodeId,
@@ -144,11 +133,14 @@ impl Scene {
         }
         for &bone in all.difference(kept) {
             let name = self.name(bone).map(String::from);
-            let riders = self.children(bone).filter(|rider| !all.contains(rider));
-            for (rider, name) in Vec::from_iter(riders).into_iter().zip(name.iter().cycle()) {
-                // One that holds the model up would close a cycle, and is left to be orphaned.
-                if self.await_socket(rider, node, name).is_ok() && self.owner(rider) == Some(bone) {
-                    _ = self.set_owner(rider, node);
+            let children = self.children(bone).filter(|child| !all.contains(child));
+            for (child, name) in Vec::from_iter(children)
+                .into_iter()
+                .zip(name.iter().cycle())
+            {
+                // A child that holds the model up would close a cycle, and is left to be orphaned.
+                if self.await_socket(child, node, name).is_ok() && self.owner(child) == Some(bone) {
+                    _ = self.set_owner(child, node);
                 }
             }
         }

@@ -1,6 +1,6 @@
 use super::Gate;
-use super::field::Field;
-use super::pilot::{Ball, Surroundings};
+use super::field::ObstacleTree;
+use super::pilot::Ball;
 use crate::NodeId;
 use crate::runner::Space;
 use crate::store::Table;
@@ -8,10 +8,11 @@ use crate::store::Table;
 /// The gates and obstacles where they are now.
 #[derive(Debug, Default)]
 pub(super) struct Course {
-    /// In the order of flying.
+    /// The gates with their indices, in the order of flying.
     pub(super) gates: Vec<(u32, NodeId, Ball)>,
-    pub(super) field: Field,
-    found: Vec<(f64, Ball)>,
+    pub(super) field: ObstacleTree,
+    /// Room for the results of a search, each with what it is ranked by.
+    pub(super) found: Vec<(f64, Ball)>,
 }
 
 impl Course {
@@ -26,28 +27,10 @@ impl Course {
         let gates = &mut self.gates;
         gates.clear();
         gates.extend(table.iter().filter_map(|(node, gate)| {
-            let centre = space.position(space.posed(node)?);
-            centre.is_finite().then_some((
-                gate.index,
-                node,
-                Ball {
-                    centre,
-                    radius: gate.radius,
-                },
-            ))
+            let ball = Ball::new(space.position(space.posed(node)?), gate.radius);
+            ball.centre.is_finite().then_some((gate.index, node, ball))
         }));
         gates.sort_unstable_by_key(|&(index, node, _)| (index, node));
         gates.dedup_by_key(|gate| gate.0);
-    }
-
-    /// The obstacles other than the craft itself.
-    pub(super) fn around(&mut self, craft: NodeId) -> Surroundings<'_> {
-        self.found.clear();
-        self.found.reserve(self.field.len());
-        Surroundings {
-            craft,
-            field: &mut self.field,
-            found: &mut self.found,
-        }
     }
 }

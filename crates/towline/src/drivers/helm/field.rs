@@ -76,17 +76,17 @@ struct Entry {
     slot: Slot,
     /// An obstacle that has gone, or has no pose, leaves a blank.
     ball: Option<Ball>,
-    /// The last survey that found it.
+    /// The last survey that found the obstacle.
     seen: u64,
 }
 
-/// It is a cache that each survey checks in full, so it needs no word of edits or restores. No
+/// The obstacles, as a cache that each survey checks in full, so it needs no word of edits or restores. No
 /// result depends on the shape of its tree.
 #[derive(Debug, Default)]
-pub(super) struct Field {
-    /// Those that are newer than the tree come last, and are tried one by one.
+pub(super) struct ObstacleTree {
+    /// Entries that are newer than the tree come last, and are tried one by one.
     entries: Vec<Entry>,
-    /// By slot.
+    /// The place of each slot's entry.
     places: Vec<u32>,
     len: usize,
     surveys: u64,
@@ -97,7 +97,7 @@ pub(super) struct Field {
     order: Vec<(DVec3, u32)>,
 }
 
-impl Field {
+impl ObstacleTree {
     pub(super) fn survey(&mut self, table: &Table<Obstacle>, space: &mut Space<'_>) {
         self.surveys += 1;
         self.moved.reserve(self.entries.len() + table.len());
@@ -107,10 +107,7 @@ impl Field {
                 continue;
             };
             let pose = space.pose(slot);
-            let ball = Ball {
-                centre: pose.position,
-                radius: obstacle.radius(pose.scale),
-            };
+            let ball = Ball::new(pose.position, obstacle.radius(pose.scale));
             let place = self.place_for(slot);
             let entry = &mut self.entries[place];
             if entry.ball.is_none_or(|old| old.bits() != ball.bits()) {
@@ -180,19 +177,19 @@ impl Field {
         self.len
     }
 
-    /// Whether there is any obstacle but `craft`.
-    pub(super) fn has_others(&self, craft: NodeId) -> bool {
-        let place = self.places.get(craft.index() as usize);
+    /// Whether there is any obstacle but `body`.
+    pub(super) fn has_others(&self, body: NodeId) -> bool {
+        let place = self.places.get(body.index() as usize);
         let own = place.and_then(|&place| self.entries.get(place as usize)?.ball);
         self.len > usize::from(own.is_some())
     }
 
-    /// As [`BoxTree::search`], among the obstacles other than `craft`. `visit` returns a new best, if
+    /// As [`BoxTree::search`], among the obstacles other than `body`. `visit` returns a new best, if
     /// it has one. `least` is used only if the whole tree `is_bounded`.
     #[inline]
     pub(super) fn search(
         &mut self,
-        craft: NodeId,
+        body: NodeId,
         is_bounded: impl Fn(&Cluster) -> bool,
         least: impl Fn(&Cluster) -> f64,
         mut visit: impl FnMut(Ball) -> Option<f64>,
@@ -203,7 +200,7 @@ impl Field {
         let (mut best, mut looks) = (f64::MAX, self.entries.len() - self.tree.len());
         let mut meet = |place: usize| {
             let Entry { slot, ball, .. } = self.entries[place];
-            if let Some(ball) = ball.filter(|_| slot != craft.index()) {
+            if let Some(ball) = ball.filter(|_| slot != body.index()) {
                 best = visit(ball).unwrap_or(best);
             }
             best

@@ -15,12 +15,12 @@ use crate::saved::stored;
 use crate::store::{Scratch, Slot, Table, tables};
 use crate::{Error, EventKind, NodeId, Scene, Velocity};
 use course::Course;
-use options::Helmsman;
-use pilot::Craft;
+use options::HelmState;
+use pilot::Body;
 
 tables! {
     pub(crate) struct Helms {
-        helmsmen: Table<Helmsman>,
+        states: Table<HelmState>,
         gates: Table<Gate>,
         obstacles: Table<Obstacle>,
         course: Scratch<Course>,
@@ -28,24 +28,16 @@ tables! {
 }
 
 impl Driver for Helms {
-    /// Writes each craft's velocity.
+    /// Writes each body's velocity.
     fn advance(&mut self, cx: &mut Context<'_>) {
-        if self.helmsmen.is_empty() {
+        if self.states.is_empty() {
             return;
         }
         let (space, course, dt) = (&mut cx.space, &mut *self.course, cx.dt);
         course.survey_gates(&self.gates, space);
         course.field.survey(&self.obstacles, space);
-        for (
-            node,
-            Helmsman {
-                helm,
-                pilot,
-                position,
-                ..
-            },
-        ) in self.helmsmen.iter_mut()
-        {
+        for (node, state) in self.states.iter_mut() {
+            let (helm, position) = (&mut state.helm, &mut state.position);
             let slot = node.index();
             let flies = space.has_pose(slot) && !cx.shared.taken.contains(slot);
             let Some(velocity) = cx.shared.velocities.get_mut(slot).filter(|_| flies) else {
@@ -57,7 +49,8 @@ impl Driver for Helms {
                 *position = unjumped(space, slot, here);
             }
             helm.clock = (helm.clock + dt).min(f64::MAX);
-            let craft = Craft {
+            let body = Body {
+                node,
                 position: here,
                 rotation: space.attitude(slot),
                 up: space.up(),
@@ -65,10 +58,9 @@ impl Driver for Helms {
                 turn_rate: helm.turn_rate,
                 clock: helm.clock,
             };
-            let gate = course
-                .place_of(helm.gate)
-                .map(|place| course.gates[place].2);
-            let angular = pilot.steer(&craft, gate, course.around(node), dt);
+            let place = course.place_of(helm.gate);
+            let gate = place.map(|place| course.gates[place].2);
+            let angular = state.pilot.steer(&body, gate, course, dt);
             if let Some((linear, angular)) =
                 space.flight_velocity(slot, angular, helm.cruise_speed, dt)
                 && linear.is_finite()
@@ -79,80 +71,68 @@ impl Driver for Helms {
         }
     }
 
-    /// Clears the gates that each craft has entered since the last look, however fast it went.
+    /// Clears the gates that each body has entered since the last look, however fast it went.
     fn observe(&mut self, cx: &mut Context<'_>) {
-        if self.helmsmen.is_empty() {
+        if self.states.is_empty() {
             return;
         }
         let course = &mut *self.course;
         course.survey_gates(&self.gates, &mut cx.space);
-        for (node, helmsman) in self.helmsmen.iter_mut() {
-            let Some(mut from) = helmsman
-                .position
-                .and_then(|from| jumped(&mut cx.space, node.index(), from))
-            else {
+        for (node, state) in self.states.iter_mut() {
+            let Some(mut from) = jumped(&mut cx.space, node.index(), state.position) else {
                 continue;
             };
             let to = cx.space.position(node.index());
-            helmsman.position = unjumped(&mut cx.space, node.index(), to);
-            let Some(mut place) = course.place_of(helmsman.helm.gate) else {
+            state.position = unjumped(&mut cx.space, node.index(), to);
+            let Some(mut place) = course.place_of(state.helm.gate) else {
                 continue;
             };
-            if helmsman.must_leave {
-                helmsman.must_leave = course.gates[place].2.contains(to);
+            if state.must_leave {
+                state.must_leave = course.gates[place].2.contains(to);
             } else {
                 while let Some(entry) = course.gates[place].2.entry(from, to) {
-                    cx.outbox.raise(
-                        EventKind::GateCleared,
-                        node,
-                        Some(course.gates[place].1),
-                        None,
-                    );
-                    helmsman.pilot.gate_changed();
+                    let gate = Some(course.gates[place].1);
+                    cx.outbox.raise(EventKind::GateCleared, node, gate, None);
+                    state.pilot.gate_changed();
                     (from, place) = (entry, (place + 1) % course.gates.len());
                     if place == 0 {
-                        helmsman.must_leave = course.gates[0].2.contains(to);
+                        state.must_leave = course.gates[0].2.contains(to);
                         break;
                     }
                 }
             }
-            helmsman.helm.gate = course.gates[place].0;
+            state.helm.gate = course.gates[place].0;
         }
     }
 
     fn close(&mut self, cx: &mut Context<'_>) {
         if cx.dt > 0.0 && cx.space.any_jump() {
-            for (node, Helmsman { position, .. }) in self.helmsmen.iter_mut() {
-                *position =
-                    position.and_then(|position| jumped(&mut cx.space, node.index(), position));
+            for (node, HelmState { position, .. }) in self.states.iter_mut() {
+                *position = jumped(&mut cx.space, node.index(), *position);
             }
         }
     }
 
-    /// A craft must not clear the gates on the line of a jump.
+    /// A body must not clear the gates on the line of a jump.
     fn minds_jumps(&self, slot: Option<Slot>) -> bool {
-        slot.map_or(!self.helmsmen.is_empty(), |slot| {
-            self.helmsmen.contains(slot)
-        })
+        slot.map_or(!self.states.is_empty(), |slot| self.states.contains(slot))
     }
 }
 
-fn jumped(space: &mut Space<'_>, slot: Slot, point: DVec3) -> Option<DVec3> {
-    Some(space.jump(slot).map_or(point, |jump| jump.point(point))).filter(|point| point.is_finite())
+/// Where the node's pending jump takes a point.
+fn jumped(space: &mut Space<'_>, slot: Slot, point: Option<DVec3>) -> Option<DVec3> {
+    let point = point.map(|point| space.jump(slot).map_or(point, |jump| jump.point(point)));
+    point.filter(|point| point.is_finite())
 }
 
 fn unjumped(space: &mut Space<'_>, slot: Slot, point: DVec3) -> Option<DVec3> {
-    Some(
-        space
-            .jump(slot)
-            .map_or(point, |jump| jump.inverse().point(point)),
-    )
-    .filter(|point| point.is_finite())
+    let back = space.jump(slot).map(|jump| jump.inverse().point(point));
+    back.or(Some(point)).filter(|point| point.is_finite())
 }
 
 stored! {
     struct StoredHelms for Helms {
-        "helmsmen" => helmsmen: Rows<v1::Helmsman>,
+        "helmsmen" => states: Rows<v1::Helmsman>,
         "gates" => gates: Rows<v1::Gate>,
         "obstacles" => obstacles: Rows<v1::Obstacle>,
         .. course
@@ -166,7 +146,7 @@ impl crate::runner::Saved for Helms {
 
     fn check(&mut self, _: &mut crate::runner::Loading<'_>) -> Result<(), Error> {
         use crate::error::each;
-        each(&self.helmsmen, Helmsman::validate)?;
+        each(&self.states, HelmState::validate)?;
         each(&self.gates, Gate::validate)?;
         each(&self.obstacles, Obstacle::validate)
     }
@@ -179,20 +159,20 @@ impl Scene {
         let helm = helm.into();
         let slot = self.check(node, helm.as_ref(), Helm::validate)?;
         self.edit(|own: &mut Helms, _| {
-            let mut helmsman = own.helmsmen.get(slot).copied().unwrap_or_default();
-            if helm.is_some_and(|helm| helm.gate != helmsman.helm.gate) {
-                helmsman.pilot.gate_changed();
-                helmsman.must_leave = false;
+            let mut state = own.states.get(slot).copied().unwrap_or_default();
+            if helm.is_some_and(|helm| helm.gate != state.helm.gate) {
+                state.pilot.gate_changed();
+                state.must_leave = false;
             }
-            own.helmsmen
-                .set(node, helm.map(|helm| Helmsman { helm, ..helmsman }));
+            own.states
+                .set(node, helm.map(|helm| HelmState { helm, ..state }));
         });
         Ok(())
     }
 
     /// The node's helm, with its present clock and gate.
     pub fn helm(&self, node: NodeId) -> Option<Helm> {
-        Some(self.state_of::<Helms>().helmsmen.of(node)?.helm)
+        Some(self.state_of::<Helms>().states.of(node)?.helm)
     }
 
     /// Makes the node a gate of the track that all helms fly.

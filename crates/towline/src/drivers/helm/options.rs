@@ -41,21 +41,9 @@ impl Default for Helm {
     }
 }
 
-impl Helm {
-    /// The index of the gate that it is steering for.
-    pub fn current_gate(&self) -> u32 {
-        self.gate
-    }
-
-    /// The time on its own clock.
-    pub fn current_clock(&self) -> f64 {
-        self.clock
-    }
-}
-
 /// A helm and what it remembers.
 #[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Helmsman {
+pub(crate) struct HelmState {
     pub(crate) helm: Helm,
     pub(crate) pilot: Pilot,
     /// Where the body was when gates were last checked, without any jump that is still pending.
@@ -65,7 +53,7 @@ pub(crate) struct Helmsman {
 }
 
 #[cfg(feature = "serde")]
-impl Helmsman {
+impl HelmState {
     pub(crate) fn validate(&self) -> Result {
         crate::error::finite_vector("position", self.position.unwrap_or_default())?;
         if !self.pilot.is_valid() {
@@ -81,9 +69,9 @@ impl Helmsman {
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct Gate {
-    /// Its place in the course.
+    /// The gate's place in the course.
     pub index: u32,
-    /// In world units.
+    /// The radius, in world units.
     pub radius: f64,
 }
 
@@ -154,6 +142,11 @@ impl Obstacle {
 }
 
 impl Ball {
+    #[inline]
+    pub(crate) fn new(centre: DVec3, radius: f64) -> Self {
+        Self { centre, radius }
+    }
+
     /// An order by place, and an equality that NaN has too.
     #[inline]
     pub(crate) fn bits(&self) -> [u64; 4] {
@@ -181,4 +174,4 @@ crate::saved::stored_as!(pub v1::Helm for Helm { cruise_speed, turn_rate, gate, 
 crate::saved::stored_as!(pub v1::Gate for Gate { index, radius });
 crate::saved::stored_as!(pub v1::Obstacle for Obstacle { 0 });
 crate::saved::stored_as!(v1::Extent for enum Extent { Sphere(radius), Cuboid(half) });
-crate::saved::stored_as!(v1::Helmsman for Helmsman { helm, pilot, position, must_leave });
+crate::saved::stored_as!(v1::Helmsman for HelmState { helm, pilot, position, must_leave });

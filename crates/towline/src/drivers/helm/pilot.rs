@@ -1,31 +1,31 @@
-//! The helm's steering: from a craft, its gate and the obstacles to an angular velocity.
+//! The helm's steering: from a body, its gate and the obstacles to an angular velocity.
 //!
-//! [`flight`] is the law that turns the nose. [`lookout`] flies that law ahead to see whether it
-//! meets a rock, and picks a heading to hold if so. The pilot joins the two, keeps the wings
+//! [`flight`] is the law that turns the nose. [`lookahead`] flies that law ahead to see whether it
+//! meets an obstacle, and picks a heading to hold if so. The pilot joins the two, keeps the wings
 //! level, and lines up afresh on a gate that it keeps failing to reach.
 
 mod flight;
-mod lookout;
-mod rocks;
-
-pub(super) use rocks::Surroundings;
+mod lookahead;
+mod nearby;
 
 use glam::{DQuat, DVec3};
 
 use self::flight::{Aim, Flight, TURN_ACCELERATION};
-use self::lookout::{Lookout, fan, miss};
-use self::rocks::Rocks;
+use self::lookahead::{Lookahead, fan, miss};
+use self::nearby::Nearby;
+use super::course::Course;
 use super::field::Cluster;
+use crate::NodeId;
 use crate::math::{atan2, from_rotation_vector, to_rotation_vector};
 
-/// How far the craft flies between looks ahead. Like every length here, it is in turning radii.
+/// How far the body flies between looks ahead. Like every length here, it is in turning radii.
 const LOOK_INTERVAL: f64 = 0.1;
-/// How far it flies without getting nearer to its gate before it tries another approach.
-/// Among rocks wider than the turning circle, it is in their radii.
+/// How far the body flies without getting nearer to its gate before it tries another approach.
+/// Among obstacles wider than the turning circle, it is in their radii.
 const PATIENCE: f64 = 12.0;
 /// How far from the gate a new approach starts, at least.
 const RUN_UP: f64 = 4.5;
-/// After this many approaches it enters a gate that has no way out, and after twice as many it
+/// After this many approaches the body enters a gate that has no way out, and after twice as many it
 /// flies through whatever is in the way. A walled-in gate must not stop a convoy for good.
 const CAREFUL_APPROACHES: u32 = 8;
 /// The bank in the hardest turn, in radians.
@@ -33,16 +33,17 @@ const BANK: f64 = 0.3;
 /// The roll rate for each radian off the wanted bank, and its limit as a share of the turn rate.
 const ROLL_GAIN: f64 = 1.5;
 const FASTEST_ROLL: f64 = 0.6;
-/// The most that the two shares add up to. The hardest turn leaves √(1 − 0.96²) = 0.28.
+/// The most that the shares of roll and turn add up to. The hardest turn leaves √(1 − 0.96²) = 0.28.
 const ROLL_AND_TURN: f64 = 1.24;
 /// The most that one step turns, in radians, however long it is.
 const LONGEST_STEP: f64 = 1.0;
 
 /// The body that is flown, in world space.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Craft {
+pub(crate) struct Body {
+    pub node: NodeId,
     pub position: DVec3,
-    /// Its nose is +Z and its top is +Y.
+    /// The nose is +Z and the top is +Y.
     pub rotation: DQuat,
     /// The world's up.
     pub up: DVec3,
@@ -65,10 +66,10 @@ pub(crate) struct Pilot {
     swing: DVec3,
     roll: f64,
     making_room: bool,
-    /// The heading held to pass a rock.
+    /// The heading held to pass an obstacle.
     detour: Option<DVec3>,
     until_look: f64,
-    /// The nearest it has been to what it steers for, and how far it has flown since.
+    /// The nearest the body has been to what it steers for, and how far it has flown since.
     nearest: Option<f64>,
     stalled: f64,
     approaches: u32,
@@ -78,29 +79,24 @@ pub(crate) struct Pilot {
 
 impl Pilot {
     /// The world angular velocity to fly for the next `dt`. It is finite, and no faster than the
-    /// craft's turn rate.
+    /// body's turn rate.
     pub(super) fn steer(
         &mut self,
-        craft: &Craft,
+        body: &Body,
         gate: Option<Ball>,
-        obstacles: Surroundings<'_>,
+        course: &mut Course,
         dt: f64,
     ) -> DVec3 {
         // A long step widens the turning circle, and the steering has to know it.
-        let turn_rate = craft.turn_rate.min(LONGEST_STEP / dt);
-        let (craft, step) = (
-            &Craft {
-                turn_rate,
-                ..*craft
-            },
-            turn_rate * dt,
-        );
+        let mut body = *body;
+        body.turn_rate = body.turn_rate.min(LONGEST_STEP / dt);
+        let step = body.turn_rate * dt;
         if !(dt > 0.0 && step > 0.0) {
             return DVec3::ZERO;
         }
-        let turn = self.turn_for_step(craft, gate, obstacles, step);
+        let turn = self.turn_for_step(&body, gate, course, step);
         // Rounding must not carry the result past the limit.
-        let limit = turn_rate * (1.0 - 1e-12);
+        let limit = body.turn_rate * (1.0 - 1e-12);
         let spin = (turn / step).clamp_length_max(1.0) * limit;
         if spin.is_finite() && self.is_valid() {
             return spin;
@@ -132,39 +128,39 @@ impl Pilot {
     /// The rotation vector of a step that is `step` turning radii long.
     fn turn_for_step(
         &mut self,
-        craft: &Craft,
+        body: &Body,
         gate: Option<Ball>,
-        obstacles: Surroundings<'_>,
+        course: &mut Course,
         step: f64,
     ) -> DVec3 {
-        let mut rocks = Rocks::new(obstacles, craft, gate);
-        let gate = rocks.gate();
-        let nose = (craft.rotation * DVec3::Z).normalize();
+        let mut nearby = Nearby::new(course, body, gate);
+        let gate = nearby.gate();
+        let nose = (body.rotation * DVec3::Z).normalize();
         let mut flight = Flight {
             position: DVec3::ZERO,
             nose,
             swing: self.swing.reject_from_normalized(nose),
             making_room: self.making_room,
-            up: craft.up,
-            flat: craft.up.z.abs() > 1.0 - 1e-9
+            up: body.up,
+            flat: body.up.z.abs() > 1.0 - 1e-9
                 && in_plane(nose)
                 && gate.is_none_or(|gate| in_plane(gate.centre))
-                && !rocks.any(all_in_plane, |rock| !in_plane(rock.centre)),
+                && !nearby.any(all_in_plane, |obstacle| !in_plane(obstacle.centre)),
             elapsed: 0.0,
         };
         let aim = match gate {
-            Some(gate) => Aim::Gate(self.approach(&flight, gate, &mut rocks, step)),
+            Some(gate) => Aim::Gate(self.approach(&flight, gate, &mut nearby, step)),
             None => Aim::Weave {
-                clock: craft.clock,
-                turn_rate: craft.turn_rate,
+                clock: body.clock,
+                turn_rate: body.turn_rate,
             },
         };
 
-        if rocks.is_empty() || self.approaches > 2 * CAREFUL_APPROACHES {
+        if nearby.is_empty() || self.approaches > 2 * CAREFUL_APPROACHES {
             self.detour = None;
         } else if self.until_look <= 0.5 * step {
-            let lookout = Lookout::new(&mut rocks, aim, step, self.approaches);
-            self.detour = lookout.detour(flight, aim, self.detour);
+            let lookahead = Lookahead::new(&mut nearby, aim, step, self.approaches);
+            self.detour = lookahead.detour(flight, aim, self.detour);
             self.until_look = LOOK_INTERVAL;
         }
         self.until_look = (self.until_look - step).max(0.0);
@@ -172,7 +168,7 @@ impl Pilot {
         flight.steer(self.detour.map_or(aim, Aim::Heading), step);
 
         let turn = nose.cross(flight.swing) * step;
-        self.level_wings(&flight, craft.rotation * DVec3::Y, step);
+        self.level_wings(&flight, body.rotation * DVec3::Y, step);
         flight.turn(step);
         (self.swing, self.making_room) = (flight.swing, flight.making_room);
         if flight.flat && self.roll.abs() < 1e-9 {
@@ -184,31 +180,36 @@ impl Pilot {
     }
 
     /// What to steer for on the way to `gate`: its clearest part, or the start of a new approach.
-    fn approach(&mut self, flight: &Flight, gate: Ball, rocks: &mut Rocks<'_>, step: f64) -> Ball {
-        let gate = clearest_part(gate, rocks);
-        let aim = self.run_up.map_or(gate, |start| Ball {
-            centre: gate.centre + start,
-            radius: 1.0,
-        });
+    fn approach(
+        &mut self,
+        flight: &Flight,
+        gate: Ball,
+        nearby: &mut Nearby<'_>,
+        step: f64,
+    ) -> Ball {
+        let gate = clearest_part(gate, nearby);
+        let aim = self
+            .run_up
+            .map_or(gate, |start| Ball::new(gate.centre + start, 1.0));
         let distance = aim.centre.length();
         self.stalled += step;
         if self.nearest.is_none_or(|nearest| distance < nearest - 0.25) {
             (self.nearest, self.stalled) = (Some(distance), 0.0);
         }
         let lined_up = self.run_up.is_some() && distance < aim.radius + step;
-        // Without a rock in the way the law of flight gets there, even if the gate is moving off.
+        // Without an obstacle in the way the law of flight gets there, even if the gate is moving off.
         let excuses = |radius: f64| PATIENCE * radius >= self.stalled;
         let thwarted = self.detour.is_some()
             && self.stalled > PATIENCE
-            && !rocks.any(
+            && !nearby.any(
                 |cluster| !excuses(cluster.largest),
-                |rock| excuses(rock.radius),
+                |obstacle| excuses(obstacle.radius),
             );
         if lined_up || thwarted {
             (self.nearest, self.making_room, self.until_look) = (None, false, 0.0);
             if self.run_up.take().is_none() {
                 self.approaches = self.approaches.saturating_add(1);
-                self.run_up = Some(run_up(flight, gate, rocks, self.approaches));
+                self.run_up = Some(run_up(flight, gate, nearby, self.approaches));
             }
         }
         aim
@@ -247,44 +248,41 @@ fn all_in_plane(cluster: &Cluster) -> bool {
     in_plane(cluster.way_to(DVec3::ZERO).with_z(steepest))
 }
 
-/// A ball inside `gate`, moved away from the rocks that crowd it.
-fn clearest_part(gate: Ball, rocks: &mut Rocks<'_>) -> Ball {
+/// A ball inside `gate`, moved away from the obstacles that crowd it.
+fn clearest_part(gate: Ball, nearby: &mut Nearby<'_>) -> Ball {
     if gate.centre.length() <= gate.radius {
         return gate;
     }
     let mut push = DVec3::ZERO;
     let reach_of = |radius| radius + gate.radius + 0.5;
-    for rock in rocks.near(gate.centre, reach_of) {
-        let away = gate.centre - rock.centre;
-        let reach = reach_of(rock.radius);
+    for obstacle in nearby.near(gate.centre, reach_of) {
+        let away = gate.centre - obstacle.centre;
+        let reach = reach_of(obstacle.radius);
         if away.length_squared() < reach * reach {
             push += away.normalize_or_zero() * ((reach - away.length()) / (gate.radius + 0.5));
         }
     }
     let shift = push.clamp_length_max(0.8) * gate.radius;
-    Ball {
-        centre: gate.centre + shift,
-        radius: gate.radius - shift.length(),
-    }
+    Ball::new(gate.centre + shift, gate.radius - shift.length())
 }
 
 /// Where to start approach number `attempt`, from the gate: on the clearest line through it.
 /// Each attempt tries other lines and another length, so a failure does not repeat.
-fn run_up(flight: &Flight, gate: Ball, rocks: &mut Rocks<'_>, attempt: u32) -> DVec3 {
+fn run_up(flight: &Flight, gate: Ball, nearby: &mut Nearby<'_>, attempt: u32) -> DVec3 {
     const BEYOND: f64 = 1.5;
     let length = RUN_UP + f64::from(attempt % 4) + gate.radius;
-    // With room to spare for rounding, no other rock comes within 1 of any line.
+    // With room to spare for rounding, no other obstacle comes within 1 of any line.
     let slack = 1e-9 * gate.centre.abs().max_element();
-    let rocks = rocks.near(gate.centre, |radius| 1.01 * (length + 1.0 + radius) + slack);
-    let toward_craft = (-gate.centre).normalize_or(flight.nose);
+    let nearby = nearby.near(gate.centre, |radius| 1.01 * (length + 1.0 + radius) + slack);
+    let toward_body = (-gate.centre).normalize_or(flight.nose);
     let stagger = (f64::from(attempt) * 0.618).fract();
-    let mut best = (toward_craft, f64::NEG_INFINITY);
+    let mut best = (toward_body, f64::NEG_INFINITY);
     for ring in 0..12 {
         let deflection = (f64::from(ring) + stagger) * (std::f64::consts::PI / 12.0);
-        for line in fan(flight, toward_craft, deflection, 12) {
+        for line in fan(flight, toward_body, deflection, 12) {
             let end = gate.centre - line * BEYOND;
-            let clearance = rocks.clone().fold(1.0_f64, |least, rock| {
-                least.min(miss(rock.centre - end, line, BEYOND + length) - rock.radius)
+            let clearance = nearby.clone().fold(1.0_f64, |least, obstacle| {
+                least.min(miss(obstacle.centre - end, line, BEYOND + length) - obstacle.radius)
             });
             let merit = clearance - 0.02 * deflection;
             if merit > best.1 {

@@ -15,7 +15,7 @@ use crate::{Ease, Pose};
 pub struct Tween {
     /// What changes.
     pub motion: TweenMotion,
-    /// How long that takes.
+    /// How long the change takes.
     pub seconds: f64,
     /// How progress follows time.
     pub ease: Ease,
@@ -33,9 +33,9 @@ pub enum TweenMotion {
     Scale(DVec3),
     /// The local rotation, by some turns.
     Spin {
-        /// What it turns about.
+        /// The axis to turn about.
         axis: DVec3,
-        /// How many times.
+        /// The number of turns.
         turns: f64,
         /// Whether the axis is in the node's own frame, and not in its parent's.
         local: bool,
@@ -53,14 +53,8 @@ impl Tween {
 
     /// Spins about one of the node's own axes. Whole turns come back to the start exactly.
     pub fn spin(axis: impl Into<DVec3>, turns: f64, seconds: f64) -> Self {
-        Self::new(
-            TweenMotion::Spin {
-                axis: axis.into(),
-                turns,
-                local: true,
-            },
-            seconds,
-        )
+        let (axis, local) = (axis.into(), true);
+        Self::new(TweenMotion::Spin { axis, turns, local }, seconds)
     }
 
     /// Moves in a straight line to a point in the parent's frame.
@@ -144,12 +138,9 @@ impl Running {
         self.elapsed += dt;
         let over = self.tween.is_over(self.elapsed);
         let progress = self.tween.progress(self.elapsed);
-        let between = |from: DVec3, to: DVec3| {
-            if over {
-                to
-            } else {
-                from + (to - from) * progress
-            }
+        let between = |from: DVec3, to: DVec3| match over {
+            true => to,
+            false => from + (to - from) * progress,
         };
         match self.tween.motion {
             TweenMotion::Move(to) => pose.position = between(self.from.position, to),
@@ -196,7 +187,7 @@ impl Tweens {
         channels.map(|running| (running.tween, running.elapsed))
     }
 
-    /// Whether they set the position, and the rotation, whatever these were. A spin goes on from there.
+    /// Whether the tweens set the position, and the rotation, whatever these were. A spin goes on from there.
     pub(crate) fn overrule(&self) -> (bool, bool) {
         let turns = self.channels[1]
             .is_some_and(|running| matches!(running.tween.motion, TweenMotion::Turn(_)));

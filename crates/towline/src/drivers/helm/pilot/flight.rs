@@ -1,7 +1,7 @@
-//! How a craft turns toward an aim. The pilot flies by this law and looks ahead by it too.
+//! How a body turns toward an aim. The pilot flies by this law and looks ahead by it too.
 //!
 //! Lengths are in turning radii and time is in the time it takes to fly one, so the speed and the
-//! greatest turn rate are both 1, and every craft flies the same curves at its own scale.
+//! greatest turn rate are both 1, and every body flies the same curves at its own scale.
 
 use glam::DVec3;
 
@@ -15,7 +15,7 @@ pub(super) const TURN_ACCELERATION: f64 = 3.0;
 /// Turn rate for each radian off course. Rolling out at this gain needs no more than
 /// [`TURN_ACCELERATION`], so it never overshoots.
 const COURSE_GAIN: f64 = 2.5;
-/// More gain over the distance to a gate. Above 2, the approach straightens before it ends.
+/// Gain that is added near a gate, divided by the distance to it. Above 2, the approach straightens before it ends.
 const HOMING_GAIN: f64 = 3.0;
 /// A detour's heading changes in notches. This lag blends them into one turn.
 const HEADING_LAG: f64 = 0.12;
@@ -25,7 +25,7 @@ const WEAVE_SHARE: f64 = 0.25;
 /// How fast the weave's phase runs, in radians a second.
 const WEAVE_FREQUENCY: f64 = 0.6;
 
-/// What a craft steers for.
+/// What a body steers for.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Aim {
     Gate(Ball),
@@ -33,7 +33,7 @@ pub(super) enum Aim {
     Weave { clock: f64, turn_rate: f64 },
 }
 
-/// A craft as a point with a nose, now or as foreseen.
+/// A body as a point with a nose, now or as foreseen.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Flight {
     pub position: DVec3,

@@ -41,10 +41,10 @@ fn edit(
     }
 }
 
-/// Returns how many rocks it has compared.
-fn compare(rocks: &mut Rocks<'_>, all: &[Ball], point: DVec3) -> usize {
+/// Returns how many obstacles it has compared.
+fn compare(rocks: &mut Nearby<'_>, all: &[Ball], point: DVec3) -> usize {
     let view = rocks.view;
-    let plain = || all.iter().filter_map(|&ball| view.rock(ball));
+    let plain = || all.iter().filter_map(|&ball| view.obstacle(ball));
     assert_eq!(rocks.is_empty(), all.is_empty());
     for size in [0.2, 0.4, 3.0] {
         let found = rocks.any(|cluster| cluster.largest < size, |rock| rock.radius >= size);
@@ -73,19 +73,14 @@ fn search(scene: &mut Scene, rng: &mut Rng, nodes: &[NodeId]) -> usize {
         own.course.field.survey(&own.obstacles, &mut cx.space);
         let mut all = Vec::from_iter(own.obstacles.iter().filter_map(|(node, obstacle)| {
             let pose = cx.space.pose(cx.space.posed(node)?);
-            Some((
-                node,
-                Ball {
-                    centre: pose.position,
-                    radius: obstacle.radius(pose.scale),
-                },
-            ))
+            Some((node, Ball::new(pose.position, obstacle.radius(pose.scale))))
         }));
         all.sort_by_key(|(_, ball)| ball.bits());
-        let one_craft = |_| {
+        let one_body = |_| {
             let node = nodes[rng.usize(..nodes.len())];
             let others = Vec::from_iter(all.iter().filter(|row| row.0 != node).map(|row| row.1));
-            let craft = Craft {
+            let body = Body {
+                node,
                 position: spot(rng),
                 rotation: DQuat::IDENTITY,
                 up: DVec3::Y,
@@ -93,14 +88,11 @@ fn search(scene: &mut Scene, rng: &mut Rng, nodes: &[NodeId]) -> usize {
                 turn_rate: 1.0,
                 clock: 0.0,
             };
-            let gate = rng.bool().then(|| Ball {
-                centre: spot(rng),
-                radius: 0.1,
-            });
-            let mut rocks = Rocks::new(own.course.around(node), &craft, gate);
+            let gate = rng.bool().then(|| Ball::new(spot(rng), 0.1));
+            let mut rocks = Nearby::new(&mut own.course, &body, gate);
             compare(&mut rocks, &others, spot(rng) * dvec3(1.0, 0.3, 1.0))
         };
-        (0..12).map(one_craft).sum()
+        (0..12).map(one_body).sum()
     })
 }
 

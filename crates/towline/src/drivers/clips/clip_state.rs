@@ -5,7 +5,7 @@ use crate::{BoneMask, ClipSample, Model, ModelError, Play};
 
 /// One clip that is playing. Its moments are on the playback's clock.
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Voice {
+pub(crate) struct ClipState {
     pub(super) layer: u32,
     pub(super) clip: usize,
     /// The clip was at `time` at the moment `since`.
@@ -17,13 +17,13 @@ pub(crate) struct Voice {
     pub(super) mask: Option<BoneMask>,
     pub(super) fade: Fade,
     pub(super) mode: Mode,
-    /// Until it has moved: whether it starts from its beginning. A loop that does not has `None`.
-    pub(super) opening: Option<bool>,
+    /// Until the clip has moved: whether it starts from its beginning. A loop that does not has `None`.
+    pub(super) starting: Option<bool>,
     /// Whether the host has given its time.
     pub(super) is_by_hand: bool,
 }
 
-/// A voice's share of its layer, which goes evenly from `from` to all or nothing.
+/// A clip's share of its layer, which goes evenly from `from` to all or nothing.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Fade {
     pub(super) from: f64,
@@ -50,12 +50,12 @@ impl Fade {
     }
 }
 
-impl Voice {
+impl ClipState {
     pub(super) fn new(model: &Model, play: Play, clock: f64) -> Result<Self, ModelError> {
         let duration = model.playable(play.clip)?.duration();
         let start = if play.speed < 0.0 { duration } else { 0.0 };
         let is_at_start = play.time.is_none_or(|time| time == start);
-        let mut voice = Self {
+        let mut state = Self {
             layer: play.layer,
             clip: play.clip,
             time: play.time.unwrap_or(start),
@@ -65,7 +65,7 @@ impl Voice {
             weight: play.weight,
             mask: play.mask,
             mode: play.mode,
-            opening: (is_at_start || !play.looped).then_some(is_at_start),
+            starting: (is_at_start || !play.looped).then_some(is_at_start),
             is_by_hand: false,
             fade: Fade {
                 from: 0.0,
@@ -74,9 +74,9 @@ impl Voice {
                 seconds: play.fade,
             },
         };
-        voice.check(model)?;
-        voice.time = voice.clip_time(model, clock);
-        Ok(voice)
+        state.check(model)?;
+        state.time = state.clip_time(model, clock);
+        Ok(state)
     }
 
     pub(super) fn check(&self, model: &Model) -> Result<(), ModelError> {
@@ -96,19 +96,19 @@ impl Voice {
         let time = self.clip_time(model, clock);
         let lap =
             ((self.unwrapped_time(clock) - time) / model.clips()[self.clip].duration()).round();
-        Place {
-            lap: if self.looped && lap.is_finite() {
-                lap
-            } else {
-                0.0
-            },
-            time,
-        }
+        let is_lap = self.looped && lap.is_finite();
+        let lap = if is_lap { lap } else { 0.0 };
+        Place { lap, time }
+    }
+
+    /// The time at which it ends, in a clip of this duration.
+    pub(super) fn end(&self, duration: f64) -> f64 {
+        if self.speed < 0.0 { 0.0 } else { duration }
     }
 
     /// Whether its next step is its first.
-    pub(super) fn is_opening(&self) -> bool {
-        self.opening.is_some() && self.speed != 0.0
+    pub(super) fn is_starting(&self) -> bool {
+        self.starting.is_some() && self.speed != 0.0
     }
 
     pub(super) fn clip_time(&self, model: &Model, clock: f64) -> f64 {
@@ -134,7 +134,7 @@ impl Voice {
 
     pub(super) fn is_running(&self, model: &Model, clock: f64) -> bool {
         let duration = model.clips()[self.clip].duration();
-        let end = if self.speed < 0.0 { 0.0 } else { duration };
+        let end = self.end(duration);
         self.speed != 0.0 && duration > 0.0 && (self.looped || self.clip_time(model, clock) != end)
     }
 
@@ -160,11 +160,11 @@ impl Voice {
     }
 }
 
-crate::saved::stored_as!(v1::Voice for Voice { layer, clip, time, since, speed, looped, weight, mask, fade; .. mode, opening, is_by_hand });
+crate::saved::stored_as!(v1::Voice for ClipState { layer, clip, time, since, speed, looped, weight, mask, fade; .. mode, starting, is_by_hand });
 crate::saved::stored_as!(v1::Fade for Fade { from, out, since, seconds });
 
 crate::saved::stored! {
-    struct StoredVoice for Voice {
+    struct StoredClipState for ClipState {
         "layer" => layer: u32,
         "clip" => clip: usize,
         "time" => time: f64,
@@ -175,7 +175,7 @@ crate::saved::stored! {
         "mask" => mask: Option<BoneMask>,
         "fade" => fade: v1::Fade,
         "mode" => mode: Mode,
-        "opening" => opening: Option<bool>,
+        "opening" => starting: Option<bool>,
         #[serde(default, deserialize_with = "since_v3")]
         "is_by_hand" => is_by_hand: bool,
     }

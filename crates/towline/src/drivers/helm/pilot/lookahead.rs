@@ -1,27 +1,27 @@
-//! Flies an aim ahead of time to see how near it comes to the rocks, and finds a way round.
+//! Flies an aim ahead of time to see how near it comes to the obstacles, and finds a way round.
 //!
-//! Lengths are in turning radii, from the craft.
+//! Lengths are in turning radii, from the body.
 
 use glam::DVec3;
 
 use super::flight::{Aim, Flight};
-use super::rocks::Rocks;
+use super::nearby::Nearby;
 use super::{Ball, CAREFUL_APPROACHES};
 use crate::math::{atan2, sin_cos};
 
-/// How many of the nearest rocks are watched.
-const MOST_ROCKS: usize = 64;
+/// How many of the nearest obstacles are watched.
+const MOST_HAZARDS: usize = 64;
 /// How far ahead a course is flown.
 const HORIZON: f64 = 5.0;
-/// A straight course sees a rock this many of its radii sooner, so a big one gets a wide curve.
+/// A straight course sees an obstacle this many of its radii sooner, so a big one gets a wide curve.
 const SIGHT_PER_RADIUS: f64 = 3.0;
 /// The length of a step of a foreseen flight.
 const STRIDE: f64 = 0.125;
 /// The clear way that is needed beyond a gate.
 const OVERRUN: f64 = 2.0;
-/// The berth that a rock is given: this much, and this share of its radius.
-const BERTH: f64 = 0.2;
-const BERTH_PER_RADIUS: f64 = 0.15;
+/// The margin that an obstacle is given: this much, and this share of its radius.
+const MARGIN: f64 = 0.2;
+const MARGIN_PER_RADIUS: f64 = 0.15;
 /// The angles off the wanted course that are tried, in radians.
 const DEFLECTIONS: [f64; 17] = [
     0.0, 0.04, 0.08, 0.13, 0.19, 0.26, 0.34, 0.44, 0.56, 0.7, 0.87, 1.07, 1.3, 1.6, 2.0, 2.5, 3.0,
@@ -45,23 +45,23 @@ const BEARINGS: [(f64, f64); 12] = {
     ]
 };
 /// What the heading already held is worth, in radians of deflection. It stops dithering.
-const LOYALTY: f64 = 0.2;
+const HYSTERESIS: f64 = 0.2;
 /// A share of a length that is far more than rounding can make of it.
 const ROUNDING: f64 = 1e-6;
 
 #[derive(Clone, Copy, Default)]
-struct Rock {
+struct Hazard {
     centre: DVec3,
     radius: f64,
-    berth: f64,
-    /// A flight that stays this near to the craft cannot enter the berth.
+    margin: f64,
+    /// A flight that stays this near to the body cannot enter the margin.
     out_of_reach: f64,
 }
 
-/// The rocks near a craft.
-pub(super) struct Lookout {
-    /// In the order in which they come into reach.
-    rocks: [Rock; MOST_ROCKS],
+/// The obstacles near a body.
+pub(super) struct Lookahead {
+    /// The obstacles, in the order in which they come into reach.
+    hazards: [Hazard; MOST_HAZARDS],
     count: usize,
     step: f64,
     sight_per_radius: f64,
@@ -69,33 +69,33 @@ pub(super) struct Lookout {
     needs_way_out: bool,
 }
 
-impl Lookout {
-    /// Watches the nearest rocks, for a craft that moves `step` at a time and has failed to
+impl Lookahead {
+    /// Watches the nearest obstacles, for a body that moves `step` at a time and has failed to
     /// reach its gate `failures` times.
-    pub(super) fn new(around: &mut Rocks<'_>, aim: Aim, step: f64, failures: u32) -> Self {
-        // Looking further is what gets a craft out of a dead end.
+    pub(super) fn new(around: &mut Nearby<'_>, aim: Aim, step: f64, failures: u32) -> Self {
+        // Looking further is what gets a body out of a dead end.
         let sight_per_radius = SIGHT_PER_RADIUS * (1.0 + 2.0 * f64::from(failures));
-        let mut rocks = [Rock::default(); MOST_ROCKS];
+        let mut hazards = [Hazard::default(); MOST_HAZARDS];
         let mut count = 0;
         let sight = |radius| HORIZON + OVERRUN + sight_per_radius * radius;
-        for (gap, Ball { centre, radius }) in around.nearest(MOST_ROCKS, sight) {
-            // Ask for no more room than the craft has now, or than the gate leaves.
-            let mut berth = (BERTH + BERTH_PER_RADIUS * radius).min(gap);
+        for (gap, Ball { centre, radius }) in around.nearest(MOST_HAZARDS, sight) {
+            // Ask for no more room than the body has now, or than the gate leaves.
+            let mut margin = (MARGIN + MARGIN_PER_RADIUS * radius).min(gap);
             if let Aim::Gate(gate) = aim {
-                berth = berth.min((gate.centre.distance(centre) - radius).max(0.25 * BERTH));
+                margin = margin.min((gate.centre.distance(centre) - radius).max(0.25 * MARGIN));
             }
-            let out_of_reach = gap - berth - ROUNDING * (1.0 + gap + radius);
-            rocks[count] = Rock {
+            let out_of_reach = gap - margin - ROUNDING * (1.0 + gap + radius);
+            hazards[count] = Hazard {
                 centre,
                 radius,
-                berth,
+                margin,
                 out_of_reach,
             };
             count += 1;
         }
-        rocks[..count].sort_unstable_by(|a, b| a.out_of_reach.total_cmp(&b.out_of_reach));
+        hazards[..count].sort_unstable_by(|a, b| a.out_of_reach.total_cmp(&b.out_of_reach));
         Self {
-            rocks,
+            hazards,
             count,
             step,
             sight_per_radius,
@@ -121,7 +121,7 @@ impl Lookout {
         };
         let range = range.max(1.0) + OVERRUN;
         let present = held.unwrap_or(flight.nose);
-        let mut best = (None, direct + if held.is_some() { LOYALTY } else { 0.0 });
+        let mut best = (None, direct + if held.is_some() { HYSTERESIS } else { 0.0 });
         let mut consider = |heading: DVec3, bonus: f64| {
             let climb = (heading - wanted).dot(flight.up).abs();
             let effort = angle(heading, wanted) + 0.6 * angle(heading, present) + 0.3 * climb;
@@ -133,7 +133,7 @@ impl Lookout {
                 }
             }
         };
-        consider(present, if held.is_some() { LOYALTY } else { 0.0 });
+        consider(present, if held.is_some() { HYSTERESIS } else { 0.0 });
         for axis in [wanted, flight.nose] {
             for deflection in DEFLECTIONS {
                 for heading in fan(&flight, axis, deflection, BEARINGS.len()) {
@@ -152,10 +152,9 @@ impl Lookout {
         let lead = 0.5 + 0.5 * self.step / stride;
         let aim = match aim {
             // Long strides cannot thread a small gate as real steps do.
-            Aim::Gate(Ball { centre, radius }) => Aim::Gate(Ball {
-                centre,
-                radius: radius.max(0.25 * STRIDE),
-            }),
+            Aim::Gate(Ball { centre, radius }) => {
+                Aim::Gate(Ball::new(centre, radius.max(0.25 * STRIDE)))
+            }
             other => other,
         };
         let (mut worst, mut flown) = (0.0_f64, 0.0);
@@ -191,7 +190,8 @@ impl Lookout {
             }
             Aim::Weave { .. } => f64::INFINITY,
         };
-        let sight = |rock: &Rock| range.min(HORIZON - flown + self.sight_per_radius * rock.radius);
+        let sight =
+            |hazard: &Hazard| range.min(HORIZON - flown + self.sight_per_radius * hazard.radius);
         worst.max(self.risk_of_leg(flight.position, flight.nose, flown, f64::INFINITY, sight))
     }
 
@@ -206,40 +206,40 @@ impl Lookout {
         })
     }
 
-    /// No part of the leg is further from the craft than `reach`.
+    /// No part of the leg is further from the body than `reach`.
     fn risk_of_leg(
         &self,
         from: DVec3,
         along: DVec3,
         flown: f64,
         reach: f64,
-        length: impl Fn(&Rock) -> f64,
+        length: impl Fn(&Hazard) -> f64,
     ) -> f64 {
         let mut worst = 0.0_f64;
-        let rocks = self.rocks[..self.count].iter();
-        for rock in rocks.take_while(|rock| rock.out_of_reach <= reach) {
-            let to_rock = rock.centre - from;
-            let clearance = miss(to_rock, along, length(rock)) - rock.radius;
-            if clearance < rock.berth {
-                // There will be more chances to avoid a rock that is far off.
-                let distance = flown + (to_rock.length() - rock.radius).max(0.0);
+        let hazards = self.hazards[..self.count].iter();
+        for hazard in hazards.take_while(|hazard| hazard.out_of_reach <= reach) {
+            let to_hazard = hazard.centre - from;
+            let clearance = miss(to_hazard, along, length(hazard)) - hazard.radius;
+            if clearance < hazard.margin {
+                // There will be more chances to avoid an obstacle that is far off.
+                let distance = flown + (to_hazard.length() - hazard.radius).max(0.0);
                 let urgency = 1.0 + 4.0 / (1.0 + distance * distance);
-                worst = worst.max(cost_of_intrusion(1.0 - clearance / rock.berth) * urgency);
+                worst = worst.max(cost_of_intrusion(1.0 - clearance / hazard.margin) * urgency);
             }
         }
         worst
     }
 }
 
-/// `depth` is 0 at the edge of a rock's berth and 1 on the rock.
+/// `depth` is 0 at the edge of an obstacle's margin and 1 on the obstacle.
 fn cost_of_intrusion(depth: f64) -> f64 {
-    let berth = depth.min(1.0);
+    let margin = depth.min(1.0);
     let hit = if depth > 0.9 {
         20.0 - 10.0 / depth
     } else {
         0.0
     };
-    3.0 * berth * berth + hit
+    3.0 * margin * margin + hit
 }
 
 /// Up to `count` headings that lie `deflection` off `axis`.
