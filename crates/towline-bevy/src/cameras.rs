@@ -5,7 +5,7 @@ use bevy_math::{Dir3, Vec3};
 use towline::Probe;
 
 use crate::fields::*;
-use crate::table::Table;
+use crate::slots::Roster;
 
 towline::boom_fields!(component! {
     /// Holds a camera behind a pivot, looking along itself, and keeps it out of walls. See [`towline::Boom`].
@@ -58,8 +58,8 @@ impl Setting for BlendTo {
             return at.towline.scene.stop_blend(at.node);
         };
         let (to, seconds) = (at.track(blend.to), blend.seconds.into());
-        if let Some(entity) = at.towline.entity(at.node).filter(|_| seconds == 0.0) {
-            at.towline.note_jump(entity);
+        if seconds == 0.0 {
+            at.towline.note_jump(at.entity);
         }
         at.towline.scene.blend_to(at.node, to, seconds, blend.ease)
     }
@@ -103,12 +103,10 @@ impl Towline {
 pub(crate) struct BoomCast(SystemId<In<BoomProbe>, Option<f32>>);
 
 impl BoomCast {
-    pub(crate) fn cast(self, world: &mut World, table: &Table, probe: Probe) -> Option<f64> {
+    pub(crate) fn cast(self, world: &mut World, roster: &Roster, probe: Probe) -> Option<f64> {
         let probe = BoomProbe {
-            camera: table.roster.last_entity(probe.camera)?,
-            target: probe
-                .target
-                .and_then(|target| table.roster.last_entity(target)),
+            camera: roster.last_entity(probe.camera)?,
+            target: probe.target.and_then(|target| roster.last_entity(target)),
             origin: probe.origin.as_vec3(),
             direction: Dir3::new(probe.direction.as_vec3()).ok()?,
             length: probe.length as f32,

@@ -6,8 +6,8 @@ use bevy_ecs::prelude::*;
 use bevy_math::{Quat, Vec3};
 use towline::{Error, Keep, NodeId, Scene, Tween};
 
-use crate::Towline;
 use crate::convert::widen;
+use crate::fields::Resolver;
 use crate::inbox::{self, Note};
 use crate::kinds::Outcome;
 
@@ -36,24 +36,18 @@ impl Post for EntityCommands<'_> {
     }
 }
 
-fn request(
-    edit: impl FnOnce(&mut Towline, &World, NodeId) -> Outcome + Send + Sync + 'static,
-) -> Request {
+fn request(edit: impl FnOnce(&mut Resolver) -> Outcome + Send + Sync + 'static) -> Request {
     Request(Note::Edit(Box::new(edit)))
 }
 
-fn relink(
-    edit: impl FnOnce(&mut Towline, &World, NodeId) -> Outcome + Send + Sync + 'static,
-) -> Request {
+fn relink(edit: impl FnOnce(&mut Resolver) -> Outcome + Send + Sync + 'static) -> Request {
     Request(Note::Relink(Box::new(edit)))
 }
 
 fn jump(edit: impl FnOnce(&mut Scene, NodeId) -> Outcome + Send + Sync + 'static) -> Request {
-    request(|towline, _, node| {
-        edit(&mut towline.scene, node)?;
-        if let Some(entity) = towline.entity(node) {
-            towline.note_jump(entity);
-        }
+    request(|at| {
+        edit(&mut at.towline.scene, at.node)?;
+        at.towline.note_jump(at.entity);
         Ok(())
     })
 }
@@ -68,9 +62,7 @@ pub trait TowlineCommands: Post {
     ///
     /// A [`LocalTransform`](crate::LocalTransform) that was inserted for it is the pose on the parent.
     fn attach_to(&mut self, parent: Entity, keep: Keep) -> &mut Self {
-        self.post(relink(move |towline, world, node| {
-            towline.attach(world, node, parent, None, keep)
-        }))
+        self.post(relink(move |at| at.attach(parent, None, keep)))
     }
 
     /// Makes this entity ride `model`'s descendant of this `Name`, and waits if there is none yet.
@@ -81,15 +73,13 @@ pub trait TowlineCommands: Post {
         keep: Keep,
     ) -> &mut Self {
         let name = name.into();
-        self.post(relink(move |towline, world, node| {
-            towline.attach(world, node, model, Some(&name), keep)
-        }))
+        self.post(relink(move |at| at.attach(model, Some(&name), keep)))
     }
 
     /// Ends this entity's [`AttachedTo`](crate::AttachedTo) link, keeping what `keep` says. A
     /// `ChildOf` link is untouched.
     fn detach(&mut self, keep: Keep) -> &mut Self {
-        self.post(relink(move |towline, _, node| towline.detach(node, keep)))
+        self.post(relink(move |at| at.detach(keep)))
     }
 
     /// Has this entity carry on its world motion through the change of [`AttachedTo`](crate::AttachedTo)
@@ -116,17 +106,15 @@ pub trait TowlineCommands: Post {
 
     /// Starts a spin, move, turn or scaling of the local pose.
     fn tween(&mut self, tween: Tween) -> &mut Self {
-        self.post(request(move |towline, _, node| {
-            towline.scene.tween(node, tween)
-        }))
+        self.post(request(move |at| at.towline.scene.tween(at.node, tween)))
     }
 
     /// Calls `edit` with the scene, this entity's node and the nodes of `others`, for whatever else
     /// the core offers: handlers, several named paths, pausing.
     ///
     /// Poses, links and despawns that result reach the ECS. The closure must not replace the scene,
-    /// restore it (see [`Towline::restore`]), or take its events or changes. As a handler can move anything, the plugin
-    /// from then on also compares the local pose of each entity that moves.
+    /// restore it (see [`Towline::restore`](crate::Towline::restore)), or take its events or changes.
+    /// As a handler can move anything, the plugin then also compares the local pose of each entity that moves.
     ///
     /// ```
     /// # use bevy_ecs::prelude::*;
@@ -150,10 +138,10 @@ pub trait TowlineCommands: Post {
         others: [Entity; N],
         edit: impl FnOnce(&mut Scene, NodeId, [NodeId; N]) -> Result<(), Error> + Send + Sync + 'static,
     ) -> &mut Self {
-        self.post(request(move |towline, world, node| {
-            let others = others.map(|other| towline.track(world, other));
-            towline.table.roster.lend(others.into_iter().chain([node]));
-            edit(&mut towline.scene, node, others)
+        self.post(request(move |at| {
+            let others = others.map(|other| at.track(other));
+            at.towline.roster.lend(others.into_iter().chain([at.node]));
+            edit(&mut at.towline.scene, at.node, others)
         }))
     }
 }

@@ -1,7 +1,5 @@
 //! Components for velocity, convoys and the helm.
 
-use std::ops::Deref;
-
 use bevy_math::{Vec2, Vec3};
 use towline::{Axes, Axis, Trail};
 
@@ -112,12 +110,11 @@ impl Setting for Car {
 
 /// Declares an immutable component that holds one of the core's settings.
 macro_rules! setting {
-    ($(#[$attribute:meta])* $name:ident($inner:ty = $default:expr) => $setter:ident) => {
+    ($(#[$attribute:meta])* $name:ident($inner:ty = $default:expr) => $setter:ident $(, $copy:ident)?) => {
         $(#[$attribute])*
         ///
         /// Insert another to change it.
-        #[derive(Component, Clone, Copy, Debug, PartialEq)]
-        #[derive(Reflect, Serialize, Deserialize)]
+        #[derive(Component, Clone, $($copy,)? Debug, PartialEq, Reflect, Serialize, Deserialize)]
         #[reflect(opaque)]
         #[reflect(Component, Clone, Debug, PartialEq, Default, Serialize, Deserialize)]
         #[component(immutable, on_insert = setting_changed::<Self>, on_remove = setting_changed::<Self>)]
@@ -136,7 +133,7 @@ macro_rules! setting {
             }
         }
 
-        impl Deref for $name {
+        impl std::ops::Deref for $name {
             type Target = $inner;
 
             fn deref(&self) -> &$inner {
@@ -146,15 +143,16 @@ macro_rules! setting {
 
         impl Setting for $name {
             fn apply(value: Option<&Self>, at: &mut Resolver) -> Outcome {
-                at.towline.scene.$setter(at.node, value.map(|value| value.0))
+                at.towline.scene.$setter(at.node, value.map(|value| value.0.to_owned()))
             }
         }
     };
 }
+pub(crate) use setting;
 
 setting! {
     /// Records the entity's track for its [`Car`]s. The default spaces them 0.7 seconds apart.
-    Leader(Trail = Trail::default()) => set_leader
+    Leader(Trail = Trail::default()) => set_leader, Copy
 }
 
 impl Leader {
@@ -177,7 +175,7 @@ impl Leader {
 
 setting! {
     /// A checkpoint for every [`Helm`]. The default is the first, of radius 1.
-    Gate(towline::Gate = towline::Gate::new(0, 1.0)) => set_gate
+    Gate(towline::Gate = towline::Gate::new(0, 1.0)) => set_gate, Copy
 }
 
 impl Gate {
@@ -189,7 +187,7 @@ impl Gate {
 
 setting! {
     /// Something that every [`Helm`] steers round. The default is a ball of radius 1.
-    Obstacle(towline::Obstacle = towline::Obstacle::sphere(1.0)) => set_obstacle
+    Obstacle(towline::Obstacle = towline::Obstacle::sphere(1.0)) => set_obstacle, Copy
 }
 
 impl Obstacle {
@@ -206,7 +204,7 @@ impl Obstacle {
 
 setting! {
     /// A solid that every [`Boom`](crate::Boom) stays in front of. The default is a ball of radius 1.
-    Collider(towline::Collider = towline::Collider::sphere(1.0)) => set_collider
+    Collider(towline::Collider = towline::Collider::sphere(1.0)) => set_collider, Copy
 }
 
 impl Collider {
@@ -224,7 +222,7 @@ impl Collider {
 setting! {
     /// A shape that paths can land on: see [`Target::spot`](crate::Target::spot). The default is
     /// a sphere of radius 1.
-    Surface(towline::Surface = towline::Surface::sphere(1.0)) => set_surface
+    Surface(towline::Surface = towline::Surface::sphere(1.0)) => set_surface, Copy
 }
 
 impl Surface {
@@ -254,7 +252,7 @@ impl Surface {
 
 setting! {
     /// This entity's own forward and up axes, for look-at, the helm and paths that face forward.
-    Nose(Axes = Axes::default()) => set_node_axes
+    Nose(Axes = Axes::default()) => set_node_axes, Copy
 }
 
 impl From<Nose> for Axes {
@@ -273,7 +271,7 @@ impl Nose {
 setting! {
     /// Records the entity's world pose on every step, for [`Towline::transform_at`]. The default
     /// keeps a second.
-    RecordHistory(f64 = 1.0) => record_history
+    RecordHistory(f64 = 1.0) => record_history, Copy
 }
 
 impl RecordHistory {

@@ -12,7 +12,6 @@ use towline::{Keep, NodeId, Pose};
 use crate::convert::{round_trip, to_pose, with_edits};
 use crate::inbox::Inbox;
 use crate::kinds::Outcome;
-use crate::table::Shortcut;
 use crate::{AttachedTo, LocalTransform, Towline, Tracked};
 
 // The system is cached so that every schedule shares one memory of what has been read.
@@ -58,7 +57,7 @@ fn read_poses(
     let (mut in_world, mut free) = (Vec::new(), Vec::new());
     for (entity, transform) in attached.iter().filter(is_edit) {
         let relinking = relinkings.get(&entity);
-        match towline.table.of(entity) {
+        match towline.slot(entity) {
             Some(slot) if !slot.host.attached => free.push((entity, *transform)),
             Some(slot) if relinking.is_some_and(|relinking| relinking.came_with(&transform)) => {
                 towline.given.transforms.insert(slot.node, *transform);
@@ -79,23 +78,23 @@ fn read_poses(
         if let Some(node) = towline.node(entity)
             && towline.scene.local(node).is_some()
         {
-            towline.table.set_shortcut(node, Shortcut::General);
             let outcome = towline.scene.remove_pose(node);
             towline.settle(entity, outcome);
         }
     }
     locals.iter().for_each(|(entity, local)| {
-        let Some(node) = towline.table.directory.node(entity) else {
+        let Some(slot) = towline.slot(entity).filter(|slot| slot.host.attached) else {
             return;
         };
-        let (is_new, local) = (local.is_added(), &local.into_inner().0);
-        let is_plain = matches!(
-            towline.table.shortcut(node),
-            Shortcut::Attached | Shortcut::Bypassed
-        );
-        match is_plain && !is_new && local.scale.min_element() > 0.0 {
-            true => towline.edit_plain_local(node, local),
-            false => towline.edit_any_local(node, is_new, &locals_before, local),
+        let node = slot.node;
+        // Any of these may be our own write.
+        let outcome = if slot.driven || towline.roster.has_scripts() || local.is_added() {
+            towline.edit_local(node, locals_before.get(&node).copied().flatten(), &local)
+        } else {
+            towline.scene.set_local(node, to_pose(&local))
+        };
+        if let Err(error) = outcome {
+            towline.refuse(entity, error);
         }
     });
     for (entity, transform) in free {
@@ -106,43 +105,9 @@ fn read_poses(
 }
 
 impl Towline {
-    /// For a node that no driver moves, which needs no merging.
-    #[inline(never)]
-    fn edit_plain_local(&mut self, node: NodeId, local: &Transform) {
-        if let Err(error) = self.scene.set_local(node, to_pose(local))
-            && let Some(entity) = self.last_entity(node)
-        {
-            self.refuse(entity, error);
-        }
-    }
-
-    #[inline(never)]
-    fn edit_any_local(
-        &mut self,
-        node: NodeId,
-        is_new: bool,
-        before: &BTreeMap<NodeId, Option<Pose>>,
-        local: &Transform,
-    ) {
-        let Some(slot) = self.table.slot(node).filter(|slot| slot.host.attached) else {
-            return;
-        };
-        let (entity, is_driven) = (slot.entity, slot.driven);
-        self.table.set_shortcut(node, Shortcut::General);
-        // Any of these may be our own write.
-        let outcome = if is_driven || self.table.roster.has_scripts() || is_new {
-            self.edit_local(node, before.get(&node).copied().flatten(), local)
-        } else {
-            self.scene.set_local(node, to_pose(local))
-        };
-        if let Err(error) = outcome {
-            self.refuse(entity, error);
-        }
-    }
-
     #[inline]
     fn edit_transform(&mut self, entity: Entity, transform: &Transform) {
-        let Some(slot) = self.table.of(entity) else {
+        let Some(slot) = self.node(entity).and_then(|node| self.roster.get_mut(node)) else {
             return;
         };
         let node = slot.node;
@@ -181,7 +146,7 @@ impl Towline {
 
     /// The world pose that a `Transform` stands for.
     fn in_world(&self, node: NodeId, transform: &Transform) -> Pose {
-        let frame = self.table.slot(node).and_then(|slot| slot.host.frame);
+        let frame = self.roster.get(node).and_then(|slot| slot.host.frame);
         match frame.and_then(|frame| self.scene.world_matrix(frame)) {
             Some(frame) => Pose::fit(frame * to_pose(transform).to_affine()).pose(),
             None => to_pose(transform),
@@ -190,7 +155,7 @@ impl Towline {
 
     /// Takes an edit to an attached entity's `Transform`, which is not relative to its parent.
     fn move_shown(&mut self, node: NodeId, transform: &Transform) {
-        let slot = self.table.slot(node).filter(|slot| !slot.host.is_bypassed);
+        let slot = self.roster.get(node).filter(|slot| !slot.host.is_bypassed);
         let Some(seen) = slot.map(|slot| slot.host.seen) else {
             return;
         };
@@ -211,13 +176,13 @@ impl Towline {
     }
 
     fn accept(&mut self, node: NodeId, transform: &Transform, outcome: Outcome) {
-        if let Some(slot) = self.table.slot_mut(node) {
+        if let Some(slot) = self.roster.get_mut(node) {
             if outcome.is_ok() {
                 slot.host.seen = *transform;
             }
+            slot.driven = true;
             let entity = slot.entity;
-            self.table.mark_driven(node);
-            self.table.roster.relink(node);
+            self.roster.relink(node);
             self.settle(entity, outcome);
         }
     }

@@ -2,7 +2,7 @@
 
 use bevy_ecs::prelude::*;
 use towline::{Error, EventKind, PlayingClip};
-use towline_host::Report;
+use towline_host::Event;
 
 /// Something that happened to an entity: it attached, landed, cleared a gate, or was refused.
 ///
@@ -30,16 +30,16 @@ pub struct TowlineEvent {
 }
 
 impl TowlineEvent {
-    pub(crate) fn of(report: Report<Entity>) -> Self {
+    pub(crate) fn of(event: Event<Entity>) -> Self {
         Self {
-            kind: report.kind,
-            entity: report.entity,
-            other: report.other,
-            error: report.error,
-            path: report.path.clone().filter(|_| !report.kind.is_of_a_clip()),
-            name: report.path,
-            tag: report.tag,
-            clip: report.clip,
+            kind: event.kind,
+            entity: event.entity,
+            other: event.other,
+            error: event.error,
+            path: event.path,
+            name: event.name,
+            tag: event.tag,
+            clip: event.clip,
         }
     }
 }

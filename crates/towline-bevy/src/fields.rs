@@ -7,7 +7,7 @@ pub(crate) use serde::{Deserialize, Serialize};
 pub(crate) use towline::{NodeId, option_builders};
 
 pub(crate) use crate::inbox::setting_changed;
-pub(crate) use crate::kinds::{Outcome, Setting};
+pub(crate) use crate::kinds::{Outcome, Setting, has};
 pub(crate) use crate::{Ease, Nose, Target, Towline, Tracked};
 
 pub(crate) type Number = f32;
@@ -36,14 +36,24 @@ pub(crate) fn axis_set(axes: AxisChoice) -> AxisSet {
     axes.into()
 }
 
-/// Turns the entities and names in one node's component into nodes.
+/// The entity whose component or command is applied, and what turns other entities and names into nodes.
 pub(crate) struct Resolver<'a> {
     pub(crate) towline: &'a mut Towline,
     pub(crate) world: &'a World,
+    pub(crate) entity: Entity,
     pub(crate) node: NodeId,
 }
 
-impl Resolver<'_> {
+impl<'a> Resolver<'a> {
+    pub(crate) fn new(towline: &'a mut Towline, world: &'a World, entity: Entity) -> Self {
+        Self {
+            node: towline.track(world, entity),
+            towline,
+            world,
+            entity,
+        }
+    }
+
     pub(crate) fn track(&mut self, entity: Entity) -> NodeId {
         self.towline.track(self.world, entity)
     }

@@ -7,12 +7,12 @@ use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
 use bevy_transform::components::Transform;
-use towline::NodeId;
 
+use crate::fields::Resolver;
 use crate::kinds::{AnySetting, Outcome, Setting};
-use crate::{AttachedTo, LocalTransform, Towline, Tracked};
+use crate::{AttachedTo, LocalTransform, Tracked};
 
-pub(crate) type Edit = Box<dyn FnOnce(&mut Towline, &World, NodeId) -> Outcome + Send + Sync>;
+pub(crate) type Edit = Box<dyn FnOnce(&mut Resolver) -> Outcome + Send + Sync>;
 
 pub(crate) enum Note {
     Tracked,
@@ -37,6 +37,10 @@ pub(crate) enum Note {
 }
 
 impl Note {
+    pub(crate) fn setting<T: Setting>() -> Self {
+        Self::Setting(AnySetting::of::<T>())
+    }
+
     /// Whether the plugin's own rewriting of link components posts it.
     fn is_echo(&self) -> bool {
         use Note::{Attached, DetachedFrom, LocalGiven, OwnerChanged, SocketGiven};
@@ -76,10 +80,7 @@ pub(crate) struct Inbox {
 }
 
 pub(crate) fn post(world: &mut DeferredWorld, entity: Entity, note: Note) {
-    let relinking = note
-        .changes_parent()
-        .then(|| relinking(world, entity))
-        .flatten();
+    let relinking = note.changes_parent().then(|| relinking(world, entity));
     // Without the plugin the components do nothing.
     let Some(mut inbox) = world.get_resource_mut::<Inbox>() else {
         return;
@@ -87,7 +88,7 @@ pub(crate) fn post(world: &mut DeferredWorld, entity: Entity, note: Note) {
     if note.is_echo() && inbox.echo == Some(entity) {
         return;
     }
-    if let Some(mut relinking) = relinking {
+    if let Some(mut relinking) = relinking.flatten() {
         let earlier = inbox.relinkings.get(&entity);
         relinking.with_transform |= earlier.is_some_and(|earlier| earlier.with_transform);
         inbox.relinkings.insert(entity, relinking);
@@ -97,12 +98,9 @@ pub(crate) fn post(world: &mut DeferredWorld, entity: Entity, note: Note) {
 
 // Commands that are applied together share a tick, and no system has it.
 fn relinking(world: &World, entity: Entity) -> Option<Relinking> {
-    let entity = world
-        .get_entity(entity)
-        .ok()
-        .filter(EntityRef::contains::<LocalTransform>)?;
+    world.get::<LocalTransform>(entity)?;
     let tick = world.read_change_tick();
-    let with_transform = entity.get_ref::<Transform>()?.last_changed() == tick;
+    let with_transform = world.entity(entity).get_ref::<Transform>()?.last_changed() == tick;
     Some(Relinking {
         tick,
         with_transform,
@@ -110,11 +108,7 @@ fn relinking(world: &World, entity: Entity) -> Option<Relinking> {
 }
 
 pub(crate) fn setting_changed<T: Setting>(mut world: DeferredWorld, hook: HookContext) {
-    post(
-        &mut world,
-        hook.entity,
-        Note::Setting(AnySetting::of::<T>()),
-    );
+    post(&mut world, hook.entity, Note::setting::<T>());
 }
 
 macro_rules! hooks {

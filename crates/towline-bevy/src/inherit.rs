@@ -48,14 +48,11 @@ impl Setting for Inherit {
     const RESTS: bool = false;
 
     fn apply(value: Option<&Self>, at: &mut Resolver) -> Outcome {
-        let (towline, node) = (&mut *at.towline, at.node);
         let channels = Self::channels(value);
-        match towline.table.slot(node).filter(|slot| slot.host.attached) {
-            Some(slot) if towline.scene.inherit(node) != Some(channels) => {
-                towline.note_jump(slot.entity);
-                towline.scene.set_inherit(node, channels)
-            }
-            _ => Ok(()),
+        if at.shown()?.attached && at.towline.scene.inherit(at.node) != Some(channels) {
+            at.towline.note_jump(at.entity);
+            at.towline.scene.set_inherit(at.node, channels)?;
         }
+        Ok(())
     }
 }

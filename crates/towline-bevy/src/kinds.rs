@@ -1,17 +1,15 @@
 //! What the plugin does to each of its components alike.
 
-use std::sync::Arc;
-
 use bevy_app::App;
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use bevy_reflect::GetTypeRegistration;
-use towline::{Error, NodeId};
+use towline::Error;
 
+use crate::Resting;
 use crate::fields::Resolver;
 use crate::inbox::{Inbox, Note};
 use crate::rollback::{Kept, keep};
-use crate::{Resting, Towline};
 
 pub(crate) type Outcome = Result<(), Error>;
 
@@ -31,7 +29,7 @@ pub(crate) trait Setting: Component {
 pub(crate) struct AnySetting {
     pub(crate) places: bool,
     pub(crate) is_on: fn(&World, Entity) -> bool,
-    pub(crate) apply: fn(&mut Towline, &World, Entity, NodeId) -> Outcome,
+    pub(crate) apply: fn(&mut Resolver) -> Outcome,
 }
 
 impl AnySetting {
@@ -39,17 +37,9 @@ impl AnySetting {
         Self {
             places: T::PLACES,
             is_on: has::<T>,
-            apply: |towline, world, entity, node| {
-                let is_idle = T::RESTS && has::<Resting>(world, entity);
-                let value = world.get(entity).filter(|_| !is_idle);
-                T::apply(
-                    value,
-                    &mut Resolver {
-                        towline,
-                        world,
-                        node,
-                    },
-                )
+            apply: |at| {
+                let is_idle = T::RESTS && has::<Resting>(at.world, at.entity);
+                T::apply(at.world.get(at.entity).filter(|_| !is_idle), at)
             },
         }
     }
@@ -64,7 +54,7 @@ pub(crate) struct Kind {
     pub(crate) register: fn(&mut App),
     pub(crate) is_on: fn(&World, Entity) -> bool,
     pub(crate) remove: fn(&mut EntityWorldMut),
-    pub(crate) keep: fn(&World, &[Entity]) -> Arc<dyn Kept>,
+    pub(crate) keep: fn(&World, &[Entity]) -> Kept,
     pub(crate) setting: Option<AnySetting>,
     /// Posts a note for each one that has been edited. The others have hooks.
     pub(crate) note_edits: Option<fn(&mut World) -> Result>,
@@ -76,7 +66,7 @@ impl Kind {
             register: |app| _ = app.register_type::<T>(),
             is_on: has::<T>,
             remove: |entity| _ = entity.remove::<T>(),
-            keep: keep::<T>,
+            keep: |world, entities| keep(world, entities, T::eq),
             setting: None,
             note_edits: None,
         }
@@ -103,6 +93,6 @@ fn note_edits<T: Setting>(
     changed: Query<Entity, (Changed<T>, Allow<Disabled>)>,
     mut inbox: ResMut<Inbox>,
 ) {
-    let note = |entity| (entity, Note::Setting(AnySetting::of::<T>()));
+    let note = |entity| (entity, Note::setting::<T>());
     inbox.edited.extend(changed.iter().map(note));
 }

@@ -26,7 +26,7 @@
 //! | To | Use |
 //! |---|---|
 //! | ride another entity or one of its bones | [`AttachedTo`], [`Socket`], [`LocalTransform`], [`Inherit`] |
-//! | draw many attached entities quickly, or with shear | [`GlobalOnly`] |
+//! | draw an attached entity with shear | [`GlobalOnly`] |
 //! | die with another entity | [`OwnedBy`] |
 //! | attach, detach or teleport at run time | [`TowlineCommands`] |
 //! | track a target | [`Follow`] |
@@ -66,8 +66,8 @@ mod resting;
 mod rig_input;
 mod rigs;
 mod rollback;
+mod slots;
 mod sockets;
-mod table;
 mod target;
 pub mod templates;
 mod write;

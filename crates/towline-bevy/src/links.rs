@@ -3,13 +3,10 @@
 use std::borrow::Cow;
 
 use bevy_ecs::lifecycle::HookContext;
-use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
-use bevy_reflect::prelude::*;
 use bevy_transform::components::Transform;
-use serde::{Deserialize, Serialize};
 
-use crate::fields::derefs;
+use crate::fields::*;
 use crate::inbox;
 
 /// Marks an entity that has a node in towline's scene. No other entity costs the plugin anything.

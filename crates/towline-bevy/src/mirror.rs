@@ -7,14 +7,14 @@ use bevy_ecs::change_detection::Tick;
 use bevy_ecs::entity::EntityHashSet;
 use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
-use towline::{Axes, Error, Event, EventKind, NodeId, Scene};
-use towline_host::{Report, Successors, despawn_keeping_riders};
+use towline::{Axes, Error, EventKind, NodeId, Scene};
+use towline_host::{Event, Successors, despawn_keeping_riders};
 
 use crate::cameras::BoomCast;
 use crate::convert::{to_pose, to_transform};
 use crate::kinds::has;
+use crate::slots::{Roster, Shown};
 use crate::sockets::Wanted;
-use crate::table::{Shown, Table};
 use crate::{GlobalOnly, TowlineEvent, Tracked};
 
 /// The scene that the plugin keeps, for reading: f64 world matrices, history, path states.
@@ -24,7 +24,9 @@ use crate::{GlobalOnly, TowlineEvent, Tracked};
 #[derive(Resource)]
 pub struct Towline {
     pub(crate) scene: Scene,
-    pub(crate) table: Table,
+    pub(crate) roster: Roster,
+    /// By the index of an entity.
+    pub(crate) nodes: Vec<NodeId>,
     pub(crate) outbox: Outbox,
     pub(crate) sockets: Wanted,
     pub(crate) given: Given,
@@ -69,13 +71,12 @@ impl Towline {
 
     /// The node of an entity that the plugin has seen.
     pub fn node(&self, entity: Entity) -> Option<NodeId> {
-        let slot = self.table.at_index_of(entity)?;
-        (slot.entity == entity).then_some(slot.node)
+        Some(self.slot(entity)?.node)
     }
 
     /// The entity of a living node. Nodes made directly in the scene have none.
     pub fn entity(&self, node: NodeId) -> Option<Entity> {
-        self.table.roster.entity(&self.scene, node)
+        self.roster.entity(&self.scene, node)
     }
 
     /// The entity's world pose at a past `time` of [`Scene::time`], if its
@@ -90,7 +91,8 @@ impl Towline {
         scene.set_axes(axes);
         Self {
             scene,
-            table: Table::default(),
+            roster: Roster::default(),
+            nodes: Vec::new(),
             outbox: Outbox::default(),
             sockets: Wanted::default(),
             given: Given::default(),
@@ -110,8 +112,8 @@ impl Towline {
         }
     }
 
-    pub(crate) fn last_entity(&self, node: NodeId) -> Option<Entity> {
-        self.table.roster.last_entity(node)
+    pub(crate) fn take_jumps(&mut self) -> EntityHashSet {
+        self.jumped.as_mut().map(std::mem::take).unwrap_or_default()
     }
 
     /// The entity's node, made now if need be, with those of its `ChildOf` ancestors. An entity
@@ -144,14 +146,11 @@ impl Towline {
 
     fn spawn_node(&mut self, world: &World, entity: Entity) -> Option<NodeId> {
         let components = world.get_entity(entity).ok()?;
-        if let Some(earlier) = self.table.at_index_of(entity) {
+        if let Some(earlier) = self.slot_at_index_of(entity) {
             self.untrack(world, earlier.entity);
         }
-        let node = self
-            .scene
-            .spawn_empty()
-            .map_err(|error| self.refuse(entity, error))
-            .ok()?;
+        let spawned = self.scene.spawn_empty();
+        let node = spawned.map_err(|error| self.refuse(entity, error)).ok()?;
         let mut shown = Shown {
             is_global_only: components.contains::<GlobalOnly>(),
             is_only_named: !has::<Tracked>(world, entity),
@@ -165,7 +164,8 @@ impl Towline {
             shown.seen = *transform;
             outcome = outcome.and(self.scene.set_local(node, to_pose(transform)));
         }
-        self.table.insert(node, entity, shown);
+        self.roster.enrol(node, entity, shown);
+        self.set_node(entity, node);
         self.mark_if_nested(world, entity, node);
         self.outbox.newcomers.push(entity);
         self.settle(entity, outcome);
@@ -185,7 +185,7 @@ impl Towline {
         let mut doomed = vec![node];
         while let Some(owner) = doomed.pop() {
             for owned in self.scene.ownership().children(owner).collect::<Vec<_>>() {
-                match self.last_entity(owned) {
+                match self.roster.last_entity(owned) {
                     Some(owned_entity) if world.get_entity(owned_entity).is_ok() => {
                         let outcome = self.scene.set_owner(owned, None);
                         self.settle(owned_entity, outcome);
@@ -194,12 +194,8 @@ impl Towline {
                 }
             }
         }
-        let roster = &self.table.roster;
-        let survives = |_: &Scene, model| {
-            roster
-                .last_entity(model)
-                .is_some_and(|model| world.get_entity(model).is_ok())
-        };
+        let exists = |entity| world.get_entity(entity).is_ok();
+        let survives = |_: &Scene, model| self.roster.last_entity(model).is_some_and(exists);
         let outcome = despawn_keeping_riders(&mut self.scene, node, survives);
         let dead_before = self.outbox.dead.len();
         self.settle(entity, outcome);
@@ -210,14 +206,15 @@ impl Towline {
         let outcome = match world.get_resource::<BoomCast>() {
             Some(&physics) => self
                 .scene
-                .casting(|probe| physics.cast(world, &self.table, probe))
+                .casting(|probe| physics.cast(world, &self.roster, probe))
                 .step(dt),
             None => self.scene.step(dt),
         };
         self.collect_events();
         match outcome {
             Err(error @ Error::HandlerLoop { node, .. }) => {
-                self.refuse(self.last_entity(node).unwrap_or(Entity::PLACEHOLDER), error);
+                let entity = self.roster.last_entity(node);
+                self.refuse(entity.unwrap_or(Entity::PLACEHOLDER), error);
             }
             Err(error) => log::error!("{}", error.describe(|node| self.label(node))),
             Ok(()) => {}
@@ -231,7 +228,7 @@ impl Towline {
         match world.get_resource::<BoomCast>() {
             Some(&physics) => self
                 .scene
-                .casting(|probe| physics.cast(world, &self.table, probe))
+                .casting(|probe| physics.cast(world, &self.roster, probe))
                 .place_followers(),
             None => self.scene.place_followers(),
         }
@@ -251,13 +248,15 @@ impl Towline {
     pub(crate) fn refuse(&mut self, entity: Entity, error: Error) {
         let reason = error.describe(|node| self.label(node));
         log::warn!("towline refused a change to {entity}: {reason}");
-        self.outbox
-            .events
-            .push(TowlineEvent::of(Report::refusal(entity, error)));
+        self.send(Event::refusal(entity, error));
+    }
+
+    pub(crate) fn send(&mut self, event: Event<Entity>) {
+        self.outbox.events.push(TowlineEvent::of(event));
     }
 
     pub(crate) fn label(&self, node: NodeId) -> String {
-        match (self.scene.name(node), self.last_entity(node)) {
+        match (self.scene.name(node), self.roster.last_entity(node)) {
             (Some(name), Some(entity)) => format!("{name:?} ({entity})"),
             (None, Some(entity)) => format!("entity {entity}"),
             (_, None) => format!("node {node}"),
@@ -265,19 +264,19 @@ impl Towline {
     }
 
     pub(crate) fn collect_events(&mut self) {
-        let first_relinked = self.table.roster.relinked().len();
+        let first_relinked = self.roster.relinked().len();
         for event in self.scene.take_events() {
             self.translate(&event);
         }
-        for index in first_relinked..self.table.roster.relinked().len() {
-            let node = self.table.roster.relinked()[index];
+        for index in first_relinked..self.roster.relinked().len() {
+            let node = self.roster.relinked()[index];
             self.mark_rider(node);
             self.return_to_frame(node);
         }
     }
 
-    fn translate(&mut self, event: &Event) {
-        if let Some(slot) = self.table.slot_mut(event.node()) {
+    fn translate(&mut self, event: &towline::Event) {
+        if let Some(slot) = self.roster.get_mut(event.node()) {
             match event.kind() {
                 // Leaving a `ChildOf` parent is Bevy's business.
                 EventKind::Detached if !slot.host.attached => return,
@@ -286,12 +285,14 @@ impl Towline {
                 _ => {}
             }
         }
-        if let Some(report) = self.table.roster.report(&self.scene, event) {
+        if let Some(report) = self.roster.report(&self.scene, event) {
             if report.kind == EventKind::Despawned {
-                self.table.forget(report.entity);
+                if self.slot(report.entity).is_some() {
+                    self.set_node(report.entity, NodeId::DANGLING);
+                }
                 self.outbox.dead.push(report.entity);
             }
-            self.outbox.events.push(TowlineEvent::of(report));
+            self.send(report);
         }
     }
 }

@@ -6,7 +6,6 @@ use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::world::DeferredWorld;
 
 use crate::fields::*;
-use crate::kinds::has;
 
 /// Flies the entity from where it is through some waypoints. `PathComplete` says when it arrives.
 ///
@@ -120,19 +119,12 @@ impl Setting for Path {
             let target = target.resolve(at);
             path = path.curve_to(target, controls.iter().map(|point| point.resolve(at)));
         }
-        let (towline, world, node) = (&mut *at.towline, at.world, at.node);
-        towline.scene.set_path(node, &value.name, path)?;
-        let Some(slot) = towline.table.slot_mut(node) else {
-            return Ok(());
-        };
-        let (entity, is_first) = (
-            slot.entity,
-            !std::mem::replace(&mut slot.host.knows_path, true),
-        );
+        at.towline.scene.set_path(at.node, &value.name, path)?;
+        let is_first = !std::mem::replace(&mut at.shown()?.knows_path, true);
         // A mark that is not ours came from a saved world or a clone.
-        if !(is_first && has::<PathEnded>(world, entity)) {
-            towline.scene.activate_path(node, &value.name)?;
-            towline.pause_if_resting(world, entity, node);
+        if !(is_first && has::<PathEnded>(at.world, at.entity)) {
+            at.towline.scene.activate_path(at.node, &value.name)?;
+            at.pause_if_resting();
         }
         Ok(())
     }

@@ -9,16 +9,11 @@ use towline::{Change, NodeId, Pose, Scene};
 
 use crate::convert::{copy_edits, rotation_of, round_trip, to_transform};
 use crate::global_only::Bypassed;
-use crate::table::{Shortcut, Slot};
+use crate::slots::Slot;
 use crate::{AttachedTo, GlobalOnly, LocalTransform, Towline};
-
-/// With this many `GlobalOnly` entities for each other attached one, decomposing all the others that move costs
-/// less than finding out whose scale has stayed.
-const ROUGH_SHARE: usize = 32;
 
 /// These are written relative to a parent that the scene does not see as theirs.
 type Reframed<'w, 's> = Query<'w, 's, (Entity, Has<GlobalOnly>), (With<AttachedTo>, With<ChildOf>)>;
-type Attached<'w, 's, F> = Query<'w, 's, (), (With<AttachedTo>, F)>;
 
 pub(crate) fn transforms(world: &mut World) -> Result {
     // Writes made directly on the world share the next system's tick, and ours must be ours alone.
@@ -32,18 +27,14 @@ fn place_all(
     mut transforms: Query<&'static mut Transform, Allow<Disabled>>,
     mut locals: Query<&mut LocalTransform, Allow<Disabled>>,
     reframed: Reframed,
-    (marked, unmarked): (Attached<With<GlobalOnly>>, Attached<Without<GlobalOnly>>),
     ticks: SystemChangeTick,
 ) {
     let towline = &mut *towline;
     let mut others = std::mem::take(&mut towline.unwritten);
-    others.extend(towline.table.roster.relinked());
+    others.extend(towline.roster.relinked());
     let interpolates = towline.jumped.is_some();
-    for &node in &others {
-        towline.table.set_shortcut(node, Shortcut::General);
-        if interpolates {
-            bypassed.unrecorded.insert(node);
-        }
+    for &node in others.iter().filter(|_| interpolates) {
+        bypassed.unrecorded.set(node, true);
     }
     let reframed = reframed
         .iter()
@@ -60,39 +51,23 @@ fn place_all(
         unwritten: Vec::new(),
     };
 
-    let Towline { scene, table, .. } = towline;
-    scene.rigged().for_each(|node| table.mark_driven(node));
+    let Towline { scene, roster, .. } = towline;
+    roster.mark_rigged(scene);
     // A handler can move any node.
-    let all_driven = table.roster.has_scripts();
-    // The choice shows in the rounding of a `Transform`, so it must be the same after a rollback.
-    let changes = match !interpolates && marked.count() > ROUGH_SHARE * unmarked.count() {
-        true => Vec::from_iter(scene.take_rough_changes()),
-        false => Vec::from_iter(scene.take_changes()),
-    };
-    for change in changes {
-        let node = change.node();
-        let shortcut = table.shortcut(node);
-        if shortcut == Shortcut::Bypassed {
-            output.bypassed.undrawn.insert(node);
-        } else if shortcut != Shortcut::Free
-            && let Some(slot) = table.slot_mut(node)
-        {
+    let all_driven = roster.has_scripts();
+    for change in scene.take_changes() {
+        if let Some(slot) = roster.get_mut(change.node()) {
             let is_driven = slot.driven || all_driven;
             if is_driven {
                 write_local(scene, slot, &mut locals);
             }
             output.show_change(scene, slot, change, is_driven);
-            if shortcut == Shortcut::General && !is_driven {
-                let shortcut = shortcut_for(scene, slot, interpolates);
-                table.set_shortcut(node, shortcut);
-            }
         }
     }
     for node in others {
-        if let Some(slot) = table.slot_mut(node) {
+        if let Some(slot) = roster.get_mut(node) {
             write_local(scene, slot, &mut locals);
             output.show_afresh(scene, slot);
-            table.set_shortcut(node, Shortcut::General);
         }
     }
     towline.last_write = (!output.hid_an_edit).then_some(output.now);
@@ -137,12 +112,16 @@ impl Output<'_, '_> {
     #[inline(always)]
     fn show_change(&mut self, scene: &Scene, slot: &mut Slot, change: Change, is_driven: bool) {
         let is_in_world = slot.host.attached && slot.host.frame.is_none();
+        let quick = || is_in_world.then(|| moved_or_turned(scene, slot, change))?;
         if slot.host.is_bypassed {
-            self.bypassed.note_moved(slot, self.interpolates);
-            if self.interpolates {
-                keep_for_interpolation(scene, slot, is_in_world.then_some(change));
+            self.bypassed.note_moved(slot.node, self.interpolates);
+            // A change of parent is drawn from where the entity was in the world.
+            if self.interpolates
+                && let Some(shown) = quick().or_else(|| transform_of(scene, slot))
+            {
+                slot.host.seen = shown;
             }
-        } else if is_in_world && let Some(shown) = moved_or_turned(scene, slot, change) {
+        } else if let Some(shown) = quick() {
             self.show(slot, shown);
         } else if is_in_world || is_driven {
             self.show_afresh(scene, slot);
@@ -157,41 +136,17 @@ impl Output<'_, '_> {
         };
         if slot.host.attached && slot.host.is_global_only {
             (slot.host.is_bypassed, slot.host.seen) = (true, shown);
-            self.bypassed.note_moved(slot, self.interpolates);
+            self.bypassed.note_moved(slot.node, self.interpolates);
         } else if !slot.host.is_bypassed {
             self.show(slot, shown);
         } else if let Ok(mut transform) = self.transforms.get_mut(slot.entity) {
             // Even if it is the same, so that Bevy takes the `GlobalTransform` back.
             (*transform, slot.host.seen, slot.host.is_bypassed) = (shown, shown, false);
-            self.bypassed.undrawn.remove(slot.node);
+            self.bypassed.undrawn.set(slot.node, false);
         } else {
             self.unwritten.push(slot.node);
         }
     }
-}
-
-/// For a node that no driver moves.
-#[inline(never)]
-fn shortcut_for(scene: &Scene, slot: &Slot, interpolates: bool) -> Shortcut {
-    let is_plain = scene
-        .local(slot.node)
-        .is_some_and(|local| local.scale.min_element() > 0.0);
-    match (slot.host.attached, slot.host.is_bypassed) {
-        _ if !is_plain => Shortcut::General,
-        (false, false) => Shortcut::Free,
-        (true, true) if !interpolates => Shortcut::Bypassed,
-        (true, _) => Shortcut::Attached,
-        (false, true) => Shortcut::General,
-    }
-}
-
-/// A change of parent is drawn from where the entity was in the world.
-#[inline(never)]
-fn keep_for_interpolation(scene: &Scene, slot: &mut Slot, in_world: Option<Change>) {
-    let quick = in_world.and_then(|change| moved_or_turned(scene, slot, change));
-    slot.host.seen = quick
-        .or_else(|| transform_of(scene, slot))
-        .unwrap_or(slot.host.seen);
 }
 
 fn write_local(

@@ -5,18 +5,19 @@ use bevy_math::Vec3;
 use towline::{Error, RailCurve, RailEnds};
 
 use crate::Resting;
+use crate::drivers::setting;
 use crate::fields::*;
-use crate::kinds::has;
 
-/// A fixed track in the entity's frame, for others to be [`OnRail`]. Insert another to change it.
-///
-/// It derefs to a [`towline::Rail`], for its length and points. The default is one unit along +Z.
-#[derive(Component, Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
-#[reflect(opaque)]
-#[reflect(Component, Clone, Debug, PartialEq, Default, Serialize, Deserialize)]
-#[component(immutable, on_insert = setting_changed::<Self>, on_remove = setting_changed::<Self>)]
-#[require(Tracked)]
-pub struct Rail(towline::Rail);
+setting! {
+    /// A fixed track in the entity's frame, for others to be [`OnRail`].
+    ///
+    /// It derefs to a [`towline::Rail`], for its length and points. The default is one unit along +Z.
+    Rail(towline::Rail = unit_rail()) => set_rail
+}
+
+fn unit_rail() -> towline::Rail {
+    towline::Rail::new([Vec3::ZERO, Vec3::Z], RailCurve::Straight).expect("the points differ")
+}
 
 impl Rail {
     /// A rail with two ends.
@@ -35,33 +36,6 @@ impl Rail {
     /// As [`towline::Rail::new`].
     pub fn closed(points: impl IntoIterator<Item = Vec3>, curve: RailCurve) -> Result<Self, Error> {
         towline::Rail::closed(points, curve).map(Self)
-    }
-}
-
-impl Default for Rail {
-    fn default() -> Self {
-        Self::new([Vec3::ZERO, Vec3::Z], RailCurve::Straight).expect("the points differ")
-    }
-}
-
-impl From<towline::Rail> for Rail {
-    fn from(rail: towline::Rail) -> Self {
-        Self(rail)
-    }
-}
-
-impl std::ops::Deref for Rail {
-    type Target = towline::Rail;
-
-    fn deref(&self) -> &towline::Rail {
-        &self.0
-    }
-}
-
-impl Setting for Rail {
-    fn apply(value: Option<&Self>, at: &mut Resolver) -> Outcome {
-        let rail = value.map(|rail| rail.0.clone());
-        at.towline.scene.set_rail(at.node, rail)
     }
 }
 
@@ -104,10 +78,8 @@ impl OnRail {
         {
             on.distance = live.distance;
         }
-        let leader = self
-            .leader()
-            .and_then(|leader| at.world.get::<Self>(leader));
-        let is_together = leader.is_some_and(|leader| leader.rail == self.rail);
+        let rail_of = |leader| Some(at.world.get::<Self>(leader)?.rail);
+        let is_together = self.leader().and_then(rail_of) == Some(self.rail);
         towline_host::set_on_rail(&mut at.towline.scene, at.node, on, is_together)
     }
 }
@@ -119,25 +91,22 @@ impl Setting for OnRail {
         let Some(on) = value else {
             return at.towline.scene.set_on_rail(at.node, None);
         };
-        let (towline, world) = (&mut *at.towline, at.world);
+        let world = at.world;
         let unread = |entity| {
-            let live = towline
-                .node(entity)
-                .and_then(|node| towline.scene.on_rail(node));
             let on = world.get::<Self>(entity)?;
-            (live.is_none() && !has::<Resting>(world, entity)).then(|| (on, on.leader()))
+            let is_unread = live(at.towline, entity).is_none() && !has::<Resting>(world, entity);
+            is_unread.then(|| (on, on.leader()))
         };
         for (leader, on) in towline_host::unread_leaders(on.leader(), unread) {
-            let node = towline.track(world, leader);
             // A refusal is reported in the leader's own turn.
-            _ = on.set(&mut Resolver {
-                towline,
-                world,
-                node,
-            });
+            _ = on.set(&mut Resolver::new(at.towline, world, leader));
         }
         on.set(at)
     }
+}
+
+fn live(towline: &Towline, entity: Entity) -> Option<&towline::OnRail> {
+    towline.scene.on_rail(towline.node(entity)?)
 }
 
 pub(crate) fn write_on_rails(
@@ -145,10 +114,7 @@ pub(crate) fn write_on_rails(
     mut on_rails: Query<(Entity, &mut OnRail), Allow<Disabled>>,
 ) {
     for (entity, mut on) in &mut on_rails {
-        if let Some(live) = towline
-            .node(entity)
-            .and_then(|node| towline.scene.on_rail(node))
-        {
+        if let Some(live) = live(&towline, entity) {
             let on = on.bypass_change_detection();
             (on.distance, on.speed) = (live.distance as f32, live.speed as f32);
         }

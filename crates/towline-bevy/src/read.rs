@@ -1,14 +1,13 @@
 //! From the ECS into the scene: components and commands, in the order they were made.
 
-use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
-use towline::{Error, NodeId};
+use towline::Error;
 use towline_host::link_in_rounds;
 
+use crate::fields::*;
 use crate::global_only::before_new_frame;
 use crate::inbox::{Inbox, Note};
-use crate::kinds::{Outcome, has};
-use crate::{AttachedTo, KINDS, Towline, Tracked, edits};
+use crate::{AttachedTo, GlobalOnly, KINDS, edits};
 
 type Notes = Vec<(Entity, Note)>;
 
@@ -20,10 +19,9 @@ pub(crate) fn read(world: &mut World) -> Result {
     for (entity, note) in notes.iter_mut().chain(&mut edited) {
         mend(world, *entity, note);
     }
-    let reframed = notes
-        .iter()
-        .filter(|(_, note)| matches!(note, Note::FrameChanged));
-    reframed.for_each(|&(entity, _)| before_new_frame(world, entity));
+    for entity in entities_with(&notes, |note| matches!(note, Note::FrameChanged)) {
+        before_new_frame(world, entity);
+    }
     edits::read(world)?;
     let newcomers = world.resource_scope(|world, mut towline: Mut<Towline>| {
         towline.learn_model_roots(world);
@@ -54,12 +52,16 @@ pub(crate) fn note_edits(world: &mut World) -> Result {
         .try_for_each(|note| note(world))
 }
 
+fn entities_with(notes: &Notes, is_it: fn(&Note) -> bool) -> impl Iterator<Item = Entity> {
+    let found = notes.iter().filter(move |(_, note)| is_it(note));
+    found.map(|&(entity, _)| entity)
+}
+
 /// Gives the entity what the note takes for granted.
 fn mend(world: &mut World, entity: Entity, note: &mut Note) {
     let needs_pose = match note {
         Note::Attached => has::<AttachedTo>(world, entity),
         Note::Setting(setting) => (setting.is_on)(world, entity),
-
         Note::Relink(_) => true,
         _ => false,
     };
@@ -77,24 +79,14 @@ fn mend(world: &mut World, entity: Entity, note: &mut Note) {
             *note = Note::FrameChanged;
         }
         // Bevy's propagation has missed whatever was written meanwhile.
-        Note::Enabled => {
-            _ = entity
-                .get_mut::<Transform>()
-                .map(|mut own| own.set_changed())
-        }
+        Note::Enabled if let Some(mut own) = entity.get_mut::<Transform>() => own.set_changed(),
         _ => {}
     }
 }
 
 impl Towline {
     fn take_in(&mut self, world: &World, notes: Notes) {
-        let with = |is_it: fn(&Note) -> bool| {
-            notes
-                .iter()
-                .filter(|(_, note)| is_it(note))
-                .map(|&(entity, _)| entity)
-                .collect()
-        };
+        let with = |is_it| entities_with(&notes, is_it).collect();
         self.given.sockets = with(|note| matches!(note, Note::SocketGiven));
         self.given.momentum = with(|note| matches!(note, Note::KeepVelocity));
         let mut cycles = Vec::new();
@@ -109,12 +101,12 @@ impl Towline {
             if !wanted || world.get_entity(entity).is_err() {
                 continue;
             }
-            let node = self.track(world, entity);
+            let at = &mut Resolver::new(self, world, entity);
             let link: Relink = match note {
-                Note::Attached | Note::SocketGiven => Self::follow_attached_to,
-                Note::OwnerChanged => Self::follow_owned_by,
+                Note::Attached | Note::SocketGiven => |at| at.follow_attached_to(),
+                Note::OwnerChanged => |at| at.follow_owned_by(),
                 note => {
-                    let outcome = self.apply(world, entity, node, note);
+                    let outcome = apply(at, note);
                     self.settle(entity, outcome);
                     continue;
                 }
@@ -126,9 +118,8 @@ impl Towline {
                 Err(error) => self.refuse(entity, error),
             }
         }
-        for ((entity, _), error) in
-            link_in_rounds(cycles, |&(entity, link)| self.try_link(world, entity, link))
-        {
+        let refused = link_in_rounds(cycles, |&(entity, link)| self.try_link(world, entity, link));
+        for ((entity, _), error) in refused {
             self.refuse(entity, error);
         }
     }
@@ -137,53 +128,43 @@ impl Towline {
         let Some(node) = self.node(entity) else {
             return Ok(());
         };
-        let outcome = link(self, world, entity, node);
-        self.table.roster.relink(node);
+        let outcome = link(&mut Resolver::new(self, world, entity));
+        self.roster.relink(node);
         self.collect_events();
         outcome
     }
-
-    fn apply(&mut self, world: &World, entity: Entity, node: NodeId, note: Note) -> Outcome {
-        match note {
-            Note::DetachedFrom(parent) => self.follow_detaching(world, entity, node, parent),
-            Note::LocalGiven => self.follow_local(world, entity, node),
-            Note::FrameChanged => {
-                let parent = world.get::<ChildOf>(entity).map(ChildOf::parent);
-                let frame = parent.map(|parent| self.track(world, parent));
-                self.mark_if_nested(world, entity, node);
-                self.set_frame(node, frame);
-                Ok(())
-            }
-            Note::RestChanged => {
-                self.follow_resting(world, entity, node);
-                Ok(())
-            }
-            Note::OutputChanged => {
-                self.follow_global_only(world, entity);
-                Ok(())
-            }
-            Note::Enabled => {
-                self.note_jump(entity);
-                Ok(())
-            }
-            Note::Setting(setting) => {
-                self.table.mark_driven(node);
-                (setting.apply)(self, world, entity, node)
-            }
-            Note::Edit(edit) | Note::Relink(edit) => {
-                self.table.mark_driven(node);
-                let outcome = edit(self, world, node);
-                self.pause_if_resting(world, entity, node);
-                outcome
-            }
-            Note::Tracked
-            | Note::Untracked
-            | Note::Attached
-            | Note::SocketGiven
-            | Note::KeepVelocity
-            | Note::OwnerChanged => Ok(()),
-        }
-    }
 }
 
-type Relink = fn(&mut Towline, &World, Entity, NodeId) -> Outcome;
+type Relink = fn(&mut Resolver) -> Outcome;
+
+fn apply(at: &mut Resolver, note: Note) -> Outcome {
+    let (world, entity, node) = (at.world, at.entity, at.node);
+    match note {
+        Note::DetachedFrom(parent) => at.follow_detaching(parent)?,
+        Note::LocalGiven => at.follow_local()?,
+        Note::FrameChanged => {
+            let frame = world.get(entity).map(|&ChildOf(parent)| at.track(parent));
+            at.towline.mark_if_nested(world, entity, node);
+            at.towline.set_frame(node, frame);
+        }
+        Note::RestChanged => at.follow_resting(),
+        Note::OutputChanged => {
+            at.shown()?.is_global_only = has::<GlobalOnly>(world, entity);
+            at.towline.roster.relink(node);
+        }
+        Note::Enabled => at.towline.note_jump(entity),
+        Note::Setting(setting) => {
+            at.towline.roster.mark_driven(node);
+            (setting.apply)(at)?;
+        }
+        Note::Edit(edit) | Note::Relink(edit) => {
+            at.towline.roster.mark_driven(node);
+            let outcome = edit(at);
+            at.pause_if_resting();
+            outcome?;
+        }
+        // `take_in` has dealt with the others.
+        _ => {}
+    }
+    Ok(())
+}

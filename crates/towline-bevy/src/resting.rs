@@ -1,12 +1,7 @@
 //! Entities that wait in a pool.
 
-use bevy_ecs::prelude::*;
-use bevy_reflect::prelude::*;
-use serde::{Deserialize, Serialize};
-use towline::NodeId;
-
-use crate::kinds::has;
-use crate::{KINDS, Towline, inbox};
+use crate::fields::*;
+use crate::{KINDS, inbox};
 
 /// Stops everything that towline does to the entity, but for carrying it on its parent.
 ///
@@ -21,28 +16,29 @@ use crate::{KINDS, Towline, inbox};
 #[component(on_add = inbox::rest_changed, on_remove = inbox::rest_changed)]
 pub struct Resting;
 
-impl Towline {
-    pub(crate) fn follow_resting(&mut self, world: &World, entity: Entity, node: NodeId) {
-        self.note_jump(entity);
-        self.pause(node, has::<Resting>(world, entity));
+impl Resolver<'_> {
+    pub(crate) fn follow_resting(&mut self) {
+        let (world, entity) = (self.world, self.entity);
+        self.towline.note_jump(entity);
+        self.pause(has::<Resting>(world, entity));
         let settings = KINDS.iter().filter_map(|kind| kind.setting);
         for setting in settings.filter(|setting| (setting.is_on)(world, entity)) {
-            let outcome = (setting.apply)(self, world, entity, node);
-            self.settle(entity, outcome);
+            let outcome = (setting.apply)(self);
+            self.towline.settle(entity, outcome);
         }
     }
 
     /// For what has just been started.
-    pub(crate) fn pause_if_resting(&mut self, world: &World, entity: Entity, node: NodeId) {
-        if has::<Resting>(world, entity) {
-            self.pause(node, true);
+    pub(crate) fn pause_if_resting(&mut self) {
+        if has::<Resting>(self.world, self.entity) {
+            self.pause(true);
         }
     }
 
     // These fail only where there is nothing to pause.
-    fn pause(&mut self, node: NodeId, paused: bool) {
-        _ = self.scene.pause_path(node, paused);
-        _ = self.scene.pause_tweens(node, paused);
-        _ = self.scene.pause_clips(node, paused);
+    fn pause(&mut self, paused: bool) {
+        _ = self.towline.scene.pause_path(self.node, paused);
+        _ = self.towline.scene.pause_tweens(self.node, paused);
+        _ = self.towline.scene.pause_clips(self.node, paused);
     }
 }

@@ -1,15 +1,10 @@
 //! Showing the input of rigs, so that a copy of an entity does not take their output for it.
 
-use std::ops::Deref;
-
 use bevy_ecs::entity_disabling::Disabled;
-use bevy_ecs::prelude::*;
-use bevy_reflect::prelude::*;
 use bevy_transform::components::Transform;
-use serde::{Deserialize, Serialize};
 
-use crate::Towline;
 use crate::convert::round_trip;
+use crate::fields::*;
 
 /// The local pose that an entity has without its rigs.
 ///
@@ -19,7 +14,7 @@ use crate::convert::round_trip;
 #[reflect(Component, Clone, Debug, PartialEq, Default)]
 pub struct RigInput(Transform);
 
-impl Deref for RigInput {
+impl std::ops::Deref for RigInput {
     type Target = Transform;
 
     fn deref(&self) -> &Transform {
@@ -40,9 +35,8 @@ pub(crate) fn write(
         }
     }
     for node in towline.scene.rigged() {
-        if let Some(entity) = towline
-            .entity(node)
-            .filter(|&entity| !inputs.contains(entity))
+        if let Some(entity) = towline.entity(node)
+            && !inputs.contains(entity)
             && let Some(input) = current(node, &Transform::IDENTITY)
         {
             commands.entity(entity).try_insert(input);
@@ -56,7 +50,7 @@ impl Towline {
         for index in 0..self.outbox.newcomers.len() {
             let entity = self.outbox.newcomers[index];
             if let Some((node, input)) = self.node(entity).zip(world.get::<RigInput>(entity)) {
-                self.table.mark_driven(node);
+                self.roster.mark_driven(node);
                 let outcome = self.set_local(node, input);
                 self.settle(entity, outcome);
             }

@@ -2,7 +2,6 @@
 
 use crate::Resting;
 use crate::fields::*;
-use crate::kinds::has;
 
 towline::constraint_fields!(component! {
     /// A rig that mixes the weighted mean of its sources' world poses into the entity's own.
@@ -55,7 +54,7 @@ macro_rules! lists {
         impl Setting for $list {
             fn apply(_: Option<&Self>, at: &mut Resolver) -> Outcome {
                 let world = at.world;
-                let entity = at.towline.entity(at.node).filter(|&entity| !has::<Resting>(world, entity));
+                let entity = Some(at.entity).filter(|&entity| !has::<Resting>(world, entity));
                 let one = entity.and_then(|entity| world.get::<$rig>(entity));
                 let more = entity.and_then(|entity| world.get::<Self>(entity));
                 let mut rigs = Vec::new();

@@ -10,18 +10,20 @@ use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
 use towline::{Error, NodeId};
-use towline_host::Roster;
 
 use crate::global_only::{end_bypasses, resume_bypasses};
 use crate::inbox::Inbox;
 use crate::interpolate::{Glides, lift};
 use crate::mirror::Outbox;
+use crate::slots::{Roster, Slot};
 use crate::sockets::{Wanted, name_of};
-use crate::table::{Shown, Slot};
 use crate::{KINDS, Towline, Tracked, edits, read, write};
 
 /// How often observers may answer an event with a command before a snapshot stops listening.
 const MOST_ROUNDS: usize = 16;
+
+/// The entity that stands for each of a snapshot's.
+type Cast = BTreeMap<Entity, Entity>;
 
 /// What [`Towline::restore`] has spawned and despawned.
 pub type Restored = towline_host::Restored<Entity>;
@@ -31,11 +33,11 @@ pub type Restored = towline_host::Restored<Entity>;
 #[derive(Clone)]
 pub struct TowlineSnapshot {
     scene: towline::Snapshot,
-    roster: Roster<Entity, Shown>,
+    roster: Roster,
     sockets: Wanted,
     nodes: Vec<NodeId>,
     names: Vec<Option<Name>>,
-    components: Vec<Arc<dyn Kept>>,
+    components: Vec<Kept>,
     tick: Tick,
 }
 
@@ -52,68 +54,43 @@ impl TowlineSnapshot {
     fn members(&self) -> impl Iterator<Item = &Slot> + Clone {
         self.nodes.iter().filter_map(|&node| self.roster.get(node))
     }
+
+    fn name_of(&self, node: NodeId) -> Option<&str> {
+        let name = self.names[self.nodes.binary_search(&node).ok()?].as_ref();
+        name.map(Name::as_str)
+    }
 }
 
-/// The components of one type that some of a list of entities have.
-pub(crate) trait Kept: Send + Sync {
-    /// Gives them to `entities`, which stand for that list, and takes them from the others.
-    fn put_back(
-        &self,
-        world: &mut World,
-        entities: &[Option<Entity>],
-        map: &mut EntityHashMap<Entity>,
-    );
-}
+/// The components of one type that some of a list of entities have. Calling it gives them to the
+/// entities that stand for those, and takes them from the others.
+pub(crate) type Kept =
+    Arc<dyn Fn(&mut World, &[Option<Entity>], &mut EntityHashMap<Entity>) + Send + Sync>;
 
-/// The values with their places in the list, and how to tell that one need not be written.
-struct Rows<T>(Vec<(usize, T)>, fn(&T, &T) -> bool);
-
-fn rows<T: Component + Clone>(
+/// `same` tells that a component need not be written.
+pub(crate) fn keep<T: Component + Clone>(
     world: &World,
     entities: &[Entity],
     same: fn(&T, &T) -> bool,
-) -> Arc<dyn Kept> {
-    let value = |(index, &entity)| Some((index, world.get::<T>(entity)?.clone()));
-    Arc::new(Rows(
-        entities.iter().enumerate().filter_map(value).collect(),
-        same,
-    ))
-}
-
-pub(crate) fn keep<T: Component + Clone + PartialEq>(
-    world: &World,
-    entities: &[Entity],
-) -> Arc<dyn Kept> {
-    rows(world, entities, T::eq)
-}
-
-impl<T: Component + Clone> Kept for Rows<T> {
-    fn put_back(
-        &self,
-        world: &mut World,
-        entities: &[Option<Entity>],
-        map: &mut EntityHashMap<Entity>,
-    ) {
-        let Self(rows, same) = self;
+) -> Kept {
+    let row = |(index, &entity)| Some((index, world.get::<T>(entity)?.clone()));
+    let rows = Vec::from_iter(entities.iter().enumerate().filter_map(row));
+    Arc::new(move |world, entities, map| {
         let mut rows = rows.iter().peekable();
         for (index, &entity) in entities.iter().enumerate() {
-            let mut value = rows.next_if(|row| row.0 == index).map(|row| row.1.clone());
-            let Some(mut entity) = entity.and_then(|entity| world.get_entity_mut(entity).ok())
-            else {
+            let row = rows.next_if(|row| row.0 == index);
+            let Some(Ok(mut entity)) = entity.map(|entity| world.get_entity_mut(entity)) else {
                 continue;
             };
-            value
-                .iter_mut()
-                .for_each(|value| T::map_entities(value, map));
-            match (value, entity.get::<T>()) {
-                (Some(then), now) if now.is_none_or(|now| !same(now, &then)) => {
-                    _ = entity.insert(then)
+            if let Some((_, mut then)) = row.cloned() {
+                T::map_entities(&mut then, map);
+                if entity.get().is_none_or(|now| !same(now, &then)) {
+                    entity.insert(then);
                 }
-                (None, Some(_)) => _ = entity.remove::<T>(),
-                _ => {}
+            } else if entity.contains::<T>() {
+                entity.remove::<T>();
             }
         }
-    }
+    })
 }
 
 fn failure(cause: impl fmt::Display) -> Error {
@@ -149,25 +126,19 @@ impl Towline {
         }
         let tick = world.increment_change_tick();
         let own = world.resource::<Self>();
-        let living = own
-            .table
-            .roster
-            .records()
-            .filter(|slot| own.scene.contains(slot.node));
+        let living = own.roster.living(&own.scene);
         let (nodes, entities): (_, Vec<_>) = living.map(|slot| (slot.node, slot.entity)).unzip();
         let mut components = Vec::from_iter(KINDS.iter().map(|kind| (kind.keep)(world, &entities)));
-        components.push(keep::<ChildOf>(world, &entities));
-        components.push(keep::<Transform>(world, &entities));
-        components.push(rows::<Disabled>(world, &entities, |_, _| true));
+        components.push(keep(world, &entities, ChildOf::eq));
+        components.push(keep(world, &entities, Transform::eq));
+        components.push(keep::<Disabled>(world, &entities, |_, _| true));
+        let names = entities.iter().map(|&entity| world.get(entity).cloned());
         Ok(TowlineSnapshot {
             scene: own.scene.snapshot(),
-            roster: own.table.roster.clone(),
+            roster: own.roster.clone(),
             sockets: own.sockets.clone(),
             nodes,
-            names: entities
-                .iter()
-                .map(|&entity| world.get(entity).cloned())
-                .collect(),
+            names: names.collect(),
             components,
             tick,
         })
@@ -202,30 +173,24 @@ impl Towline {
         world.flush();
         let own = world.resource::<Self>();
         let members = snapshot.members().map(|slot| slot.entity);
-        let mut cast = own.successors.find(members, respawned, |entity| {
-            world.get_entity(entity).is_ok()
-        })?;
+        let exists = |entity| world.get_entity(entity).is_ok();
+        let mut cast = own.successors.find(members.clone(), respawned, exists)?;
         own.match_bones(world, snapshot, &mut cast);
         lift(world);
         end_bypasses(world, |now| {
-            let then = snapshot
-                .roster
-                .get(now.node)
-                .filter(|then| then.host.is_bypassed);
-            then.is_none_or(|then| cast.get(&then.entity) != Some(&now.entity))
+            let then = snapshot.roster.get(now.node);
+            then.is_none_or(|then| {
+                !then.host.is_bypassed || cast.get(&then.entity) != Some(&now.entity)
+            })
         });
         let revived = revive(world, snapshot, &cast);
         cast.extend(revived.iter().copied());
         let newcomers = dismiss_newcomers(world, snapshot, &cast);
 
-        let entities = Vec::from_iter(
-            snapshot
-                .members()
-                .map(|slot| cast.get(&slot.entity).copied()),
-        );
+        let entities = Vec::from_iter(members.map(|old| cast.get(&old).copied()));
         let mut map = EntityHashMap::from_iter(cast.iter().map(|(&old, &new)| (old, new)));
-        for kept in &snapshot.components {
-            kept.put_back(world, &entities, &mut map);
+        for put_back in &snapshot.components {
+            put_back(world, &entities, &mut map);
         }
         // Only now, or they would take along the older entities that had become their children.
         for &entity in &newcomers {
@@ -237,7 +202,7 @@ impl Towline {
             .map_err(failure)?;
         *world.resource_mut() = Inbox::default();
         if let Some(mut glides) = world.get_resource_mut::<Glides>() {
-            glides.clear();
+            glides.moving.clear();
         }
         world.resource_scope(|world, mut own: Mut<Self>| own.resume(world, snapshot, &cast))?;
         resume_bypasses(world);
@@ -245,12 +210,7 @@ impl Towline {
     }
 
     /// Adds to the `cast` the bones of models that have been respawned.
-    fn match_bones(
-        &self,
-        world: &World,
-        snapshot: &TowlineSnapshot,
-        cast: &mut BTreeMap<Entity, Entity>,
-    ) {
+    fn match_bones(&self, world: &World, snapshot: &TowlineSnapshot, cast: &mut Cast) {
         let mut taken = EntityHashSet::from_iter(cast.values().copied());
         for ((model, name), search) in &snapshot.sockets {
             let old_model = snapshot.roster.last_entity(*model);
@@ -273,108 +233,70 @@ impl Towline {
         &mut self,
         world: &World,
         snapshot: &TowlineSnapshot,
-        cast: &BTreeMap<Entity, Entity>,
+        cast: &Cast,
     ) -> Result<(), Error> {
         self.scene.restore(&snapshot.scene)?;
         self.scene.take_changes().for_each(drop);
         self.sockets.clone_from(&snapshot.sockets);
         self.outbox = Outbox::default();
-        self.successors
-            .remember(cast, |entity| world.get_entity(entity).is_ok());
-        self.table.roster.clone_from(&snapshot.roster);
-        for slot in self.table.roster.records_mut() {
-            slot.entity = *cast.get(&slot.entity).unwrap_or(&slot.entity);
+        let exists = |entity| world.get_entity(entity).is_ok();
+        self.successors.remember(cast, exists);
+        let now = |old| *cast.get(&old).unwrap_or(&old);
+        self.roster.restore(&snapshot.roster, now);
+        self.nodes.clear();
+        for slot in snapshot.members().filter(|slot| exists(now(slot.entity))) {
+            self.set_node(now(slot.entity), slot.node);
         }
-        let scene = &self.scene;
-        self.table
-            .reindex(|slot| scene.contains(slot.node) && world.get_entity(slot.entity).is_ok());
-        for slot in snapshot
-            .members()
-            .filter(|slot| !cast.contains_key(&slot.entity))
-        {
-            if self.scene.contains(slot.node) {
+        for slot in snapshot.members() {
+            if !cast.contains_key(&slot.entity) && self.scene.contains(slot.node) {
                 self.bury(world, slot.entity, slot.node);
             }
         }
-        self.leave_lost_frames();
-        Ok(())
-    }
-
-    /// What was `ChildOf` a bone that has not come back needs its `Transform` in the world.
-    fn leave_lost_frames(&mut self) {
-        let mut orphans = Vec::new();
-        for slot in self.table.roster.records_mut() {
-            if self.scene.contains(slot.node)
-                && slot
-                    .host
-                    .frame
-                    .take_if(|frame| !self.scene.contains(*frame))
-                    .is_some()
+        // What was `ChildOf` a bone that has not come back needs its `Transform` in the world.
+        let is_lost = |frame: &mut NodeId| !self.scene.contains(*frame);
+        for &node in &snapshot.nodes {
+            if self.scene.contains(node)
+                && let Some(slot) = self.roster.get_mut(node)
+                && slot.host.frame.take_if(is_lost).is_some()
             {
-                orphans.push(slot.node);
+                self.roster.relink(node);
             }
         }
-        orphans
-            .into_iter()
-            .for_each(|node| self.table.roster.relink(node));
-    }
-}
-
-impl TowlineSnapshot {
-    fn name_of(&self, node: NodeId) -> Option<&str> {
-        let name = self.names[self.nodes.binary_search(&node).ok()?].as_ref();
-        name.map(Name::as_str)
+        Ok(())
     }
 }
 
 /// Spawns the dead, but for the insides of models, which are Bevy's to spawn.
-fn revive(
-    world: &mut World,
-    snapshot: &TowlineSnapshot,
-    cast: &BTreeMap<Entity, Entity>,
-) -> Vec<(Entity, Entity)> {
-    let is_wanted = |slot: &Slot| {
+fn revive(world: &mut World, snapshot: &TowlineSnapshot, cast: &Cast) -> Vec<(Entity, Entity)> {
+    let mut revived = Vec::new();
+    for (slot, name) in snapshot.members().zip(&snapshot.names) {
         let is_bone = slot.host.is_only_named && slot.host.frame.is_some();
-        !is_bone && !cast.contains_key(&slot.entity)
-    };
-    let dead = snapshot
-        .members()
-        .zip(&snapshot.names)
-        .filter(|(slot, _)| is_wanted(slot));
-    let spawn = |(slot, name): (&Slot, &Option<Name>)| match name {
-        Some(name) => (slot.entity, world.spawn(name.clone()).id()),
-        None => (slot.entity, world.spawn_empty().id()),
-    };
-    dead.map(spawn).collect()
+        if !is_bone && !cast.contains_key(&slot.entity) {
+            let entity = match name {
+                Some(name) => world.spawn(name.clone()),
+                None => world.spawn_empty(),
+            };
+            revived.push((slot.entity, entity.id()));
+        }
+    }
+    revived
 }
 
 /// Takes towline's components from the entities that are not in the `cast`, and returns those of
 /// them that are to be despawned.
-fn dismiss_newcomers(
-    world: &mut World,
-    snapshot: &TowlineSnapshot,
-    cast: &BTreeMap<Entity, Entity>,
-) -> Vec<Entity> {
+fn dismiss_newcomers(world: &mut World, snapshot: &TowlineSnapshot, cast: &Cast) -> Vec<Entity> {
     let staying = EntityHashSet::from_iter(cast.values().copied());
     let mut tracked = world.query_filtered::<Entity, (With<Tracked>, Allow<Disabled>)>();
-    let mut leaving = Vec::from_iter(
-        tracked
-            .iter(world)
-            .filter(|entity| !staying.contains(entity)),
-    );
+    let mut leaving = Vec::from_iter(tracked.iter(world));
+    leaving.retain(|entity| !staying.contains(entity));
     leaving.sort_unstable();
     let (own, now) = (world.resource::<Towline>(), world.read_change_tick());
     let is_new = |&entity: &Entity| {
-        let slot = own.node(entity).and_then(|node| own.table.slot(node));
         let held = KINDS.iter().filter(|kind| (kind.is_on)(world, entity));
-        // A recruit has the mark, and that alone is not the game's doing.
-        let was_given =
-            held.count() > usize::from(slot.is_some_and(|slot| slot.host.is_only_named));
-        was_given
-            && world
-                .entity(entity)
-                .spawn_tick()
-                .is_newer_than(snapshot.tick, now)
+        // An entity that was only named has the mark, and that alone is not the game's doing.
+        let is_only_named = own.slot(entity).is_some_and(|slot| slot.host.is_only_named);
+        let spawned = world.entity(entity).spawn_tick();
+        held.count() > usize::from(is_only_named) && spawned.is_newer_than(snapshot.tick, now)
     };
     let (new, old): (Vec<_>, Vec<_>) = leaving.into_iter().partition(is_new);
     for entity in old {

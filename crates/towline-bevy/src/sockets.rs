@@ -2,14 +2,11 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use bevy_ecs::prelude::*;
-use bevy_reflect::prelude::*;
-use serde::{Deserialize, Serialize};
-use towline::{Error, NodeId};
-use towline_host::Report;
+use towline::Error;
+use towline_host::Event;
 
-use crate::kinds::has;
-use crate::{AttachedTo, Towline, TowlineEvent, inbox};
+use crate::fields::*;
+use crate::{AttachedTo, inbox};
 
 /// Marks a `ChildOf` child as a thing of its own: nothing below it is a socket of an entity above it.
 ///
@@ -68,23 +65,19 @@ impl Towline {
 
     pub(crate) fn mark_if_nested(&mut self, world: &World, entity: Entity, node: NodeId) {
         let is_nested = self.is_nested(world, entity);
-        if let Some(slot) = self
-            .table
-            .slot_mut(node)
-            .filter(|slot| slot.host.is_nested != is_nested)
+        if let Some(slot) = self.roster.get_mut(node)
+            && std::mem::replace(&mut slot.host.is_nested, is_nested) != is_nested
         {
-            slot.host.is_nested = is_nested;
             self.mark_rider(node);
         }
     }
 
     /// Keeps the scene's search for sockets out of what this one leaves out.
     pub(crate) fn mark_rider(&mut self, node: NodeId) {
-        if let Some(slot) = self.table.slot(node) {
+        if let Some(slot) = self.roster.get(node) {
+            let is_apart = slot.host.attached || slot.host.is_nested;
             // A dead node needs no mark.
-            _ = self
-                .scene
-                .set_rider(node, slot.host.attached || slot.host.is_nested);
+            _ = self.scene.set_rider(node, is_apart);
         }
     }
 
@@ -151,10 +144,7 @@ impl Towline {
     }
 
     fn report_if_missing(&mut self, world: &World, model: NodeId, name: &str, search: &mut Search) {
-        let Some(root) = self
-            .entity(model)
-            .filter(|_| self.scene.find_socket(model, name).is_none())
-        else {
+        let (Some(root), None) = (self.entity(model), self.scene.find_socket(model, name)) else {
             return;
         };
         let is_loading = |part| {
@@ -162,34 +152,29 @@ impl Towline {
             // A name tag may be there before the model's own nodes, which have children.
             self.is_model(world, part) && !children.any(|&child| has::<Children>(world, child))
         };
-        let names = Vec::from_iter(
-            self.parts(world, root)
-                .filter_map(|part| name_of(world, part)),
-        );
-        let has_arrived =
-            !names.is_empty() && !self.parts(world, root).chain([root]).any(is_loading);
+        let parts = || self.parts(world, root);
+        let names = Vec::from_iter(parts().filter_map(|part| name_of(world, part)));
+        let has_arrived = !names.is_empty() && !parts().chain([root]).any(is_loading);
         if !has_arrived && self.scene.time() < search.since + PATIENCE {
             return;
         }
         let error = Error::unknown_socket(model, name, names);
         for (&asker, told) in &mut search.askers {
-            if let Some(entity) = self
-                .entity(asker)
-                .filter(|_| !std::mem::replace(told, true))
+            if let Some(entity) = self.entity(asker)
+                && !std::mem::replace(told, true)
             {
                 let reason = error.describe(|node| self.label(node));
                 log::warn!("{} is waiting, because {reason}", self.label(asker));
-                let report = Report::socket_missing(entity, Some(root), error.clone());
-                self.outbox.events.push(TowlineEvent::of(report));
+                self.send(Event::socket_missing(entity, Some(root), error.clone()));
             }
         }
     }
 
     /// Sends `Attached` for those who have found their socket.
     pub(crate) fn report_bound(&mut self) {
-        for report in self.table.roster.take_bound(&self.scene) {
+        for report in self.roster.take_bound(&self.scene) {
             self.note_jump(report.entity);
-            self.outbox.events.push(TowlineEvent::of(report));
+            self.send(report);
         }
     }
 }

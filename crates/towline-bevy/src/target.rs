@@ -2,14 +2,10 @@
 
 use std::borrow::Cow;
 
-use bevy_ecs::entity::MapEntities;
-use bevy_ecs::prelude::*;
 use bevy_math::Vec3;
-use bevy_reflect::prelude::*;
-use serde::{Deserialize, Serialize};
 use towline::Spot;
 
-use crate::fields::Resolver;
+use crate::fields::*;
 
 /// A waypoint or control point of a [`Path`](crate::Path), or what a rig, a boom or a tow goes for. One on an entity is read again on every step.
 ///

@@ -49,57 +49,62 @@ pub struct OwnedByTemplate(pub EntityTemplate);
 
 template!(OwnedByTemplate { 0 } => OwnedBy, |own, context| OwnedBy(own.0.build_template(context)?));
 
-/// `Car::new(#Engine, 2)` or `Car { leader: #Engine, index: 2 }`
-#[derive(Debug, Default)]
-#[non_exhaustive]
-pub struct CarTemplate {
-    /// See [`Car::leader`].
-    pub leader: EntityTemplate,
-    /// See [`Car::index`].
-    pub index: u32,
-}
-
-impl CarTemplate {
-    /// See [`Car::new`].
-    pub fn new(leader: impl Into<EntityTemplate>, index: u32) -> Self {
-        let leader = leader.into();
-        Self { leader, index }
-    }
-}
-
-template!(CarTemplate { leader, index } => Car, |own, context| Car::new(own.leader.build_template(context)?, own.index));
-
-/// `Follow::new(#Hero).look_at(true)` or `Follow { target: #Hero, look_at: true }`
-#[derive(Debug)]
-pub struct FollowTemplate {
-    /// See [`Follow::target`].
-    pub target: EntityTemplate,
-    options: Follow,
-}
-
-impl FollowTemplate {
-    /// See [`Follow::new`].
-    pub fn new(target: impl Into<EntityTemplate>) -> Self {
-        Self {
-            target: target.into(),
-            options: Follow::new(Entity::PLACEHOLDER),
+/// Makes the template of a component that names one entity, which is its constructor's first argument.
+macro_rules! link_template {
+    ($(#[$doc:meta])* $template:ident => $component:ident::new($link:ident $(, $more:ident: $kind:ty)?)) => {
+        $(#[$doc])*
+        #[derive(Debug)]
+        pub struct $template {
+            /// The entity, in place of the component's field of this name.
+            pub $link: EntityTemplate,
+            options: $component,
         }
-    }
+
+        impl $template {
+            #[doc = concat!("See [`", stringify!($component), "::new`].")]
+            pub fn new($link: impl Into<EntityTemplate> $(, $more: $kind)?) -> Self {
+                Self { $link: $link.into(), options: $component::new(NO_LINK $(, $more)?) }
+            }
+        }
+
+        impl Default for $template {
+            fn default() -> Self {
+                Self::new(EntityTemplate::None $(, <$kind>::default())?)
+            }
+        }
+
+        derefs!($template.options: $component);
+
+        template!($template { $link, options } => $component, |own, context| $component {
+            $link: own.$link.build_template(context)?,
+            ..own.options.clone()
+        });
+    };
 }
 
-impl Default for FollowTemplate {
-    fn default() -> Self {
-        Self::new(EntityTemplate::None)
-    }
+link_template! {
+    /// `Car::new(#Engine, 2)` or `Car { leader: #Engine, index: 2 }`
+    CarTemplate => Car::new(leader, index: u32)
+}
+link_template! {
+    /// `Follow::new(#Hero).look_at(true)` or `Follow { target: #Hero, look_at: true }`
+    FollowTemplate => Follow::new(target)
+}
+link_template! {
+    /// `BlendTo::new(#Dolly, 2.0)`
+    BlendToTemplate => BlendTo::new(to, seconds: f32)
 }
 
 towline::follow_fields!(option_builders! { FollowTemplate });
-derefs!(FollowTemplate.options: Follow);
 
-template!(FollowTemplate { target, options } => Follow, |own, context| Follow {
-    target: own.target.build_template(context)?,
-    ..own.options.clone()
-});
+impl BlendToTemplate {
+    /// See [`BlendTo::ease()`].
+    #[must_use]
+    pub fn ease(mut self, ease: Ease) -> Self {
+        self.ease = ease;
+        self
+    }
+}
 
 /// `Path::new(5.0).to(Vec3::X)`, or `Path::toward(#Pad, 5.0)` to begin with a named entity.
 #[derive(Debug)]
@@ -310,40 +315,3 @@ impl TowTemplate {
         Self::naming(hitch, Tow::new(Target::on(FIRST, offset), length))
     }
 }
-
-/// `BlendTo::new(#Dolly, 2.0)`
-#[derive(Debug)]
-#[non_exhaustive]
-pub struct BlendToTemplate {
-    /// See [`BlendTo::to`].
-    pub to: EntityTemplate,
-    /// See [`BlendTo::seconds`].
-    pub seconds: f32,
-    /// See [`BlendTo::ease`](field@BlendTo::ease).
-    pub ease: Ease,
-}
-
-impl BlendToTemplate {
-    /// See [`BlendTo::new`].
-    pub fn new(to: impl Into<EntityTemplate>, seconds: f32) -> Self {
-        Self {
-            to: to.into(),
-            seconds,
-            ease: Ease::Linear,
-        }
-    }
-
-    /// Sets [`ease`](field@Self::ease).
-    #[must_use]
-    pub fn ease(self, ease: Ease) -> Self {
-        Self { ease, ..self }
-    }
-}
-
-impl Default for BlendToTemplate {
-    fn default() -> Self {
-        Self::new(EntityTemplate::None, 0.0)
-    }
-}
-
-template!(BlendToTemplate { to, seconds, ease } => BlendTo, |own, context| BlendTo::new(own.to.build_template(context)?, own.seconds).ease(own.ease));

@@ -2,7 +2,7 @@
 
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
-use towline::EventKind;
+use towline::{EventKind, NodeId};
 
 use crate::convert::to_transform;
 use crate::inbox::Inbox;
@@ -28,13 +28,14 @@ type Flights<'w, 's> = Query<
 >;
 
 fn paths(mut towline: ResMut<Towline>, flights: Flights, mut commands: Commands) {
-    let Towline { table, scene, .. } = &mut *towline;
     for (entity, has_path, is_marked) in &flights {
-        let Some(slot) = table.of(entity).filter(|slot| slot.host.knows_path) else {
+        let node = towline.node(entity).unwrap_or(NodeId::DANGLING);
+        let slot = towline.roster.get_mut(node);
+        let Some(slot) = slot.filter(|slot| slot.host.knows_path) else {
             continue;
         };
         slot.host.knows_path = has_path;
-        let has_ended = has_path && scene.active_path(slot.node).is_none();
+        let has_ended = has_path && towline.scene.active_path(node).is_none();
         match (has_ended, is_marked) {
             (true, false) => _ = commands.entity(entity).try_insert(PathEnded),
             (false, true) => _ = commands.entity(entity).try_remove::<PathEnded>(),
@@ -70,14 +71,14 @@ fn links(
     components: Query<LinkComponents<'static>, Allow<Disabled>>,
     mut commands: Commands,
 ) {
-    let towline = &mut *towline;
+    let (towline, commands) = (&mut *towline, &mut commands);
     towline.report_bound();
     for node in std::mem::take(&mut towline.outbox.launched) {
         if let Some((entity, velocity)) = towline.entity(node).zip(Velocity::of(towline, node)) {
             commands.entity(entity).try_insert(velocity);
         }
     }
-    for node in towline.table.roster.take_relinked(&towline.scene) {
+    for node in towline.roster.take_relinked(&towline.scene) {
         let Some(entity) = towline.entity(node) else {
             continue;
         };
@@ -86,54 +87,49 @@ fn links(
         };
         let link = towline.link_of(node);
         if link != parent.map(|parent| (parent.0, socket.map(Socket::name))) {
-            let link = link.map(|(to, name)| (to, name.map(|name| Socket::new(name.to_owned()))));
-            commands.queue(unheard(entity, |mut entity| {
-                match link {
-                    Some((to, Some(socket))) => entity.insert((AttachedTo(to), socket)),
-                    Some((to, None)) => entity.insert(AttachedTo(to)).remove::<Socket>(),
-                    None => entity.remove::<(AttachedTo, Socket)>(),
-                };
-            }));
+            match link {
+                Some((to, Some(name))) => {
+                    let both = (AttachedTo(to), Socket::new(name.to_owned()));
+                    rewrite(commands, entity, Some(both));
+                }
+                Some((to, None)) => {
+                    rewrite(commands, entity, Some(AttachedTo(to)));
+                    rewrite::<Socket>(commands, entity, None);
+                }
+                None => rewrite::<(AttachedTo, Socket)>(commands, entity, None),
+            }
         } else if link.is_none() && socket.is_some() && has_local {
-            commands.queue(unheard(entity, |mut entity| _ = entity.remove::<Socket>()));
+            rewrite::<Socket>(commands, entity, None);
         }
         let local = towline.scene.local(node).filter(|_| link.is_some());
-        let slot = towline.table.slot_mut(node);
+        let slot = towline.roster.get_mut(node);
         let was_ours =
             slot.is_some_and(|slot| std::mem::replace(&mut slot.host.shows_local, local.is_some()));
-        match local.map(|local| LocalTransform(to_transform(&local))) {
-            Some(local) if !has_local => {
-                commands.queue(unheard(entity, move |mut entity| _ = entity.insert(local)))
-            }
-            None if has_local && was_ours => {
-                _ = commands.entity(entity).try_remove::<LocalTransform>()
-            }
+        let local = local.map(|local| LocalTransform(to_transform(&local)));
+        match local {
+            Some(_) if !has_local => rewrite(commands, entity, local),
+            None if has_local && was_ours => rewrite(commands, entity, local),
             _ => {}
         }
         let true_owner = towline.scene.owner(node).and_then(|n| towline.entity(n));
         if true_owner != owner.map(|owner| owner.0) {
-            commands.queue(unheard(entity, move |mut entity| {
-                match true_owner {
-                    Some(owner) => entity.insert(OwnedBy(owner)),
-                    None => entity.remove::<OwnedBy>(),
-                };
-            }));
+            rewrite(commands, entity, true_owner.map(OwnedBy));
         }
     }
 }
 
-/// Rewrites an entity's links without the plugin taking that for a user's edit.
-fn unheard(
-    entity: Entity,
-    rewrite: impl FnOnce(EntityWorldMut) + Send + 'static,
-) -> impl FnOnce(&mut World) + Send + 'static {
-    move |world| {
+/// Sets or removes some of an entity's link components, without the plugin taking that for an edit.
+fn rewrite<T: Bundle>(commands: &mut Commands, entity: Entity, value: Option<T>) {
+    commands.queue(move |world: &mut World| {
         world.resource_mut::<Inbox>().echo = Some(entity);
-        if let Ok(entity) = world.get_entity_mut(entity) {
-            rewrite(entity);
+        if let Ok(mut entity) = world.get_entity_mut(entity) {
+            match value {
+                Some(value) => entity.insert(value),
+                None => entity.remove::<T>(),
+            };
         }
         world.resource_mut::<Inbox>().echo = None;
-    }
+    });
 }
 
 fn events(mut towline: ResMut<Towline>, mut commands: Commands) {
@@ -151,9 +147,7 @@ fn events(mut towline: ResMut<Towline>, mut commands: Commands) {
             }
         }
         for entity in dead {
-            if let Ok(entity) = world.get_entity_mut(entity) {
-                entity.despawn();
-            }
+            _ = world.try_despawn(entity);
         }
     });
 }

@@ -53,19 +53,13 @@ impl Towline {
         if how.socket_name().is_some() {
             self.read_all(world);
         }
-        let (node, before) = self.call_on_self(
-            world,
-            [child, parent.unwrap_or(child)],
-            |own, [node, above]| {
-                let (how, before) = (
-                    how.retarget(parent.map(|_| above)),
-                    own.scene.velocity(node),
-                );
-                own.roster
-                    .attach_with(&mut own.scene, node, &how)
-                    .map(|()| (node, before))
-            },
-        )?;
+        let entities = [child, parent.unwrap_or(child)];
+        let (node, before) = self.call_on_self(world, entities, |own, [node, above]| {
+            let before = own.scene.velocity(node);
+            let how = how.retarget(parent.map(|_| above));
+            own.roster.attach(&mut own.scene, node, &how)?;
+            Ok::<_, Error>((node, before))
+        })?;
         if self.scene.velocity(node) != before {
             rewrite(world, child, self.scene.velocity(node));
         }
@@ -73,18 +67,10 @@ impl Towline {
             rewrite::<Inherit>(world, child, self.scene.inherit(node));
         }
         // A grip may have given it its first pose.
-        if let Some(pose) = self
-            .scene
-            .local(node)
-            .filter(|_| !world.satisfies::<&LocalPose>(child))
+        if let Some(pose) = self.scene.local(node)
+            && !world.satisfies::<&LocalPose>(child)
         {
-            _ = world.insert_one(
-                child,
-                LocalPose {
-                    pose,
-                    in_step_with: node,
-                },
-            );
+            _ = world.insert_one(child, LocalPose::held_by(node, pose));
             self.read_pose(world, child, node);
         }
         Ok(())

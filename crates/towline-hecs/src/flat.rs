@@ -18,6 +18,10 @@ use hecs::{Entity, View, World};
 use towline::Error;
 use towline::glam::DVec2;
 
+use crate::fields::{Link, NO_LINK, own_argument};
+
+type Vector = DVec2;
+
 /// Where an entity is, in the world.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -47,72 +51,27 @@ impl Velocity {
     }
 }
 
-/// Makes an entity track another. The switches start off, and apply in the order of the fields.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[non_exhaustive]
-pub struct Follow {
-    /// What is followed. It is only ever read.
-    pub target: Entity,
-    /// Adds the target's [`Velocity`] × `dt` to the position, if it has one.
-    pub inherit_velocity: bool,
-    /// Takes the target's position, plus the offsets.
-    pub snap_position: bool,
-    /// Takes the target's rotation, if both have a [`Rotation`].
-    pub snap_rotation: bool,
-    /// Added to the snapped position, turned by the target's rotation if it has one.
-    pub offset: DVec2,
-    /// Added to the snapped position as it is.
-    pub world_offset: DVec2,
-}
-
-impl Follow {
+towline::declare_options! {
+    {
+        /// Makes an entity track another. The switches start off, and apply in the order of the fields.
+        #[derive(Clone, Copy, Debug, PartialEq)]
+        #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+        pub struct Follow
+    }
     /// Follows `target`, once a switch is turned on.
-    pub fn new(target: Entity) -> Self {
-        Self {
-            target,
-            inherit_velocity: false,
-            snap_position: false,
-            snap_rotation: false,
-            offset: DVec2::ZERO,
-            world_offset: DVec2::ZERO,
-        }
-    }
-
-    /// Sets [`inherit_velocity`](field@Self::inherit_velocity).
-    #[must_use]
-    pub fn inherit_velocity(mut self, on: bool) -> Self {
-        self.inherit_velocity = on;
-        self
-    }
-
-    /// Sets [`snap_position`](field@Self::snap_position).
-    #[must_use]
-    pub fn snap_position(mut self, on: bool) -> Self {
-        self.snap_position = on;
-        self
-    }
-
-    /// Sets [`snap_rotation`](field@Self::snap_rotation).
-    #[must_use]
-    pub fn snap_rotation(mut self, on: bool) -> Self {
-        self.snap_rotation = on;
-        self
-    }
-
-    /// Sets [`offset`](field@Self::offset).
-    #[must_use]
-    pub fn offset(mut self, offset: impl Into<DVec2>) -> Self {
-        self.offset = offset.into();
-        self
-    }
-
-    /// Sets [`world_offset`](field@Self::world_offset).
-    #[must_use]
-    pub fn world_offset(mut self, offset: impl Into<DVec2>) -> Self {
-        self.world_offset = offset.into();
-        self
-    }
+    fn new(target: Link);
+    /// What is followed. It is only ever read.
+    target: Link, "target";
+    /// Adds the target's [`Velocity`] × `dt` to the position, if it has one.
+    inherit_velocity: bool, "inheritVelocity";
+    /// Takes the target's position, plus the offsets.
+    snap_position: bool, "snapPosition";
+    /// Takes the target's rotation, if both have a [`Rotation`].
+    snap_rotation: bool, "snapRotation";
+    /// Added to the snapped position, turned by the target's rotation if it has one.
+    offset: Vector, "offset";
+    /// Added to the snapped position as it is.
+    world_offset: Vector, "worldOffset";
 }
 
 /// Applies every [`Follow`]. Call it after your movement, with the same `dt`.

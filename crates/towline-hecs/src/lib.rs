@@ -26,7 +26,6 @@
 mod calls;
 mod cameras;
 mod drivers;
-mod event;
 mod fields;
 pub mod flat;
 mod goal;
@@ -42,10 +41,9 @@ mod settings;
 mod write;
 
 pub use drivers::{Boom, Car, Follow, Tow};
-pub use event::Event;
 pub use goal::Goal;
 pub use links::{Name, Owner, Parent, Socket};
-pub use mirror::Towline;
+pub use mirror::{Event, Towline};
 pub use pose::{LocalPose, WorldPose};
 pub use rails::OnRail;
 pub use rigs::{Aim, Aims, Constraint, Constraints, Reach, Reaches};

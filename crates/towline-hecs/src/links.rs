@@ -3,6 +3,7 @@
 use hecs::{Entity, World};
 use towline::{Attach, Inherit, Keep};
 
+use crate::Towline;
 use crate::settings::{Outcome, Resolver, Setting, accept};
 
 /// Makes an entity ride another, without dying with it: see [`Owner`] for that.
@@ -71,16 +72,13 @@ impl Setting for Parent {
             return at.towline.scene.detach(at.node, Keep::World);
         };
         let parent = at.towline.track(at.world, parent);
-        let socket = at.world.query_one_mut::<&Socket>(at.entity).ok();
-        let how = socket
-            .into_iter()
-            .fold(Attach::to(parent), |how, socket| how.socket(&socket.0));
-        let how = how
-            .keep(Keep::Local)
-            .inherit(inherit_of(at.world, at.entity));
-        at.towline
-            .roster
-            .attach_with(&mut at.towline.scene, at.node, &how)?;
+        let inherit = inherit_of(at.world, at.entity);
+        let mut how = Attach::to(parent).keep(Keep::Local).inherit(inherit);
+        if let Ok(Socket(name)) = at.world.query_one_mut::<&Socket>(at.entity) {
+            how = how.socket(name);
+        }
+        let Towline { roster, scene, .. } = at.towline;
+        roster.attach(scene, at.node, &how)?;
         accept::<Socket>(at.world, at.entity);
         Ok(())
     }

@@ -5,10 +5,13 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use hecs::{Entity, World};
 use towline::{Axes, Error, NodeId, Scene, Warning};
-use towline_host::{Report, Roster, Successors};
+use towline_host::{Roster, Successors};
 
 use crate::ranks::Ranks;
-use crate::{Event, LocalPose, settings};
+use crate::{LocalPose, settings};
+
+/// Something that happened to an entity. See [`Towline::take_events`].
+pub type Event = towline_host::Event<Entity>;
 
 /// Keeps a scene in step with one [`hecs::World`].
 ///
@@ -148,14 +151,11 @@ impl Towline {
             return NodeId::DANGLING;
         }
         if world.satisfies::<&Tracked>(entity) {
-            settings::forget_all(world, entity);
+            settings::kinds().for_each(|kind| (kind.forget)(world, entity));
         }
-        let node = match self.scene.spawn_empty() {
-            Ok(node) => node,
-            Err(error) => {
-                self.refuse(entity, error);
-                return NodeId::DANGLING;
-            }
+        let spawned = self.scene.spawn_empty();
+        let Ok(node) = spawned.map_err(|error| self.refuse(entity, error)) else {
+            return NodeId::DANGLING;
         };
         self.roster.enrol(node, entity, ());
         self.tracked += 1;
@@ -168,6 +168,6 @@ impl Towline {
     }
 
     pub(crate) fn refuse(&mut self, entity: Entity, error: Error) {
-        self.events.push(Event::of(Report::refusal(entity, error)));
+        self.events.push(Event::refusal(entity, error));
     }
 }

@@ -21,10 +21,11 @@ pub struct LocalPose {
 impl LocalPose {
     /// The component for `pose`.
     pub fn new(pose: Pose) -> Self {
-        Self {
-            pose,
-            in_step_with: NodeId::DANGLING,
-        }
+        Self::held_by(NodeId::DANGLING, pose)
+    }
+
+    pub(crate) fn held_by(in_step_with: NodeId, pose: Pose) -> Self {
+        Self { pose, in_step_with }
     }
 
     /// An unrotated pose at a point.

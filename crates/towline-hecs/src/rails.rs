@@ -23,10 +23,8 @@ impl OnRail {
     }
 
     fn set(self, at: &mut Resolver) -> Outcome {
-        let leader = self
-            .leader()
-            .and_then(|leader| at.world.get::<&Self>(leader).ok());
-        let is_together = leader.is_some_and(|leader| leader.rail == self.rail);
+        let rail_of = |leader| Some(at.world.get::<&Self>(leader).ok()?.rail);
+        let is_together = self.leader().and_then(rail_of) == Some(self.rail);
         let on = self.resolve(at);
         towline_host::set_on_rail(&mut at.towline.scene, at.node, on, is_together)
     }
@@ -40,22 +38,12 @@ impl Setting for OnRail {
         let unread = |entity| {
             let node = at.towline.node(at.world, entity);
             let live = node.and_then(|node| at.towline.scene.on_rail(node));
-            let on = at
-                .world
-                .get::<&Self>(entity)
-                .ok()
-                .filter(|_| live.is_none())?;
-            Some((Self::clone(&on), on.leader()))
+            let on = at.world.get::<&Self>(entity).ok()?;
+            live.is_none().then(|| (Self::clone(&on), on.leader()))
         };
         for (entity, on) in towline_host::unread_leaders(on.leader(), unread) {
-            let node = at.track(entity);
             // A refusal is reported in the leader's own turn.
-            _ = on.set(&mut Resolver {
-                towline: at.towline,
-                world: at.world,
-                entity,
-                node,
-            });
+            _ = on.set(&mut Resolver::new(at.towline, at.world, entity));
         }
         on.set(&mut at)
     }

@@ -11,11 +11,7 @@ use crate::{DRIVERS, LocalPose, Parent, Towline, WorldPose};
 impl Towline {
     pub(crate) fn read_all(&mut self, world: &mut World) {
         let some_are_gone = self.read_poses(world);
-        let mut entities = Vec::new();
-        for kind in &LINKS {
-            (kind.scan)(world, &mut entities);
-            self.read_kind(world, kind, &mut entities);
-        }
+        self.read_kinds(world, LINKS, None);
         // After the links, so that what changed hands does not die with its old owner.
         for node in std::mem::take(&mut self.orphans) {
             if self.scene.owner(node).is_none() && self.scene.despawn(node).is_ok() {
@@ -28,10 +24,7 @@ impl Towline {
                 self.despawn_if_gone(world, node);
             }
         }
-        for kind in DRIVERS {
-            (kind.scan)(world, &mut entities);
-            self.read_kind(world, kind, &mut entities);
-        }
+        self.read_kinds(world, DRIVERS, None);
     }
 
     /// Reads `roots` and all that they ride, without scanning the world.
@@ -52,29 +45,28 @@ impl Towline {
             let parents = named.into_iter().chain(held.map(|(_, entity)| entity));
             entities.extend(parents.filter(|&parent| known.insert(parent)));
         }
-        for kind in &LINKS {
-            self.read_kind(world, kind, &mut entities.clone());
-        }
+        self.read_kinds(world, LINKS, Some(&entities));
         let some_are_gone = gone.into_iter().any(|node| self.is_gone(world, node));
         if some_are_gone {
             return self.read_all(world);
         }
-        for kind in DRIVERS {
-            self.read_kind(world, kind, &mut entities.clone());
-        }
+        self.read_kinds(world, DRIVERS, Some(&entities));
     }
 
-    /// Empties `entities`.
-    fn read_kind(&mut self, world: &mut World, kind: &Kind, entities: &mut Vec<Entity>) {
-        // The order of archetypes and rows is an accident, which a rollback does not restore.
-        self.ranks.sort(entities);
-        let read = |&entity: &Entity| (kind.read)(self, world, entity);
-        for (entity, error) in link_in_rounds(std::mem::take(entities), read) {
-            (kind.accept)(world, entity);
-            if let Some(node) = self.node(world, entity) {
-                self.roster.relink(node);
+    /// Reads those kinds of component on `some` entities, or on all.
+    fn read_kinds(&mut self, world: &mut World, kinds: &[Kind], some: Option<&[Entity]>) {
+        for kind in kinds {
+            let mut entities = some.map_or_else(|| (kind.scan)(world), Vec::from);
+            // The order of archetypes and rows is an accident, which a rollback does not restore.
+            self.ranks.sort(&mut entities);
+            let read = |&entity: &Entity| (kind.read)(self, world, entity);
+            for (entity, error) in link_in_rounds(entities, read) {
+                (kind.accept)(world, entity);
+                if let Some(node) = self.node(world, entity) {
+                    self.roster.relink(node);
+                }
+                self.refuse(entity, error);
             }
-            self.refuse(entity, error);
         }
     }
 
@@ -163,14 +155,14 @@ impl Towline {
             // The highest owner that is gone goes first, for the events' order.
             let owners = self.scene.ownership().ancestors(node);
             let top = owners.take_while(|&n| self.is_gone(world, n)).last();
-            let roster = &self.roster;
+            let lives = |node| {
+                self.roster
+                    .last_entity(node)
+                    .is_none_or(|entity| world.contains(entity))
+            };
             let survives = |scene: &Scene, model| {
                 let mut upward = std::iter::once(model).chain(scene.ownership().ancestors(model));
-                upward.all(|node| {
-                    roster
-                        .last_entity(node)
-                        .is_none_or(|entity| world.contains(entity))
-                })
+                upward.all(lives)
             };
             _ = despawn_keeping_riders(&mut self.scene, top.unwrap_or(node), survives);
             self.collect_events(world);

@@ -10,8 +10,8 @@ use towline_host::Roster;
 
 use crate::mirror::{Stamp, Tracked};
 use crate::ranks::PastRanks;
-use crate::settings::{LINKS, Seen, Setting, rewrite};
-use crate::{DRIVERS, LocalPose, Towline, WorldPose};
+use crate::settings::{Seen, Setting, kinds, rewrite};
+use crate::{LocalPose, Towline, WorldPose};
 
 /// What [`Towline::restore`] has spawned and despawned.
 pub type Restored = towline_host::Restored<Entity>;
@@ -22,7 +22,7 @@ pub struct Snapshot {
     scene: towline::Snapshot,
     roster: Roster<Entity>,
     members: Vec<(NodeId, Entity)>,
-    settings: Vec<Arc<dyn Kept>>,
+    settings: Vec<Kept>,
     missing: BTreeSet<(NodeId, String)>,
     /// The entities that took no part, in ascending order.
     bystanders: Vec<Entity>,
@@ -40,43 +40,28 @@ impl fmt::Debug for Snapshot {
     }
 }
 
-/// Every component of one kind.
-pub(crate) trait Kept: Send + Sync {
-    /// Lists the entities that have one now.
-    fn holders(&self, world: &mut World, found: &mut Vec<Entity>);
+/// Every component of one kind. Calling it makes them the only ones in the world, with their entities mapped.
+pub(crate) type Kept = Arc<dyn Fn(&mut World, &mut dyn FnMut(Entity) -> Entity) + Send + Sync>;
 
-    /// Makes these the only ones in the world.
-    fn put_back(&self, world: &mut World, map: &mut dyn FnMut(Entity) -> Entity);
-}
-
-pub(crate) fn keep<T: Setting>(world: &mut World) -> Arc<dyn Kept> {
+pub(crate) fn keep<T: Setting>(world: &mut World) -> Kept {
     let all = world.query_mut::<(Entity, &T)>().into_iter();
-    Arc::new(Vec::from_iter(
-        all.map(|(entity, value)| (entity, value.clone())),
-    ))
+    let kept = Vec::from_iter(all.map(|(entity, value)| (entity, value.clone())));
+    Arc::new(move |world, map| {
+        let wanted = BTreeSet::from_iter(kept.iter().map(|&(entity, _)| map(entity)));
+        for entity in holders::<T>(world) {
+            if !wanted.contains(&entity) {
+                rewrite::<T>(world, entity, None);
+            }
+        }
+        for (entity, mut value) in kept.iter().cloned() {
+            value.map_entities(map);
+            rewrite(world, map(entity), Some(value));
+        }
+    })
 }
 
-impl<T: Setting> Kept for Vec<(Entity, T)> {
-    fn holders(&self, world: &mut World, found: &mut Vec<Entity>) {
-        found.extend(world.query_mut::<Entity>().with::<hecs::Or<&T, &Seen<T>>>());
-    }
-
-    fn put_back(&self, world: &mut World, map: &mut dyn FnMut(Entity) -> Entity) {
-        let wanted = BTreeSet::from_iter(self.iter().map(|&(entity, _)| map(entity)));
-        let mut holders = Vec::new();
-        self.holders(world, &mut holders);
-        for entity in holders
-            .into_iter()
-            .filter(|entity| !wanted.contains(entity))
-        {
-            rewrite::<T>(world, entity, None);
-        }
-        for (entity, value) in self {
-            let mut value = value.clone();
-            value.map_entities(map);
-            rewrite(world, map(*entity), Some(value));
-        }
-    }
+pub(crate) fn holders<T: Setting>(world: &mut World) -> Vec<Entity> {
+    Vec::from_iter(world.query_mut::<Entity>().with::<hecs::Or<&T, &Seen<T>>>())
 }
 
 /// # Rollback
@@ -85,21 +70,14 @@ impl Towline {
     pub fn snapshot(&mut self, world: &mut World) -> Snapshot {
         self.read_all(world);
         self.write(world);
-        let living = self
-            .roster
-            .records()
-            .filter(|record| self.scene.contains(record.node));
+        let living = self.roster.living(&self.scene);
         let mut bystanders = Vec::from_iter(world.query_mut::<Entity>().without::<&Tracked>());
         bystanders.sort_unstable();
         Snapshot {
             scene: self.scene.snapshot(),
             roster: self.roster.clone(),
             members: living.map(|record| (record.node, record.entity)).collect(),
-            settings: LINKS
-                .iter()
-                .chain(DRIVERS)
-                .map(|kind| (kind.keep)(world))
-                .collect(),
+            settings: kinds().map(|kind| (kind.keep)(world)).collect(),
             missing: self.missing.clone(),
             bystanders,
             ranks: self.ranks.snapshot(world),
@@ -148,10 +126,7 @@ impl Towline {
         self.ranks.restore(world, &snapshot.ranks, &cast);
 
         let mut map = |entity| *cast.get(&entity).unwrap_or(&entity);
-        self.roster.clone_from(&snapshot.roster);
-        self.roster
-            .records_mut()
-            .for_each(|record| record.entity = map(record.entity));
+        self.roster.restore(&snapshot.roster, map);
         self.missing.clone_from(&snapshot.missing);
         self.tracked = snapshot.members.len();
         // Marks made since then name handles that will be given out again.
@@ -160,10 +135,9 @@ impl Towline {
         for &(node, entity) in &snapshot.members {
             self.put_pose_back(world, map(entity), node);
         }
-        snapshot
-            .settings
-            .iter()
-            .for_each(|kept| kept.put_back(world, &mut map));
+        for put_back in &snapshot.settings {
+            put_back(world, &mut map);
+        }
         Ok(Restored::new(revived, despawned))
     }
 
@@ -171,10 +145,7 @@ impl Towline {
         let mark = self.mark(entity, node);
         if let (Some(pose), Some(matrix)) = (self.scene.local(node), self.scene.world_matrix(node))
         {
-            let local = LocalPose {
-                pose,
-                in_step_with: node,
-            };
+            let local = LocalPose::held_by(node, pose);
             _ = world.insert(entity, (mark, local, WorldPose(matrix)));
         } else {
             remove_poses(world, entity);
@@ -194,17 +165,10 @@ fn dismiss_newcomers(
     snapshot: &Snapshot,
     cast: &BTreeMap<Entity, Entity>,
 ) -> Vec<Entity> {
-    let mut holders = Vec::from_iter(world.query_mut::<Entity>().with::<&LocalPose>());
-    snapshot
-        .settings
-        .iter()
-        .for_each(|kept| kept.holders(world, &mut holders));
     let staying = BTreeSet::from_iter(cast.values().copied());
-    let holders = BTreeSet::from_iter(
-        holders
-            .into_iter()
-            .filter(|entity| !staying.contains(entity)),
-    );
+    let mut holders = BTreeSet::from_iter(world.query_mut::<Entity>().with::<&LocalPose>());
+    holders.extend(kinds().flat_map(|kind| (kind.holders)(world)));
+    holders.retain(|entity| !staying.contains(entity));
     let marked = world.query_mut::<Entity>().with::<&Tracked>().into_iter();
     for entity in Vec::from_iter(marked.filter(|entity| !staying.contains(entity))) {
         _ = world.remove_one::<Tracked>(entity);
@@ -229,10 +193,6 @@ fn revive(world: &mut World, dead: Vec<Entity>) -> Vec<(Entity, Entity)> {
         .partition(|entity| taken.contains(&entity.id()));
     free.iter().for_each(|&entity| world.spawn_at(entity, ()));
     let same = free.into_iter().map(|entity| (entity, entity));
-    same.chain(
-        displaced
-            .into_iter()
-            .map(|entity| (entity, world.spawn(()))),
-    )
-    .collect()
+    let others = displaced.into_iter().map(|old| (old, world.spawn(())));
+    same.chain(others).collect()
 }

@@ -1,13 +1,11 @@
 //! Components that stand for one setting of a node, and how a change to one is noticed.
 
-use std::sync::Arc;
-
-use hecs::{Component, Entity, World};
+use hecs::{Component, Entity, With, Without, World};
 use towline::{
     Axes, Collider, Error, Gate, Helm, Inherit, NodeId, Obstacle, Rail, Surface, Trail, Velocity,
 };
 
-use crate::rollback::Kept;
+use crate::rollback::{Kept, holders, keep};
 use crate::{DRIVERS, Name, Owner, Parent, Socket, Towline};
 
 pub(crate) type Outcome = Result<(), Error>;
@@ -31,7 +29,16 @@ pub(crate) struct Resolver<'a> {
     pub(crate) node: NodeId,
 }
 
-impl Resolver<'_> {
+impl<'a> Resolver<'a> {
+    pub(crate) fn new(towline: &'a mut Towline, world: &'a mut World, entity: Entity) -> Self {
+        Self {
+            node: towline.track(world, entity),
+            towline,
+            world,
+            entity,
+        }
+    }
+
     pub(crate) fn track(&mut self, entity: Entity) -> NodeId {
         self.towline.track(self.world, entity)
     }
@@ -44,14 +51,16 @@ pub(crate) struct Seen<T>(pub(crate) T);
 /// One [`Setting`], with its type erased.
 pub(crate) struct Kind {
     /// Lists the entities whose component was added, changed or removed.
-    pub(crate) scan: fn(&mut World, &mut Vec<Entity>),
+    pub(crate) scan: fn(&mut World) -> Vec<Entity>,
     /// Applies one entity's component if it differs from what was seen.
     pub(crate) read: fn(&mut Towline, &mut World, Entity) -> Outcome,
     /// Takes the component for seen.
     pub(crate) accept: fn(&mut World, Entity),
-    forget: fn(&mut World, Entity),
+    pub(crate) forget: fn(&mut World, Entity),
+    /// Lists the entities that have the component, or had it when it was last read.
+    pub(crate) holders: fn(&mut World) -> Vec<Entity>,
     /// Copies every component of the kind.
-    pub(crate) keep: fn(&mut World) -> Arc<dyn Kept>,
+    pub(crate) keep: fn(&mut World) -> Kept,
 }
 
 impl Kind {
@@ -61,12 +70,13 @@ impl Kind {
             read: read::<T>,
             accept: accept::<T>,
             forget: |world, entity| _ = world.remove_one::<Seen<T>>(entity),
-            keep: crate::rollback::keep::<T>,
+            holders: holders::<T>,
+            keep: keep::<T>,
         }
     }
 }
 
-pub(crate) const LINKS: [Kind; 5] = [
+pub(crate) const LINKS: &[Kind] = &[
     Kind::of::<Name>(),
     Kind::of::<Owner>(),
     Kind::of::<Parent>(),
@@ -74,10 +84,8 @@ pub(crate) const LINKS: [Kind; 5] = [
     Kind::of::<Inherit>(),
 ];
 
-pub(crate) fn forget_all(world: &mut World, entity: Entity) {
-    for kind in LINKS.iter().chain(DRIVERS) {
-        (kind.forget)(world, entity);
-    }
+pub(crate) fn kinds() -> impl Iterator<Item = &'static Kind> {
+    LINKS.iter().chain(DRIVERS)
 }
 
 /// Sets or removes a component so that it will not be taken for an edit.
@@ -111,41 +119,28 @@ fn differs<T: PartialEq>(now: T, seen: T) -> bool {
     now != seen && (now == now || seen == seen)
 }
 
-fn scan<T: Setting>(world: &mut World, found: &mut Vec<Entity>) {
+fn scan<T: Setting>(world: &mut World) -> Vec<Entity> {
+    let mut found = Vec::new();
     for (entity, now, seen) in world.query_mut::<(Entity, &T, &Seen<T>)>() {
         if differs(now, &seen.0) {
             found.push(entity);
         }
     }
-    found.extend(
-        world
-            .query_mut::<Entity>()
-            .with::<&T>()
-            .without::<&Seen<T>>(),
-    );
-    found.extend(
-        world
-            .query_mut::<Entity>()
-            .with::<&Seen<T>>()
-            .without::<&T>(),
-    );
+    type Only<'a, Has, Lacks> = Without<With<Entity, &'a Has>, &'a Lacks>;
+    found.extend(world.query_mut::<Only<T, Seen<T>>>());
+    found.extend(world.query_mut::<Only<Seen<T>, T>>());
+    found
 }
 
 fn read<T: Setting>(towline: &mut Towline, world: &mut World, entity: Entity) -> Outcome {
     if !is_unread::<T>(world, entity) {
         return Ok(());
     }
-    let node = towline.track(world, entity);
+    let at = Resolver::new(towline, world, entity);
     if T::DRIVES {
-        towline.roster.mark_driven(node);
+        at.towline.roster.mark_driven(at.node);
     }
-    let value = world.query_one_mut::<&T>(entity).ok().cloned();
-    let at = Resolver {
-        towline,
-        world,
-        entity,
-        node,
-    };
+    let value = at.world.query_one_mut::<&T>(entity).ok().cloned();
     T::apply(value, at)?;
     accept::<T>(world, entity);
     Ok(())

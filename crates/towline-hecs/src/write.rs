@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use hecs::{Entity, World};
 use towline::{Error, EventKind, Helm, NodeId, Velocity};
-use towline_host::Report;
 
 use crate::mirror::Tracked;
 use crate::settings::{Seen, is_unread, rewrite};
@@ -51,11 +50,8 @@ impl Towline {
         if !is_unread::<Parent>(world, entity) && !is_unread::<Socket>(world, entity) {
             let (parent, socket) = self.roster.link_of(&self.scene, node).unzip();
             rewrite(world, entity, parent.map(Parent));
-            rewrite(
-                world,
-                entity,
-                socket.flatten().map(|name| Socket(name.into())),
-            );
+            let socket = socket.flatten().map(|name| Socket(name.into()));
+            rewrite(world, entity, socket);
         }
         if !is_unread::<Owner>(world, entity) {
             let owner = self.scene.owner(node).and_then(|owner| self.entity(owner));
@@ -79,28 +75,23 @@ impl Towline {
     /// Reports the sockets that have been found, and once each those that a model lacks.
     pub(crate) fn report_sockets(&mut self) {
         let scene = &self.scene;
-        self.events
-            .extend(self.roster.take_bound(scene).into_iter().map(Event::of));
+        self.events.extend(self.roster.take_bound(scene));
         self.missing
             .retain(|(node, name)| scene.awaited_socket(*node) == Some(name));
         let mut parts: BTreeMap<NodeId, Vec<&str>> = BTreeMap::new();
         for (node, model) in self.roster.waiting() {
             let names = parts.entry(model).or_insert_with(|| {
-                let placed = scene
-                    .spatial()
-                    .descendants(model)
-                    .filter(|&part| !scene.is_waiting(part));
+                let below = scene.spatial().descendants(model);
+                let placed = below.filter(|&part| !scene.is_waiting(part));
                 placed.filter_map(|part| scene.name(part)).collect()
             });
-            if let (Some(entity), Some(name)) =
-                (self.roster.entity(scene, node), scene.awaited_socket(node))
+            if let (Some(entity), Some(name)) = (self.entity(node), scene.awaited_socket(node))
                 && !names.is_empty()
                 && self.missing.insert((node, name.into()))
             {
                 let error = Error::unknown_socket(model, name, names.iter().copied());
-                let report =
-                    Report::socket_missing(entity, self.roster.entity(scene, model), error);
-                self.events.push(Event::of(report));
+                let event = Event::socket_missing(entity, self.entity(model), error);
+                self.events.push(event);
             }
         }
     }
@@ -116,7 +107,7 @@ impl Towline {
                 EventKind::Despawned => self.despawn_entity(world, report.entity, event.node()),
                 _ => {}
             }
-            self.events.push(Event::of(report));
+            self.events.push(report);
         }
     }
 

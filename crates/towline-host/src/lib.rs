@@ -4,15 +4,15 @@
 //! This crate serves `towline-bevy` and `towline-hecs`, and changes with them. Depend on one of
 //! those instead.
 
+mod event;
 mod fields;
 mod links;
 mod rails;
-mod report;
 mod rollback;
 mod roster;
 
+pub use event::Event;
 pub use links::{despawn_keeping_riders, link_in_rounds};
 pub use rails::{set_on_rail, unread_leaders};
-pub use report::Report;
 pub use rollback::{Restored, Successors};
 pub use roster::{Record, Roster, grow_to};

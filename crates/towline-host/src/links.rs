@@ -3,34 +3,12 @@ use towline::{Attach, Error, Keep, NodeId, Scene};
 use crate::Roster;
 
 impl<E: Copy, X: Clone> Roster<E, X> {
-    /// Attaches a node to `parent`, or to a socket of it.
-    ///
-    /// # Errors
-    ///
-    /// As [`Scene::attach`].
-    pub fn attach(
-        &mut self,
-        scene: &mut Scene,
-        node: NodeId,
-        parent: NodeId,
-        socket: Option<&str>,
-        keep: Keep,
-    ) -> Result<(), Error> {
-        let how = Attach::to(parent).keep(keep);
-        self.attach_with(scene, node, &socket.into_iter().fold(how, Attach::socket))
-    }
-
-    /// [`attach`](Self::attach) or detach, with more options.
+    /// Attaches or detaches a node.
     ///
     /// # Errors
     ///
     /// As [`Scene::attach_with`].
-    pub fn attach_with(
-        &mut self,
-        scene: &mut Scene,
-        node: NodeId,
-        how: &Attach,
-    ) -> Result<(), Error> {
+    pub fn attach(&mut self, scene: &mut Scene, node: NodeId, how: &Attach) -> Result<(), Error> {
         let same_parent = how
             .parent()
             .filter(|&parent| scene.parent(node) == Some(parent));
@@ -85,10 +63,8 @@ pub fn despawn_keeping_riders(
             .socket(name)
             .keep(Keep::Local)
             .inherit(scene.inherit(rider)?);
-        Some((
-            rider,
-            scene.input_pose(rider).into_iter().fold(how, Attach::pose),
-        ))
+        let input = scene.input_pose(rider);
+        Some((rider, input.into_iter().fold(how, Attach::pose)))
     }));
     scene.despawn(node)?;
     for (rider, how) in riders {

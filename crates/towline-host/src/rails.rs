@@ -1,11 +1,11 @@
-//! Riders whose components are read one at a time.
+//! Entities on rails, whose components are read one at a time.
 
 use std::collections::BTreeSet;
 
 use towline::{Error, NodeId, OnRail, Scene};
 
 /// [`Scene::set_on_rail`], for a train that may go over to another rail in one frame. If the component
-/// of the rider's leader names that rail too, its turn is still to come, and it is taken over first.
+/// of the node's leader names that rail too, its turn is still to come, and it is taken over first.
 pub fn set_on_rail(
     scene: &mut Scene,
     node: NodeId,
@@ -24,7 +24,7 @@ pub fn set_on_rail(
 
 /// The leaders that must be put on the rail before a new wagon can take its place, from the front.
 ///
-/// `unread` gives the component of an entity that is no rider yet, and the leader that this names.
+/// `unread` gives the component of an entity that is not on a rail yet, and the leader that this names.
 pub fn unread_leaders<E: Copy + Ord, C>(
     mut leader: Option<E>,
     mut unread: impl FnMut(E) -> Option<(C, Option<E>)>,

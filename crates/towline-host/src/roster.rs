@@ -81,9 +81,17 @@ impl<E: Copy, X: Clone> Roster<E, X> {
         self.records.iter().flatten()
     }
 
-    /// Every record, to change it.
-    pub fn records_mut(&mut self) -> impl Iterator<Item = &mut Record<E, X>> {
-        self.records.iter_mut().flatten()
+    /// The records of living nodes, in ascending order.
+    pub fn living(&self, scene: &Scene) -> impl Iterator<Item = &Record<E, X>> {
+        self.records().filter(|record| scene.contains(record.node))
+    }
+
+    /// Goes back to a `past` roster, with each entity replaced by the one that stands for it now.
+    pub fn restore(&mut self, past: &Self, now: impl Fn(E) -> E) {
+        self.clone_from(past);
+        for record in self.records.iter_mut().flatten() {
+            record.entity = now(record.entity);
+        }
     }
 
     /// The entity that a node has, or had when it died.

@@ -53,7 +53,7 @@ impl Span {
     }
 }
 
-pub(super) struct Glide {
+pub(crate) struct Glide {
     pub(super) entity: Entity,
     pub(super) node: NodeId,
     frame: Option<NodeId>,
@@ -82,11 +82,8 @@ impl Glide {
 
     /// Whether it does more than ride its parent.
     pub(super) fn moves(&self) -> bool {
-        !self
-            .seat
-            .as_ref()
-            .map_or(&self.shown, |(_, span)| span)
-            .is_still()
+        let on_parent = self.seat.as_ref().map(|(_, span)| span);
+        !on_parent.unwrap_or(&self.shown).is_still()
     }
 
     /// Takes in what has happened since the step, and says whether the glide still applies.

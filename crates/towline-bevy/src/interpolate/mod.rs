@@ -8,17 +8,13 @@ mod glide;
 mod overlay;
 
 use bevy_ecs::entity_disabling::Disabled;
-use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
-use bevy_math::DAffine3;
-use bevy_reflect::prelude::*;
 use bevy_transform::components::Transform;
-use serde::{Deserialize, Serialize};
-use towline::NodeId;
 use towline_host::grow_to;
 
+use crate::LocalTransform;
+use crate::fields::*;
 use crate::global_only::Bypassed;
-use crate::{LocalTransform, Towline, Tracked};
 use glide::Glide;
 pub(crate) use overlay::{lift, show};
 
@@ -34,20 +30,8 @@ pub(crate) struct Glides {
     /// Where each tracked entity was when the step began, by the index of its node.
     starts: Vec<Option<Standing>>,
     /// Those that moved in the last step.
-    moving: Vec<Glide>,
-    overlay: overlay::Overlay,
-}
-
-impl Glides {
-    /// After a rollback nothing is on its way.
-    pub(crate) fn clear(&mut self) {
-        self.moving.clear();
-    }
-
-    /// The nodes that this frame draws somewhere else than they are, and where.
-    pub(crate) fn displaced(&self) -> &[(NodeId, DAffine3)] {
-        &self.overlay.displaced
-    }
+    pub(crate) moving: Vec<Glide>,
+    pub(crate) overlay: overlay::Overlay,
 }
 
 /// Where an entity is, and in whose frame.
@@ -67,16 +51,13 @@ impl Standing {
         transform: &Transform,
         local: Option<&LocalTransform>,
     ) -> Option<Self> {
-        let slot = towline.table.slot(towline.node(entity)?)?;
-        let parent = towline
-            .scene
-            .parent(slot.node)
-            .filter(|_| slot.host.attached);
+        let slot = towline.slot(entity)?;
+        let local = local.filter(|_| slot.host.attached).map(|local| local.0);
         Some(Self {
             node: slot.node,
             frame: slot.host.frame,
             transform: towline.true_transform(entity, transform),
-            seat: parent.zip(local.map(|local| local.0)),
+            seat: towline.scene.parent(slot.node).zip(local),
         })
     }
 }
@@ -106,8 +87,8 @@ impl Moved<'_, '_> {
             }
         };
         self.touched.iter().for_each(&mut visit);
-        self.bypassed.drain_unrecorded(&towline.table, |entity| {
-            self.all.get(entity).into_iter().for_each(&mut visit)
+        self.bypassed.unrecorded.drain(&towline.roster, |slot| {
+            self.all.get(slot.entity).into_iter().for_each(&mut visit)
         });
     }
 }
@@ -120,10 +101,7 @@ pub(crate) fn begin(mut glides: ResMut<Glides>, towline: Res<Towline>, mut moved
 }
 
 pub(crate) fn record(mut glides: ResMut<Glides>, mut towline: ResMut<Towline>, mut moved: Moved) {
-    let jumped = towline
-        .jumped
-        .replace(Default::default())
-        .unwrap_or_default();
+    let jumped = towline.take_jumps();
     moved.for_each(&towline, |entity, end, opted_out| {
         let start = grow_to(&mut glides.starts, end.node.index(), None).replace(end);
         let has_jumped = towline.scene.jumped(end.node) || jumped.contains(&entity);

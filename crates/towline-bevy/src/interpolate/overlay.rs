@@ -16,12 +16,12 @@ use crate::{AttachedTo, Follow, LocalTransform, Towline};
 const MOST_ROUNDS: usize = 8;
 
 #[derive(Default)]
-pub(super) struct Overlay {
+pub(crate) struct Overlay {
     laid: Vec<Laid>,
     /// By the index of a node. Blank between frames.
     marks: Vec<Mark>,
     /// The nodes that are drawn somewhere else than they are, parents first, and where.
-    pub(super) displaced: Vec<(NodeId, DAffine3)>,
+    pub(crate) displaced: Vec<(NodeId, DAffine3)>,
 }
 
 struct Laid {
@@ -38,25 +38,19 @@ struct Mark {
     displaced: Option<usize>,
 }
 
+type Transforms<'w, 's> = Query<'w, 's, (&'static mut Transform, Option<&'static LocalTransform>)>;
+
 /// Puts the true transforms back. A number that has been written over the blend is taken as true.
 pub(crate) fn lift(world: &mut World) {
     world.try_resource_scope(|world, glides: Mut<Glides>| {
-        let Glides {
-            overlay, moving, ..
-        } = glides.into_inner();
-        for Laid {
-            entity,
-            mut truth,
-            drawn,
-            glide,
-        } in overlay.laid.drain(..)
-        {
-            if let Some(mut transform) = world.get_mut::<Transform>(entity) {
-                copy_edits(&mut truth, &drawn, &transform);
-                if let Some(glide) = glide.and_then(|glide| moving.get_mut(glide)) {
-                    glide.shown.adopt(&drawn, &transform);
+        let glides = glides.into_inner();
+        for mut laid in glides.overlay.laid.drain(..) {
+            if let Some(mut transform) = world.get_mut::<Transform>(laid.entity) {
+                copy_edits(&mut laid.truth, &laid.drawn, &transform);
+                if let Some(glide) = laid.glide.and_then(|glide| glides.moving.get_mut(glide)) {
+                    glide.shown.adopt(&laid.drawn, &transform);
                 }
-                *transform = truth;
+                *transform = laid.truth;
             }
         }
     });
@@ -65,29 +59,21 @@ pub(crate) fn lift(world: &mut World) {
 pub(crate) fn show(
     glides: ResMut<Glides>,
     mut towline: ResMut<Towline>,
-    mut transforms: Query<(&mut Transform, Option<&LocalTransform>)>,
+    mut transforms: Transforms,
     follows: Query<&Follow>,
     opted_out: Query<(), With<NoInterpolation>>,
     reframed: Query<Entity, (With<AttachedTo>, With<ChildOf>)>,
     time: Res<Time<Fixed>>,
 ) {
-    let Glides {
-        moving, overlay, ..
-    } = glides.into_inner();
-    let jumped = towline
-        .jumped
-        .replace(Default::default())
-        .unwrap_or_default();
+    let glides = glides.into_inner();
+    let (moving, overlay) = (&mut glides.moving, &mut glides.overlay);
+    let jumped = towline.take_jumps();
     let towline = &*towline;
     overlay.displaced.clear();
     moving.retain_mut(|glide| {
-        let own = transforms
-            .get(glide.entity)
-            .ok()
-            .filter(|_| !jumped.contains(&glide.entity));
-        let now = own
-            .and_then(|(transform, local)| Standing::of(towline, glide.entity, transform, local));
-        now.is_some_and(|now| glide.catch_up(&now))
+        let own = transforms.get(glide.entity).ok();
+        let now = own.and_then(|(own, local)| Standing::of(towline, glide.entity, own, local));
+        !jumped.contains(&glide.entity) && now.is_some_and(|now| glide.catch_up(&now))
     });
     if moving.is_empty() {
         return;
@@ -107,15 +93,15 @@ pub(crate) fn show(
     // These are written relative to a parent that the scene does not see as theirs.
     let reframed = reframed.iter().filter_map(|entity| towline.node(entity));
     let reframed = Vec::from_iter(reframed.filter(|&node| painter.overlay.drawn(node).is_none()));
-    for index in 0..painter.overlay.displaced.len() {
-        painter.lay(painter.overlay.displaced[index].0, &mut transforms);
+    let displaced = Vec::from_iter(painter.overlay.displaced.iter().map(|&(node, _)| node));
+    for &node in displaced.iter().chain(&reframed) {
+        painter.lay(node, &mut transforms);
     }
-    reframed
-        .into_iter()
-        .for_each(|node| painter.lay(node, &mut transforms));
 
-    let displaced = overlay.displaced.iter().map(|&(node, _)| node);
-    for node in displaced.chain(moving.iter().map(|glide| glide.node)) {
+    for node in displaced
+        .into_iter()
+        .chain(moving.iter().map(|glide| glide.node))
+    {
         overlay.marks[node.index() as usize] = Mark::default();
     }
 }
@@ -189,23 +175,17 @@ impl Painter<'_> {
 
     /// Where a parent is drawn. One without a pose, like none, leaves its children in the world.
     fn frame(&self, frame: Option<NodeId>) -> DAffine3 {
-        let place = |frame| {
-            self.overlay
-                .drawn(frame)
-                .or_else(|| self.towline.scene.world_matrix(frame))
-        };
+        let (overlay, scene) = (&self.overlay, &self.towline.scene);
+        let place = |frame| overlay.drawn(frame).or_else(|| scene.world_matrix(frame));
         frame.and_then(place).unwrap_or(DAffine3::IDENTITY)
     }
 
     /// As much of that as a node inherits.
     fn frame_for(&self, node: NodeId, parent: Option<NodeId>) -> DAffine3 {
         let (scene, whole) = (&self.towline.scene, self.frame(parent));
-        let inherit = scene
-            .inherit(node)
-            .filter(|&inherit| inherit != Inherit::ALL);
-        let Some((inherit, truth)) =
-            inherit.and_then(|inherit| Some((inherit, scene.world_pose(parent?)?)))
-        else {
+        let inherit = scene.inherit(node).filter(|&own| own != Inherit::ALL);
+        let truth = inherit.and_then(|_| scene.world_pose(parent?));
+        let Some((inherit, truth)) = inherit.zip(truth) else {
             return whole;
         };
         // A matrix cannot tell which of its axes are mirrored.
@@ -223,10 +203,8 @@ impl Painter<'_> {
             if self.overlay.drawn(glide.node).is_some() {
                 continue;
             }
-            let top = self
-                .overlay
-                .top_mover(self.moving, scene, glide.node)
-                .unwrap_or(glide.node);
+            let top = self.overlay.top_mover(self.moving, scene, glide.node);
+            let top = top.unwrap_or(glide.node);
             for node in std::iter::once(top).chain(scene.spatial().descendants(top)) {
                 if let Some(drawn) = self.place(node, &has_opted_out) {
                     self.overlay.mark(node).displaced = Some(self.overlay.displaced.len());
@@ -235,9 +213,9 @@ impl Painter<'_> {
             }
         }
         // One that has just got a new parent is drawn in its `ChildOf` frame, which may have come after it.
-        let table = &self.towline.table;
+        let roster = &self.towline.roster;
         let is_reframed = |glide: &&Glide| {
-            let slot = table.slot(glide.node).filter(|_| glide.seat.is_none());
+            let slot = roster.get(glide.node).filter(|_| glide.seat.is_none());
             slot.is_some_and(|slot| slot.host.attached && slot.host.frame.is_some())
         };
         for _ in self.moving.iter().filter(is_reframed).take(MOST_ROUNDS) {
@@ -249,52 +227,35 @@ impl Painter<'_> {
         }
     }
 
+    /// Where a node is drawn, once its parent's place is known.
     fn place(&self, node: NodeId, has_opted_out: impl Fn(Entity) -> bool) -> Option<DAffine3> {
-        let slot = self.towline.table.slot(node);
-        match slot.is_some_and(|slot| slot.host.attached && has_opted_out(slot.entity)) {
-            true => self.towline.scene.world_matrix(node),
-            false => self.compose(node),
+        let (scene, slot) = (&self.towline.scene, self.towline.roster.get(node));
+        if slot.is_some_and(|slot| slot.host.attached && has_opted_out(slot.entity)) {
+            return scene.world_matrix(node);
         }
-    }
-
-    fn compose(&self, node: NodeId) -> Option<DAffine3> {
-        let scene = &self.towline.scene;
-        let parent = scene
-            .parent(node)
-            .filter(|_| scene.awaited_socket(node).is_none());
-        let (frame, span) = match self.glide(node) {
-            None => return Some(self.frame_for(node, parent) * scene.local_matrix(node)?),
-            Some(Glide {
-                seat: Some((_, span)),
-                ..
-            }) => (self.frame_for(node, parent), span),
-            Some(glide) => (
-                self.frame(self.towline.table.slot(node)?.host.frame),
-                &glide.shown,
-            ),
+        let is_waiting = scene.awaited_socket(node).is_some();
+        let parent = scene.parent(node).filter(|_| !is_waiting);
+        let Some(glide) = self.glide(node) else {
+            return Some(self.frame_for(node, parent) * scene.local_matrix(node)?);
+        };
+        let (frame, span) = match &glide.seat {
+            Some((_, span)) => (self.frame_for(node, parent), span),
+            None => (self.frame(slot?.host.frame), &glide.shown),
         };
         Some(frame * to_pose(&span.at(self.fraction)).to_affine())
     }
 
-    fn lay(
-        &mut self,
-        node: NodeId,
-        transforms: &mut Query<(&mut Transform, Option<&LocalTransform>)>,
-    ) {
-        let Some(slot) = self.towline.table.slot(node) else {
+    fn lay(&mut self, node: NodeId, transforms: &mut Transforms) {
+        let slot = self.towline.roster.get(node);
+        let Some(slot) = slot.filter(|slot| !slot.host.is_bypassed) else {
             return;
         };
-        if slot.host.is_bypassed {
-            return;
-        }
         let Ok((mut transform, _)) = transforms.get_mut(slot.entity) else {
             return;
         };
         let is_displaced = |node| self.overlay.drawn(node).is_some();
         let drawn = match self.glide(node) {
-            Some(Glide {
-                seat: None, shown, ..
-            }) => shown.at(self.fraction),
+            Some(glide) if glide.seat.is_none() => glide.shown.at(self.fraction),
             _ if slot.host.attached
                 && (is_displaced(node) || slot.host.frame.is_some_and(is_displaced)) =>
             {

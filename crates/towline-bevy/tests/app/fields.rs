@@ -154,6 +154,12 @@ fn templates_put_each_named_entity_in_its_place() {
         built(boom),
         Boom::new(Target::socket(a, "head", Vec3::Y)).yaw(1.0)
     );
+    assert_eq!(built(CarTemplate::new(a, 2)), Car::new(a, 2));
+    let ease = towline::Ease::InOutSine;
+    assert_eq!(
+        built(BlendToTemplate::new(a, 2.0).ease(ease)),
+        BlendTo::new(a, 2.0).ease(ease)
+    );
     assert_eq!(built(ReachTemplate::with_pole(a, b)), Reach::new(a).pole(b));
     assert_eq!(
         built(ReachTemplate::new(a).pole(Vec3::X)),

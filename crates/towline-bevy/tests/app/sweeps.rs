@@ -1,4 +1,4 @@
-//! When much moves the plugin takes passes over all, and else it looks each entity up.
+//! When much moves the core takes passes over all, and else it goes by links. The ECS sees no difference.
 
 use bevy_ecs::change_detection::Tick;
 use bevy_ecs::entity_disabling::Disabled;

@@ -1,27 +1,30 @@
-use towline::{Error, Event, EventKind, NodeId, Scene};
+use towline::{Error, EventKind, NodeId, PlayingClip, Scene};
 
 use crate::Roster;
 
-/// An [`Event`] in terms of entities.
+/// A [`towline::Event`] in terms of entities.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Report<E> {
+#[non_exhaustive]
+pub struct Event<E> {
     /// What happened.
     pub kind: EventKind,
-    /// Whom it happened to.
+    /// Whom it happened to, which may since have been despawned.
     pub entity: E,
     /// The parent, gate or lost target.
     pub other: Option<E>,
     /// Why, for `Refused`.
     pub error: Option<Error>,
-    /// The name of the path, the marker or the finished clip.
+    /// The path's name, for the events of a path.
     pub path: Option<String>,
+    /// The name of the marker, the finished clip or the path.
+    pub name: Option<String>,
     /// The tag of a handler's callback.
     pub tag: Option<u64>,
-    /// The clip of a marker, or that has finished.
-    pub clip: Option<towline::PlayingClip>,
+    /// The clip of a marker, or that has finished, with its layer and weight.
+    pub clip: Option<PlayingClip>,
 }
 
-impl<E> Report<E> {
+impl<E> Event<E> {
     fn new(kind: EventKind, entity: E, other: Option<E>, error: Option<Error>) -> Self {
         Self {
             kind,
@@ -29,17 +32,20 @@ impl<E> Report<E> {
             other,
             error,
             path: None,
+            name: None,
             tag: None,
             clip: None,
         }
     }
 
     /// A change to `entity` was refused.
+    #[doc(hidden)]
     pub fn refusal(entity: E, error: Error) -> Self {
         Self::new(EventKind::Refused, entity, None, Some(error))
     }
 
     /// `entity` waits for a socket that `model` lacks.
+    #[doc(hidden)]
     pub fn socket_missing(entity: E, model: Option<E>, error: Error) -> Self {
         Self::new(EventKind::SocketMissing, entity, model, Some(error))
     }
@@ -50,7 +56,7 @@ impl<E: Copy, X: Clone> Roster<E, X> {
     /// A node that only begins or ceases to wait for a socket has no report.
     ///
     /// Call it after a despawn and before the next spawn, while handles still mean the same entities.
-    pub fn report(&mut self, scene: &Scene, event: &Event) -> Option<Report<E>> {
+    pub fn report(&mut self, scene: &Scene, event: &towline::Event) -> Option<Event<E>> {
         self.check_lent = true;
         let record = self.get_mut(event.node())?;
         // Keeping the world pose has changed the local one.
@@ -62,18 +68,20 @@ impl<E: Copy, X: Clone> Roster<E, X> {
                 return None;
             }
         }
-        Some(Report {
+        let name = event.name().map(str::to_owned);
+        Some(Event {
             kind: event.kind(),
             entity,
             other: event.other().and_then(|other| self.last_entity(other)),
             error: event.error().cloned(),
-            path: event.name().map(str::to_owned),
+            path: name.clone().filter(|_| !event.kind().is_of_a_clip()),
+            name,
             tag: event.tag(),
             clip: event.clip(),
         })
     }
 
-    fn is_about_waiting(&mut self, scene: &Scene, event: &Event) -> bool {
+    fn is_about_waiting(&mut self, scene: &Scene, event: &towline::Event) -> bool {
         let (node, Some(model)) = (event.node(), event.other()) else {
             return false;
         };
@@ -88,20 +96,15 @@ impl<E: Copy, X: Clone> Roster<E, X> {
     }
 
     /// Reports `Attached` for the nodes that have found their sockets.
-    pub fn take_bound(&mut self, scene: &Scene) -> Vec<Report<E>> {
+    pub fn take_bound(&mut self, scene: &Scene) -> Vec<Event<E>> {
         let bound = self
             .waiting
             .extract_if(.., |&node, _| scene.awaited_socket(node).is_none());
         let bound: Vec<_> = bound.collect();
         let report = |(node, model)| {
-            let parent = self.entity(scene, scene.parent(node)?);
-            let other = parent.or_else(|| self.entity(scene, model));
-            Some(Report::new(
-                EventKind::Attached,
-                self.entity(scene, node)?,
-                other,
-                None,
-            ))
+            let (entity, parent) = (self.entity(scene, node)?, scene.parent(node)?);
+            let other = self.entity(scene, parent).or(self.entity(scene, model));
+            Some(Event::new(EventKind::Attached, entity, other, None))
         };
         bound.into_iter().filter_map(report).collect()
     }
