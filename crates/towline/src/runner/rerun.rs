@@ -18,7 +18,7 @@ pub(crate) fn take_back<D: Driver>(driver: &mut D, job: Job, cx: &mut Context<'_
 pub(crate) struct Rerun {
     /// The jobs that have been undone.
     undone: Bits,
-    /// Those of them that get the step's time.
+    /// The undone jobs that get the step's time.
     timed: Bits,
     together: Vec<u32>,
 }

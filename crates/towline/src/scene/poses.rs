@@ -36,7 +36,7 @@ impl Scene {
         self.set_any_local(node, pose.position, pose.rotation, pose.scale)
     }
 
-    /// It takes the pose in parts, so that the quick path need not keep a copy in memory for it.
+    /// `set_local` for any pose. That comes in parts, so that the quick path need not keep a copy in memory for it.
     #[inline(never)]
     fn set_any_local(
         &mut self,

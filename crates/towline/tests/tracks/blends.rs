@@ -154,3 +154,17 @@ fn a_level_camera_that_rolls_over_during_a_blend_makes_no_jump() -> Outcome {
     }
     Ok(())
 }
+
+#[test]
+fn a_lens_that_is_attached_in_mid_blend_goes_on_along_the_same_line() -> Outcome {
+    let mut scene = Scene::new();
+    let [lens, tower, cart] = [[0.0; 3], [0.0, 8.0, 0.0], [10.0, 0.0, 0.0]]
+        .map(|[x, y, z]| scene.spawn(Pose::at(x, y, z)).unwrap());
+    scene.blend_to(lens, tower, 2.0, Ease::Linear)?;
+    scene.step(0.5)?;
+    scene.attach(lens, cart, Keep::World)?;
+    assert_eq!(scene.input_pose(lens), Some(Pose::at(-10.0, 0.0, 0.0)));
+    scene.step(0.5)?;
+    assert_at(&scene, lens, [0.0, 4.0, 0.0]);
+    Ok(())
+}

@@ -27,7 +27,7 @@ pub(crate) struct BlendState {
 }
 
 impl BlendState {
-    /// It does while it still shows through, and when a blend leads back to it.
+    /// The node's own pose counts while it still shows through, and when a blend leads back to it.
     fn own_pose_counts(&self, node: NodeId, time: f64) -> bool {
         let blends = || self.blends.iter();
         !blends().any(|blend| blend.covers(time)) || blends().any(|blend| blend.to == node)

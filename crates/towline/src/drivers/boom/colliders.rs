@@ -13,7 +13,7 @@ const MOST_LOOSE: usize = 64;
 /// The tree is made anew when its colliders have moved this often, on average.
 const MOST_MOVES: usize = 16;
 
-/// It is a cache, and no result depends on the shape of its tree.
+/// A cache. No result depends on the shape of the tree.
 #[derive(Debug, Default)]
 pub(crate) struct ColliderTree {
     is_valid: bool,

@@ -146,12 +146,12 @@ impl Driver for Booms {
             (None, None) if self.colliders.is_empty() => (DVec3::ZERO, length),
             (None, None) => {
                 self.tree.survey(&self.colliders, &mut cx.space);
-                let hero = boom
+                let target = boom
                     .target
                     .anchor
                     .node()
                     .and_then(|node| cx.space.slot(node));
-                let passes = ([Some(slot), hero], target_origin);
+                let passes = ([Some(slot), target], target_origin);
                 route.room(boom, 0.0, |sweep, length| {
                     self.tree.free_length(sweep, length, passes, &cx.space)
                 })

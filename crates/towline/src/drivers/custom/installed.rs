@@ -37,7 +37,7 @@ reusing_clone! {
         /// The driver as this step found it, while it `has_checkpoint`. After that it is a spare box.
         pub(super) before: Option<AnyDriver>,
         pub(super) has_checkpoint: bool,
-        /// It was set after the jumps that are pending, so they are no part of its work.
+        /// Whether it was set after the jumps that are pending, so that they are no part of its work.
         pub(super) is_fresh: bool,
     }
 }

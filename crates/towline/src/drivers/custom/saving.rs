@@ -71,7 +71,7 @@ pub(crate) struct StoredDriver {
     reads: Vec<NodeId>,
     writes: Vec<NodeId>,
     before: Option<Attempt>,
-    /// The journal's.
+    /// The journal's writes for this driver.
     #[serde(rename = "marks")]
     undos: Vec<(NodeId, StoredUndo)>,
     is_fresh: bool,

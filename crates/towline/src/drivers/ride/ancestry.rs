@@ -3,7 +3,7 @@
 use crate::runner::Space;
 use crate::store::{PerNode, Slot, Table};
 
-/// It is a cache, which has with each node all that wholly carry it.
+/// A cache, which has with each node all that wholly carry it.
 #[derive(Debug, Default)]
 pub(crate) struct Ancestry {
     links: Table<Link>,
@@ -31,7 +31,7 @@ impl Clone for Ancestry {
 }
 
 impl PerNode for Ancestry {
-    /// It is called for a node with a new parent too.
+    /// Drops all links if the node, which has died or has a new parent, is among them.
     #[inline(always)]
     fn forget(&mut self, slot: Slot) {
         if !self.links.is_empty() && self.links.contains(slot) {

@@ -70,7 +70,7 @@ pub(crate) trait Rig: Clone + PartialEq + Debug {
         true
     }
 
-    /// It has been set or has found its nodes, and its target's motion counts from here.
+    /// The rig has been set or has found its nodes, and its target's motion counts from here.
     fn begin(&self, _work: &mut Work<'_, '_>, _memory: &mut Memory) {}
 
     fn solve(&self, work: &mut Work<'_, '_>, memory: &mut Memory);

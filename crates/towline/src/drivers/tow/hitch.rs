@@ -77,7 +77,7 @@ impl Tow {
         !self.slack && !self.free && drop.abs() < self.length
     }
 
-    /// That of the entity, since a bone's axes may point any way.
+    /// The up axis of the target's model and not of its socket, since a bone's axes may point any way.
     pub(super) fn hinge_axis(&self, space: &mut Space<'_>) -> DVec3 {
         let target = self.target.anchor.node().and_then(|node| space.posed(node));
         target
@@ -85,7 +85,7 @@ impl Tow {
             .unwrap_or(space.up())
     }
 
-    /// It keeps the drop of the `last` look, and without one it measures that.
+    /// The coupling has the drop that it had at `last`, or else the one that it has now.
     pub(super) fn couple(
         &self,
         slot: Slot,

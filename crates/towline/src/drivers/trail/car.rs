@@ -46,7 +46,7 @@ pub(super) enum Arrival {
     Smooth,
     /// Over a break in the track.
     Across(Box<Jump>),
-    /// It has only now set out, so a teleport of the car itself stands.
+    /// The car has only now set out, so its own teleport stands.
     FromWhereItWas,
 }
 

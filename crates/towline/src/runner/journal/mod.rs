@@ -35,9 +35,10 @@ reusing_clone! {
 /// What one job did to one node.
 #[derive(Debug, Clone)]
 struct Write {
-    /// The job's node, its driver and its part. The part is `None` once the write is spent.
+    /// The job's node.
     holder: NodeId,
     driver: u8,
+    /// `None` once the write has been undone, or can no longer be.
     part: Option<u8>,
     /// The write before it of a job on the same node, once it is indexed.
     earlier: u32,

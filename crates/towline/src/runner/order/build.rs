@@ -21,7 +21,7 @@ enum Vertex {
     Group,
 }
 
-/// It comes first, so that a loop is broken there rather than between jobs.
+/// The group's vertex comes first, so that a loop is broken there rather than between jobs.
 const GROUP: u32 = 0;
 
 /// Buffers, kept so that sorting again allocates nothing.

@@ -10,7 +10,7 @@ use crate::runner::{Pass, Shared};
 use crate::store::Slot;
 
 /// The calls of `Space` that need no `&mut`, and its reads of poses in a form that needs none.
-/// Those are never stale, but cost a node's depth unless it has been refreshed.
+/// Such reads are never stale, but cost a node's depth unless it has been refreshed.
 #[derive(Clone, Copy)]
 pub(crate) struct Inputs<'a> {
     pub(in crate::runner) space: &'a Space<'a>,

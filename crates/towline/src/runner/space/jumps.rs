@@ -105,7 +105,7 @@ impl Jumps {
         self.own.set(hierarchy.id(slot), own);
     }
 
-    /// It stops at nodes that are marked already, so all marking in one step is linear.
+    /// Marks a subtree. It stops at nodes that are marked already, so all marking in one step is linear.
     fn touch(&mut self, root: Slot, is_teleport: bool, hierarchy: &Hierarchy) {
         self.stack.push(root);
         while let Some(slot) = self.stack.pop() {

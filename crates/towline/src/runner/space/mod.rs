@@ -39,7 +39,7 @@ tables! {
         pub(crate) axes: Axes,
         pub(crate) node_axes: Table<Axes>,
         pub(crate) jumps: Jumps,
-        /// It follows from the jobs, so files leave it out.
+        /// Holds follow from the jobs, so files leave them out.
         pub(crate) holds: Table<Hold>,
     }
 }
@@ -146,7 +146,7 @@ impl<'a> Space<'a> {
         }
     }
 
-    /// Likewise for what the node composes with.
+    /// Brings the world pose of what the node composes with up to date.
     #[inline(always)]
     pub(crate) fn refresh_above(&mut self, slot: Slot) {
         if let Some(frame) = self.hierarchy.frame(slot) {

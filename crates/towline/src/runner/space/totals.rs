@@ -6,7 +6,7 @@ use crate::hierarchy::{Hierarchy, Inherit};
 use crate::solve::Jump;
 use crate::store::{PerNode, Slot, Table};
 
-/// It is a cache, which solvers on any thread may fill.
+/// A cache, which solvers on any thread may fill.
 #[derive(Debug, Default)]
 pub(crate) struct Totals(Mutex<Cache>);
 

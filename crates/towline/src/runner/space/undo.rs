@@ -82,7 +82,7 @@ crate::saved::stored! {
 
 #[cfg(feature = "serde")]
 impl stored::StoredUndo {
-    /// It undoes nothing, as no node has a rotation of zero.
+    /// A write that matches no node, as no node has a rotation of zero.
     pub(crate) fn blank() -> Self {
         let nowhere = (DVec3::ZERO, DQuat::from_array([0.0; 4]));
         Self {
