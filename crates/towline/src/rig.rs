@@ -4,7 +4,7 @@
 use glam::{DMat3, DVec2, DVec3};
 
 use crate::error::{finite, finite_vector, not_negative, require, share};
-use crate::solve::aiming::Sights;
+use crate::solve::aiming::AimPose;
 use crate::solve::limb::{self, Joint, MOST_BONES};
 use crate::{Axes, Error, Pose};
 
@@ -84,7 +84,7 @@ pub(crate) fn bone_count(bones: usize) -> Result<(), Error> {
 pub fn aim_angles(pose: Pose, axes: Axes, muzzle: DVec3, target: DVec3) -> Result<[f64; 2], Error> {
     finite_vector("muzzle", muzzle)?;
     finite_vector("target", target)?;
-    let angles = sights(pose, axes)?.angles_to(target, muzzle * pose.scale);
+    let angles = aim_pose(pose, axes)?.angles_to(target, muzzle * pose.scale);
     finite("the distance to the target", angles.element_sum()).map(|()| angles.into())
 }
 
@@ -92,18 +92,18 @@ pub fn aim_angles(pose: Pose, axes: Axes, muzzle: DVec3, target: DVec3) -> Resul
 pub fn aimed(pose: Pose, axes: Axes, [yaw, pitch]: [f64; 2]) -> Result<Pose, Error> {
     finite("yaw", yaw)?;
     finite("pitch", pitch)?;
-    Ok(pose.with_rotation(sights(pose, axes)?.turned(DVec2::new(yaw, pitch))))
+    Ok(pose.with_rotation(aim_pose(pose, axes)?.turned(DVec2::new(yaw, pitch))))
 }
 
 #[inline]
-fn sights(pose: Pose, axes: Axes) -> Result<Sights, Error> {
+fn aim_pose(pose: Pose, axes: Axes) -> Result<AimPose, Error> {
     axes.validate()?;
     let pose = pose.checked()?;
     let body = match pose.scale.min_element() > 0.0 {
         true => axes.basis(),
         false => axes.stretched_basis(&DMat3::from_diagonal(pose.scale)),
     };
-    Ok(Sights {
+    Ok(AimPose {
         position: pose.position,
         rotation: pose.rotation,
         body,

@@ -206,7 +206,7 @@ impl Hierarchy {
 
     /// The node is about to be written twice, and may end as it is now.
     #[inline]
-    pub(crate) fn expect_back(&mut self, node: NodeId) {
+    pub(crate) fn note_before_rewrite(&mut self, node: NodeId) {
         if self.channels[node.index() as usize] == Channels::NONE {
             self.changes
                 .expected
@@ -214,9 +214,9 @@ impl Hierarchy {
         }
     }
 
-    /// Takes off the change list the nodes of `expect_back` that have ended as they were.
+    /// Takes off the change list the nodes of `note_before_rewrite` that have ended as they were.
     #[inline]
-    pub(crate) fn forgive_returns(&mut self) {
+    pub(crate) fn drop_unchanged(&mut self) {
         for (node, pose) in self.changes.expected.drain(..) {
             let slot = node.index() as usize;
             // A new link or a new node marks every channel.

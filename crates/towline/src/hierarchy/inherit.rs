@@ -105,12 +105,12 @@ impl BitOr for Inherit {
 
 /// What a node's local pose is relative to: some or all of a parent.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Footing {
+pub(crate) struct ParentFrame {
     pub(crate) slot: Slot,
     pub(crate) inherit: Inherit,
 }
 
-impl Footing {
+impl ParentFrame {
     #[inline(always)]
     pub(crate) fn whole(slot: Slot) -> Self {
         Self {
@@ -154,45 +154,45 @@ impl Hierarchy {
 
     /// What the node's local pose is relative to: `None` for a root, and while the node waits.
     #[inline(always)]
-    pub(crate) fn footing(&self, slot: Slot) -> Option<Footing> {
-        Some(Footing {
+    pub(crate) fn parent_frame(&self, slot: Slot) -> Option<ParentFrame> {
+        Some(ParentFrame {
             slot: self.frame(slot)?,
             inherit: self.inherit(slot),
         })
     }
 
     #[inline(always)]
-    pub(crate) fn footing_world(&mut self, footing: Footing) -> Matrix {
-        let parent = self.refresh(footing.slot);
-        if footing.is_whole() {
+    pub(crate) fn frame_world(&mut self, frame: ParentFrame) -> Matrix {
+        let parent = self.refresh(frame.slot);
+        if frame.is_whole() {
             return parent;
         }
         // Taken apart, or the quick case would pass through this call's memory too.
-        let [x, y, z] = self.footing_now(footing).0;
+        let [x, y, z] = self.frame_now(frame).0;
         Matrix([x, y, z])
     }
 
-    /// `footing_world` for a reader, which costs the parent's depth if that is stale.
+    /// `frame_world` for a reader, which costs the parent's depth if that is stale.
     #[inline(never)]
-    pub(crate) fn footing_now(&self, footing: Footing) -> Matrix {
-        let (parent, inherited) = self.world_and_inherited(footing.slot);
-        footing.inherit.frame(&parent, inherited.mirror)
+    pub(crate) fn frame_now(&self, frame: ParentFrame) -> Matrix {
+        let (parent, inherited) = self.world_and_inherited(frame.slot);
+        frame.inherit.frame(&parent, inherited.mirror)
     }
 
     #[inline]
-    pub(crate) fn footing_pose(&mut self, footing: Footing) -> Pose {
-        footing.inherit.of(self.fresh_pose(footing.slot))
+    pub(crate) fn frame_pose(&mut self, frame: ParentFrame) -> Pose {
+        frame.inherit.of(self.fresh_pose(frame.slot))
     }
 
-    pub(crate) fn footing_mirror(&mut self, footing: Footing) -> Mirror {
-        footing.inherit.mirror(self.fresh_mirror(footing.slot))
+    pub(crate) fn frame_mirror(&mut self, frame: ParentFrame) -> Mirror {
+        frame.inherit.mirror(self.fresh_mirror(frame.slot))
     }
 
     #[inline]
-    pub(crate) fn footing_inverse(&mut self, footing: Footing) -> Result<Inverse> {
-        match self.footing_world(footing).inverse() {
+    pub(crate) fn frame_inverse(&mut self, frame: ParentFrame) -> Result<Inverse> {
+        match self.frame_world(frame).inverse() {
             Some(inverse) => Ok(inverse),
-            None => Err(Error::SingularParent(self.id(footing.slot))),
+            None => Err(Error::SingularParent(self.id(frame.slot))),
         }
     }
 }

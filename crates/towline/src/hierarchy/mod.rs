@@ -14,13 +14,13 @@ mod links;
 #[cfg(feature = "serde")]
 mod loading;
 mod locals;
+mod lone_roots;
 mod nodes;
 mod pass;
 mod placing;
 mod propagate;
 mod restore;
 mod runs;
-mod settled;
 mod split;
 mod sweep;
 mod threads;
@@ -33,13 +33,13 @@ use std::collections::VecDeque;
 pub use changes::Change;
 pub use export::Export;
 pub(crate) use groups::Writer;
-pub(crate) use inherit::Footing;
 pub use inherit::Inherit;
+pub(crate) use inherit::ParentFrame;
 pub(crate) use links::Links;
+pub(crate) use lone_roots::LoneRoots;
 #[cfg(feature = "serde")]
 pub(crate) use nodes::LocalMatrix;
 pub(crate) use nodes::Nodes;
-pub(crate) use settled::Settled;
 pub(crate) use threads::at_once;
 
 pub(crate) use crate::math::lanes::{fetch_all, prefetch};

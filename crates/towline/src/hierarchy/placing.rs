@@ -38,7 +38,7 @@ impl Hierarchy {
         if self.refresh(slot) == *world && self.has_pose(slot) {
             return Ok(());
         }
-        let (local, mirror) = self.matrix_under(self.footing(slot), world, mirror)?;
+        let (local, mirror) = self.matrix_under(self.parent_frame(slot), world, mirror)?;
         self.keep_matrix(slot, &local, mirror);
         Ok(())
     }

@@ -3,7 +3,7 @@
 use glam::{DQuat, DVec3};
 
 use super::nodes::{Frame, Inherited};
-use super::{Footing, Hierarchy};
+use super::{Hierarchy, ParentFrame};
 use crate::error::{Result, finite, finite_vector};
 use crate::math::{Channels, Matrix, Mirror, fit, unit};
 use crate::store::Slot;
@@ -183,8 +183,8 @@ impl Hierarchy {
     #[inline(always)]
     pub(crate) fn fresh_position(&mut self, slot: Slot) -> DVec3 {
         let local = self.local(slot).position;
-        self.footing(slot)
-            .map_or(local, |footing| self.footing_world(footing).point(local))
+        self.parent_frame(slot)
+            .map_or(local, |frame| self.frame_world(frame).point(local))
     }
 
     pub(crate) fn fresh_mirror(&mut self, slot: Slot) -> Mirror {
@@ -194,9 +194,13 @@ impl Hierarchy {
 
     /// A world point as a finite point in the frame of `parent`.
     #[inline]
-    pub(crate) fn point_under(&mut self, parent: Option<Footing>, point: DVec3) -> Result<DVec3> {
+    pub(crate) fn point_under(
+        &mut self,
+        parent: Option<ParentFrame>,
+        point: DVec3,
+    ) -> Result<DVec3> {
         let local = match parent {
-            Some(parent) => self.footing_inverse(parent)?.point(point),
+            Some(parent) => self.frame_inverse(parent)?.point(point),
             None => point,
         };
         if !local.is_finite() {
@@ -209,16 +213,16 @@ impl Hierarchy {
     #[inline]
     pub(crate) fn rotation_under(
         &mut self,
-        parent: Option<Footing>,
+        parent: Option<ParentFrame>,
         rotation: DQuat,
     ) -> Result<DQuat> {
         let rotation = unit(rotation)?;
         let Some(parent) = parent else {
             return Ok(rotation);
         };
-        let above = self.footing_pose(parent).rotation;
+        let above = self.frame_pose(parent).rotation;
         unit(
-            self.footing_mirror(parent)
+            self.frame_mirror(parent)
                 .reflect(above.conjugate() * rotation),
         )
     }
@@ -226,14 +230,14 @@ impl Hierarchy {
     /// A world matrix and its mirror as finite ones in the frame of `parent`.
     pub(crate) fn matrix_under(
         &mut self,
-        parent: Option<Footing>,
+        parent: Option<ParentFrame>,
         world: &Matrix,
         mirror: Mirror,
     ) -> Result<(Matrix, Mirror)> {
         let local = match parent {
             Some(parent) => (
-                self.footing_inverse(parent)?.matrix(world),
-                mirror ^ self.footing_mirror(parent),
+                self.frame_inverse(parent)?.matrix(world),
+                mirror ^ self.frame_mirror(parent),
             ),
             None => (*world, mirror),
         };
@@ -252,7 +256,7 @@ impl Hierarchy {
         position: Option<DVec3>,
         rotation: Option<DQuat>,
     ) -> Result {
-        let parent = self.footing(slot);
+        let parent = self.parent_frame(slot);
         let mut pose = *self.local(slot);
         if let Some(position) = position {
             pose.position = self.point_under(parent, position)?;

@@ -20,7 +20,7 @@ pub(crate) struct Context<'a> {
     pub(crate) cast: Cast<'a>,
 }
 
-/// What a [`Boom`] asks a host: how far can this ball go? See [`Scene::casting`](crate::Scene::casting).
+/// What a [`Boom`](crate::Boom) asks a host: how far can this ball go? See [`Scene::casting`](crate::Scene::casting).
 ///
 /// A boom asks for up to three stretches: from the target's origin along up, on to the pivot, and
 /// from there to the camera. The first often starts in the ground, so a cast must not stop a ball

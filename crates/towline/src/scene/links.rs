@@ -1,7 +1,7 @@
 use super::{Scene, Tree};
 use crate::error::finite_vector;
 use crate::event::Cause;
-use crate::hierarchy::{Footing, Link};
+use crate::hierarchy::{Link, ParentFrame};
 use crate::runner::Pass;
 use crate::store::Slot;
 use crate::{Error, EventKind, Inherit, Keep, NodeId};
@@ -180,7 +180,7 @@ impl Scene {
             hierarchy.require_no_cycle(Link::Parent, child, parent)?;
         }
         let frame = parent.filter(|&parent| awaited.is_none() && hierarchy.has_pose(parent));
-        let frame = frame.map(|slot| Footing {
+        let frame = frame.map(|slot| ParentFrame {
             slot,
             inherit: inherit.unwrap_or(hierarchy.inherit(child)),
         });
@@ -191,7 +191,7 @@ impl Scene {
                 position = Some(finite_vector("position", point).map(|()| point)?);
             }
             Keep::Local => {}
-            _ if frame == hierarchy.footing(child) || !hierarchy.has_pose(child) => {}
+            _ if frame == hierarchy.parent_frame(child) || !hierarchy.has_pose(child) => {}
             Keep::Position => {
                 let world = hierarchy.fresh_position(child);
                 position = Some(hierarchy.point_under(frame, world)?);

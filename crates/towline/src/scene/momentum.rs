@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::Scene;
-use crate::hierarchy::Footing;
+use crate::hierarchy::ParentFrame;
 use crate::math::fit;
 use crate::solve::Motion;
 use crate::store::Slot;
@@ -22,9 +22,9 @@ impl Scene {
             next = self.hierarchy.frame(slot);
         }
         for slot in unrecorded.into_iter().rev() {
-            let footing = self.hierarchy.footing(slot);
+            let frame = self.hierarchy.parent_frame(slot);
             motion = self
-                .passed_on(motion, footing)
+                .passed_on(motion, frame)
                 .at(self.hierarchy.fresh_position(slot));
             let shared = &self.state.shared;
             let own = shared
@@ -34,7 +34,7 @@ impl Scene {
             let own = own.map(|own| (own.linear(), own.angular()));
             let measured = self.local_motion(self.hierarchy.id(slot));
             if let Some((linear, angular)) = measured.map(|own| (own.linear, own.angular)).or(own) {
-                motion = motion.plus(self.out_of(footing, linear, angular));
+                motion = motion.plus(self.out_of(frame, linear, angular));
                 motion.span = measured.map_or(motion.span, |own| own.span);
             }
         }
@@ -51,21 +51,25 @@ impl Scene {
         let whole = self.recorded_motion(root.index())?;
         let mirror = self.hierarchy.fresh_mirror(slot) ^ self.hierarchy.fresh_mirror(root.index());
         let own = Motion::between(&fit(&before, mirror).pose, &fit(&after, mirror).pose, span);
-        let own = self.out_of(Some(Footing::whole(root.index())), own.linear, own.angular);
+        let own = self.out_of(
+            Some(ParentFrame::whole(root.index())),
+            own.linear,
+            own.angular,
+        );
         Some(whole.at(here).plus(own))
     }
 
     /// The motion of the frame that a parent with `motion` gives.
-    fn passed_on(&mut self, motion: Motion, footing: Option<Footing>) -> Motion {
-        let Some(footing) = footing else {
+    fn passed_on(&mut self, motion: Motion, frame: Option<ParentFrame>) -> Motion {
+        let Some(frame) = frame else {
             return Motion::default();
         };
-        let part = |channel, value| match footing.inherit.contains(channel) {
+        let part = |channel, value| match frame.inherit.contains(channel) {
             true => value,
             false => DVec3::ZERO,
         };
         Motion {
-            origin: self.hierarchy.footing_world(footing).position(),
+            origin: self.hierarchy.frame_world(frame).position(),
             linear: part(Inherit::POSITION, motion.linear),
             angular: part(Inherit::ROTATION, motion.angular),
             ..motion
@@ -73,30 +77,30 @@ impl Scene {
     }
 
     /// A linear and an angular velocity in a frame, as they are in the world.
-    fn out_of(&mut self, footing: Option<Footing>, linear: DVec3, angular: DVec3) -> [DVec3; 2] {
-        let Some(footing) = footing else {
+    fn out_of(&mut self, frame: Option<ParentFrame>, linear: DVec3, angular: DVec3) -> [DVec3; 2] {
+        let Some(frame) = frame else {
             return [linear, angular];
         };
-        let angular = self.hierarchy.footing_mirror(footing).reflect_axis(angular);
+        let angular = self.hierarchy.frame_mirror(frame).reflect_axis(angular);
         [
-            self.hierarchy.footing_world(footing).direction(linear),
-            self.hierarchy.footing_pose(footing).rotation * angular,
+            self.hierarchy.frame_world(frame).direction(linear),
+            self.hierarchy.frame_pose(frame).rotation * angular,
         ]
     }
 
     /// The velocity with which the node has `motion` in the world, unless its frame is flat.
     pub(super) fn velocity_for(&mut self, slot: Slot, motion: &Motion) -> Option<Velocity> {
         let (mut linear, mut angular) = (motion.linear, motion.angular);
-        if let Some(footing) = self.hierarchy.footing(slot) {
-            let parent = self.motion(footing.slot);
+        if let Some(frame) = self.hierarchy.parent_frame(slot) {
+            let parent = self.motion(frame.slot);
             let carried = self
-                .passed_on(parent, Some(footing))
+                .passed_on(parent, Some(frame))
                 .at(self.hierarchy.fresh_position(slot));
-            let frame = self.hierarchy.footing_world(footing);
-            linear = frame.inverse()?.direction(linear - carried.linear);
-            angular = self.hierarchy.footing_pose(footing).rotation.conjugate()
-                * (angular - carried.angular);
-            angular = self.hierarchy.footing_mirror(footing).reflect_axis(angular);
+            let world = self.hierarchy.frame_world(frame);
+            linear = world.inverse()?.direction(linear - carried.linear);
+            angular =
+                self.hierarchy.frame_pose(frame).rotation.conjugate() * (angular - carried.angular);
+            angular = self.hierarchy.frame_mirror(frame).reflect_axis(angular);
         }
         let is_external = self
             .state

@@ -18,7 +18,7 @@ impl Scene {
         self.with_drivers(dt, pass, |drivers, order, cx| {
             drivers.place_all(order.entries(), &mut cx.with_cast(cast))
         });
-        self.hierarchy.forgive_returns();
+        self.hierarchy.drop_unchanged();
         self.raise_gathered();
     }
 

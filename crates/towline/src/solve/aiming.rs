@@ -7,14 +7,14 @@ use glam::{DMat3, DQuat, DVec2, DVec3};
 use crate::math::{Matrix, atan2, determinant, inverted, sin_cos, unit_or};
 
 /// A body before it is aimed, in its parent's frame. Angles are a yaw and a pitch.
-pub(crate) struct Sights {
+pub(crate) struct AimPose {
     pub(crate) position: DVec3,
     pub(crate) rotation: DQuat,
     /// The body's side, top and nose before it is turned.
     pub(crate) body: DMat3,
 }
 
-impl Sights {
+impl AimPose {
     /// The way to `target`, by the body's side, top and nose.
     #[inline]
     pub(crate) fn way_to(&self, target: DVec3) -> DVec3 {
@@ -78,11 +78,11 @@ pub(crate) enum Skew {
 impl Skew {
     /// The skew in a `frame` that can be inverted.
     #[inline]
-    pub(crate) fn of(frame: &Matrix, sights: &Sights) -> Self {
+    pub(crate) fn of(frame: &Matrix, aim_pose: &AimPose) -> Self {
         if frame.is_uniform() {
             return Self::Even(determinant(&frame.linear()).signum());
         }
-        let axes = frame.linear() * DMat3::from_quat(sights.rotation) * sights.body;
+        let axes = frame.linear() * DMat3::from_quat(aim_pose.rotation) * aim_pose.body;
         // At right angles to the plane of the side and the nose, so that a yaw stays on it.
         let up = axes.z_axis.cross(axes.x_axis).normalize() * determinant(&axes).signum();
         let nose = axes.z_axis.normalize();

@@ -106,7 +106,7 @@ impl Follows {
     /// `solve` would, and returns how many it has placed.
     #[inline(never)]
     pub(super) fn snap_run(&self, entries: &[Entry], space: &mut Space<'_>) -> usize {
-        let Some((mut settled, jumps)) = space.settled() else {
+        let Some((mut lone_roots, jumps)) = space.lone_roots() else {
             return 0;
         };
         let any_jump = !jumps.is_empty();
@@ -116,13 +116,13 @@ impl Follows {
                 return index;
             };
             if let Some(later) = self.followers.after(slot, 4) {
-                settled.fetch(later.aim);
+                lone_roots.fetch(later.aim);
             }
             let jumped =
                 any_jump && (jumps.may_have_jumped(slot) || jumps.may_have_jumped(aim.index()));
             let goal = |target: &Matrix| follow.snap_position.then(|| follow.goal_on(target));
             if jumped
-                || !(follow.only_snaps() && settled.pin(slot, *aim, goal, follow.snap_rotation))
+                || !(follow.only_snaps() && lone_roots.pin(slot, *aim, goal, follow.snap_rotation))
             {
                 return index;
             }

@@ -7,7 +7,7 @@ use glam::{DQuat, DVec3};
 use super::Paths;
 use super::flight::{Flight, Progress};
 use crate::Route;
-use crate::hierarchy::{Footing, prefetch};
+use crate::hierarchy::{ParentFrame, prefetch};
 use crate::runner::{Anchor, Target};
 use crate::runner::{Buffers, Context, Entry, Inputs, Solver};
 use crate::store::Slot;
@@ -129,7 +129,11 @@ impl Flight {
 
 /// Where a target is now in `frame`, if it is ready.
 #[inline(always)]
-pub(super) fn locate(target: &Target, frame: Option<Footing>, inputs: Inputs<'_>) -> Option<DVec3> {
+pub(super) fn locate(
+    target: &Target,
+    frame: Option<ParentFrame>,
+    inputs: Inputs<'_>,
+) -> Option<DVec3> {
     let world = match target.anchor {
         Anchor::Parent => return target.place.point(|| None),
         Anchor::Socket(..) => return None,
@@ -137,7 +141,7 @@ pub(super) fn locate(target: &Target, frame: Option<Footing>, inputs: Inputs<'_>
         Anchor::Node(node) => {
             let slot = inputs.posed(node)?;
             let point = target.place.point(|| inputs.shared.surfaces.get(slot))?;
-            if Some(Footing::whole(slot)) == frame {
+            if Some(ParentFrame::whole(slot)) == frame {
                 return Some(point);
             }
             inputs.world(slot).point(point)

@@ -2,7 +2,7 @@ use glam::{DVec2, DVec3};
 
 use super::{Aim, Memory, Rig, Work, listed_rig};
 use crate::math::Inverse;
-use crate::solve::aiming::{Sights, Skew, clamp, close_gap, wrap};
+use crate::solve::aiming::{AimPose, Skew, clamp, close_gap, wrap};
 use crate::{Pose, Target};
 
 impl Aim {
@@ -72,7 +72,7 @@ impl Aim {
 
 /// The node as it is now.
 struct View {
-    sights: Sights,
+    aim_pose: AimPose,
     skew: Skew,
     into_frame: Option<Inverse>,
     muzzle: DVec3,
@@ -82,13 +82,13 @@ impl View {
     #[inline(always)]
     fn of(aim: &Aim, input: &Pose, work: &mut Work<'_, '_>) -> Option<Self> {
         let (space, slot) = (&mut work.cx.space, work.slot);
-        let sights = Sights {
+        let aim_pose = AimPose {
             position: input.position,
             rotation: input.rotation,
             body: space.body_along(slot, aim.axes.unwrap_or_else(|| space.axes_of(slot))),
         };
         let (skew, into_frame) = match space.frame(slot).map(|frame| space.frame_world(frame)) {
-            Some(frame) => (Skew::of(&frame, &sights), Some(frame.inverse()?)),
+            Some(frame) => (Skew::of(&frame, &aim_pose), Some(frame.inverse()?)),
             None => (Skew::Even(1.0), None),
         };
         let muzzle = if aim.muzzle == DVec3::ZERO {
@@ -97,7 +97,7 @@ impl View {
             space.stretch(slot) * aim.muzzle
         };
         Some(Self {
-            sights,
+            aim_pose,
             skew,
             into_frame,
             muzzle,
@@ -113,8 +113,8 @@ impl View {
             .map_or(point, |inverse| inverse.point(point));
         let mut angles = self
             .skew
-            .to_world(self.sights.angles_to(point, self.muzzle));
-        let is_held = self.skew.is_vertical(self.sights.way_to(point));
+            .to_world(self.aim_pose.angles_to(point, self.muzzle));
+        let is_held = self.skew.is_vertical(self.aim_pose.way_to(point));
         if is_held {
             angles.x = held_yaw();
         }
@@ -123,7 +123,7 @@ impl View {
 
     #[inline(always)]
     fn pose(&self, input: &Pose, angles: DVec2) -> Pose {
-        input.with_rotation(self.sights.turned(self.skew.to_frame(angles)))
+        input.with_rotation(self.aim_pose.turned(self.skew.to_frame(angles)))
     }
 }
 

@@ -197,7 +197,8 @@ impl Journal {
     /// Gives every node its input back.
     #[inline]
     pub(crate) fn lift_all(&mut self, space: &mut Space<'_>) {
-        self.layered().for_each(|node| space.expect_back(node));
+        self.layered()
+            .for_each(|node| space.note_before_rewrite(node));
         for layers in self.layers.iter_mut().rev() {
             layers.lift_all(space);
         }

@@ -4,7 +4,7 @@ use glam::{DQuat, DVec3};
 
 use super::Space;
 use crate::Pose;
-use crate::hierarchy::Footing;
+use crate::hierarchy::ParentFrame;
 use crate::math::Matrix;
 use crate::runner::{Pass, Shared};
 use crate::store::Slot;
@@ -30,15 +30,15 @@ impl<'a> std::ops::Deref for Inputs<'a> {
 
 impl Space<'_> {
     #[inline(always)]
-    pub(super) fn read_frame(&self, frame: Footing) -> Matrix {
+    pub(super) fn read_frame(&self, frame: ParentFrame) -> Matrix {
         match frame.is_whole() {
             true => self.hierarchy.world(frame.slot),
-            false => self.hierarchy.footing_now(frame),
+            false => self.hierarchy.frame_now(frame),
         }
     }
 
     #[inline(always)]
-    pub(super) fn read_frame_pose(&self, frame: Footing) -> Pose {
+    pub(super) fn read_frame_pose(&self, frame: ParentFrame) -> Pose {
         frame.inherit.of(self.hierarchy.world_fit(frame.slot).pose)
     }
 }
@@ -50,12 +50,12 @@ impl Inputs<'_> {
     }
 
     #[inline(always)]
-    pub(crate) fn frame_world(&self, frame: Footing) -> Matrix {
+    pub(crate) fn frame_world(&self, frame: ParentFrame) -> Matrix {
         self.read_frame(frame)
     }
 
     #[inline(always)]
-    pub(crate) fn frame_pose(&self, frame: Footing) -> Pose {
+    pub(crate) fn frame_pose(&self, frame: ParentFrame) -> Pose {
         self.read_frame_pose(frame)
     }
 
@@ -72,7 +72,7 @@ impl Inputs<'_> {
 
     /// A world point as a finite point in `frame`.
     #[inline(always)]
-    pub(crate) fn point_in(&self, frame: Option<Footing>, point: DVec3) -> Option<DVec3> {
+    pub(crate) fn point_in(&self, frame: Option<ParentFrame>, point: DVec3) -> Option<DVec3> {
         let local = match frame {
             Some(frame) => self.frame_world(frame).inverse()?.point(point),
             None => point,

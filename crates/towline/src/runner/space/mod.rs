@@ -21,7 +21,7 @@ pub(crate) use {
 
 use glam::{DMat3, DQuat, DVec3};
 
-use crate::hierarchy::{Footing, Hierarchy, Link, Settled};
+use crate::hierarchy::{Hierarchy, Link, LoneRoots, ParentFrame};
 use crate::math::{Matrix, Mirror};
 use crate::saved::stored;
 use crate::store::{PerNode, Slot, Table, tables};
@@ -123,8 +123,8 @@ impl<'a> Space<'a> {
 
     /// What the node composes with: none while it waits.
     #[inline(always)]
-    pub(crate) fn frame(&self, slot: Slot) -> Option<Footing> {
-        self.hierarchy.footing(slot)
+    pub(crate) fn frame(&self, slot: Slot) -> Option<ParentFrame> {
+        self.hierarchy.parent_frame(slot)
     }
 
     #[inline(always)]
@@ -155,13 +155,13 @@ impl<'a> Space<'a> {
     }
 
     #[inline(always)]
-    pub(crate) fn frame_world(&mut self, frame: Footing) -> Matrix {
-        self.hierarchy.footing_world(frame)
+    pub(crate) fn frame_world(&mut self, frame: ParentFrame) -> Matrix {
+        self.hierarchy.frame_world(frame)
     }
 
     #[inline(always)]
-    pub(crate) fn frame_pose(&mut self, frame: Footing) -> Pose {
-        self.hierarchy.footing_pose(frame)
+    pub(crate) fn frame_pose(&mut self, frame: ParentFrame) -> Pose {
+        self.hierarchy.frame_pose(frame)
     }
 
     /// The world matrix that the node's local pose is relative to.
@@ -175,7 +175,7 @@ impl<'a> Space<'a> {
 
     pub(crate) fn mirror_above(&mut self, slot: Slot) -> Mirror {
         self.frame(slot)
-            .map_or(Mirror::NONE, |frame| self.hierarchy.footing_mirror(frame))
+            .map_or(Mirror::NONE, |frame| self.hierarchy.frame_mirror(frame))
     }
 
     /// The part of the local matrix that stays when the node is turned.
@@ -215,12 +215,16 @@ impl<'a> Space<'a> {
 
     /// A world point as a finite point in `frame`.
     #[inline(always)]
-    pub(crate) fn point_in(&mut self, frame: Option<Footing>, point: DVec3) -> Option<DVec3> {
+    pub(crate) fn point_in(&mut self, frame: Option<ParentFrame>, point: DVec3) -> Option<DVec3> {
         self.hierarchy.point_under(frame, point).ok()
     }
 
     /// A world rotation as a unit rotation in `frame`.
-    pub(crate) fn rotation_in(&mut self, frame: Option<Footing>, rotation: DQuat) -> Option<DQuat> {
+    pub(crate) fn rotation_in(
+        &mut self,
+        frame: Option<ParentFrame>,
+        rotation: DQuat,
+    ) -> Option<DQuat> {
         self.hierarchy.rotation_under(frame, rotation).ok()
     }
 
@@ -263,10 +267,10 @@ impl<'a> Space<'a> {
         self.hierarchy.has_moved(slot)
     }
 
-    /// See `Hierarchy::expect_back`.
+    /// See `Hierarchy::note_before_rewrite`.
     #[inline]
-    pub(super) fn expect_back(&mut self, node: NodeId) {
-        self.hierarchy.expect_back(node);
+    pub(super) fn note_before_rewrite(&mut self, node: NodeId) {
+        self.hierarchy.note_before_rewrite(node);
     }
 
     #[inline]
@@ -289,7 +293,7 @@ impl<'a> Space<'a> {
 
     /// A quicker way to lone roots, if nothing is stale. It is not for those that may have jumped.
     #[inline(always)]
-    pub(crate) fn settled(&mut self) -> Option<(Settled<'_>, &Jumps)> {
-        Some((self.hierarchy.settled()?, &self.state.jumps))
+    pub(crate) fn lone_roots(&mut self) -> Option<(LoneRoots<'_>, &Jumps)> {
+        Some((self.hierarchy.lone_roots()?, &self.state.jumps))
     }
 }

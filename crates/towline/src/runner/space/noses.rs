@@ -72,7 +72,7 @@ impl Space<'_> {
         self.hierarchy.is_plain(slot)
             && self.frame(slot).is_none_or(|frame| {
                 self.frame_world(frame).is_uniform()
-                    && self.hierarchy.footing_mirror(frame) == Mirror::NONE
+                    && self.hierarchy.frame_mirror(frame) == Mirror::NONE
             })
     }
 
@@ -103,7 +103,7 @@ impl Space<'_> {
         let turn = crate::math::from_rotation_vector(angular * dt);
         let frame = self.frame(slot);
         let inverse = frame
-            .map(|frame| self.hierarchy.footing_inverse(frame))
+            .map(|frame| self.hierarchy.frame_inverse(frame))
             .transpose()
             .ok()?;
         let in_frame =

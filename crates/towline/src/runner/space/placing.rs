@@ -3,7 +3,7 @@
 use glam::{DQuat, DVec3};
 
 use super::Space;
-use crate::hierarchy::Footing;
+use crate::hierarchy::ParentFrame;
 use crate::math::{is_unit, unit_or};
 use crate::store::Slot;
 
@@ -66,7 +66,7 @@ impl Space<'_> {
     #[inline(always)]
     fn placement_in(
         &self,
-        frame: Footing,
+        frame: ParentFrame,
         slot: Slot,
         position: Option<DVec3>,
         turn: Turn,

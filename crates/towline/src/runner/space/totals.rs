@@ -99,17 +99,17 @@ impl Totals {
 #[inline]
 pub(super) fn passed_to(slot: Slot, jump: Jump, hierarchy: &Hierarchy) -> Jump {
     match hierarchy
-        .footing(slot)
-        .filter(|footing| !footing.is_whole())
+        .parent_frame(slot)
+        .filter(|frame| !frame.is_whole())
     {
         None => jump,
-        Some(footing) if jump.only_shifts() => match footing.inherit.contains(Inherit::POSITION) {
+        Some(frame) if jump.only_shifts() => match frame.inherit.contains(Inherit::POSITION) {
             true => jump,
             false => Jump::NONE,
         },
-        Some(footing) => {
-            let (parent, inherited) = hierarchy.world_and_inherited(footing.slot);
-            let frame = |parent| footing.inherit.frame(parent, inherited.mirror);
+        Some(frame) => {
+            let (parent, inherited) = hierarchy.world_and_inherited(frame.slot);
+            let frame = |parent| frame.inherit.frame(parent, inherited.mirror);
             Jump::between(&frame(&jump.inverse().matrix(&parent)), &frame(&parent))
         }
     }

@@ -9,7 +9,7 @@ use crate::store::{Bits, Slot};
 use crate::{NodeId, Pose};
 
 /// A hierarchy in which no world matrix is stale. Its calls keep it so, and need not check.
-pub(crate) struct Settled<'a> {
+pub(crate) struct LoneRoots<'a> {
     metas: &'a [Meta],
     channels: &'a mut [Channels],
     frames: &'a [Frame],
@@ -21,13 +21,13 @@ pub(crate) struct Settled<'a> {
 
 impl Hierarchy {
     #[inline]
-    pub(crate) fn settled(&mut self) -> Option<Settled<'_>> {
+    pub(crate) fn lone_roots(&mut self) -> Option<LoneRoots<'_>> {
         if !self.is_clean() || !self.unstored.is_empty() {
             return None;
         }
         // With one length for all columns, one check covers a slot.
         let len = self.slot_count();
-        Some(Settled {
+        Some(LoneRoots {
             metas: &self.nodes.metas,
             channels: &mut self.channels[..len],
             frames: &self.nodes.frames[..len],
@@ -39,7 +39,7 @@ impl Hierarchy {
     }
 }
 
-impl Settled<'_> {
+impl LoneRoots<'_> {
     /// Starts to bring into the cache what `pin` reads of a target.
     #[inline(always)]
     pub(crate) fn fetch(&self, target: NodeId) {
