@@ -32,7 +32,6 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     } else {
         "valid, with warnings"
     };
-    output::print(format!(
-        "{name}: {verdict} ({entities}, {commands} to come)\n"
-    ))
+    let line = format!("{name}: {verdict} ({entities}, {commands} to come)\n");
+    output::print(line)
 }

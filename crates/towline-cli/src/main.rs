@@ -68,9 +68,8 @@ fn main() -> ExitCode {
         Command::Flight(args) => flight::run(args.or(cli.flight)),
         _ if cli.flight != flight::Args::default() => {
             let message = "only the options of `flight` can come before the command";
-            Cli::command()
-                .error(ErrorKind::ArgumentConflict, message)
-                .exit()
+            let error = Cli::command().error(ErrorKind::ArgumentConflict, message);
+            error.exit()
         }
         Command::View(args) => view::run(args),
         Command::Run(args) => run::run(args),

@@ -97,11 +97,8 @@ impl<'a> Posed<'a> {
             let end = model.clips()[clip].duration();
             ClipSample::new(clip, args.time.unwrap_or(0.0).clamp(0.0, end))
         });
-        let only = args
-            .node
-            .as_deref()
-            .map(|node| find_node(model, node))
-            .transpose()?;
+        let only = args.node.as_deref().map(|node| find_node(model, node));
+        let only = only.transpose()?;
         let mut worlds = vec![DAffine3::IDENTITY; model.bones().len()];
         model.pose(sample.as_slice(), &mut worlds)?;
         if let Some(node) = worlds.iter().position(|world| !world.is_finite()) {
@@ -116,9 +113,8 @@ impl<'a> Posed<'a> {
     }
 
     fn write_json(&self, out: &mut impl Write) -> io::Result<()> {
-        let shown = self
-            .only
-            .map_or(0..self.worlds.len(), |only| only..only + 1);
+        let all = 0..self.worlds.len();
+        let shown = self.only.map_or(all, |only| only..only + 1);
         let nodes = shown.map(|index| {
             let (bone, world) = (&self.model.bones()[index], DMat4::from(self.worlds[index]));
             NodeJson {
@@ -140,12 +136,10 @@ impl<'a> Posed<'a> {
 
     fn write_clips(&self, out: &mut impl Write) -> io::Result<()> {
         let clips = self.model.clips();
-        let title = if clips.is_empty() {
-            "No clips"
-        } else {
-            "Clips"
-        };
-        writeln!(out, "{title}")?;
+        if clips.is_empty() {
+            return writeln!(out, "No clips");
+        }
+        writeln!(out, "Clips")?;
         for (index, clip) in clips.iter().enumerate() {
             let label = label(index, clip.name());
             match clip.refusal() {
@@ -161,11 +155,8 @@ impl<'a> Posed<'a> {
             None => writeln!(out, "\nWorld poses at rest")?,
             Some(sample) => {
                 let clip = label(sample.clip(), self.model.clips()[sample.clip()].name());
-                writeln!(
-                    out,
-                    "\nWorld poses in clip {clip} at {} s",
-                    rounded(sample.time())
-                )?;
+                let time = rounded(sample.time());
+                writeln!(out, "\nWorld poses in clip {clip} at {time} s")?;
             }
         }
         let rows = self
@@ -173,41 +164,29 @@ impl<'a> Posed<'a> {
             .map_or_else(|| tree_order(self.model), |only| vec![(only, 0)]);
         let title = |&(index, depth): &(usize, usize)| {
             let name = label(index, self.model.bones()[index].name().unwrap_or_default());
-            let level = if depth > MAX_INDENT {
-                format!("(level {depth}) ")
-            } else {
-                String::new()
-            };
-            format!("{}{level}{name}", "  ".repeat(depth.min(MAX_INDENT) + 1))
+            let indent = "  ".repeat(depth.min(MAX_INDENT) + 1);
+            match depth {
+                ..=MAX_INDENT => format!("{indent}{name}"),
+                _ => format!("{indent}(level {depth}) {name}"),
+            }
         };
         let widest = rows.iter().map(|row| title(row).chars().count()).max();
         let width = widest.unwrap_or(0).min(MAX_LABEL_WIDTH);
         for row in &rows {
-            writeln!(
-                out,
-                "{:width$}  {}",
-                title(row),
-                describe(self.worlds[row.0])
-            )?;
+            let pose = describe(self.worlds[row.0]);
+            writeln!(out, "{:width$}  {pose}", title(row))?;
         }
         Ok(())
     }
 }
 
 fn find_node(model: &Model, asked: &str) -> anyhow::Result<usize> {
-    let by_index = || {
-        asked
-            .parse()
-            .ok()
-            .filter(|&index| index < model.bones().len())
-    };
-    model.bone_index(asked).or_else(by_index).with_context(|| {
+    let by_index = asked.parse().ok().filter(|&i| i < model.bones().len());
+    model.bone_index(asked).or(by_index).with_context(|| {
         let wanted = asked.to_lowercase();
         let names = model.bones().iter().filter_map(|bone| bone.name());
-        let similar: Vec<_> = names
-            .filter(|name| name.to_lowercase().contains(&wanted))
-            .take(8)
-            .collect();
+        let is_similar = |name: &&str| name.to_lowercase().contains(&wanted);
+        let similar: Vec<_> = names.filter(is_similar).take(8).collect();
         if similar.is_empty() {
             format!("the model has no node {asked:?}; leave out --node to list them all")
         } else {
@@ -244,19 +223,9 @@ fn label(index: usize, name: &str) -> String {
 
 /// The position, and the rotation and scale unless they are the identity's.
 fn describe(world: DAffine3) -> String {
-    let list = |numbers: &[f64]| {
-        numbers
-            .iter()
-            .map(|&n| rounded(n))
-            .collect::<Vec<_>>()
-            .join(", ")
-    };
+    let list = |numbers: &[f64]| Vec::from_iter(numbers.iter().map(|&n| rounded(n))).join(", ");
     let pose = Pose::fit(world).pose();
-    let turn = if pose.rotation.w < 0.0 {
-        -pose.rotation
-    } else {
-        pose.rotation
-    };
+    let turn = pose.rotation * if pose.rotation.w < 0.0 { -1.0 } else { 1.0 };
     let mut text = format!("at ({})", list(&pose.position.to_array()));
     let (rotation, scale) = (list(&turn.to_array()), list(&pose.scale.to_array()));
     if rotation != "0, 0, 0, 1" {
@@ -266,11 +235,8 @@ fn describe(world: DAffine3) -> String {
         text += &format!("  scale ({scale})");
     }
     // Looser than the fit's own test, because f32 keys leave a trace of shear in most rigs.
-    if !pose
-        .to_affine()
-        .matrix3
-        .abs_diff_eq(world.matrix3, 1e-4 * pose.scale.abs().max_element())
-    {
+    let (fitted, tolerance) = (pose.to_affine(), 1e-4 * pose.scale.abs().max_element());
+    if !fitted.matrix3.abs_diff_eq(world.matrix3, tolerance) {
         text += "  sheared";
     }
     text

@@ -6,7 +6,7 @@ mod trace;
 mod tree;
 
 use std::io::{self, IsTerminal, Write};
-use std::path::{Path, PathBuf};
+use std::path::{self, Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use towline_io::{AtomicFile, Stage, StageEvent};
@@ -67,9 +67,8 @@ enum Kernel {
 
 fn seconds(text: &str) -> Result<f64, &'static str> {
     let number = |text: &str| text.trim().parse::<f64>().unwrap_or(f64::NAN);
-    let seconds = text
-        .split_once('/')
-        .map_or(number(text), |(above, below)| number(above) / number(below));
+    let (above, below) = text.split_once('/').unwrap_or((text, "1"));
+    let seconds = number(above) / number(below);
     if seconds >= 0.0 && seconds.is_finite() {
         Ok(seconds.abs())
     } else {
@@ -87,13 +86,11 @@ fn output_file(text: &str) -> Result<PathBuf, &'static str> {
 
 fn svg_file(text: &str) -> Result<PathBuf, &'static str> {
     let path = output_file(text)?;
-    let is_svg = path
-        .extension()
-        .is_none_or(|extension| extension.eq_ignore_ascii_case("svg"));
-    if is_svg {
-        Ok(path)
-    } else {
-        Err("a plot is an SVG image; name it FILE.svg")
+    match path.extension() {
+        Some(kind) if !kind.eq_ignore_ascii_case("svg") => {
+            Err("a plot is an SVG image; name it FILE.svg")
+        }
+        _ => Ok(path),
     }
 }
 
@@ -132,7 +129,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     if let Some((path, plot)) = args.plot.as_ref().zip(plot) {
         let write = || {
             let mut file = AtomicFile::create(path)?;
-            file.write_all(plot.to_svg(&stage).as_bytes())?;
+            file.write_all(plot::to_svg(&plot, &stage).as_bytes())?;
             file.commit()
         };
         write().with_context(|| cannot_write(path))?;
@@ -187,11 +184,8 @@ fn play(
     }
     progress.clear();
     if warnings > WARNINGS_WHILE_RUNNING {
-        output::warn(format_args!(
-            "{}: and {} more warnings",
-            stage.name(),
-            warnings - WARNINGS_WHILE_RUNNING
-        ));
+        let more = warnings - WARNINGS_WHILE_RUNNING;
+        output::warn(format_args!("{}: and {more} more warnings", stage.name()));
     }
     Ok(())
 }
@@ -217,15 +211,9 @@ fn check_destinations(args: &Args) -> anyhow::Result<()> {
         AtomicFile::create(path).with_context(|| cannot_write(path))?;
     }
     if let Some(plot) = &args.plot {
-        let place = |path: &Path| {
-            path.canonicalize()
-                .or_else(|_| std::path::absolute(path))
-                .ok()
-        };
-        let mut others = args
-            .save
-            .iter()
-            .chain(Some(&args.scene).filter(|scene| scene.exists()));
+        let place = |file: &Path| file.canonicalize().or_else(|_| path::absolute(file)).ok();
+        let scene = Some(&args.scene).filter(|scene| scene.exists());
+        let mut others = args.save.iter().chain(scene);
         ensure!(
             others.all(|other| place(other) != place(plot)),
             "{}: the plot would overwrite a scene",

@@ -255,15 +255,11 @@ impl Canvas {
     /// Puts a character in a free cell. A wide one is left out unless the next cell is free too.
     #[inline(always)]
     pub(crate) fn character(&mut self, hit: CellHit, glyph: Glyph, color: Rgb, rides: Body) {
-        let CellHit {
-            index,
-            nearness,
-            sample,
-        } = hit;
+        let (index, nearness) = (hit.index, hit.nearness);
         let mark = Mark {
             nearness,
             rides,
-            sample,
+            sample: hit.sample,
             color,
         };
         if glyph.is_wide() {

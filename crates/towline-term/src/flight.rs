@@ -156,10 +156,8 @@ impl Flight {
 
         match self.phase {
             Phase::Boarding => {
-                let leaving = characters
-                    .chunks(LAUNCHES_PER_FRAME)
-                    .nth(self.frame as usize);
-                for character in leaving.unwrap_or_default() {
+                let mut groups = characters.chunks(LAUNCHES_PER_FRAME);
+                for character in groups.nth(self.frame as usize).unwrap_or_default() {
                     launch(scene, character, cube, &mut self.rng)?;
                 }
             }
@@ -235,9 +233,7 @@ impl Flight {
     /// Passes on any error of the scene.
     pub fn skip(&mut self) -> Result<(), Error> {
         if !self.is_over() {
-            recall(&mut self.scene, &self.text, |character| {
-                Keep::At(character.home())
-            })?;
+            recall(&mut self.scene, &self.text, |c| Keep::At(c.home()))?;
             self.scene.despawn(self.cube)?;
             self.phase = Phase::Over;
         }
@@ -302,10 +298,8 @@ fn launch(
         socket: None,
         keep: Keep::Position,
     };
-    scene.add_handler(
-        node,
-        Handler::new(EventKind::PathComplete, land).for_path("out"),
-    )?;
+    let on_arrival = Handler::new(EventKind::PathComplete, land).for_path("out");
+    scene.add_handler(node, on_arrival)?;
     scene.activate_path(node, "out")
 }
 

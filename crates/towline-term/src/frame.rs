@@ -97,10 +97,9 @@ impl Frame {
         (0..self.height).map(|row| {
             let mut line = String::with_capacity(self.width.into());
             for cell in self.row(row) {
-                match cell.glyph.as_narrow().filter(char::is_ascii_graphic) {
-                    Some(single) => line.push(single),
-                    None if cell.glyph == Glyph::SPACE => line.push(' '),
-                    None => line.push_str(self.symbol(cell.glyph, &mut [0; 4])),
+                match cell.glyph.as_narrow() {
+                    Some(single @ ' '..='~') => line.push(single),
+                    _ => line.push_str(self.symbol(cell.glyph, &mut [0; 4])),
                 }
             }
             line
@@ -140,10 +139,13 @@ impl Frame {
     /// background is the terminal's own.
     pub fn clear_row(&mut self, row: u16, background: Rgb) {
         let blank = self.blank(Some(background));
-        let rows = self.cells.chunks_mut(self.width.max(1).into());
-        rows.skip(row.into())
-            .take(1)
-            .for_each(|row| row.fill(blank));
+        if let Some(cells) = self
+            .cells
+            .chunks_mut(self.width.max(1).into())
+            .nth(row.into())
+        {
+            cells.fill(blank);
+        }
     }
 
     pub(crate) fn blank(&self, background: Option<Rgb>) -> Cell {

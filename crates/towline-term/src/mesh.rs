@@ -109,16 +109,10 @@ pub(crate) static ROCKS: LazyLock<[Mesh; ROCK_VARIANTS]> = LazyLock::new(|| {
         });
         let rough = smooth(11, 7, Finish::Stone, |around, along| {
             let ray = globe(around, along);
-            let reach = cuts
-                .iter()
-                .map(|&(normal, at)| at / ray.dot(normal).max(at));
-            (ray * reach.fold(1.0, f64::min), ray)
+            let reach = cuts.map(|(normal, at)| at / ray.dot(normal).max(at));
+            (ray * reach.into_iter().fold(1.0, f64::min), ray)
         });
-        rough
-            .iter()
-            .map(|t| flat(t.corners, t.finish))
-            .collect::<Vec<_>>()
-            .into()
+        Vec::from_iter(rough.iter().map(|t| flat(t.corners, t.finish))).into()
     })
 });
 
@@ -156,12 +150,7 @@ pub(crate) static SHIP: LazyLock<Mesh> = LazyLock::new(|| {
 
 pub(crate) static CAR: LazyLock<Mesh> = LazyLock::new(|| {
     let ring = |z, size| [0.0, 0.0, z, size, size];
-    let spine = [
-        ring(-1.0, 0.3),
-        ring(-0.85, 0.7),
-        ring(0.85, 0.7),
-        ring(1.0, 0.3),
-    ];
+    let spine = [(-1.0, 0.3), (-0.85, 0.7), (0.85, 0.7), (1.0, 0.3)].map(|(z, size)| ring(z, size));
     let mut mesh = loft(&CHAMFERED, &spine, Finish::Trim);
     for (from, to) in [(-0.82, -0.06), (0.06, 0.82)] {
         let hold = [ring(from, 1.0), ring(to, 1.0)];
@@ -228,13 +217,10 @@ fn smooth(
     at: impl Fn(f64, f64) -> (DVec3, DVec3),
 ) -> Vec<Triangle> {
     let mut mesh = Vec::new();
+    let share = |part: u32, whole: u32| f64::from(part) / f64::from(whole);
     for (i, j) in (0..columns).flat_map(|i| (0..rows).map(move |j| (i, j))) {
-        let [a, b, c, d] = [(i, j), (i + 1, j), (i + 1, j + 1), (i, j + 1)].map(|(i, j)| {
-            at(
-                f64::from(i) / f64::from(columns),
-                f64::from(j) / f64::from(rows),
-            )
-        });
+        let vertex = |(i, j)| at(share(i, columns), share(j, rows));
+        let [a, b, c, d] = [(i, j), (i + 1, j), (i + 1, j + 1), (i, j + 1)].map(vertex);
         mesh.extend([[a, b, c], [a, c, d]].map(|vertices| Triangle {
             corners: vertices.map(|(point, _)| point),
             normals: vertices.map(|(_, normal)| normal),

@@ -127,10 +127,8 @@ pub(crate) fn legible(color: Rgb, ground: Rgb) -> Rgb {
     if (own - behind).abs() >= CONTRAST {
         color
     } else if behind < 170.0 {
-        color.mix(
-            Rgb::hex(0xff_ffff),
-            ((behind + CONTRAST - own) / (256.0 - own)).into(),
-        )
+        let amount = (behind + CONTRAST - own) / (256.0 - own);
+        color.mix(Rgb::hex(0xff_ffff), amount.into())
     } else {
         color.mix(Rgb::hex(0), (1.0 - (behind - CONTRAST) / own).into())
     }
@@ -138,10 +136,8 @@ pub(crate) fn legible(color: Rgb, ground: Rgb) -> Rgb {
 
 /// The glyph and colours nearest to a cell's samples, or `None` if it shows nothing.
 pub(crate) fn look(samples: &[Sample; 8], filled: bool, backdrop: Option<Rgb>) -> Option<Look> {
-    let (solid, dots) = (
-        mask(samples, Sample::is_solid),
-        mask(samples, Sample::is_dot),
-    );
+    let solid = mask(samples, Sample::is_solid);
+    let dots = mask(samples, Sample::is_dot);
     // On a shape's edge a line gives way, or it would bite a whole cell out of the outline.
     if dots != 0 && (solid.count_ones() < 2 || solid | dots == 0xff) {
         let is_on_shape = filled && solid != 0 && solid | dots == 0xff;
@@ -157,14 +153,9 @@ pub(crate) fn look(samples: &[Sample; 8], filled: bool, backdrop: Option<Rgb>) -
     if filled && (solid == 0xff || backdrop.is_some()) {
         return Some(two_colors(samples, solid, backdrop.unwrap_or_default()));
     }
+    let misses = |(_, block): &&(char, u8)| (block ^ solid).count_ones();
     let glyph = match filled {
-        true => {
-            (BLOCKS
-                .iter()
-                .rev()
-                .min_by_key(|(_, block)| (block ^ solid).count_ones()))?
-            .0
-        }
+        true => BLOCKS.iter().rev().min_by_key(misses)?.0,
         false => ramp(samples),
     };
     let fg = mean(samples, solid);
@@ -177,15 +168,9 @@ pub(crate) fn look(samples: &[Sample; 8], filled: bool, backdrop: Option<Rgb>) -
 
 /// The least-squares split of a cell into a block glyph and its background.
 fn two_colors(samples: &[Sample; 8], solid: u8, backdrop: Rgb) -> Look {
-    let colors: [Vec3A; 8] = std::array::from_fn(|i| {
-        let sample = &samples[i];
-        if sample.is_solid() {
-            sample.color
-        } else {
-            backdrop
-        }
-        .to_vec()
-        .into()
+    let colors: [Vec3A; 8] = std::array::from_fn(|i| match samples[i].is_solid() {
+        true => samples[i].color.to_vec().into(),
+        false => backdrop.to_vec().into(),
     });
     let total = sum(&colors, 0xff);
     let average = total / 8.0;

@@ -178,11 +178,8 @@ impl Layout {
         let wrap_at = options.wrap.then(|| width.unwrap_or(options.limit.0));
         let (mut placed, rows) = flow(text, options.tab_width.into(), wrap_at);
 
-        let columns = placed
-            .iter()
-            .map(|p| p.column + p.symbol.width())
-            .max()
-            .unwrap_or(0);
+        let ends = placed.iter().map(|p| p.column + p.symbol.width());
+        let columns = ends.max().unwrap_or(0);
         let width = width.unwrap_or(columns.min(options.limit.0));
         let height = height.unwrap_or(rows.min(options.limit.1));
         let (across, down) = options.anchor.halves();

@@ -29,11 +29,8 @@ pub(super) fn read(file: Option<&Path>) -> anyhow::Result<(String, String)> {
     match towline_io::text::decode(&bytes) {
         Ok(text) => Ok((text.into_owned(), name)),
         Err(lossy) => {
-            let good = lossy
-                .split(char::REPLACEMENT_CHARACTER)
-                .next()
-                .unwrap_or_default();
-            let line = 1 + good.matches('\n').count();
+            let good = lossy.split(char::REPLACEMENT_CHARACTER).next();
+            let line = 1 + good.unwrap_or_default().matches('\n').count();
             bail!("{name} is not UTF-8 or UTF-16 text, on line {line}; save it as UTF-8")
         }
     }

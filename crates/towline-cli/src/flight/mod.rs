@@ -90,14 +90,11 @@ impl Args {
             0 => room,
             length => u16::try_from(length).ok(),
         };
-        let anchor = self
-            .anchor_text
-            .as_deref()
-            .and_then(|name| name.parse::<Anchor>().ok());
+        let anchor = self.anchor_text.as_deref().unwrap_or_default();
         let mut options = TextOptions::default()
             .width(side(self.canvas_width, terminal.map(|size| size.0)))
             .height(side(self.canvas_height, terminal.map(|size| size.1)))
-            .anchor(anchor.unwrap_or_default())
+            .anchor(anchor.parse::<Anchor>().unwrap_or_default())
             .wrap(self.wrap_text);
         if let Some(columns) = self.tab_width {
             options = options.tab_width(columns);
@@ -131,15 +128,12 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     warn_if_cropped(&layout);
     let mut out = output::stdout();
     if args.frames_json {
-        write_frames(
-            Flight::new(&layout, args.flight_options(Colors::None))?,
-            &mut out,
-        )?;
+        let flight = Flight::new(&layout, args.flight_options(Colors::None))?;
+        write_frames(flight, &mut out)?;
     } else {
-        layout
-            .rows()
-            .iter()
-            .try_for_each(|row| writeln!(out, "{row}"))?;
+        for row in layout.rows() {
+            writeln!(out, "{row}")?;
+        }
     }
     Ok(out.flush()?)
 }

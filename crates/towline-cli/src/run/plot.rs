@@ -9,7 +9,9 @@ use std::collections::HashMap;
 
 use towline::NodeId;
 use towline::glam::DVec3;
-use towline_io::{Entity, Stage};
+use towline_io::{Entity, Renderable, Stage};
+
+pub(super) use page::to_svg;
 
 /// More tracks than this cannot be told apart.
 const TRACKS: usize = 256;
@@ -17,7 +19,7 @@ const TRACKS: usize = 256;
 const POINTS: usize = 4096;
 
 #[derive(Default)]
-pub(super) struct Plot {
+pub(crate) struct Plot {
     tracks: Vec<Track>,
     /// Each node's track, or the one place it has been so far.
     seen: HashMap<NodeId, Seen>,
@@ -52,9 +54,7 @@ impl Track {
             name: entity.name().to_owned(),
             is_leader: entity.is_leader(),
             is_car: entity.leader().is_some(),
-            color: entity
-                .renderable()
-                .and_then(|renderable| renderable.color()),
+            color: entity.renderable().and_then(Renderable::color),
             points: vec![(start, true)],
             stride: 1,
             since_kept: 0,
@@ -74,9 +74,7 @@ impl Track {
         self.since_kept = (self.since_kept + 1) % self.stride;
         if self.points.len() > POINTS {
             let (pairs, _) = self.points[1..].as_chunks();
-            let halved = pairs
-                .iter()
-                .map(|&[(_, first), (point, second)]| (point, first || second));
+            let halved = pairs.iter().map(|&[a, b]| (b.0, a.1 || b.1));
             self.points = std::iter::once(self.points[0]).chain(halved).collect();
             self.stride *= 2;
         }
@@ -89,10 +87,7 @@ impl Plot {
         let scene = stage.scene();
         for entity in stage.entities() {
             let node = entity.node();
-            let Some(point) = scene
-                .world_position(node)
-                .filter(|&point| is_drawable(point))
-            else {
+            let Some(point) = scene.world_position(node).filter(|&at| is_drawable(at)) else {
                 continue;
             };
             let seen = self.seen.entry(node).or_insert(Seen::Still(point));
@@ -100,11 +95,7 @@ impl Plot {
                 && start != point
             {
                 // Leaders say the most about a scene, so they have room of their own.
-                let room = if entity.is_leader() {
-                    2 * TRACKS
-                } else {
-                    TRACKS
-                };
+                let room = TRACKS * if entity.is_leader() { 2 } else { 1 };
                 *seen = if self.tracks.len() < room {
                     self.tracks.push(Track::new(entity, start));
                     Seen::Tracked(self.tracks.len() - 1)
@@ -117,10 +108,6 @@ impl Plot {
                 self.tracks[track].extend(point, scene.jumped(node));
             }
         }
-    }
-
-    pub(super) fn to_svg(&self, stage: &Stage) -> String {
-        page::draw(self, stage)
     }
 }
 

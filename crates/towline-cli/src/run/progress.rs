@@ -57,10 +57,8 @@ fn line(done: u64, total: u64, elapsed: Duration) -> String {
         seconds @ ..7200 => format!("{} min", seconds / 60),
         seconds => format!("{} h", seconds / 3600),
     };
-    format!(
-        "tick {done} of {total} ({:.0}%), {left} left",
-        (100.0 * fraction).floor()
-    )
+    let percent = (100.0 * fraction).floor();
+    format!("tick {done} of {total} ({percent:.0}%), {left} left")
 }
 
 #[cfg(test)]

@@ -85,16 +85,9 @@ impl Summary {
 
     pub(super) fn write(&self, stage: &Stage, out: &mut impl Write) -> io::Result<()> {
         let rows = rows(stage, self.keeps_all);
-        let (name, entities) = (
-            printable(stage.name()),
-            counted(rows.total(), "entity", "entities"),
-        );
-        writeln!(
-            out,
-            "{name} at tick {} ({} s): {entities}\n",
-            stage.tick(),
-            rounded(stage.time())
-        )?;
+        let (name, tick, time) = (printable(stage.name()), stage.tick(), rounded(stage.time()));
+        let entities = counted(rows.total(), "entity", "entities");
+        writeln!(out, "{name} at tick {tick} ({time} s): {entities}\n")?;
         if rows.total() > 0 {
             write_table(stage.scene(), &rows, out)?;
         }
@@ -135,11 +128,7 @@ impl Row<'_> {
 /// The entities in depth-first order, without recursion.
 fn rows(stage: &Stage, keeps_all: bool) -> Excerpt<Row<'_>> {
     let entities: Vec<_> = stage.entities().collect();
-    let places: HashMap<_, _> = entities
-        .iter()
-        .enumerate()
-        .map(|(place, entity)| (entity.name(), place))
-        .collect();
+    let places: HashMap<_, _> = entities.iter().map(|e| e.name()).zip(0_usize..).collect();
     let mut first_child = vec![None; entities.len()];
     let mut next_sibling = vec![None; entities.len()];
     let mut first_root = None;
@@ -153,11 +142,7 @@ fn rows(stage: &Stage, keeps_all: bool) -> Excerpt<Row<'_>> {
     let mut pending = Vec::from_iter(first_root.map(|root| (root, 0, 0)));
     while let Some((place, depth, above)) = pending.pop() {
         let has_drawn_sibling = next_sibling[place].is_some() && depth <= DRAWN_DEPTH;
-        let continues = if has_drawn_sibling {
-            above | 1 << depth
-        } else {
-            above
-        };
+        let continues = above | if has_drawn_sibling { 1 << depth } else { 0 };
         rows.push(Row {
             entity: entities[place],
             depth,
@@ -172,35 +157,21 @@ fn rows(stage: &Stage, keeps_all: bool) -> Excerpt<Row<'_>> {
 fn write_table(scene: &Scene, rows: &Excerpt<Row>, out: &mut impl Write) -> io::Result<()> {
     let position = |row: &Row| {
         let position = scene.world_position(row.entity.node());
-        position.map_or_else(Default::default, |position| {
-            position.to_array().map(coordinate)
-        })
+        position.map_or_else(Default::default, |at| at.to_array().map(coordinate))
     };
-    let name_width = rows
-        .kept()
-        .map(|row| row.label().width())
-        .fold(6, usize::max)
-        .min(NAME_COLUMN);
-    let width = rows
-        .kept()
-        .flat_map(position)
-        .map(|text| text.len())
-        .fold(1, usize::max);
+    let name_widths = rows.kept().map(|row| row.label().width());
+    let name_width = name_widths.fold(6, usize::max).min(NAME_COLUMN);
+    let coordinates = rows.kept().flat_map(position);
+    let width = coordinates.map(|text| text.len()).fold(1, usize::max);
     let line = |label: &str, [x, y, z]: [String; 3], notes: &str| {
         let padding = " ".repeat(name_width.saturating_sub(label.width()));
         format!("{label}{padding}  {x:>width$}  {y:>width$}  {z:>width$}  {notes}")
     };
-    writeln!(
-        out,
-        "{}",
-        line("entity", ["x", "y", "z"].map(String::from), "").trim_end()
-    )?;
+    let heading = line("entity", ["x", "y", "z"].map(String::from), "");
+    writeln!(out, "{}", heading.trim_end())?;
     rows.write(out, |row| {
-        line(
-            &row.label(),
-            position(row),
-            &notes(scene, row.entity).join(", "),
-        )
+        let notes = notes(scene, row.entity).join(", ");
+        line(&row.label(), position(row), &notes)
     })?;
     writeln!(out)
 }
@@ -214,14 +185,8 @@ fn coordinate(number: f64) -> String {
     }
 }
 
-fn vector(vector: DVec3, decimals: impl Fn(f64) -> f64) -> String {
-    format!(
-        "({})",
-        vector
-            .to_array()
-            .map(|part| rounded(decimals(part)))
-            .join(", ")
-    )
+fn vector(vector: DVec3) -> String {
+    format!("({})", vector.to_array().map(rounded).join(", "))
 }
 
 /// Whatever is not as it would be by default.
@@ -233,14 +198,12 @@ fn notes(scene: &Scene, entity: Entity) -> Vec<String> {
             let turn = math::to_rotation_vector(fit.pose().rotation);
             let degrees = turn.length().to_degrees();
             if degrees >= 0.05 {
-                let axis = vector(turn.normalize(), |part| (part * 100.0).round() / 100.0);
-                notes.push(format!(
-                    "turned {}° about {axis}",
-                    rounded((degrees * 10.0).round() / 10.0)
-                ));
+                let axis = vector(turn.normalize().map(|part| (part * 100.0).round() / 100.0));
+                let degrees = rounded((degrees * 10.0).round() / 10.0);
+                notes.push(format!("turned {degrees}° about {axis}"));
             }
             if !fit.pose().scale.abs_diff_eq(DVec3::ONE, 0.0005) {
-                notes.push(format!("scale {}", vector(fit.pose().scale, |part| part)));
+                notes.push(format!("scale {}", vector(fit.pose().scale)));
             }
             if !fit.is_exact() {
                 notes.push("sheared".to_owned());
@@ -251,20 +214,15 @@ fn notes(scene: &Scene, entity: Entity) -> Vec<String> {
     let awaited = entity.parent().filter(|_| scene.is_waiting(entity.node()));
     notes.extend(awaited.map(|parent| format!("waiting for {parent}")));
     notes.extend(entity.owner().map(|owner| format!("owned by {owner}")));
-    notes.extend(
-        scene
-            .active_path(entity.node())
-            .map(|path| format!("on the path {path}")),
-    );
+    let path = scene.active_path(entity.node());
+    notes.extend(path.map(|path| format!("on the path {path}")));
     notes
 }
 
 fn sentence(event: &StageEvent) -> String {
-    let (node, other, name) = (
-        event.node(),
-        event.other().unwrap_or("a node"),
-        event.name().unwrap_or(""),
-    );
+    let node = event.node();
+    let other = event.other().unwrap_or("a node");
+    let name = event.name().unwrap_or("");
     match event.kind() {
         EventKind::Attached => format!("{node} attached to {other}"),
         EventKind::Detached => format!("{node} detached from {other}"),

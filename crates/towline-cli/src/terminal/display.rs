@@ -120,12 +120,11 @@ impl Display {
 
     fn enter(&mut self) {
         if ENTERED.swap(self.screen as u8, Ordering::SeqCst) == 0 {
-            let full = if self.screen == Screen::Full {
-                ENTER_FULL
-            } else {
-                b""
+            let codes = match self.screen {
+                Screen::Inline => ENTER,
+                Screen::Full => &[ENTER_FULL, ENTER].concat(),
             };
-            self.is_lost |= write(&[full, ENTER].concat()).is_err();
+            self.is_lost |= write(codes).is_err();
         }
     }
 
@@ -145,13 +144,10 @@ fn write(bytes: &[u8]) -> io::Result<()> {
 /// Does nothing the second time. A terminal that cannot be put back has gone.
 pub(super) fn leave() {
     let screen = ENTERED.swap(0, Ordering::SeqCst);
-    if screen != 0 {
-        let full = if screen == Screen::Full as u8 {
-            LEAVE_FULL
-        } else {
-            b""
-        };
-        let _ = write(&[LEAVE, full].concat());
+    if screen == Screen::Full as u8 {
+        let _ = write(&[LEAVE, LEAVE_FULL].concat());
+    } else if screen != 0 {
+        let _ = write(LEAVE);
     }
     let _ = disable_raw_mode();
 }

@@ -34,19 +34,13 @@ pub(crate) fn size() -> (u16, u16) {
 
 /// The colours that the environment says the terminal has and the user wants.
 pub(crate) fn colors(no_color: bool) -> Colors {
-    let read = |name| {
-        env::var_os(name)
-            .unwrap_or_default()
-            .to_string_lossy()
-            .to_lowercase()
-    };
-    let term = read("TERM");
+    let read = |name| env::var_os(name).unwrap_or_default().to_ascii_lowercase();
+    let term = read("TERM").to_string_lossy().into_owned();
+    let true_color_terms = ["direct", "kitty", "ghostty", "alacritty"];
     if no_color || !read("NO_COLOR").is_empty() || term.starts_with("vt") {
         Colors::None
-    } else if matches!(read("COLORTERM").as_str(), "truecolor" | "24bit")
-        || ["direct", "kitty", "ghostty", "alacritty"]
-            .iter()
-            .any(|name| term.contains(name))
+    } else if matches!(read("COLORTERM").to_str(), Some("truecolor" | "24bit"))
+        || true_color_terms.iter().any(|name| term.contains(name))
         || cfg!(windows)
     {
         Colors::True
@@ -66,10 +60,9 @@ pub(crate) struct Pace {
 impl Pace {
     /// Zero frames a second is no limit.
     pub(crate) fn new(frames_per_second: u32) -> Self {
+        let period = Duration::from_secs(1).checked_div(frames_per_second);
         Self {
-            period: Duration::from_secs(1)
-                .checked_div(frames_per_second)
-                .unwrap_or_default(),
+            period: period.unwrap_or_default(),
             deadline: Instant::now(),
         }
     }

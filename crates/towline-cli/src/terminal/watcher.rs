@@ -30,10 +30,7 @@ pub(super) fn start(display: &SharedDisplay, inputs: Sender<Input>) -> io::Resul
     }
     let display = display.clone();
     thread::Builder::new().spawn(move || {
-        for input in messages
-            .iter()
-            .filter_map(|message| answer(message, &display))
-        {
+        for input in messages.iter().filter_map(|m| answer(m, &display)) {
             let _ = inputs.send(input);
         }
     })?;

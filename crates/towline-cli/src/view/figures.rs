@@ -43,27 +43,18 @@ impl Figures {
         let is_small = stage.entities().nth(MOST_TRAILS).is_none();
         for entity in stage.entities() {
             let source = entity.renderable().and_then(Renderable::glb_src);
-            let model = source.and_then(|source| {
-                let model = self
-                    .models
-                    .entry(source.to_owned())
-                    .or_insert_with_key(|source| {
-                        let warn = |error| {
-                            let (file, name) = (stage.name(), entity.name());
-                            warnings.list().push(format!(
-                                "{file}: {name}: glbSrc: {error}; drawing its shape"
-                            ));
-                        };
-                        gltf::load(stage.resolve(source)).map_err(warn).ok()
-                    });
-                model.as_ref()
-            });
-            let figure = figure(
-                stage,
-                entity,
-                model,
-                gate_turns.get(&entity.node()).copied(),
-            );
+            let load = |source: &String| {
+                let warn = |error| {
+                    let (file, name) = (stage.name(), entity.name());
+                    let warning = format!("{file}: {name}: glbSrc: {error}; drawing its shape");
+                    warnings.list().push(warning);
+                };
+                gltf::load(stage.resolve(source)).map_err(warn).ok()
+            };
+            let entry = source.map(|source| self.models.entry(source.to_owned()));
+            let model = entry.and_then(|entry| entry.or_insert_with_key(load).as_ref());
+            let gate_turn = gate_turns.get(&entity.node()).copied();
+            let figure = figure(stage, entity, model, gate_turn.unwrap_or_default());
             // A car's track is its leader's, and a rider's is its rail.
             let is_on_a_track =
                 entity.leader().is_some() || stage.scene().on_rail(entity.node()).is_some();
@@ -73,12 +64,7 @@ impl Figures {
     }
 }
 
-fn figure(
-    stage: &Stage,
-    entity: Entity,
-    model: Option<&Model>,
-    gate_turn: Option<DQuat>,
-) -> Figure {
+fn figure(stage: &Stage, entity: Entity, model: Option<&Model>, gate_turn: DQuat) -> Figure {
     let renderable = entity.renderable();
     let own_color = renderable.and_then(Renderable::color);
     let color = |usual: Rgb| own_color.map_or(usual, |[r, g, b]| Rgb(r, g, b));
@@ -95,8 +81,7 @@ fn figure(
         return Figure::rail(rail, color(RAIL));
     }
     if let Some((_, radius)) = entity.gate() {
-        return Figure::shape(Shape::ring(radius), color(GATE))
-            .turned(gate_turn.unwrap_or_default());
+        return Figure::shape(Shape::ring(radius), color(GATE)).turned(gate_turn);
     }
 
     let half_extents = renderable.and_then(Renderable::half_extents);
@@ -147,17 +132,14 @@ fn figure(
 
 /// Whether it is a leader that the helm flies or that looks like a tug, and not, say, a sword's tip.
 pub(super) fn is_ship(stage: &Stage, entity: Entity) -> bool {
-    let is_tug = entity
-        .renderable()
-        .is_some_and(|r| r.shape() == "freighter-head");
+    let is_tug = entity.renderable().map(Renderable::shape) == Some("freighter-head");
     entity.is_leader() && (is_tug || stage.scene().velocity(entity.node()).is_some())
 }
 
 /// The rotation that takes +Z to `forward`, with +Y toward `up`.
 fn look(forward: DVec3, up: DVec3) -> DQuat {
-    let side = up
-        .cross(forward)
-        .normalize_or(forward.any_orthonormal_vector());
+    let any_side = forward.any_orthonormal_vector();
+    let side = up.cross(forward).normalize_or(any_side);
     DQuat::from_mat3(&DMat3::from_cols(side, forward.cross(side), forward))
 }
 
@@ -170,15 +152,11 @@ fn gate_turns(stage: &Stage) -> BTreeMap<NodeId, DQuat> {
         .collect();
     gates.sort_by_key(|&(index, node, _)| (index, node));
     let previous = gates.last().into_iter().chain(&gates);
-    let turns = gates
-        .iter()
-        .zip(previous)
-        .map(|((_, node, pose), (_, _, before))| {
-            let way = (pose.position - before.position).normalize_or(scene.axes().forward());
-            (
-                *node,
-                pose.rotation.inverse() * look(way, scene.axes().up()),
-            )
-        });
-    turns.collect()
+    let mut turns = BTreeMap::new();
+    for ((_, node, pose), (_, _, before)) in gates.iter().zip(previous) {
+        let way = (pose.position - before.position).normalize_or(scene.axes().forward());
+        let facing = look(way, scene.axes().up());
+        turns.insert(*node, pose.rotation.inverse() * facing);
+    }
+    turns
 }

@@ -78,13 +78,13 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let warnings = Warnings::default();
     if terminal::can_animate() {
         let (stage, mut session) = open(&args.scene, &warnings)?;
-        let mut player = prepare(stage, &args, terminal::colors(args.no_color), &warnings)?;
+        let mut player = Player::new(stage, &args, terminal::colors(args.no_color), &warnings)?;
         if !warnings.list().is_empty() {
             session.outside_picture(|| warnings.report());
         }
         return play(&mut player, &mut session);
     }
-    let player = prepare(Stage::open(&args.scene)?, &args, Colors::None, &warnings);
+    let player = Player::new(Stage::open(&args.scene)?, &args, Colors::None, &warnings);
     warnings.report();
     let mut player = player?;
     let mut out = output::stdout();
@@ -112,21 +112,8 @@ fn open(scene: &Path, warnings: &Warnings) -> anyhow::Result<(Stage, Session)> {
     if !is_typed {
         read(u64::MAX)?;
     }
-    Ok((
-        Stage::from_bytes(bytes, STANDARD_INPUT, Some(Path::new(".")))?,
-        session,
-    ))
-}
-
-fn prepare(
-    stage: Stage,
-    args: &Args,
-    colors: Colors,
-    warnings: &Warnings,
-) -> anyhow::Result<Player> {
-    let mut player = Player::new(stage, args, colors, warnings.clone())?;
-    (0..args.ticks).try_for_each(|_| player.tick())?;
-    Ok(player)
+    let stage = Stage::from_bytes(bytes, STANDARD_INPUT, Some(Path::new(".")))?;
+    Ok((stage, session))
 }
 
 fn play(player: &mut Player, session: &mut Session) -> anyhow::Result<()> {

@@ -48,7 +48,7 @@ impl Player {
         mut stage: Stage,
         args: &Args,
         colors: Colors,
-        warnings: Warnings,
+        warnings: &Warnings,
     ) -> anyhow::Result<Self> {
         let named = |flag: &str, name: &str| {
             let missing = || format!("{flag}: {} has no entity {name:?}", stage.name());
@@ -64,7 +64,7 @@ impl Player {
         viewer.set_shot(shot);
         warnings.list().extend(stage.take_warnings());
         let mut player = Self {
-            warnings,
+            warnings: warnings.clone(),
             names: !matches!(shot, Shot::Through(_))
                 && leaders(&stage).next().is_none()
                 && (args.fit || lone_character(&stage).is_none())
@@ -82,20 +82,19 @@ impl Player {
         };
         player.set_figures();
         player.viewer.observe(player.stage.scene());
+        (0..args.ticks).try_for_each(|_| player.tick())?;
         Ok(player)
     }
 
     /// Steps the scene once.
-    pub(super) fn tick(&mut self) -> anyhow::Result<()> {
+    fn tick(&mut self) -> anyhow::Result<()> {
         let pending = self.stage.pending_commands();
         self.stage.step(self.dt())?;
         let time = self.stage.time();
         if let Some(event) = self.stage.take_events().last() {
             let about = event.other().or(event.name()).unwrap_or_default();
-            self.news = Some((
-                time,
-                format!("{} {} {about}", event.node(), event.kind_name()),
-            ));
+            let news = format!("{} {} {about}", event.node(), event.kind_name());
+            self.news = Some((time, news));
         }
         for warning in self.stage.take_warnings() {
             self.news = Some((time, format!("warning: {warning}")));
@@ -183,23 +182,19 @@ impl Player {
             Shot::Through(node) => name(node).map(|name| format!("through {name}")),
             _ => None,
         };
+        let paused = if self.is_paused { " paused" } else { "" };
         let status = [
             format!("{:.2} s", stage.time()),
             format!("tick {}", stage.tick()),
-            format!(
-                "{}×{}",
-                self.speed,
-                if self.is_paused { " paused" } else { "" }
-            ),
+            format!("{}×{paused}", self.speed),
             shot.unwrap_or("whole scene".into()),
         ];
         let title = stage.name().rsplit(std::path::is_separator).next();
         let title = output::printable(title.unwrap_or_default()).into_owned();
-        let news = self
-            .news
-            .as_ref()
-            .filter(|(time, _)| stage.time() - time < NEWS_SECONDS);
-        let news = news.map(|(_, news)| news.clone()).unwrap_or_default();
+        let news = match &self.news {
+            Some((time, news)) if stage.time() - time < NEWS_SECONDS => news.clone(),
+            _ => String::new(),
+        };
         let frame = self.picture(width, height);
         bars::draw(frame, &title, &status, &news);
         frame
@@ -233,10 +228,8 @@ impl Player {
 
 fn first_shot(stage: &Stage) -> Shot {
     let subject = || leaders(stage).next().or_else(|| lone_character(stage));
-    camera(stage)
-        .map(Shot::Through)
-        .or_else(|| subject().map(Shot::Chase))
-        .unwrap_or(Shot::Fit)
+    let otherwise = || subject().map_or(Shot::Fit, Shot::Chase);
+    camera(stage).map_or_else(otherwise, Shot::Through)
 }
 
 /// The first entity that blends, or else the first with a boom.
@@ -254,9 +247,7 @@ fn leaders(stage: &Stage) -> impl Iterator<Item = NodeId> {
 
 /// The scene's only model, if a picture of everything would make it small.
 fn lone_character(stage: &Stage) -> Option<NodeId> {
-    let (scene, nodes) = (stage.scene(), || {
-        stage.entities().map(|entity| entity.node())
-    });
+    let (scene, nodes) = (stage.scene(), || stage.entities().map(Entity::node));
     let mut models = nodes().filter(|&node| !scene.bones(node).is_empty());
     let character = models.next().filter(|_| models.next().is_none())?;
     let size = |nodes: &mut dyn Iterator<Item = NodeId>| {

@@ -72,10 +72,8 @@ impl Canvas {
     /// `None` for a shape that is out of sight, or so small that it has been drawn as a dot.
     fn place(&mut self, shape: Shape, matrix: DAffine3, color: Rgb, body: Body) -> Option<Solid> {
         let to_view = self.camera.view * matrix * DAffine3::from_scale(shape.half());
-        let (centre, [x, y, z]) = (
-            to_view.translation,
-            [0, 1, 2].map(|i| to_view.matrix3.col(i)),
-        );
+        let centre = to_view.translation;
+        let [x, y, z] = [0, 1, 2].map(|i| to_view.matrix3.col(i));
         let reach = x.length() + y.length() + z.length();
         if !to_view.is_finite() || !self.raster.may_show(centre, reach) {
             return None;
@@ -124,10 +122,8 @@ impl Canvas {
                 continue;
             }
             let mut tone = |corner: usize| {
-                let (point, facet) = (
-                    usize::from(mesh.corners[index][corner]),
-                    mesh.facets[index][corner],
-                );
+                let point = usize::from(mesh.corners[index][corner]);
+                let facet = mesh.facets[index][corner];
                 if std::mem::replace(&mut facets[point], facet) != facet {
                     tones[point] = solid.tone(triangle, corner, at[corner]);
                 }
@@ -185,11 +181,8 @@ mod tests {
         if rng.below(4) == 0 {
             // Its edges run through the centres of samples.
             let at = dvec3((30.0 * x).round() + 0.25, (20.0 * y).round() + 0.25, -2.0);
-            return (
-                Shape::cuboid([6.0, 4.0, 2.0]),
-                DAffine3::from_translation(at),
-                color,
-            );
+            let place = DAffine3::from_translation(at);
+            return (Shape::cuboid([6.0, 4.0, 2.0]), place, color);
         }
         let matrix = DAffine3::from_scale_rotation_translation(
             dvec3(turn.signum(), 1.0, 1.0),

@@ -21,9 +21,8 @@ pub(super) fn gradient(homes: impl Iterator<Item = DVec3> + Clone) -> Vec<Rgb> {
     let length = (places.clone().fold(first, f64::max) - first).max(1.0);
     let [start, middle, end] = COLORS;
     let color = |along: f64| start.mix(middle, along).mix(end, along - 1.0);
-    places
-        .map(|at| color(2.0 * (at - first) / length))
-        .collect()
+    let alongs = places.map(|at| 2.0 * (at - first) / length);
+    alongs.map(color).collect()
 }
 
 pub(super) fn draw(layout: &Layout, colors: Colors) -> Frame {

@@ -22,10 +22,9 @@ impl Homing {
     /// Sets out from where the characters are on the plane.
     pub(super) fn new(scene: &Scene, text: &TextPlane) -> Self {
         let locals = text.characters().iter().map(|c| scene.local(c.node()));
+        let starts = locals.map(|local| local.map_or(DVec3::ZERO, |pose| pose.position));
         Self {
-            starts: locals
-                .map(|local| local.map_or(DVec3::ZERO, |pose| pose.position))
-                .collect(),
+            starts: starts.collect(),
             elapsed: 0.0,
         }
     }

@@ -71,10 +71,8 @@ impl Figure {
 
     /// A rail's track, in the node's frame.
     pub fn rail(rail: &Rail, color: Rgb) -> Self {
-        Self::new(
-            Form::Lines(rail.outline(256).array_windows().copied().collect()),
-            color,
-        )
+        let lines = rail.outline(256).array_windows().copied().collect();
+        Self::new(Form::Lines(lines), color)
     }
 
     pub(super) fn is_marker(&self) -> bool {
@@ -105,15 +103,13 @@ impl Figure {
     pub(super) fn bounds(&self, scene: &Scene, node: NodeId) -> Option<[DVec3; 2]> {
         let matrix = scene.world_matrix(node)?;
         let origin = [matrix.translation; 2];
+        let bones = || self.bones(scene, node, matrix);
         let bounds = match self.form {
             Form::Shape(shape) => {
                 let half = (matrix.matrix3 * DMat3::from_quat(self.turn)).abs() * shape.extent();
                 [matrix.translation - half, matrix.translation + half]
             }
-            _ => self
-                .bones(scene, node, matrix)
-                .flatten()
-                .fold(origin, including),
+            _ => bones().flatten().fold(origin, including),
         };
         (bounds[1] - bounds[0]).is_finite().then_some(bounds)
     }
@@ -129,16 +125,9 @@ impl Figure {
     }
 
     /// For a skeleton, how far its middle is above its node.
-    pub(super) fn waist(
-        &self,
-        scene: &Scene,
-        node: NodeId,
-        [low, high]: [DVec3; 2],
-    ) -> Option<f64> {
-        let origin = scene
-            .world_position(node)
-            .filter(|_| matches!(self.form, Form::Skeleton))?;
-        Some((low.midpoint(high) - origin).dot(scene.axes().up()))
+    pub(super) fn waist(&self, scene: &Scene, node: NodeId, bounds: [DVec3; 2]) -> Option<f64> {
+        let offset = bounds[0].midpoint(bounds[1]) - scene.world_position(node)?;
+        matches!(self.form, Form::Skeleton).then(|| offset.dot(scene.axes().up()))
     }
 
     /// `marker_radius` is in world units.
@@ -155,21 +144,16 @@ impl Figure {
         if let Form::Shape(shape) = self.form {
             return canvas.shape(shape, matrix * DAffine3::from_quat(self.turn), self.color);
         }
+        let bones = || self.bones(scene, node, matrix);
         if let Form::Lines(_) = self.form {
-            return self
-                .bones(scene, node, matrix)
-                .for_each(|[from, to]| canvas.line(from, to, self.color));
+            return bones().for_each(|[from, to]| canvas.line(from, to, self.color));
         }
-        let origin = [matrix.translation; 2];
-        let [low, high] = self
-            .bones(scene, node, matrix)
-            .flatten()
-            .fold(origin, including);
+        let [low, high] = bones().flatten().fold([matrix.translation; 2], including);
         if low == high {
             let place = DAffine3::from_translation(matrix.translation);
             return canvas.shape(Shape::sphere(marker_radius), place, self.color);
         }
-        for [from, to] in self.bones(scene, node, matrix) {
+        for [from, to] in bones() {
             let length = from.distance(to);
             let radius = (length * BONE_GIRTH.0).min(low.distance(high) * BONE_GIRTH.1);
             let along = (to - from).normalize_or(DVec3::Z);

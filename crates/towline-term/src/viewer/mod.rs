@@ -141,7 +141,7 @@ impl Viewer {
         if has_rewound {
             self.viewpoint.forget_motion();
         }
-        let (mut everything, mut subject) = (None, (0.0, None));
+        let (mut everything, mut subject) = (None, (None, None));
         self.figures.retain(|&node, (figure, track)| {
             if has_rewound || scene.jumped(node) {
                 track.clear();
@@ -151,16 +151,11 @@ impl Viewer {
             }
             if let Some(bounds) = figure.bounds(scene, node) {
                 let trail = track.points().filter(|_| self.shows_trails);
-                everything = Some(
-                    trail
-                        .chain(bounds)
-                        .fold(everything.unwrap_or(bounds), including),
-                );
+                let so_far = everything.unwrap_or(bounds);
+                everything = Some(trail.chain(bounds).fold(so_far, including));
                 if self.viewpoint.shot == Shot::Chase(node) {
-                    subject = (
-                        figure.radius(scene, node, bounds),
-                        figure.waist(scene, node, bounds),
-                    );
+                    let radius = Some(figure.radius(scene, node, bounds)).filter(|&r| r > 0.0);
+                    subject = (radius, figure.waist(scene, node, bounds));
                 }
             }
             scene.contains(node)
@@ -178,15 +173,12 @@ impl Viewer {
         }
         let parts = self.figures.iter().flat_map(|(&node, (figure, track))| {
             let trail = track.points().filter(|_| self.shows_trails);
-            trail
-                .map(|point| [point; 2])
-                .chain(figure.bounds(scene, node))
+            let bounds = figure.bounds(scene, node);
+            trail.map(|point| [point; 2]).chain(bounds)
         });
-        let framing = self.viewpoint.frame(scene.axes().up(), size, parts);
-        let framing = self
-            .viewpoint
-            .look_through(scene, &framing)
-            .unwrap_or(framing);
+        let fitted = self.viewpoint.frame(scene.axes().up(), size, parts);
+        let through = self.viewpoint.look_through(scene, &fitted);
+        let framing = through.unwrap_or(fitted);
         let eye = self.viewpoint.eye(scene);
         let has_scenery = self.shows_scenery && self.colors.fills_cells();
 
@@ -243,11 +235,10 @@ impl Viewer {
         self.labelled.clear();
         self.labelled.resize(width * usize::from(height), false);
         let eye = self.viewpoint.eye(scene);
-        for (&node, (figure, _)) in self
-            .figures
-            .iter()
-            .filter(|&(&node, (figure, _))| is_seen(node, figure, eye))
-        {
+        for (&node, (figure, _)) in &self.figures {
+            if !is_seen(node, figure, eye) {
+                continue;
+            }
             let (Some(label), Some([low, high])) = (&figure.label, figure.bounds(scene, node))
             else {
                 continue;
@@ -257,13 +248,10 @@ impl Viewer {
             let Some((column, row)) = self.canvas.cell_of(top) else {
                 continue;
             };
-            let length = text::clusters(label)
-                .map(|(_, width)| width)
-                .sum::<usize>()
-                .min(width);
-            let start = usize::from(column)
-                .saturating_sub(length / 2)
-                .min(width - length);
+            let length: usize = text::clusters(label).map(|(_, width)| width).sum();
+            let length = length.min(width);
+            let centred = usize::from(column).saturating_sub(length / 2);
+            let start = centred.min(width - length);
             let row = row.saturating_sub(1);
             let taken = &mut self.labelled[usize::from(row) * width..][..width];
             let with_margin = start.saturating_sub(1)..(start + length + 1).min(width);

@@ -61,11 +61,8 @@ pub(super) struct Track {
 
 impl Track {
     pub(super) fn record(&mut self, time: f64, position: DVec3) {
-        while self
-            .points
-            .pop_front_if(|(then, _)| time - *then > TRAIL_SECONDS)
-            .is_some()
-        {}
+        let is_stale = |(then, _): &mut (f64, DVec3)| time - *then > TRAIL_SECONDS;
+        while self.points.pop_front_if(is_stale).is_some() {}
         let last = self.points.back();
         if last.is_none_or(|&(then, at)| time - then >= TRAIL_INTERVAL && at != position) {
             self.points.push_back((time, position));
@@ -81,11 +78,7 @@ impl Track {
     }
 
     pub(super) fn draw(&self, canvas: &mut Canvas, time: f64, position: DVec3, color: Rgb) {
-        let older = self
-            .points
-            .iter()
-            .rev()
-            .map(|&(then, point)| (point, Some(then)));
+        let older = self.points.iter().rev().map(|&(then, at)| (at, Some(then)));
         canvas.fading_track(std::iter::once((position, None)).chain(older), |then| {
             then.map_or(color, |then| {
                 color.mix(SKY, 0.15 + 0.8 * (time - then) / TRAIL_SECONDS)

@@ -129,7 +129,7 @@ impl Viewpoint {
         &mut self,
         scene: &Scene,
         everything: Option<[DVec3; 2]>,
-        (subject_radius, waist): (f64, Option<f64>),
+        (radius, waist): (Option<f64>, Option<f64>),
         elapsed: f64,
     ) {
         let closed = |half_life: f64| 1.0 - exp2(-elapsed / half_life);
@@ -137,10 +137,9 @@ impl Viewpoint {
             let [old_low, old_high] = self.bounds.unwrap_or([low, high]);
             let share = closed(SHRINK_HALF_LIFE);
             self.fullness *= 1.0 - share / 10.0;
-            self.bounds = Some([
-                old_low.lerp(low, share).min(low),
-                old_high.lerp(high, share).max(high),
-            ]);
+            let low = old_low.lerp(low, share).min(low);
+            let high = old_high.lerp(high, share).max(high);
+            self.bounds = Some([low, high]);
         }
 
         let pose = match self.shot {
@@ -152,16 +151,12 @@ impl Viewpoint {
             let level = |v: DVec3| v.reject_from_normalized(up);
             let nose = level(pose.rotation * axes.forward());
             let heading = before.map_or(nose, |s| s.heading.lerp(nose, closed(SWING_HALF_LIFE)));
-            let radius = if subject_radius > 0.0 {
-                subject_radius
-            } else {
-                1.0
-            };
+
             let ease =
                 |old: Option<f64>, new: f64| old.map_or(new, |old| old + (new - old) * closed(1.0));
             Subject {
                 position: pose.position,
-                radius: ease(before.map(|s| s.radius), radius),
+                radius: ease(before.map(|s| s.radius), radius.unwrap_or(1.0)),
                 waist: waist.map(|waist| ease(before.and_then(|s| s.waist), waist)),
                 heading: heading.normalize_or(scene.axes().forward()),
             }
@@ -170,10 +165,9 @@ impl Viewpoint {
 
     /// The node whose view this is, if it has one.
     pub(super) fn eye(&self, scene: &Scene) -> Option<NodeId> {
+        let is_placed = |node| scene.world_position(node).is_some_and(DVec3::is_finite);
         match self.shot {
-            Shot::Through(node) if scene.world_position(node).is_some_and(DVec3::is_finite) => {
-                Some(node)
-            }
+            Shot::Through(node) if is_placed(node) => Some(node),
             _ => None,
         }
     }
@@ -223,20 +217,14 @@ impl Viewpoint {
         let back = axis_angle(up, yaw + self.yaw) * front * run + up * rise;
 
         let (focus, distance) = match self.subject {
-            Some(Subject {
-                position,
-                radius,
-                waist: Some(waist),
-                ..
-            }) => (position + up * waist, PORTRAIT_DISTANCE * radius),
-            Some(Subject {
-                position,
-                radius,
-                heading,
-                ..
-            }) => {
-                let astern = CHASE_ASTERN * radius / self.zoom.max(1.0).powi(2);
-                (position - heading * astern, CHASE_DISTANCE * radius)
+            Some(subject) if let Some(waist) = subject.waist => {
+                let middle = subject.position + up * waist;
+                (middle, PORTRAIT_DISTANCE * subject.radius)
+            }
+            Some(subject) => {
+                let astern = CHASE_ASTERN * subject.radius / self.zoom.max(1.0).powi(2);
+                let focus = subject.position - subject.heading * astern;
+                (focus, CHASE_DISTANCE * subject.radius)
             }
             None => {
                 let right = up.cross(back).normalize();
@@ -246,10 +234,8 @@ impl Viewpoint {
                 // The distance at which a box just touches a plane through an edge of the view.
                 let normals = edges.map(|edge| edge + back);
                 let clearance = |offset: DVec3, half: DVec3| {
-                    normals
-                        .iter()
-                        .map(|n| n.dot(offset) + n.abs().dot(half))
-                        .fold(0.0, farther)
+                    let distances = normals.iter().map(|n| n.dot(offset) + n.abs().dot(half));
+                    distances.fold(0.0, farther)
                 };
                 let parts = parts
                     .map(|[low, high]| clearance(low.midpoint(high) - centre, (high - low) / 2.0));

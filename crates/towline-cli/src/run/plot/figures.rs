@@ -68,10 +68,8 @@ pub(super) fn gather(stage: &Stage) -> (Vec<Figure<'_>>, usize) {
         let (role, outline) = match (entity.gate(), entity.obstacle(), entity.renderable()) {
             _ if let Some(rail) = stage.scene().rail(entity.node()) => {
                 let points = rail.outline(RAIL_POINTS).into_iter();
-                (
-                    Role::Rail,
-                    Outline::Line(points.map(|point| frame.transform_point3(point)).collect()),
-                )
+                let points = points.map(|point| frame.transform_point3(point));
+                (Role::Rail, Outline::Line(points.collect()))
             }
             (Some((index, radius)), ..) => (Role::Gate(index), Outline::Ball(radius)),
             (_, Some(Size::Radius(radius)), _) => (Role::Obstacle, ball(radius, frame)),
@@ -97,11 +95,8 @@ pub(super) fn gather(stage: &Stage) -> (Vec<Figure<'_>>, usize) {
 }
 
 fn body_outline(renderable: Renderable, frame: DAffine3) -> Outline {
-    match (
-        renderable.shape(),
-        renderable.radius(),
-        renderable.half_extents(),
-    ) {
+    let (radius, half) = (renderable.radius(), renderable.half_extents());
+    match (renderable.shape(), radius, half) {
         ("sphere", Some(radius), _) => ball(radius, frame),
         ("cylinder", Some(radius), half) => {
             cylinder(radius, half.map_or(radius, |half| half.y), frame)

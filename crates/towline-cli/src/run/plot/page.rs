@@ -18,16 +18,14 @@ const PALETTE: [&str; 8] = [
     "#2563eb", "#ea580c", "#9333ea", "#0891b2", "#db2777", "#a16207", "#4f46e5", "#dc2626",
 ];
 
-pub(super) fn draw(plot: &Plot, stage: &Stage) -> String {
+pub(crate) fn to_svg(plot: &Plot, stage: &Stage) -> String {
     let (figures, left_out) = figures::gather(stage);
     let colors = plot.tracks.iter().zip(PALETTE.iter().cycle());
     let colors =
         colors.map(|(track, spare)| (track.node, track.color.map_or(spare.to_string(), legible)));
     let still = figures.iter().filter_map(|figure| {
-        Some((
-            figure.entity.node(),
-            legible(figure.entity.renderable()?.color()?),
-        ))
+        let color = figure.entity.renderable()?.color()?;
+        Some((figure.entity.node(), legible(color)))
     });
     let colors = still.chain(colors).collect();
     let contents = Contents {
@@ -36,12 +34,9 @@ pub(super) fn draw(plot: &Plot, stage: &Stage) -> String {
         colors,
     };
 
-    let points = plot
-        .tracks
-        .iter()
-        .flat_map(|track| &track.points)
-        .map(|(point, _)| *point);
-    let points = points.chain(contents.figures.iter().flat_map(Figure::extremes));
+    let tracked = plot.tracks.iter().flat_map(|track| &track.points);
+    let extremes = contents.figures.iter().flat_map(Figure::extremes);
+    let points = tracked.map(|&(point, _)| point).chain(extremes);
     let bounds = points
         .map(|point| (point, point))
         .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
@@ -50,9 +45,8 @@ pub(super) fn draw(plot: &Plot, stage: &Stage) -> String {
 
     let up = stage.scene().axes().up();
     let level = DVec3::AXES.into_iter().filter(|axis| axis.dot(up) == 0.0);
-    let across = level
-        .reduce(|a, b| if extent(b) > extent(a) { b } else { a })
-        .unwrap_or(DVec3::X);
+    let longest = level.reduce(|a, b| if extent(b) > extent(a) { b } else { a });
+    let across = longest.unwrap_or(DVec3::X);
     let away = up.cross(across);
     let fit = |room: f64, axis| (room - 2.0 * PADDING) / extent(axis);
     let scale = fit(WIDTH, across)
@@ -63,17 +57,13 @@ pub(super) fn draw(plot: &Plot, stage: &Stage) -> String {
     let mut svg = Svg::default();
     let ticks = format!("ticks {} to {}", plot.first_tick.unwrap_or(0), stage.tick());
     let title = format!("{}: {ticks} ({} s)", stage.name(), rounded(stage.time()));
-    svg.text(
-        dvec2(LEFT, 32.0),
-        &title,
-        &format!("{INK} font-size='18' font-weight='bold'"),
-    );
+    let heading = |size: u8| format!("{INK} font-size='{size}' font-weight='bold'");
+    svg.text(dvec2(LEFT, 32.0), &title, &heading(18));
     draw_legend(&mut svg, &contents, 58.0);
     let mut top = 98.0;
     for (title, upward) in [("From above", away), ("From the side", up)] {
-        let height = (extent(upward) * scale + 2.0 * PADDING)
-            .clamp(*HEIGHTS.start(), *HEIGHTS.end())
-            .round();
+        let wanted = extent(upward) * scale + 2.0 * PADDING;
+        let height = wanted.clamp(*HEIGHTS.start(), *HEIGHTS.end()).round();
         let view = View {
             corner: dvec2(LEFT, top),
             size: dvec2(WIDTH, height),
@@ -82,19 +72,13 @@ pub(super) fn draw(plot: &Plot, stage: &Stage) -> String {
             upward,
             scale,
         };
-        svg.text(
-            dvec2(LEFT, top - 8.0),
-            title,
-            &format!("{INK} font-size='14' font-weight='bold'"),
-        );
+        svg.text(dvec2(LEFT, top - 8.0), title, &heading(14));
         view.draw(&mut svg, &contents);
         top += height + 60.0;
     }
-    if plot.untracked + left_out > 0 {
-        let note = format!(
-            "Not drawn: {} more tracks and {left_out} more entities",
-            plot.untracked
-        );
+    let untracked = plot.untracked;
+    if untracked + left_out > 0 {
+        let note = format!("Not drawn: {untracked} more tracks and {left_out} more entities");
         svg.text(dvec2(LEFT, top - 22.0), &note, FAINT);
     }
     svg.finish(dvec2(LEFT + WIDTH + 28.0, top - 12.0))
@@ -104,9 +88,8 @@ pub(super) fn draw(plot: &Plot, stage: &Stage) -> String {
 fn legible(color: [u8; 3]) -> String {
     let color = DVec3::from(color.map(f64::from));
     let brightness = color.dot(DVec3::new(0.3, 0.59, 0.11));
-    let [red, green, blue] = (color * (135.0 / brightness).min(1.0))
-        .to_array()
-        .map(|level| level as u8);
+    let dimmed = color * (135.0 / brightness).min(1.0);
+    let [red, green, blue] = dimmed.to_array().map(|level| level as u8);
     format!("#{red:02x}{green:02x}{blue:02x}")
 }
 
@@ -121,11 +104,8 @@ fn draw_legend(svg: &mut Svg, contents: &Contents, y: f64) {
     if let Some(track) = contents.tracks.first() {
         let color = &contents.colors[&track.node];
         let at = entry(svg, "track");
-        svg.line(
-            &[at - DVec2::X * 8.0, at + DVec2::X * 8.0],
-            &format!("stroke='{color}' stroke-width='2.4'"),
-            None,
-        );
+        let style = format!("stroke='{color}' stroke-width='2.4'");
+        svg.line(&[at - DVec2::X * 8.0, at + DVec2::X * 8.0], &style, None);
         let at = entry(svg, "start");
         svg.circle(at, 3.5, &start_style(color), None);
         let at = entry(svg, "end");

@@ -22,11 +22,8 @@ impl Svg {
 
     /// A title is what a browser shows under the pointer.
     fn element(&mut self, tag: &str, place: &str, style: &str, title: Option<&str>) {
-        self.0 += &match title {
-            Some(title) => format!(
-                "<{tag} {place} {style}><title>{}</title></{tag}>\n",
-                escaped(title)
-            ),
+        self.0 += &match title.map(escaped) {
+            Some(title) => format!("<{tag} {place} {style}><title>{title}</title></{tag}>\n"),
             None => format!("<{tag} {place} {style}/>\n"),
         };
     }
@@ -45,20 +42,17 @@ impl Svg {
     }
 
     pub(super) fn text(&mut self, at: DVec2, text: &str, style: &str) {
+        let text = escaped(text);
         self.0 += &format!(
-            "<text x='{:.1}' y='{:.1}' {style}>{}</text>\n",
-            at.x,
-            at.y,
-            escaped(text)
+            "<text x='{:.1}' y='{:.1}' {style}>{text}</text>\n",
+            at.x, at.y
         );
     }
 }
 
 fn listed(points: &[DVec2]) -> String {
-    let mut pairs: Vec<_> = points
-        .iter()
-        .map(|point| format!("{:.1},{:.1}", point.x, point.y))
-        .collect();
+    let pair = |point: &DVec2| format!("{:.1},{:.1}", point.x, point.y);
+    let mut pairs: Vec<_> = points.iter().map(pair).collect();
     pairs.dedup();
     format!("points='{}'", pairs.join(" "))
 }

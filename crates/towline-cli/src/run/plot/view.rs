@@ -54,23 +54,16 @@ impl View {
 
     pub(super) fn draw(&self, svg: &mut Svg, contents: &Contents) {
         let (near, far) = (self.corner, self.corner + self.size);
-        svg.polygon(
-            &[near, dvec2(far.x, near.y), far, dvec2(near.x, far.y)],
-            "fill='#f9fafb' stroke='#9ca3af'",
-            None,
-        );
+        let border = [near, dvec2(far.x, near.y), far, dvec2(near.x, far.y)];
+        svg.polygon(&border, "fill='#f9fafb' stroke='#9ca3af'", None);
         self.draw_grid(svg);
         let color_of = |figure: &Figure| {
-            contents
-                .colors
-                .get(&figure.entity.node())
-                .map_or("#4b5563", String::as_str)
+            let color = contents.colors.get(&figure.entity.node());
+            color.map_or("#4b5563", String::as_str)
         };
         for figure in &contents.figures {
-            let body = format!(
-                "fill='{0}' fill-opacity='0.2' stroke='{0}'",
-                color_of(figure)
-            );
+            let color = color_of(figure);
+            let body = format!("fill='{color}' fill-opacity='0.2' stroke='{color}'");
             let style = match figure.role {
                 Role::Rail => RAIL,
                 Role::Obstacle => ROCK,
@@ -80,14 +73,9 @@ impl View {
             self.draw_outline(svg, figure, style);
         }
         // Cars share their leader's track, so it goes on top.
-        for leaders in [false, true] {
-            for track in contents
-                .tracks
-                .iter()
-                .filter(|track| track.is_leader == leaders)
-            {
-                self.draw_track(svg, track, &contents.colors[&track.node]);
-            }
+        let (leaders, others): (Vec<_>, _) = contents.tracks.iter().partition(|t| t.is_leader);
+        for track in others.into_iter().chain(leaders) {
+            self.draw_track(svg, track, &contents.colors[&track.node]);
         }
         let mut labels = Labels {
             view: self,
@@ -97,35 +85,19 @@ impl View {
             let at = self.place(figure.centre);
             if let (Role::Gate(index), Outline::Ball(radius)) = (figure.role, &figure.outline) {
                 let style = "fill='#15803d' font-size='14' font-weight='bold'";
-                labels.add(
-                    svg,
-                    at,
-                    (radius * self.scale).min(60.0) * 0.75 + 4.0,
-                    &index.to_string(),
-                    style,
-                );
+                let gap = (radius * self.scale).min(60.0) * 0.75 + 4.0;
+                labels.add(svg, at, gap, &index.to_string(), style);
             } else if figure.role == Role::Body {
                 let radius = if figure.entity.is_leader() { 5.5 } else { 3.5 };
                 let style = format!("fill='{}' stroke='#ffffff'", color_of(figure));
                 svg.circle(at, radius, &style, Some(figure.entity.name()));
             }
         }
-        let bodies = contents
-            .figures
-            .iter()
-            .filter(|figure| figure.role == Role::Body);
-        for figure in bodies
-            .filter(|figure| figure.entity.leader().is_none())
-            .take(60)
-        {
+        let is_named = |f: &&Figure| f.role == Role::Body && f.entity.leader().is_none();
+        for figure in contents.figures.iter().filter(is_named).take(60) {
             let name: String = figure.entity.name().chars().take(24).collect();
-            labels.add(
-                svg,
-                self.place(figure.centre),
-                7.0,
-                &name,
-                &format!("fill='{}'", color_of(figure)),
-            );
+            let style = format!("fill='{}'", color_of(figure));
+            labels.add(svg, self.place(figure.centre), 7.0, &name, &style);
         }
     }
 
@@ -153,35 +125,23 @@ impl View {
                     rounded(value)
                 };
                 let (ends, label_at, anchor) = if is_across {
-                    (
-                        [dvec2(at.x, near.y), dvec2(at.x, far.y)],
-                        dvec2(at.x, far.y + 16.0),
-                        "middle",
-                    )
+                    let ends = [dvec2(at.x, near.y), dvec2(at.x, far.y)];
+                    (ends, dvec2(at.x, far.y + 16.0), "middle")
                 } else {
-                    (
-                        [dvec2(near.x, at.y), dvec2(far.x, at.y)],
-                        dvec2(near.x - 6.0, at.y + 4.0),
-                        "end",
-                    )
+                    let ends = [dvec2(near.x, at.y), dvec2(far.x, at.y)];
+                    (ends, dvec2(near.x - 6.0, at.y + 4.0), "end")
                 };
                 svg.line(&ends, "stroke='#e5e7eb'", None);
-                svg.text(
-                    label_at,
-                    &label,
-                    &format!("{FAINT} font-size='11' text-anchor='{anchor}'"),
-                );
+                let style = format!("{FAINT} font-size='11' text-anchor='{anchor}'");
+                svg.text(label_at, &label, &style);
             }
             let name_at = if is_across {
                 far + dvec2(10.0, 4.0)
             } else {
                 dvec2(12.0, near.y + self.size.y / 2.0 + 4.0)
             };
-            svg.text(
-                name_at,
-                ["x", "y", "z"][axis.max_position()],
-                &format!("{INK} font-weight='bold'"),
-            );
+            let name = ["x", "y", "z"][axis.max_position()];
+            svg.text(name_at, name, &format!("{INK} font-weight='bold'"));
         }
     }
 
@@ -205,39 +165,26 @@ impl View {
             (_, true) => 1.0,
             _ => 1.6,
         };
+        let style = format!("stroke='{color}' stroke-width='{width}'");
         let mut to_next_arrow = ARROW_SPACING / 2.0;
         let mut arrows = if track.is_car { 0 } else { 24 };
         for stretch in track.points.chunk_by(|_, (_, jumped)| !jumped) {
-            let points: Vec<_> = stretch
-                .iter()
-                .map(|(point, _)| self.place(*point))
-                .collect();
-            svg.line(
-                &points,
-                &format!("stroke='{color}' stroke-width='{width}'"),
-                Some(&track.name),
-            );
+            let points: Vec<_> = stretch.iter().map(|&(at, _)| self.place(at)).collect();
+            svg.line(&points, &style, Some(&track.name));
             for &[from, to] in points.array_windows() {
                 to_next_arrow -= from.distance(to);
                 if to_next_arrow < 0.0 && arrows > 0 {
                     let ahead = (to - from).normalize_or_zero() * (2.5 + 1.5 * width);
-                    let head = [
-                        to + ahead,
-                        to - ahead + ahead.perp() * 0.8,
-                        to - ahead - ahead.perp() * 0.8,
-                    ];
+                    let side = ahead.perp() * 0.8;
+                    let head = [to + ahead, to - ahead + side, to - ahead - side];
                     svg.polygon(&head, &format!("fill='{color}'"), None);
                     (to_next_arrow, arrows) = (ARROW_SPACING, arrows - 1);
                 }
             }
         }
         if !track.is_car {
-            svg.circle(
-                self.place(track.points[0].0),
-                3.5,
-                &start_style(color),
-                Some(&track.name),
-            );
+            let start = self.place(track.points[0].0);
+            svg.circle(start, 3.5, &start_style(color), Some(&track.name));
         }
     }
 }
@@ -261,18 +208,12 @@ impl Labels<'_> {
                 && far.cmple(corner + room).all()
                 && !self.taken.iter().any(overlaps)
         };
-        if let Some(near) = corners
-            .map(|corner| mark + DVec2::from(corner))
-            .into_iter()
-            .find(is_free)
-        {
+        let places = corners.map(|corner| mark + DVec2::from(corner));
+        if let Some(near) = places.into_iter().find(is_free) {
             self.taken.push((near, near + size));
             let halo = "stroke='#f9fafb' stroke-width='3' paint-order='stroke'";
-            svg.text(
-                near + dvec2(0.0, FONT_SIZE),
-                text,
-                &format!("{style} {halo}"),
-            );
+            let baseline = near + dvec2(0.0, FONT_SIZE);
+            svg.text(baseline, text, &format!("{style} {halo}"));
         }
     }
 }
