@@ -32,11 +32,8 @@ impl Driver for Histories {
             if cx.space.has_pose(leader.index()) {
                 recorder.record(leader.index(), &mut cx.space, cx.time, limit);
             }
-            recorder.close(
-                (cx.dt == 0.0)
-                    .then(|| cx.space.see(leader.index()))
-                    .flatten(),
-            );
+            let seen = (cx.dt == 0.0).then(|| cx.space.see(leader.index()));
+            recorder.close(seen.flatten());
             // Only a step that has placed the cars knows how far back they reach.
             match (cx.dt > 0.0).then(|| recorder.trim(limit)).flatten() {
                 Some(Shortfall::Capacity { needed }) => {
@@ -111,10 +108,7 @@ impl Scene {
 
     /// The history of a leader or of a node that records.
     pub fn history(&self, node: NodeId) -> Option<&History> {
-        self.shared()
-            .recorders
-            .of(node)
-            .map(|recorder| recorder.history())
+        self.shared().recorders.of(node).map(Recorder::history)
     }
 
     /// The node's world pose at a [`time`](Self::time) within its history.

@@ -84,11 +84,9 @@ impl Scene {
         let mut moves = self.edit(|own: &mut Motions, _| std::mem::take(&mut own.moves));
         moves.clear();
         let mut begin = |node: NodeId| {
-            if let Some(Pose {
-                position, rotation, ..
-            }) = self.local(node)
-            {
-                moves.insert(node, ((position, rotation), (position, rotation)));
+            if let Some(local) = self.local(node) {
+                let place = (local.position, local.rotation);
+                moves.insert(node, (place, place));
             }
         };
         self.drivers().nodes(|slot| begin(self.id(slot)));

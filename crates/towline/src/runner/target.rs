@@ -83,10 +83,7 @@ impl Target {
 
     /// The node that it is on, or below which its socket is sought. A fixed point has none.
     pub fn base_node(&self) -> Option<NodeId> {
-        match self.anchor {
-            Anchor::Node(node) | Anchor::Socket(node, _) => Some(node),
-            Anchor::Parent | Anchor::World => None,
-        }
+        self.anchor.node()
     }
 
     /// The name of its socket.

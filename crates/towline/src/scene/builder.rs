@@ -15,7 +15,7 @@ impl Scene {
 
     /// Like [`spawn_tree`](Self::spawn_tree), with the root parented to and owned by a living node.
     pub fn graft(&mut self, parent: NodeId, tree: &TreeBuilder) -> Result<NodeId, Error> {
-        self.grow(Some(self.hierarchy.require(parent)?), tree)
+        self.grow(Some(self.require(parent)?), tree)
     }
 
     fn grow(&mut self, stock: Option<Slot>, tree: &TreeBuilder) -> Result<NodeId, Error> {
@@ -29,10 +29,8 @@ impl Scene {
 
         let mut made: Vec<NodeId> = Vec::with_capacity(nodes.len());
         for ((node, parent), pose) in nodes.iter().zip(&poses) {
-            let id = self.spawn_under(
-                parent.map(|parent| made[parent].index()).or(stock),
-                pose.as_ref(),
-            )?;
+            let parent = parent.map(|parent| made[parent].index()).or(stock);
+            let id = self.spawn_under(parent, pose.as_ref())?;
             if let Some(name) = &node.name {
                 self.labels_mut().set_name(id, Some(name.as_str().into()));
             }

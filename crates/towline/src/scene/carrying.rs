@@ -17,19 +17,12 @@ impl Scene {
             }
             None => {
                 let slot = self.require(child)?;
-                (
-                    slot,
-                    how.parent.map(|parent| self.require(parent)).transpose()?,
-                    None,
-                )
+                let parent = how.parent.map(|parent| self.require(parent)).transpose()?;
+                (slot, parent, None)
             }
         };
         let grip = how.pose.map(crate::Pose::checked).transpose()?;
-        let keep = if grip.is_some() {
-            Keep::Local
-        } else {
-            how.keep
-        };
+        let keep = grip.map_or(how.keep, |_| Keep::Local);
         let motion = how.keep_velocity.then(|| self.motion(slot));
 
         self.move_under(slot, parent, awaited, keep, how.given_inherit())?;

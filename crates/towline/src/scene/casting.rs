@@ -55,9 +55,7 @@ impl<F: FnMut(Probe) -> Option<f64>> Casting<'_, F> {
         &mut self,
         mut callback: impl FnMut(&mut Scene, &Event),
     ) -> Result<(), Error> {
-        self.scene.finish(
-            Some(&mut callback),
-            Some(&|probe| self.cast.borrow_mut()(probe)),
-        )
+        let cast = |probe| self.cast.borrow_mut()(probe);
+        self.scene.finish(Some(&mut callback), Some(&cast))
     }
 }

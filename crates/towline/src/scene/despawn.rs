@@ -1,7 +1,6 @@
 use super::Scene;
 use crate::event::Cause;
 use crate::hierarchy::Link;
-use crate::runner::Pass;
 use crate::store::{PerNode, Slot};
 use crate::{Error, EventKind, NodeId};
 
@@ -13,11 +12,9 @@ impl Scene {
     /// `Detached`. Then each dead node raises `Despawned`, owned before owner.
     pub fn despawn(&mut self, node: NodeId) -> Result<(), Error> {
         self.hierarchy.fetch_links(node);
-        let root = self.hierarchy.require(node)?;
-        if [Link::Owner, Link::Parent]
-            .iter()
-            .all(|&link| !self.hierarchy.links(link).has_children(root))
-        {
+        let root = self.require(node)?;
+        let has_children = |link| self.hierarchy.links(link).has_children(root);
+        if !has_children(Link::Owner) && !has_children(Link::Parent) {
             self.note_leaving(root);
             self.remove(root);
             return Ok(());
@@ -37,7 +34,7 @@ impl Scene {
     /// Tells the drivers of a node that is about to die or lose its pose.
     #[inline]
     pub(super) fn note_leaving(&mut self, slot: Slot) {
-        self.with_drivers(0.0, Pass::Final, |drivers, _, cx| drivers.leaving(slot, cx));
+        self.edit_drivers(|drivers, cx| drivers.leaving(slot, cx));
     }
 
     /// Lists owners before what they own, with siblings in descending order.
@@ -56,12 +53,9 @@ impl Scene {
     }
 
     fn release_orphans(&mut self, dying: &[Slot]) {
-        let children = dying
-            .iter()
-            .flat_map(|&slot| self.hierarchy.links(Link::Parent).children(slot));
-        let mut orphans: Vec<_> = children
-            .filter(|&child| !self.scratch.dying.contains(child))
-            .collect();
+        let links = self.hierarchy.links(Link::Parent);
+        let mut orphans = Vec::from_iter(dying.iter().flat_map(|&slot| links.children(slot)));
+        orphans.retain(|&child| !self.scratch.dying.contains(child));
         orphans.sort_unstable();
         // All are read before any is relinked, which would make those below it stale again.
         let hierarchy = &mut self.hierarchy;

@@ -1,8 +1,7 @@
 //! The way from a driver's calls to its state, and from what it reports to the rest of the scene.
 
 use super::Scene;
-use super::state::State;
-use crate::drivers::{Drivers, Driving, Listed};
+use crate::drivers::{Drivers, Listed};
 use crate::runner::{Context, Order, Pass, Shared, Space};
 use crate::store::Slot;
 use crate::{Error, NodeId};
@@ -47,26 +46,18 @@ impl Scene {
         pass: Pass,
         work: impl FnOnce(&mut Drivers, &mut Order, &mut Context<'_>) -> R,
     ) -> R {
-        let State {
-            clock,
-            space,
-            shared,
-            driving: Driving {
-                drivers, journal, ..
-            },
-            ..
-        } = &mut self.state;
+        let state = &mut self.state;
         let mut cx = Context {
-            space: Space::new(&mut self.hierarchy, space),
-            shared,
-            journal,
+            space: Space::new(&mut self.hierarchy, &mut state.space),
+            shared: &mut state.shared,
+            journal: &mut state.driving.journal,
             outbox: &mut self.scratch.outbox,
-            time: clock.time,
+            time: state.clock.time,
             dt,
             pass,
             cast: None,
         };
-        let result = work(drivers, &mut self.order, &mut cx);
+        let result = work(&mut state.driving.drivers, &mut self.order, &mut cx);
         if self.scratch.outbox.has_news() {
             self.take_news();
         }
@@ -81,16 +72,11 @@ impl Scene {
         }
         for slot in outbox.relinked.drain(..) {
             self.order.note_new_jobs(slot);
-            state
-                .space
-                .holds
-                .set(self.hierarchy.id(slot), state.driving.drivers.hold_on(slot));
+            let hold = state.driving.drivers.hold_on(slot);
+            state.space.holds.set(self.hierarchy.id(slot), hold);
         }
-        for slot in outbox
-            .changed
-            .drain(..)
-            .filter(|_| self.hierarchy.is_watching())
-        {
+        let is_watching = self.hierarchy.is_watching();
+        for slot in outbox.changed.drain(..).filter(|_| is_watching) {
             state.changed.insert(self.hierarchy.id(slot), ());
         }
         for warning in outbox.warnings.drain(..) {

@@ -4,7 +4,6 @@ use std::sync::Arc;
 use super::Scene;
 use super::state::Handling;
 use crate::event::{Cause, Detail};
-use crate::runner::Pass;
 use crate::{Command, Error, Event, EventKind, Handler, NodeId, Warning};
 
 /// The caller's code for `Command::Callback`.
@@ -63,7 +62,7 @@ impl Scene {
     /// Handlers run at the end of the step that raised the event, in the order they were added.
     /// An event raised by a call between steps belongs to the next step.
     pub fn add_handler(&mut self, node: NodeId, handler: Handler) -> Result<(), Error> {
-        self.hierarchy.require(node)?;
+        self.require(node)?;
         handler.validate()?;
         Arc::make_mut(self.state.handlers.get_or_insert_with(node, Arc::default)).push(handler);
         Ok(())
@@ -77,7 +76,7 @@ impl Scene {
 
     /// Removes all the node's handlers.
     pub fn clear_handlers(&mut self, node: NodeId) -> Result<(), Error> {
-        self.state.handlers.remove(self.hierarchy.require(node)?);
+        self.state.handlers.remove(self.require(node)?);
         Ok(())
     }
 
@@ -120,9 +119,7 @@ impl Scene {
                 is_chained = first_hand == 0;
                 first_hand = first_hand.saturating_sub(1);
                 if let Some(handlers) = self.state.handlers.of(cause.node).cloned() {
-                    self.with_drivers(0.0, Pass::Final, |drivers, _, cx| {
-                        drivers.before_handlers(&cause, cx)
-                    });
+                    self.edit_drivers(|drivers, cx| drivers.before_handlers(&cause, cx));
                     self.state.handling = Some(Handling {
                         cause,
                         handlers,
@@ -131,43 +128,32 @@ impl Scene {
                 }
                 continue;
             };
-            let Handling {
-                cause,
-                handlers,
-                next,
-            } = handling.clone();
-            let mut rest = handlers.iter().enumerate().skip(next);
+            let (cause, handlers) = (handling.cause.clone(), handling.handlers.clone());
+            let mut rest = handlers.iter().enumerate().skip(handling.next);
             let Some((index, handler)) = rest.find(|(_, handler)| self.triggers(&cause, handler))
             else {
                 self.state.handling = None;
                 continue;
             };
-            self.state
-                .handling
-                .iter_mut()
-                .for_each(|handling| handling.next = index + 1);
+            if let Some(handling) = &mut self.state.handling {
+                handling.next = index + 1;
+            }
             if is_chained {
                 let limit = *limit.get_or_insert_with(|| self.chain_limit());
                 if chained == limit {
                     self.state.unhandled.clear();
                     self.state.handling = None;
-                    return Err(Error::HandlerLoop {
-                        node: cause.node,
-                        limit,
-                    });
+                    let node = cause.node;
+                    return Err(Error::HandlerLoop { node, limit });
                 }
                 chained += 1;
             }
             match handler.command {
-                Command::Callback { node, tag } => self.call_back(
-                    Cause {
-                        kind: EventKind::Callback,
-                        node,
-                        ..cause
-                    },
-                    tag,
-                    &mut callback,
-                ),
+                Command::Callback { node, tag } => {
+                    let mut cause = cause;
+                    (cause.kind, cause.node) = (EventKind::Callback, node);
+                    self.call_back(cause, tag, &mut callback);
+                }
                 // A refusal is reported as an event, and the step goes on.
                 ref command => _ = self.apply(command),
             }
@@ -175,26 +161,19 @@ impl Scene {
     }
 
     fn chain_limit(&self) -> usize {
-        let handlers: usize = self
-            .state
-            .handlers
-            .iter()
-            .map(|(_, handlers)| handlers.len())
-            .sum();
-        Handler::CHAIN_LIMIT + 16 * handlers
+        let counts = self.state.handlers.iter().map(|(_, list)| list.len());
+        Handler::CHAIN_LIMIT + 16 * counts.sum::<usize>()
     }
 
     fn triggers(&self, cause: &Cause, handler: &Handler) -> bool {
+        let is_part_of = |whole| {
+            cause
+                .other
+                .is_some_and(|node| node == whole || self.bones(whole).contains(&node))
+        };
         handler.event == cause.kind
-            && handler
-                .path
-                .as_deref()
-                .is_none_or(|path| cause.path.as_deref() == Some(path))
-            && handler.other.is_none_or(|other| {
-                cause
-                    .other
-                    .is_some_and(|node| node == other || self.bones(other).contains(&node))
-            })
+            && (handler.path.is_none() || handler.path.as_deref() == cause.path.as_deref())
+            && handler.other.is_none_or(is_part_of)
     }
 
     fn call_back(&mut self, cause: Cause, tag: u64, callback: &mut Callback<'_>) {

@@ -11,9 +11,7 @@ use crate::{Axes, Error, NodeId};
 /// into a frame give `None` if it has zero scale.
 impl Scene {
     fn frame_of(&self, node: NodeId) -> Option<Matrix> {
-        self.hierarchy
-            .posed(node)
-            .map(|slot| self.hierarchy.world(slot))
+        Some(self.hierarchy.world(self.hierarchy.posed(node)?))
     }
 
     fn inverse_of(&self, node: NodeId) -> Option<Inverse> {
@@ -42,11 +40,8 @@ impl Scene {
 
     /// The pose of `node` in the frame of `frame`.
     pub fn relative_matrix(&self, node: NodeId, frame: NodeId) -> Option<DAffine3> {
-        Some(
-            self.inverse_of(frame)?
-                .matrix(&self.frame_of(node)?)
-                .to_affine(),
-        )
+        let relative = self.inverse_of(frame)?.matrix(&self.frame_of(node)?);
+        Some(relative.to_affine())
     }
 
     /// Chooses which way noses and tops point. Its up is also the world's, to which look-at and helms keep upright.
@@ -83,8 +78,6 @@ impl Scene {
 
     /// The axes that the node obeys: its own, or else the scene's.
     pub fn node_axes(&self, node: NodeId) -> Option<Axes> {
-        self.hierarchy
-            .slot(node)
-            .map(|slot| self.state.space.axes_of(slot))
+        Some(self.state.space.axes_of(self.hierarchy.slot(node)?))
     }
 }

@@ -128,10 +128,8 @@ impl Scene {
     /// changes the sign of a scale; the rest of it is a move.
     #[inline(always)]
     pub(super) fn write_pose<R>(&mut self, slot: Slot, edit: impl FnOnce(&mut Self) -> R) -> R {
-        let scale = self
-            .hierarchy
-            .has_pose(slot)
-            .then(|| self.hierarchy.local(slot).scale);
+        let has_pose = self.hierarchy.has_pose(slot);
+        let scale = has_pose.then(|| self.hierarchy.local(slot).scale);
         let result = edit(self);
         self.note_write(slot, scale);
         result

@@ -16,7 +16,7 @@ impl Scene {
         node: NodeId,
         name: impl Into<Option<&'a str>>,
     ) -> Result<(), Error> {
-        let slot = self.hierarchy.require(node)?;
+        let slot = self.require(node)?;
         self.labels_mut().set_name(node, name.into().map(Arc::from));
         self.bind_sockets_above(slot);
         Ok(())
@@ -36,14 +36,14 @@ impl Scene {
 
     /// Tags a node, unless it has that tag already.
     pub fn add_tag(&mut self, node: NodeId, tag: &str) -> Result<(), Error> {
-        self.hierarchy.require(node)?;
+        self.require(node)?;
         self.labels_mut().add_tag(node, tag);
         Ok(())
     }
 
     /// Removes a tag, if the node has it.
     pub fn remove_tag(&mut self, node: NodeId, tag: &str) -> Result<(), Error> {
-        self.hierarchy.require(node)?;
+        self.require(node)?;
         self.labels_mut().remove_tag(node, tag);
         Ok(())
     }
@@ -69,7 +69,7 @@ impl Scene {
         node: NodeId,
         data: impl Into<Option<u64>>,
     ) -> Result<(), Error> {
-        self.hierarchy.require(node)?;
+        self.require(node)?;
         self.state.user_data.set(node, data.into());
         Ok(())
     }

@@ -2,7 +2,6 @@ use super::{Scene, Tree};
 use crate::error::finite_vector;
 use crate::event::Cause;
 use crate::hierarchy::{Link, ParentFrame};
-use crate::runner::Pass;
 use crate::store::Slot;
 use crate::{Error, EventKind, Inherit, Keep, NodeId};
 
@@ -33,26 +32,20 @@ impl Scene {
     /// # Ok::<(), towline::Error>(())
     /// ```
     pub fn attach(&mut self, child: NodeId, parent: NodeId, keep: Keep) -> Result<(), Error> {
-        let (child, parent) = (
-            self.hierarchy.require(child)?,
-            self.hierarchy.require(parent)?,
-        );
+        let (child, parent) = (self.require(child)?, self.require(parent)?);
         self.move_under(child, Some(parent), None, keep, None)
     }
 
     /// Makes `child` a root. This is [`attach`](Self::attach) with the world as the parent.
     pub fn detach(&mut self, child: NodeId, keep: Keep) -> Result<(), Error> {
-        self.move_under(self.hierarchy.require(child)?, None, None, keep, None)
+        self.move_under(self.require(child)?, None, None, keep, None)
     }
 
     /// [`attach`](Self::attach) and [`set_owner`](Self::set_owner) in one: both, or on an error neither.
     pub fn adopt(&mut self, child: NodeId, parent: NodeId, keep: Keep) -> Result<(), Error> {
         self.hierarchy.fetch_links(child);
         self.hierarchy.fetch_links(parent);
-        let (child, parent) = (
-            self.hierarchy.require(child)?,
-            self.hierarchy.require(parent)?,
-        );
+        let (child, parent) = (self.require(child)?, self.require(parent)?);
         self.hierarchy
             .require_no_cycle(Link::Owner, child, parent)?;
         self.move_under(child, Some(parent), None, keep, None)?;
@@ -66,11 +59,8 @@ impl Scene {
         node: NodeId,
         owner: impl Into<Option<NodeId>>,
     ) -> Result<(), Error> {
-        let slot = self.hierarchy.require(node)?;
-        let owner = owner
-            .into()
-            .map(|owner| self.hierarchy.require(owner))
-            .transpose()?;
+        let slot = self.require(node)?;
+        let owner = owner.into().map(|owner| self.require(owner)).transpose()?;
         if let Some(owner) = owner {
             self.hierarchy.require_no_cycle(Link::Owner, slot, owner)?;
         }
@@ -98,12 +88,8 @@ impl Scene {
     fn set_parents_as_jumps(&mut self, parents: std::collections::BTreeMap<Slot, Slot>) {
         for is_joining in [false, true] {
             for (&child, &parent) in &parents {
-                if is_joining
-                    || self
-                        .hierarchy
-                        .parent(child)
-                        .is_some_and(|old| old != parent)
-                {
+                let old = self.hierarchy.parent(child);
+                if is_joining || old.is_some_and(|old| old != parent) {
                     self.as_jump(child, |scene| {
                         scene.relink(child, is_joining.then_some(parent), None, None)
                     });
@@ -170,10 +156,9 @@ impl Scene {
         if keep != Keep::Local {
             self.hierarchy.fetch_local(child);
             let involved = [Some(child), parent, self.hierarchy.parent(child)];
-            involved
-                .into_iter()
-                .flatten()
-                .for_each(|slot| self.hierarchy.fetch_world(slot));
+            for slot in involved.into_iter().flatten() {
+                self.hierarchy.fetch_world(slot);
+            }
         }
         let hierarchy = &mut self.hierarchy;
         if let Some(parent) = parent {
@@ -232,11 +217,7 @@ impl Scene {
         self.relink(child, parent, awaited, inherit);
         for (kind, other) in [(EventKind::Detached, old), (EventKind::Attached, parent)] {
             if let Some(other) = other.filter(|_| old != parent) {
-                self.raise(Cause::new(
-                    kind,
-                    self.hierarchy.id(child),
-                    Some(self.hierarchy.id(other)),
-                ));
+                self.raise(Cause::new(kind, self.id(child), Some(self.id(other))));
             }
         }
     }
@@ -249,9 +230,7 @@ impl Scene {
         awaited: Option<&str>,
         inherit: Option<Inherit>,
     ) {
-        self.with_drivers(0.0, Pass::Final, |drivers, _, cx| {
-            drivers.attaching(child, cx)
-        });
+        self.edit_drivers(|drivers, cx| drivers.attaching(child, cx));
         self.set_link(child, parent, awaited, inherit);
     }
 
@@ -281,9 +260,8 @@ impl Scene {
             self.state.waiting.remove(self.hierarchy.id(child));
         }
         if let Some((parent, name)) = parent.zip(awaited) {
-            self.state
-                .waiting
-                .insert(self.hierarchy.id(child), self.hierarchy.id(parent), name);
+            let (child_id, anchor) = (self.id(child), self.id(parent));
+            self.state.waiting.insert(child_id, anchor, name);
             self.state.driving.targets.note_waiting(child);
         }
         let jump = self.space().jump(child);
@@ -295,8 +273,6 @@ impl Scene {
         if self.space().any_jump() {
             self.space().keep_jump(child, jump);
         }
-        self.with_drivers(0.0, Pass::Final, |drivers, _, cx| {
-            drivers.attached(child, cx)
-        });
+        self.edit_drivers(|drivers, cx| drivers.attached(child, cx));
     }
 }

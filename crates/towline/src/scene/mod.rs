@@ -8,15 +8,12 @@ mod despawn;
 mod driving;
 mod events;
 mod export;
-mod momentum;
-
 mod frames;
-
 mod inputs;
 mod jumping;
 mod labels;
 mod links;
-
+mod momentum;
 mod placing;
 mod poses;
 #[cfg(feature = "serde")]
@@ -25,7 +22,6 @@ mod snapshot;
 mod sockets;
 mod state;
 mod step;
-
 mod tree;
 mod waiting;
 
@@ -99,7 +95,7 @@ impl Scene {
     #[inline]
     pub fn spawn_child(&mut self, parent: NodeId, pose: Pose) -> Result<NodeId, Error> {
         self.hierarchy.fetch_links(parent);
-        let parent = self.hierarchy.require(parent)?;
+        let parent = self.require(parent)?;
         self.spawn_posed(Some(parent), &pose)
     }
 
@@ -213,13 +209,7 @@ impl Scene {
             let world = hierarchy.has_pose(slot).then(|| hierarchy.world(slot));
             // CPUs differ in the NaNs that they make.
             let entries = world.iter().flat_map(|world| world.0.as_flattened());
-            let bits = entries.map(|entry| {
-                if entry.is_nan() {
-                    u64::MAX
-                } else {
-                    entry.to_bits()
-                }
-            });
+            let bits = entries.map(|x| if x.is_nan() { u64::MAX } else { x.to_bits() });
             bits.fold(Rng::mix(hash, hierarchy.id(slot).to_bits()), Rng::mix)
         })
     }

@@ -23,14 +23,10 @@ impl Scene {
         }
         for slot in unrecorded.into_iter().rev() {
             let frame = self.hierarchy.parent_frame(slot);
-            motion = self
-                .passed_on(motion, frame)
-                .at(self.hierarchy.fresh_position(slot));
-            let shared = &self.state.shared;
-            let own = shared
-                .velocities
-                .get(slot)
-                .filter(|_| !shared.taken.contains(slot));
+            let carrier = self.passed_on(motion, frame);
+            motion = carrier.at(self.hierarchy.fresh_position(slot));
+            let is_free = !self.shared().taken.contains(slot);
+            let own = self.shared().velocities.get(slot).filter(|_| is_free);
             let own = own.map(|own| (own.linear(), own.angular()));
             let measured = self.local_motion(self.hierarchy.id(slot));
             if let Some((linear, angular)) = measured.map(|own| (own.linear, own.angular)).or(own) {
@@ -51,11 +47,8 @@ impl Scene {
         let whole = self.recorded_motion(root.index())?;
         let mirror = self.hierarchy.fresh_mirror(slot) ^ self.hierarchy.fresh_mirror(root.index());
         let own = Motion::between(&fit(&before, mirror).pose, &fit(&after, mirror).pose, span);
-        let own = self.out_of(
-            Some(ParentFrame::whole(root.index())),
-            own.linear,
-            own.angular,
-        );
+        let frame = ParentFrame::whole(root.index());
+        let own = self.out_of(Some(frame), own.linear, own.angular);
         Some(whole.at(here).plus(own))
     }
 
@@ -102,12 +95,8 @@ impl Scene {
                 self.hierarchy.frame_pose(frame).rotation.conjugate() * (angular - carried.angular);
             angular = self.hierarchy.frame_mirror(frame).reflect_axis(angular);
         }
-        let is_external = self
-            .state
-            .shared
-            .velocities
-            .get(slot)
-            .is_some_and(Velocity::is_external);
+        let old = self.shared().velocities.get(slot);
+        let is_external = old.is_some_and(Velocity::is_external);
         let velocity = Velocity::new(linear, angular).external(is_external);
         velocity.validate().ok().map(|()| velocity)
     }

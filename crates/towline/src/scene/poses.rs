@@ -15,16 +15,13 @@ impl Scene {
     /// The pose in the parent's frame. For a node with shear it is the nearest fit.
     #[inline]
     pub fn local(&self, node: NodeId) -> Option<Pose> {
-        self.hierarchy
-            .posed(node)
-            .map(|slot| *self.hierarchy.local(slot))
+        Some(*self.hierarchy.local(self.hierarchy.posed(node)?))
     }
 
     /// The matrix in the parent's frame, shear included.
     pub fn local_matrix(&self, node: NodeId) -> Option<DAffine3> {
-        self.hierarchy
-            .posed(node)
-            .map(|slot| self.hierarchy.local_matrix(slot).to_affine())
+        let slot = self.hierarchy.posed(node)?;
+        Some(self.hierarchy.local_matrix(slot).to_affine())
     }
 
     /// Sets the local pose. A node without one gets it, and its waiting children compose at once.
@@ -45,13 +42,8 @@ impl Scene {
         rotation: DQuat,
         scale: DVec3,
     ) -> Result<(), Error> {
-        let slot = self.hierarchy.require(node)?;
-        let pose = Pose {
-            position,
-            rotation,
-            scale,
-        }
-        .checked()?;
+        let slot = self.require(node)?;
+        let pose = Pose::new(position, rotation, scale).checked()?;
         self.write_pose(slot, |scene| scene.hierarchy.set_local(slot, &pose));
         Ok(())
     }
@@ -107,14 +99,14 @@ impl Scene {
 
     fn check_poses(&self, poses: &[(NodeId, Pose)]) -> Result<(), Error> {
         poses.iter().try_for_each(|(node, pose)| {
-            self.hierarchy.require(*node)?;
+            self.require(*node)?;
             pose.checked().map(drop)
         })
     }
 
     /// Sets the local matrix, which is kept to the bit, with any shear.
     pub fn set_local_matrix(&mut self, node: NodeId, matrix: DAffine3) -> Result<(), Error> {
-        let slot = self.hierarchy.require(node)?;
+        let slot = self.require(node)?;
         let (matrix, mirror) =
             self.hierarchy
                 .matrix_under(None, &Matrix::from_affine(&matrix), Mirror::NONE)?;
@@ -126,7 +118,7 @@ impl Scene {
 
     /// Takes the pose away. The node's children wait, and paths that aim at it hold its last place.
     pub fn remove_pose(&mut self, node: NodeId) -> Result<(), Error> {
-        let slot = self.hierarchy.require(node)?;
+        let slot = self.require(node)?;
         self.note_leaving(slot);
         self.as_jump(slot, |scene| scene.hierarchy.remove_pose(slot));
         Ok(())
@@ -135,7 +127,7 @@ impl Scene {
     /// Sets the local position.
     #[inline]
     pub fn set_position(&mut self, node: NodeId, position: impl Into<DVec3>) -> Result<(), Error> {
-        let slot = self.hierarchy.require_posed(node)?;
+        let slot = self.require_posed(node)?;
         let position = self.hierarchy.point_under(None, position.into())?;
         self.hierarchy.set_position(slot, position);
         Ok(())
@@ -144,7 +136,7 @@ impl Scene {
     /// Sets the local rotation.
     #[inline]
     pub fn set_rotation(&mut self, node: NodeId, rotation: impl Into<DQuat>) -> Result<(), Error> {
-        let slot = self.hierarchy.require_posed(node)?;
+        let slot = self.require_posed(node)?;
         self.hierarchy.set_rotation(slot, unit(rotation.into())?);
         Ok(())
     }
@@ -152,7 +144,7 @@ impl Scene {
     /// Sets the local scale.
     #[inline]
     pub fn set_scale(&mut self, node: NodeId, scale: impl Into<DVec3>) -> Result<(), Error> {
-        let slot = self.hierarchy.require_posed(node)?;
+        let slot = self.require_posed(node)?;
         self.set_local(node, self.hierarchy.local(slot).with_scale(scale))
     }
 }
@@ -165,17 +157,14 @@ impl Scene {
     /// The world matrix, shear included.
     #[inline(always)]
     pub fn world_matrix(&self, node: NodeId) -> Option<DAffine3> {
-        self.hierarchy
-            .posed(node)
-            .map(|slot| self.hierarchy.world(slot).to_affine())
+        let slot = self.hierarchy.posed(node)?;
+        Some(self.hierarchy.world(slot).to_affine())
     }
 
     /// The world position.
     #[inline]
     pub fn world_position(&self, node: NodeId) -> Option<DVec3> {
-        self.hierarchy
-            .posed(node)
-            .map(|slot| self.hierarchy.world(slot).position())
+        Some(self.hierarchy.world(self.hierarchy.posed(node)?).position())
     }
 
     /// The rotation of [`world_pose`](Self::world_pose).
@@ -193,22 +182,20 @@ impl Scene {
     /// [`world_pose`](Self::world_pose), and whether it is exact.
     #[inline]
     pub fn world_fit(&self, node: NodeId) -> Option<Fit> {
-        self.hierarchy
-            .posed(node)
-            .map(|slot| self.hierarchy.world_fit(slot))
+        Some(self.hierarchy.world_fit(self.hierarchy.posed(node)?))
     }
 
     /// Sets the world pose. A node without a pose gets one.
     #[inline]
     pub fn set_world(&mut self, node: NodeId, pose: Pose) -> Result<(), Error> {
-        let slot = self.hierarchy.require(node)?;
+        let slot = self.require(node)?;
         let pose = pose.checked()?;
         self.write_pose(slot, |scene| scene.hierarchy.set_world(slot, &pose))
     }
 
     /// Sets the world matrix, shear included. A node without a pose gets one.
     pub fn set_world_matrix(&mut self, node: NodeId, matrix: DAffine3) -> Result<(), Error> {
-        let slot = self.hierarchy.require(node)?;
+        let slot = self.require(node)?;
         let matrix = Matrix::from_affine(&matrix);
         self.write_pose(slot, |scene| {
             scene
@@ -245,7 +232,7 @@ impl Scene {
         node: NodeId,
         position: impl Into<DVec3>,
     ) -> Result<(), Error> {
-        let slot = self.hierarchy.require_posed(node)?;
+        let slot = self.require_posed(node)?;
         let position = position.into();
         if self.hierarchy.fresh_position(slot) == position {
             return Ok(());
@@ -259,7 +246,7 @@ impl Scene {
         node: NodeId,
         rotation: impl Into<DQuat>,
     ) -> Result<(), Error> {
-        let (slot, rotation) = (self.hierarchy.require_posed(node)?, rotation.into());
+        let (slot, rotation) = (self.require_posed(node)?, rotation.into());
         if self.hierarchy.fresh_pose(slot).rotation == rotation {
             return Ok(());
         }
@@ -276,11 +263,7 @@ impl Scene {
         node: NodeId,
         position: impl Into<DVec2>,
     ) -> Result<(), Error> {
-        let z = self
-            .hierarchy
-            .local(self.hierarchy.require_posed(node)?)
-            .position
-            .z;
+        let z = self.hierarchy.local(self.require_posed(node)?).position.z;
         self.set_position(node, position.into().extend(z))
     }
 

@@ -1,7 +1,7 @@
 use super::Scene;
-use super::state::{Clock, State};
+use super::state::State;
+use crate::drivers::Listed;
 use crate::drivers::inheritance::Inheritance;
-use crate::drivers::{Driving, Listed};
 use crate::error::{Result, bad_state, each, not_negative, require};
 use crate::hierarchy::Hierarchy;
 use crate::math::Rng;
@@ -94,18 +94,14 @@ impl SavedScene {
             state: self.state,
             ..Scene::default()
         };
-        let Scene {
-            hierarchy, state, ..
-        } = &mut scene;
+        let (hierarchy, state) = (&mut scene.hierarchy, &mut scene.state);
         let indexed = state.reindex(&|node| hierarchy.slot(node).is_some());
         indexed.map_err(|node| bad_state(node, "it is dead or listed twice"))?;
         for (child, parent) in state.waiting.links() {
             let (slot, parent) = (hierarchy.require(child)?, hierarchy.require(parent)?);
             if hierarchy.parent(slot) != Some(parent) {
-                return Err(bad_state(
-                    child,
-                    "it waits for a socket of a node that is not its parent",
-                ));
+                let cause = "it waits for a socket of a node that is not its parent";
+                return Err(bad_state(child, cause));
             }
             hierarchy.set_parent(slot, Some(parent), true);
         }
@@ -117,17 +113,11 @@ impl SavedScene {
             shared: &mut state.shared,
             load_model: &mut load_model,
         })?;
-        let State {
-            driving: Driving {
-                drivers, targets, ..
-            },
-            space,
-            ..
-        } = state;
-        hierarchy
-            .slots()
-            .for_each(|slot| targets.note_waiting(slot));
-        drivers.nodes(|slot| space.holds.set(hierarchy.id(slot), drivers.hold_on(slot)));
+        let (drivers, holds) = (&state.driving.drivers, &mut state.space.holds);
+        for slot in hierarchy.slots() {
+            state.driving.targets.note_waiting(slot);
+        }
+        drivers.nodes(|slot| holds.set(hierarchy.id(slot), drivers.hold_on(slot)));
         scene.update();
         scene.resume();
         Ok(scene)
@@ -135,25 +125,17 @@ impl SavedScene {
 }
 
 fn validate(state: &State) -> Result {
-    let Clock {
-        time, residue, dt, ..
-    } = state.clock;
+    let (time, residue) = (state.clock.time, state.clock.residue);
     not_negative("time", time)?;
-    not_negative("dt", dt)?;
-    require(
-        residue.abs() <= time * f64::EPSILON,
-        "the clock's residue",
-        "a rounding error",
-        residue,
-    )?;
+    not_negative("dt", state.clock.dt)?;
+    let is_small = residue.abs() <= time * f64::EPSILON;
+    require(is_small, "the clock's residue", "a rounding error", residue)?;
     state.space.axes.validate()?;
     each(&state.space.node_axes, Axes::validate)?;
 
-    let mut running = state
-        .handling
-        .iter()
-        .flat_map(|handling| handling.handlers.iter());
-    running.try_for_each(Handler::validate)?;
+    if let Some(handling) = &state.handling {
+        handling.handlers.iter().try_for_each(Handler::validate)?;
+    }
     each(&state.handlers, |handlers| {
         handlers.iter().try_for_each(Handler::validate)
     })

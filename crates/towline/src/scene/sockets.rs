@@ -128,10 +128,7 @@ impl Scene {
         model: NodeId,
         name: &'a str,
     ) -> Result<(Slot, Slot, Option<&'a str>), Error> {
-        let (child, anchor) = (
-            self.hierarchy.require(child)?,
-            self.hierarchy.require(model)?,
-        );
+        let (child, anchor) = (self.require(child)?, self.require(model)?);
         Ok(match self.find_socket(model, name) {
             Some(socket) => (child, socket.index(), None),
             None => (child, anchor, Some(name)),
@@ -162,10 +159,8 @@ impl Scene {
     }
 
     fn sought_at(&self, anchor: NodeId) -> impl Iterator<Item = Sought> {
-        self.state
-            .waiting
-            .names_at(anchor)
-            .map(move |name| (anchor, name.clone()))
+        let names = self.state.waiting.names_at(anchor);
+        names.map(move |name| (anchor, name.clone()))
     }
 
     /// What is waited for at or above a node, and may be in its subtree.
@@ -203,17 +198,11 @@ impl Scene {
             };
             for child in Vec::from_iter(children.iter().map(|child| child.index())) {
                 // A socket below the child itself is no place for it, so it waits on.
-                if self
-                    .hierarchy
-                    .require_no_cycle(Link::Parent, child, socket)
-                    .is_ok()
-                {
+                let fits = self.hierarchy.require_no_cycle(Link::Parent, child, socket);
+                if fits.is_ok() {
                     self.bind(child, socket);
-                    sought.extend(
-                        self.sought_above(child)
-                            .into_iter()
-                            .filter(|(above, _)| *above != anchor),
-                    );
+                    let next = self.sought_above(child).into_iter();
+                    sought.extend(next.filter(|(above, _)| *above != anchor));
                 }
             }
         }

@@ -57,12 +57,8 @@ impl Scene {
         self.require_no_callback()?;
         not_negative("dt", dt)?;
         let clock = self.state.clock.after(dt);
-        require(
-            clock.time.is_finite(),
-            "dt",
-            "small enough for the clock",
-            dt,
-        )?;
+        let fits = clock.time.is_finite();
+        require(fits, "dt", "small enough for the clock", dt)?;
         if self.state.clock.stage != Stage::Between {
             self.finish(None, None)?;
         }

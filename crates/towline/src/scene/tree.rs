@@ -26,10 +26,8 @@ impl<'a> Tree<'a> {
     }
 
     fn child_slots(self, node: NodeId) -> impl Iterator<Item = Slot> {
-        self.scene
-            .hierarchy
-            .slot(node)
-            .into_iter()
+        let slot = self.scene.hierarchy.slot(node);
+        slot.into_iter()
             .flat_map(move |slot| self.links().children(slot))
     }
 
@@ -37,17 +35,13 @@ impl<'a> Tree<'a> {
     #[inline]
     pub fn parent(self, node: NodeId) -> Option<NodeId> {
         let hierarchy = &self.scene.hierarchy;
-        self.links()
-            .parent(hierarchy.slot(node)?)
-            .map(|parent| hierarchy.id(parent))
+        Some(hierarchy.id(self.links().parent(hierarchy.slot(node)?)?))
     }
 
     /// The nodes directly below, in ascending order. The list is a copy, so the scene can be edited meanwhile.
     pub fn children(self, node: NodeId) -> impl ExactSizeIterator<Item = NodeId> + use<> {
-        let mut children: Vec<_> = self
-            .child_slots(node)
-            .map(|child| self.scene.hierarchy.id(child))
-            .collect();
+        let slots = self.child_slots(node);
+        let mut children = Vec::from_iter(slots.map(|slot| self.scene.id(slot)));
         children.sort_unstable();
         children.into_iter()
     }
@@ -156,10 +150,8 @@ impl<'a> Tree<'a> {
             rest.map(|rest| rest + climbed)
         };
         let depths = namesakes.filter_map(|node| Some((depth_of(node.index())?, node)));
-        depths
-            .filter(|&(_, node)| wanted(node))
-            .min()
-            .map(|(_, node)| node)
+        let (_, nearest) = depths.filter(|&(_, node)| wanted(node)).min()?;
+        Some(nearest)
     }
 }
 

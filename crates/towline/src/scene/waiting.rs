@@ -44,10 +44,8 @@ impl Waiting {
     }
 
     pub(super) fn names_at(&self, anchor: NodeId) -> impl Iterator<Item = &Arc<str>> {
-        self.at_anchor
-            .get(&anchor)
-            .into_iter()
-            .flat_map(BTreeMap::keys)
+        let names = self.at_anchor.get(&anchor).into_iter();
+        names.flat_map(BTreeMap::keys)
     }
 
     pub(super) fn children(&self, anchor: NodeId, name: &str) -> Option<&BTreeSet<NodeId>> {
@@ -57,21 +55,15 @@ impl Waiting {
     /// Each child with its anchor.
     #[cfg(feature = "serde")]
     pub(super) fn links(&self) -> impl Iterator<Item = (NodeId, NodeId)> {
-        self.of_child
-            .iter()
-            .map(|(&child, &(anchor, _))| (child, anchor))
+        self.of_child.iter().map(|(&child, of)| (child, of.0))
     }
 
     pub(super) fn insert(&mut self, child: NodeId, anchor: NodeId, name: &str) {
         self.remove(child);
         let name = self.awaited(name).cloned().unwrap_or_else(|| name.into());
         *self.names.entry(name.clone()).or_default() += 1;
-        self.at_anchor
-            .entry(anchor)
-            .or_default()
-            .entry(name.clone())
-            .or_default()
-            .insert(child);
+        let names = self.at_anchor.entry(anchor).or_default();
+        names.entry(name.clone()).or_default().insert(child);
         self.of_child.insert(child, (anchor, name));
     }
 
@@ -112,10 +104,8 @@ impl crate::saved::Form<Waiting> for StoredWaiting {
     fn of(live: &Waiting) -> Self {
         let mut stored = Self::new();
         for (&child, (anchor, name)) in &live.of_child {
-            stored
-                .entry(*anchor)
-                .or_default()
-                .insert(child, name.clone());
+            let children = stored.entry(*anchor).or_default();
+            children.insert(child, name.clone());
         }
         stored
     }

@@ -142,10 +142,8 @@ impl Blend {
                 start * axis_angle(turn.xyz(), 2.0 * atan2(turn.xyz().length(), turn.w) * share)
             }
         };
-        (
-            from.0 + (to.0 - from.0) * self.share(time),
-            unit_or(rotation, from.1),
-        )
+        let position = from.0 + (to.0 - from.0) * self.share(time);
+        (position, unit_or(rotation, from.1))
     }
 
     #[cfg(feature = "serde")]
@@ -157,10 +155,8 @@ impl Blend {
 
 fn undone((position, rotation): Place, jump: Option<Jump>) -> Place {
     jump.map_or((position, rotation), |jump| {
-        (
-            jump.inverse().point(position),
-            jump.turn().conjugate() * rotation,
-        )
+        let position = jump.inverse().point(position);
+        (position, jump.turn().conjugate() * rotation)
     })
 }
 
@@ -177,10 +173,8 @@ pub(super) fn show(blends: &mut [Blend], Job { slot, driver, .. }: Job, cx: &mut
             .map(|to| (to, (space.position(to), space.rotation(to))));
         let live =
             live.filter(|(_, (position, rotation))| position.is_finite() && rotation.is_finite());
-        let Some(target) = live
-            .map(|(_, place)| place)
-            .or(blend.last.map(|(target, _)| target))
-        else {
+        let last_seen = blend.last.map(|(target, _)| target);
+        let Some(target) = live.map(|(_, place)| place).or(last_seen) else {
             continue;
         };
         is_idle =

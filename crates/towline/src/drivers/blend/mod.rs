@@ -46,15 +46,10 @@ impl Driver for Blends {
     }
 
     fn reads(&self, job: Job, visit: &mut impl FnMut(NodeId)) {
-        let targets = self
-            .states
-            .get(job.slot)
-            .into_iter()
-            .flat_map(|state| &state.blends);
-        targets
-            .map(|blend| blend.to)
-            .filter(|to| to.index() != job.slot)
-            .for_each(visit);
+        if let Some(state) = self.states.get(job.slot) {
+            let targets = state.blends.iter().map(|blend| blend.to);
+            targets.filter(|to| to.index() != job.slot).for_each(visit);
+        }
     }
 
     fn place(&mut self, job: Job, cx: &mut Context<'_>) {
@@ -127,10 +122,7 @@ impl Scene {
         self.require(to)?;
         not_negative("seconds", seconds)?;
         self.edit(|own: &mut Blends, cx| {
-            let blends = &mut own
-                .states
-                .get_or_insert_with(node, BlendState::default)
-                .blends;
+            let BlendState { blends } = own.states.get_or_insert_with(node, BlendState::default);
             if blends.len() >= MOST_BLENDS {
                 blends.remove(0);
                 blends[0].freeze();

@@ -4,8 +4,7 @@ use glam::{DQuat, DVec3};
 
 use super::Boom;
 use crate::math::{atan2, axis_angle, exp2, sin_cos};
-use crate::runner::TargetPose;
-use crate::runner::{SeenJump, Space};
+use crate::runner::{SeenJump, Space, TargetPose};
 use crate::solve::aiming::wrap;
 use crate::solve::{Decay, Jump};
 
@@ -32,10 +31,8 @@ pub(crate) struct Arm {
 
 /// The yaw of a nose, unless it points straight up or down.
 fn heading_of(nose: DVec3, space: &Space<'_>) -> Option<f64> {
-    let (side, ahead) = (
-        nose.dot(space.compass().x_axis),
-        nose.dot(space.compass().z_axis),
-    );
+    let side = nose.dot(space.compass().x_axis);
+    let ahead = nose.dot(space.compass().z_axis);
     (side.abs().max(ahead.abs()) > 1e-9 * nose.length()).then(|| atan2(side, ahead))
 }
 
@@ -117,11 +114,9 @@ impl Arm {
                 Jump::derived(teleport.inverse().point(target.point), target.point, turn).if_any()
             });
         if let Some(teleport) = teleport {
-            (self.point, self.pivot, self.lead) = (
-                teleport.point(self.point),
-                teleport.point(self.pivot),
-                teleport.direction(self.lead),
-            );
+            self.point = teleport.point(self.point);
+            self.pivot = teleport.point(self.pivot);
+            self.lead = teleport.direction(self.lead);
         }
         self.turn_lag = match boom.turn_half_life > 0.0 {
             true => {
@@ -156,35 +151,25 @@ impl Arm {
 
     /// The way that the camera looks, and what keeps it level.
     pub(super) fn view(&self, boom: &Boom, space: &Space<'_>) -> (DVec3, DVec3) {
-        let (compass, (across, ahead), (rise, run)) = (
-            space.compass(),
-            sin_cos(self.yaw(boom)),
-            sin_cos(boom.pitch),
-        );
-        let (level, up) = (
-            compass.x_axis * across + compass.z_axis * ahead,
-            compass.y_axis,
-        );
-        (
-            level * run + up * rise,
-            if run > 1e-3 {
-                up
-            } else {
-                up * run - level * rise
-            },
-        )
+        let compass = space.compass();
+        let (across, ahead) = sin_cos(self.yaw(boom));
+        let (rise, run) = sin_cos(boom.pitch);
+        let level = compass.x_axis * across + compass.z_axis * ahead;
+        let up = compass.y_axis;
+        let top = match run > 1e-3 {
+            true => up,
+            false => up * run - level * rise,
+        };
+        (level * run + up * rise, top)
     }
 
     /// The length after `dt` with this much room.
     pub(super) fn fitted(&self, boom: &Boom, free: f64, dt: f64) -> f64 {
-        match self
-            .length
-            .filter(|&length| length < free && boom.return_half_life > 0.0)
-        {
-            Some(length) => {
+        match self.length {
+            Some(length) if length < free && boom.return_half_life > 0.0 => {
                 (free - (free - length) * exp2(-dt / boom.return_half_life)).max(length)
             }
-            None => free,
+            _ => free,
         }
     }
 

@@ -11,10 +11,8 @@ impl Scene {
     pub fn set_boom(&mut self, node: NodeId, boom: impl Into<Option<Boom>>) -> Result<(), Error> {
         let boom = boom.into();
         let slot = self.check(node, boom.as_ref(), Boom::validate)?;
-        let is_same = self
-            .boom(node)
-            .zip(boom.as_ref())
-            .is_some_and(|(old, new)| old.target.anchor == new.target.anchor);
+        let both = self.boom(node).zip(boom.as_ref());
+        let is_same = both.is_some_and(|(old, new)| old.target.anchor == new.target.anchor);
         self.edit(
             |own: &mut Booms, cx| match (own.booms.get_mut(slot), boom) {
                 (Some(state), Some(boom)) if is_same => {
@@ -69,10 +67,8 @@ impl Scene {
     pub fn boom_pivot_and_length(&self, node: NodeId) -> Option<(glam::DVec3, f64)> {
         let state = self.state_of::<Booms>().booms.of(node)?;
         let arm = state.next.or(state.last)?;
-        Some((
-            arm.pivot + arm.hindrance,
-            arm.length.unwrap_or(state.boom.length),
-        ))
+        let length = arm.length.unwrap_or(state.boom.length);
+        Some((arm.pivot + arm.hindrance, length))
     }
 
     /// Makes the node stop every boom, but those whose target or camera it is or is carried by, and

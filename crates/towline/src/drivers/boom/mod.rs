@@ -16,7 +16,7 @@ use glam::DVec3;
 use crate::NodeId;
 use crate::runner::{BoundTarget, Context, Driver, Job, Name, Probe};
 use crate::saved::stored;
-use crate::solve::{Decay, Jump, Sweep};
+use crate::solve::{Decay, Jump};
 use crate::store::{Slot, Table, tables};
 use arm::Arm;
 use ball::BallPath;
@@ -67,11 +67,9 @@ impl Driver for Booms {
     }
 
     fn reads(&self, job: Job, visit: &mut impl FnMut(NodeId)) {
-        self.booms
-            .get(job.slot)
-            .and_then(|state| state.bound.node)
-            .into_iter()
-            .for_each(visit);
+        if let Some(state) = self.booms.get(job.slot) {
+            state.bound.node.into_iter().for_each(visit);
+        }
     }
 
     fn group(&self) -> &[NodeId] {
@@ -83,23 +81,15 @@ impl Driver for Booms {
     }
 
     fn place(&mut self, Job { slot, .. }: Job, cx: &mut Context<'_>) {
-        let Some(BoomState {
-            boom,
-            bound,
-            last,
-            next,
-            lent,
-        }) = self.booms.get_mut(slot)
-        else {
+        let Some(state) = self.booms.get_mut(slot) else {
             return;
         };
-        let earlier = next.take();
-        let Some(target) = bound.locate(&boom.target, cx) else {
+        let (boom, earlier) = (&state.boom, state.next.take());
+        let Some(target) = state.bound.locate(&boom.target, cx) else {
             return;
         };
-        let last = last
-            .filter(|last| !last.is_lost)
-            .unwrap_or_else(|| Arm::on(*last, boom, target, &mut cx.space));
+        let last = state.last.filter(|last| !last.is_lost);
+        let last = last.unwrap_or_else(|| Arm::on(state.last, boom, target, &mut cx.space));
         let (mut arm, teleport) = last.swung(boom, target, &mut Decay::over(cx.dt), &mut cx.space);
         if !arm.is_finite() {
             return cx.warn_unless(false, slot);
@@ -117,27 +107,21 @@ impl Driver for Booms {
             cx.space.up(),
         );
         let free;
-        (arm.hindrance, free) = match (cx.cast, *lent) {
+        (arm.hindrance, free) = match (cx.cast, state.lent) {
             (Some(cast), _) => {
                 let (camera, target) = (cx.space.id(slot), boom.target.anchor.node());
                 let room = route.room(boom, HOST_MARGIN, |sweep, length| {
-                    let Sweep {
-                        origin,
-                        direction,
-                        radius,
-                        ..
-                    } = *sweep;
                     cast(Probe {
                         camera,
                         target,
-                        origin,
-                        direction,
+                        origin: sweep.origin,
+                        direction: sweep.direction,
                         length,
-                        radius,
+                        radius: sweep.radius,
                     })
                     .map_or(length, |hit| hit.min(length).max(0.0))
                 });
-                *lent = (cx.dt > 0.0).then_some(room.1);
+                state.lent = (cx.dt > 0.0).then_some(room.1);
                 room
             }
             (None, Some(free)) => (earlier.unwrap_or(arm).hindrance, free.min(length)),
@@ -146,11 +130,8 @@ impl Driver for Booms {
             (None, None) if self.colliders.is_empty() => (DVec3::ZERO, length),
             (None, None) => {
                 self.tree.survey(&self.colliders, &mut cx.space);
-                let target = boom
-                    .target
-                    .anchor
-                    .node()
-                    .and_then(|node| cx.space.slot(node));
+                let target = boom.target.anchor.node();
+                let target = target.and_then(|node| cx.space.slot(node));
                 let passes = ([Some(slot), target], target_origin);
                 route.room(boom, 0.0, |sweep, length| {
                     self.tree.free_length(sweep, length, passes, &cx.space)
@@ -164,24 +145,20 @@ impl Driver for Booms {
             None => reach,
         };
         arm.length = Some(reach);
-        *next = Some(arm).filter(|_| cx.dt > 0.0);
+        state.next = Some(arm).filter(|_| cx.dt > 0.0);
 
         let ((moves, turns), position) = (cx.space.free(slot), origin + direction * reach);
+        let moved = moves.then_some(position);
         let placed = match turns {
-            true => cx
-                .space
-                .place_along(slot, moves.then_some(position), nose, up),
-            false => cx.space.place(slot, moves.then_some(position), None),
+            true => cx.space.place_along(slot, moved, nose, up),
+            false => cx.space.place(slot, moved, None),
         };
         cx.warn_unless(placed, slot);
         if moves && (teleport.is_some() || cx.space.may_have_jumped(slot)) {
             let teleport = teleport.unwrap_or_default();
             let unjumped = teleport.inverse().point(origin + direction * unteleported);
-            cx.space.set_jump(
-                slot,
-                Jump::derived(unjumped, position, teleport.turn()),
-                true,
-            );
+            let jump = Jump::derived(unjumped, position, teleport.turn());
+            cx.space.set_jump(slot, jump, true);
         }
     }
 
@@ -197,10 +174,8 @@ impl Driver for Booms {
             return;
         }
         for (_, state) in self.booms.iter_mut() {
-            if let Some((last, target)) = state
-                .last
-                .as_mut()
-                .zip(state.bound.locate(&state.boom.target, cx))
+            if let Some(target) = state.bound.locate(&state.boom.target, cx)
+                && let Some(last) = &mut state.last
             {
                 last.take_heading(&state.boom, target, false, &mut cx.space);
             }

@@ -116,11 +116,9 @@ impl<'a> DriverContext<'a> {
     pub fn world_matrix(&mut self, node: NodeId) -> Option<DAffine3> {
         let slot = self.readable(node)?;
         let world = self.space.world(slot);
-        Some(
-            self.hidden_jump(slot)
-                .map_or(world, |jump| jump.inverse().matrix(&world))
-                .to_affine(),
-        )
+        let hidden = self.hidden_jump(slot);
+        let shown = hidden.map_or(world, |jump| jump.inverse().matrix(&world));
+        Some(shown.to_affine())
     }
 
     /// The position, rotation and scale nearest to the node's world matrix.
@@ -129,11 +127,8 @@ impl<'a> DriverContext<'a> {
         let pose = self.space.pose(slot);
         Some(match self.hidden_jump(slot) {
             Some(jump) => {
-                fit(
-                    &jump.inverse().matrix(&self.space.world(slot)),
-                    Mirror::of(pose.scale),
-                )
-                .pose
+                let unjumped = jump.inverse().matrix(&self.space.world(slot));
+                fit(&unjumped, Mirror::of(pose.scale)).pose
             }
             None => pose,
         })
@@ -145,12 +140,8 @@ impl<'a> DriverContext<'a> {
     /// what it writes has jumped too is worked out without its help.
     pub fn jump(&mut self, node: NodeId) -> Option<DAffine3> {
         let slot = self.readable(node).filter(|_| self.view == View::Whole)?;
-        Some(
-            self.space
-                .teleport(slot)?
-                .matrix(&Matrix::IDENTITY)
-                .to_affine(),
-        )
+        let teleport = self.space.teleport(slot)?;
+        Some(teleport.matrix(&Matrix::IDENTITY).to_affine())
     }
 
     /// Moves a node. Those below it go along, so write parents first.
@@ -184,11 +175,8 @@ impl<'a> DriverContext<'a> {
     /// Turns a node's nose to a world point and keeps it upright, as [`Follow::look_at`](crate::Follow::look_at) does.
     pub fn look_at(&mut self, node: NodeId, point: impl Into<DVec3>) {
         if let Some(slot) = self.writable(node) {
-            let point = self
-                .hidden_jump(slot)
-                .unwrap_or_default()
-                .point(point.into());
-            let nose = point - self.space.position(slot);
+            let hidden = self.hidden_jump(slot).unwrap_or_default();
+            let nose = hidden.point(point.into()) - self.space.position(slot);
             self.space.place_along(slot, None, nose, self.space.up());
         }
     }
@@ -202,11 +190,9 @@ impl<'a> DriverContext<'a> {
         if self.view != View::Unjumped || !self.space.has_own_jump(slot) {
             return None;
         }
-        let whole = self.space.jump(slot).unwrap_or_default();
-        let (own, frame) = (
-            whole.after(&self.space.carried(slot).inverse()),
-            self.space.world_above(slot),
-        );
+        let whole = self.space.jump_or_none(slot);
+        let own = whole.after(&self.space.carried(slot).inverse());
+        let frame = self.space.world_above(slot);
         let in_frame = frame.inverse()?.matrix(&own.matrix(&frame));
         Some(Jump::between(&Matrix::IDENTITY, &in_frame))
     }
@@ -242,11 +228,8 @@ impl<'a> DriverContext<'a> {
 }
 
 fn jumped(pose: Pose, jump: Jump) -> Pose {
-    Pose::new(
-        jump.point(pose.position),
-        jump.turn() * pose.rotation,
-        pose.scale,
-    )
+    let position = jump.point(pose.position);
+    Pose::new(position, jump.turn() * pose.rotation, pose.scale)
 }
 
 impl std::fmt::Debug for DriverContext<'_> {

@@ -27,6 +27,12 @@ impl Links {
         });
         Self { reads, writes }
     }
+
+    /// All of them, and the driver's own `node`.
+    fn with(&self, node: NodeId) -> impl Iterator<Item = Slot> {
+        let others = self.reads.iter().chain(&self.writes).copied();
+        others.chain([node]).map(NodeId::index)
+    }
 }
 
 reusing_clone! {
@@ -44,13 +50,11 @@ reusing_clone! {
 
 impl Installed {
     pub(super) fn meets_jumps(&self, node: NodeId, space: &Space<'_>) -> bool {
-        let mut involved = self
-            .links
-            .reads
-            .iter()
-            .chain(&self.links.writes)
-            .chain([&node]);
-        space.any_jump() && involved.any(|node| space.may_have_jumped(node.index()))
+        space.any_jump()
+            && self
+                .links
+                .with(node)
+                .any(|slot| space.may_have_jumped(slot))
     }
 
     pub(super) fn checkpoint(&mut self) {
@@ -85,14 +89,7 @@ impl Installed {
             .step(node, &mut DriverContext::new(cx, node, &self.links, view));
 
         let space = &mut cx.space;
-        let is_teleport = sees_jumps
-            && self
-                .links
-                .reads
-                .iter()
-                .chain(&self.links.writes)
-                .chain([&node])
-                .any(|node| space.is_teleport(node.index()));
+        let is_teleport = sees_jumps && self.links.with(node).any(|slot| space.is_teleport(slot));
         for (slot, position, rotation) in unjumped {
             let turn = space.rotation(slot) * rotation.conjugate();
             space.set_jump_from(slot, position, turn, is_teleport);
@@ -117,10 +114,7 @@ impl Installed {
             });
         }
         let unjumped = undos.iter().map(|&(slot, _)| {
-            let (back, pose) = (
-                space.jump(slot).unwrap_or_default().inverse(),
-                space.pose(slot),
-            );
+            let (back, pose) = (space.jump_or_none(slot).inverse(), space.pose(slot));
             (slot, back.point(pose.position), back.turn() * pose.rotation)
         });
         let unjumped = unjumped.collect();

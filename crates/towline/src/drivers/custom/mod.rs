@@ -142,10 +142,8 @@ impl Scene {
                 Some(place) => list[place] = new,
                 None if list.len() < u8::MAX.into() => list.push(new),
                 None => {
-                    let (name, cause) = (
-                        format!("{:?}", new.driver),
-                        "its node has 255 others".into(),
-                    );
+                    let name = format!("{:?}", new.driver);
+                    let cause = "its node has 255 others".into();
                     return Err(Error::Driver { name, cause });
                 }
             }

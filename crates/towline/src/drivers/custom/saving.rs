@@ -49,10 +49,8 @@ struct Attempt(std::result::Result<Encoded, String>);
 
 impl Serialize for Attempt {
     fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
-        self.0
-            .as_ref()
-            .map_err(serde::ser::Error::custom)?
-            .serialize(serializer)
+        let encoded = self.0.as_ref().map_err(serde::ser::Error::custom)?;
+        encoded.serialize(serializer)
     }
 }
 
@@ -103,10 +101,8 @@ impl Customs {
                 format!("node {node}: the driver {driver:?} cannot be saved: {cause}")
             }))
         };
-        let before = installed
-            .before
-            .as_ref()
-            .filter(|_| installed.has_checkpoint);
+        let before = installed.before.as_ref();
+        let before = before.filter(|_| installed.has_checkpoint);
         StoredDriver {
             driver: attempt(&installed.driver),
             reads: installed.links.reads.clone(),
@@ -121,12 +117,8 @@ impl Customs {
 impl Form<Customs> for StoredCustoms {
     fn of(live: &Customs) -> Self {
         let store = |(node, own): (NodeId, &Vec<Installed>)| {
-            (
-                node,
-                own.iter()
-                    .map(|installed| live.store(node, installed))
-                    .collect(),
-            )
+            let stored = own.iter().map(|installed| live.store(node, installed));
+            (node, stored.collect())
         };
         let mut rows: Vec<_> = live.drivers.iter().map(store).collect();
         rows.sort_unstable_by_key(|&(node, _)| node);
@@ -168,12 +160,8 @@ impl Saved for Customs {
 
     fn check(&mut self, _: &mut Loading<'_>) -> Result {
         each(&self.drivers, |own| {
-            require(
-                own.len() <= u8::MAX.into(),
-                "the number of drivers",
-                "at most 255",
-                own.len() as f64,
-            )
+            let (fits, count) = (own.len() <= u8::MAX.into(), own.len() as f64);
+            require(fits, "the number of drivers", "at most 255", count)
         })
     }
 }
@@ -198,12 +186,8 @@ impl Scene {
         };
         let own = self.state_of::<Customs>();
         let matches = |codec: &Codec| (&*codec.name == name, codec.of == TypeId::of::<D>());
-        match own
-            .names
-            .iter()
-            .map(matches)
-            .find(|&found| found != (false, false))
-        {
+        let mut codecs = own.names.iter().map(matches);
+        match codecs.find(|&found| found != (false, false)) {
             Some((true, true)) => return Ok(()),
             Some((true, false)) => return Err(refusal("another type has this name".into())),
             Some(_) => return Err(refusal("its type has another name".into())),
@@ -213,15 +197,11 @@ impl Scene {
         for (node, list) in woken.iter_mut() {
             let wake = |driver: &mut AnyDriver| match driver.get::<Encoded>() {
                 Some(encoded) if &*encoded.name == name => {
-                    match rmp_serde::from_slice::<D>(&encoded.state) {
-                        Ok(decoded) => {
-                            *driver = AnyDriver::new(decoded);
-                            Ok(())
-                        }
-                        Err(error) => Err(refusal(format!(
-                            "its saved state on node {node} does not fit: {error}"
-                        ))),
-                    }
+                    let decoded = rmp_serde::from_slice::<D>(&encoded.state);
+                    let cause =
+                        |error| format!("its saved state on node {node} does not fit: {error}");
+                    *driver = AnyDriver::new(decoded.map_err(cause).map_err(refusal)?);
+                    Ok::<_, Error>(())
                 }
                 _ => Ok(()),
             };
@@ -235,10 +215,8 @@ impl Scene {
                 name: name.into(),
                 of: TypeId::of::<D>(),
                 encode: |driver| {
-                    Some(
-                        rmp_serde::to_vec_named(driver.get::<D>()?)
-                            .map_err(|error| error.to_string()),
-                    )
+                    let bytes = rmp_serde::to_vec_named(driver.get::<D>()?);
+                    Some(bytes.map_err(|error| error.to_string()))
                 },
             });
         });

@@ -95,11 +95,8 @@ impl ParentPose {
     #[inline]
     pub(super) fn at_start(&self, space: &Space<'_>, slot: Slot) -> Option<Matrix> {
         space.frame_id(slot).filter(|&frame| frame == self.frame)?;
-        Some(
-            space
-                .carried_teleport(slot)
-                .map_or(self.world, |teleport| teleport.matrix(&self.world)),
-        )
+        let teleport = space.carried_teleport(slot);
+        Some(teleport.map_or(self.world, |teleport| teleport.matrix(&self.world)))
     }
 }
 

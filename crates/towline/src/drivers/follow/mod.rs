@@ -219,11 +219,8 @@ impl Scene {
             return Ok(());
         }
         self.edit(|own: &mut Follows, cx| {
-            let last = own
-                .followers
-                .nodes()
-                .last()
-                .and_then(|&last| own.followers.of(last));
+            let last = own.followers.nodes().last();
+            let last = last.and_then(|&last| own.followers.of(last));
             let follow = follow.map(|follow| follow.sharing_extras(last.map(|last| &last.follow)));
             let target = (follow.as_ref()).filter(|follow| follow.extras().socket.is_none());
             let aim = target.map_or(NodeId::DANGLING, Follow::target);

@@ -50,11 +50,8 @@ impl Scene {
     /// [`Error::UnknownPath`], [`Error::NoSuchNode`] for a dead target, or [`Error::NoSurface`].
     pub fn activate_path(&mut self, node: NodeId, name: &str) -> Result<(), Error> {
         let slot = self.require_posed(node)?;
-        let paths = self
-            .state_of::<Paths>()
-            .paths
-            .get(slot)
-            .map_or(&[][..], |paths| paths);
+        let paths = self.state_of::<Paths>().paths.get(slot);
+        let paths = paths.map_or(&[][..], |paths| paths);
         let Ok(index) = paths.binary_search_by(|(own, _)| (**own).cmp(name)) else {
             let nearest = nearest_name(name, paths.iter().map(|(own, _)| &**own));
             return Err(Error::UnknownPath {
@@ -79,10 +76,8 @@ impl Scene {
         let flight = Flight::new(name, path);
         self.edit(|own: &mut Paths, cx| {
             // A target that lost its pose earlier is waited for, not held.
-            if flight
-                .named_nodes()
-                .any(|other| own.lost.contains_key(&other))
-            {
+            let is_lost = |other| own.lost.contains_key(&other);
+            if flight.named_nodes().any(is_lost) {
                 own.hold_lost_targets(cx);
             }
         });
@@ -90,10 +85,8 @@ impl Scene {
         self.edit(|own: &mut Paths, cx| {
             cx.outbox
                 .raise(EventKind::PathActivated, node, None, Some(&flight.name));
-            let is_fresh = flight
-                .named_nodes()
-                .chain([node])
-                .any(|node| cx.space.may_have_jumped(node.index()));
+            let has_jumped = |node: NodeId| cx.space.may_have_jumped(node.index());
+            let is_fresh = flight.named_nodes().chain([node]).any(has_jumped);
 
             own.fresh.set(node, is_fresh.then_some(()));
             own.landings.discard(slot);
@@ -114,10 +107,7 @@ impl Scene {
 
     /// The name of the node's active path.
     pub fn active_path(&self, node: NodeId) -> Option<&str> {
-        self.state_of::<Paths>()
-            .flights
-            .of(node)
-            .map(|flight| &*flight.name)
+        Some(&self.state_of::<Paths>().flights.of(node)?.name)
     }
 
     /// Pauses or resumes the active path, if there is one. A paused path does not move its node.

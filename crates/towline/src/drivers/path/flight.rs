@@ -73,31 +73,27 @@ impl Flight {
         any
     }
 
+    #[inline]
+    fn anchors(&self) -> impl Iterator<Item = &Anchor> {
+        self.path.knots.iter().map(|knot| &knot.target.anchor)
+    }
+
     /// The nodes that it reads.
     pub(crate) fn live_targets(&self) -> impl Iterator<Item = NodeId> {
-        self.path
-            .knots
-            .iter()
-            .filter_map(|knot| match knot.target.anchor {
-                Anchor::Node(node) => Some(node),
-                _ => None,
-            })
+        self.anchors().filter_map(|anchor| match *anchor {
+            Anchor::Node(node) => Some(node),
+            _ => None,
+        })
     }
 
     /// The nodes that it reads, and those on which it waits for a socket.
     pub(crate) fn named_nodes(&self) -> impl Iterator<Item = NodeId> {
-        self.path
-            .knots
-            .iter()
-            .filter_map(|knot| knot.target.anchor.node())
+        self.anchors().filter_map(Anchor::node)
     }
 
     #[inline]
     pub(crate) fn is_fixed(&self) -> bool {
-        self.path
-            .knots
-            .iter()
-            .all(|knot| knot.target.anchor == Anchor::Parent)
+        self.anchors().all(|anchor| *anchor == Anchor::Parent)
     }
 
     /// Whether its route is still to be kept. One straight leg is quicker to lay again than to fetch.
@@ -157,10 +153,8 @@ pub(crate) struct LostTarget {
 #[cfg(feature = "serde")]
 impl LostTarget {
     pub(crate) fn validate(&self) -> crate::error::Result {
-        crate::error::finite(
-            "a lost target's matrix",
-            self.world.not_finite().unwrap_or(0.0),
-        )?;
+        let entry = self.world.not_finite().unwrap_or(0.0);
+        crate::error::finite("a lost target's matrix", entry)?;
         self.surface.as_ref().map_or(Ok(()), Surface::validate)
     }
 }

@@ -7,8 +7,7 @@ use glam::DVec3;
 use super::flight::{Flight, Progress};
 use super::solve::{Sample, locate};
 use super::{Landing, Paths};
-use crate::runner::Context;
-use crate::runner::{Anchor, Target};
+use crate::runner::{Anchor, Context, Target};
 use crate::store::Slot;
 use crate::{EventKind, NodeId};
 
@@ -87,11 +86,8 @@ impl Paths {
 
     /// Ends the flight. Its job goes on, to keep the mover on the last target.
     fn land(&mut self, slot: Slot, cx: &mut Context<'_>) {
-        if let Some(last) = self
-            .flights
-            .remove(slot)
-            .as_ref()
-            .and_then(|flight| flight.path.knots.last())
+        if let Some(flight) = self.flights.remove(slot)
+            && let Some(last) = flight.path.knots.last()
         {
             let landing = Landing {
                 target: last.target.clone(),
@@ -173,10 +169,8 @@ impl Paths {
         nose: Option<DVec3>,
         cx: &mut Context<'_>,
     ) -> Option<()> {
-        let flight = self
-            .flights
-            .get(slot)
-            .filter(|_| !self.fresh.contains(slot))?;
+        let is_fresh = self.fresh.contains(slot);
+        let flight = self.flights.get(slot).filter(|_| !is_fresh)?;
         let mut involved = flight.live_targets().map(NodeId::index).chain([slot]);
         involved.find(|&slot| cx.space.may_have_jumped(slot))?;
         self.route.restart(flight.start);
@@ -186,13 +180,8 @@ impl Paths {
         }
         let (unjumped, direction) = self.route.sample(fraction);
         let is_teleport = is_teleport(flight.live_targets(), cx);
-        note_jump(
-            slot,
-            unjumped,
-            nose.map(|nose| [direction, nose]),
-            is_teleport,
-            cx,
-        );
+        let noses = nose.map(|nose| [direction, nose]);
+        note_jump(slot, unjumped, noses, is_teleport, cx);
         Some(())
     }
 }
@@ -217,7 +206,7 @@ fn note_jump(
             [before.direction(from), space.up()],
             [frame.direction(to), space.up()],
         ),
-        None => space.jump(slot).unwrap_or_default().turn(),
+        None => space.jump_or_none(slot).turn(),
     };
     space.set_jump_from(slot, before.point(unjumped), turn, is_teleport);
 }
@@ -228,14 +217,10 @@ fn locate_unjumped(target: &Target, mover: Slot, cx: &mut Context<'_>) -> Option
     if target.anchor == Anchor::Parent {
         return locate(target, frame, cx.inputs());
     }
-    let jump = target
-        .anchor
-        .node()
-        .and_then(|node| cx.space.jump(cx.space.posed(node)?));
-    let world = jump
-        .unwrap_or_default()
-        .inverse()
-        .point(locate(target, None, cx.inputs())?);
+    let slot = target.anchor.node().and_then(|node| cx.space.posed(node));
+    let jump = slot.and_then(|slot| cx.space.jump(slot));
+    let now = locate(target, None, cx.inputs())?;
+    let world = jump.unwrap_or_default().inverse().point(now);
     let carried = cx.space.carried(mover);
     cx.space.point_in(frame, carried.point(world))
 }

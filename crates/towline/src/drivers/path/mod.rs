@@ -54,11 +54,8 @@ impl Paths {
 impl Driver for Paths {
     /// A socket that has been found is a plain node from then on.
     fn names(&self, holder: NodeId, visit: &mut impl FnMut(Name<'_>)) {
-        let knots = self
-            .flights
-            .of(holder)
-            .map(|flight| flight.path.knots.iter());
-        for knot in knots.into_iter().flatten() {
+        let flight = self.flights.of(holder).into_iter();
+        for knot in flight.flat_map(|flight| flight.path.knots.iter()) {
             if let Anchor::Socket(model, ref name) = knot.target.anchor {
                 let node = NodeId::DANGLING;
                 visit(Name { model, name, node });
@@ -94,15 +91,12 @@ impl Driver for Paths {
     }
 
     fn reads(&self, job: Job, visit: &mut impl FnMut(NodeId)) {
-        let flight = self.flights.get(job.slot).into_iter();
-        let landed = self
-            .landings
-            .get(job.slot)
-            .and_then(|landing| landing.target.anchor.node());
-        flight
-            .flat_map(Flight::live_targets)
-            .chain(landed)
-            .for_each(visit);
+        if let Some(flight) = self.flights.get(job.slot) {
+            flight.live_targets().for_each(&mut *visit);
+        }
+        if let Some(landing) = self.landings.get(job.slot) {
+            landing.target.anchor.node().into_iter().for_each(visit);
+        }
     }
 
     fn place_all(&mut self, entries: &[Entry], cx: &mut Context<'_>) {
@@ -123,10 +117,9 @@ impl Driver for Paths {
     }
 
     fn close(&mut self, cx: &mut Context<'_>) {
-        self.landings
-            .nodes()
-            .iter()
-            .for_each(|mover| cx.outbox.unlink(mover.index()));
+        for mover in self.landings.nodes() {
+            cx.outbox.unlink(mover.index());
+        }
         self.landings.clear();
         if cx.dt > 0.0 {
             self.fresh.clear();

@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Paths;
 use super::flight::{Flight, LostTarget};
-use crate::runner::Context;
-use crate::runner::{Anchor, Place, Target};
+use crate::runner::{Anchor, Context, Place, Target};
 use crate::store::{NONE, PerNode, Slot, Table};
 use crate::{EventKind, NodeId, Surface};
 
@@ -80,10 +79,8 @@ impl MoversByTarget {
     }
 
     fn movers(&self, target: Slot) -> impl Iterator<Item = Slot> {
-        let first = self
-            .first
-            .get(target as usize)
-            .and_then(|&first| self.links.get(first as usize));
+        let place = self.first.get(target as usize);
+        let first = place.and_then(|&first| self.links.get(first as usize));
         std::iter::successors(first, |link| self.links.get(link.1 as usize)).map(|link| link.0)
     }
 
@@ -153,11 +150,8 @@ impl Paths {
             if let Some(flight) = self.flights.get_mut(mover) {
                 flight.retarget(|target| {
                     let point = target.place.point(|| Some(surface));
-                    Some(
-                        target
-                            .clone()
-                            .offset(point.filter(|_| target.anchor == Anchor::Node(node))?),
-                    )
+                    let point = point.filter(|_| target.anchor == Anchor::Node(node))?;
+                    Some(target.clone().offset(point))
                 });
             }
         }

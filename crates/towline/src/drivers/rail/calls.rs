@@ -106,10 +106,8 @@ impl Scene {
             return Ok(());
         };
         let leader_of = |&state: &NodeId| self.on_rail(state)?.leader();
-        if self
-            .on_rail(leader)
-            .is_some_and(|ahead| ahead.rail != on.rail)
-        {
+        let leaders_options = self.on_rail(leader);
+        if leaders_options.is_some_and(|ahead| ahead.rail != on.rail) {
             return Err(Error::OtherRail { node, leader });
         }
         // A wagon that nothing is behind needs no walk, so a train is made in linear time.

@@ -26,11 +26,8 @@ impl Driver for Rails {
         for (node, RailState { on, travel, .. }) in self.states.iter_mut() {
             let runs =
                 on.behind.is_none() && on.nearest.is_none() && cx.space.has_pose(node.index());
-            let Some(rail) = self
-                .rails
-                .of(on.rail)
-                .filter(|_| runs && cx.space.has_pose(on.rail.index()))
-            else {
+            let runs = runs && cx.space.has_pose(on.rail.index());
+            let Some(rail) = self.rails.of(on.rail).filter(|_| runs) else {
                 *travel = None;
                 continue;
             };
@@ -66,10 +63,8 @@ impl Driver for Rails {
 
     fn reads(&self, job: Job, visit: &mut impl FnMut(NodeId)) {
         if let Some(RailState { on, bound, .. }) = self.states.get(job.slot) {
-            [Some(on.rail), on.leader(), bound.node]
-                .into_iter()
-                .flatten()
-                .for_each(visit);
+            let nodes = [Some(on.rail), on.leader(), bound.node];
+            nodes.into_iter().flatten().for_each(visit);
         }
     }
 
@@ -90,23 +85,15 @@ impl Rails {
         );
         let lead = match on.behind {
             Some((leader, gap)) => {
-                let leader = self
-                    .states
-                    .of(leader)
-                    .filter(|leader| leader.on.rail == on.rail)?;
-                Some((
-                    leader.on.distance - gap,
-                    leader.travel,
-                    leader.on.ends_on(rail),
-                ))
+                let leader = self.states.of(leader).filter(|it| it.on.rail == on.rail)?;
+                let distance = leader.on.distance - gap;
+                Some((distance, leader.travel, leader.on.ends_on(rail)))
             }
             None => None,
         };
         let RailState { on, bound, travel } = self.states.get_mut(slot)?;
-        let (mut unjumped, mut is_teleport) = (
-            None,
-            cx.space.any_jump() && cx.space.is_teleport(on.rail.index()),
-        );
+        let mut unjumped = None;
+        let mut is_teleport = cx.space.any_jump() && cx.space.is_teleport(on.rail.index());
         if let Some((distance, leaders_travel, ends)) = lead {
             *travel = leaders_travel;
             on.distance = match travel.is_some() || ends == RailEnds::Loop {
@@ -117,10 +104,8 @@ impl Rails {
             let target = bound.locate(target, cx)?;
             let nearest = |point| rail.nearest_under(&world.linear(), point - world.position());
             on.distance = nearest(target.point);
-            let (teleport, carried) = (
-                target.teleport_since(&cx.space, None),
-                cx.space.jump(on.rail.index()),
-            );
+            let teleport = target.teleport_since(&cx.space, None);
+            let carried = cx.space.jump(on.rail.index());
             if teleport.or(carried).is_some() {
                 let [back, forth] = [
                     teleport.unwrap_or_default().inverse(),
@@ -136,27 +121,19 @@ impl Rails {
         if let Some(travel) = travel.filter(|_| cx.dt > 0.0 && !rail.is_closed()) {
             let (length, start) = (rail.length(), on.distance - travel);
             if !(-1e-12 * length..=length * (1.0 + 1e-12)).contains(&start) {
-                (unjumped, is_teleport) = (
-                    Some(if travel > 0.0 {
-                        [length, 0.0]
-                    } else {
-                        [0.0, length]
-                    }),
-                    true,
-                );
+                unjumped = Some(match travel > 0.0 {
+                    true => [length, 0.0],
+                    false => [0.0, length],
+                });
+                is_teleport = true;
             }
         }
         if unjumped.is_some()
             || cx.space.may_have_jumped(slot)
             || cx.space.may_have_jumped(on.rail.index())
         {
-            on.note_jump(
-                slot,
-                rail,
-                unjumped.unwrap_or([on.distance; 2]),
-                is_teleport,
-                &mut cx.space,
-            );
+            let distances = unjumped.unwrap_or([on.distance; 2]);
+            on.note_jump(slot, rail, distances, is_teleport, &mut cx.space);
         }
         Some(())
     }
@@ -177,9 +154,8 @@ impl crate::runner::Saved for Rails {
 
     fn check(&mut self, loading: &mut crate::runner::Loading<'_>) -> crate::error::Result {
         for (_, RailState { on, .. }) in self.states.iter() {
-            if let Some(leader) = on
-                .leader()
-                .filter(|&leader| loading.hierarchy.slot(leader).is_some())
+            if let Some(leader) = on.leader()
+                && loading.hierarchy.slot(leader).is_some()
             {
                 self.leaders.insert(leader, ());
             }

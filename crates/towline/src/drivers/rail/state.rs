@@ -39,19 +39,14 @@ impl OnRail {
         if self.speed == 0.0 {
             return 0.0;
         }
-        let turned = |distance: f64, speed: f64| {
-            if speed < 0.0 {
-                length - distance
-            } else {
-                distance
-            }
+        let turned = |distance: f64, speed: f64| match speed < 0.0 {
+            true => length - distance,
+            false => distance,
         };
         let from = turned(self.distance, self.speed);
         let to = (from + self.speed.abs() * dt).min(f64::MAX);
-        let (laps, rest) = (
-            ((to + slack) / length).floor(),
-            ((to + slack).rem_euclid(length) - slack).max(0.0),
-        );
+        let laps = ((to + slack) / length).floor();
+        let rest = ((to + slack).rem_euclid(length) - slack).max(0.0);
         let (along, arrivals) = match ends {
             _ if laps == 0.0 => (to, 0.0),
             RailEnds::Stop => (length, f64::from(u8::from(from < length))),
@@ -95,14 +90,11 @@ impl OnRail {
         let [rear, front] =
             [-0.5, 0.5].map(|side| rail.extended(distance + side * self.wheelbase).0);
         let is_apart = rear.distance(front) > 1e-9 * rail.length();
-        (
-            rear.midpoint(front),
-            if is_apart {
-                front - rear
-            } else {
-                rail.point_and_direction(distance).1
-            },
-        )
+        let nose = match is_apart {
+            true => front - rear,
+            false => rail.point_and_direction(distance).1,
+        };
+        (rear.midpoint(front), nose)
     }
 
     /// Returns false if the pose would overflow.
@@ -140,10 +132,8 @@ impl OnRail {
         is_teleport: bool,
         space: &mut Space<'_>,
     ) {
-        let (world, carried) = (
-            space.world(self.rail.index()),
-            space.jump(self.rail.index()).unwrap_or_default(),
-        );
+        let world = space.world(self.rail.index());
+        let carried = space.jump_or_none(self.rail.index());
         let [(from, old), (to, new)] = [(carried.inverse().matrix(&world), before), (world, after)]
             .map(|(world, distance)| {
                 let (position, nose) = self.stance(rail, distance);
@@ -152,18 +142,14 @@ impl OnRail {
                 } else {
                     world.direction(rail.top(distance, space.up()))
                 };
-                let attitude = look(
-                    &space.compass(),
-                    world.direction(nose),
-                    up.normalize_or_zero(),
-                    DQuat::IDENTITY,
-                );
+                let (nose, up) = (world.direction(nose), up.normalize_or_zero());
+                let attitude = look(&space.compass(), nose, up, DQuat::IDENTITY);
                 (world.point(position), unit_or(attitude, DQuat::IDENTITY))
             });
         let (moves, turns) = space.free(slot);
         let turn = match self.face_forward && turns {
             true => new * old.conjugate(),
-            false => space.jump(slot).unwrap_or_default().turn(),
+            false => space.jump_or_none(slot).turn(),
         };
         if moves {
             space.set_jump(slot, Jump::derived(from, to, turn), is_teleport);

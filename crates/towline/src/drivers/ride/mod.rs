@@ -87,13 +87,9 @@ impl Driver for Rides {
         let Some(ride) = self.rides.get_mut(slot) else {
             return;
         };
-        let (last, now) = (
-            ride.last,
-            DeckPose::now(slot, ride.target, &mut self.ancestry, &mut cx.space),
-        );
-        let placed = last
-            .zip(now)
-            .is_none_or(|(last, now)| ride.carry(slot, last, &now, &mut cx.space));
+        let now = DeckPose::now(slot, ride.target, &mut self.ancestry, &mut cx.space);
+        let both = ride.last.zip(now);
+        let placed = both.is_none_or(|(last, now)| ride.carry(slot, last, &now, &mut cx.space));
         // A target that the rider carries has been moved by that, which is no motion of its own.
         ride.last = DeckPose::now(slot, ride.target, &mut self.ancestry, &mut cx.space);
         cx.warn_unless(placed, slot);
@@ -106,10 +102,8 @@ impl Driver for Rides {
     fn close(&mut self, cx: &mut Context<'_>) {
         for (node, ride) in self.rides.iter_mut().filter(|_| cx.dt > 0.0) {
             // A rider without a pose has missed this step's motion.
-            ride.last = ride
-                .last
-                .filter(|_| cx.space.has_pose(node.index()))
-                .map(|last| DeckPose { jump: None, ..last });
+            let last = ride.last.filter(|_| cx.space.has_pose(node.index()));
+            ride.last = last.map(|last| DeckPose { jump: None, ..last });
         }
     }
 
@@ -125,10 +119,8 @@ impl Driver for Rides {
 impl Ride {
     /// Returns false if the pose would overflow.
     fn carry(&self, slot: Slot, mut last: DeckPose, now: &DeckPose, space: &mut Space<'_>) -> bool {
-        let shared = last
-            .shared
-            .zip(now.shared)
-            .filter(|(last, now)| last.0 == now.0);
+        let both = last.shared.zip(now.shared);
+        let shared = both.filter(|(last, now)| last.0 == now.0);
         if let Some(((_, before), (_, after))) = shared.filter(|(last, now)| last.1 != now.1)
             && let Some(undo) = before.inverse()
         {
@@ -149,36 +141,27 @@ impl Ride {
             return true;
         }
 
-        let (here, turn) = (
-            space.position(slot),
-            now.rotation * last.rotation.conjugate(),
-        );
-        let there = match last
-            .deck
-            .inverse()
-            .filter(|_| last.deck.linear() != now.deck.linear())
-        {
+        let here = space.position(slot);
+        let turn = now.rotation * last.rotation.conjugate();
+        let has_turned = last.deck.linear() != now.deck.linear();
+        let there = match last.deck.inverse().filter(|_| has_turned) {
             Some(on_deck) => now.deck.point(on_deck.point(here)),
             None => now.deck.position() + turn * (here - last.deck.position()),
         };
         let rotation =
             (self.turns && now.rotation != last.rotation).then(|| turn * space.rotation(slot));
         let placed = space.place(slot, self.moves.then_some(there), rotation);
-        if let Some(jump) = jump
-            .filter(|_| placed && self.moves)
-            .and(space.jump(target))
+        if placed
+            && self.moves
+            && let Some(jump) = jump.and(space.jump(target))
         {
             let turn = if self.turns {
                 jump.turn()
             } else {
                 glam::DQuat::IDENTITY
             };
-            space.set_jump_from(
-                slot,
-                jump.inverse().point(there),
-                turn,
-                space.is_teleport(target),
-            );
+            let unjumped = jump.inverse().point(there);
+            space.set_jump_from(slot, unjumped, turn, space.is_teleport(target));
         }
         placed
     }
@@ -218,14 +201,11 @@ impl Rides {
 
     /// A rider and its deck may have come under one ancestor, which carries both from now on.
     fn note_new_parent(&mut self, slot: Slot, cx: &mut Context<'_>) {
-        if let Some(Ride {
-            target,
-            last: Some(last),
-            ..
-        }) = self.rides.get_mut(slot)
+        if let Some(ride) = self.rides.get_mut(slot)
+            && let Some(last) = &mut ride.last
         {
-            last.shared = DeckPose::now(slot, *target, &mut self.ancestry, &mut cx.space)
-                .and_then(|now| now.shared);
+            let now = DeckPose::now(slot, ride.target, &mut self.ancestry, &mut cx.space);
+            last.shared = now.and_then(|now| now.shared);
         }
     }
 }
@@ -257,16 +237,12 @@ impl crate::runner::Saved for Rides {
     type Form = stored::StoredRides;
 
     fn check(&mut self, _: &mut crate::runner::Loading<'_>) -> crate::error::Result {
-        match self
-            .rides
-            .iter()
-            .find(|(_, ride)| ride.last.is_some_and(|last| !last.is_finite()))
-        {
-            Some((node, _)) => Err(crate::error::bad_state(
-                node,
-                "the pose of what it rides is not finite",
-            )),
-            None => Ok(()),
+        for (node, ride) in self.rides.iter() {
+            if ride.last.is_some_and(|last| !last.is_finite()) {
+                let cause = "the pose of what it rides is not finite";
+                return Err(crate::error::bad_state(node, cause));
+            }
         }
+        Ok(())
     }
 }

@@ -54,12 +54,9 @@ impl Aim {
 
     /// The angles after `dt`, in which the goal has gone from `before` to `goal`.
     fn eased(&self, angles: DVec2, before: DVec2, goal: DVec2, dt: f64) -> DVec2 {
-        let short = |turn: DVec2| {
-            if self.wraps() {
-                turn.with_x(wrap(turn.x))
-            } else {
-                turn
-            }
+        let short = |turn: DVec2| match self.wraps() {
+            true => turn.with_x(wrap(turn.x)),
+            false => turn,
         };
         let (gap, moved) = (short(before - angles), short(goal - before));
         let most = self.max_turn_rate.unwrap_or(f64::INFINITY);
@@ -107,13 +104,10 @@ impl View {
     /// The angles to a point of the world, and whether any yaw would do, so that it has `held_yaw`.
     #[inline(always)]
     fn angles_to(&self, point: DVec3, held_yaw: impl Fn() -> f64) -> Option<(DVec2, bool)> {
-        let point = self
-            .into_frame
-            .as_ref()
-            .map_or(point, |inverse| inverse.point(point));
-        let mut angles = self
-            .skew
-            .to_world(self.aim_pose.angles_to(point, self.muzzle));
+        let into_frame = self.into_frame.as_ref();
+        let point = into_frame.map_or(point, |inverse| inverse.point(point));
+        let in_frame = self.aim_pose.angles_to(point, self.muzzle);
+        let mut angles = self.skew.to_world(in_frame);
         let is_held = self.skew.is_vertical(self.aim_pose.way_to(point));
         if is_held {
             angles.x = held_yaw();
@@ -171,10 +165,7 @@ impl Rig for Aim {
         let mut jumped = unjumped.map_or(DVec2::ZERO, |unjumped| wanted - self.limited(unjumped));
 
         if !self.is_eased() {
-            *memory = Memory {
-                angles: wanted,
-                goal: Some(goal),
-            };
+            (memory.angles, memory.goal) = (wanted, Some(goal));
         } else if dt > 0.0 {
             let mut before = memory
                 .goal
@@ -186,21 +177,15 @@ impl Rig for Aim {
                 jumped = DVec2::ZERO;
             }
             let start = self.confined(memory.angles + jumped, memory.angles);
-            let angles = self.eased(start, before, wanted, dt);
-            *memory = Memory {
-                angles,
-                goal: Some(goal),
-            };
+            memory.angles = self.eased(start, before, wanted, dt);
+            memory.goal = Some(goal);
         } else {
             jumped = DVec2::ZERO;
         }
         work.write(slot, &view.pose(&input, memory.angles));
         if jumped != DVec2::ZERO {
-            work.note_jump(
-                slot,
-                &view.pose(&input, memory.angles - jumped),
-                is_teleport,
-            );
+            let unjumped = view.pose(&input, memory.angles - jumped);
+            work.note_jump(slot, &unjumped, is_teleport);
         }
     }
 }

@@ -1,9 +1,8 @@
 //! What rigs are bound to, and the index of their jobs.
 
 use super::calls::MOST_HELD;
-use super::{Bound, Memory, Rig, Rigging, Work};
-use crate::runner::Anchor;
-use crate::runner::{BoundTarget, Context, Name, Space};
+use super::{Bound, Memory, Rig, Rigging, Work, held_mut};
+use crate::runner::{Anchor, BoundTarget, Context, Name, Space};
 use crate::{NodeId, Scene, Target, Warning};
 
 /// What a rig names, as the scene has it now.
@@ -68,10 +67,8 @@ pub(super) fn names<'a, R: Rig>(
 }
 
 fn ancestors(node: NodeId, space: &Space<'_>) -> impl Iterator<Item = NodeId> {
-    space
-        .slot(node)
-        .into_iter()
-        .flat_map(|slot| space.ancestors(slot))
+    let slot = space.slot(node);
+    slot.into_iter().flat_map(|slot| space.ancestors(slot))
 }
 
 impl<R: Rig> Bound<R> {
@@ -108,14 +105,11 @@ pub(super) fn predecessors<R: Rig>(old: &[Bound<R>], new: &[R]) -> Vec<Option<us
     for are_alike in [R::eq, R::has_goal_of, |_: &R, _: &R| true] {
         for (index, (rig, predecessor)) in new.iter().zip(&mut predecessors).enumerate() {
             if predecessor.is_none() {
-                *predecessor = (index..old.len())
-                    .chain(0..index.min(old.len()))
-                    .find(|&place| {
-                        let old = &old[place].rig;
-                        !is_taken[place]
-                            && old.bone_name() == rig.bone_name()
-                            && are_alike(old, rig)
-                    });
+                let mut places = (index..old.len()).chain(0..index.min(old.len()));
+                *predecessor = places.find(|&place| {
+                    let old = &old[place].rig;
+                    !is_taken[place] && old.bone_name() == rig.bone_name() && are_alike(old, rig)
+                });
                 predecessor.iter().for_each(|&place| is_taken[place] = true);
             }
         }
@@ -227,23 +221,15 @@ impl<R: Rig> Rigging<R> {
         };
         let node_of = |target: &Target| target.anchor.node();
         let is_moved = (bound.node, &bound.chain) != (found.node, &found.chain);
-        let is_relinked = is_moved
-            || bound.sockets != found.sockets
-            || !bound
-                .rig
-                .targets()
-                .map(node_of)
-                .eq(rig.targets().map(node_of));
+        let old_nodes = bound.rig.targets().map(node_of);
+        let has_new_nodes = !old_nodes.eq(rig.targets().map(node_of));
+        let is_relinked = is_moved || bound.sockets != found.sockets || has_new_nodes;
         let is_new_goal = is_relinked || !rig.has_goal_of(&bound.rig);
         if is_moved {
             self.release(holder, index, cx);
         }
 
-        let Some(bound) = self
-            .rigs
-            .get_mut(holder.index())
-            .map(|list| &mut list[index])
-        else {
+        let Some(bound) = held_mut(&mut self.rigs, holder, index) else {
             return;
         };
         (bound.rig, bound.node, bound.sockets, bound.chain) =
@@ -265,10 +251,7 @@ impl<R: Rig> Rigging<R> {
     }
 
     pub(super) fn begin(&mut self, holder: NodeId, index: usize, cx: &mut Context<'_>) {
-        if let Some(bound) = self
-            .rigs
-            .get_mut(holder.index())
-            .and_then(|list| list.get_mut(index))
+        if let Some(bound) = held_mut(&mut self.rigs, holder, index)
             && let Some(slot) = cx.space.posed(bound.node)
         {
             let mut work = Work {
@@ -278,10 +261,8 @@ impl<R: Rig> Rigging<R> {
                 sources: &mut self.sources,
                 cx,
             };
-            bound.rig.begin(
-                &mut work,
-                bound.earlier.as_mut().unwrap_or(&mut bound.memory),
-            );
+            let memory = bound.earlier.as_mut().unwrap_or(&mut bound.memory);
+            bound.rig.begin(&mut work, memory);
         }
     }
 
@@ -296,17 +277,15 @@ impl<R: Rig> Rigging<R> {
             return;
         };
         let bound = &list[index];
-        let found = [holder, bound.node]
-            .into_iter()
-            .chain(bound.sockets.iter().chain(&bound.chain).copied());
-        found
-            .filter(|&node| is_alive(node))
-            .for_each(|node| self.watched.insert(node, ()));
+        let found = bound.sockets.iter().chain(&bound.chain).copied();
+        for node in [holder, bound.node].into_iter().chain(found) {
+            if is_alive(node) {
+                self.watched.insert(node, ());
+            }
+        }
         if is_alive(bound.node) {
-            let (jobs, job) = (
-                self.jobs.get_or_insert_with(bound.node, Vec::new),
-                (holder, index as u8),
-            );
+            let jobs = self.jobs.get_or_insert_with(bound.node, Vec::new);
+            let job = (holder, index as u8);
             if let Err(place) = jobs.binary_search(&job) {
                 jobs.insert(place, job);
             }
@@ -315,11 +294,7 @@ impl<R: Rig> Rigging<R> {
 
     /// Takes a rig off its node, which gets its input back.
     pub(super) fn release(&mut self, holder: NodeId, index: usize, cx: &mut Context<'_>) {
-        let Some(bound) = self
-            .rigs
-            .get_mut(holder.index())
-            .and_then(|list| list.get_mut(index))
-        else {
+        let Some(bound) = held_mut(&mut self.rigs, holder, index) else {
             return;
         };
         (bound.memory, bound.earlier) = (Memory::default(), None);

@@ -67,12 +67,8 @@ impl Scene {
     where
         Rigging<R>: Listed,
     {
-        self.state_of::<Rigging<R>>()
-            .rigs
-            .of(node)
-            .into_iter()
-            .flatten()
-            .map(|bound| &bound.rig)
+        let list = self.state_of::<Rigging<R>>().rigs.of(node);
+        list.into_iter().flatten().map(|bound| &bound.rig)
     }
 
     fn set_rigs<R: Rig>(&mut self, holder: NodeId, rigs: Vec<R>) -> Result<(), Error>
@@ -80,17 +76,10 @@ impl Scene {
         Rigging<R>: Listed,
     {
         let (slot, count) = (self.require(holder)?, rigs.len());
-        require(
-            count <= MOST_HELD,
-            "the number of rigs of one kind",
-            "at most 255",
-            count as f64,
-        )?;
-        let old = self
-            .state_of::<Rigging<R>>()
-            .rigs
-            .get(slot)
-            .map_or(&[][..], Vec::as_slice);
+        let field = "the number of rigs of one kind";
+        require(count <= MOST_HELD, field, "at most 255", count as f64)?;
+        let old = self.state_of::<Rigging<R>>().rigs.get(slot);
+        let old = old.map_or(&[][..], Vec::as_slice);
         let (predecessors, mut news) = (predecessors(old, &rigs), Vec::new());
         for (index, rig) in rigs.into_iter().enumerate() {
             rig.validate()?;
@@ -101,11 +90,8 @@ impl Scene {
             let found = self.find_for(holder, &rig, old);
             let (node, bones) = (found.node, rig.joints());
             if found.chain.len() < bones && self.contains(node) && !self.is_waiting(node) {
-                return Err(Error::ChainTooShort {
-                    node,
-                    bones,
-                    found: found.chain.len(),
-                });
+                let found = found.chain.len();
+                return Err(Error::ChainTooShort { node, bones, found });
             }
             news.push((index, rig, found));
         }

@@ -31,12 +31,9 @@ impl Constraint {
     fn mix(&self, goal: &Pose, work: &mut Work<'_, '_>) -> Pose {
         let (space, slot) = (&mut work.cx.space, work.slot);
         let (mut pose, frame) = (*space.local(slot), space.frame(slot));
-        let lerp = |from: DVec3, to: DVec3| {
-            if self.weight == 1.0 {
-                to
-            } else {
-                from + (to - from) * self.weight
-            }
+        let lerp = |from: DVec3, to: DVec3| match self.weight == 1.0 {
+            true => to,
+            false => from + (to - from) * self.weight,
         };
         if self.position.contains(&true) {
             let here = space.position(slot);
@@ -62,10 +59,8 @@ impl Constraint {
                 fit(&unscaled, space.mirror_above(slot)).pose.scale
             });
             let to = goal.scale / above;
-            pose.scale = lerp(
-                pose.scale,
-                DVec3::select(to.is_finite_mask(), to, pose.scale),
-            );
+            let to = DVec3::select(to.is_finite_mask(), to, pose.scale);
+            pose.scale = lerp(pose.scale, to);
         }
         pose
     }

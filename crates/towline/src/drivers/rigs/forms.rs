@@ -49,23 +49,14 @@ struct StoredMemory {
 stored_as!(@fields StoredMemory, Memory { angles, goal });
 
 impl<R: Rig> Form<Bound<R>> for StoredBound<R> {
-    fn of(
-        Bound {
-            rig,
-            node,
-            sockets,
-            chain,
-            memory,
-            earlier,
-        }: &Bound<R>,
-    ) -> Self {
+    fn of(live: &Bound<R>) -> Self {
         Self {
-            rig: rig.clone(),
-            node: *node,
-            sockets: sockets.clone(),
-            chain: chain.clone(),
-            memory: Form::of(memory),
-            earlier: Form::of(earlier),
+            rig: live.rig.clone(),
+            node: live.node,
+            sockets: live.sockets.clone(),
+            chain: live.chain.clone(),
+            memory: Form::of(&live.memory),
+            earlier: Form::of(&live.earlier),
             undos: Vec::new(),
         }
     }
@@ -102,24 +93,14 @@ impl<R: Rig> Bound<R> {
     fn check(&mut self, holder: NodeId) -> Result {
         self.rig.validate()?;
         let is_own = self.rig.bone_name().is_some() || self.node == holder;
-        require(
-            is_own,
-            "the node of a rig",
-            "its holder",
-            self.node.index().into(),
-        )?;
+        let index = self.node.index().into();
+        require(is_own, "the node of a rig", "its holder", index)?;
         let (sockets, targets) = (self.sockets.len(), self.rig.targets().count());
-        require(
-            sockets == 0 || sockets == targets,
-            "the sockets of a rig",
-            "one for each target",
-            sockets as f64,
-        )?;
+        let (fits, count) = (sockets == 0 || sockets == targets, sockets as f64);
+        require(fits, "the sockets of a rig", "one for each target", count)?;
         for Memory { angles, goal } in std::iter::once(self.memory).chain(self.earlier) {
-            finite(
-                "an angle",
-                angles.element_sum() + goal.unwrap_or_default().element_sum(),
-            )?;
+            let sum = angles.element_sum() + goal.unwrap_or_default().element_sum();
+            finite("an angle", sum)?;
         }
         Ok(())
     }
@@ -135,16 +116,12 @@ impl<R: Rig + Serialize + DeserializeOwned> Saved for Rigging<R> {
 
     fn check(&mut self, loading: &mut Loading<'_>) -> Result {
         for holder in self.rigs.nodes().to_vec() {
-            let list = self
-                .rigs
-                .get_mut(holder.index())
-                .map_or(&mut [][..], Vec::as_mut_slice);
+            let list = self.rigs.get_mut(holder.index());
+            let list = list.map_or(&mut [][..], Vec::as_mut_slice);
             let count = list.len();
             if count == 0 || count > MOST_HELD {
-                return Err(bad_state(
-                    holder,
-                    format_args!("it holds {count} rigs of one kind"),
-                ));
+                let cause = format!("it holds {count} rigs of one kind");
+                return Err(bad_state(holder, cause));
             }
             list.iter_mut()
                 .try_for_each(|bound| bound.check(holder))

@@ -185,8 +185,14 @@ impl<R> Rigging<R> {
     #[inline]
     fn bound_mut(&mut self, job: Job) -> Option<&mut Bound<R>> {
         let (holder, index) = self.place_of(job)?;
-        self.rigs.get_mut(holder.index())?.get_mut(index)
+        held_mut(&mut self.rigs, holder, index)
     }
+}
+
+/// The holder's rig of this index. It borrows only the table.
+#[inline]
+fn held_mut<T>(rigs: &mut Table<Vec<T>>, holder: NodeId, index: usize) -> Option<&mut T> {
+    rigs.get_mut(holder.index())?.get_mut(index)
 }
 
 impl<R: Rig> Driver for Rigging<R> {
@@ -225,27 +231,21 @@ impl<R: Rig> Driver for Rigging<R> {
     }
 
     fn reads(&self, job: Job, visit: &mut impl FnMut(NodeId)) {
-        self.bound(job)
-            .into_iter()
-            .flat_map(|bound| bound.targets().filter_map(|target| target.node))
-            .for_each(visit);
+        if let Some(bound) = self.bound(job) {
+            bound.targets().filter_map(|to| to.node).for_each(visit);
+        }
     }
 
     fn writes(&self, job: Job, visit: &mut impl FnMut(NodeId)) {
-        self.bound(job)
-            .into_iter()
-            .flat_map(|bound| &bound.chain)
-            .copied()
-            .for_each(visit);
+        if let Some(bound) = self.bound(job) {
+            bound.chain.iter().copied().for_each(visit);
+        }
     }
 
     /// A rig is two pointers away, so each is asked for some jobs before it is read.
     #[inline(always)]
     fn fetch(&self, coming: &[Entry], _: &Space<'_>) {
-        if let Some(list) = coming
-            .get(4)
-            .and_then(|later| self.jobs.get(later.job.slot))
-        {
+        if let Some(list) = coming.get(4).and_then(|at| self.jobs.get(at.job.slot)) {
             prefetch(list.as_ptr());
         }
         if let Some(bound) = coming.get(2).and_then(|later| self.bound(later.job)) {
@@ -268,8 +268,7 @@ impl<R: Rig> Driver for Rigging<R> {
     #[inline]
     fn place(&mut self, job: Job, cx: &mut Context<'_>) {
         if let Some((holder, index)) = self.place_of(job)
-            && let Some(bound) =
-                (self.rigs.get_mut(holder.index())).and_then(|list| list.get_mut(index))
+            && let Some(bound) = held_mut(&mut self.rigs, holder, index)
         {
             let mut work = Work {
                 slot: job.slot,
@@ -301,13 +300,10 @@ impl<R: Rig> Driver for Rigging<R> {
     #[inline(always)]
     fn leaving(&mut self, slot: Slot, cx: &mut Context<'_>) {
         if !self.rigs.is_empty() {
-            let nodes = self
-                .rigs
-                .get(slot)
-                .into_iter()
-                .flatten()
-                .map(|bound| bound.node);
-            (nodes.filter_map(|node| cx.space.slot(node))).for_each(|slot| cx.outbox.relink(slot));
+            let list = self.rigs.get(slot).into_iter().flatten();
+            for slot in list.filter_map(|bound| cx.space.slot(bound.node)) {
+                cx.outbox.relink(slot);
+            }
         }
     }
 

@@ -25,30 +25,20 @@ impl Reach {
             turn: turn.map(|slot| (space.rotation(slot), space.mirror_above(work.slot))),
             may_be_flat: space.up() == DVec3::Z,
         };
+        let sightings = [Some(target), pole];
         let unjumped = match space.any_jump() {
-            true => self.unjumped::<N>(
-                &goal,
-                [Some(target), pole],
-                &frame,
-                (slots[0], joints),
-                work,
-            ),
+            true => self.unjumped::<N>(&goal, sightings, &frame, (slots[0], joints), work),
             false => None,
         };
 
         self.turn::<N>(joints, &frame, &goal)?;
-        for (index, &slot) in slots[..self.bones + usize::from(goal.turn.is_some())]
-            .iter()
-            .enumerate()
-        {
+        let turned = self.bones + usize::from(goal.turn.is_some());
+        for (index, &slot) in slots[..turned].iter().enumerate() {
             let input = *work.cx.space.local(slot);
             work.write(slot, &self.weighted(&input, joints[index].rotation));
             if let Some((joints, is_teleport)) = &unjumped {
-                work.note_jump(
-                    slot,
-                    &self.weighted(&input, joints[index].rotation),
-                    *is_teleport,
-                );
+                let unjumped = self.weighted(&input, joints[index].rotation);
+                work.note_jump(slot, &unjumped, *is_teleport);
             }
         }
         Some(())
@@ -77,13 +67,8 @@ impl Reach {
         };
         let mut joints = joints.to_vec();
         self.turn::<N>(&mut joints, frame, &goal)?;
-        Some((
-            joints,
-            sightings
-                .into_iter()
-                .flatten()
-                .any(|sighting| work.is_teleport(sighting)),
-        ))
+        let mut targets = sightings.into_iter().flatten();
+        Some((joints, targets.any(|target| work.is_teleport(target))))
     }
 
     /// Solves a chain that is in `frame`, unless that is flat.
@@ -108,10 +93,11 @@ impl Reach {
             let above = above
                 .iter()
                 .fold(frame.linear(), |frame, joint| frame * joint.linear());
-            let above = fit(&Matrix::from_parts(&above, DVec3::ZERO), mirror)
-                .pose
-                .rotation;
-            tip.rotation = unit_or(mirror.reflect(above.conjugate() * turn), tip.rotation);
+            let above = fit(&Matrix::from_parts(&above, DVec3::ZERO), mirror).pose;
+            tip.rotation = unit_or(
+                mirror.reflect(above.rotation.conjugate() * turn),
+                tip.rotation,
+            );
         }
         Some(())
     }

@@ -31,12 +31,10 @@ impl Work<'_, '_> {
 
     /// The target's point, with its node's rotation and scale.
     pub(super) fn pose_of(&mut self, target: TargetPose) -> Pose {
-        let pose = target
-            .slot
-            .map_or(Pose::IDENTITY, |slot| self.cx.space.pose(slot));
+        let pose = target.slot.map(|slot| self.cx.space.pose(slot));
         Pose {
             position: target.point,
-            ..pose
+            ..pose.unwrap_or(Pose::IDENTITY)
         }
     }
 
@@ -48,15 +46,9 @@ impl Work<'_, '_> {
         if !space.any_jump() {
             return None;
         }
-        let jump = target
-            .slot
-            .and_then(|slot| space.jump(slot))
-            .unwrap_or_default();
-        space
-            .jump(own)
-            .unwrap_or_default()
-            .after(&jump.inverse())
-            .if_any()
+        let jump = target.slot.and_then(|slot| space.jump(slot));
+        let undo = jump.unwrap_or_default().inverse();
+        space.jump_or_none(own).after(&undo).if_any()
     }
 
     pub(super) fn is_teleport(&mut self, target: TargetPose) -> bool {
@@ -89,7 +81,7 @@ impl Work<'_, '_> {
         }
         let above = space.world_above(slot);
         let [then, here] = [unjumped, now].map(|pose| above.then(&Matrix::from_pose(&pose)));
-        let then = space.jump(slot).unwrap_or_default().inverse().matrix(&then);
+        let then = space.jump_or_none(slot).inverse().matrix(&then);
         let layers = self.cx.journal.layers_of(self.driver);
         layers.set_jump(slot, Jump::between(&then, &here), is_teleport, space);
     }

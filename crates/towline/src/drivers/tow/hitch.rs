@@ -4,8 +4,7 @@ use glam::DVec3;
 
 use super::Tow;
 use crate::NodeId;
-use crate::runner::TargetPose;
-use crate::runner::{SeenJump, Space};
+use crate::runner::{SeenJump, Space, TargetPose};
 use crate::solve::{Jump, tow, tow_hinged};
 use crate::store::Slot;
 
@@ -43,24 +42,18 @@ impl Hitch {
         let Coupling { hitch, drop, .. } = coupling;
         let ground = space.frame(slot);
         let on_ground = ground.and_then(|ground| {
-            Some((
-                space.id(ground.slot),
-                space.point_in(Some(ground), hitch.point)?,
-            ))
+            let point = space.point_in(Some(ground), hitch.point)?;
+            Some((space.id(ground.slot), point))
         });
         let seen = space.any_jump().then(|| {
-            [
-                hitch.see(space),
-                space.see(slot),
-                ground.and_then(|ground| space.see(ground.slot)),
-            ]
+            let of_ground = ground.and_then(|ground| space.see(ground.slot));
+            [hitch.see(space), space.see(slot), of_ground]
         });
+        let seen = seen.filter(|seen| seen.iter().any(Option::is_some));
         Self {
             world: hitch.point,
             on_ground,
-            seen: seen
-                .filter(|seen| seen.iter().any(Option::is_some))
-                .map(Box::new),
+            seen: seen.map(Box::new),
             drop,
         }
     }
@@ -96,10 +89,8 @@ impl Tow {
         let may_hinge = self.hinges(0.0) && last.is_none_or(|last| last.drop.is_some());
         let hinge = may_hinge.then(|| {
             let (up, drop) = (self.hinge_axis(space), last.and_then(|last| last.drop));
-            (
-                drop.unwrap_or_else(|| (hitch.point - space.position(slot)).dot(up)),
-                up,
-            )
+            let drop = drop.unwrap_or_else(|| (hitch.point - space.position(slot)).dot(up));
+            (drop, up)
         });
         match hinge.filter(|&(drop, _)| self.hinges(drop)) {
             Some((drop, up)) => Coupling {
@@ -131,28 +122,21 @@ impl Tow {
             Some((_, point)) => space.world_above(slot).point(point),
             None => last.map_or(hitch.point, |last| last.world),
         };
-        let (mut axle, nose) = (
-            space.position(slot),
-            space.nose_and_top(slot)[0].normalize_or(DVec3::Z),
-        );
+        let mut axle = space.position(slot);
+        let nose = space.nose_and_top(slot)[0].normalize_or(DVec3::Z);
         let solve = |axle, from, to, up| match drop.map(|drop| drop / self.length) {
-            Some(sine) => tow_hinged(
-                axle,
-                [from, to],
-                self.length * (1.0 - sine * sine).sqrt(),
-                up,
-                nose,
-            ),
+            Some(sine) => {
+                let length = self.length * (1.0 - sine * sine).sqrt();
+                tow_hinged(axle, [from, to], length, up, nose)
+            }
             None => tow(axle, [from, to], self.length, self.slack, nose),
         };
 
         let mut unjumped = None;
         if let Some(last) = last.filter(|_| space.any_jump()) {
             let [of_hitch, of_axle, of_ground] = last.seen.as_deref().copied().unwrap_or_default();
-            let (teleport, own) = (
-                hitch.teleport_since(space, of_hitch.as_ref()),
-                space.jump_since(slot, of_axle.as_ref()),
-            );
+            let teleport = hitch.teleport_since(space, of_hitch.as_ref());
+            let own = space.jump_since(slot, of_axle.as_ref());
             let carried = on_ground
                 .and_then(|(ground, _)| space.jump_since(ground.index(), of_ground.as_ref()));
             if teleport.or(own).or(carried).is_some() {
@@ -160,7 +144,7 @@ impl Tow {
                     [teleport, own, carried].map(|jump| jump.unwrap_or_default().inverse());
                 let (old_axle, to) = (undo_own.point(axle), undo_teleport.point(hitch.point));
                 from = undo_carried.point(from);
-                let earlier = undo_own.after(&space.jump(slot).unwrap_or_default());
+                let earlier = undo_own.after(&space.jump_or_none(slot));
                 let old_up = drop.map_or(up, |_| undo_teleport.direction(up).normalize_or(up));
                 let old = solve(old_axle, from, to, old_up);
                 unjumped = Some((old, [to - old, old_up], earlier, teleport.is_some()));
@@ -174,11 +158,8 @@ impl Tow {
         let placed = space.place_along(slot, Some(to), hitch.point - to, up);
         if let Some((old, old_axes, earlier, is_teleport)) = unjumped.filter(|_| placed) {
             let jump = Jump::derived(old, to, space.swing(old_axes, [hitch.point - to, up]));
-            space.set_jump(
-                slot,
-                jump.after(&earlier),
-                is_teleport || space.is_teleport(slot),
-            );
+            let is_teleport = is_teleport || space.is_teleport(slot);
+            space.set_jump(slot, jump.after(&earlier), is_teleport);
         }
         placed
     }

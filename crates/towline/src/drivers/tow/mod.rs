@@ -9,6 +9,8 @@ use crate::runner::{BoundTarget, Context, Driver, Hold, Job, Name, Space};
 use crate::saved::stored;
 use crate::store::{Slot, Table, tables};
 use crate::{Error, NodeId, Scene};
+#[cfg(feature = "serde")]
+use crate::{runner::StoredUndo, saved::Form};
 use hitch::Hitch;
 
 tables! {
@@ -49,11 +51,9 @@ impl Driver for Tows {
     }
 
     fn reads(&self, job: Job, visit: &mut impl FnMut(NodeId)) {
-        self.trailers
-            .get(job.slot)
-            .and_then(|trailer| trailer.bound.node)
-            .into_iter()
-            .for_each(visit);
+        if let Some(trailer) = self.trailers.get(job.slot) {
+            trailer.bound.node.into_iter().for_each(visit);
+        }
     }
 
     fn hold(&self, job: Job) -> Option<Hold> {
@@ -97,11 +97,8 @@ impl Driver for Tows {
         self.earlier.clear();
         for (node, trailer) in self.trailers.iter_mut().filter(|_| cx.dt > 0.0) {
             // A node without a pose has missed this step's motion.
-            trailer.last = trailer
-                .last
-                .take()
-                .filter(|_| cx.space.has_pose(node.index()))
-                .map(Hitch::settled);
+            let has_pose = cx.space.has_pose(node.index());
+            trailer.last = trailer.last.take().filter(|_| has_pose).map(Hitch::settled);
         }
     }
 
@@ -162,17 +159,11 @@ impl Tows {
 impl Scene {
     /// Hitches the node. The hitch's motion counts from where it is now. With the same hitch only
     /// the options change, and a fixed one that has changed has moved.
-    pub fn set_tow(
-        &mut self,
-        node: NodeId,
-        tow: impl Into<Option<Tow>>,
-    ) -> std::result::Result<(), Error> {
+    pub fn set_tow(&mut self, node: NodeId, tow: impl Into<Option<Tow>>) -> Result<(), Error> {
         let tow = tow.into();
         let slot = self.check(node, tow.as_ref(), Tow::validate)?;
-        let is_same = self
-            .tow(node)
-            .zip(tow.as_ref())
-            .is_some_and(|(old, new)| old.target.anchor == new.target.anchor);
+        let both = self.tow(node).zip(tow.as_ref());
+        let is_same = both.is_some_and(|(old, new)| old.target.anchor == new.target.anchor);
         self.edit(|own: &mut Tows, cx| match tow {
             Some(tow) if is_same => own.adjust(node, tow, cx),
             tow => {
@@ -212,18 +203,12 @@ stored! {
 
 /// The journal's write, and the hitch.
 #[cfg(feature = "serde")]
-type StoredCheckpoint = (
-    crate::runner::StoredUndo,
-    Option<hitch::stored::StoredHitch>,
-);
+type StoredCheckpoint = (StoredUndo, Option<hitch::stored::StoredHitch>);
 
 #[cfg(feature = "serde")]
-impl crate::saved::Form<Option<Hitch>> for StoredCheckpoint {
+impl Form<Option<Hitch>> for StoredCheckpoint {
     fn of(live: &Option<Hitch>) -> Self {
-        (
-            crate::runner::StoredUndo::blank(),
-            crate::saved::Form::of(live),
-        )
+        (StoredUndo::blank(), Form::of(live))
     }
 
     fn live(self) -> Option<Hitch> {

@@ -87,13 +87,11 @@ impl Layers {
     pub(crate) fn lay(&mut self, slot: Slot, output: &Pose, space: &mut Space<'_>) {
         let now = *space.local(slot);
         let input = self.under(slot, &now);
-        self.poses.insert(
-            space.id(slot),
-            Layer {
-                input,
-                output: *output,
-            },
-        );
+        let layer = Layer {
+            input,
+            output: *output,
+        };
+        self.poses.insert(space.id(slot), layer);
         match output.scale == now.scale {
             true => space.drive(slot, output.position, output.rotation),
             false => space.set_local(slot, output),
@@ -109,7 +107,7 @@ impl Layers {
         is_teleport: bool,
         space: &mut Space<'_>,
     ) {
-        let before = space.jump(slot).unwrap_or_default();
+        let before = space.jump_or_none(slot);
         if let Some(added) = before.inverse().after(&jump).if_any() {
             space.set_jump(slot, jump, is_teleport);
             let earlier = self.jumps.get(slot).copied().unwrap_or_default();
@@ -183,7 +181,7 @@ impl Layers {
 }
 
 fn take_off_jump(slot: Slot, jump: &Jump, space: &mut Space<'_>) {
-    let rest = space.jump(slot).unwrap_or_default().after(&jump.inverse());
+    let rest = space.jump_or_none(slot).after(&jump.inverse());
     space.set_jump(slot, rest, space.is_teleport(slot));
 }
 

@@ -3,7 +3,7 @@
 //! A node waits for its parent and for its writers. A job waits for what it reads, for the parents
 //! of what it writes, and for the earlier writers of that.
 
-use super::graph::{Graph, Levels};
+use super::graph::Graph;
 use super::{Order, inputs};
 use crate::hierarchy::Hierarchy;
 use crate::runner::{Entry, Jobs};
@@ -131,9 +131,7 @@ impl Order {
     }
 
     fn sort(&mut self, hierarchy: &Hierarchy, jobs: &impl Jobs) {
-        let Builder {
-            graph, vertices, ..
-        } = &mut self.builder;
+        let (graph, vertices) = (&mut self.builder.graph, &self.builder.vertices);
         graph.sort(|vertex| match vertices[vertex as usize] {
             Vertex::Group => (false, 0),
             Vertex::Turn(_) | Vertex::Tie(_) => (true, vertex.into()),
@@ -144,16 +142,13 @@ impl Order {
         self.known.clear();
         self.looped.clear();
         for vertex in 0..self.builder.vertices.len() {
-            let Levels {
-                level,
-                ready,
-                is_looped,
-            } = self.builder.graph.levels(vertex);
+            let levels = self.builder.graph.levels(vertex);
+            let level = levels.level;
             match self.builder.vertices[vertex] {
                 Vertex::Group => {}
                 Vertex::Turn(slot) | Vertex::Node(slot) => {
-                    self.set_ready(slot, ready);
-                    if is_looped {
+                    self.set_ready(slot, levels.ready);
+                    if levels.is_looped {
                         self.looped.insert(slot);
                     }
                     if matches!(self.builder.vertices[vertex], Vertex::Turn(_)) {
@@ -164,7 +159,7 @@ impl Order {
                     let job = self.ties.jobs[tie as usize];
                     self.ties.levels[tie as usize] = level;
                     self.entries.push(Entry { level, job });
-                    if is_looped {
+                    if levels.is_looped {
                         jobs.written(job, hierarchy, |slot| _ = self.looped.insert(slot));
                     }
                 }

@@ -64,9 +64,8 @@ impl Graph {
         for root in 0..self.ends.len() as u32 {
             let mut next = Some(root);
             loop {
-                if let Some(vertex) = next
-                    .take()
-                    .filter(|&vertex| self.low[vertex as usize] == UNSEEN)
+                if let Some(vertex) = next.take()
+                    && self.low[vertex as usize] == UNSEEN
                 {
                     count += 1;
                     self.low[vertex as usize] = count;
@@ -110,12 +109,8 @@ impl Graph {
             self.low[first as usize] = DONE;
             return;
         }
-        let start = self
-            .pending
-            .iter()
-            .rposition(|&vertex| vertex == first)
-            .unwrap_or(0);
-        let mut members = self.pending.split_off(start);
+        let start = self.pending.iter().rposition(|&vertex| vertex == first);
+        let mut members = self.pending.split_off(start.unwrap_or(0));
         members.sort_unstable_by_key(|&member| kind(member).1);
         let inputs = members.iter().map(|&member| self.inputs_ready(member));
         let mut level = inputs.max().unwrap_or(0);
@@ -139,11 +134,8 @@ impl Graph {
         let mut readers = vec![Vec::new(); members.len()];
         let mut waits = vec![0; members.len()];
         for (reader, &member) in members.iter().enumerate() {
-            let read = self
-                .edges_of(member)
-                .iter()
-                .filter(|&&other| other != member);
-            for read in read.filter_map(place_of) {
+            let edges = self.edges_of(member).iter();
+            for read in edges.filter(|&&other| other != member).filter_map(place_of) {
                 readers[read].push(reader);
                 waits[reader] += 1;
             }

@@ -31,8 +31,8 @@ tables! {
 impl Shared {
     /// See `Driver::bytes_beside_tables`.
     pub(crate) fn bytes_beside_tables(&self) -> usize {
-        self.recorders
-            .iter()
+        let recorders = self.recorders.iter();
+        recorders
             .map(|(_, recorder)| recorder.size_in_bytes())
             .sum()
     }

@@ -1,7 +1,7 @@
 use super::tape::{Observation, Tape};
 use crate::runner::{SeenJump, Space};
 use crate::saved::stored;
-use crate::solve::{Measure, ON_TIME};
+use crate::solve::ON_TIME;
 use crate::store::{Slot, reusing_clone};
 use crate::{History, Trail};
 
@@ -100,13 +100,9 @@ impl Recorder {
             jump: space.jump_since(slot, self.seen.as_deref()),
             is_root: space.frame(slot).is_none(),
         };
-        let by_distance = self
-            .trail
-            .filter(|trail| trail.measure == Measure::Distance);
-        let (parked, capacity) = (
-            by_distance.map(|trail| trail.spacing * PARKED),
-            self.capacity(limit),
-        );
+        let by_distance = self.trail.filter(Trail::is_by_distance);
+        let parked = by_distance.map(|trail| trail.spacing * PARKED);
+        let capacity = self.capacity(limit);
         if parked.is_some() && self.keep_seconds.is_some() {
             let side = self.side.get_or_insert_with(|| self.main.clone());
             side.record(&seen, capacity, parked);
@@ -143,11 +139,8 @@ impl Recorder {
             measure.of(&newest) - reach.max(f64::from(trail.reserved_cars) * trail.spacing);
         let (has_cars, is_window) = (self.trail.is_some() && self.side.is_none(), self.is_window);
         let forget = |history: &mut History, has_cars: bool, earliest: f64| {
-            let least = if is_window && !has_cars {
-                1
-            } else {
-                LEAST_SAMPLES
-            };
+            let is_exact = is_window && !has_cars;
+            let least = if is_exact { 1 } else { LEAST_SAMPLES };
             while history.len() > least
                 && history.samples[1].time < earliest
                 && (!has_cars
@@ -181,11 +174,10 @@ impl Recorder {
         self.trail.as_ref().map_or(Ok(()), Trail::validate)?;
         not_negative("seconds", self.keep_seconds.unwrap_or(0.0))?;
         not_negative("reach", self.reach)?;
-        std::iter::once(&self.main)
-            .chain(&self.side)
-            .try_for_each(|tape| {
-                require(tape.open <= 2, "open", "at most 2", tape.open.into())?;
-                tape.history.validate(now)
-            })
+        let mut tapes = std::iter::once(&self.main).chain(&self.side);
+        tapes.try_for_each(|tape| {
+            require(tape.open <= 2, "open", "at most 2", tape.open.into())?;
+            tape.history.validate(now)
+        })
     }
 }

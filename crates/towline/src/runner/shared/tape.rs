@@ -39,11 +39,8 @@ impl Observation {
                 ..self.pose
             },
             false => {
-                fit(
-                    &jump.inverse().matrix(&Matrix::from_pose(&self.pose)),
-                    mirror,
-                )
-                .pose
+                let world = Matrix::from_pose(&self.pose);
+                fit(&jump.inverse().matrix(&world), mirror).pose
             }
         });
         let pose = unjumped.unwrap_or(self.pose);

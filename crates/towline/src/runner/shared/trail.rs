@@ -65,12 +65,8 @@ impl Trail {
     pub(crate) fn validate(&self) -> Result {
         positive("spacing", self.spacing)?;
         let samples = self.capacity.unwrap_or(2);
-        require(
-            (2..=History::MAX_SAMPLES).contains(&samples),
-            "capacity",
-            "from 2 to 1048576",
-            samples as f64,
-        )
+        let fits = (2..=History::MAX_SAMPLES).contains(&samples);
+        require(fits, "capacity", "from 2 to 1048576", samples as f64)
     }
 }
 

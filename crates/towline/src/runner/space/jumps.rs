@@ -150,6 +150,12 @@ impl Space<'_> {
             .and_then(Jump::if_any)
     }
 
+    /// `jump`, or else the jump that moves nothing.
+    #[inline(always)]
+    pub(crate) fn jump_or_none(&self, slot: Slot) -> Jump {
+        self.jump(slot).unwrap_or_default()
+    }
+
     /// `jump`, if it is a teleport.
     #[inline(always)]
     pub(crate) fn teleport(&self, slot: Slot) -> Option<Jump> {
@@ -158,17 +164,12 @@ impl Space<'_> {
 
     /// The jump of the node's frame.
     pub(crate) fn carried(&self, slot: Slot) -> Jump {
-        let Jumps {
-            own,
-            touched,
-            totals,
-            ..
-        } = &self.state.jumps;
-        let above = totals.of(
+        let jumps = &self.state.jumps;
+        let above = jumps.totals.of(
             self.hierarchy.frame(slot),
             self.hierarchy,
-            |slot| touched.contains(slot),
-            |slot| Some(own.get(slot)?.jump),
+            |slot| jumps.touched.contains(slot),
+            |slot| Some(jumps.own.get(slot)?.jump),
         );
         passed_to(slot, above, self.hierarchy)
     }
@@ -188,11 +189,8 @@ impl Space<'_> {
     #[inline(never)]
     fn total(&self, slot: Slot) -> Jump {
         let above = self.carried(slot);
-        self.state
-            .jumps
-            .own
-            .get(slot)
-            .map_or(above, |own| above.after(&own.jump))
+        let own = self.state.jumps.own.get(slot);
+        own.map_or(above, |own| above.after(&own.jump))
     }
 
     pub(crate) fn see(&self, slot: Slot) -> Option<SeenJump> {
@@ -218,10 +216,8 @@ impl Space<'_> {
         let above = self.carried(slot);
         let own = (jump != above).then(|| above.inverse().after(&jump));
         let pivot = Some(self.position(slot)).filter(|pivot| pivot.is_finite());
-        let own = own
-            .and_then(Jump::if_any)
-            .zip(pivot)
-            .map(|(jump, pivot)| OwnJump { jump, pivot });
+        let own = own.and_then(Jump::if_any).zip(pivot);
+        let own = own.map(|(jump, pivot)| OwnJump { jump, pivot });
         let jumps = &mut self.state.jumps;
         jumps.set_own(slot, own, self.hierarchy);
         if jump != Jump::NONE {
@@ -244,7 +240,7 @@ impl Space<'_> {
     /// A caller has made the node jump.
     pub(crate) fn add_jump(&mut self, slot: Slot, jump: Jump, is_teleport: bool) {
         if jump != Jump::NONE {
-            let earlier = self.jump(slot).unwrap_or_default();
+            let earlier = self.jump_or_none(slot);
             self.set_jump(slot, jump.after(&earlier), is_teleport);
             self.state.jumps.made = self.state.jumps.made.wrapping_add(1);
         }

@@ -61,10 +61,8 @@ impl Space<'_> {
     /// The turn from one nose and unit up to another.
     pub(crate) fn swing(&self, from: [DVec3; 2], to: [DVec3; 2]) -> DQuat {
         let from = look(&self.compass(), from[0], from[1], DQuat::IDENTITY);
-        unit_or(
-            look(&self.compass(), to[0], to[1], from) * from.conjugate(),
-            DQuat::IDENTITY,
-        )
+        let to = look(&self.compass(), to[0], to[1], from);
+        unit_or(to * from.conjugate(), DQuat::IDENTITY)
     }
 
     /// Whether the world rotation turns the node's axes as its world matrix does.
@@ -82,12 +80,8 @@ impl Space<'_> {
             return self.rotation(slot) * DQuat::from_mat3(&self.axes_of(slot).basis());
         }
         let [nose, top] = self.nose_and_top(slot);
-        let attitude = look(
-            &DMat3::IDENTITY,
-            nose,
-            top.normalize_or(self.up()),
-            DQuat::IDENTITY,
-        );
+        let top = top.normalize_or(self.up());
+        let attitude = look(&DMat3::IDENTITY, nose, top, DQuat::IDENTITY);
         unit_or(attitude, DQuat::IDENTITY)
     }
 
@@ -102,10 +96,8 @@ impl Space<'_> {
     ) -> Option<(DVec3, DVec3)> {
         let turn = crate::math::from_rotation_vector(angular * dt);
         let frame = self.frame(slot);
-        let inverse = frame
-            .map(|frame| self.hierarchy.frame_inverse(frame))
-            .transpose()
-            .ok()?;
+        let inverse = frame.map(|frame| self.hierarchy.frame_inverse(frame));
+        let inverse = inverse.transpose().ok()?;
         let in_frame =
             |direction| inverse.map_or(direction, |inverse| inverse.direction(direction));
         if self.is_rigid(slot) {

@@ -98,10 +98,8 @@ impl Totals {
 /// What a node's frame does when its parent makes `jump`.
 #[inline]
 pub(super) fn passed_to(slot: Slot, jump: Jump, hierarchy: &Hierarchy) -> Jump {
-    match hierarchy
-        .parent_frame(slot)
-        .filter(|frame| !frame.is_whole())
-    {
+    let frame = hierarchy.parent_frame(slot);
+    match frame.filter(|frame| !frame.is_whole()) {
         None => jump,
         Some(frame) if jump.only_shifts() => match frame.inherit.contains(Inherit::POSITION) {
             true => jump,
