@@ -1,6 +1,6 @@
 //! Drivers whose jobs can be solved by reading alone, and so many at a time and on many threads.
 
-use super::{Context, Driver, Entry, Inputs, run};
+use super::{Context, Driver, Entry, Inputs, Space, run};
 use crate::hierarchy::{at_once, fetch_all};
 use crate::store::Slot;
 
@@ -24,6 +24,12 @@ pub(crate) trait Solver: Driver + Sync {
     type Scratch: Default + Send;
 
     fn buffers(&mut self) -> &mut Buffers<Self>;
+
+    /// Does as many of the first jobs as it has a quicker way for, and returns how many. It is
+    /// asked before each batch.
+    fn place_quickly(&self, _entries: &[Entry], _space: &mut Space<'_>) -> usize {
+        0
+    }
 
     /// Starts to bring into the cache what the coming jobs will read. The first is about to be solved.
     fn fetch_inputs(&self, coming: &[Entry], inputs: Inputs<'_>);
@@ -66,7 +72,11 @@ impl<S: Solver> std::fmt::Debug for Buffers<S> {
 #[inline(never)]
 pub(crate) fn solve_all<S: Solver>(solver: &mut S, mut entries: &[Entry], cx: &mut Context<'_>) {
     let mut buffers = std::mem::take(solver.buffers());
-    while let Some(first) = entries.first() {
+    loop {
+        entries = &entries[solver.place_quickly(entries, &mut cx.space)..];
+        let Some(first) = entries.first() else {
+            break;
+        };
         // The jobs of one level do not read each other's nodes.
         let is_level = |entry: &Entry| entry.level == first.level;
         let level = match entries.get(1).is_some_and(is_level) {

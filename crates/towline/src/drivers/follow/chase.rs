@@ -63,7 +63,7 @@ impl Jumps {
             target: jump.unwrap_or_default(),
             is_teleport: inputs.is_teleport(target),
             goes_along: inputs.dt > 0.0 && jump.is_some() && inputs.is_teleport(target),
-            own: inputs.jump(slot).unwrap_or_default(),
+            own: inputs.jump_or_none(slot),
             own_teleport: inputs.teleport(slot).unwrap_or_default(),
             unjumped: None,
             turn: None,

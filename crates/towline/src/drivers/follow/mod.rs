@@ -88,8 +88,7 @@ impl Driver for Follows {
     }
 
     fn place_all(&mut self, entries: &[Entry], cx: &mut Context<'_>) {
-        let snapped = self.snap_run(entries, &mut cx.space);
-        solve_all(self, &entries[snapped..], cx);
+        solve_all(self, entries, cx);
     }
 
     fn rewind(&mut self, Job { slot, .. }: Job, space: &Space<'_>) -> bool {

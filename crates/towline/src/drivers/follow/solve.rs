@@ -99,13 +99,11 @@ impl Solver for Follows {
         }
         cx.warn_unless(placed, slot);
     }
-}
 
-impl Follows {
     /// Places followers for as long as they only snap and stand alone, as most do. It gives what
     /// `solve` would, and returns how many it has placed.
     #[inline(never)]
-    pub(super) fn snap_run(&self, entries: &[Entry], space: &mut Space<'_>) -> usize {
+    fn place_quickly(&self, entries: &[Entry], space: &mut Space<'_>) -> usize {
         let Some((mut lone_roots, jumps)) = space.lone_roots() else {
             return 0;
         };

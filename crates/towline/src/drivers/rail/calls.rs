@@ -105,7 +105,7 @@ impl Scene {
         let (own, Some(leader)) = (self.state_of::<Rails>(), on.leader()) else {
             return Ok(());
         };
-        let leader_of = |&state: &NodeId| self.on_rail(state)?.leader();
+        let leader_of = |&wagon: &NodeId| self.on_rail(wagon)?.leader();
         let leaders_options = self.on_rail(leader);
         if leaders_options.is_some_and(|ahead| ahead.rail != on.rail) {
             return Err(Error::OtherRail { node, leader });
@@ -114,9 +114,9 @@ impl Scene {
         let may_loop =
             leader == node || own.leaders.of(node).is_some() && leader_of(&node) != Some(leader);
         let ahead = || std::iter::successors(Some(leader), leader_of).take(own.states.len() + 1);
-        if may_loop && ahead().any(|state| state == node) {
+        if may_loop && ahead().any(|other| other == node) {
             let members = std::iter::once(node)
-                .chain(ahead().take_while(|&state| state != node))
+                .chain(ahead().take_while(|&other| other != node))
                 .collect();
             return Err(Error::Cycle { members });
         }

@@ -17,10 +17,9 @@ pub(crate) enum Turn {
 }
 
 /// Where a node is to go in its parent's frame.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(crate) enum Placement {
     /// Under a flat parent there is nowhere to go.
-    #[default]
     Stay,
     At(DVec3, DQuat),
     Overflow,
