@@ -123,6 +123,7 @@ fn edit(scene: &mut Scene, d: &mut Draw) -> Result<(), Error> {
         21 => call!(scene.set_owners(a = &d.several(pair))),
         22 | 23 => call!(scene.apply(a = &d.command())),
         24 => call!(scene.add_handler(n = node, a = d.handler())),
+        25 if d.flag() => call!(scene.set_handlers(n = node, a = d.several(Draw::handler))),
         25 => call!(scene.clear_handlers(n = node)),
         26 => call!(scene.set_node_axes(n = node, a = d.maybe(Draw::axes))),
         27 => call!(scene.set_velocity(n = node, a = d.maybe(Draw::velocity))),

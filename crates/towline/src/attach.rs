@@ -79,8 +79,14 @@ impl Attach {
         self
     }
 
-    /// The channels, if any were given. A state of version 2 has no `has_inherit`.
-    pub(crate) fn given_inherit(&self) -> Option<Inherit> {
+    /// What [`keep`](Self::keep) has set.
+    pub fn given_keep(&self) -> Keep {
+        self.keep
+    }
+
+    /// What [`inherit`](Self::inherit) has set, if anything.
+    pub fn given_inherit(&self) -> Option<Inherit> {
+        // A state of version 2 has no `has_inherit`.
         (self.has_inherit || self.inherit != Inherit::ALL).then_some(self.inherit)
     }
 

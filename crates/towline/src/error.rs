@@ -8,7 +8,7 @@ use crate::NodeId;
 
 /// Why a call was refused. Unless a variant says otherwise, the scene is unchanged.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
-#[error("{}", self.describe(|node| node.to_string()))]
+#[error("{}", self.describe(|node| format!("node {node}")))]
 #[non_exhaustive]
 pub enum Error {
     /// The handle names no living node.
@@ -108,6 +108,13 @@ pub enum Error {
         /// The node that was to be ahead.
         leader: NodeId,
     },
+    /// An adapter cannot load a model's file.
+    ModelNotLoaded {
+        /// The file.
+        path: String,
+        /// Why.
+        cause: String,
+    },
     /// The call needs a node on a rail, and this one is on none.
     NotOnRail(NodeId),
     /// A command names a rig that the node does not hold.
@@ -146,8 +153,8 @@ impl Error {
             format!("{node} has no {what} {name:?}{hint}")
         };
         match self {
-            Self::NoSuchNode(node) => format!("node {} does not exist", label(node)),
-            Self::NoPose(node) => format!("node {} has no pose", label(node)),
+            Self::NoSuchNode(node) => format!("{} does not exist", label(node)),
+            Self::NoPose(node) => format!("{} has no pose", label(node)),
             Self::Cycle { members } => {
                 let shown = members.iter().take(MEMBERS_SHOWN);
                 let mut names: Vec<_> = shown.map(label).collect();
@@ -186,7 +193,7 @@ impl Error {
                 let (node, leader) = (label(node), label(leader));
                 format!("{node} cannot be behind {leader}, which is on another rail")
             }
-            Self::NotOnRail(node) => format!("node {} is not on a rail", label(node)),
+            Self::NotOnRail(node) => format!("{} is not on a rail", label(node)),
             Self::NoSuchRig { node, kind, index } => {
                 format!("{} has no {kind} at index {index}", label(node))
             }
@@ -195,8 +202,11 @@ impl Error {
                 format!("there is no easing {name:?}{}", did_you_mean(nearest))
             }
             Self::NoSurface(node) => format!("{} has no surface to find a spot on", label(node)),
-            Self::NoModel(node) => format!("node {} has no model", label(node)),
+            Self::NoModel(node) => format!("{} has no model", label(node)),
             Self::Model(error) => error.to_string(),
+            Self::ModelNotLoaded { path, cause } => {
+                format!("the model {path:?} cannot be used: {cause}")
+            }
             Self::UnhandledEvent => {
                 "handlers cannot wait for despawned, refused or callback events".into()
             }

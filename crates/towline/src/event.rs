@@ -291,7 +291,7 @@ impl Warning {
 
 impl fmt::Display for Warning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.describe(|node| node.to_string()))
+        f.write_str(&self.describe(|node| format!("node {node}")))
     }
 }
 

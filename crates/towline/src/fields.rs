@@ -41,6 +41,8 @@ pub(crate) type AxisChoice = bool;
 macro_rules! own_argument {
     (Vector) => { impl Into<Vector> };
     (Text) => { &str };
+    (ClipKey) => { usize };
+    (Mask) => { $crate::BoneMask };
 }
 pub(crate) use own_argument;
 
@@ -176,6 +178,8 @@ macro_rules! option_argument {
     (Sources) => { impl IntoIterator<Item = (impl Into<Target>, Number)> };
     (Vector) => { own_argument!(Vector) };
     (Text) => { own_argument!(Text) };
+    (ClipKey) => { own_argument!(ClipKey) };
+    (Mask) => { own_argument!(Mask) };
     (Lag) => { Number };
     (Ends) => { $crate::RailEnds };
     ($kind:ident) => { $kind };

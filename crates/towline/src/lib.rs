@@ -73,6 +73,8 @@ pub use builder::TreeBuilder;
 pub use command::{Command, Handler, Keep, RigKind};
 pub use drivers::boom::{Boom, Collider};
 pub use drivers::clips::{Marker, RootMotion};
+#[doc(hidden)]
+pub use drivers::custom::TakenDrivers;
 pub use drivers::custom::{CustomDriver, DriverContext};
 pub use drivers::follow::{Follow, FollowExtras};
 pub use drivers::helm::{Gate, Helm, Obstacle};

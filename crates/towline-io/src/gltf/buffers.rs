@@ -1,6 +1,7 @@
 //! Where a buffer's bytes are, and reading just the ones that are asked for.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::fs;
 use std::io::{Read, Seek, SeekFrom};
 use std::ops::Range;
@@ -33,6 +34,14 @@ enum Source<'a> {
     Missing(String),
 }
 
+/// Where the files are that a model names.
+#[derive(Clone, Copy)]
+pub(super) enum Beside<'a> {
+    Folder(&'a Path),
+    /// Each with its relative path.
+    Memory(&'a [(String, Vec<u8>)]),
+}
+
 pub(super) struct Buffers<'a> {
     pub(super) document: &'a Document,
     sources: Vec<Source<'a>>,
@@ -43,11 +52,11 @@ impl<'a> Buffers<'a> {
     pub(super) fn new(
         document: &'a Document,
         binary_chunk: Option<&'a [u8]>,
-        base_dir: Option<&Path>,
+        beside: Beside<'a>,
     ) -> Result<Self, String> {
         let source = |(index, buffer): (usize, &'a Buffer)| match (&buffer.uri, binary_chunk) {
             (Some(uri), _) => {
-                locate(uri, base_dir).map_err(|cause| format!("buffer {index}: {cause}"))
+                locate(uri, beside).map_err(|cause| format!("buffer {index}: {cause}"))
             }
             (None, Some(bytes)) if index == 0 => Ok(Source::Bytes(bytes.into())),
             (None, _) => Ok(Source::Missing("it has no URI and no binary chunk".into())),
@@ -119,12 +128,23 @@ fn read_range(path: &Path, range: Range<usize>) -> std::io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn locate<'a>(uri: &'a str, base_dir: Option<&Path>) -> Result<Source<'a>, String> {
-    if let Some((scheme, data)) = uri.split_once(':')
-        && scheme.eq_ignore_ascii_case("data")
-    {
-        return Ok(Source::Embedded(data));
+/// The relative path of each file that holds a buffer, once.
+pub(super) fn files_of(document: &Document) -> Result<Vec<String>, String> {
+    let mut files = BTreeSet::new();
+    for (index, buffer) in document.buffers.iter().enumerate() {
+        if let Some(uri) = buffer.uri.as_ref().filter(|uri| embedded(uri).is_none()) {
+            files.insert(relative_path(uri).map_err(|cause| format!("buffer {index}: {cause}"))?);
+        }
     }
+    Ok(Vec::from_iter(files))
+}
+
+fn embedded(uri: &str) -> Option<&str> {
+    let (scheme, data) = uri.split_once(':')?;
+    scheme.eq_ignore_ascii_case("data").then_some(data)
+}
+
+fn relative_path(uri: &str) -> Result<String, String> {
     // Decoded first, so that `%2F` cannot hide an absolute path.
     let decoded = percent_decode_str(uri).decode_utf8().unwrap_or(uri.into());
     let relative = decoded.replace('\\', "/");
@@ -134,9 +154,22 @@ fn locate<'a>(uri: &'a str, base_dir: Option<&Path>) -> Result<Source<'a>, Strin
             "the URI {uri:?} is absolute; only a file relative to the model or a data: URI is read"
         ));
     }
-    let Some(folder) = base_dir else {
-        let cause = format!("{uri:?} is external, and no folder was given");
-        return Ok(Source::Missing(cause));
+    Ok(relative)
+}
+
+fn locate<'a>(uri: &'a str, beside: Beside<'a>) -> Result<Source<'a>, String> {
+    if let Some(data) = embedded(uri) {
+        return Ok(Source::Embedded(data));
+    }
+    let relative = relative_path(uri)?;
+    let folder = match beside {
+        Beside::Folder(folder) => folder,
+        Beside::Memory(files) => {
+            return Ok(match files.iter().find(|(name, _)| *name == relative) {
+                Some((_, bytes)) => Source::Bytes(bytes.into()),
+                None => Source::Missing(format!("{uri:?} is external, and was not given")),
+            });
+        }
     };
     // Some exporters do not encode a `%` in the file's name.
     let paths = [&relative, uri].map(|name| folder.join(name));

@@ -34,7 +34,7 @@ pub use knight::knight;
 use towline::Model;
 
 use crate::text::printable;
-use buffers::Buffers;
+use buffers::{Beside, Buffers};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../../docs/models.md")]
@@ -81,7 +81,7 @@ pub fn load(path: impl AsRef<Path>) -> Result<Model, GltfError> {
     let path = path.as_ref();
     let folder = path.parent().unwrap_or(Path::new(""));
     crate::files::read(path)
-        .and_then(|bytes| import(&bytes, Some(folder)))
+        .and_then(|bytes| import(&bytes, Beside::Folder(folder)))
         .map(|model| model.with_source(path.to_string_lossy()))
         .map_err(|cause| GltfError {
             path: Some(path.to_owned()),
@@ -102,13 +102,37 @@ pub fn load(path: impl AsRef<Path>) -> Result<Model, GltfError> {
 /// [refused](towline::model::Clip::refusal)
 /// when it is played.
 pub fn from_bytes(bytes: &[u8], base_dir: Option<&Path>) -> Result<Model, GltfError> {
-    import(bytes, base_dir).map_err(|cause| GltfError { path: None, cause })
+    import(bytes, base_dir.map_or(Beside::Memory(&[]), Beside::Folder)).map_err(nameless)
 }
 
-fn import(bytes: &[u8], base_dir: Option<&Path>) -> Result<Model, String> {
+/// The files that a model's buffers are in, relative to it, for [`from_bytes_with`].
+///
+/// # Errors
+///
+/// The model is truncated or malformed, or a buffer's URI is absolute.
+pub fn buffer_files(bytes: &[u8]) -> Result<Vec<String>, GltfError> {
+    let (document, _) = container::parse(bytes).map_err(nameless)?;
+    buffers::files_of(&document).map_err(nameless)
+}
+
+/// [`from_bytes`] for a host that fetches files itself. Each is named as in [`buffer_files`], and one
+/// that holds no keys may be left out. No file is touched.
+///
+/// # Errors
+///
+/// As [`from_bytes`].
+pub fn from_bytes_with(bytes: &[u8], files: &[(String, Vec<u8>)]) -> Result<Model, GltfError> {
+    import(bytes, Beside::Memory(files)).map_err(nameless)
+}
+
+fn nameless(cause: String) -> GltfError {
+    GltfError { path: None, cause }
+}
+
+fn import(bytes: &[u8], beside: Beside<'_>) -> Result<Model, String> {
     let (document, binary) = container::parse(bytes)?;
     let bones = nodes::bones(&document)?;
-    let mut buffers = Buffers::new(&document, binary, base_dir)?;
+    let mut buffers = Buffers::new(&document, binary, beside)?;
     let clips = clips::read(&document, &mut buffers)?;
     Model::new(bones, clips).map_err(|error| error.to_string())
 }

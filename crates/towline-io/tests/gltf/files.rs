@@ -46,8 +46,25 @@ fn a_missing_or_short_buffer_is_named() {
     assert_refused(load_with_uri(&folder, "data:;base64,!!"), &["base64"]);
     assert_refused(
         gltf::from_bytes(Asset::slide().text("keys.bin").as_bytes(), None),
-        &["no folder"],
+        &["not given"],
     );
+}
+
+#[test]
+fn a_host_is_told_which_files_to_fetch_and_gives_them_from_memory() {
+    let (text, bin) = (Asset::slide().text("a%20b\\keys.bin"), Asset::slide().bin);
+    assert_eq!(
+        gltf::buffer_files(text.as_bytes()).unwrap(),
+        ["a b/keys.bin"]
+    );
+    let with = |name: &str, bytes: &[u8]| {
+        gltf::from_bytes_with(text.as_bytes(), &[(name.into(), bytes.into())])
+    };
+    assert_slides(with("a b/keys.bin", &bin));
+    assert_refused(with("keys.bin", &bin), &["keys.bin", "not given"]);
+    assert_refused(with("a b/keys.bin", &bin[..20]), &["truncated"]);
+    let absolute = gltf::buffer_files(Asset::slide().text("/keys.bin").as_bytes());
+    assert!(absolute.unwrap_err().to_string().contains("absolute"));
 }
 
 #[test]

@@ -236,36 +236,61 @@ pub enum Command {
     },
 }
 
+/// The field `node` of any command, borrowed as the command is.
+macro_rules! node_of {
+    ($command:expr) => {
+        match $command {
+            Command::Attach { node, .. }
+            | Command::Detach { node, .. }
+            | Command::AttachWith { node, .. }
+            | Command::Play { node, .. }
+            | Command::StopLayer { node, .. }
+            | Command::BlendTo { node, .. }
+            | Command::StopBlend { node, .. }
+            | Command::SetLayer { node, .. }
+            | Command::SetBoneOffset { node, .. }
+            | Command::SetRig { node, .. }
+            | Command::PauseClips { node, .. }
+            | Command::PausePath { node, .. }
+            | Command::PauseTweens { node, .. }
+            | Command::SetRailSpeed { node, .. }
+            | Command::RecordWindow { node, .. }
+            | Command::Own { node, .. }
+            | Command::SetPosition { node, .. }
+            | Command::Teleport { node, .. }
+            | Command::TeleportTurned { node, .. }
+            | Command::Despawn { node, .. }
+            | Command::ActivatePath { node, .. }
+            | Command::DeactivatePath { node, .. }
+            | Command::Tween { node, .. }
+            | Command::CancelTweens { node, .. }
+            | Command::Callback { node, .. } => node,
+        }
+    };
+}
+
 impl Command {
     /// The node that the command acts on.
     pub fn node(&self) -> NodeId {
-        match *self {
-            Self::Attach { node, .. }
-            | Self::Detach { node, .. }
-            | Self::AttachWith { node, .. }
-            | Self::Play { node, .. }
-            | Self::StopLayer { node, .. }
-            | Self::BlendTo { node, .. }
-            | Self::StopBlend { node }
-            | Self::SetLayer { node, .. }
-            | Self::SetBoneOffset { node, .. }
-            | Self::SetRig { node, .. }
-            | Self::PauseClips { node, .. }
-            | Self::PausePath { node, .. }
-            | Self::PauseTweens { node, .. }
-            | Self::SetRailSpeed { node, .. }
-            | Self::RecordWindow { node, .. }
-            | Self::Own { node, .. }
-            | Self::SetPosition { node, .. }
-            | Self::Teleport { node, .. }
-            | Self::TeleportTurned { node, .. }
-            | Self::Despawn { node }
-            | Self::ActivatePath { node, .. }
-            | Self::DeactivatePath { node }
-            | Self::Tween { node, .. }
-            | Self::CancelTweens { node }
-            | Self::Callback { node, .. } => node,
+        *node_of!(self)
+    }
+
+    /// The same command for other nodes: `map` is given each that it names, its own first.
+    #[must_use]
+    pub fn map_nodes(mut self, mut map: impl FnMut(NodeId) -> NodeId) -> Self {
+        let node = node_of!(&mut self);
+        *node = map(*node);
+        let other = match &mut self {
+            Self::Attach { to, .. } | Self::BlendTo { to, .. } => Some(to),
+            Self::Own { by, .. } => by.as_mut(),
+            Self::AttachWith { how, .. } => how.parent.as_mut(),
+            Self::SetRig { target, .. } => target.as_mut().and_then(Target::base_node_mut),
+            _ => None,
+        };
+        if let Some(other) = other {
+            *other = map(*other);
         }
+        self
     }
 }
 

@@ -8,7 +8,8 @@ use crate::{Aim, Attach, Constraint, NodeId, Reach, Scene, Target};
 
 impl Command {
     /// A refusal changes nothing, and raises no event.
-    pub(crate) fn run(&self, scene: &mut Scene) -> Result {
+    #[doc(hidden)]
+    pub fn run(&self, scene: &mut Scene) -> Result {
         match *self {
             Self::Attach {
                 node,

@@ -127,6 +127,28 @@ impl Matrix {
             origin: self.position(),
         })
     }
+
+    /// The frame in which a driver works, and its inverse. One that is pressed into a plane, as by a
+    /// 2D game's `scale.z = 0`, gets a depth. A line or a point gives `None`.
+    #[inline(always)]
+    pub(crate) fn solid(&self) -> Option<(Self, Inverse)> {
+        match self.inverse() {
+            Some(inverse) => Some((*self, inverse)),
+            None => self.with_depth(),
+        }
+    }
+
+    /// Puts the axis that a flat frame has lost back, at right angles to its plane.
+    #[cold]
+    fn with_depth(&self) -> Option<(Self, Inverse)> {
+        let (x, y, z) = (self.column(0), self.column(1), self.column(2));
+        // The cofactors of a flat matrix take the lost axis to the normal, and the plane to zero.
+        let normal = DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y));
+        let squares = [0, 1, 2].map(|axis| normal.col(axis).length_squared());
+        let area = (squares[0] + squares[1] + squares[2]).sqrt();
+        let solid = Self::from_parts(&(self.linear() + normal / area.sqrt()), self.position());
+        Some((solid, solid.inverse()?))
+    }
 }
 
 /// The matrix of a pose's ten numbers, each of which is an f64 or four of them.

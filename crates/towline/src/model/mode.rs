@@ -1,10 +1,11 @@
 /// How a clip meets the others that move the same bone.
 ///
-/// The blends are mixed first. Then the other layers apply, from the lowest up.
+/// The blends are mixed first. Then the other layers apply, from the lowest up. A `Clip` is an
+/// index here, and a name in the adapters.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
-pub enum Mode {
+pub enum Mode<Clip = usize> {
     /// A part of the weighted mean.
     #[default]
     Blend,
@@ -13,14 +14,34 @@ pub enum Mode {
     Override,
     /// Adds the clip's difference from a reference pose, by its weight `w`: `w·(clip − reference)`
     /// to the position, `(reference⁻¹·clip)^w` after the rotation, and `w` of the way to the ratio of the scales.
-    Additive(Reference),
+    Additive(Reference<Clip>),
+}
+
+impl<Clip> Mode<Clip> {
+    /// The same mode, with the clip of its reference frame looked up by `find`.
+    ///
+    /// # Errors
+    ///
+    /// Those of `find`.
+    pub fn map_clip<T, E>(&self, find: impl FnOnce(&Clip) -> Result<T, E>) -> Result<Mode<T>, E> {
+        Ok(match self {
+            Self::Blend => Mode::Blend,
+            Self::Override => Mode::Override,
+            Self::Additive(Reference::First) => Mode::Additive(Reference::First),
+            Self::Additive(Reference::Rest) => Mode::Additive(Reference::Rest),
+            Self::Additive(Reference::Frame { clip, time }) => {
+                let (clip, time) = (find(clip)?, *time);
+                Mode::Additive(Reference::Frame { clip, time })
+            }
+        })
+    }
 }
 
 /// The pose at which an [additive](Mode::Additive) clip adds nothing.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
-pub enum Reference {
+pub enum Reference<Clip = usize> {
     /// The clip's own first frame.
     #[default]
     First,
@@ -28,8 +49,8 @@ pub enum Reference {
     Rest,
     /// A frame of any clip, with the rest pose where that has no keys.
     Frame {
-        /// The clip's index.
-        clip: usize,
+        /// Which clip.
+        clip: Clip,
         /// Seconds into it.
         time: f64,
     },

@@ -1,7 +1,10 @@
 //! How to play a clip.
 
 use super::{BoneMask, Mode, ModelError, Reference, check_amount, check_number};
-use crate::fields::{Number, declare_options};
+use crate::fields::{Number, declare_options, own_argument};
+
+type ClipKey = usize;
+type Mask = BoneMask;
 
 /// The table of fields of a layer's clip.
 #[doc(hidden)]
@@ -10,10 +13,10 @@ macro_rules! play_fields {
     ($generator:ident! $arguments:tt) => {
         $generator! {
             $arguments
-            /// The clip with this index, from its start, looped, at speed and weight 1, on layer 0.
-            fn new(clip: usize);
-            /// The clip's index in the model.
-            clip: usize, "clip";
+            /// This clip, from its start, looped, at speed and weight 1, on layer 0.
+            fn new(clip: ClipKey);
+            /// Which of the model's clips it is.
+            clip: ClipKey, "clip";
             /// Starts this many seconds into the clip.
             time: Option<Number>, "time";
             /// The clip's seconds for each second of the scene. A negative speed plays backwards,
@@ -24,7 +27,7 @@ macro_rules! play_fields {
             /// The weight against the other layers.
             weight: Number = 1.0, "weight";
             /// Lets the clip move only these bones.
-            mask: Option<BoneMask>, "mask";
+            mask: Option<Mask>, "mask";
             /// Plays on this layer and leaves the others playing. Among blends the number is only a name.
             /// Layers of another mode apply in the order of their numbers.
             layer: u32, "layer";
@@ -37,7 +40,7 @@ macro_rules! play_fields {
 }
 
 play_fields!(declare_options! {
-    /// How to play a clip: see [`Scene::play`](crate::Scene::play).
+    /// How to play a clip, which goes by its index: see [`Scene::play`](crate::Scene::play).
     #[derive(Debug, Clone, PartialEq)]
     pub struct Play
 });
@@ -47,7 +50,8 @@ impl Play {
     pub const MOST_LAYERS: usize = 64;
 
     /// What can be checked before there is a model.
-    pub(crate) fn check_numbers(&self) -> Result<(), ModelError> {
+    #[doc(hidden)]
+    pub fn check_numbers(&self) -> Result<(), ModelError> {
         if let Mode::Additive(Reference::Frame { time, .. }) = self.mode {
             check_number("a reference's time", time)?;
         }

@@ -86,6 +86,13 @@ impl Target {
         self.anchor.node()
     }
 
+    pub(crate) fn base_node_mut(&mut self) -> Option<&mut NodeId> {
+        match &mut self.anchor {
+            Anchor::Node(node) | Anchor::Socket(node, _) => Some(node),
+            Anchor::Parent | Anchor::World => None,
+        }
+    }
+
     /// The name of its socket.
     pub fn socket_name(&self) -> Option<&str> {
         match &self.anchor {

@@ -68,6 +68,15 @@ impl Scene {
         Ok(())
     }
 
+    /// Replaces all the node's handlers, or on an error none.
+    pub fn set_handlers(&mut self, node: NodeId, handlers: Vec<Handler>) -> Result<(), Error> {
+        self.require(node)?;
+        handlers.iter().try_for_each(Handler::validate)?;
+        let handlers = (!handlers.is_empty()).then(|| Arc::new(handlers));
+        self.state.handlers.set(node, handlers);
+        Ok(())
+    }
+
     /// The commands of the node's handlers, in the order in which those were added.
     pub fn handler_commands(&self, node: NodeId) -> impl Iterator<Item = &Command> {
         let handlers = self.state.handlers.of(node).into_iter();

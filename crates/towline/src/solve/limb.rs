@@ -324,9 +324,9 @@ impl<'a, const N: usize> Limb<'a, N> {
         let (mut frame, mut chord) = (DMat3::IDENTITY, DVec3::ZERO);
         for ((pair, bone), rotation) in self.joints.windows(2).zip(bones).zip(rotations) {
             let now = (*rotation * (pair[0].stretch * pair[1].position)).try_normalize();
-            let inverse = Matrix::from_parts(&frame, DVec3::ZERO).inverse();
+            let inverse = Matrix::from_parts(&frame, DVec3::ZERO).solid();
             let wanted =
-                inverse.and_then(|inverse| inverse.direction(bone.direction).try_normalize());
+                inverse.and_then(|(_, inverse)| inverse.direction(bone.direction).try_normalize());
             if let Some((now, wanted)) = now.zip(wanted) {
                 *rotation = (arc(now, wanted) * *rotation).normalize();
             }

@@ -10,6 +10,7 @@ mod batches;
 mod commands;
 mod custom;
 mod ease;
+mod flat_frames;
 mod follow;
 mod handlers;
 mod helm;

@@ -279,3 +279,29 @@ fn a_leader_turning_on_the_spot_does_not_drag_its_cars_up_to_it() -> Outcome {
     assert_turned(&scene, wagon, DQuat::IDENTITY);
     Ok(())
 }
+
+#[test]
+fn a_new_car_takes_its_place_with_no_time_passing_and_goes_on_as_if_it_had_not() -> Outcome {
+    let mut digests = Vec::new();
+    for is_placed in [false, true] {
+        let mut scene = Scene::new();
+        let leader = scene.spawn(ORIGIN)?;
+        scene.set_velocity(leader, Velocity::new([8.0, 0.0, 0.0], [0.0; 3]))?;
+        scene.set_leader(leader, Trail::by_distance(3.0).reserve_cars(2))?;
+        (0..8).try_for_each(|_| scene.step(0.125))?;
+        let [near, far] = [1, 9].map(|index| {
+            let car = scene.spawn(Pose::at(0.0, 5.0, 0.0)).unwrap();
+            scene.set_car(car, Car::new(leader, index)).map(|()| car)
+        });
+        if is_placed {
+            scene.place_followers();
+            assert_at(&scene, near?, [2.0, 0.0, 0.0]);
+            // The track does not reach this one yet.
+            assert_at(&scene, far?, [0.0, 5.0, 0.0]);
+        }
+        scene.step(0.125)?;
+        digests.push(scene.digest());
+    }
+    assert_eq!(digests[0], digests[1]);
+    Ok(())
+}

@@ -20,7 +20,7 @@ pub(crate) struct Playback {
     pub(super) states: Vec<ClipState>,
     /// The bone offsets, by bone.
     pub(super) offsets: Vec<(usize, Pose)>,
-    paused_at: Option<f64>,
+    pub(super) paused_at: Option<f64>,
     /// The time spent in earlier pauses, by which this playback's clock is behind the scene's.
     delay: f64,
     pub(super) blending: Blending,

@@ -48,6 +48,12 @@ impl Scene {
         })
     }
 
+    /// Whether the node has a model whose clips are paused.
+    pub fn clips_are_paused(&self, node: NodeId) -> bool {
+        let instance = self.instance(node);
+        instance.is_some_and(|instance| instance.playback.paused_at.is_some())
+    }
+
     /// Replaces all layers with times and weights from the host's own animation system.
     ///
     /// They raise no markers, and their travel stays in the pose.

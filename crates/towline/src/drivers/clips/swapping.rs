@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::{Instance, Playback};
-use crate::model::{Bone, Clip, Mode, Reference, Root};
+use crate::model::{Clip, Mode, Reference, Root};
 use crate::{Error, Model, NodeId, Scene};
 
 /// Which bones and clips of one model are which of another.
@@ -85,13 +85,25 @@ impl Scene {
         model: impl Into<Option<Model>>,
     ) -> Result<(), Error> {
         let model = model.into();
-        let old = self.instance(node).cloned();
-        let Some(old) = old.filter(|old| Some(&old.model) != model.as_ref()) else {
-            return self.set_model(node, model);
-        };
+        match self.model(node) {
+            Some(old) if Some(old) != model.as_ref() => self.swap_model_onto(node, model, &[]),
+            _ => self.set_model(node, model),
+        }
+    }
+
+    /// [`swap_model`](Self::swap_model), also for the same model, for an adapter that has nodes of its
+    /// own for some bones. `given` has them by the bone's index, and they must lie below `node`.
+    /// Without a model they stay, as plain children of `node`.
+    #[doc(hidden)]
+    pub fn swap_model_onto(
+        &mut self,
+        node: NodeId,
+        model: Option<Model>,
+        given: &[Option<NodeId>],
+    ) -> Result<(), Error> {
+        let old = self.instance(node).cloned().ok_or(Error::NoModel(node))?;
         self.require_room(model.as_ref().map_or(0, |model| model.bones().len()))?;
-        let kept = model.as_ref().map(|model| self.bones_to_keep(node, model));
-        let kept = kept.unwrap_or_default();
+        let kept = self.bones_to_keep(node, model.as_ref(), given);
         self.clear_bones_for_swap(node, &old, &kept.iter().flatten().copied().collect())?;
         let Some(model) = model else {
             return Ok(());
@@ -108,16 +120,27 @@ impl Scene {
         })
     }
 
-    /// For each bone of `model`, the node that stands for its name now.
-    fn bones_to_keep(&self, node: NodeId, model: &Model) -> Vec<Option<NodeId>> {
-        let owners: BTreeSet<_> = self.ownership().ancestors(node).collect();
-        let keep = |(index, bone): (usize, &Bone)| {
-            let name = bone.name()?;
+    /// For each bone of `model`, the node that is given for it, or else stands for its name now.
+    fn bones_to_keep(
+        &self,
+        node: NodeId,
+        model: Option<&Model>,
+        given: &[Option<NodeId>],
+    ) -> Vec<Option<NodeId>> {
+        let mut taken: BTreeSet<_> = self.ownership().ancestors(node).collect();
+        let by_name = |model: &Model, index: usize| {
+            let name = model.bones()[index].name()?;
             let is_meant = model.bone_index(name) == Some(index);
-            self.find_bone(node, name)
-                .filter(|bone| is_meant && !owners.contains(bone))
+            self.find_bone(node, name).filter(|_| is_meant)
         };
-        model.bones().iter().enumerate().map(keep).collect()
+        let keep = |index: usize| {
+            let is_below = |&own: &NodeId| self.spatial().ancestors(own).any(|above| above == node);
+            let own = given.get(index).copied().flatten().filter(is_below);
+            let kept = own.or_else(|| by_name(model?, index));
+            kept.filter(|&bone| taken.insert(bone))
+        };
+        let count = model.map_or(given.len(), |model| model.bones().len());
+        (0..count).map(keep).collect()
     }
 
     /// Removes the model, but for the bones to keep. The kept bones and the children of the others go to `node`.

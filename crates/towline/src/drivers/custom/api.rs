@@ -192,8 +192,8 @@ impl<'a> DriverContext<'a> {
         }
         let whole = self.space.jump_or_none(slot);
         let own = whole.after(&self.space.carried(slot).inverse());
-        let frame = self.space.world_above(slot);
-        let in_frame = frame.inverse()?.matrix(&own.matrix(&frame));
+        let (frame, inverse) = self.space.world_above(slot).solid()?;
+        let in_frame = inverse.matrix(&own.matrix(&frame));
         Some(Jump::between(&Matrix::IDENTITY, &in_frame))
     }
 

@@ -107,6 +107,11 @@ impl Driver for Customs {
     }
 }
 
+/// The custom drivers that have been taken from a node, for an adapter to give back.
+#[doc(hidden)]
+#[derive(Debug, Clone, Default)]
+pub struct TakenDrivers(Vec<Installed>);
+
 /// # Drivers of your own
 impl Scene {
     /// Gives the node a driver, in place of any of the same type. It runs from the next step on,
@@ -156,6 +161,36 @@ impl Scene {
     pub fn driver<D: CustomDriver>(&self, node: NodeId) -> Option<&D> {
         let own = self.state_of::<Customs>().drivers.of(node)?;
         own.iter().find_map(|installed| installed.driver.get())
+    }
+
+    /// Takes all the node's custom drivers away, between steps.
+    #[doc(hidden)]
+    pub fn take_drivers(&mut self, node: NodeId) -> TakenDrivers {
+        self.edit(|own: &mut Customs, cx| {
+            let slot = own.drivers.of(node).map(|_| node.index());
+            slot.inspect(|&slot| cx.outbox.unlink(slot));
+            let taken = slot.and_then(|slot| own.drivers.remove(slot));
+            let taken = taken.unwrap_or_default();
+            for place in (0..taken.len()).rev() {
+                cx.journal.remove_job(Customs::job(node.index(), place));
+            }
+            TakenDrivers(taken)
+        })
+    }
+
+    /// Gives back what [`take_drivers`](Self::take_drivers) took, unless the node has died or got others.
+    #[doc(hidden)]
+    pub fn return_drivers(&mut self, node: NodeId, TakenDrivers(mut drivers): TakenDrivers) {
+        let has_others = self.state_of::<Customs>().drivers.of(node).is_some();
+        if self.contains(node) && !drivers.is_empty() && !has_others {
+            self.edit(|own: &mut Customs, cx| {
+                for installed in &mut drivers {
+                    installed.is_fresh = installed.meets_jumps(node, &cx.space);
+                }
+                own.drivers.insert(node, drivers);
+                cx.outbox.relink(node.index());
+            });
+        }
     }
 
     /// Removes the node's driver of this type, if it has one. What it moved stays where it is.

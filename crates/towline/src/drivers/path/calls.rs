@@ -122,6 +122,12 @@ impl Scene {
         Ok(())
     }
 
+    /// Whether the node has an active path that is paused.
+    pub fn path_is_paused(&self, node: NodeId) -> bool {
+        let flight = self.state_of::<Paths>().flights.of(node);
+        flight.is_some_and(|flight| flight.paused)
+    }
+
     /// Gives the node a surface for paths to land on. If it is removed, paths under way keep their points.
     pub fn set_surface(
         &mut self,

@@ -122,7 +122,7 @@ impl Ride {
         let both = last.shared.zip(now.shared);
         let shared = both.filter(|(last, now)| last.0 == now.0);
         if let Some(((_, before), (_, after))) = shared.filter(|(last, now)| last.1 != now.1)
-            && let Some(undo) = before.inverse()
+            && let Some((_, undo)) = before.solid()
         {
             last.carry(&after.then(&undo.matrix(&Matrix::IDENTITY)));
         }

@@ -85,7 +85,10 @@ impl View {
             body: space.body_along(slot, aim.axes.unwrap_or_else(|| space.axes_of(slot))),
         };
         let (skew, into_frame) = match space.frame(slot).map(|frame| space.frame_world(frame)) {
-            Some(frame) => (Skew::of(&frame, &aim_pose), Some(frame.inverse()?)),
+            Some(frame) => {
+                let (frame, inverse) = frame.solid()?;
+                (Skew::of(&frame, &aim_pose), Some(inverse))
+            }
             None => (Skew::Even(1.0), None),
         };
         let muzzle = if aim.muzzle == DVec3::ZERO {

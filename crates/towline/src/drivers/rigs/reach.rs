@@ -71,7 +71,7 @@ impl Reach {
         Some((joints, targets.any(|target| work.is_teleport(target))))
     }
 
-    /// Solves a chain that is in `frame`, unless that is flat.
+    /// Solves a chain that is in `frame`, unless that is a line or a point.
     #[inline(always)]
     fn turn<const N: usize>(
         &self,
@@ -79,7 +79,7 @@ impl Reach {
         frame: &Matrix,
         goal: &Goal,
     ) -> Option<()> {
-        let into_frame = frame.inverse()?;
+        let (frame, into_frame) = frame.solid()?;
         limb::reach::<N>(
             joints,
             into_frame.point(goal.target),

@@ -42,6 +42,13 @@ impl CarState {
     }
 }
 
+impl Car {
+    /// How far behind its leader it is.
+    fn lag(self, spacing: f64) -> f64 {
+        ((f64::from(self.index()) + 1.0) * spacing).min(f64::MAX)
+    }
+}
+
 pub(super) enum Arrival {
     Smooth,
     /// Over a break in the track.
@@ -51,6 +58,15 @@ pub(super) enum Arrival {
 }
 
 impl Recorder {
+    /// The pose of the track at a car's place, if it reaches back that far.
+    pub(super) fn pose_of(&self, car: Car) -> Option<Pose> {
+        let (trail, history) = (self.trail?, self.history());
+        let measure = trail.measure;
+        let place = measure.of(history.samples.recent(0)?) - car.lag(trail.spacing);
+        let is_reached = place >= measure.of(&history.samples[0]);
+        is_reached.then(|| history.locate(measure, place, None).pose(measure, place))
+    }
+
     /// Where a car belongs now, and how it got there. `current` gives its world pose.
     #[inline(always)]
     pub(super) fn place(
@@ -62,7 +78,7 @@ impl Recorder {
         let Trail {
             measure, spacing, ..
         } = self.trail?;
-        let lag = ((f64::from(state.car.index()) + 1.0) * spacing).min(f64::MAX);
+        let lag = state.car.lag(spacing);
         self.reach = self.reach.max(lag);
         let last_placed = self.last_placed;
         let history = &self.track().history;

@@ -52,8 +52,9 @@ impl Driver for Trails {
     #[inline(always)]
     fn place(&mut self, Job { slot, .. }: Job, cx: &mut Context<'_>) {
         let (space, count) = (&mut cx.space, cx.shared.recorders.len());
-        if cx.dt > 0.0
-            && let Some(state) = self.cars.get_mut(slot)
+        if cx.dt == 0.0 {
+            self.place_new_car(slot, cx);
+        } else if let Some(state) = self.cars.get_mut(slot)
             && let Some(leader) = space.posed(state.car.leader())
             && let Some(recorder) = cx.shared.recorders.get_mut(leader)
         {
@@ -76,6 +77,20 @@ impl Driver for Trails {
 }
 
 impl Trails {
+    /// With no time passing, a car that has yet to set out takes its place if the track reaches there.
+    #[cold]
+    fn place_new_car(&self, slot: Slot, cx: &mut Context<'_>) {
+        if let Some(state) = self.cars.get(slot).filter(|state| state.passed.is_none())
+            && let Some(recorder) = cx.shared.recorders.of(state.car.leader())
+            && let Some(pose) = recorder.pose_of(state.car)
+        {
+            let placed = cx
+                .space
+                .place(slot, Some(pose.position), Some(pose.rotation));
+            cx.warn_unless(placed, slot);
+        }
+    }
+
     /// A car has jumped by the breaks that it has crossed, whatever was done to it or to its parent.
     #[cold]
     fn note_jump(&mut self, slot: Slot, arrival: Arrival, space: &mut Space<'_>) {

@@ -90,6 +90,12 @@ impl Scene {
         Ok(())
     }
 
+    /// Whether the node has tweens that are paused.
+    pub fn tweens_are_paused(&self, node: NodeId) -> bool {
+        let tweens = self.state_of::<Tweening>().tweens.of(node);
+        tweens.is_some_and(|tweens| tweens.paused)
+    }
+
     /// Pauses or resumes the node's tweens, if it has any.
     pub fn pause_tweens(&mut self, node: NodeId, paused: bool) -> Result<(), Error> {
         let slot = self.require(node)?;

@@ -74,7 +74,7 @@ impl Inputs<'_> {
     #[inline(always)]
     pub(crate) fn point_in(&self, frame: Option<ParentFrame>, point: DVec3) -> Option<DVec3> {
         let local = match frame {
-            Some(frame) => self.frame_world(frame).inverse()?.point(point),
+            Some(frame) => self.frame_world(frame).solid()?.1.point(point),
             None => point,
         };
         local.is_finite().then_some(local)

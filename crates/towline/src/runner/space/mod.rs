@@ -216,7 +216,11 @@ impl<'a> Space<'a> {
     /// A world point as a finite point in `frame`.
     #[inline(always)]
     pub(crate) fn point_in(&mut self, frame: Option<ParentFrame>, point: DVec3) -> Option<DVec3> {
-        self.hierarchy.point_under(frame, point).ok()
+        let local = match frame {
+            Some(frame) => self.frame_world(frame).solid()?.1.point(point),
+            None => point,
+        };
+        local.is_finite().then_some(local)
     }
 
     /// A world rotation as a unit rotation in `frame`.

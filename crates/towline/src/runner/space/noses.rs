@@ -96,8 +96,10 @@ impl Space<'_> {
     ) -> Option<(DVec3, DVec3)> {
         let turn = crate::math::from_rotation_vector(angular * dt);
         let frame = self.frame(slot);
-        let inverse = frame.map(|frame| self.hierarchy.frame_inverse(frame));
-        let inverse = inverse.transpose().ok()?;
+        let inverse = match frame {
+            Some(frame) => Some(self.frame_world(frame).solid()?.1),
+            None => None,
+        };
         let in_frame =
             |direction| inverse.map_or(direction, |inverse| inverse.direction(direction));
         if self.is_rigid(slot) {

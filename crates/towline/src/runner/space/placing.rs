@@ -73,13 +73,13 @@ impl Space<'_> {
     ) -> Placement {
         let (mut local, world) = (*self.local(slot), self.read_frame(frame));
         if position.is_some() || matches!(turn, Turn::Along(_)) {
-            let Some(inverse) = world.inverse() else {
+            let Some((solid, inverse)) = world.solid() else {
                 return Placement::Stay;
             };
             local.position = position.map_or(local.position, |position| inverse.point(position));
             if let Turn::Along(nose) = turn {
                 // What is at right angles to this in the frame is level in the world.
-                let up = (world.linear().transpose() * up).normalize_or(up);
+                let up = (solid.linear().transpose() * up).normalize_or(up);
                 local.rotation = self.facing(slot, inverse.direction(nose), up);
             }
         }
