@@ -86,7 +86,7 @@ fn main() -> Result {
             // Each with the most that it may cost when all move.
             let adapters = [
                 ("towline-bevy", c.min(d), 1.6),
-                ("towline-bevy-global-only", e.min(f), 1.0),
+                ("towline-bevy-global-only", e.min(f), 1.6),
                 ("towline-hecs", hecs, 1.5),
             ];
             for (adapter, ms, most) in adapters {

@@ -7,9 +7,8 @@ use bevy_math::{Quat, Vec3};
 use towline::{Error, Keep, NodeId, Scene, Tween};
 
 use crate::convert::widen;
-use crate::fields::Resolver;
 use crate::inbox::{self, Note};
-use crate::kinds::Outcome;
+use crate::{Action, Play};
 
 mod sealed {
     pub struct Request(pub(crate) crate::inbox::Note);
@@ -22,7 +21,11 @@ use sealed::{Post, Request};
 
 impl Post for EntityWorldMut<'_> {
     fn post(&mut self, Request(note): Request) -> &mut Self {
-        let entity = self.id();
+        let subject = match &note {
+            Note::Act(action) => action.subject(),
+            _ => None,
+        };
+        let entity = subject.unwrap_or(self.id());
         self.world_scope(|world| inbox::post(&mut world.into(), entity, note));
         self
     }
@@ -36,33 +39,30 @@ impl Post for EntityCommands<'_> {
     }
 }
 
-fn request(edit: impl FnOnce(&mut Resolver) -> Outcome + Send + Sync + 'static) -> Request {
-    Request(Note::Edit(Box::new(edit)))
-}
-
-fn relink(edit: impl FnOnce(&mut Resolver) -> Outcome + Send + Sync + 'static) -> Request {
-    Request(Note::Relink(Box::new(edit)))
-}
-
-fn jump(edit: impl FnOnce(&mut Scene, NodeId) -> Outcome + Send + Sync + 'static) -> Request {
-    request(|at| {
-        edit(&mut at.towline.scene, at.node)?;
-        at.towline.note_jump(at.entity);
-        Ok(())
-    })
-}
-
 /// towline's commands, on `EntityCommands` and `EntityWorldMut`.
 ///
 /// They take effect in order in the next [`TowlineSystems::Read`](crate::TowlineSystems::Read),
 /// against that frame's poses. One that is refused changes nothing, logs a warning and sends a
 /// `Refused` event.
 pub trait TowlineCommands: Post {
+    /// Gives this entity any of the core's commands.
+    ///
+    /// One for its clips, rigs or rail comes after this frame's changes to those components, and one
+    /// for its clips waits while its [`Model`](crate::Model) loads.
+    fn act(&mut self, action: Action) -> &mut Self {
+        self.post(Request(Note::Act(Box::new(action))))
+    }
+
+    /// Starts a clip afresh, also the one that its layer plays already.
+    fn play(&mut self, play: Play) -> &mut Self {
+        self.act(Action::play(&play))
+    }
+
     /// Makes this entity ride `parent`, keeping what `keep` says, and cancels its path.
     ///
     /// A [`LocalTransform`](crate::LocalTransform) that was inserted for it is the pose on the parent.
     fn attach_to(&mut self, parent: Entity, keep: Keep) -> &mut Self {
-        self.post(relink(move |at| at.attach(parent, None, keep)))
+        self.act(Action::attach_to(parent, keep))
     }
 
     /// Makes this entity ride `model`'s descendant of this `Name`, and waits if there is none yet.
@@ -72,14 +72,13 @@ pub trait TowlineCommands: Post {
         name: impl Into<Cow<'static, str>>,
         keep: Keep,
     ) -> &mut Self {
-        let name = name.into();
-        self.post(relink(move |at| at.attach(model, Some(&name), keep)))
+        self.act(Action::attach_to_socket(model, &name.into(), keep))
     }
 
     /// Ends this entity's [`AttachedTo`](crate::AttachedTo) link, keeping what `keep` says. A
     /// `ChildOf` link is untouched.
     fn detach(&mut self, keep: Keep) -> &mut Self {
-        self.post(relink(move |at| at.detach(keep)))
+        self.act(Action::detach(keep))
     }
 
     /// Has this entity carry on its world motion through the change of [`AttachedTo`](crate::AttachedTo)
@@ -94,23 +93,21 @@ pub trait TowlineCommands: Post {
     /// Jumps to a world position. Damped followers jump too, cars jump when they get there, and
     /// nothing is drawn across the gap.
     fn teleport(&mut self, position: Vec3) -> &mut Self {
-        self.post(jump(move |scene, node| scene.teleport(node, position)))
+        self.act(Action::teleport(position))
     }
 
     /// [`teleport`](Self::teleport) that sets the world rotation too.
     fn teleport_turned(&mut self, position: Vec3, rotation: Quat) -> &mut Self {
-        self.post(jump(move |scene, node| {
-            scene.teleport_turned(node, position, widen(rotation))
-        }))
+        self.act(Action::teleport_turned(position, widen(rotation)))
     }
 
     /// Starts a spin, move, turn or scaling of the local pose.
     fn tween(&mut self, tween: Tween) -> &mut Self {
-        self.post(request(move |at| at.towline.scene.tween(at.node, tween)))
+        self.act(Action::tween(tween))
     }
 
     /// Calls `edit` with the scene, this entity's node and the nodes of `others`, for whatever else
-    /// the core offers: handlers, several named paths, pausing.
+    /// the core offers: drivers of your own, samples from your own animation, tags.
     ///
     /// Poses, links and despawns that result reach the ECS. The closure must not replace the scene,
     /// restore it (see [`Towline::restore`](crate::Towline::restore)), or take its events or changes.
@@ -119,18 +116,12 @@ pub trait TowlineCommands: Post {
     /// ```
     /// # use bevy_ecs::prelude::*;
     /// use towline_bevy::game_prelude::*;
-    /// use towline_bevy::towline::{Command, Handler};
+    /// use towline_bevy::towline::ClipSample;
     ///
-    /// fn land(commands: &mut Commands, gull: Entity, barge: Entity) {
-    ///     commands
-    ///         .entity(gull)
-    ///         .insert(Path::new(5.0).to(barge))
-    ///         .edit_scene([barge], |scene, node, [to]| {
-    ///             let attach = Command::Attach { node, to, socket: None, keep: Keep::World };
-    ///             // Handlers stay, so the last landing's has to go.
-    ///             scene.clear_handlers(node)?;
-    ///             scene.add_handler(node, Handler::new(EventKind::PathComplete, attach))
-    ///         });
+    /// fn scrub(commands: &mut Commands, door: Entity, seconds: f64) {
+    ///     commands.entity(door).edit_scene([], move |scene, node, []| {
+    ///         scene.set_clip_samples(node, &[ClipSample::new(0, seconds)])
+    ///     });
     /// }
     /// ```
     fn edit_scene<const N: usize>(
@@ -138,11 +129,11 @@ pub trait TowlineCommands: Post {
         others: [Entity; N],
         edit: impl FnOnce(&mut Scene, NodeId, [NodeId; N]) -> Result<(), Error> + Send + Sync + 'static,
     ) -> &mut Self {
-        self.post(request(move |at| {
-            let others = others.map(|other| at.track(other));
-            at.towline.roster.lend(others.into_iter().chain([at.node]));
-            edit(&mut at.towline.scene, at.node, others)
-        }))
+        self.post(Request(Note::Edit(Box::new(move |at| {
+            let (node, others) = (at.node, others.map(|other| at.track(other)));
+            at.towline.roster.lend(others.into_iter().chain([node]));
+            (at.towline).as_if_awake(&others, |own| edit(&mut own.scene, node, others))
+        }))))
     }
 }
 

@@ -13,6 +13,12 @@ pub(crate) fn to_pose(transform: &Transform) -> Pose {
     )
 }
 
+impl From<crate::LocalTransform> for Pose {
+    fn from(local: crate::LocalTransform) -> Self {
+        to_pose(&local)
+    }
+}
+
 #[inline]
 pub(crate) fn to_transform(pose: &Pose) -> Transform {
     Transform {

@@ -269,9 +269,9 @@ impl Nose {
 }
 
 setting! {
-    /// Records the entity's world pose on every step, for [`Towline::transform_at`]. The default
-    /// keeps a second.
-    RecordHistory(f64 = 1.0) => record_history, Copy
+    /// Records the entity's world pose on every step, for [`Towline::transform_at`] and
+    /// [`Towline::socket_at`]. They answer for exactly this long ago, by default a second.
+    RecordHistory(f64 = 1.0) => record_window, Copy
 }
 
 impl RecordHistory {

@@ -10,8 +10,8 @@ use bevy_transform::components::Transform;
 use towline::{Keep, NodeId, Pose};
 
 use crate::convert::{round_trip, to_pose, with_edits};
-use crate::inbox::Inbox;
 use crate::kinds::Outcome;
+use crate::relinking::Written;
 use crate::{AttachedTo, LocalTransform, Towline, Tracked};
 
 // The system is cached so that every schedule shares one memory of what has been read.
@@ -35,7 +35,7 @@ type Poseless = (With<Tracked>, Without<Transform>, Allow<Disabled>);
 
 fn read_poses(
     In(listen): In<bool>,
-    (mut towline, mut inbox): (ResMut<Towline>, ResMut<Inbox>),
+    mut towline: ResMut<Towline>,
     attached: Edited<With<LocalTransform>>,
     others: Edited<Without<LocalTransform>>,
     locals: Query<(Entity, Ref<LocalTransform>), LocalEdited>,
@@ -44,30 +44,47 @@ fn read_poses(
 ) {
     let towline = &mut *towline;
     towline.last_read = ticks.this_run();
-    let relinkings = std::mem::take(&mut inbox.relinkings);
     if !listen {
         return;
     }
     let last_write = towline.last_write;
-    let is_edit =
-        |(_, transform): &(_, Ref<Transform>)| Some(transform.last_changed()) != last_write;
+    let mut relinkings = std::mem::take(&mut towline.given.relinkings);
+    // An entity without a node keeps its first stretch, to get one with.
+    let known = relinkings
+        .iter_mut()
+        .filter(|(entity, _)| towline.node(**entity).is_some());
+    let firsts = Vec::from_iter(
+        known.filter_map(|(&entity, own)| Some((entity, own.stretches.pop_front()?))),
+    );
+    let is_edit = |(entity, transform): &(_, Ref<Transform>)| {
+        Some(transform.last_changed()) != last_write
+            && (relinkings.is_empty() || !relinkings.contains_key(entity))
+    };
 
     // These come first, while the scene has their parents where the editor saw them. So an edit
     // adds to the parent's motion, as it does under `ChildOf`.
     let (mut in_world, mut free) = (Vec::new(), Vec::new());
-    for (entity, transform) in attached.iter().filter(is_edit) {
-        let relinking = relinkings.get(&entity);
-        match towline.slot(entity) {
-            Some(slot) if !slot.host.attached => free.push((entity, *transform)),
-            Some(slot) if relinking.is_some_and(|relinking| relinking.came_with(&transform)) => {
-                towline.given.transforms.insert(slot.node, *transform);
-            }
-            Some(slot) if *transform != slot.host.seen => in_world.push((slot.node, *transform)),
+    let plain = attached
+        .iter()
+        .filter(is_edit)
+        .map(|(entity, own)| (entity, Written::Edit(None, *own)));
+    for (entity, written) in plain.chain(firsts) {
+        let Some((slot, transform)) = towline.slot(entity).zip(written.transform()) else {
+            continue;
+        };
+        match written {
+            _ if !slot.host.attached => free.push((entity, transform)),
+            Written::WithLink(_) => _ = towline.given.transforms.insert(slot.node, transform),
+            _ if transform != slot.host.seen => in_world.push((slot.node, transform)),
             _ => {}
         }
     }
-    in_world
-        .sort_by_cached_key(|&(node, _)| Reverse(towline.scene.spatial().ancestors(node).count()));
+    in_world.sort_by_cached_key(|&(node, _)| {
+        (
+            Reverse(towline.scene.spatial().ancestors(node).count()),
+            node,
+        )
+    });
     let mut locals_before = BTreeMap::new();
     for (node, transform) in in_world {
         locals_before.insert(node, towline.scene.local(node));
@@ -102,9 +119,44 @@ fn read_poses(
     }
     let edited = others.iter().filter(is_edit);
     edited.for_each(|(entity, transform)| towline.edit_transform(entity, &transform));
+    towline.given.relinkings = relinkings;
 }
 
 impl Towline {
+    /// Takes what was written to a `Transform` after a change of `ChildOf`.
+    pub(crate) fn take_written(&mut self, node: NodeId, written: Written) {
+        let Some(slot) = self.roster.get_mut(node) else {
+            return;
+        };
+        match written {
+            Written::Lost => {}
+            Written::Edit(unmoved, edited) => {
+                slot.host.seen = unmoved.unwrap_or(slot.host.seen);
+                if edited != slot.host.seen {
+                    self.move_shown(node, &edited);
+                }
+            }
+            Written::WithLink(given) if slot.host.attached => {
+                _ = self.given.transforms.insert(node, given)
+            }
+            Written::WithLink(given) | Written::WithFrame(given) => {
+                self.given.transforms.insert(node, given);
+                self.place_given(node, Keep::World);
+            }
+        }
+    }
+
+    /// Has the `Transform` written anew of each entity whose `ChildOf` has been read in its turn.
+    pub(crate) fn end_relinkings(&mut self, world: &World) {
+        for (entity, relinking) in std::mem::take(&mut self.given.relinkings) {
+            if relinking.first_parent.is_some()
+                && let Some((node, own)) = self.node(entity).zip(world.get::<Transform>(entity))
+            {
+                self.accept(node, own, Ok(()));
+            }
+        }
+    }
+
     #[inline]
     fn edit_transform(&mut self, entity: Entity, transform: &Transform) {
         let Some(slot) = self.node(entity).and_then(|node| self.roster.get_mut(node)) else {
@@ -155,8 +207,7 @@ impl Towline {
 
     /// Takes an edit to an attached entity's `Transform`, which is not relative to its parent.
     fn move_shown(&mut self, node: NodeId, transform: &Transform) {
-        let slot = self.roster.get(node).filter(|slot| !slot.host.is_bypassed);
-        let Some(seen) = slot.map(|slot| slot.host.seen) else {
+        let Some(seen) = self.roster.get(node).map(|slot| slot.host.seen) else {
             return;
         };
         let (from, mut pose) = (self.in_world(node, &seen), self.in_world(node, transform));

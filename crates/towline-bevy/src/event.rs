@@ -21,8 +21,10 @@ pub struct TowlineEvent {
     pub path: Option<String>,
     /// The name of the marker, the finished clip or the path.
     pub name: Option<String>,
-    /// Why, for `Refused`.
+    /// Why, for `Refused` and `SocketMissing`. It speaks of nodes.
     pub error: Option<Error>,
+    /// That error in words, which name the entities. It is logged too.
+    pub message: Option<String>,
     /// The tag of a handler's callback.
     pub tag: Option<u64>,
     /// The clip of a marker, or that has finished, with its layer and weight.
@@ -36,6 +38,7 @@ impl TowlineEvent {
             entity: event.entity,
             other: event.other,
             error: event.error,
+            message: event.message,
             path: event.path,
             name: event.name,
             tag: event.tag,

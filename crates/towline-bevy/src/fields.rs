@@ -4,7 +4,7 @@ pub(crate) use bevy_ecs::entity::MapEntities;
 pub(crate) use bevy_ecs::prelude::*;
 pub(crate) use bevy_reflect::prelude::*;
 pub(crate) use serde::{Deserialize, Serialize};
-pub(crate) use towline::{NodeId, option_builders};
+pub(crate) use towline::{NodeId, declare_options, option_builders};
 
 pub(crate) use crate::inbox::setting_changed;
 pub(crate) use crate::kinds::{Outcome, Setting, has};
@@ -26,7 +26,7 @@ pub(crate) type Nearest = Target;
 /// What a builder takes for the kinds in which crates differ.
 macro_rules! own_argument {
     (Vector) => { Vector };
-    (Text) => { impl Into<Text> };
+    ($text:ident) => { impl Into<Text> };
 }
 pub(crate) use own_argument;
 

@@ -1,16 +1,17 @@
 //! What has happened in the ECS since the last read, in order.
 
-use bevy_ecs::change_detection::Tick;
 use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
-use bevy_transform::components::Transform;
+use towline::Keep;
 
 use crate::fields::Resolver;
-use crate::kinds::{AnySetting, Outcome, Setting};
-use crate::{AttachedTo, LocalTransform, Tracked};
+use crate::interpolate::lift_one;
+use crate::kinds::{AnySetting, Outcome, Setting, has};
+use crate::relinking::{Relinking, transform_of};
+use crate::{Action, AttachedTo, Tracked};
 
 pub(crate) type Edit = Box<dyn FnOnce(&mut Resolver) -> Outcome + Send + Sync>;
 
@@ -24,16 +25,19 @@ pub(crate) enum Note {
     KeepVelocity,
     DetachedFrom(Entity),
     OwnerChanged,
-    /// Its `ChildOf` or its `Rider`.
+    /// The `ChildOf` of a free entity, which is read along with the transforms.
     FrameChanged,
+    /// The `ChildOf` of one that has a [`Relinking`]. Unless it `keeps_local`, a stretch begins here.
+    Reframed {
+        to: Option<Entity>,
+        keeps_local: bool,
+    },
+    RiderChanged,
     RestChanged,
-    /// Its `GlobalOnly`.
-    OutputChanged,
     Enabled,
     Setting(AnySetting),
     Edit(Edit),
-    /// An edit that attaches or detaches.
-    Relink(Edit),
+    Act(Box<Action>),
 }
 
 impl Note {
@@ -43,29 +47,21 @@ impl Note {
 
     /// Whether the plugin's own rewriting of link components posts it.
     fn is_echo(&self) -> bool {
-        use Note::{Attached, DetachedFrom, LocalGiven, OwnerChanged, SocketGiven};
+        use Note::{Attached, DetachedFrom, LocalGiven, OwnerChanged, SocketGiven, Untracked};
         matches!(
             self,
-            Attached | SocketGiven | LocalGiven | DetachedFrom(_) | OwnerChanged
+            Attached | SocketGiven | LocalGiven | DetachedFrom(_) | OwnerChanged | Untracked
         )
     }
 
-    fn changes_parent(&self) -> bool {
-        use Note::{Attached, DetachedFrom, Relink, SocketGiven};
-        matches!(self, Attached | SocketGiven | DetachedFrom(_) | Relink(_))
-    }
-}
-
-/// When an attached entity's link was changed, to tell a `Transform` that came with it from an edit.
-#[derive(Clone, Copy)]
-pub(crate) struct Relinking {
-    tick: Tick,
-    with_transform: bool,
-}
-
-impl Relinking {
-    pub(crate) fn came_with(&self, transform: &Ref<Transform>) -> bool {
-        self.with_transform || transform.last_changed() == self.tick
+    /// What stays the same, if it changes the parent.
+    pub(crate) fn keep(&self) -> Option<Keep> {
+        match self {
+            Self::Attached | Self::SocketGiven => Some(Keep::Local),
+            Self::DetachedFrom(_) => Some(Keep::World),
+            Self::Act(action) => Some(action.link()?.given_keep()),
+            _ => None,
+        }
     }
 }
 
@@ -80,7 +76,14 @@ pub(crate) struct Inbox {
 }
 
 pub(crate) fn post(world: &mut DeferredWorld, entity: Entity, note: Note) {
-    let relinking = note.changes_parent().then(|| relinking(world, entity));
+    // A `Socket` that comes or goes without an `AttachedTo` changes no link.
+    let is_stray =
+        || matches!(note, Note::Attached | Note::SocketGiven) && !has::<AttachedTo>(world, entity);
+    let keep = note.keep().filter(|_| !is_stray());
+    if keep.is_some() {
+        lift_one(world, entity);
+    }
+    let link = keep.map(|keep| (keep, transform_of(world, entity), world.read_change_tick()));
     // Without the plugin the components do nothing.
     let Some(mut inbox) = world.get_resource_mut::<Inbox>() else {
         return;
@@ -88,23 +91,13 @@ pub(crate) fn post(world: &mut DeferredWorld, entity: Entity, note: Note) {
     if note.is_echo() && inbox.echo == Some(entity) {
         return;
     }
-    if let Some(mut relinking) = relinking.flatten() {
-        let earlier = inbox.relinkings.get(&entity);
-        relinking.with_transform |= earlier.is_some_and(|earlier| earlier.with_transform);
-        inbox.relinkings.insert(entity, relinking);
+    if let Some((keep, transform, tick)) = link {
+        let keeps_local = matches!(keep, Keep::Local | Keep::At(_));
+        let relinking = inbox.relinkings.entry(entity).or_default();
+        relinking.note_link(transform, tick, keeps_local);
+        relinking.has_left |= matches!(note, Note::DetachedFrom(_));
     }
     inbox.notes.push((entity, note));
-}
-
-// Commands that are applied together share a tick, and no system has it.
-fn relinking(world: &World, entity: Entity) -> Option<Relinking> {
-    world.get::<LocalTransform>(entity)?;
-    let tick = world.read_change_tick();
-    let with_transform = world.entity(entity).get_ref::<Transform>()?.last_changed() == tick;
-    Some(Relinking {
-        tick,
-        with_transform,
-    })
 }
 
 pub(crate) fn setting_changed<T: Setting>(mut world: DeferredWorld, hook: HookContext) {
@@ -125,10 +118,9 @@ hooks! {
     attached => Attached,
     socket_given => SocketGiven,
     local_given => LocalGiven,
-    owner_changed => OwnerChanged,
-    frame_changed => FrameChanged,
+    owner_removed => OwnerChanged,
+    rider_changed => RiderChanged,
     rest_changed => RestChanged,
-    output_changed => OutputChanged,
 }
 
 pub(crate) fn detached(mut world: DeferredWorld, hook: HookContext) {
@@ -137,20 +129,8 @@ pub(crate) fn detached(mut world: DeferredWorld, hook: HookContext) {
     }
 }
 
-pub(crate) fn child_of_inserted(event: On<Insert<ChildOf>>, mut world: DeferredWorld) {
-    post_if_tracked(&mut world, event.entity, Note::FrameChanged);
-}
-
-pub(crate) fn child_of_removed(event: On<Remove<ChildOf>>, mut world: DeferredWorld) {
-    post_if_tracked(&mut world, event.entity, Note::FrameChanged);
-}
-
 pub(crate) fn enabled(event: On<Remove<Disabled>>, mut world: DeferredWorld) {
-    post_if_tracked(&mut world, event.entity, Note::Enabled);
-}
-
-fn post_if_tracked(world: &mut DeferredWorld, entity: Entity, note: Note) {
-    if world.get::<Tracked>(entity).is_some() {
-        post(world, entity, note);
+    if has::<Tracked>(&world, event.entity) {
+        post(&mut world, event.entity, Note::Enabled);
     }
 }

@@ -29,6 +29,14 @@ impl Inherit {
         ..Self::POSITION
     };
 
+    pub(crate) fn of(channels: towline::Inherit) -> Self {
+        Self {
+            position: channels.contains(towline::Inherit::POSITION),
+            rotation: channels.contains(towline::Inherit::ROTATION),
+            scale: channels.contains(towline::Inherit::SCALE),
+        }
+    }
+
     pub(crate) fn channels(own: Option<&Self>) -> towline::Inherit {
         let own = own.copied().unwrap_or_default();
         towline::Inherit::new(own.position, own.rotation, own.scale)

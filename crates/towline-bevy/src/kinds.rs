@@ -19,6 +19,8 @@ pub(crate) trait Setting: Component {
     const RESTS: bool = true;
     /// Whether it puts the entity in place. Those are read first, since a follower remembers where its target starts.
     const PLACES: bool = false;
+    /// Whether it waits for the entity's model, and is read again with each new one.
+    const NEEDS_MODEL: bool = false;
 
     /// Makes the node agree with the component, or with its absence.
     fn apply(value: Option<&Self>, at: &mut Resolver) -> Outcome;
@@ -27,7 +29,9 @@ pub(crate) trait Setting: Component {
 /// A [`Setting`], with its type erased.
 #[derive(Clone, Copy)]
 pub(crate) struct AnySetting {
+    pub(crate) rests: bool,
     pub(crate) places: bool,
+    pub(crate) needs_model: bool,
     pub(crate) is_on: fn(&World, Entity) -> bool,
     pub(crate) apply: fn(&mut Resolver) -> Outcome,
 }
@@ -35,9 +39,15 @@ pub(crate) struct AnySetting {
 impl AnySetting {
     pub(crate) const fn of<T: Setting>() -> Self {
         Self {
+            rests: T::RESTS,
             places: T::PLACES,
+            needs_model: T::NEEDS_MODEL,
             is_on: has::<T>,
             apply: |at| {
+                if T::NEEDS_MODEL && !at.towline.has_model(at.node) {
+                    at.towline.roster.hold_layers(at.node);
+                    return Ok(());
+                }
                 let is_idle = T::RESTS && has::<Resting>(at.world, at.entity);
                 T::apply(at.world.get(at.entity).filter(|_| !is_idle), at)
             },

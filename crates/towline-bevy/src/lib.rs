@@ -29,18 +29,27 @@
 //! | draw an attached entity with shear | [`GlobalOnly`] |
 //! | die with another entity | [`OwnedBy`] |
 //! | attach, detach or teleport at run time | [`TowlineCommands`] |
+//! | give any other command, now or on an event | [`Action`], [`Handlers`] |
+//! | play a model's clips | [`Model`], [`Play`], [`Layers`], [`Markers`], [`RootMotion`] |
 //! | track a target | [`Follow`] |
 //! | correct a pose or a bone | [`Constraint`], [`Aim`], [`Reach`] |
 //! | drive in convoy | [`Leader`], [`Car`], [`Helm`], [`Gate`], [`Obstacle`] |
 //! | run on a track, or be towed | [`Rail`], [`OnRail`], [`Tow`] |
 //! | film | [`Boom`], [`Collider`], [`BlendTo`] |
-//! | fly to a moving target | [`Path`], [`Target`], [`Surface`] |
+//! | fly to a moving target | [`Path`], [`Paths`], [`Target`], [`Surface`] |
 //! | keep in a pool | [`Resting`] |
 //! | roll back | [`Towline::snapshot`], [`Towline::restore`] |
 //! | hear what happened | [`TowlineEvent`] |
 //! | ask for exact or past poses | [`Towline`], [`RecordHistory`] |
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `asset`, on by default | `Model::load` and `ModelAsset`, through Bevy's asset server |
+//! | `gizmos` | `TowlineGizmosPlugin`, which draws links, targets, limits, rails, trails and colliders |
 
+mod actions;
 mod cameras;
+mod cloning;
 mod commands;
 mod convert;
 mod drivers;
@@ -48,6 +57,8 @@ mod edits;
 mod event;
 mod fields;
 mod follow;
+#[cfg(feature = "gizmos")]
+mod gizmos;
 mod global_only;
 mod inbox;
 mod inherit;
@@ -56,12 +67,14 @@ mod kinds;
 mod last_in_set;
 mod links;
 mod mirror;
+mod models;
 mod path;
 mod place;
 mod plugin;
 mod rails;
 mod read;
 mod relink;
+mod relinking;
 mod resting;
 mod rig_input;
 mod rigs;
@@ -72,6 +85,7 @@ mod target;
 pub mod templates;
 mod write;
 
+pub use actions::{Action, Handler, Handlers};
 pub use cameras::{BlendTo, Boom, BoomProbe};
 pub use commands::TowlineCommands;
 pub use drivers::{
@@ -79,12 +93,18 @@ pub use drivers::{
 };
 pub use event::TowlineEvent;
 pub use follow::Follow;
+#[cfg(feature = "gizmos")]
+pub use gizmos::{TowlineGizmos, TowlineGizmosPlugin};
 pub use global_only::GlobalOnly;
 pub use inherit::Inherit;
 pub use interpolate::NoInterpolation;
 pub use links::{AttachedTo, Attachments, LocalTransform, OwnedBy, Owns, Socket, Tracked};
 pub use mirror::Towline;
-pub use path::{Path, PathEnded};
+pub use models::Model;
+#[cfg(feature = "asset")]
+pub use models::asset::ModelAsset;
+pub use models::clips::{Blending, Layers, Markers, Play, RootMotion};
+pub use path::{Path, PathEnded, Paths};
 pub use plugin::{TowlinePlugin, TowlineSystems};
 pub use rails::{Ends, OnRail, Rail, Tow};
 pub use resting::Resting;
@@ -93,7 +113,10 @@ pub use rigs::{Aim, Aims, Constraint, Constraints, Reach, Reaches};
 pub use rollback::{Restored, TowlineSnapshot};
 pub use sockets::Rider;
 pub use target::Target;
-pub use towline::{self, Axes, Axis, Ease, EventKind, Keep, RailCurve, RailEnds, Spot, Tween};
+pub use towline::{
+    self, Axes, Axis, Ease, EventKind, Keep, RailCurve, RailEnds, RigKind, Spot, Tween,
+};
+pub use towline_host::{Mode, Reference};
 
 use kinds::Kind;
 
@@ -110,7 +133,10 @@ const KINDS: &[Kind] = &[
     Kind::plain::<GlobalOnly>(),
     Kind::plain::<PathEnded>(),
     Kind::plain::<RigInput>(),
-    Kind::plain::<Path>(),
+    Kind::setting::<Path>(),
+    Kind::setting::<Paths>(),
+    Kind::setting::<Handlers>(),
+    Kind::setting::<Model>(),
     Kind::setting::<Nose>(),
     Kind::setting::<Surface>(),
     Kind::setting::<Gate>(),
@@ -122,6 +148,11 @@ const KINDS: &[Kind] = &[
     Kind::setting::<Collider>(),
     Kind::setting::<BlendTo>(),
     Kind::editable::<Inherit>(),
+    Kind::editable::<Blending>(),
+    Kind::editable::<Markers>(),
+    Kind::editable::<RootMotion>(),
+    Kind::editable::<Play>(),
+    Kind::editable::<Layers>(),
     Kind::editable::<Velocity>(),
     Kind::editable::<Helm>(),
     Kind::editable::<OnRail>(),
@@ -138,18 +169,28 @@ const KINDS: &[Kind] = &[
 
 /// What a game needs, with no name that is in Bevy's, Avian's or Rapier's prelude. For that
 /// [`Velocity`] is `TowVelocity` here, [`Ease`] is `TowEase` and [`Collider`] is `BoomCollider`.
+/// [`Mode`], [`Reference`] and [`Blending`] begin with `Clip`.
 pub mod game_prelude {
+    #[cfg(feature = "asset")]
+    pub use crate::ModelAsset;
     pub use crate::{
-        Aim, Aims, AttachedTo, Attachments, BlendTo, Boom, BoomProbe, Car,
-        Collider as BoomCollider, Constraint, Constraints, Ease as TowEase, EventKind, Follow,
-        Gate, GlobalOnly, Helm, Inherit, Keep, Leader, LocalTransform, NoInterpolation, Nose,
-        Obstacle, OnRail, OwnedBy, Owns, Path, PathEnded, Rail, RailCurve, RailEnds, Reach,
-        Reaches, RecordHistory, Resting, Rider, RigInput, Socket, Spot, Surface, Target, Tow,
-        Towline, TowlineCommands, TowlineEvent, TowlinePlugin, TowlineSnapshot, TowlineSystems,
-        Tracked, Tween, Velocity as TowVelocity,
+        Action, Aim, Aims, AttachedTo, Attachments, BlendTo, Blending as ClipBlending, Boom,
+        BoomProbe, Car, Collider as BoomCollider, Constraint, Constraints, Ease as TowEase,
+        EventKind, Follow, Gate, GlobalOnly, Handler, Handlers, Helm, Inherit, Keep, Layers,
+        Leader, LocalTransform, Markers, Mode as ClipMode, Model, NoInterpolation, Nose, Obstacle,
+        OnRail, OwnedBy, Owns, Path, PathEnded, Paths, Play, Rail, RailCurve, RailEnds, Reach,
+        Reaches, RecordHistory, Reference as ClipReference, Resting, Rider, RigInput, RigKind,
+        RootMotion, Socket, Spot, Surface, Target, Tow, Towline, TowlineCommands, TowlineEvent,
+        TowlinePlugin, TowlineSnapshot, TowlineSystems, Tracked, Tween, Velocity as TowVelocity,
     };
+    #[cfg(feature = "gizmos")]
+    pub use crate::{TowlineGizmos, TowlineGizmosPlugin};
 }
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/bevy.md")]
 struct Manual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/bevy-models.md")]
+struct ManualOfModels;

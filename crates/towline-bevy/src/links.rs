@@ -7,7 +7,7 @@ use bevy_ecs::world::DeferredWorld;
 use bevy_transform::components::Transform;
 
 use crate::fields::*;
-use crate::inbox;
+use crate::{cloning, inbox};
 
 /// Marks an entity that has a node in towline's scene. No other entity costs the plugin anything.
 ///
@@ -69,7 +69,7 @@ impl Socket {
 /// The plugin adds it on attaching, keeps it current, and removes it on detaching.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
 #[reflect(Component, Clone, Debug, PartialEq, Default)]
-#[component(on_insert = inbox::local_given)]
+#[component(on_insert = inbox::local_given, clone_behavior = Custom(cloning::clone_local))]
 #[require(Transform)]
 pub struct LocalTransform(pub Transform);
 
@@ -77,11 +77,13 @@ derefs!(LocalTransform.0: Transform);
 
 /// Despawns this entity together with another, wherever either is. The owner needs no `Transform`.
 ///
-/// A link that would close a cycle is undone, with a `Refused` event.
+/// Linked cloning of the owner clones it too. A link that would close a cycle is undone, with a
+/// `Refused` event.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Reflect, Serialize, Deserialize)]
 #[reflect(Component, Clone, Debug, PartialEq)]
 #[relationship(relationship_target = Owns)]
-#[component(on_insert = inbox::owner_changed, on_remove = inbox::owner_changed)]
+#[component(on_insert = cloning::owner_given, on_discard = cloning::owner_discarded)]
+#[component(on_remove = inbox::owner_removed)]
 #[require(Tracked)]
 pub struct OwnedBy(#[entities] pub Entity);
 
@@ -90,6 +92,7 @@ pub struct OwnedBy(#[entities] pub Entity);
 #[reflect(Component, Debug, PartialEq, Default)]
 #[relationship_target(relationship = OwnedBy)]
 #[component(on_despawn = despawn_owned)]
+#[require(cloning::Belongings)]
 pub struct Owns(Vec<Entity>);
 
 // Bevy's `linked_spawn` recurses, and a long chain would overflow the stack.
@@ -106,4 +109,13 @@ fn despawn_owned(mut world: DeferredWorld, HookContext { entity: root, .. }: Hoo
     for &owned in doomed[1..].iter().rev() {
         world.commands().entity(owned).try_despawn();
     }
+}
+
+/// No entity is this far below another. It bounds the climb through a `ChildOf` cycle.
+const DEEPEST: usize = 4096;
+
+/// The entity's `ChildOf` ancestors, nearest first.
+pub(crate) fn above(world: &World, entity: Entity) -> impl Iterator<Item = Entity> {
+    let parent = |&child: &Entity| world.get(child).map(ChildOf::parent);
+    std::iter::successors(parent(&entity), parent).take(DEEPEST)
 }

@@ -1,21 +1,24 @@
 //! The scene behind the tracked entities.
 
 use std::any::TypeId;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use bevy_ecs::change_detection::Tick;
-use bevy_ecs::entity::EntityHashSet;
+use bevy_ecs::entity::{EntityHashMap, EntityHashSet, EntityIndexSet};
 use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
-use towline::{Axes, Error, EventKind, NodeId, Scene};
+use towline::{Axes, Error, EventKind, Keep, NodeId, Scene, Warning};
 use towline_host::{Event, Successors, despawn_keeping_riders};
 
 use crate::cameras::BoomCast;
 use crate::convert::{to_pose, to_transform};
 use crate::kinds::has;
+use crate::models::Models;
+use crate::relinking::Relinking;
+use crate::resting::Rest;
 use crate::slots::{Roster, Shown};
 use crate::sockets::Wanted;
-use crate::{GlobalOnly, TowlineEvent, Tracked};
+use crate::{Resting, TowlineEvent, Tracked};
 
 /// The scene that the plugin keeps, for reading: f64 world matrices, history, path states.
 ///
@@ -29,11 +32,17 @@ pub struct Towline {
     pub(crate) nodes: Vec<NodeId>,
     pub(crate) outbox: Outbox,
     pub(crate) sockets: Wanted,
+    pub(crate) models: Models,
+    /// The models whose scenes have been searched for their bones since either changed.
+    pub(crate) bound: EntityHashSet,
+    pub(crate) resting: BTreeMap<NodeId, Rest>,
     pub(crate) given: Given,
     /// The components that Bevy puts on the root of a loaded model.
     pub(crate) model_roots: Option<Vec<TypeId>>,
     /// Entities that have jumped since they were last drawn, if anything draws between steps.
     pub(crate) jumped: Option<EntityHashSet>,
+    /// If so, the nodes without an entity that have moved since the last step began or ended.
+    pub(crate) moved_bare: BTreeSet<NodeId>,
     /// Nodes whose `Transform` could not be written.
     pub(crate) unwritten: Vec<NodeId>,
     pub(crate) successors: Successors<Entity>,
@@ -42,13 +51,25 @@ pub struct Towline {
     pub(crate) last_write: Option<Tick>,
 }
 
-/// What came along with the changes of parent that are being read.
+/// What one part of a read leaves for a later one.
 #[derive(Default)]
 pub(crate) struct Given {
+    pub(crate) relinkings: EntityHashMap<Relinking>,
+    /// The transforms that came along with changes of parent.
     pub(crate) transforms: BTreeMap<NodeId, Transform>,
     pub(crate) sockets: EntityHashSet,
     /// The entities that are to keep their velocity.
     pub(crate) momentum: EntityHashSet,
+    /// The entities whose model has changed.
+    pub(crate) models: EntityIndexSet,
+    /// Those that have lost the entity of a bone.
+    pub(crate) unbound: EntityIndexSet,
+    /// The actions that come after the components.
+    pub(crate) actions: Vec<(NodeId, towline_host::Action<NodeId>)>,
+    /// The poses, before this read, of the nodes whose `Resting` has changed.
+    pub(crate) unedited: BTreeMap<NodeId, towline::Pose>,
+    /// The nodes that have stopped resting, with the poses in which they rested.
+    pub(crate) woken: Vec<(NodeId, Option<towline::Pose>)>,
 }
 
 /// What the ECS has yet to be told.
@@ -59,8 +80,8 @@ pub(crate) struct Outbox {
     pub(crate) newcomers: Vec<Entity>,
     /// Entities whose node has died.
     pub(crate) dead: Vec<Entity>,
-    /// Nodes that a change of parent has given a velocity.
-    pub(crate) launched: Vec<NodeId>,
+    /// Entities that have ceased to stand for a bone.
+    pub(crate) released: Vec<Entity>,
 }
 
 impl Towline {
@@ -95,9 +116,13 @@ impl Towline {
             nodes: Vec::new(),
             outbox: Outbox::default(),
             sockets: Wanted::default(),
+            models: Models::default(),
+            bound: EntityHashSet::new(),
+            resting: BTreeMap::new(),
             given: Given::default(),
             model_roots: None,
             jumped: None,
+            moved_bare: BTreeSet::new(),
             unwritten: Vec::new(),
             successors: Successors::default(),
             last_read: Tick::new(0),
@@ -123,11 +148,11 @@ impl Towline {
             return node;
         }
         let Some(node) = self.spawn_node(world, entity) else {
-            return NodeId::DANGLING;
+            return self.roster.dangling(entity);
         };
         let mut links = Vec::new();
         let mut child = (entity, node);
-        while let Some(&ChildOf(parent)) = world.get(child.0) {
+        while let Some(parent) = self.parent_as_found(world, child.0) {
             let known = self.node(parent);
             let Some(frame) = known.or_else(|| self.spawn_node(world, parent)) else {
                 break;
@@ -139,9 +164,19 @@ impl Towline {
             child = (parent, frame);
         }
         for (child, frame) in links {
-            self.set_frame(child, Some(frame));
+            self.set_frame(child, Some(frame), Keep::Local);
         }
         node
+    }
+
+    /// The entity's `ChildOf` parent, before the changes that are read in their turn.
+    pub(crate) fn parent_as_found(&self, world: &World, entity: Entity) -> Option<Entity> {
+        let first = self
+            .given
+            .relinkings
+            .get(&entity)
+            .and_then(|own| own.first_parent);
+        first.unwrap_or_else(|| world.get(entity).map(ChildOf::parent))
     }
 
     fn spawn_node(&mut self, world: &World, entity: Entity) -> Option<NodeId> {
@@ -152,7 +187,6 @@ impl Towline {
         let spawned = self.scene.spawn_empty();
         let node = spawned.map_err(|error| self.refuse(entity, error)).ok()?;
         let mut shown = Shown {
-            is_global_only: components.contains::<GlobalOnly>(),
             is_only_named: !has::<Tracked>(world, entity),
             ..Shown::default()
         };
@@ -160,14 +194,19 @@ impl Towline {
         if let Some(name) = components.get::<Name>() {
             outcome = self.scene.set_name(node, name.as_str());
         }
-        if let Some(transform) = components.get::<Transform>() {
-            shown.seen = *transform;
-            outcome = outcome.and(self.scene.set_local(node, to_pose(transform)));
+        let relinking = self.given.relinkings.get_mut(&entity);
+        let as_found = relinking.and_then(|own| own.stretches.pop_front()?.transform());
+        if let Some(transform) = as_found.or(components.get().copied()) {
+            shown.seen = transform;
+            outcome = outcome.and(self.scene.set_local(node, to_pose(&transform)));
         }
         self.roster.enrol(node, entity, shown);
         self.set_node(entity, node);
         self.mark_if_nested(world, entity, node);
         self.outbox.newcomers.push(entity);
+        if has::<Resting>(world, entity) {
+            self.rest(node, self.scene.local(node));
+        }
         self.settle(entity, outcome);
         Some(node)
     }
@@ -180,6 +219,9 @@ impl Towline {
     }
 
     pub(crate) fn bury(&mut self, world: &World, entity: Entity, node: NodeId) {
+        if self.roster.get(node).is_some_and(|slot| slot.host.is_bone) {
+            return self.lose_bone(node);
+        }
         // Bevy has already despawned all that the entity owned at the end. Any survivor had
         // changed hands, which the scene may not have heard yet.
         let mut doomed = vec![node];
@@ -188,6 +230,9 @@ impl Towline {
                 match self.roster.last_entity(owned) {
                     Some(owned_entity) if world.get_entity(owned_entity).is_ok() => {
                         let outcome = self.scene.set_owner(owned, None);
+                        if let Some(slot) = self.roster.get_mut(owned) {
+                            slot.host.is_bone = false;
+                        }
                         self.settle(owned_entity, outcome);
                     }
                     _ => doomed.push(owned),
@@ -219,7 +264,9 @@ impl Towline {
             Err(error) => log::error!("{}", error.describe(|node| self.label(node))),
             Ok(()) => {}
         }
-        for warning in self.scene.take_warnings() {
+        // A missing socket has an event of its own.
+        let is_logged = |warning: &Warning| !matches!(warning, Warning::SocketMissing { .. });
+        for warning in self.scene.take_warnings().filter(is_logged) {
             log::warn!("{}", warning.describe(|node| self.label(node)));
         }
     }
@@ -239,28 +286,34 @@ impl Towline {
     /// Follows every call that changes the scene, while the handles in its events still mean the
     /// same entities.
     pub(crate) fn settle(&mut self, entity: Entity, outcome: Result<(), Error>) {
+        let told = self.outbox.events.len();
         self.collect_events();
-        if let Err(error) = outcome {
+        // `Scene::apply` reports the error that it returns.
+        if let Err(error) = outcome
+            && self.outbox.events[told..]
+                .iter()
+                .all(|event| event.error.as_ref() != Some(&error))
+        {
             self.refuse(entity, error);
         }
     }
 
     pub(crate) fn refuse(&mut self, entity: Entity, error: Error) {
-        let reason = error.describe(|node| self.label(node));
-        log::warn!("towline refused a change to {entity}: {reason}");
-        self.send(Event::refusal(entity, error));
+        self.send(
+            self.roster
+                .refusal(&self.scene, entity, self.node(entity), error),
+        );
     }
 
     pub(crate) fn send(&mut self, event: Event<Entity>) {
+        if let Some(message) = &event.message {
+            log::warn!("{message}");
+        }
         self.outbox.events.push(TowlineEvent::of(event));
     }
 
     pub(crate) fn label(&self, node: NodeId) -> String {
-        match (self.scene.name(node), self.roster.last_entity(node)) {
-            (Some(name), Some(entity)) => format!("{name:?} ({entity})"),
-            (None, Some(entity)) => format!("entity {entity}"),
-            (_, None) => format!("node {node}"),
-        }
+        self.roster.label(&self.scene, node)
     }
 
     pub(crate) fn collect_events(&mut self) {
@@ -276,8 +329,15 @@ impl Towline {
     }
 
     fn translate(&mut self, event: &towline::Event) {
+        if event.kind() == EventKind::Despawned {
+            self.models.forget(event.node());
+            self.resting.remove(&event.node());
+        }
         if let Some(slot) = self.roster.get_mut(event.node()) {
             match event.kind() {
+                EventKind::Despawned if slot.host.is_bone => {
+                    return self.release_bone(event.node());
+                }
                 // Leaving a `ChildOf` parent is Bevy's business.
                 EventKind::Detached if !slot.host.attached => return,
                 EventKind::Attached => slot.host.attached = true,
@@ -290,6 +350,7 @@ impl Towline {
                 if self.slot(report.entity).is_some() {
                     self.set_node(report.entity, NodeId::DANGLING);
                 }
+                self.bound.remove(&report.entity);
                 self.outbox.dead.push(report.entity);
             }
             self.send(report);

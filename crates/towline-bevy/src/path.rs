@@ -1,6 +1,7 @@
 //! Paths to fixed points and to live entities.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
 use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::world::DeferredWorld;
@@ -84,6 +85,15 @@ impl Path {
         &self.waypoints
     }
 
+    fn store(&self, at: &mut Resolver) -> Outcome {
+        let mut path = self.options.clone();
+        for (target, controls) in &self.waypoints {
+            let target = target.resolve(at);
+            path = path.curve_to(target, controls.iter().map(|point| point.resolve(at)));
+        }
+        at.towline.scene.set_path(at.node, &self.name, path)
+    }
+
     /// Starts the path with a leg to an entity.
     pub(crate) fn by_way_of(mut self, entity: Entity) -> Self {
         self.waypoints.insert(0, (entity.into(), Vec::new()));
@@ -114,18 +124,42 @@ impl Setting for Path {
         let Some(value) = value else {
             return at.towline.scene.deactivate_path(at.node);
         };
-        let mut path = value.options.clone();
-        for (target, controls) in &value.waypoints {
-            let target = target.resolve(at);
-            path = path.curve_to(target, controls.iter().map(|point| point.resolve(at)));
-        }
-        at.towline.scene.set_path(at.node, &value.name, path)?;
+        value.store(at)?;
         let is_first = !std::mem::replace(&mut at.shown()?.knows_path, true);
         // A mark that is not ours came from a saved world or a clone.
         if !(is_first && has::<PathEnded>(at.world, at.entity)) {
             at.towline.scene.activate_path(at.node, &value.name)?;
-            at.pause_if_resting();
         }
         Ok(())
+    }
+}
+
+/// Paths that wait, each under its [name](Path::named), for [`Action::activate_path`](crate::Action).
+///
+/// Insert another to change them. A flight that is under way goes on as it was.
+#[derive(Component, Clone, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
+#[reflect(Component, Clone, Debug, PartialEq, Default)]
+#[component(immutable, on_insert = setting_changed::<Self>, on_remove = setting_changed::<Self>)]
+#[require(Tracked)]
+pub struct Paths(#[entities] pub Vec<Path>);
+
+impl Setting for Paths {
+    const RESTS: bool = false;
+
+    fn apply(value: Option<&Self>, at: &mut Resolver) -> Outcome {
+        let (paths, single) = (
+            value.map_or(&[][..], |own| &own.0),
+            at.world.get::<Path>(at.entity),
+        );
+        paths.iter().try_for_each(|path| path.store(at))?;
+        let kept = BTreeSet::from_iter(paths.iter().chain(single).map(Path::name));
+        let scene = &mut at.towline.scene;
+        let gone = scene
+            .paths(at.node)
+            .map(|(name, _)| name)
+            .filter(|name| !kept.contains(name));
+        let gone = Vec::from_iter(gone.map(String::from));
+        gone.iter()
+            .try_for_each(|name| scene.set_path(at.node, name, None))
     }
 }

@@ -8,12 +8,12 @@ use bevy_transform::components::Transform;
 use towline::{Change, NodeId, Pose, Scene};
 
 use crate::convert::{copy_edits, rotation_of, round_trip, to_transform};
-use crate::global_only::Bypassed;
+use crate::global_only::Sheared;
 use crate::slots::Slot;
-use crate::{AttachedTo, GlobalOnly, LocalTransform, Towline};
+use crate::{AttachedTo, LocalTransform, Towline};
 
 /// These are written relative to a parent that the scene does not see as theirs.
-type Reframed<'w, 's> = Query<'w, 's, (Entity, Has<GlobalOnly>), (With<AttachedTo>, With<ChildOf>)>;
+type Reframed<'w, 's> = Query<'w, 's, Entity, (With<AttachedTo>, With<ChildOf>, Allow<Disabled>)>;
 
 pub(crate) fn transforms(world: &mut World) -> Result {
     // Writes made directly on the world share the next system's tick, and ours must be ours alone.
@@ -23,38 +23,35 @@ pub(crate) fn transforms(world: &mut World) -> Result {
 
 // A change is listed only once, so a disabled entity must get it too.
 fn place_all(
-    (mut towline, mut bypassed): (ResMut<Towline>, ResMut<Bypassed>),
+    mut towline: ResMut<Towline>,
     mut transforms: Query<&'static mut Transform, Allow<Disabled>>,
     mut locals: Query<&mut LocalTransform, Allow<Disabled>>,
-    reframed: Reframed,
+    (reframed, sheared): (Reframed, Query<(), Sheared>),
     ticks: SystemChangeTick,
 ) {
     let towline = &mut *towline;
     let mut others = std::mem::take(&mut towline.unwritten);
     others.extend(towline.roster.relinked());
-    let interpolates = towline.jumped.is_some();
-    for &node in others.iter().filter(|_| interpolates) {
-        bypassed.unrecorded.set(node, true);
-    }
-    let reframed = reframed
-        .iter()
-        .filter(|&(_, is_global_only)| interpolates || !is_global_only);
-    others.extend(reframed.filter_map(|(entity, _)| towline.node(entity)));
+    others.extend(reframed.iter().filter_map(|entity| towline.node(entity)));
 
     let mut output = Output {
         transforms: transforms.reborrow(),
-        bypassed: &mut bypassed,
-        interpolates,
         now: ticks.this_run(),
         last_read: towline.last_read,
         hid_an_edit: false,
         unwritten: Vec::new(),
     };
 
-    let Towline { scene, roster, .. } = towline;
+    let interpolates = towline.jumped.is_some();
+    let Towline {
+        scene,
+        roster,
+        moved_bare,
+        ..
+    } = towline;
     roster.mark_rigged(scene);
     // A handler can move any node.
-    let all_driven = roster.has_scripts();
+    let (all_driven, has_sheared) = (roster.has_scripts(), !sheared.is_empty());
     for change in scene.take_changes() {
         if let Some(slot) = roster.get_mut(change.node()) {
             let is_driven = slot.driven || all_driven;
@@ -62,6 +59,12 @@ fn place_all(
                 write_local(scene, slot, &mut locals);
             }
             output.show_change(scene, slot, change, is_driven);
+            // Two shears may have one nearest `Transform`.
+            if has_sheared && sheared.contains(slot.entity) {
+                output.touch(slot.entity);
+            }
+        } else if interpolates {
+            moved_bare.insert(change.node());
         }
     }
     for node in others {
@@ -78,8 +81,6 @@ fn place_all(
 
 /// The transforms, and what writing them has come across.
 struct Output<'w, 's> {
-    bypassed: &'w mut Bypassed,
-    interpolates: bool,
     transforms: Query<'w, 's, &'static mut Transform, Allow<Disabled>>,
     now: Tick,
     last_read: Tick,
@@ -112,39 +113,25 @@ impl Output<'_, '_> {
     #[inline(always)]
     fn show_change(&mut self, scene: &Scene, slot: &mut Slot, change: Change, is_driven: bool) {
         let is_in_world = slot.host.attached && slot.host.frame.is_none();
-        let quick = || is_in_world.then(|| moved_or_turned(scene, slot, change))?;
-        if slot.host.is_bypassed {
-            self.bypassed.note_moved(slot.node, self.interpolates);
-            // A change of parent is drawn from where the entity was in the world.
-            if self.interpolates
-                && let Some(shown) = quick().or_else(|| transform_of(scene, slot))
-            {
-                slot.host.seen = shown;
-            }
-        } else if let Some(shown) = quick() {
+        if is_in_world && let Some(shown) = moved_or_turned(scene, slot, change) {
             self.show(slot, shown);
         } else if is_in_world || is_driven {
             self.show_afresh(scene, slot);
         }
     }
 
-    /// It is also where a `Transform` begins and ceases to be bypassed.
+    fn touch(&mut self, entity: Entity) {
+        if let Ok(mut transform) = self.transforms.get_mut(entity) {
+            let last = transform.last_changed();
+            self.hid_an_edit |= last != self.now && last.is_newer_than(self.last_read, self.now);
+            transform.set_changed();
+        }
+    }
+
     #[inline(never)]
     fn show_afresh(&mut self, scene: &Scene, slot: &mut Slot) {
-        let Some(shown) = transform_of(scene, slot) else {
-            return;
-        };
-        if slot.host.attached && slot.host.is_global_only {
-            (slot.host.is_bypassed, slot.host.seen) = (true, shown);
-            self.bypassed.note_moved(slot.node, self.interpolates);
-        } else if !slot.host.is_bypassed {
+        if let Some(shown) = transform_of(scene, slot) {
             self.show(slot, shown);
-        } else if let Ok(mut transform) = self.transforms.get_mut(slot.entity) {
-            // Even if it is the same, so that Bevy takes the `GlobalTransform` back.
-            (*transform, slot.host.seen, slot.host.is_bypassed) = (shown, shown, false);
-            self.bypassed.undrawn.set(slot.node, false);
-        } else {
-            self.unwritten.push(slot.node);
         }
     }
 }
@@ -164,8 +151,16 @@ fn write_local(
 }
 
 /// What the entity's `Transform` should be.
-pub(crate) fn transform_of(scene: &Scene, slot: &Slot) -> Option<Transform> {
-    if !slot.host.attached {
+fn transform_of(scene: &Scene, slot: &Slot) -> Option<Transform> {
+    // One that is attached to its `ChildOf` parent needs no inverse, which a flat parent lacks.
+    let is_on_frame = || {
+        slot.host
+            .frame
+            .is_some_and(|frame| scene.parent(slot.node) == Some(frame))
+            && scene.inherit(slot.node) == Some(towline::Inherit::ALL)
+            && !scene.is_waiting(slot.node)
+    };
+    if !slot.host.attached || is_on_frame() {
         return Some(round_trip(&scene.local(slot.node)?, &slot.host.seen));
     }
     let pose = match slot.host.frame {

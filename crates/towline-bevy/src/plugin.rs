@@ -10,13 +10,14 @@ use bevy_time::Time;
 use bevy_transform::TransformSystems;
 use towline::Axes;
 
-use crate::global_only::{self, Bypassed};
 use crate::inbox::{self, Inbox};
 use crate::interpolate::{self, Glides};
 use crate::last_in_set::LastInSet;
 use crate::read::read;
 use crate::write::write;
-use crate::{Attachments, Boom, KINDS, Owns, Towline, TowlineEvent};
+use crate::{
+    Attachments, Boom, KINDS, Owns, Towline, TowlineEvent, cloning, global_only, relinking,
+};
 
 /// The plugin's stages, in the order they run.
 ///
@@ -123,16 +124,23 @@ impl Plugin for TowlinePlugin {
     fn build(&self, app: &mut App) {
         app.insert_resource(Towline::new(self.axes))
             .init_resource::<Inbox>()
-            .init_resource::<Bypassed>()
             .add_message::<TowlineEvent>()
-            .add_observer(inbox::child_of_inserted)
-            .add_observer(inbox::child_of_removed)
+            .add_observer(relinking::child_of_added)
+            .add_observer(relinking::child_of_discarded)
             .add_observer(inbox::enabled)
             .register_type::<Attachments>()
             .register_type::<Owns>();
+        // Components are cloned in the order of their registration, and others may name what it clones.
+        app.world_mut().register_component::<cloning::Belongings>();
         KINDS.iter().for_each(|kind| (kind.register)(app));
+        #[cfg(feature = "asset")]
+        crate::models::asset::register(app);
         self.add_stages(app, self.schedule, step);
-        app.add_systems(PostUpdate, global_only::draw.in_set(Draw))
+        let redraw = global_only::redraw
+            .after(TowlineSystems::Write)
+            .after(TowlineSystems::Interpolate);
+        app.add_systems(PostUpdate, redraw.before(TransformSystems::Propagate))
+            .add_systems(PostUpdate, global_only::draw.in_set(Draw))
             .configure_sets(PostUpdate, Draw.in_set(TransformSystems::Propagate))
             .edit_schedule(PostUpdate, |schedule| {
                 schedule.add_build_pass(LastInSet::new(Draw, TransformSystems::Propagate));
@@ -153,6 +161,12 @@ impl Plugin for TowlinePlugin {
                 self.add_interpolation(app);
             }
         }
+    }
+
+    /// Bevy's `AssetPlugin` may have been added after this one.
+    #[cfg(feature = "asset")]
+    fn finish(&self, app: &mut App) {
+        crate::models::asset::register(app);
     }
 }
 

@@ -5,9 +5,11 @@ use towline::Error;
 use towline_host::link_in_rounds;
 
 use crate::fields::*;
-use crate::global_only::before_new_frame;
 use crate::inbox::{Inbox, Note};
-use crate::{AttachedTo, GlobalOnly, KINDS, edits};
+use crate::interpolate::Glides;
+use crate::models::bones;
+use crate::relinking::transform_of;
+use crate::{AttachedTo, KINDS, edits};
 
 type Notes = Vec<(Entity, Note)>;
 
@@ -16,24 +18,44 @@ pub(crate) fn read(world: &mut World) -> Result {
     let mut inbox = world.resource_mut::<Inbox>();
     let mut notes = std::mem::take(&mut inbox.notes);
     let mut edited = std::mem::take(&mut inbox.edited);
+    let mut relinkings = std::mem::take(&mut inbox.relinkings);
+    for (&entity, relinking) in &mut relinkings {
+        transform_of(world, entity).inspect(|&own| relinking.end(own));
+    }
     for (entity, note) in notes.iter_mut().chain(&mut edited) {
         mend(world, *entity, note);
     }
-    for entity in entities_with(&notes, |note| matches!(note, Note::FrameChanged)) {
-        before_new_frame(world, entity);
-    }
+    let mut towline = world.resource_mut::<Towline>();
+    towline.given.relinkings = relinkings;
+    towline.note_unedited(entities_with(&notes, |note| {
+        matches!(note, Note::RestChanged)
+    }));
     edits::read(world)?;
+    let unbound = world.run_system_cached(bones::unbound)?;
     let newcomers = world.resource_scope(|world, mut towline: Mut<Towline>| {
         towline.learn_model_roots(world);
+        towline.follow_frames(
+            world,
+            entities_with(&notes, |note| matches!(note, Note::FrameChanged)),
+        );
+        for &model in &unbound {
+            towline.bind_bones(world, model);
+        }
         towline.take_in(world, notes);
         towline.take_rig_inputs(world);
+        #[cfg(feature = "asset")]
+        towline.poll_models(world);
+        towline.follow_models(world, &mut edited);
         // The order of rows is an accident, which a rollback does not restore.
         edited.sort_by_key(|(entity, note)| {
             let places = matches!(note, Note::Setting(setting) if setting.places);
             (!places, towline.node(*entity))
         });
         towline.take_in(world, edited);
+        towline.act_late();
         towline.place_leftovers();
+        towline.end_relinkings(world);
+        towline.restart_woken();
         towline.look_for_sockets(world);
         std::mem::take(&mut towline.outbox.newcomers)
     });
@@ -62,9 +84,10 @@ fn mend(world: &mut World, entity: Entity, note: &mut Note) {
     let needs_pose = match note {
         Note::Attached => has::<AttachedTo>(world, entity),
         Note::Setting(setting) => (setting.is_on)(world, entity),
-        Note::Relink(_) => true,
+        Note::Act(action) => action.link().is_some(),
         _ => false,
     };
+    let interpolates = world.contains_resource::<Glides>();
     let Ok(mut entity) = world.get_entity_mut(entity) else {
         return;
     };
@@ -72,15 +95,16 @@ fn mend(world: &mut World, entity: Entity, note: &mut Note) {
     if needs_pose && !entity.contains::<Transform>() {
         entity.insert(Transform::IDENTITY);
     }
-    match note {
-        // It lives, so the mark only went along with another component.
-        Note::Untracked => {
-            entity.insert_if_new(Tracked);
-            *note = Note::FrameChanged;
-        }
-        // Bevy's propagation has missed whatever was written meanwhile.
-        Note::Enabled if let Some(mut own) = entity.get_mut::<Transform>() => own.set_changed(),
-        _ => {}
+    // Bevy's propagation has missed whatever was written meanwhile, or a blend that was lifted early.
+    let is_stale = matches!(note, Note::Enabled | Note::Reframed { .. })
+        || interpolates && note.keep().is_some();
+    if is_stale && let Some(mut own) = entity.get_mut::<Transform>() {
+        own.set_changed();
+    }
+    // It lives, so the mark only went along with another component.
+    if let Note::Untracked = note {
+        entity.insert_if_new(Tracked);
+        *note = Note::FrameChanged;
     }
 }
 
@@ -96,7 +120,7 @@ impl Towline {
                 continue;
             }
             // A stray `Socket` or a removed component is no reason to start tracking.
-            let is_command = matches!(note, Note::Edit(_) | Note::Relink(_));
+            let is_command = matches!(note, Note::Edit(_) | Note::Act(_));
             let wanted = is_command || has::<Tracked>(world, entity) || self.node(entity).is_some();
             if !wanted || world.get_entity(entity).is_err() {
                 continue;
@@ -142,29 +166,29 @@ fn apply(at: &mut Resolver, note: Note) -> Outcome {
     match note {
         Note::DetachedFrom(parent) => at.follow_detaching(parent)?,
         Note::LocalGiven => at.follow_local()?,
-        Note::FrameChanged => {
-            let frame = world.get(entity).map(|&ChildOf(parent)| at.track(parent));
-            at.towline.mark_if_nested(world, entity, node);
-            at.towline.set_frame(node, frame);
-        }
+        Note::Reframed { to, keeps_local } => at.follow_reframing(to, keeps_local),
+        Note::RiderChanged => at.towline.mark_if_nested(world, entity, node),
         Note::RestChanged => at.follow_resting(),
-        Note::OutputChanged => {
-            at.shown()?.is_global_only = has::<GlobalOnly>(world, entity);
-            at.towline.roster.relink(node);
-        }
         Note::Enabled => at.towline.note_jump(entity),
-        Note::Setting(setting) => {
-            at.towline.roster.mark_driven(node);
-            (setting.apply)(at)?;
-        }
-        Note::Edit(edit) | Note::Relink(edit) => {
-            at.towline.roster.mark_driven(node);
-            let outcome = edit(at);
-            at.pause_if_resting();
-            outcome?;
-        }
-        // `take_in` has dealt with the others.
+        Note::Setting(setting) => drive(at, setting.apply)?,
+        Note::Edit(edit) => drive(at, edit)?,
+        Note::Act(action) => drive(at, |at| at.act(&action))?,
+        // The others have been dealt with.
         _ => {}
     }
     Ok(())
+}
+
+/// Does something after which the scene may move the entity.
+fn drive(at: &mut Resolver, change: impl FnOnce(&mut Resolver) -> Outcome) -> Outcome {
+    let (world, entity, node) = (at.world, at.entity, at.node);
+    at.towline.roster.mark_driven(node);
+    (at.towline).as_if_awake(&[node], |towline| {
+        change(&mut Resolver {
+            towline,
+            world,
+            entity,
+            node,
+        })
+    })
 }

@@ -13,10 +13,14 @@ impl Resolver<'_> {
         Ok(&mut slot.ok_or(towline::Error::NoSuchNode(self.node))?.host)
     }
 
-    pub(crate) fn attach(&mut self, parent: Entity, socket: Option<&str>, keep: Keep) -> Outcome {
+    pub(crate) fn attach(&mut self, parent: Entity, how: Attach) -> Outcome {
         let (world, entity, node) = (self.world, self.entity, self.node);
-        let parent = self.track(parent);
-        self.want_socket(parent, socket);
+        let (parent, keep, has_socket) = (
+            self.track(parent),
+            how.given_keep(),
+            how.socket_name().is_some(),
+        );
+        self.want_socket(parent, how.socket_name());
         self.towline.place_given(node, keep);
         let is_given = !self.shown()?.has_our_local();
         let local = world.get::<LocalTransform>(entity).filter(|_| is_given);
@@ -26,15 +30,17 @@ impl Resolver<'_> {
             (Keep::World | Keep::Position, Some(_)) => Keep::Local,
             _ => keep,
         };
-        let how = Attach::to(parent).inherit(Inherit::channels(world.get(entity)));
-        let outcome = self.relink(socket.into_iter().fold(how, Attach::socket), keep);
+        let inherit = how
+            .given_inherit()
+            .unwrap_or(Inherit::channels(world.get(entity)));
+        let outcome = self.relink(how.retarget(parent).inherit(inherit).keep(keep));
         self.towline.collect_events();
         if outcome.is_ok() {
             let shown = self.shown()?;
             // Attaching to the `ChildOf` parent raises no event to set this.
             shown.attached = true;
             shown.shows_local = true;
-            shown.socket_is_spent = socket.is_none();
+            shown.socket_is_spent = !has_socket;
         }
         self.towline.mark_rider(node);
         outcome?;
@@ -47,24 +53,23 @@ impl Resolver<'_> {
         self.towline.set_local(node, &local)
     }
 
-    pub(crate) fn detach(&mut self, keep: Keep) -> Outcome {
+    pub(crate) fn detach(&mut self, how: Attach) -> Outcome {
         if self.shown()?.attached {
             self.shown()?.socket_is_spent = true;
-            self.towline.place_given(self.node, keep);
-            self.relink(Attach::to(None), keep)?;
+            self.towline.place_given(self.node, how.given_keep());
+            self.relink(how)?;
+            self.towline.collect_events();
         }
         Ok(())
     }
 
-    fn relink(&mut self, how: Attach, keep: Keep) -> Outcome {
+    fn relink(&mut self, mut how: Attach) -> Outcome {
         let towline = &mut *self.towline;
-        let has_momentum = towline.given.momentum.contains(&self.entity);
-        let how = how.keep(keep).keep_velocity(has_momentum);
-        towline.roster.attach(&mut towline.scene, self.node, &how)?;
-        if has_momentum {
-            towline.outbox.launched.push(self.node);
+        if towline.given.momentum.contains(&self.entity) {
+            how = how.keep_velocity(true);
         }
-        if keep != Keep::World {
+        towline.roster.attach(&mut towline.scene, self.node, &how)?;
+        if how.given_keep() != Keep::World {
             towline.note_jump(self.entity);
         }
         Ok(())
@@ -93,7 +98,8 @@ impl Resolver<'_> {
             self.towline.place_given(self.node, Keep::Local);
             return Ok(());
         }
-        self.attach(parent, socket, Keep::Local)?;
+        let how = Attach::to(None).keep(Keep::Local);
+        self.attach(parent, socket.into_iter().fold(how, Attach::socket))?;
         match local_is_ours {
             true => Ok(()),
             false => self.follow_local(),
@@ -122,10 +128,39 @@ impl Resolver<'_> {
         self.shown()?.socket_is_spent = true;
         // A command may have moved the node to another parent in the meantime.
         let (parent, _) = self.towline.link_of(self.node).unzip();
-        if parent == Some(old_parent) && !has::<AttachedTo>(self.world, self.entity) {
-            self.detach(Keep::World)?;
+        match parent {
+            _ if has::<AttachedTo>(self.world, self.entity) => {}
+            Some(parent) if parent == old_parent => self.detach(Attach::to(None))?,
+            Some(_) => {}
+            // The link never took effect, and a `LocalTransform` that came with it goes too.
+            None => {
+                self.shown()?.shows_local = true;
+                self.towline.roster.relink(self.node);
+            }
         }
         Ok(())
+    }
+
+    /// Takes a change of `ChildOf` in its turn, and what was written to the `Transform` after it.
+    pub(crate) fn follow_reframing(&mut self, to: Option<Entity>, keeps_local: bool) {
+        let (entity, node, frame) = (self.entity, self.node, to.map(|parent| self.track(parent)));
+        self.towline.mark_if_nested(self.world, entity, node);
+        self.towline.set_frame(
+            node,
+            frame,
+            if keeps_local {
+                Keep::Local
+            } else {
+                Keep::World
+            },
+        );
+        let relinking = self.towline.given.relinkings.get_mut(&entity);
+        if let Some(written) = relinking
+            .filter(|_| !keeps_local)
+            .and_then(|own| own.stretches.pop_front())
+        {
+            self.towline.take_written(node, written);
+        }
     }
 
     pub(crate) fn follow_owned_by(&mut self) -> Outcome {
@@ -142,32 +177,57 @@ impl Towline {
         self.roster.link_of(&self.scene, node)
     }
 
+    /// Takes the new `ChildOf` parents of free entities, under which their transforms have been read.
+    pub(crate) fn follow_frames(&mut self, world: &World, entities: impl Iterator<Item = Entity>) {
+        let mut moves = Vec::new();
+        for entity in entities.filter(|&entity| world.get_entity(entity).is_ok()) {
+            let Some(slot) = self.slot(entity) else {
+                continue;
+            };
+            let (node, old, parent) = (
+                slot.node,
+                slot.host.frame,
+                self.parent_as_found(world, entity),
+            );
+            self.mark_if_nested(world, entity, node);
+            // All leave their parents first, or two that change places would close a cycle.
+            if old.is_some() && old != parent.and_then(|parent| self.node(parent)) {
+                self.set_frame(node, None, Keep::Local);
+            }
+            moves.extend(parent.map(|parent| (node, parent)));
+        }
+        for (node, parent) in moves {
+            let frame = self.track(world, parent);
+            self.set_frame(node, Some(frame), Keep::Local);
+        }
+    }
+
     /// Records the node's `ChildOf` parent, which is also its parent in the scene unless it is
     /// attached. That is what lets a bone move in the same step as the follower at its root.
-    pub(crate) fn set_frame(&mut self, node: NodeId, frame: Option<NodeId>) {
+    pub(crate) fn set_frame(&mut self, node: NodeId, frame: Option<NodeId>, keep: Keep) {
         let Some(slot) = self.roster.get_mut(node) else {
             return;
         };
         if std::mem::replace(&mut slot.host.frame, frame) == frame {
             return;
         }
-        if slot.host.attached {
+        let (entity, is_attached) = (slot.entity, slot.host.attached);
+        if is_attached || keep == Keep::World {
             self.roster.relink(node);
+        }
+        if is_attached {
             return;
         }
-        let (entity, seen) = (slot.entity, slot.host.seen);
         self.collect_events();
-        let whole = Attach::to(frame).inherit(towline::Inherit::ALL);
-        let mut outcome = match frame {
-            Some(_) => self.scene.attach_with(node, &whole.keep(Keep::Local)),
-            None => self.scene.detach(node, Keep::Local),
+        let outcome = match frame {
+            Some(_) => {
+                let whole = Attach::to(frame).inherit(towline::Inherit::ALL);
+                self.scene.attach_with(node, &whole.keep(keep))
+            }
+            None => self.scene.detach(node, keep),
         };
         // Bevy's own links raise no events of ours.
         self.scene.take_events().for_each(drop);
-        // If the old parent died, the scene has kept the world pose, but Bevy keeps the local one.
-        if self.scene.local(node).is_some() {
-            outcome = outcome.and(self.set_local(node, &seen));
-        }
         self.settle(entity, outcome);
     }
 

@@ -9,15 +9,17 @@ use bevy_ecs::entity::{EntityHashMap, EntityHashSet};
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
-use towline::{Error, NodeId};
+use towline::{Error, Keep, NodeId};
 
-use crate::global_only::{end_bypasses, resume_bypasses};
+use crate::global_only::Sheared;
 use crate::inbox::Inbox;
 use crate::interpolate::{Glides, lift};
 use crate::mirror::Outbox;
+use crate::models::Models;
+use crate::resting::Rest;
 use crate::slots::{Roster, Slot};
 use crate::sockets::{Wanted, name_of};
-use crate::{KINDS, Towline, Tracked, edits, read, write};
+use crate::{KINDS, RigInput, Towline, Tracked, edits, read, write};
 
 /// How often observers may answer an event with a command before a snapshot stops listening.
 const MOST_ROUNDS: usize = 16;
@@ -35,6 +37,8 @@ pub struct TowlineSnapshot {
     scene: towline::Snapshot,
     roster: Roster,
     sockets: Wanted,
+    models: Models,
+    resting: BTreeMap<NodeId, Rest>,
     nodes: Vec<NodeId>,
     names: Vec<Option<Name>>,
     components: Vec<Kept>,
@@ -137,6 +141,8 @@ impl Towline {
             scene: own.scene.snapshot(),
             roster: own.roster.clone(),
             sockets: own.sockets.clone(),
+            models: own.models.clone(),
+            resting: own.resting.clone(),
             nodes,
             names: names.collect(),
             components,
@@ -177,12 +183,6 @@ impl Towline {
         let mut cast = own.successors.find(members.clone(), respawned, exists)?;
         own.match_bones(world, snapshot, &mut cast);
         lift(world);
-        end_bypasses(world, |now| {
-            let then = snapshot.roster.get(now.node);
-            then.is_none_or(|then| {
-                !then.host.is_bypassed || cast.get(&then.entity) != Some(&now.entity)
-            })
-        });
         let revived = revive(world, snapshot, &cast);
         cast.extend(revived.iter().copied());
         let newcomers = dismiss_newcomers(world, snapshot, &cast);
@@ -197,6 +197,11 @@ impl Towline {
             _ = world.try_despawn(entity);
         }
         world.flush();
+        // A `Transform` that is as it was may have had another shear.
+        let mut sheared = world.query_filtered::<&mut Transform, Sheared>();
+        sheared
+            .iter_mut(world)
+            .for_each(|mut own| own.set_changed());
         read::note_edits(world)
             .and_then(|()| edits::skip(world))
             .map_err(failure)?;
@@ -205,7 +210,6 @@ impl Towline {
             glides.moving.clear();
         }
         world.resource_scope(|world, mut own: Mut<Self>| own.resume(world, snapshot, &cast))?;
-        resume_bypasses(world);
         Ok(Restored::new(revived, newcomers))
     }
 
@@ -238,6 +242,17 @@ impl Towline {
         self.scene.restore(&snapshot.scene)?;
         self.scene.take_changes().for_each(drop);
         self.sockets.clone_from(&snapshot.sockets);
+        self.models.clone_from(&snapshot.models);
+        self.models.is_stale = true;
+        self.resting.clone_from(&snapshot.resting);
+        self.bound.clear();
+        if self.jumped.is_some() {
+            self.moved_bare = (self
+                .scene
+                .nodes()
+                .filter(|&node| snapshot.roster.get(node).is_none()))
+            .collect();
+        }
         self.outbox = Outbox::default();
         let exists = |entity| world.get_entity(entity).is_ok();
         self.successors.remember(cast, exists);
@@ -253,13 +268,11 @@ impl Towline {
             }
         }
         // What was `ChildOf` a bone that has not come back needs its `Transform` in the world.
-        let is_lost = |frame: &mut NodeId| !self.scene.contains(*frame);
         for &node in &snapshot.nodes {
-            if self.scene.contains(node)
-                && let Some(slot) = self.roster.get_mut(node)
-                && slot.host.frame.take_if(is_lost).is_some()
+            let frame = self.roster.get(node).and_then(|slot| slot.host.frame);
+            if self.scene.contains(node) && frame.is_some_and(|frame| self.entity(frame).is_none())
             {
-                self.roster.relink(node);
+                self.set_frame(node, None, Keep::World);
             }
         }
         Ok(())
@@ -295,8 +308,9 @@ fn dismiss_newcomers(world: &mut World, snapshot: &TowlineSnapshot, cast: &Cast)
         let held = KINDS.iter().filter(|kind| (kind.is_on)(world, entity));
         // An entity that was only named has the mark, and that alone is not the game's doing.
         let is_only_named = own.slot(entity).is_some_and(|slot| slot.host.is_only_named);
+        let own = usize::from(is_only_named) + usize::from(world.get::<RigInput>(entity).is_some());
         let spawned = world.entity(entity).spawn_tick();
-        held.count() > usize::from(is_only_named) && spawned.is_newer_than(snapshot.tick, now)
+        held.count() > own && spawned.is_newer_than(snapshot.tick, now)
     };
     let (new, old): (Vec<_>, Vec<_>) = leaving.into_iter().partition(is_new);
     for entity in old {

@@ -28,10 +28,8 @@ pub(crate) struct Shown {
     pub(crate) knows_path: bool,
     /// Whether it takes part only because another entity named it, or one of its descendants.
     pub(crate) is_only_named: bool,
-    /// Whether it has `GlobalOnly`.
-    pub(crate) is_global_only: bool,
-    /// Whether its `Transform` is out of date, and its `GlobalTransform` the plugin's to write.
-    pub(crate) is_bypassed: bool,
+    /// Whether it stands for a bone of a `Model`, whose node is not its own.
+    pub(crate) is_bone: bool,
 }
 
 impl Shown {
@@ -53,11 +51,6 @@ impl Towline {
     pub(crate) fn slot(&self, entity: Entity) -> Option<&Slot> {
         let slot = self.slot_at_index_of(entity)?;
         (slot.entity == entity).then_some(slot)
-    }
-
-    /// The entity's slot, if its `Transform` is bypassed.
-    pub(crate) fn bypassed(&self, entity: Entity) -> Option<&Slot> {
-        self.slot(entity).filter(|slot| slot.host.is_bypassed)
     }
 
     pub(crate) fn set_node(&mut self, entity: Entity, node: NodeId) {

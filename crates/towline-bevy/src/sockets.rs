@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use towline::Error;
-use towline_host::Event;
 
 use crate::fields::*;
-use crate::{AttachedTo, inbox};
+use crate::links::above;
+use crate::{AttachedTo, Model, inbox};
 
 /// Marks a `ChildOf` child as a thing of its own: nothing below it is a socket of an entity above it.
 ///
@@ -15,14 +15,11 @@ use crate::{AttachedTo, inbox};
     Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Serialize, Deserialize,
 )]
 #[reflect(Component, Clone, Debug, PartialEq, Default)]
-#[component(on_add = inbox::frame_changed, on_remove = inbox::frame_changed)]
+#[component(on_add = inbox::rider_changed, on_remove = inbox::rider_changed)]
 pub struct Rider;
 
 /// A socket of a model that shows no sign of having arrived is reported after this many seconds.
 const PATIENCE: f64 = 10.0;
-
-/// No model is this far below another. It bounds the climb through a `ChildOf` cycle.
-const DEEPEST: usize = 4096;
 
 /// Each model and name that something refers to.
 pub(crate) type Wanted = BTreeMap<(NodeId, String), Search>;
@@ -57,10 +54,28 @@ impl Towline {
     }
 
     fn is_nested(&self, world: &World, entity: Entity) -> bool {
-        let parent = |&child: &Entity| world.get(child).map(ChildOf::parent);
-        let mut above = std::iter::successors(parent(&entity), parent).take(DEEPEST);
+        let has_model = |entity| has::<Model>(world, entity);
+        let mut above = above(world, entity);
+        // A scene below a `Model` is the one that it poses.
         has::<Rider>(world, entity)
-            || self.is_model(world, entity) && above.any(|entity| self.is_model(world, entity))
+            || match has_model(entity) {
+                true => above.any(|entity| has_model(entity) || self.is_model(world, entity)),
+                false => {
+                    self.is_model(world, entity) && above.any(|entity| self.is_model(world, entity))
+                }
+            }
+    }
+
+    /// Whether the entity is a root of Bevy's whose scene has yet to be spawned.
+    fn is_loading(&self, world: &World, entity: Entity) -> bool {
+        let mut children = world.get::<Children>(entity).into_iter().flatten();
+        // A name tag may be there before the model's own nodes, which have children.
+        self.is_model(world, entity) && !children.any(|&child| has::<Children>(world, child))
+    }
+
+    /// Whether the entity is a root of Bevy's whose scene has been spawned.
+    pub(crate) fn has_scene(&self, world: &World, entity: Entity) -> bool {
+        self.is_model(world, entity) && !self.is_loading(world, entity)
     }
 
     pub(crate) fn mark_if_nested(&mut self, world: &World, entity: Entity, node: NodeId) {
@@ -82,7 +97,11 @@ impl Towline {
     }
 
     /// The model's own `ChildOf` descendants, shallowest first.
-    fn parts<'a>(&'a self, world: &'a World, model: Entity) -> impl Iterator<Item = Entity> {
+    pub(crate) fn parts<'a>(
+        &'a self,
+        world: &'a World,
+        model: Entity,
+    ) -> impl Iterator<Item = Entity> {
         let mut queue = VecDeque::from([model]);
         let all = std::iter::from_fn(move || {
             let part = queue.pop_front()?;
@@ -136,7 +155,15 @@ impl Towline {
     }
 
     fn track_socket(&mut self, world: &World, model: NodeId, name: &str) -> Option<NodeId> {
-        let bone = self.find_bone(world, self.entity(model)?, name)?;
+        let root = self.entity(model)?;
+        // The bones of a `Model` have their nodes from that, whether or not Bevy has spawned them.
+        if has::<Model>(world, root) {
+            let index = self.scene.model(model)?.bone_index(name);
+            if let Some(index) = index.filter(|_| self.has_model(model)) {
+                return Some(self.scene.bones(model)[index]);
+            }
+        }
+        let bone = self.find_bone(world, root, name)?;
         let node = self.track(world, bone);
         let outcome = self.scene.set_name(node, name);
         self.settle(bone, outcome);
@@ -147,25 +174,29 @@ impl Towline {
         let (Some(root), None) = (self.entity(model), self.scene.find_socket(model, name)) else {
             return;
         };
-        let is_loading = |part| {
-            let mut children = world.get::<Children>(part).into_iter().flatten();
-            // A name tag may be there before the model's own nodes, which have children.
-            self.is_model(world, part) && !children.any(|&child| has::<Children>(world, child))
-        };
         let parts = || self.parts(world, root);
-        let names = Vec::from_iter(parts().filter_map(|part| name_of(world, part)));
-        let has_arrived = !names.is_empty() && !parts().chain([root]).any(is_loading);
+        let bones = self
+            .scene
+            .bones(model)
+            .iter()
+            .filter_map(|&bone| self.scene.name(bone));
+        let names = Vec::from_iter(bones.chain(parts().filter_map(|part| name_of(world, part))));
+        let has_arrived = !names.is_empty()
+            && !parts()
+                .chain([root])
+                .any(|part| self.is_loading(world, part))
+            && (self.has_model(model) || !has::<Model>(world, root));
         if !has_arrived && self.scene.time() < search.since + PATIENCE {
             return;
         }
         let error = Error::unknown_socket(model, name, names);
         for (&asker, told) in &mut search.askers {
-            if let Some(entity) = self.entity(asker)
-                && !std::mem::replace(told, true)
+            if !std::mem::replace(told, true)
+                && let Some(event) =
+                    self.roster
+                        .socket_missing(&self.scene, asker, model, error.clone())
             {
-                let reason = error.describe(|node| self.label(node));
-                log::warn!("{} is waiting, because {reason}", self.label(asker));
-                self.send(Event::socket_missing(entity, Some(root), error.clone()));
+                self.send(event);
             }
         }
     }

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use bevy_math::Vec3;
 use towline::Spot;
+use towline_host::AsTarget;
 
 use crate::fields::*;
 
@@ -59,6 +60,14 @@ impl Target {
         }
     }
 
+    /// A spot on the [`Surface`](crate::Surface) of the entity's descendant of this `Name`.
+    pub fn socket_spot(entity: Entity, name: impl Into<Cow<'static, str>>, spot: Spot) -> Self {
+        Self {
+            socket: Some(name.into()),
+            ..Self::spot(entity, spot)
+        }
+    }
+
     /// The entity that it is on, or below which its socket is sought. A fixed point has none.
     pub fn entity(&self) -> Option<Entity> {
         self.entity
@@ -86,11 +95,23 @@ impl Target {
     }
 
     pub(crate) fn resolve(&self, at: &mut Resolver) -> towline::Target {
-        let Some(entity) = self.entity else {
+        let target = self.as_target(|entity| at.track(entity));
+        if let Some(node) = target.base_node() {
+            at.want_socket(node, self.socket_name());
+        }
+        target
+    }
+
+    pub(crate) fn remap(&mut self, map: &mut dyn FnMut(Entity) -> Entity) {
+        self.entity = self.entity.map(map);
+    }
+}
+
+impl AsTarget<Entity> for Target {
+    fn as_target(&self, node_of: impl FnOnce(Entity) -> NodeId) -> towline::Target {
+        let Some(node) = self.entity.map(node_of) else {
             return towline::Target::point(self.local_point().unwrap_or_default());
         };
-        let node = at.track(entity);
-        at.want_socket(node, self.socket_name());
         let anchor = match self.socket_name() {
             Some(name) => towline::Target::socket(node, name),
             None => towline::Target::node(node),
@@ -99,10 +120,6 @@ impl Target {
             Place::Point(offset) => anchor.offset(offset),
             Place::Spot(spot) => anchor.spot(spot),
         }
-    }
-
-    pub(crate) fn remap(&mut self, map: &mut dyn FnMut(Entity) -> Entity) {
-        self.entity = self.entity.map(map);
     }
 }
 

@@ -5,19 +5,40 @@ use bevy_ecs::prelude::*;
 use towline::{EventKind, NodeId};
 
 use crate::convert::to_transform;
-use crate::inbox::Inbox;
+use crate::inbox::{Inbox, Note, post};
 use crate::{
-    AttachedTo, Helm, LocalTransform, OwnedBy, Path, PathEnded, Socket, Towline, Velocity, place,
+    AttachedTo, Helm, Inherit, KINDS, LocalTransform, OwnedBy, Path, PathEnded, RigInput, Socket,
+    Towline, Tracked, Velocity, place,
 };
 
 pub(crate) fn write(world: &mut World) -> Result {
     place::transforms(world)?;
     world.run_system_cached(helms)?;
     world.run_system_cached(crate::rails::write_on_rails)?;
+    world.run_system_cached(crate::models::clips::write)?;
+    release(world);
     world.run_system_cached(links)?;
     world.run_system_cached(paths)?;
     world.run_system_cached(crate::rig_input::write)?;
     Ok(world.run_system_cached(events)?)
+}
+
+/// Takes the plugin's marks from the entities that have ceased to stand for a bone.
+fn release(world: &mut World) {
+    for entity in std::mem::take(&mut world.resource_mut::<Towline>().outbox.released) {
+        if world.get_entity(entity).is_err() || world.resource::<Towline>().node(entity).is_some() {
+            continue;
+        }
+        rewrite::<(Tracked, RigInput)>(&mut world.commands(), entity, None);
+        world.flush();
+        // With components of the game's own it gets a node of its own.
+        for kind in KINDS {
+            if let Some(setting) = kind.setting.filter(|_| (kind.is_on)(world, entity)) {
+                world.entity_mut(entity).insert_if_new(Tracked);
+                post(&mut world.into(), entity, Note::Setting(setting));
+            }
+        }
+    }
 }
 
 type Flights<'w, 's> = Query<
@@ -64,6 +85,8 @@ type LinkComponents<'a> = (
     Option<&'a Socket>,
     Option<&'a OwnedBy>,
     Has<LocalTransform>,
+    Option<&'a Velocity>,
+    Option<&'a Inherit>,
 );
 
 fn links(
@@ -73,16 +96,12 @@ fn links(
 ) {
     let (towline, commands) = (&mut *towline, &mut commands);
     towline.report_bound();
-    for node in std::mem::take(&mut towline.outbox.launched) {
-        if let Some((entity, velocity)) = towline.entity(node).zip(Velocity::of(towline, node)) {
-            commands.entity(entity).try_insert(velocity);
-        }
-    }
     for node in towline.roster.take_relinked(&towline.scene) {
         let Some(entity) = towline.entity(node) else {
             continue;
         };
-        let Ok((parent, socket, owner, has_local)) = components.get(entity) else {
+        let Ok((parent, socket, owner, has_local, velocity, inherit)) = components.get(entity)
+        else {
             continue;
         };
         let link = towline.link_of(node);
@@ -101,6 +120,14 @@ fn links(
         } else if link.is_none() && socket.is_some() && has_local {
             rewrite::<Socket>(commands, entity, None);
         }
+        // A change of parent may bring either along.
+        if let Some(live) = Velocity::of(towline, node).filter(|live| Some(live) != velocity) {
+            rewrite(commands, entity, Some(live));
+        }
+        let live = link.and(towline.scene.inherit(node));
+        if let Some(live) = live.filter(|&live| live != Inherit::channels(inherit)) {
+            rewrite(commands, entity, Some(Inherit::of(live)));
+        }
         let local = towline.scene.local(node).filter(|_| link.is_some());
         let slot = towline.roster.get_mut(node);
         let was_ours =
@@ -112,14 +139,18 @@ fn links(
             _ => {}
         }
         let true_owner = towline.scene.owner(node).and_then(|n| towline.entity(n));
-        if true_owner != owner.map(|owner| owner.0) {
+        let is_bone = towline
+            .roster
+            .get(node)
+            .is_some_and(|slot| slot.host.is_bone);
+        if true_owner != owner.map(|owner| owner.0) && !is_bone {
             rewrite(commands, entity, true_owner.map(OwnedBy));
         }
     }
 }
 
-/// Sets or removes some of an entity's link components, without the plugin taking that for an edit.
-fn rewrite<T: Bundle>(commands: &mut Commands, entity: Entity, value: Option<T>) {
+/// Sets or removes some of an entity's components, without the plugin taking that for an edit.
+pub(crate) fn rewrite<T: Bundle>(commands: &mut Commands, entity: Entity, value: Option<T>) {
     commands.queue(move |world: &mut World| {
         world.resource_mut::<Inbox>().echo = Some(entity);
         if let Ok(mut entity) = world.get_entity_mut(entity) {

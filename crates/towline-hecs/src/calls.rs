@@ -2,17 +2,29 @@
 
 use hecs::{Entity, World};
 use towline::glam::DVec3;
-use towline::{Attach, Error, Inherit, Keep, NodeId, Path, Scene, Target, Tween};
+use towline::{Attach, Error, Keep, NodeId, Path, Scene, Target, Tween};
 
 use crate::links::inherit_of;
-use crate::settings::rewrite;
-use crate::{LocalPose, Towline};
+use crate::{Action, LocalPose, Towline};
 
 /// Each of these reads only the entities it names and what they ride, so it costs by their depth
 /// and by what it moves. Errors are those of the [`Scene`] method of the same name, and a refusal
-/// changes nothing. A dead entity is [`Error::NoSuchNode`].
+/// changes nothing. A dead entity is [`Error::NoSuchNode`]. [`describe`](Self::describe) puts one in words.
 #[allow(clippy::missing_errors_doc)]
 impl Towline {
+    /// Gives an entity any of the core's commands.
+    pub fn act(&mut self, world: &mut World, entity: Entity, action: Action) -> Result<(), Error> {
+        let entity = action.subject().unwrap_or(entity);
+        if let Some(how) = action.link() {
+            return self.attach_with(world, entity, action.other(), |_| how.clone());
+        }
+        let entities = [entity, action.other().unwrap_or(entity)];
+        self.call(world, entities, |scene, [node, other]| {
+            let action = action.map(|named| if named == entity { node } else { other });
+            action.run(scene, node)
+        })
+    }
+
     /// Makes `child` ride `parent`, keeping what `keep` says, and cancels its path.
     pub fn attach(
         &mut self,
@@ -39,7 +51,7 @@ impl Towline {
     }
 
     /// Attaches to `parent`, or with `None` detaches, with the options that `how` adds: a grip,
-    /// momentum, or channels in place of those of the entity's [`Inherit`]. That component and its
+    /// momentum, or channels in place of those of the entity's [`Inherit`](crate::Inherit). That component and its
     /// [`Velocity`](crate::Velocity) are brought up to date.
     pub fn attach_with(
         &mut self,
@@ -48,29 +60,21 @@ impl Towline {
         parent: impl Into<Option<Entity>>,
         how: impl FnOnce(Attach) -> Attach,
     ) -> Result<(), Error> {
-        let (parent, inherit) = (parent.into(), inherit_of(world, child));
-        let how = how(Attach::to(None).inherit(inherit));
+        let (parent, how) = (parent.into(), how(Attach::to(None)));
+        let inherit = how.given_inherit().unwrap_or(inherit_of(world, child));
         if how.socket_name().is_some() {
             self.read_all(world);
         }
         let entities = [child, parent.unwrap_or(child)];
-        let (node, before) = self.call_on_self(world, entities, |own, [node, above]| {
-            let before = own.scene.velocity(node);
-            let how = how.retarget(parent.map(|_| above));
-            own.roster.attach(&mut own.scene, node, &how)?;
-            Ok::<_, Error>((node, before))
+        let node = self.call_on_self(world, entities, |own, [node, above]| {
+            let how = how.inherit(inherit).retarget(parent.map(|_| above));
+            own.roster.attach(&mut own.scene, node, &how).map(|()| node)
         })?;
-        if self.scene.velocity(node) != before {
-            rewrite(world, child, self.scene.velocity(node));
-        }
-        if parent.is_some() && self.scene.inherit(node) != Some(inherit) {
-            rewrite::<Inherit>(world, child, self.scene.inherit(node));
-        }
         // A grip may have given it its first pose.
         if let Some(pose) = self.scene.local(node)
             && !world.satisfies::<&LocalPose>(child)
         {
-            _ = world.insert_one(child, LocalPose::held_by(node, pose));
+            _ = world.insert_one(child, LocalPose::new(pose));
             self.read_pose(world, child, node);
         }
         Ok(())
@@ -116,6 +120,19 @@ impl Towline {
         self.call(world, [entity], |_, [node]| Target::node(node))
     }
 
+    /// Stores `path` under `name`, for [`Action::activate_path`] to start, or with `None` forgets it.
+    pub fn set_path(
+        &mut self,
+        world: &mut World,
+        entity: Entity,
+        name: &str,
+        path: impl Into<Option<Path>>,
+    ) -> Result<(), Error> {
+        self.call(world, [entity], |scene, [node]| {
+            scene.set_path(node, name, path)
+        })
+    }
+
     /// Stores `path` under `name` and starts it, in place of any other. `PathComplete` says when
     /// the entity arrives.
     pub fn start_path(
@@ -137,7 +154,7 @@ impl Towline {
     }
 
     /// Calls `edit` with the scene and the nodes of `entities`, for whatever else the core offers:
-    /// handlers, models and clips, history.
+    /// drivers of your own, samples from your own animation, tags.
     ///
     /// Poses, links and despawns that result reach the world. The closure must not replace the scene,
     /// restore it (see [`restore`](Self::restore)), or take its events or changes.
@@ -176,6 +193,9 @@ impl Towline {
         }
         let result = call(self, nodes);
         self.write(world);
+        for entity in entities {
+            self.write_layers(world, entity);
+        }
         result
     }
 }

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use hecs::Entity;
 use towline::glam::DVec3;
-use towline::{Spot, Target};
+use towline::{NodeId, Spot, Target};
+use towline_host::AsTarget;
 
 use crate::settings::Resolver;
 
@@ -53,7 +54,13 @@ impl Goal {
     }
 
     pub(crate) fn resolve(&self, at: &mut Resolver) -> Target {
-        let Some(node) = self.entity.map(|entity| at.track(entity)) else {
+        self.as_target(|entity| at.track(entity))
+    }
+}
+
+impl AsTarget<Entity> for Goal {
+    fn as_target(&self, node_of: impl FnOnce(Entity) -> NodeId) -> Target {
+        let Some(node) = self.entity.map(node_of) else {
             return Target::point(self.offset);
         };
         let target = self

@@ -25,10 +25,12 @@
 
 mod calls;
 mod cameras;
+mod clips;
 mod drivers;
 mod fields;
 pub mod flat;
 mod goal;
+mod handlers;
 mod links;
 mod mirror;
 mod pose;
@@ -40,25 +42,35 @@ mod rollback;
 mod settings;
 mod write;
 
+pub use clips::Layers;
 pub use drivers::{Boom, Car, Follow, Tow};
 pub use goal::Goal;
+pub use handlers::{Action, Handler, Handlers};
 pub use links::{Name, Owner, Parent, Socket};
 pub use mirror::{Event, Towline};
 pub use pose::{LocalPose, WorldPose};
 pub use rails::OnRail;
 pub use rigs::{Aim, Aims, Constraint, Constraints, Reach, Reaches};
 pub use rollback::{Restored, Snapshot};
+pub use towline::model::Blending;
 pub use towline::{
-    self, Attach, Axes, Axis, Collider, Ease, Error, EventKind, Gate, Helm, Inherit, Keep,
-    Obstacle, Path, Pose, Probe, Rail, RailCurve, RailEnds, Spot, Surface, Target, Trail, Tween,
-    Velocity, glam,
+    self, Attach, Axes, Axis, Collider, Ease, Error, EventKind, Gate, Helm, Inherit, Keep, Model,
+    Obstacle, Path, Pose, Probe, Rail, RailCurve, RailEnds, RigKind, RootMotion, Spot, Surface,
+    Target, Trail, Tween, Velocity, glam,
 };
+pub use towline_host::{Markers, Mode, Play, Reference};
 
 use settings::Kind;
 
 /// Read after poses and links, because a follower remembers where its target starts.
 const DRIVERS: &[Kind] = &[
     Kind::of::<Axes>(),
+    Kind::of::<Model>(),
+    Kind::of::<Blending>(),
+    Kind::of::<Markers>(),
+    Kind::of::<RootMotion>(),
+    Kind::of::<Play>(),
+    Kind::of::<Layers>(),
     Kind::of::<Surface>(),
     Kind::of::<Gate>(),
     Kind::of::<Obstacle>(),
@@ -78,6 +90,7 @@ const DRIVERS: &[Kind] = &[
     Kind::of::<Reaches>(),
     Kind::of::<Aim>(),
     Kind::of::<Aims>(),
+    Kind::of::<Handlers>(),
 ];
 
 #[cfg(doctest)]

@@ -1,14 +1,14 @@
 //! The scene behind a world, and which node is which entity.
 
 use std::collections::BTreeSet;
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use hecs::{Entity, World};
 use towline::{Axes, Error, NodeId, Scene, Warning};
 use towline_host::{Roster, Successors};
 
 use crate::ranks::Ranks;
-use crate::{LocalPose, settings};
+use crate::settings;
 
 /// Something that happened to an entity. See [`Towline::take_events`].
 pub type Event = towline_host::Event<Entity>;
@@ -28,21 +28,37 @@ pub struct Towline {
     has_dropped: bool,
     /// Nodes whose `Owner` was dead when it was read. They die once all links have been.
     pub(crate) orphans: Vec<NodeId>,
-    pub(crate) stamp: Stamp,
     /// The waiting nodes whose socket has been reported missing.
     pub(crate) missing: BTreeSet<(NodeId, String)>,
     pub(crate) successors: Successors<Entity>,
     pub(crate) ranks: Ranks,
+    pub(crate) revisions: Revisions,
 }
 
-/// Tells one `Towline`'s handles from another's. It decides no result.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Stamp(u32);
+/// Gives out the revisions of poses. Their high bits tell one `Towline`'s marks from another's. It decides no result.
+pub(crate) struct Revisions {
+    stamp: u64,
+    count: u64,
+}
 
-impl Default for Stamp {
+/// The low bits of a revision, which count.
+const COUNT: u64 = (1 << 40) - 1;
+
+impl Default for Revisions {
     fn default() -> Self {
-        static NEXT: AtomicU32 = AtomicU32::new(0);
-        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        // An odd stamp is never zero, which stands for an unread pose.
+        let stamp = (NEXT.fetch_add(2, Ordering::Relaxed) | 1) << COUNT.count_ones();
+        Self { stamp, count: 0 }
+    }
+}
+
+impl Revisions {
+    /// A number that no pose has.
+    #[inline]
+    pub(crate) fn next(&mut self) -> u64 {
+        self.count += 1;
+        self.stamp | self.count & COUNT
     }
 }
 
@@ -51,7 +67,8 @@ impl Default for Stamp {
 pub(crate) struct Tracked {
     pub(crate) node: NodeId,
     pub(crate) entity: Entity,
-    pub(crate) stamp: Stamp,
+    /// That of the `LocalPose` which the scene holds.
+    pub(crate) revision: u64,
 }
 
 impl Towline {
@@ -95,6 +112,7 @@ impl Towline {
         self.write(world);
         self.write_helms(world);
         self.write_on_rails(world);
+        self.write_all_layers(world);
         self.report_sockets();
         self.has_dropped |= self.events.end_step();
         outcome
@@ -111,6 +129,16 @@ impl Towline {
         self.scene.take_warnings().chain(dropped)
     }
 
+    /// The error of a call in words, which name entities where its own name nodes.
+    pub fn describe(&self, error: &Error) -> String {
+        error.describe(|node| self.label(node))
+    }
+
+    /// What a message calls a node: its [`Name`](crate::Name) and entity. It suits [`Warning::describe`].
+    pub fn label(&self, node: NodeId) -> String {
+        self.roster.label(&self.scene, node)
+    }
+
     /// The scene, for any of the core's queries.
     pub fn scene(&self) -> &Scene {
         &self.scene
@@ -125,15 +153,21 @@ impl Towline {
     /// Whether the mark was made here, for this entity, and its node still lives.
     #[inline]
     pub(crate) fn is_current(&self, entity: Entity, tracked: &Tracked) -> bool {
-        tracked.entity == entity && tracked.stamp == self.stamp && self.scene.contains(tracked.node)
+        self.is_mark(tracked, entity) && self.scene.contains(tracked.node)
     }
 
-    pub(crate) fn mark(&self, entity: Entity, node: NodeId) -> Tracked {
-        let stamp = self.stamp;
+    #[inline]
+    pub(crate) fn is_mark(&self, tracked: &Tracked, entity: Entity) -> bool {
+        tracked.entity == entity && tracked.revision & !COUNT == self.revisions.stamp
+    }
+
+    /// A mark by which any pose is unread.
+    pub(crate) fn mark(&mut self, entity: Entity, node: NodeId) -> Tracked {
+        let revision = self.revisions.next();
         Tracked {
             node,
             entity,
-            stamp,
+            revision,
         }
     }
 
@@ -148,26 +182,28 @@ impl Towline {
             return node;
         }
         if !world.contains(entity) {
-            return NodeId::DANGLING;
+            return self.roster.dangling(entity);
         }
         if world.satisfies::<&Tracked>(entity) {
             settings::kinds().for_each(|kind| (kind.forget)(world, entity));
         }
         let spawned = self.scene.spawn_empty();
-        let Ok(node) = spawned.map_err(|error| self.refuse(entity, error)) else {
+        let Ok(node) = spawned.map_err(|error| self.refuse(world, entity, error)) else {
             return NodeId::DANGLING;
         };
         self.roster.enrol(node, entity, ());
         self.tracked += 1;
         _ = world.insert_one(entity, self.mark(entity, node));
-        if let Ok(local) = world.query_one_mut::<&mut LocalPose>(entity) {
-            local.in_step_with = NodeId::DANGLING;
-        }
         self.read_pose(world, entity, node);
         node
     }
 
-    pub(crate) fn refuse(&mut self, entity: Entity, error: Error) {
-        self.events.push(Event::refusal(entity, error));
+    pub(crate) fn refuse(&mut self, world: &World, entity: Entity, error: Error) {
+        self.refuse_node(entity, self.node(world, entity), error);
+    }
+
+    pub(crate) fn refuse_node(&mut self, entity: Entity, node: Option<NodeId>, error: Error) {
+        self.events
+            .push(self.roster.refusal(&self.scene, entity, node, error));
     }
 }

@@ -3,8 +3,8 @@
 use std::fmt;
 use std::ops::{Deref, DerefMut};
 
+use towline::Pose;
 use towline::glam::{DAffine3, DVec3};
-use towline::{NodeId, Pose};
 
 /// An entity's pose in its [`Parent`](crate::Parent)'s frame, or in the world if it has none.
 ///
@@ -14,18 +14,21 @@ use towline::{NodeId, Pose};
 #[cfg_attr(feature = "serde", serde(from = "Pose", into = "Pose"))]
 pub struct LocalPose {
     pub(crate) pose: Pose,
-    /// The node known to hold this pose, which also exposes a swap between two entities.
-    pub(crate) in_step_with: NodeId,
+    /// The scene holds this pose if the entity's mark has the same number. So one that is taken out
+    /// and put back later, or moved to another entity, is read again.
+    pub(crate) revision: u64,
 }
+
+/// The revision of a pose that has been made or edited since it was last read.
+const UNREAD: u64 = 0;
 
 impl LocalPose {
     /// The component for `pose`.
     pub fn new(pose: Pose) -> Self {
-        Self::held_by(NodeId::DANGLING, pose)
-    }
-
-    pub(crate) fn held_by(in_step_with: NodeId, pose: Pose) -> Self {
-        Self { pose, in_step_with }
+        Self {
+            pose,
+            revision: UNREAD,
+        }
     }
 
     /// An unrotated pose at a point.
@@ -83,7 +86,7 @@ impl Deref for LocalPose {
 impl DerefMut for LocalPose {
     #[inline]
     fn deref_mut(&mut self) -> &mut Pose {
-        self.in_step_with = NodeId::DANGLING;
+        self.revision = UNREAD;
         &mut self.pose
     }
 }

@@ -65,7 +65,7 @@ impl Towline {
                 if let Some(node) = self.node(world, entity) {
                     self.roster.relink(node);
                 }
-                self.refuse(entity, error);
+                self.refuse(world, entity, error);
             }
         }
     }
@@ -74,16 +74,14 @@ impl Towline {
     fn read_poses(&mut self, world: &mut World) -> bool {
         let mut present = 0;
         let mut odd = Vec::new();
-        type Posed<'a> = (Entity, &'a Tracked, &'a mut LocalPose);
+        type Posed<'a> = (Entity, &'a mut Tracked, &'a mut LocalPose);
         for (entity, tracked, local) in world.query_mut::<Posed>().with::<&WorldPose>() {
             if !self.is_current(entity, tracked) {
                 odd.push(entity);
                 continue;
             }
             present += 1;
-            if local.in_step_with != tracked.node {
-                self.set_local(entity, tracked.node, local);
-            }
+            self.read_local(tracked, local);
         }
         type Whole<'a> = (&'a LocalPose, &'a WorldPose);
         type Rest<'a> = (
@@ -113,23 +111,26 @@ impl Towline {
 
     /// Reads one entity's pose, and gives or takes its `WorldPose` to match.
     pub(crate) fn read_pose(&mut self, world: &mut World, entity: Entity, node: NodeId) {
-        type Poses<'a> = (Option<&'a mut LocalPose>, Option<&'a WorldPose>);
-        let Ok((local, placed)) = world.query_one_mut::<Poses>(entity) else {
+        type Poses<'a> = (
+            &'a mut Tracked,
+            Option<&'a mut LocalPose>,
+            Option<&'a WorldPose>,
+        );
+        let Ok((tracked, local, placed)) = world.query_one_mut::<Poses>(entity) else {
             return;
         };
         match (local, placed.is_some()) {
             (Some(local), is_placed) => {
-                if local.in_step_with != node {
-                    self.set_local(entity, node, local);
-                }
+                self.read_local(tracked, local);
                 if !is_placed && let Some(matrix) = self.scene.world_matrix(node) {
                     _ = world.insert_one(entity, WorldPose(matrix));
                 }
             }
             (None, true) => {
+                tracked.revision = self.revisions.next();
                 _ = world.remove_one::<WorldPose>(entity);
                 if let Err(error) = self.scene.remove_pose(node) {
-                    self.refuse(entity, error);
+                    self.refuse_node(entity, Some(node), error);
                 }
             }
             (None, false) => {}
@@ -137,11 +138,16 @@ impl Towline {
     }
 
     #[inline]
-    fn set_local(&mut self, entity: Entity, node: NodeId, local: &mut LocalPose) {
-        local.in_step_with = node;
+    fn read_local(&mut self, tracked: &mut Tracked, local: &mut LocalPose) {
+        if local.revision == tracked.revision {
+            return;
+        }
+        tracked.revision = self.revisions.next();
+        local.revision = tracked.revision;
+        let Tracked { node, entity, .. } = *tracked;
         if let Err(error) = self.scene.set_local(node, local.pose) {
             local.pose = self.scene.local(node).unwrap_or(local.pose);
-            self.refuse(entity, error);
+            self.refuse_node(entity, Some(node), error);
         }
     }
 

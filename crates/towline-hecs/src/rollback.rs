@@ -8,7 +8,7 @@ use hecs::{Entity, World};
 use towline::{Error, NodeId};
 use towline_host::Roster;
 
-use crate::mirror::{Stamp, Tracked};
+use crate::mirror::{Revisions, Tracked};
 use crate::ranks::PastRanks;
 use crate::settings::{Seen, Setting, kinds, rewrite};
 use crate::{LocalPose, Towline, WorldPose};
@@ -130,7 +130,7 @@ impl Towline {
         self.missing.clone_from(&snapshot.missing);
         self.tracked = snapshot.members.len();
         // Marks made since then name handles that will be given out again.
-        self.stamp = Stamp::default();
+        self.revisions = Revisions::default();
         self.scene.take_changes().for_each(drop);
         for &(node, entity) in &snapshot.members {
             self.put_pose_back(world, map(entity), node);
@@ -141,11 +141,14 @@ impl Towline {
         Ok(Restored::new(revived, despawned))
     }
 
-    fn put_pose_back(&self, world: &mut World, entity: Entity, node: NodeId) {
+    fn put_pose_back(&mut self, world: &mut World, entity: Entity, node: NodeId) {
         let mark = self.mark(entity, node);
         if let (Some(pose), Some(matrix)) = (self.scene.local(node), self.scene.world_matrix(node))
         {
-            let local = LocalPose::held_by(node, pose);
+            let local = LocalPose {
+                pose,
+                revision: mark.revision,
+            };
             _ = world.insert(entity, (mark, local, WorldPose(matrix)));
         } else {
             remove_poses(world, entity);

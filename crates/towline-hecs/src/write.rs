@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 
 use hecs::{Entity, World};
-use towline::{Error, EventKind, Helm, NodeId, Velocity};
+use towline::{Error, EventKind, Helm, Inherit, NodeId, Velocity};
 
+use crate::links::inherit_of;
 use crate::mirror::Tracked;
 use crate::settings::{Seen, is_unread, rewrite};
-use crate::{Event, LocalPose, Owner, Parent, Socket, Towline, WorldPose};
+use crate::{LocalPose, Owner, Parent, Socket, Towline, WorldPose};
 
 impl Towline {
     pub(crate) fn write(&mut self, world: &mut World) {
@@ -21,12 +22,12 @@ impl Towline {
     }
 
     fn write_poses(&mut self, world: &mut World) {
-        let mut poses = world.view_mut::<(&mut LocalPose, &mut WorldPose)>();
+        let mut poses = world.view_mut::<(&Tracked, &mut LocalPose, &mut WorldPose)>();
         for node in self.scene.take_changes().map(|change| change.node()) {
             let Some(record) = self.roster.get(node) else {
                 continue;
             };
-            let Some((local, placed)) = poses.get_mut(record.entity) else {
+            let Some((tracked, local, placed)) = poses.get_mut(record.entity) else {
                 continue;
             };
             if let Some(matrix) = self.scene.world_matrix(node) {
@@ -34,7 +35,7 @@ impl Towline {
             }
             // An edit that has not been read yet stands.
             if (record.driven || self.roster.has_scripts())
-                && local.in_step_with == node
+                && local.revision == tracked.revision
                 && let Some(pose) = self.scene.local(node)
                 && pose != local.pose
             {
@@ -56,6 +57,18 @@ impl Towline {
         if !is_unread::<Owner>(world, entity) {
             let owner = self.scene.owner(node).and_then(|owner| self.entity(owner));
             rewrite(world, entity, owner.map(Owner));
+        }
+        // A change of parent may bring either along.
+        if let Some(velocity) = self.scene.velocity(node)
+            && !is_unread::<Velocity>(world, entity)
+        {
+            rewrite(world, entity, Some(velocity));
+        }
+        if let Some(inherit) = self.scene.parent(node).and(self.scene.inherit(node))
+            && inherit != inherit_of(world, entity)
+            && !is_unread::<Inherit>(world, entity)
+        {
+            rewrite(world, entity, Some(inherit));
         }
     }
 
@@ -85,13 +98,13 @@ impl Towline {
                 let placed = below.filter(|&part| !scene.is_waiting(part));
                 placed.filter_map(|part| scene.name(part)).collect()
             });
-            if let (Some(entity), Some(name)) = (self.entity(node), scene.awaited_socket(node))
+            if let Some(name) = scene.awaited_socket(node)
                 && !names.is_empty()
                 && self.missing.insert((node, name.into()))
             {
                 let error = Error::unknown_socket(model, name, names.iter().copied());
-                let event = Event::socket_missing(entity, self.entity(model), error);
-                self.events.push(event);
+                self.events
+                    .extend(self.roster.socket_missing(scene, node, model, error));
             }
         }
     }
@@ -114,7 +127,9 @@ impl Towline {
     fn despawn_entity(&mut self, world: &mut World, entity: Entity, node: NodeId) {
         self.tracked -= 1;
         // `spawn_at` may have put another entity under the same handle.
-        if world.query_one_mut::<&Tracked>(entity) == Ok(&self.mark(entity, node)) {
+        if (world.query_one_mut::<&Tracked>(entity))
+            .is_ok_and(|own| self.is_mark(own, entity) && own.node == node)
+        {
             _ = world.despawn(entity);
         }
     }

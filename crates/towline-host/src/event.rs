@@ -1,3 +1,5 @@
+use std::fmt::Debug;
+
 use towline::{Error, EventKind, NodeId, PlayingClip, Scene};
 
 use crate::Roster;
@@ -12,8 +14,10 @@ pub struct Event<E> {
     pub entity: E,
     /// The parent, gate or lost target.
     pub other: Option<E>,
-    /// Why, for `Refused`.
+    /// Why, for `Refused` and `SocketMissing`. It speaks of nodes.
     pub error: Option<Error>,
+    /// That error in words, which name the entities.
+    pub message: Option<String>,
     /// The path's name, for the events of a path.
     pub path: Option<String>,
     /// The name of the marker, the finished clip or the path.
@@ -25,33 +29,77 @@ pub struct Event<E> {
 }
 
 impl<E> Event<E> {
-    fn new(kind: EventKind, entity: E, other: Option<E>, error: Option<Error>) -> Self {
+    fn new(kind: EventKind, entity: E, other: Option<E>) -> Self {
         Self {
             kind,
             entity,
             other,
-            error,
+            error: None,
+            message: None,
             path: None,
             name: None,
             tag: None,
             clip: None,
         }
     }
-
-    /// A change to `entity` was refused.
-    #[doc(hidden)]
-    pub fn refusal(entity: E, error: Error) -> Self {
-        Self::new(EventKind::Refused, entity, None, Some(error))
-    }
-
-    /// `entity` waits for a socket that `model` lacks.
-    #[doc(hidden)]
-    pub fn socket_missing(entity: E, model: Option<E>, error: Error) -> Self {
-        Self::new(EventKind::SocketMissing, entity, model, Some(error))
-    }
 }
 
-impl<E: Copy, X: Clone> Roster<E, X> {
+impl<E: Copy + Debug, X: Clone> Roster<E, X> {
+    /// What a message calls a node: by its name, and by its entity or the one above it.
+    pub fn label(&self, scene: &Scene, node: NodeId) -> String {
+        let absent = self.absent.filter(|_| node == NodeId::DANGLING);
+        let above = || (scene.spatial().ancestors(node)).find_map(|above| self.last_entity(above));
+        match (scene.name(node), self.last_entity(node).or(absent)) {
+            (Some(name), Some(entity)) => format!("{name:?} (entity {entity:?})"),
+            (None, Some(entity)) => format!("entity {entity:?}"),
+            (Some(name), None) if let Some(model) = above() => {
+                format!("{name:?} of entity {model:?}")
+            }
+            _ if scene.contains(node) => format!("node {node}"),
+            _ => "an entity that has died".into(),
+        }
+    }
+
+    /// A change to `entity`, whose node is `node`, was refused.
+    pub fn refusal(
+        &self,
+        scene: &Scene,
+        entity: E,
+        node: Option<NodeId>,
+        error: Error,
+    ) -> Event<E> {
+        let label = |node| self.label(scene, node);
+        let who = node.map_or_else(|| format!("entity {entity:?}"), label);
+        Event {
+            message: Some(format!(
+                "a change to {who} was refused: {}",
+                error.describe(label)
+            )),
+            error: Some(error),
+            ..Event::new(EventKind::Refused, entity, None)
+        }
+    }
+
+    /// `node` waits for a socket that `model` lacks.
+    pub fn socket_missing(
+        &self,
+        scene: &Scene,
+        node: NodeId,
+        model: NodeId,
+        error: Error,
+    ) -> Option<Event<E>> {
+        let (label, entity) = (|node| self.label(scene, node), self.entity(scene, node)?);
+        Some(Event {
+            message: Some(format!(
+                "{} is waiting, because {}",
+                label(node),
+                error.describe(label)
+            )),
+            error: Some(error),
+            ..Event::new(EventKind::SocketMissing, entity, self.entity(scene, model))
+        })
+    }
+
     /// Takes note of what an event does to its node, and restates it, if that node has an entity.
     /// A node that only begins or ceases to wait for a socket has no report.
     ///
@@ -62,6 +110,13 @@ impl<E: Copy, X: Clone> Roster<E, X> {
         // Keeping the world pose has changed the local one.
         record.driven |= event.kind() == EventKind::Detached;
         let entity = record.entity;
+        if let Some(error) = event.error() {
+            return Some(self.refusal(scene, entity, Some(event.node()), error.clone()));
+        }
+        if event.kind() == EventKind::Despawned {
+            self.players.remove(&event.node());
+            self.handlers.forget(event.node());
+        }
         if matches!(event.kind(), EventKind::Attached | EventKind::Detached) {
             self.relinked.push(event.node());
             if self.is_about_waiting(scene, event) {
@@ -69,15 +124,13 @@ impl<E: Copy, X: Clone> Roster<E, X> {
             }
         }
         let name = event.name().map(str::to_owned);
+        let other = event.other().and_then(|other| self.last_entity(other));
         Some(Event {
-            kind: event.kind(),
-            entity,
-            other: event.other().and_then(|other| self.last_entity(other)),
-            error: event.error().cloned(),
             path: name.clone().filter(|_| !event.kind().is_of_a_clip()),
             name,
             tag: event.tag(),
             clip: event.clip(),
+            ..Event::new(event.kind(), entity, other)
         })
     }
 
@@ -104,7 +157,7 @@ impl<E: Copy, X: Clone> Roster<E, X> {
         let report = |(node, model)| {
             let (entity, parent) = (self.entity(scene, node)?, scene.parent(node)?);
             let other = self.entity(scene, parent).or(self.entity(scene, model));
-            Some(Event::new(EventKind::Attached, entity, other, None))
+            Some(Event::new(EventKind::Attached, entity, other))
         };
         bound.into_iter().filter_map(report).collect()
     }

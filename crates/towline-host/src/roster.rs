@@ -2,6 +2,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use towline::{NodeId, Scene};
 
+use crate::handlers::ClipHandlers;
+use crate::layers::Player;
+
 /// The entity of each node, with whatever else `X` the host keeps for it.
 ///
 /// A dead node's record stays until its index is reused, so that events can still name it.
@@ -17,6 +20,10 @@ pub struct Roster<E, X = ()> {
     has_scripts: bool,
     /// The nodes whose `Attached` is held back until their socket is there, with their models.
     pub(crate) waiting: BTreeMap<NodeId, NodeId>,
+    pub(crate) players: BTreeMap<NodeId, Player>,
+    pub(crate) handlers: ClipHandlers,
+    /// The last entity that was named and did not exist, for a message to name.
+    pub(crate) absent: Option<E>,
 }
 
 /// One node's entry in a [`Roster`].
@@ -42,6 +49,9 @@ impl<E, X> Default for Roster<E, X> {
             check_lent: false,
             has_scripts: false,
             waiting: BTreeMap::new(),
+            players: BTreeMap::new(),
+            handlers: ClipHandlers::default(),
+            absent: None,
         }
     }
 }
@@ -55,6 +65,18 @@ impl<E: Copy, X: Clone> Roster<E, X> {
             entity,
             driven: false,
         });
+    }
+
+    /// Parts a node from its entity, which it returns. Both may live on.
+    pub fn dismiss(&mut self, node: NodeId) -> Option<E> {
+        self.get(node)?;
+        Some(self.records[node.index() as usize].take()?.entity)
+    }
+
+    /// The node of an entity that does not exist: a handle that is never alive.
+    pub fn dangling(&mut self, entity: E) -> NodeId {
+        self.absent = Some(entity);
+        NodeId::DANGLING
     }
 
     /// The record of a node, living or not.

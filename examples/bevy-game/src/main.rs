@@ -1,22 +1,34 @@
 //! The game in a window. The arrow keys steer, the space bar throws the sword or calls it back,
-//! and C changes cameras.
+//! C changes cameras and G shows the gizmos. An argument names a character of KayKit's to play as.
+
+use std::path::PathBuf;
 
 use bevy::core_pipeline::tonemapping::Tonemapping;
 use bevy::prelude::*;
+use towline_bevy::game_prelude::{TowlineGizmos, TowlineGizmosPlugin};
 use towline_bevy_game::{
-    ChangeCamera, DECK, Dinghy, Ferry, Lens, PILE, Pile, Quintain, Steering, Sword, Throw, game,
+    ChangeCamera, Costume, DECK, Dinghy, Ferry, Lens, PILE, Pile, Quintain, Steering, Sword, Throw,
+    game,
 };
 
 fn main() -> AppExit {
-    App::new()
-        .add_plugins((DefaultPlugins, game))
+    let (mut app, mut assets) = (App::new(), AssetPlugin::default());
+    if let Some(path) = std::env::args()
+        .nth(1)
+        .and_then(|path| std::path::absolute(path).ok())
+    {
+        let text = |part: Option<PathBuf>| part.unwrap_or_default().display().to_string();
+        assets.file_path = text(path.parent().map(PathBuf::from));
+        app.insert_resource(Costume::kaykit(text(path.file_name().map(PathBuf::from))));
+    }
+    app.add_plugins((DefaultPlugins.set(assets), game, TowlineGizmosPlugin))
         .insert_resource(ClearColor(Color::srgb(0.62, 0.78, 0.92)))
         .insert_resource(GlobalAmbientLight {
             brightness: 900.0,
             ..default()
         })
         .add_systems(PostStartup, dress)
-        .add_systems(Update, keys)
+        .add_systems(Update, (keys, switch_gizmos))
         .run()
 }
 
@@ -34,6 +46,15 @@ fn keys(keys: Res<ButtonInput<KeyCode>>, mut steering: ResMut<Steering>, mut com
     if keys.just_pressed(KeyCode::Space) {
         commands.trigger(Throw);
     }
+}
+
+fn switch_gizmos(
+    keys: Res<ButtonInput<KeyCode>>,
+    mut store: ResMut<GizmoConfigStore>,
+    mut is_on: Local<bool>,
+) {
+    *is_on ^= keys.just_pressed(KeyCode::KeyG);
+    store.config_mut::<TowlineGizmos>().0.enabled = *is_on;
 }
 
 type The<'w, 's, T> = Single<'w, 's, Entity, With<T>>;

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use towline_bevy::game_prelude::*;
 
-use crate::{Hero, Quintain};
+use crate::{Costume, Hero, Quintain};
 
 /// The sword. Its blade lies along +Z.
 #[derive(Component)]
@@ -13,49 +13,57 @@ pub struct Sword;
 #[derive(Event)]
 pub struct Throw;
 
-#[derive(Component, PartialEq)]
-enum Flight {
-    Out,
-    Back,
+pub(crate) fn plugin(app: &mut App) {
+    app.add_observer(throw).add_observer(release);
 }
 
-pub(crate) fn plugin(app: &mut App) {
-    app.add_observer(throw).add_observer(land);
+/// Leaves the hand or the target, and does `landing` in the very step in which it arrives.
+fn fly(sword: &mut EntityCommands, goal: Target, landing: Action) {
+    let path = Path::new(12.0).to(goal).face_forward(true);
+    let landing = Handlers(vec![Handler::new(EventKind::PathComplete, landing)]);
+    sword.detach(Keep::World).insert((path, landing));
 }
 
 fn throw(
     _: On<Throw>,
-    sword: Single<(Entity, Option<&Flight>), With<Sword>>,
+    sword: Single<(Entity, Option<&AttachedTo>), With<Sword>>,
     hero: Single<Entity, With<Hero>>,
-    quintain: Single<Entity, With<Quintain>>,
+    costume: Res<Costume>,
     mut commands: Commands,
 ) {
-    let (flight, goal) = match sword.1 {
-        Some(Flight::Out) => (Flight::Back, Target::socket(*hero, "hand_r", Vec3::ZERO)),
-        _ => (Flight::Out, Target::on(*quintain, Vec3::X * 0.8)),
-    };
-    let path = Path::new(12.0).to(goal).face_forward(true);
-    commands
-        .entity(sword.0)
-        .detach(Keep::World)
-        .insert((flight, path));
+    if sword.1 == Some(&AttachedTo(*hero)) {
+        let upper_body = Play::new(costume.throw)
+            .layer(1)
+            .mode(ClipMode::Override)
+            .mask(costume.chest);
+        commands
+            .entity(*hero)
+            .play(upper_body.looped(false).fade(0.1));
+    } else {
+        let catch = Action::attach_with(*hero, |how| {
+            how.socket(costume.grip)
+                .pose(LocalTransform::default().into())
+        });
+        fly(
+            &mut commands.entity(sword.0),
+            Target::socket(*hero, costume.grip, Vec3::ZERO),
+            catch,
+        );
+    }
 }
 
-fn land(
+fn release(
     event: On<TowlineEvent>,
-    flights: Query<&Flight>,
-    hero: Single<Entity, With<Hero>>,
+    sword: Single<Entity, With<Sword>>,
     quintain: Single<Entity, With<Quintain>>,
     mut commands: Commands,
 ) {
-    let (EventKind::PathComplete, Ok(flight)) = (event.kind, flights.get(event.entity)) else {
-        return;
-    };
-    let mut sword = commands.entity(event.entity);
-    match flight {
-        Flight::Out => sword.attach_to(*quintain, Keep::World),
-        Flight::Back => sword
-            .attach_to_socket(*hero, "hand_r", Keep::Local)
-            .insert(LocalTransform::default()),
-    };
+    if event.kind == EventKind::Marker && event.name.as_deref() == Some("release") {
+        let stick = Action::attach_to(*quintain, Keep::World);
+        fly(
+            &mut commands.entity(*sword),
+            Target::on(*quintain, Vec3::X * 0.8),
+            stick,
+        );
+    }
 }

@@ -54,9 +54,9 @@ impl Span {
 }
 
 pub(crate) struct Glide {
-    pub(super) entity: Entity,
+    pub(super) entity: Option<Entity>,
     pub(super) node: NodeId,
-    frame: Option<NodeId>,
+    pub(super) frame: Option<NodeId>,
     /// Of its `Transform`.
     pub(super) shown: Span,
     /// Of its pose on its parent. While it keeps that parent, it is drawn by this and so stays on it.
@@ -64,7 +64,11 @@ pub(crate) struct Glide {
 }
 
 impl Glide {
-    pub(super) fn between(entity: Entity, start: &Standing, end: &Standing) -> Option<Self> {
+    pub(super) fn between(
+        entity: Option<Entity>,
+        start: &Standing,
+        end: &Standing,
+    ) -> Option<Self> {
         let seats = start.seat.zip(end.seat).filter(|(from, to)| from.0 == to.0);
         let glide = Self {
             entity,

@@ -9,14 +9,15 @@ mod overlay;
 
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::system::SystemParam;
+use bevy_math::DAffine3;
 use bevy_transform::components::Transform;
 use towline_host::grow_to;
 
 use crate::LocalTransform;
+use crate::convert::to_transform;
 use crate::fields::*;
-use crate::global_only::Bypassed;
 use glide::Glide;
-pub(crate) use overlay::{lift, show};
+pub(crate) use overlay::{lift, lift_one, show};
 
 /// Keeps the plugin from drawing this entity between fixed steps. What rides it is drawn on it.
 #[derive(
@@ -31,7 +32,7 @@ pub(crate) struct Glides {
     starts: Vec<Option<Standing>>,
     /// Those that moved in the last step.
     pub(crate) moving: Vec<Glide>,
-    pub(crate) overlay: overlay::Overlay,
+    overlay: overlay::Overlay,
 }
 
 /// Where an entity is, and in whose frame.
@@ -56,8 +57,22 @@ impl Standing {
         Some(Self {
             node: slot.node,
             frame: slot.host.frame,
-            transform: towline.true_transform(entity, transform),
+            transform: *transform,
             seat: towline.scene.parent(slot.node).zip(local),
+        })
+    }
+
+    /// That of a node without an entity, such as a bone that Bevy does not draw.
+    fn bare(towline: &Towline, node: NodeId) -> Option<Self> {
+        let local = towline
+            .scene
+            .local(node)
+            .filter(|_| towline.entity(node).is_none())?;
+        Some(Self {
+            node,
+            frame: towline.scene.parent(node),
+            transform: to_transform(&local),
+            seat: None,
         })
     }
 }
@@ -70,41 +85,50 @@ type Poses = (
 );
 type Touched = Or<(Changed<Transform>, Changed<LocalTransform>, Added<Tracked>)>;
 
-/// The entities that have moved since the system last ran. One may come twice.
+/// The nodes that have moved since the system last ran.
 #[derive(SystemParam)]
 pub(crate) struct Moved<'w, 's> {
     touched: Query<'w, 's, Poses, (With<Tracked>, Allow<Disabled>, Touched)>,
-    all: Query<'w, 's, Poses, Allow<Disabled>>,
-    bypassed: ResMut<'w, Bypassed>,
+    towline: ResMut<'w, Towline>,
 }
 
 impl Moved<'_, '_> {
     /// With whether each has opted out.
-    fn for_each(&mut self, towline: &Towline, mut visit: impl FnMut(Entity, Standing, bool)) {
-        let mut visit = |(entity, transform, local, opted_out)| {
+    fn for_each(&mut self, mut visit: impl FnMut(&Towline, Option<Entity>, Standing, bool)) {
+        let (bare, towline) = (std::mem::take(&mut self.towline.moved_bare), &*self.towline);
+        for (entity, transform, local, opted_out) in &self.touched {
             if let Some(standing) = Standing::of(towline, entity, transform, local) {
-                visit(entity, standing, opted_out);
+                visit(towline, Some(entity), standing, opted_out);
             }
-        };
-        self.touched.iter().for_each(&mut visit);
-        self.bypassed.unrecorded.drain(&towline.roster, |slot| {
-            self.all.get(slot.entity).into_iter().for_each(&mut visit)
-        });
+        }
+        for standing in bare
+            .into_iter()
+            .filter_map(|node| Standing::bare(towline, node))
+        {
+            visit(towline, None, standing, false);
+        }
     }
 }
 
-pub(crate) fn begin(mut glides: ResMut<Glides>, towline: Res<Towline>, mut moved: Moved) {
+/// Where a node is drawn in this frame.
+pub(crate) fn drawn(towline: &Towline, glides: Option<&Glides>, node: NodeId) -> Option<DAffine3> {
+    let blend = glides.and_then(|glides| glides.overlay.drawn(node));
+    blend.or_else(|| towline.scene.world_matrix(node))
+}
+
+pub(crate) fn begin(mut glides: ResMut<Glides>, mut moved: Moved) {
     glides.moving.clear();
-    moved.for_each(&towline, |_, start, _| {
+    moved.for_each(|_, _, start, _| {
         *grow_to(&mut glides.starts, start.node.index(), None) = Some(start);
     });
 }
 
-pub(crate) fn record(mut glides: ResMut<Glides>, mut towline: ResMut<Towline>, mut moved: Moved) {
-    let jumped = towline.take_jumps();
-    moved.for_each(&towline, |entity, end, opted_out| {
+pub(crate) fn record(mut glides: ResMut<Glides>, mut moved: Moved) {
+    let jumped = moved.towline.take_jumps();
+    moved.for_each(|towline, entity, end, opted_out| {
         let start = grow_to(&mut glides.starts, end.node.index(), None).replace(end);
-        let has_jumped = towline.scene.jumped(end.node) || jumped.contains(&entity);
+        let has_jumped =
+            towline.scene.jumped(end.node) || entity.is_some_and(|entity| jumped.contains(&entity));
         if let Some(start) = start.filter(|_| !has_jumped && !opted_out) {
             glides.moving.extend(Glide::between(entity, &start, &end));
         }
@@ -112,13 +136,9 @@ pub(crate) fn record(mut glides: ResMut<Glides>, mut towline: ResMut<Towline>, m
 }
 
 /// What has moved between the last step and here is drawn by someone else, such as a physics crate.
-pub(crate) fn yield_to_others(
-    mut glides: ResMut<Glides>,
-    towline: Res<Towline>,
-    transforms: Query<&Transform>,
-) {
+pub(crate) fn yield_to_others(mut glides: ResMut<Glides>, transforms: Query<&Transform>) {
     glides.moving.retain(|glide| {
-        let own = transforms.get(glide.entity);
-        own.is_ok_and(|own| towline.true_transform(glide.entity, own) == glide.shown.to)
+        let is_ours = |entity| transforms.get(entity) == Ok(&glide.shown.to);
+        glide.entity.is_none_or(is_ours)
     });
 }

@@ -1,6 +1,7 @@
 //! Lays the blend over the true transforms, and lifts it.
 
 use bevy_ecs::prelude::*;
+use bevy_ecs::world::DeferredWorld;
 use bevy_math::DAffine3;
 use bevy_time::{Fixed, Time};
 use bevy_transform::components::Transform;
@@ -17,11 +18,11 @@ const MOST_ROUNDS: usize = 8;
 
 #[derive(Default)]
 pub(crate) struct Overlay {
-    laid: Vec<Laid>,
-    /// By the index of a node. Blank between frames.
+    laid: Vec<Option<Laid>>,
+    /// By the index of a node. Blank while no blend is laid.
     marks: Vec<Mark>,
     /// The nodes that are drawn somewhere else than they are, parents first, and where.
-    pub(crate) displaced: Vec<(NodeId, DAffine3)>,
+    displaced: Vec<(NodeId, DAffine3)>,
 }
 
 struct Laid {
@@ -31,11 +32,13 @@ struct Laid {
     glide: Option<usize>,
 }
 
-/// A node's places in `Glides::moving` and in `Overlay::displaced`.
+/// A node's places in `Glides::moving`, in `Overlay::displaced` and in `Overlay::laid`.
 #[derive(Clone, Copy, Default)]
 struct Mark {
     glide: Option<usize>,
     displaced: Option<usize>,
+    /// It may be out of date.
+    laid: usize,
 }
 
 type Transforms<'w, 's> = Query<'w, 's, (&'static mut Transform, Option<&'static LocalTransform>)>;
@@ -44,16 +47,44 @@ type Transforms<'w, 's> = Query<'w, 's, (&'static mut Transform, Option<&'static
 pub(crate) fn lift(world: &mut World) {
     world.try_resource_scope(|world, glides: Mut<Glides>| {
         let glides = glides.into_inner();
-        for mut laid in glides.overlay.laid.drain(..) {
+        glides.overlay.forget_places();
+        for laid in glides.overlay.laid.drain(..).flatten() {
             if let Some(mut transform) = world.get_mut::<Transform>(laid.entity) {
-                copy_edits(&mut laid.truth, &laid.drawn, &transform);
-                if let Some(glide) = laid.glide.and_then(|glide| glides.moving.get_mut(glide)) {
-                    glide.shown.adopt(&laid.drawn, &transform);
-                }
-                *transform = laid.truth;
+                *transform = laid.lift(&transform, &mut glides.moving);
             }
         }
     });
+}
+
+/// Puts one true `Transform` back at once, for a change of parent that is made while the blend is on.
+/// It leaves no mark, which would pass for a pose that came with the change.
+pub(crate) fn lift_one(world: &mut DeferredWorld, entity: Entity) -> Option<()> {
+    let node = world.get_resource::<Towline>()?.node(entity)?;
+    let own = *world.get::<Transform>(entity)?;
+    let Glides {
+        overlay, moving, ..
+    } = world.get_resource_mut::<Glides>()?.into_inner();
+    let place = overlay
+        .laid
+        .get_mut(overlay.marks.get(node.index() as usize)?.laid)?;
+    let truth = place
+        .take_if(|laid| laid.entity == entity)?
+        .lift(&own, moving);
+    *world
+        .get_mut::<Transform>(entity)?
+        .bypass_change_detection() = truth;
+    Some(())
+}
+
+impl Laid {
+    /// The true `Transform`, if the entity now has `own`.
+    fn lift(mut self, own: &Transform, moving: &mut [Glide]) -> Transform {
+        copy_edits(&mut self.truth, &self.drawn, own);
+        if let Some(glide) = self.glide.and_then(|glide| moving.get_mut(glide)) {
+            glide.shown.adopt(&self.drawn, own);
+        }
+        self.truth
+    }
 }
 
 pub(crate) fn show(
@@ -69,11 +100,15 @@ pub(crate) fn show(
     let (moving, overlay) = (&mut glides.moving, &mut glides.overlay);
     let jumped = towline.take_jumps();
     let towline = &*towline;
-    overlay.displaced.clear();
+    overlay.forget_places();
     moving.retain_mut(|glide| {
-        let own = transforms.get(glide.entity).ok();
-        let now = own.and_then(|(own, local)| Standing::of(towline, glide.entity, own, local));
-        !jumped.contains(&glide.entity) && now.is_some_and(|now| glide.catch_up(&now))
+        let now = match glide.entity {
+            Some(entity) if jumped.contains(&entity) => None,
+            Some(entity) => (transforms.get(entity).ok())
+                .and_then(|(own, local)| Standing::of(towline, entity, own, local)),
+            None => Standing::bare(towline, glide.node),
+        };
+        now.is_some_and(|now| glide.catch_up(&now))
     });
     if moving.is_empty() {
         return;
@@ -98,15 +133,18 @@ pub(crate) fn show(
         painter.lay(node, &mut transforms);
     }
 
-    for node in displaced
-        .into_iter()
-        .chain(moving.iter().map(|glide| glide.node))
-    {
-        overlay.marks[node.index() as usize] = Mark::default();
+    for glide in moving {
+        overlay.mark(glide.node).glide = None;
     }
 }
 
 impl Overlay {
+    fn forget_places(&mut self) {
+        for (node, _) in self.displaced.drain(..) {
+            self.marks[node.index() as usize].displaced = None;
+        }
+    }
+
     fn mark(&mut self, node: NodeId) -> &mut Mark {
         grow_to(&mut self.marks, node.index(), Mark::default())
     }
@@ -115,7 +153,7 @@ impl Overlay {
         self.marks.get(node.index() as usize)?.glide
     }
 
-    fn drawn(&self, node: NodeId) -> Option<DAffine3> {
+    pub(super) fn drawn(&self, node: NodeId) -> Option<DAffine3> {
         Some(self.displaced[self.marks.get(node.index() as usize)?.displaced?].1)
     }
 
@@ -133,8 +171,8 @@ impl Overlay {
             let mut has_changed = false;
             for index in 0..moving.len() {
                 let Glide { entity, node, .. } = moving[index];
-                let Some(follow) = follows.get(entity).ok().filter(|follow| follow.is_pinned())
-                else {
+                let follow = entity.and_then(|entity| follows.get(entity).ok());
+                let Some(follow) = follow.filter(|follow| follow.is_pinned()) else {
                     continue;
                 };
                 let target = scene.follow(node).and_then(|own| match &follow.socket {
@@ -240,14 +278,13 @@ impl Painter<'_> {
         };
         let (frame, span) = match &glide.seat {
             Some((_, span)) => (self.frame_for(node, parent), span),
-            None => (self.frame(slot?.host.frame), &glide.shown),
+            None => (self.frame(glide.frame), &glide.shown),
         };
         Some(frame * to_pose(&span.at(self.fraction)).to_affine())
     }
 
     fn lay(&mut self, node: NodeId, transforms: &mut Transforms) {
-        let slot = self.towline.roster.get(node);
-        let Some(slot) = slot.filter(|slot| !slot.host.is_bypassed) else {
+        let Some(slot) = self.towline.roster.get(node) else {
             return;
         };
         let Ok((mut transform, _)) = transforms.get_mut(slot.entity) else {
@@ -268,12 +305,13 @@ impl Painter<'_> {
             _ => return,
         };
         if drawn != *transform && drawn.is_finite() {
-            self.overlay.laid.push(Laid {
+            self.overlay.mark(node).laid = self.overlay.laid.len();
+            self.overlay.laid.push(Some(Laid {
                 entity: slot.entity,
                 truth: std::mem::replace(&mut *transform, drawn),
                 drawn,
                 glide: self.overlay.glide(node),
-            });
+            }));
         }
     }
 }

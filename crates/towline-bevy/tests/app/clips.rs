@@ -1,53 +1,134 @@
-use towline::model::{Bone, Channel, Clip, Interpolation, Track};
-use towline::{Marker, Model, Play, Pose, RootMotion};
+//! What a model plays, with no scene of Bevy's.
 
 use crate::*;
+
+fn loaded(game: &mut Game, clips: impl Bundle) -> (Entity, Entity) {
+    let own = game.spawn((Model::from(crane(&["out", "up"])), clips));
+    (own, game.spawn((AttachedTo(own), Socket::new("hook"))))
+}
 
 #[test]
 fn a_clip_moves_its_entity_and_names_its_markers_and_its_end() {
     for plugin in plugins() {
-        let keys = Track::new(
-            0,
-            Channel::Position,
-            Interpolation::Linear,
-            [0.0, 0.5],
-            vec![0.0, 0.0, 0.0, 0.0, 0.0, 2.0],
-        );
-        let model = Model::new(
-            vec![Bone::new(Pose::IDENTITY)],
-            vec![Clip::new("lunge", vec![keys])],
-        )
-        .unwrap();
         let mut game = Game::with(plugin);
-        let hero = game.spawn(at(1.0, 0.0, 0.0));
-        game.entity(hero).edit_scene([], |scene, node, []| {
-            scene.set_model(node, model)?;
-            scene.set_markers(node, [Marker::new(0, 0.25, "hit")])?;
-            scene.set_root_motion(node, RootMotion::new(0))?;
-            scene.play(node, Play::new(0).looped(false).weight(0.5))
-        });
+        let markers = Markers::new([("out", 0.25, "hit")]);
+        let clips = (
+            Play::new("out").looped(false).weight(0.5),
+            markers,
+            RootMotion::new("arm"),
+        );
+        let hero = game.spawn((at(1.0, 0.0, 0.0), Model::from(crane(&["out"])), clips));
         let mut events = Vec::new();
-        for _ in 0..7 {
+        for _ in 0..10 {
             game.0.update();
             let mut messages = game.0.world_mut().resource_mut::<Messages<TowlineEvent>>();
-            events.extend(messages.drain().map(|event| {
-                (
-                    event.kind,
-                    event.entity,
-                    event.name,
-                    event.path,
-                    event.clip.map(|clip| clip.weight),
-                )
-            }));
+            let weight = |event: &TowlineEvent| event.clip.map(|clip| clip.weight);
+            events.extend(
+                messages
+                    .drain()
+                    .map(|event| (event.kind, event.entity, weight(&event), event.name)),
+            );
         }
-        let named = |kind, name: &str| (kind, hero, Some(name.to_owned()), None, Some(0.5));
+        let named = |kind, name: &str| (kind, hero, Some(0.5), Some(name.to_owned()));
         assert_eq!(
             events,
             [
                 named(EventKind::Marker, "hit"),
-                named(EventKind::ClipFinished, "lunge")
+                named(EventKind::ClipFinished, "out")
             ]
         );
-        game.assert_at(hero, [1.0, 0.0, 1.0]);
+        game.assert_at(hero, [5.0, 0.0, 0.0]);
     }
+}
+
+#[test]
+fn edits_and_insertions_let_a_clip_play_on_and_the_command_starts_it_again() {
+    let mut game = Game::new();
+    let (own, load) = loaded(&mut game, Play::new("out").fade(0.25));
+    game.run(1);
+    game.assert_at(load, [1.0, -1.0, 0.0]);
+    game.entity(own).insert(Play::new("out").speed(2.0));
+    game.run(1);
+    game.assert_at(load, [3.0, -1.0, 0.0]);
+    game.entity(own).get_mut::<Play>().unwrap().speed = 1.0;
+    game.entity(own)
+        .insert(Layers(vec![Play::new("up").layer(1)]));
+    game.run(1);
+    game.assert_at(load, [2.0, -0.5, 0.0]);
+    game.entity(own)
+        .play(Play::new("out"))
+        .act(Action::stop_layer(1, 0.0));
+    game.run(1);
+    game.assert_at(load, [1.0, -1.0, 0.0]);
+    assert_eq!(game.get(own), Some(&Play::new("out").time(0.125)));
+    assert_eq!(game.get(own), Some(&Layers::default()));
+}
+
+#[test]
+fn a_clone_goes_on_from_the_same_moment() {
+    let mut game = Game::new();
+    let (own, _) = loaded(&mut game, Play::new("out").fade(0.5));
+    game.run(3);
+    let copy = game.entity(own).clone_and_spawn();
+    let load = game.spawn((AttachedTo(copy), Socket::new("hook")));
+    game.run(1);
+    game.assert_at(load, [4.0, -1.0, 0.0]);
+}
+
+#[test]
+fn a_rider_or_a_follower_of_a_bone_is_drawn_between_steps() {
+    let mut game = Game::stepping(TowlinePlugin::fixed(), 4.0);
+    let (own, load) = loaded(&mut game, Play::new("out").speed(0.25));
+    let shadow = game.spawn(snap_to(own).socket("hook"));
+    game.run(7);
+    // A step takes the arm by 1, and is drawn a step late.
+    for quarter in 4..12_u8 {
+        game.run(1);
+        for entity in [load, shadow] {
+            game.assert_at(entity, [f32::from(quarter) / 4.0, -1.0, 0.0]);
+        }
+    }
+}
+
+#[test]
+fn a_rewound_socket_is_where_it_was() {
+    let mut game = Game::new();
+    let (own, _) = loaded(
+        &mut game,
+        (
+            Play::new("out"),
+            RecordHistory::seconds(0.5),
+            moving(0.0, 0.0, 8.0),
+        ),
+    );
+    game.run(7);
+    assert_eq!(
+        game.towline().socket_at(own, "hook", 0.4375),
+        Some(at(3.5, -1.0, 3.5))
+    );
+    assert_eq!(game.towline().socket_at(own, "hook", 0.25), None);
+}
+
+#[test]
+fn what_a_model_lacks_is_told_once() {
+    let mut game = Game::new();
+    let own = game.spawn((Model::from(crane(&["out"])), Play::new("in")));
+    let load = game.spawn((AttachedTo(own), Socket::new("Hook")));
+    let expected = [
+        format!(
+            r#"a change to entity {own} was refused: the model has no clip "in"; it has 0 "out""#
+        ),
+        format!(
+            r#"entity {load} is waiting, because entity {own} has no socket "Hook"; did you mean "hook"?"#
+        ),
+    ];
+    assert_eq!(game.complaints(), expected);
+    game.entity(own)
+        .insert((Play::new("out"), Layers(vec![Play::new("out").layer(1); 2])));
+    let complaints = game.complaints();
+    assert!(
+        complaints[0].ends_with("layer must be another for each clip, not 1.0"),
+        "{complaints:?}"
+    );
+    assert_eq!(game.run(3), []);
 }

@@ -1,8 +1,7 @@
-//! Riders whose `GlobalTransform` is written straight from the scene.
+//! Riders that are drawn with their shear.
 
-use bevy_app::PostUpdate;
+use bevy_app::{FixedPostUpdate, PostUpdate, Update};
 use bevy_ecs::entity_disabling::Disabled;
-use bevy_transform::systems::{propagate_parent_transforms, sync_simple_transforms};
 use towline_bevy::GlobalOnly;
 
 use crate::*;
@@ -27,26 +26,67 @@ fn shear_reaches_the_rider_and_its_meshes() {
     game.run(1);
     game.assert_at(along_x, [0.8, 1.8, 0.0]);
     game.assert_at(corner, [0.2, 4.2, 0.0]);
+
+    game.entity(rider).remove::<GlobalOnly>();
+    game.run(1);
+    let nearest = GlobalTransform::from(*game.transform(rider));
+    assert_eq!(game.get(rider), Some(&nearest));
 }
 
 #[test]
-fn transform_is_neither_written_nor_read_until_the_mark_goes() {
+fn a_shear_that_flips_is_drawn_and_rolled_back() {
+    let mut game = Game::new();
+    let parent = game.spawn(Transform::from_scale(Vec3::new(1.0, 3.0, 1.0)));
+    let askew = Transform::from_rotation(Quat::from_rotation_z(std::f32::consts::FRAC_PI_4));
+    let rider = game.spawn((askew, AttachedTo(parent)));
+    let tip = game.spawn((at(2.0_f32.sqrt(), 0.0, 0.0), ChildOf(rider)));
+    game.run(1);
+    game.entity(rider).insert(GlobalOnly);
+    game.run(1);
+    game.assert_at(tip, [1.0, 3.0, 0.0]);
+    let snapshot = Towline::snapshot(game.0.world_mut()).unwrap();
+    game.transform(parent).scale = Vec3::new(3.0, 1.0, 1.0);
+    game.run(1);
+    game.assert_at(tip, [3.0, 1.0, 0.0]);
+    Towline::restore(game.0.world_mut(), &snapshot).unwrap();
+    game.run(1);
+    game.assert_at(tip, [1.0, 3.0, 0.0]);
+}
+
+#[test]
+fn transform_is_written_and_read_as_any_other() {
     let mut game = Game::new();
     let [ship, turret, mesh] = ship(&mut game);
-    assert_eq!(*game.transform(turret), at(0.0, 1.0, 0.0));
-
     game.transform(ship).translation.x = 20.0;
     game.transform(turret).translation.y = 7.0;
-    game.run(2);
-    assert_eq!(*game.transform(turret), at(0.0, 7.0, 0.0));
-    game.assert_at(mesh, [20.0, 1.0, 1.0]);
-
-    game.entity(turret).remove::<GlobalOnly>();
     game.run(1);
-    assert_eq!(*game.transform(turret), at(20.0, 1.0, 0.0));
-    game.transform(turret).translation.y = 7.0;
-    game.run(1);
+    assert_eq!(*game.transform(turret), at(20.0, 7.0, 0.0));
     game.assert_at(mesh, [20.0, 7.0, 1.0]);
+}
+
+#[test]
+fn propagation_by_a_physics_crate_leaves_it_where_it_is() {
+    #[derive(Resource, Default)]
+    struct Seen(Vec<f32>);
+
+    for plugin in plugins() {
+        let mut game = Game::stepping(plugin, 1.0);
+        let [ship, _, mesh] = ship(&mut game);
+        game.transform(ship).translation.x = 20.0;
+        game.run(2);
+        let look = move |globals: Query<&GlobalTransform>, mut seen: ResMut<Seen>| {
+            seen.0.push(globals.get(mesh).unwrap().translation().x);
+        };
+        let stir = move |mut transforms: Query<&mut Transform>| {
+            transforms.iter_mut().for_each(|mut own| own.set_changed())
+        };
+        game.0
+            .init_resource::<Seen>()
+            .add_systems(FixedPostUpdate, (stir, propagate_for_physics).chain())
+            .add_systems(Update, look);
+        game.run(2);
+        assert_eq!(game.0.world().resource::<Seen>().0, [20.0; 2]);
+    }
 }
 
 #[test]
@@ -101,7 +141,7 @@ fn only_what_moves_is_marked_changed() {
             [0, 1, 2, 3].map(|at| (before[at].0 != after[at].0, before[at].1 != after[at].1));
         assert_eq!(
             changed,
-            [(false, false), (false, false), (false, true), (false, true)]
+            [(false, false), (false, false), (true, true), (false, true)]
         );
     }
 }
@@ -185,12 +225,11 @@ fn one_line_marks_every_rider() {
     game.entity(inserted).insert(AttachedTo(ship));
     game.entity(commanded).attach_to(ship, Keep::Local);
     game.run(2);
-    let before = [inserted, commanded].map(|rider| *game.transform(rider));
     game.transform(ship).translation.x = 20.0;
     game.run(1);
-    for (rider, before) in [inserted, commanded].into_iter().zip(before) {
+    for rider in [inserted, commanded] {
         game.assert_at(rider, [20.0, 1.0, 0.0]);
-        assert_eq!(*game.transform(rider), before);
+        assert_eq!(game.get(rider), Some(&GlobalOnly));
     }
 }
 
@@ -204,22 +243,4 @@ fn long_chain_of_meshes_follows_in_the_same_frame() {
     game.transform(ship).translation.x = 20.0;
     game.run(1);
     game.assert_at(tip, [20.0, 1.0, 100.0]);
-}
-
-#[test]
-fn ordinary_rider_among_many_marked_ones_keeps_its_transform() {
-    let mut game = Game::new();
-    let [ship, _, mesh] = ship(&mut game);
-    (0..40).for_each(|_| _ = game.spawn((at(0.0, 0.0, 0.0), AttachedTo(ship), GlobalOnly)));
-    let plain = game.spawn((at(1.0, 0.0, 0.0), AttachedTo(ship)));
-    game.run(2);
-    *game.transform(ship) = at(20.0, 0.0, 0.0).with_rotation(quarter_turn());
-    game.run(1);
-    game.assert_at(plain, [20.0, 1.0, 0.0]);
-    game.assert_at(mesh, [19.0, 0.0, 1.0]);
-    assert!(
-        game.transform(plain)
-            .rotation
-            .abs_diff_eq(quarter_turn(), 1e-6)
-    );
 }

@@ -1,16 +1,22 @@
 //! The plugin in a headless `App`.
 
+mod bones;
 mod changes;
 mod clips;
+mod clones;
 mod commands;
 mod drivers;
 mod fields;
 mod fixed;
+mod frames;
+#[cfg(feature = "gizmos")]
+mod gizmos;
 mod global_only;
 mod global_twins;
 mod links;
 mod ordinary;
 mod parity;
+mod peers;
 mod pools;
 mod random;
 mod reflection;
@@ -20,14 +26,18 @@ mod sockets;
 mod sweeps;
 mod tracks;
 mod twins;
+mod vocabulary;
 
 use std::time::Duration;
 
 use bevy_app::{App, TaskPoolPlugin};
 use bevy_ecs::prelude::*;
 use bevy_math::{Quat, Vec3};
-use bevy_time::{Fixed, Time, TimePlugin, TimeUpdateStrategy};
+use bevy_time::{Fixed, Time, TimePlugin, TimeUpdateStrategy, Virtual};
 use bevy_transform::prelude::*;
+use bevy_transform::systems::{
+    mark_dirty_trees, propagate_parent_transforms, sync_simple_transforms,
+};
 use towline_bevy::Velocity;
 use towline_bevy::game_prelude::*;
 use towline_bevy::towline::math::Rng;
@@ -100,6 +110,18 @@ impl Game {
         events
     }
 
+    /// Runs a frame, and returns the words of its errors.
+    fn complaints(&mut self) -> Vec<String> {
+        self.0.update();
+        let mut messages = self.0.world_mut().resource_mut::<Messages<TowlineEvent>>();
+        messages.drain().filter_map(|event| event.message).collect()
+    }
+
+    fn pause(&mut self, paused: bool) {
+        let mut time = self.0.world_mut().resource_mut::<Time<Virtual>>();
+        if paused { time.pause() } else { time.unpause() }
+    }
+
     fn towline(&self) -> &Towline {
         self.0.world().resource()
     }
@@ -145,6 +167,63 @@ fn moving(x: f32, y: f32, z: f32) -> Velocity {
 
 fn below(rng: &mut Rng, count: usize) -> usize {
     (rng.next_f64() * count as f64) as usize
+}
+
+/// Bevy's propagation, as Avian and Rapier run it before they step.
+fn propagate_for_physics(world: &mut World) {
+    world.run_system_cached(mark_dirty_trees).unwrap();
+    world
+        .run_system_cached(propagate_parent_transforms)
+        .unwrap();
+    world.run_system_cached(sync_simple_transforms).unwrap();
+}
+
+/// Spawns a model's nodes below `root`, as Bevy's glTF loader does, and returns the top of that scene.
+fn spawn_scene(world: &mut World, root: Entity, model: &towline::Model) -> Entity {
+    let scene = world
+        .spawn((Name::new("Scene0"), Transform::IDENTITY, ChildOf(root)))
+        .id();
+    let mut bones = Vec::new();
+    for (index, bone) in model.bones().iter().enumerate() {
+        let name = bone
+            .name()
+            .map_or_else(|| format!("GltfNode{index}"), String::from);
+        let rest = Transform::from_translation(bone.rest().position.as_vec3());
+        let parent = bone.parent().map_or(scene, |parent| bones[parent]);
+        bones.push(world.spawn((Name::new(name), rest, ChildOf(parent))).id());
+    }
+    scene
+}
+
+/// A crane whose `hook` hangs 1 below its `arm`, with a nameless bone 1 below that. In a second `out`
+/// takes the arm 8 along X, and `up` 8 along Y.
+fn crane(clips: &[&str]) -> towline::Model {
+    use towline::model::{Bone, Channel, Clip, Interpolation, Track};
+    let clip = |&name: &&str| {
+        let end = if name == "out" {
+            [8.0, 0.0, 0.0]
+        } else {
+            [0.0, 8.0, 0.0]
+        };
+        let keys = [[0.0; 3], end].concat();
+        Clip::new(
+            name,
+            vec![Track::new(
+                0,
+                Channel::Position,
+                Interpolation::Linear,
+                [0.0, 1.0],
+                keys,
+            )],
+        )
+    };
+    let below = |parent| Bone::new(towline::Pose::at(0.0, -1.0, 0.0)).with_parent(parent);
+    let bones = vec![
+        Bone::new(towline::Pose::IDENTITY).with_name("arm"),
+        below(0).with_name("hook"),
+        below(1),
+    ];
+    towline::Model::new(bones, clips.iter().map(clip).collect()).unwrap()
 }
 
 /// Every way to schedule the plugin.

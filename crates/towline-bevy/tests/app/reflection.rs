@@ -92,6 +92,28 @@ fn every_component_is_saved_and_has_its_entities_mapped() {
     check(|_| Surface::cylinder(1.0, 2.0));
     check(|_| Nose::bevy());
     check(|_| RecordHistory::seconds(2.0));
+    check(|_| {
+        Play::new("walk")
+            .mask("spine")
+            .mode(ClipMode::Override)
+            .time(0.5)
+    });
+    check(|_| Layers(vec![Play::default().layer(1)]));
+    check(|_| Markers::new([("walk", 0.25, "step")]));
+    check(|_| RootMotion::new("hips").external(true));
+    check(|_| ClipBlending::VIA_REST);
+    check(|_| Model::default());
+    check(|to| Paths(vec![Path::new(2.0).to(to)]));
+    check(|to| {
+        let land = Handler::new(
+            EventKind::PathComplete,
+            Action::attach_to(to, Keep::World).on(to),
+        );
+        Handlers(vec![
+            land.for_other(to),
+            Handler::new(EventKind::Marker, Action::play(Play::new("run"))),
+        ])
+    });
     check(|_| Tracked);
     check(|_| Rider);
     check(|_| Resting);

@@ -1,49 +1,160 @@
+//! Models and what they play.
+
 use towline::model::{Bone, Channel, Clip, Interpolation, Track};
-use towline::{Marker, Model, Play, Pose, RootMotion};
 
 use crate::*;
 
-#[test]
-fn a_clip_moves_its_entity_and_names_its_markers_and_its_end() {
-    let keys = Track::new(
-        0,
-        Channel::Position,
-        Interpolation::Linear,
-        [0.0, 0.5],
-        vec![0.0, 0.0, 0.0, 0.0, 0.0, 2.0],
-    );
-    let model = Model::new(
-        vec![Bone::new(Pose::IDENTITY)],
-        vec![Clip::new("lunge", vec![keys])],
-    )
-    .unwrap();
-    let mut game = Game::default();
-    let hero = game.spawn((x(1.0),));
-    game.towline
-        .edit_scene(&mut game.world, [hero], |scene, [node]| {
-            scene.set_model(node, model)?;
-            scene.set_markers(node, [Marker::new(0, 0.25, "hit")])?;
-            scene.set_root_motion(node, RootMotion::new(0))?;
-            scene.play(node, Play::new(0).looped(false).weight(0.5))
-        })
-        .unwrap();
-    (0..6).for_each(|_| game.towline.step(&mut game.world, DT).unwrap());
-    let events = Vec::from_iter(game.towline.take_events().map(|event| {
-        (
-            event.kind,
-            event.entity,
-            event.name,
-            event.path,
-            event.clip.map(|clip| clip.weight),
+/// A crane whose `hook` hangs 1 below its `arm`. In a second `out` takes the arm 8 along X, and `up` 8 along Y.
+fn crane(clips: &[&str]) -> Model {
+    let clip = |&name: &&str| {
+        let end = if name == "out" {
+            [8.0, 0.0, 0.0]
+        } else {
+            [0.0, 8.0, 0.0]
+        };
+        let keys = [[0.0; 3], end].concat();
+        Clip::new(
+            name,
+            vec![Track::new(
+                0,
+                Channel::Position,
+                Interpolation::Linear,
+                [0.0, 1.0],
+                keys,
+            )],
         )
-    }));
-    let named = |kind, name: &str| (kind, hero, Some(name.to_owned()), None, Some(0.5));
-    assert_eq!(
-        events,
-        [
-            named(EventKind::Marker, "hit"),
-            named(EventKind::ClipFinished, "lunge")
-        ]
+    };
+    let hook = Bone::new(Pose::at(0.0, -1.0, 0.0))
+        .with_name("hook")
+        .with_parent(0);
+    let bones = vec![Bone::new(Pose::IDENTITY).with_name("arm"), hook];
+    Model::new(bones, clips.iter().map(clip).collect()).unwrap()
+}
+
+fn loaded(game: &mut Game, play: Play) -> (Entity, Entity) {
+    let crane = game.spawn((x(0.0), crane(&["out", "up"]), play));
+    (
+        crane,
+        game.spawn((x(0.0), Parent(crane), Socket("hook".into()))),
+    )
+}
+
+fn edit(game: &mut Game, entity: Entity, edit: impl FnOnce(&mut Play)) {
+    edit(game.world.query_one_mut::<&mut Play>(entity).unwrap());
+}
+
+#[test]
+fn edits_change_a_clip_without_starting_it_again() {
+    let mut game = Game::default();
+    let (crane, load) = loaded(&mut game, Play::new("out"));
+    game.run(2);
+    game.assert_at(load, [2.0, -1.0, 0.0]);
+    assert_eq!(game.get::<Play>(crane).unwrap().time, Some(0.25));
+    game.insert(crane, Play::new("out").speed(2.0));
+    game.run(1);
+    game.assert_at(load, [4.0, -1.0, 0.0]);
+    edit(&mut game, crane, |play| {
+        (play.weight, play.speed) = (0.5, 1.0)
+    });
+    game.run(1);
+    game.assert_at(load, [2.5, -1.0, 0.0]);
+    edit(&mut game, crane, |play| {
+        (play.weight, play.time) = (1.0, Some(0.125))
+    });
+    game.run(1);
+    game.assert_at(load, [2.0, -1.0, 0.0]);
+    // Halfway through the fade `out` is at 3, and `up` at 1.
+    edit(&mut game, crane, |play| {
+        (play.clip, play.fade) = ("up".into(), 0.25)
+    });
+    game.run(1);
+    game.assert_at(load, [1.5, -0.5, 0.0]);
+    game.world.remove_one::<Play>(crane).unwrap();
+    game.run(2);
+    game.assert_at(load, [0.0, -1.0, 0.0]);
+}
+
+#[test]
+fn the_component_follows_actions_and_handlers() {
+    let mut game = Game::default();
+    let (crane, load) = loaded(&mut game, Play::new("out").looped(false));
+    let next = Action::play(Play::new("up").mask("arm"));
+    game.insert(
+        crane,
+        Handlers(vec![Handler::new(EventKind::ClipFinished, next)]),
     );
-    assert_eq!(game.local(hero).position, DVec3::new(1.0, 0.0, 1.0));
+    game.run(9);
+    assert_eq!(
+        game.get(crane),
+        Some(Play::new("up").mask("arm").time(0.125))
+    );
+    game.insert(crane, Play::new("out").looped(false));
+    game.run(1);
+    game.assert_at(load, [1.0, -1.0, 0.0]);
+    let Game { world, towline } = &mut game;
+    towline
+        .act(world, crane, Action::stop_layer(0, 0.0))
+        .unwrap();
+    assert_eq!(game.get::<Play>(crane), None);
+}
+
+#[test]
+fn components_wait_for_a_model_and_go_over_to_the_next_by_name() {
+    let mut game = Game::default();
+    let clips = (Play::new("up"), Markers::new([("up", 0.375, "high")]));
+    let crane = game.spawn(clips);
+    let again = Handler::new(EventKind::Marker, Action::play(Play::new("out")));
+    game.world
+        .insert(crane, (x(0.0), Handlers(vec![again])))
+        .unwrap();
+    let load = game.spawn((x(0.0), Parent(crane), Socket("hook".into())));
+    assert_eq!(game.run(2), []);
+    game.insert(crane, self::crane(&["out", "up"]));
+    game.run(1);
+    game.insert(crane, self::crane(&["up", "out"]));
+    game.run(1);
+    game.assert_at(load, [0.0, 1.0, 0.0]);
+    assert_eq!(game.run(2), [(EventKind::Marker, crane, None)]);
+    game.assert_at(load, [1.0, -1.0, 0.0]);
+}
+
+#[test]
+fn a_clip_that_the_model_lacks_is_refused_once_by_name_and_changes_nothing() {
+    let mut game = Game::default();
+    let (crane, load) = loaded(&mut game, Play::new("out"));
+    game.insert(crane, Name("Bertha".into()));
+    game.run(1);
+    game.insert(
+        crane,
+        Layers(vec![Play::new("up").layer(1), Play::new("down").layer(2)]),
+    );
+    (0..3).for_each(|_| game.towline.step(&mut game.world, DT).unwrap());
+    let messages = Vec::from_iter(game.towline.take_events().filter_map(|event| event.message));
+    let expected = r#"the model has no clip "down"; it has 0 "out", 1 "up""#;
+    assert_eq!(
+        messages,
+        [format!(
+            "a change to \"Bertha\" (entity {crane:?}) was refused: {expected}"
+        )]
+    );
+    game.assert_at(load, [4.0, -1.0, 0.0]);
+}
+
+#[test]
+fn root_motion_and_clips_roll_back() {
+    let mut game = Game::default();
+    let (crane, load) = loaded(&mut game, Play::new("out"));
+    game.insert(crane, RootMotion::new("arm"));
+    game.run(2);
+    let snapshot = game.towline.snapshot(&mut game.world);
+    for _ in 0..2 {
+        game.run(9);
+        assert_eq!(game.local(crane).position, DVec3::X * 11.0);
+        game.assert_at(load, [11.0, -1.0, 0.0]);
+        game.insert(crane, Play::new("up"));
+        game.run(1);
+        game.world.despawn(crane).unwrap();
+        game.run(1);
+        game.towline.restore(&mut game.world, &snapshot).unwrap();
+    }
 }

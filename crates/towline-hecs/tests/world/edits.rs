@@ -113,3 +113,44 @@ fn bad_values_are_refused_once_and_change_nothing() {
     assert_eq!(*game.local(ship), x(1.0));
     assert!(game.towline.step(&mut game.world, -1.0).is_err());
 }
+
+#[test]
+fn a_pose_that_is_taken_out_and_put_back_is_read() {
+    let mut game = Game::default();
+    let ship = game.spawn((x(3.0),));
+    game.run(1);
+    let taken = game.world.remove_one::<LocalPose>(ship).unwrap();
+    game.run(1);
+    game.insert(ship, taken);
+    game.run(1);
+    game.assert_at(ship, [3.0, 0.0, 0.0]);
+
+    let replaced = std::mem::replace(game.local(ship), x(5.0));
+    game.run(1);
+    game.assert_at(ship, [5.0, 0.0, 0.0]);
+    *game.local(ship) = replaced;
+    game.run(1);
+    game.assert_at(ship, [3.0, 0.0, 0.0]);
+}
+
+#[test]
+fn errors_are_told_by_entity() {
+    let mut game = Game::default();
+    let [gone, ship, gun] = [(); 3].map(|()| game.spawn((x(0.0),)));
+    game.world.despawn(gone).unwrap();
+    game.insert(ship, Name("ship".into()));
+    game.insert(gun, Parent(ship));
+    let Game { world, towline } = &mut game;
+    let cycle = towline.attach(world, ship, gun, Keep::World).unwrap_err();
+    let (named, bare) = (
+        format!("\"ship\" (entity {ship:?})"),
+        format!("entity {gun:?}"),
+    );
+    let expected = format!("the links would form a cycle: {named} -> {bare} -> {named}");
+    assert_eq!(towline.describe(&cycle), expected);
+    let dead = towline.attach(world, gun, gone, Keep::World).unwrap_err();
+    assert_eq!(
+        towline.describe(&dead),
+        format!("entity {gone:?} does not exist")
+    );
+}

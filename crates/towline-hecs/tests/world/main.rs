@@ -1,7 +1,6 @@
 //! The adapter on a real `hecs::World`.
 
 mod clips;
-mod commands;
 mod edits;
 mod fields;
 mod flat;
@@ -13,6 +12,7 @@ mod rollback;
 mod sockets;
 mod tracks;
 mod transplants;
+mod vocabulary;
 
 use hecs::{Component, DynamicBundle, Entity, World};
 use towline_hecs::glam::DVec3;

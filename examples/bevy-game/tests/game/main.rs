@@ -1,9 +1,11 @@
 //! The plugin inside the whole of Bevy, with no window.
 
+mod clips;
 mod models;
 mod names;
 mod physics;
 mod play;
+mod player;
 mod rigs;
 mod scenes;
 mod worlds;
@@ -18,7 +20,8 @@ use bevy::log::LogPlugin;
 use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
 use towline_bevy::game_prelude::*;
-use towline_bevy_game::Plays;
+
+use player::Plays;
 
 const KNIGHT: &str = include_str!("../../assets/knight.gltf");
 
@@ -33,6 +36,10 @@ impl Game {
     fn new<M>(plugins: impl Plugins<M>) -> Self {
         let files = Dir::default();
         files.insert_asset_text(FilePath::new("knight.gltf"), KNIGHT);
+        files.insert_asset(
+            FilePath::new("knight.bin"),
+            include_bytes!("../../assets/knight.bin"),
+        );
         let root = files.clone();
         let source =
             AssetSourceBuilder::new(move || Box::new(MemoryAssetReader { root: root.clone() }));
@@ -65,8 +72,17 @@ impl Game {
         Plays::load(self.app.world().resource(), file, clip)
     }
 
+    /// The file's scene, and its model for towline to play.
+    fn animated(&self, file: &'static str) -> (WorldAssetRoot, Model) {
+        (self.model(file, 0).0, Model::load(file))
+    }
+
     fn get<T: Component>(&self, entity: Entity) -> Option<&T> {
         self.app.world().get(entity)
+    }
+
+    fn is_loaded(&self, model: Entity) -> bool {
+        self.app.world().resource::<Towline>().is_loaded(model)
     }
 
     fn the<T: Component>(&mut self) -> Entity {
@@ -161,4 +177,8 @@ fn plugins() -> [TowlinePlugin; 3] {
         TowlinePlugin::fixed().interpolate(false),
         TowlinePlugin::fixed(),
     ]
+}
+
+fn real_model(file: &str) -> Vec<u8> {
+    std::fs::read(FilePath::new(&std::env::var("MODELS").unwrap()).join(file)).unwrap()
 }

@@ -6,7 +6,7 @@ const GRIP: Transform = Transform::from_xyz(0.0, 0.1, 0.2);
 
 /// A knight with a sword, in the frame in which his hand has arrived.
 fn armed(plugin: TowlinePlugin, velocity: Vec3) -> (Game, Entity, Entity) {
-    let mut game = Game::new((plugin, towline_bevy_game::models));
+    let mut game = Game::new((plugin, player::plugin));
     let knight = game.spawn((
         game.model("knight.gltf", 0),
         TowVelocity::new(velocity, velocity * 0.2),
@@ -95,7 +95,7 @@ fn a_sword_waits_through_a_reload_that_loses_its_bone() {
 #[test]
 fn a_bridle_is_on_the_mount_and_not_on_its_rider() {
     for is_child in [false, true] {
-        let mut game = Game::new((TowlinePlugin::default(), towline_bevy_game::models));
+        let mut game = Game::new((TowlinePlugin::default(), player::plugin));
         let mount = game.spawn((at(5.0, 0.0, 0.0), TowVelocity::new(Vec3::X, Vec3::ZERO)));
         let bridle = game.spawn((AttachedTo(mount), Socket::new("head"), GRIP));
         game.world()
@@ -118,14 +118,11 @@ fn a_bridle_is_on_the_mount_and_not_on_its_rider() {
 }
 
 #[test]
-#[ignore = "needs FOX, the path of Khronos's Fox.glb"]
+#[ignore = "needs MODELS, a folder with Khronos's samples"]
 fn a_sword_rides_the_hand_of_a_skinned_fox() {
     for plugin in plugins() {
-        let mut game = Game::new((plugin, towline_bevy_game::models));
-        game.write(
-            "fox.glb",
-            std::fs::read(std::env::var("FOX").unwrap()).unwrap(),
-        );
+        let mut game = Game::new((plugin, player::plugin));
+        game.write("fox.glb", real_model("Fox.glb"));
         let fox = game.spawn((
             game.model("fox.glb", 2),
             Transform::from_scale(Vec3::splat(0.01)),

@@ -10,6 +10,8 @@ macro_rules! every_name {
             fn commands(_: impl TowlineCommands) {}
             let _ = commands as fn(EntityCommands<'static>);
             every_name!(
+                Action ClipBlending ClipMode ClipReference GlobalOnly Handler Handlers Layers
+                Markers Model ModelAsset Paths Play RigKind RootMotion
                 BlendTo Boom BoomCollider BoomProbe OnRail Rail RailCurve RailEnds Tow
                 Aim Aims Constraint Constraints Inherit Reach Reaches RigInput
                 AttachedTo Attachments Car EventKind Follow Gate Helm Keep Leader LocalTransform

@@ -12,7 +12,7 @@ fn the_sword_is_thrown_and_caught_twice_on_a_moving_ferry() {
         game.the::<Sword>(),
         game.the::<Quintain>(),
     );
-    game.until(|game| game.bone(hero, "hand_r").is_some());
+    game.until(|game| game.bone(hero, "hand_r").is_some() && game.is_loaded(hero));
     let hand = game.bone(hero, "hand_r").unwrap();
     for _ in 0..2 {
         game.assert_keeps_riding(sword, hand, Transform::IDENTITY);

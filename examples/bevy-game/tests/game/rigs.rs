@@ -3,7 +3,7 @@
 use crate::*;
 
 fn knight(plugin: TowlinePlugin) -> (Game, Entity) {
-    let mut game = Game::new((plugin, towline_bevy_game::models));
+    let mut game = Game::new((plugin, player::plugin));
     let knight = game.spawn((
         game.model("knight.gltf", 0),
         TowVelocity::new(Vec3::X * 3.0, Vec3::Y),

@@ -22,15 +22,17 @@ fn saved(game: &mut Game) -> String {
 
 #[test]
 fn a_saved_world_carries_on_in_another_game() {
-    for plugin in plugins() {
-        let mut game = Game::new((plugin.clone(), towline_bevy_game::models));
+    for (way, plugin) in plugins().into_iter().enumerate() {
+        let mut game = Game::new((plugin.clone(), player::plugin));
         let sail = TowVelocity::new(Vec3::X * 2.0, Vec3::ZERO);
         let ferry = game.spawn((at(0.0, 3.0, 0.0), sail, Leader::by_distance(0.5)));
-        let knight = game.spawn((
-            game.model("knight.gltf", 0),
-            AttachedTo(ferry),
-            at(0.0, 0.0, 1.0),
-        ));
+        let knight = match way {
+            0 => game.spawn(game.model("knight.gltf", 0)),
+            _ => game.spawn((game.animated("knight.gltf"), Play::new("walk"))),
+        };
+        game.world()
+            .entity_mut(knight)
+            .insert((AttachedTo(ferry), at(0.0, 0.0, 1.0)));
         let sword = game.spawn((
             AttachedTo(knight),
             Socket::new("hand_r"),
@@ -50,12 +52,14 @@ fn a_saved_world_carries_on_in_another_game() {
         {
             game.world().entity_mut(entity).insert(Name::new(name));
         }
-        game.until(|game| game.bone(knight, "hand_r").is_some());
+        game.until(|game| {
+            game.bone(knight, "hand_r").is_some() && (way == 0 || game.is_loaded(knight))
+        });
         game.run(30);
         let text = saved(&mut game);
         let start = game.drawn(ferry).translation();
 
-        let mut game = Game::new((plugin, towline_bevy_game::models));
+        let mut game = Game::new((plugin, player::plugin));
         // These take the handles that the file uses.
         (0..300).for_each(|_| _ = game.spawn(at(9.0, 9.0, 9.0)));
         game.write("save.scn.ron", text);
@@ -64,7 +68,14 @@ fn a_saved_world_carries_on_in_another_game() {
         game.until(|game| game.bone(root, "ferry").is_some());
         let [ferry, knight, sword, camera, dinghy] = NAMES.map(|name| game.named(name));
         assert!(game.drawn(ferry).translation().distance(start) < 0.05);
-        game.until(|game| game.bone(knight, "hand_r").is_some());
+        game.until(|game| {
+            game.bone(knight, "hand_r").is_some() && (way == 0 || game.is_loaded(knight))
+        });
+        assert_eq!(
+            game.get::<Play>(knight)
+                .is_some_and(|play| play.time > Some(0.25)),
+            way > 0
+        );
         game.assert_keeps_riding(sword, game.bone(knight, "hand_r").unwrap(), GRIP);
         game.assert_keeps_riding(
             camera,

@@ -1,4 +1,4 @@
-//! Plain Bevy: a glTF scene that plays a clip whenever it is spawned or reloaded.
+//! Bevy's own player: a glTF scene that plays a clip whenever it is spawned or reloaded.
 
 use bevy::prelude::*;
 use bevy::world_serialization::WorldInstanceReady;
@@ -18,7 +18,7 @@ impl Plays {
 }
 
 /// Makes [`Plays`] work.
-pub fn models(app: &mut App) {
+pub fn plugin(app: &mut App) {
     app.add_observer(play);
 }
 
