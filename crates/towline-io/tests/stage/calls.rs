@@ -1,7 +1,7 @@
 //! Commands and models that a host gives to a running scene.
 
 use serde_json::json;
-use towline_io::{Stage, built_in_scene, built_in_scenes, gltf};
+use towline_io::{Stage, gltf};
 
 use crate::{advance, assert_at, assert_mentions, events, load, random};
 
@@ -58,8 +58,15 @@ fn a_scene_is_built_from_nothing_and_saved() {
 #[test]
 fn calls_do_what_the_timeline_does() {
     let mut moved = 0;
-    for name in built_in_scenes() {
-        let text = built_in_scene(name).unwrap();
+    for (name, text) in [
+        ("adjusting", include_str!("../fixtures/adjusting.json")),
+        ("clips", include_str!("../fixtures/clips.json")),
+        (
+            "every-driver",
+            include_str!("../fixtures/every-driver.json"),
+        ),
+        ("tracks", include_str!("../fixtures/tracks.json")),
+    ] {
         // These files have a command on each line.
         let is_later =
             |line: &&str| line.contains(r#"{ "tick": "#) && !line.contains(r#""tick": 0,"#);

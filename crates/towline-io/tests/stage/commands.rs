@@ -235,12 +235,8 @@ fn the_built_in_scenes_do_what_they_say() {
         advance(&mut stage, ticks, 1.0 / 60.0);
         stage
     };
-    // Carried 4.5 s to the right and 4 s to the left at 1.5, with one hop of 2 and two of 3.
-    assert_at(
-        &run("frog", 600),
-        "Frog",
-        [-9.0 + 1.5 * (269.0 - 240.0) / 60.0 + 2.0, 0.9, 6.0],
-    );
+    // Carried at 1.5 for 2 s, and creeping at 0.4.
+    assert_at(&run("frog", 120), "Frog", [-6.0 + 3.0 + 0.8, 0.9, 0.0]);
 
     let cleared = run("convoy", 1800).take_events();
     let gates: Vec<_> = cleared

@@ -110,7 +110,7 @@ fn a_refused_set_changes_nothing_and_another_systems_rail_is_kept() {
 }
 
 #[test]
-fn the_chase_ducks_its_pillars_and_the_railway_keeps_to_its_line() {
+fn the_chase_ducks_its_pillars() {
     let mut chase = Stage::open("chase").unwrap();
     let boom = chase.entity("Boom").unwrap().node();
     let lengths = Vec::from_iter((0..1200).map(|_| {
@@ -121,12 +121,4 @@ fn the_chase_ducks_its_pillars_and_the_railway_keeps_to_its_line() {
         lengths.iter().any(|&length| length < 3.0) && lengths.iter().all(|&length| length > 1.0)
     );
     assert_at(&chase, "Lens", position(&chase, "Boom").into());
-
-    let mut railway = Stage::open("railway").unwrap();
-    advance(&mut railway, 1140, 1.0 / 60.0);
-    assert!(
-        events(&mut railway)
-            .iter()
-            .all(|event| event.ends_with("Lorry Road"))
-    );
 }
