@@ -55,7 +55,9 @@ pub(super) fn read_all<T: Send>(
                 }
             }
         };
-        let has_helper = entities.len() >= MANY
+        // WebAssembly has no threads, and this keeps their code out of its module.
+        let has_helper = !cfg!(target_family = "wasm")
+            && entities.len() >= MANY
             && thread::available_parallelism().is_ok_and(|cores| cores.get() > 1)
             && thread::Builder::new().spawn_scoped(scope, help).is_ok();
         for (index, batch) in batches() {

@@ -76,13 +76,12 @@ fn document(json: &str) -> Result<Document, String> {
     if !json.trim_ascii_start().starts_with('{') {
         return Err("this is not a glTF model: it is neither a GLB nor a JSON object".into());
     }
-    let json = json.as_bytes();
-    let error = match serde_json::from_slice::<Document>(json) {
+    let error = match serde_json::from_str::<Document>(json) {
         Ok(document) => return check_version(&document.asset).map(|()| document),
         Err(error) => error,
     };
     // Another version, or another kind of JSON, explains more than the first field that differs.
-    match serde_json::from_slice::<Header>(json).map(|header| header.asset) {
+    match serde_json::from_str::<Header>(json).map(|header| header.asset) {
         Ok(None) => return Err("this is not a glTF model: it has no \"asset\"".to_owned()),
         Ok(Some(asset)) => check_version(&asset)?,
         Err(_) => {}

@@ -141,7 +141,10 @@ pub(crate) trait Saved: Driver {
     /// Its key in a saved state.
     const KEY: &str;
 
-    type Form: crate::saved::Form<Self> + serde::Serialize + serde::de::DeserializeOwned;
+    type Form: crate::saved::Form<Self>
+        + crate::saved::Emptiable
+        + serde::Serialize
+        + serde::de::DeserializeOwned;
 
     /// A file holds each driver's part of the journal inside that driver's form. This swaps the
     /// two, which fills the form when saving and the journal when loading.
@@ -150,19 +153,13 @@ pub(crate) trait Saved: Driver {
     /// `None` if it holds nothing that is saved. What it only remembers must not show in a save, or a
     /// loaded copy would have another `state_digest`.
     fn form_if_any(&self, mut part: super::JournalPart) -> Option<Self::Form> {
-        use crate::saved::Form;
-        if self.is_blank() && part.layers.poses.is_empty() && part.layers.jumps.is_empty() {
+        use crate::saved::{Emptiable, Form};
+        if self.is_blank() && part.layers.is_empty() {
             return None;
         }
         let mut form = Self::Form::of(self);
         Self::swap_journal(&mut form, &mut part);
-        let Ok(blank) = rmp_serde::to_vec(&Self::Form::of(&Self::default())) else {
-            return Some(form);
-        };
-        // A longer form runs out of room at once.
-        let mut bytes = vec![0; blank.len()];
-        let fits = rmp_serde::encode::write(&mut &mut bytes[..], &form).is_ok();
-        (!fits || bytes != blank).then_some(form)
+        (!form.is_empty()).then_some(form)
     }
 
     /// Checks what came from a file, and works out again what files leave out.

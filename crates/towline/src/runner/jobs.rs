@@ -17,8 +17,8 @@ pub(crate) struct Job {
 
 impl Job {
     /// The writers of one node go in this order.
-    pub(super) fn rank(self) -> impl Ord {
-        (self.driver, self.slot, self.part)
+    pub(super) fn rank(self) -> u64 {
+        u64::from(self.driver) << 40 | u64::from(self.slot) << 8 | u64::from(self.part)
     }
 }
 

@@ -8,7 +8,7 @@ use crate::store::{Bits, Table};
 pub(crate) fn take_back<D: Driver>(driver: &mut D, job: Job, cx: &mut Context<'_>) -> bool {
     let is_undone = match D::HAS_LAYER {
         true => driver.rewind(job, &cx.space),
-        false => (cx.journal).undo(job, &mut cx.space, |space| driver.rewind(job, space)),
+        false => (cx.journal).undo(job, &mut cx.space, &mut |space| driver.rewind(job, space)),
     };
     is_undone || driver.is_repeatable(job)
 }

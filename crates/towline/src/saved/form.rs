@@ -21,6 +21,35 @@ pub(crate) trait Form<Live> {
 /// A table, in the order of its handles.
 pub(crate) type Rows<F> = Vec<(NodeId, F)>;
 
+/// A stored form that is only tables. A driver's is left out of a file when they are all empty.
+pub(crate) trait Emptiable {
+    fn is_empty(&self) -> bool;
+}
+
+impl<F> Emptiable for Vec<F> {
+    fn is_empty(&self) -> bool {
+        Vec::is_empty(self)
+    }
+}
+
+impl<F> Emptiable for BTreeMap<NodeId, F> {
+    fn is_empty(&self) -> bool {
+        BTreeMap::is_empty(self)
+    }
+}
+
+impl<F> Emptiable for Option<F> {
+    fn is_empty(&self) -> bool {
+        self.is_none()
+    }
+}
+
+impl Emptiable for Nothing {
+    fn is_empty(&self) -> bool {
+        true
+    }
+}
+
 macro_rules! own_form {
     ($($kind:ty),*) => {$(
         impl Form<$kind> for $kind {
@@ -119,23 +148,25 @@ list_form!(Vec<L>, VecDeque<L>, Arc<[L]>, Ring<L> where L: Clone);
 
 impl<L, F: Form<L>> Form<BTreeMap<NodeId, L>> for BTreeMap<NodeId, F> {
     fn of(live: &BTreeMap<NodeId, L>) -> Self {
-        let entries = live.iter();
-        entries.map(|(&node, value)| (node, F::of(value))).collect()
+        map_of(live.iter().map(|(&node, value)| (node, F::of(value))))
     }
 
     fn live(self) -> BTreeMap<NodeId, L> {
-        let entries = self.into_iter();
-        entries.map(|(node, value)| (node, value.live())).collect()
+        map_of(self.into_iter().map(|(node, value)| (node, value.live())))
     }
+}
+
+/// `collect` would add a copy of the sort for each type of value.
+pub(super) fn map_of<V>(entries: impl Iterator<Item = (NodeId, V)>) -> BTreeMap<NodeId, V> {
+    let mut map = BTreeMap::new();
+    map.extend(entries);
+    map
 }
 
 impl<L, F: Form<L>> Form<Table<L>> for Rows<F> {
     fn of(live: &Table<L>) -> Self {
-        let rows = live.iter().map(|(node, value)| (node, F::of(value)));
-        let mut rows: Self = rows.collect();
-        // The table's own order is an accident of past removals.
-        rows.sort_unstable_by_key(|&(node, _)| node);
-        rows
+        let rows = live.sorted();
+        rows.map(|(node, value)| (node, F::of(value))).collect()
     }
 
     fn live(self) -> Table<L> {

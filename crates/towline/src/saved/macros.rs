@@ -96,6 +96,16 @@ macro_rules! stored {
                     $($(#[$option])* #[serde(rename = $key)] pub(crate) $field: $kind,)*
                 }
 
+                // With `for<'a>`, a bound that fails leaves this out rather than stopping the build.
+                impl $crate::saved::Emptiable for $form
+                where
+                    $(for<'a> $kind: $crate::saved::Emptiable,)*
+                {
+                    fn is_empty(&self) -> bool {
+                        $($crate::saved::Emptiable::is_empty(&self.$field))&&*
+                    }
+                }
+
                 $crate::saved::stored_as!(@fields $form, $live { $($field),* $(; .. $($cache),*)? });
             )*
         }

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use glam::DVec3;
 
+use super::form::map_of;
 use super::{Form, Rows, v1};
 use crate::drivers::follow::{StoredFollower, StoredMemory};
 use crate::drivers::{StoredDrivers, clips, follow, helm, path, trail, tween};
@@ -14,7 +15,7 @@ use crate::{Axes, NodeId};
 
 pub(super) fn from_v1(nodes: &v1::Nodes, old: v1::State) -> StoredState {
     let mut tables = old.tables;
-    let jumps = Teleports(tables.jumps.into_iter().collect());
+    let jumps = Teleports(map_of(tables.jumps.into_iter()));
     for (node, helmsman) in &mut tables.helmsmen {
         helmsman.position = helmsman.position.map(|position| position - jumps.of(*node));
     }
@@ -30,7 +31,7 @@ pub(super) fn from_v1(nodes: &v1::Nodes, old: v1::State) -> StoredState {
             .map(|(node, axes)| (node, axes.live()))
             .collect(),
     );
-    let noses: BTreeMap<_, _> = node_axes.iter().copied().collect();
+    let noses = map_of(node_axes.iter().copied());
     let follows = follows(tables.followers, tables.memories, &jumps, |node| {
         noses.get(&node).unwrap_or(&axes).forward()
     });
@@ -51,7 +52,11 @@ pub(super) fn from_v1(nodes: &v1::Nodes, old: v1::State) -> StoredState {
             node_axes: Form::of(&node_axes),
             jumps: jumps.relative(
                 nodes,
-                old.waiting.values().flat_map(BTreeMap::keys).collect(),
+                old.waiting
+                    .values()
+                    .flat_map(BTreeMap::keys)
+                    .copied()
+                    .collect(),
             ),
         },
         waiting: old.waiting,
@@ -106,7 +111,7 @@ impl Teleports {
     }
 
     /// The teleports as version 2 holds them: what each node adds to the jump of the parent that it composes with.
-    fn relative(&self, nodes: &v1::Nodes, waiting: BTreeSet<&NodeId>) -> StoredJumps {
+    fn relative(&self, nodes: &v1::Nodes, waiting: BTreeSet<NodeId>) -> StoredJumps {
         let touched = self.0.keys().map(|&node| (node, true)).collect();
         let jumped = nodes
             .living
@@ -173,10 +178,7 @@ fn follows(
     jumps: &Teleports,
     nose_of: impl Fn(NodeId) -> DVec3,
 ) -> follow::stored::StoredFollows {
-    let by_node: BTreeMap<_, _> = followers
-        .iter()
-        .map(|(node, follower)| (*node, follower))
-        .collect();
+    let by_node = map_of(followers.iter().map(|(node, follower)| (*node, follower)));
     let (mut memories, mut missed) = (Vec::new(), Vec::new());
     for (
         node,

@@ -18,7 +18,7 @@ mod values;
 mod versions;
 
 #[cfg(feature = "serde")]
-pub(crate) use form::{Form, Nothing, Rows};
+pub(crate) use form::{Emptiable, Form, Nothing, Rows};
 pub(crate) use macros::{stored, stored_as};
 #[cfg(feature = "serde")]
 pub(crate) use versions::since_v3;

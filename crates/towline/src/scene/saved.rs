@@ -1,3 +1,5 @@
+use serde::Serialize;
+
 use super::Scene;
 use super::state::State;
 use crate::drivers::Listed;
@@ -43,8 +45,10 @@ impl Scene {
     /// out custom drivers without a name. Compare it only within one release.
     pub fn state_digest(&self) -> u64 {
         // A custom driver that fails to serialize still leaves the bytes before it.
-        let mut bytes = Vec::new();
-        _ = rmp_serde::encode::write(&mut bytes, &self.save().without_unnamed_drivers());
+        // rmp-serde has a serializer of this very type inside, so the forms' code is made only once.
+        let mut serializer = rmp_serde::Serializer::new(Vec::new());
+        _ = (self.save().without_unnamed_drivers()).serialize(&mut serializer);
+        let bytes = serializer.into_inner();
         let (words, rest) = bytes.as_chunks();
         let words = words.iter().map(|&word| u64::from_le_bytes(word));
         words

@@ -62,7 +62,8 @@ impl<'a> Tree<'a> {
         std::iter::from_fn(move || {
             let siblings = stack.len();
             stack.extend(self.child_slots(last?));
-            stack[siblings..].sort_unstable_by(|a, b| b.cmp(a));
+            stack[siblings..].sort_unstable();
+            stack[siblings..].reverse();
             last = stack.pop().map(|slot| self.scene.hierarchy.id(slot));
             last
         })

@@ -167,6 +167,12 @@ impl<T> Table<T> {
         self.nodes.iter().copied().zip(&self.values)
     }
 
+    /// The rows in the order of their handles.
+    pub(crate) fn sorted(&self) -> impl Iterator<Item = (NodeId, &T)> {
+        let rows = sorted_rows(&self.nodes).into_iter();
+        rows.map(|(_, row)| (self.nodes[row as usize], &self.values[row as usize]))
+    }
+
     pub(crate) fn iter_mut(&mut self) -> impl Iterator<Item = (NodeId, &mut T)> {
         self.nodes.iter().copied().zip(&mut self.values)
     }
@@ -190,6 +196,13 @@ impl<T> Table<T> {
             values,
         }
     }
+}
+
+/// Not generic, so that all tables share one copy of the sort.
+fn sorted_rows(nodes: &[NodeId]) -> Vec<(Slot, u32)> {
+    let mut rows: Vec<_> = nodes.iter().map(|node| node.index()).zip(0..).collect();
+    rows.sort_unstable();
+    rows
 }
 
 impl<T> PerNode for Table<T> {

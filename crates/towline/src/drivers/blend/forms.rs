@@ -45,6 +45,12 @@ impl Form<BlendState> for StoredBlendState {
     }
 }
 
+impl crate::saved::Emptiable for StoredBlends {
+    fn is_empty(&self) -> bool {
+        self.states.is_empty() && self.layers.is_empty()
+    }
+}
+
 impl Form<Blends> for StoredBlends {
     fn of(live: &Blends) -> Self {
         Self {

@@ -114,15 +114,19 @@ impl Customs {
     }
 }
 
+impl crate::saved::Emptiable for StoredCustoms {
+    fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
 impl Form<Customs> for StoredCustoms {
     fn of(live: &Customs) -> Self {
         let store = |(node, own): (NodeId, &Vec<Installed>)| {
             let stored = own.iter().map(|installed| live.store(node, installed));
             (node, stored.collect())
         };
-        let mut rows: Vec<_> = live.drivers.iter().map(store).collect();
-        rows.sort_unstable_by_key(|&(node, _)| node);
-        Self(rows)
+        Self(live.drivers.sorted().map(store).collect())
     }
 
     fn live(self) -> Customs {

@@ -53,7 +53,11 @@ impl Scene {
         node: NodeId,
         on: impl Into<Option<OnRail>>,
     ) -> Result<(), Error> {
-        let on = on.into();
+        self.put_on_rail(node, on.into())
+    }
+
+    /// Not generic, so that a program has one copy of it.
+    fn put_on_rail(&mut self, node: NodeId, on: Option<OnRail>) -> Result<(), Error> {
         let slot = self.require(node)?;
         on.iter().try_for_each(|on| self.check_on_rail(node, on))?;
         let old = self.state_of::<Rails>().states.of(node);

@@ -73,6 +73,12 @@ impl<R: Rig> Form<Bound<R>> for StoredBound<R> {
     }
 }
 
+impl<R> crate::saved::Emptiable for StoredRigging<R> {
+    fn is_empty(&self) -> bool {
+        self.rigs.is_empty() && self.layers.is_empty()
+    }
+}
+
 impl<R: Rig> Form<Rigging<R>> for StoredRigging<R> {
     fn of(live: &Rigging<R>) -> Self {
         Self {

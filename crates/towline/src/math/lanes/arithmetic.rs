@@ -85,7 +85,9 @@ impl Arithmetic for Portable {
 
     #[inline(always)]
     fn side_by_side(self, poses: &[Pose; 4]) -> PoseOf<Four> {
-        let poses = poses.each_ref().map(Pose::numbers);
+        // The WebAssembly build would not inline `map`, which slows a frame by 7%.
+        let [a, b, c, d] = poses;
+        let poses = [a.numbers(), b.numbers(), c.numbers(), d.numbers()];
         from_fn(|number| Four(from_fn(|lane| poses[lane][number])))
     }
 

@@ -6,7 +6,7 @@ use super::{Journal, Layers, StoredLayers, Write};
 use crate::NodeId;
 use crate::error::Result;
 use crate::runner::StoredUndo;
-use crate::saved::Form;
+use crate::saved::{Emptiable, Form};
 use crate::store::NONE;
 
 /// One driver's part of the journal.
@@ -57,7 +57,7 @@ impl Journal {
                     undo: undo.live(),
                 }));
         }
-        if !(own.layers.poses.is_empty() && own.layers.jumps.is_empty()) {
+        if !own.layers.is_empty() {
             let mut layers: Layers = own.layers.live();
             layers.driver = driver;
             self.add_layers(layers);

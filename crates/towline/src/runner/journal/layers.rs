@@ -127,10 +127,8 @@ impl Layers {
             .for_each(|(node, layer)| layer.lift(node.index(), space));
         self.poses.clear();
         if !self.jumps.is_empty() {
-            let mut jumps = Vec::from_iter(self.jumps.iter());
             // The order changes the rounding.
-            jumps.sort_unstable_by_key(|&(node, _)| node);
-            for (node, jump) in jumps {
+            for (node, jump) in self.jumps.sorted() {
                 take_off_jump(node.index(), jump, space);
             }
             self.jumps.clear();

@@ -116,7 +116,7 @@ impl Journal {
         &mut self,
         job: Job,
         space: &mut Space<'_>,
-        rewind: impl FnOnce(&Space<'_>) -> bool,
+        rewind: &mut dyn FnMut(&Space<'_>) -> bool,
     ) -> bool {
         let (mut has_any, mut is_untouched) = (false, true);
         self.each_write(job, |write| {
