@@ -5,6 +5,8 @@ import { element, messageOf, onClick, setText } from "./page.js";
 
 const TYPING_PAUSE_MS = 350;
 const MOST_WARNINGS = 20;
+/** Characters. A browser takes seconds to make a longer change one that can be undone. */
+const MOST_UNDOABLE = 20_000;
 
 export class Editor {
   readonly #area = element("text", HTMLTextAreaElement);
@@ -13,23 +15,59 @@ export class Editor {
   readonly #goTo = element("go-to", HTMLButtonElement);
   readonly #warnings = element("warnings", HTMLElement);
   #place: { line: number; column: number } | undefined;
-  #timer = 0;
+  #timer: number | undefined;
+  #isChanging = false;
 
   /** `onInput` hears of every key, and `onPause` of the end of a burst of them. */
-  constructor(onInput: (text: string) => void, onPause: () => void) {
+  constructor(
+    onInput: (text: string) => void,
+    readonly onPause: () => void,
+  ) {
     this.#area.addEventListener("input", () => {
+      if (this.#isChanging) return;
       onInput(this.#area.value);
       this.#layOut();
       clearTimeout(this.#timer);
-      this.#timer = window.setTimeout(onPause, TYPING_PAUSE_MS);
+      this.#timer = window.setTimeout(() => this.finishTyping(), TYPING_PAUSE_MS);
     });
     this.#area.addEventListener("scroll", () => this.#layOut());
     new ResizeObserver(() => this.#layOut()).observe(this.#area);
     onClick("go-to", () => this.#moveCaretToFault());
   }
 
+  get hasError(): boolean {
+    return this.#area.ariaInvalid === "true";
+  }
+
+  /** Tells of what has been typed now, without waiting for the pause. */
+  finishTyping(): void {
+    if (this.#stopTimer()) this.onPause();
+  }
+
+  /** Makes the text another as one step of the browser's undo, and scrolls to where it differs. */
+  change(text: string): void {
+    const [area, old, focused] = [this.#area, this.#area.value, document.activeElement];
+    const most = Math.min(old.length, text.length);
+    let [start, tail] = [0, 0];
+    while (start < most && old[start] === text[start]) start++;
+    while (start + tail < most && old.at(-1 - tail) === text.at(-1 - tail)) tail++;
+    const inserted = text.slice(start, text.length - tail);
+    // Only execCommand keeps the undo history. It needs the focus, which must raise no keyboard.
+    [this.#isChanging, area.inputMode] = [true, "none"];
+    area.setSelectionRange(start, old.length - tail);
+    area.focus({ preventScroll: true });
+    if (inserted.length < MOST_UNDOABLE) document.execCommand("insertText", false, inserted);
+    if (area.value !== text) area.value = text;
+    if (focused instanceof HTMLElement) focused.focus({ preventScroll: true });
+    if (focused !== area) area.blur();
+    [this.#isChanging, area.inputMode] = [false, ""];
+    const line = text.slice(0, start + inserted.length).split("\n").length;
+    area.scrollTo(0, line * this.#rowHeight - area.clientHeight / 2);
+    this.#layOut();
+  }
+
   show(text: string): void {
-    clearTimeout(this.#timer);
+    this.#stopTimer();
     this.#area.value = text;
     this.#area.setSelectionRange(0, 0);
     this.#area.scrollTo(0, 0);
@@ -58,6 +96,14 @@ export class Editor {
       if (shown.some((item) => item.textContent === warning)) continue;
       this.#warnings.appendChild(document.createElement("li")).textContent = warning;
     }
+  }
+
+  /** True if it was running. */
+  #stopTimer(): boolean {
+    const timer = this.#timer;
+    clearTimeout(timer);
+    this.#timer = undefined;
+    return timer !== undefined;
   }
 
   get #rowHeight(): number {

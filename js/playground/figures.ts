@@ -87,9 +87,12 @@ export class Figures {
     return Number.isFinite(box.max.length() + box.min.length()) ? box : new Box3();
   }
 
-  dispose(): void {
-    for (const name of this.#figures.keys()) this.#remove(name);
+  /** Frees the materials only after the next picture, so that new figures take over their shaders. */
+  retire(): void {
     this.group.removeFromParent();
+    requestAnimationFrame(() => {
+      for (const name of this.#figures.keys()) this.#remove(name);
+    });
   }
 
   #meshOf({ node, model, renderable }: EntityInfo): Object3D | undefined {

@@ -1,9 +1,9 @@
 // Moving an entity with the pointer or the keys.
 
 import { Mesh, MeshBasicMaterial, Plane, Raycaster, RingGeometry, Vector2, Vector3 } from "three";
-import type { Figures } from "./figures.js";
+import { GLIDE_TICKS, isMove, Move, release } from "./move.js";
 import { element, setOptions } from "./page.js";
-import type { Run } from "./run.js";
+import type { Changeable } from "./playing.js";
 import type { View } from "./view.js";
 
 /** The ring's radius, and one press of a key, as shares of the distance from the camera. */
@@ -20,20 +20,6 @@ const KEYS: Record<string, [number, number, number]> = {
   KeyS: [0, 0, -1],
   KeyW: [0, 0, 1],
 };
-/** The drivers that would put an entity straight back. */
-const LET_GO = {
-  Boom: null,
-  Constraint: null,
-  Follow: null,
-  FreighterCar: null,
-  OnRail: null,
-  Tow: null,
-};
-
-export interface Playing {
-  run: Run;
-  figures: Figures;
-}
 
 export class Hand {
   readonly select = element("target", HTMLSelectElement);
@@ -43,19 +29,23 @@ export class Hand {
   );
   readonly #ray = new Raycaster();
   readonly #pressedAt = new Vector2();
-  #grip: { plane: Plane; offset: Vector3; goal: Vector3 | undefined } | undefined;
+  #grip: { plane: Plane; offset: Vector3 } | undefined;
+  #move: Move | undefined;
+  /** The move before, while the entity may still be gliding to its goal. */
+  #last: { move: Move; tick: number } | undefined;
 
   constructor(
     readonly view: View,
-    readonly playing: () => Playing,
-    readonly attempt: (action: () => void) => void,
+    readonly player: Changeable,
   ) {
     view.world.add(this.#ring);
     // On the way down, so that a grab is known before the orbit hears of the press.
     view.canvas.parentElement?.addEventListener("pointerdown", (event) => this.#press(event), true);
-    view.canvas.addEventListener("pointermove", (event) => this.#move(event));
+    view.canvas.addEventListener("pointermove", (event) => this.#drag(event));
     view.canvas.addEventListener("pointerup", (event) => this.#click(event));
     view.canvas.addEventListener("lostpointercapture", () => this.letGo());
+    window.addEventListener("keyup", ({ code }) => code in KEYS && !this.#grip && this.letGo());
+    window.addEventListener("blur", () => this.letGo());
     this.select.addEventListener("change", () => {
       view.isStale = true;
     });
@@ -65,42 +55,59 @@ export class Hand {
     return this.#grip !== undefined;
   }
 
+  /** Whether there is a move that is not yet in the text. */
+  get isMoving(): boolean {
+    return this.#move !== undefined;
+  }
+
   list(names: string[]): void {
-    setOptions(
-      this.select,
-      names.map((name) => [name, name]),
-    );
+    const options = names.map((name): [string, string] => [name, name]);
+    setOptions(this.select, options, { keepsChoice: true });
   }
 
+  /** The first entity, if there is none of that name. */
+  choose(name: string | undefined): void {
+    this.select.selectedIndex = this.player.playing.figures.entities.length > 0 ? 0 : -1;
+    if (name !== undefined && this.player.playing.run.scene.has(name)) this.select.value = name;
+    this.#last = undefined;
+  }
+
+  /** Ends the move, and writes it into the text. */
   letGo(): void {
-    this.#grip = undefined;
+    const move = this.#move;
+    this.#grip = this.#move = undefined;
     this.view.controls.enabled = true;
+    if (!move) return;
+    const { scene, dt } = this.player.playing.run;
+    this.#last = { move, tick: scene.tick };
+    const isWritten = this.player.rewrite((script) => {
+      move.glide(scene, dt);
+      return script.with(move.changes);
+    });
+    if (isWritten) this.player.showAnswer();
   }
 
-  /** Keeps what is held under the pointer, whatever its velocity or its parent does. */
-  hold(): void {
-    if (this.#grip?.goal) this.#put(this.#grip.goal);
+  beforeStep(): void {
+    const { scene, dt } = this.player.playing.run;
+    this.#move?.beforeStep(scene, dt);
   }
 
   /** Puts the ring round the chosen entity. */
   mark(isShown: boolean): void {
-    const [position, { eye }] = [this.#position(), this.view];
+    const [position, { camera }] = [this.#position(), this.view];
     this.#ring.visible = isShown && position !== undefined;
     if (!position) return;
     this.#ring.position.copy(position);
-    this.#ring.quaternion.copy(eye.quaternion);
-    this.#ring.scale.setScalar(RING * eye.position.distanceTo(position));
+    this.#ring.quaternion.copy(camera.quaternion);
+    this.#ring.scale.setScalar(RING * camera.position.distanceTo(position));
   }
 
   /** False if the key is not one that moves. */
   press(code: string): boolean {
-    const [way, position, { eye }] = [KEYS[code], this.#position(), this.view];
+    const [way, position, { camera }] = [KEYS[code], this.#goal() ?? this.#position(), this.view];
     if (!way || !position) return false;
-    const [right, { up }] = [
-      new Vector3(1, 0, 0).applyQuaternion(eye.quaternion),
-      this.view.camera,
-    ];
-    const length = NUDGE * eye.position.distanceTo(position);
+    const [right, { up }] = [new Vector3(1, 0, 0).applyQuaternion(camera.quaternion), camera];
+    const length = NUDGE * camera.position.distanceTo(position);
     for (const [axis, direction] of [right, up, up.clone().cross(right)].entries()) {
       position.addScaledVector(direction, length * (way[axis] ?? 0));
     }
@@ -109,21 +116,35 @@ export class Hand {
   }
 
   #position(): Vector3 | undefined {
-    const pose = this.playing().run.scene.world(this.select.value);
+    const pose = this.player.playing.run.scene.world(this.select.value);
     return pose && new Vector3(...pose.position);
   }
 
-  #put(position: Vector3): void {
+  /** Where the chosen entity is on its way to, so that quick presses add up. */
+  #goal(): Vector3 | undefined {
+    const since = this.player.playing.run.scene.tick - (this.#last?.tick ?? Number.NaN);
+    const move = this.#move ?? (since >= 0 && since < GLIDE_TICKS ? this.#last?.move : undefined);
+    return move?.node === this.select.value ? move.goal.clone() : undefined;
+  }
+
+  /** A new move replaces those of the same entity that were to come later. */
+  #put(goal: Vector3): void {
+    if (this.#move) {
+      this.#move.goal = goal;
+      return;
+    }
     const node = this.select.value;
-    this.attempt(() =>
-      this.playing().run.change((scene) => {
-        scene.set(node, LET_GO);
-        scene.run({ op: "deactivatePath", node });
-        scene.run({ op: "cancelTweens", node });
-        scene.run({ op: "blendTo", node, to: node, seconds: 0 });
-        scene.setWorldPosition(node, position);
-      }),
-    );
+    let move: Move | undefined;
+    const canWrite = this.player.rewrite((script) => {
+      const { run, figures } = this.player.playing;
+      const now = run.scene.tick;
+      move = new Move(node, goal, figures.unit, release(script, node, now));
+      return script.without(
+        (change) => change.node === node && change.tick > now && isMove(change),
+      );
+    });
+    if (canWrite) this.#move = move;
+    else this.letGo();
   }
 
   #aim({ clientX, clientY }: PointerEvent): void {
@@ -132,11 +153,11 @@ export class Hand {
       (2 * (clientX - left)) / width - 1,
       1 - (2 * (clientY - top)) / height,
     );
-    this.#ray.setFromCamera(point, this.view.eye);
+    this.#ray.setFromCamera(point, this.view.camera);
   }
 
   #nameUnderPointer(): string | undefined {
-    const { figures } = this.playing();
+    const { figures } = this.player.playing;
     const [nearest] = this.#ray.intersectObject(figures.group);
     return nearest && figures.nameOf(nearest.object);
   }
@@ -151,24 +172,23 @@ export class Hand {
     this.#aim(event);
     const position = this.#position();
     if (event.button !== 0 || !event.isPrimary || !position || !this.#isInRing()) return;
-    const facing = this.view.eye.getWorldDirection(new Vector3());
+    const facing = this.view.camera.getWorldDirection(new Vector3());
     const plane = new Plane().setFromNormalAndCoplanarPoint(facing, position);
     const touched = this.#ray.ray.intersectPlane(plane, new Vector3()) ?? position;
-    this.#grip = { plane, offset: position.clone().sub(touched), goal: undefined };
+    this.#grip = { plane, offset: position.clone().sub(touched) };
     this.view.controls.enabled = false;
     this.view.canvas.setPointerCapture(event.pointerId);
   }
 
-  #move(event: PointerEvent): void {
+  #drag(event: PointerEvent): void {
     this.#aim(event);
     if (!this.#grip) {
       if (event.buttons === 0) this.view.canvas.style.cursor = this.#isInRing() ? "grab" : "";
       return;
     }
-    if (!this.#grip.goal && !this.#hasWandered(event)) return;
+    if (!this.#move && !this.#hasWandered(event)) return;
     const touched = this.#ray.ray.intersectPlane(this.#grip.plane, new Vector3());
-    this.#grip.goal = touched?.add(this.#grip.offset) ?? this.#grip.goal;
-    this.hold();
+    if (touched) this.#put(touched.add(this.#grip.offset));
   }
 
   #click(event: PointerEvent): void {

@@ -1,21 +1,19 @@
-// Joins the menu of scenes, the editor and the user's files to the player.
+// Joins the menu of scenes, the editor and the user's files to the player. The text is all there is
+// to a scene: whatever the user does to it is written there, and run from there.
 
 import { init, Scene } from "towline-wasm";
+import { nameInAddress, showInAddress } from "./address.js";
+import { onFiles, textOf } from "./drop.js";
 import { Editor } from "./editor.js";
-import { download, element, messageOf, notify, onClick, setOptions, setText } from "./page.js";
+import { element, messageOf, notify, onClick, setOptions } from "./page.js";
 import { Player } from "./player.js";
-import {
-  argumentFor,
-  builtInSheets,
-  fileName,
-  freshName,
-  newSheet,
-  type Sheet,
-  shellWord,
-  stateName,
-} from "./sheets.js";
+import { Proof } from "./proof.js";
+import { Script } from "./script.js";
+import { builtInSheets, freshName, newSheet, type Sheet } from "./sheets.js";
 import { Shelf, showcase } from "./shelf.js";
 
+onClick("dismiss", () => notify(""));
+window.addEventListener("keydown", ({ key }) => key === "Escape" && notify(""));
 await init().catch((error: unknown) => {
   notify(`towline could not be loaded: ${messageOf(error)}`);
   throw error;
@@ -24,133 +22,158 @@ await init().catch((error: unknown) => {
 const FIRST_SCENE = "sentry";
 const sheets = builtInSheets();
 const shelf = new Shelf();
-const player = new Player(shelf);
+const proof = new Proof();
+const player = new Player(shelf, readText, editText);
 const editor = new Editor((text) => Object.assign(sheet, { text }), applyText);
 const menu = element("scenes", HTMLSelectElement);
-const picker = element("files", HTMLInputElement);
+const forget = element("forget", HTMLButtonElement);
 const named = (name: string) => sheets.find((each) => each.name === name);
-let sheet = (named(location.hash.slice(1)) ?? named(FIRST_SCENE)) as Sheet;
-
-function open(name: string, text: string): Scene {
-  return new Scene(text, { name, models: shelf.modelsFor(text) });
-}
+let sheet = named(FIRST_SCENE) as Sheet;
+/** The `src` of each model that the playing scene was given. */
+let modelFiles: string[] = [];
+let script = new Script("{}");
 
 /** Takes the scene's warnings before the player looks ahead in it. */
-function begin(scene: Scene): Scene {
+function load(text: string): Scene {
+  const models = shelf.modelsFor(text);
+  const scene = new Scene(text, { name: sheet.name, models });
+  sheet.goodText = text;
+  modelFiles = Object.keys(models);
+  forget.hidden = !Script.hasChanges(text);
   editor.clearWarnings();
   editor.addWarnings(scene.takeWarnings());
   return scene;
 }
 
-function choose(next: Sheet, scene = open(next.name, next.goodText)): void {
+/** Marks the error, if the editor's text has one. */
+function loadText(): Scene | undefined {
+  try {
+    const scene = load(sheet.text);
+    editor.showError(undefined);
+    return scene;
+  } catch (error) {
+    editor.showError(error);
+    return undefined;
+  }
+}
+
+/** The stage is empty if the sheet has never loaded, or if its models no longer suit it. */
+function loadLastGoodText(): Scene {
+  try {
+    return load(sheet.goodText ?? "{}");
+  } catch {
+    return load("{}");
+  }
+}
+
+/** A sheet always reaches the editor, whether or not it loads. */
+function choose(next: Sheet, isVisit = true): void {
+  player.hand.letGo();
   sheet = next;
   setOptions(
     menu,
     sheets.map(({ name }) => [name, name]),
   );
   menu.value = sheet.name;
+  showInAddress(sheet.name, isVisit);
+  proof.hideSaved();
   editor.show(sheet.text);
-  player.open(begin(scene), sheet.shot, sheet.target);
-  if (sheet.text !== sheet.goodText) applyText();
+  player.open(loadText() ?? loadLastGoodText(), sheet.shot, sheet.target);
+}
+
+function followAddress(): void {
+  const name = nameInAddress();
+  const found = named(name || FIRST_SCENE) ?? named(name.toLowerCase());
+  choose(found ?? sheet, false);
+  if (!found) notify(`There is no scene ${name} here. If it is a file of yours, drop it again.`);
 }
 
 /** A text that does not load leaves the last good scene playing. */
 function applyText(): void {
+  player.hand.letGo();
+  const scene = loadText();
+  if (!scene) return;
+  notify("");
+  player.replace(scene);
+}
+
+function readText(): Script {
+  if (script.text !== sheet.goodText) script = new Script(sheet.goodText ?? "{}");
+  return script;
+}
+
+function editText(edit: (script: Script) => string): void {
+  editor.finishTyping();
+  if (editor.hasError) throw new Error("Mend the JSON first, since changes are written into it.");
+  const text = edit(readText());
+  if (text === sheet.text) return;
   try {
-    player.replace(begin(open(sheet.name, sheet.text)));
-    sheet.goodText = sheet.text;
-    editor.showError(undefined);
+    player.rerun(load(text));
   } catch (error) {
-    editor.showError(error);
+    // The scene on the screen may have run some of what could not be written.
+    player.rerun(loadLastGoodText());
+    throw error;
   }
+  sheet.text = text;
+  editor.change(text);
 }
 
-function addSheet(file: string, text: string): void {
-  const added = newSheet(freshName(file, sheets), text);
-  const scene = open(added.name, text);
+function addSheet(file: string, text: string, origin?: string): void {
+  const added = newSheet(freshName(file, sheets), text, origin);
   sheets.push(added);
-  choose(added, scene);
-}
-
-/** As the command reads it: UTF-16 if it has that mark, and otherwise UTF-8. */
-function textOf(file: File): Promise<string> {
-  return new Promise((resolve, reject) => {
-    const reader = new FileReader();
-    reader.onload = () => resolve(reader.result as string);
-    reader.onerror = () => reject(new Error(`${file.name}: ${reader.error?.message}`));
-    reader.readAsText(file);
-  });
+  proof.know(added);
+  choose(added);
 }
 
 /** Models come first, since the scenes among the files may name them. */
 async function openFiles(files: File[]): Promise<void> {
-  const isScene = (file: File) => /\.jsonc?$/i.test(file.name);
-  const scenes = files.filter(isScene);
-  const complaints: string[] = [];
-  for (const file of [...files.filter((file) => !isScene(file)), ...scenes]) {
+  const scenes = files.filter(({ name }) => /\.jsonc?$/i.test(name));
+  const { assets, complaints } = await shelf.add(files.filter((file) => !scenes.includes(file)));
+  for (const asset of scenes.length === 0 ? assets : []) {
+    if (Object.values(shelf.modelsFor(sheet.text)).includes(asset.model)) applyText();
+    else addSheet(asset.name, showcase(asset));
+  }
+  for (const file of scenes) {
     try {
-      if (isScene(file)) {
-        addSheet(file.name, await textOf(file));
-        continue;
-      }
-      const asset = await shelf.add(file);
-      if (asset.complaint) complaints.push(asset.complaint);
-      if (scenes.length > 0) continue;
-      if (Object.values(shelf.modelsFor(sheet.text)).includes(asset.model)) applyText();
-      else addSheet(file.name, showcase(file.name, asset));
+      addSheet(file.name, await textOf(file), file.name);
     } catch (error) {
       complaints.push(messageOf(error));
     }
   }
-  if (complaints.length > 0) notify(complaints.join(" — "));
+  if (complaints.length > 0) notify(complaints.join("\n"));
 }
 
 function showProof(): void {
-  const { isByHand, scene, firstTick } = player.playing.run;
-  const [file, ticks] = isByHand
-    ? [stateName(sheet), 0]
-    : [argumentFor(sheet), scene.tick - firstTick];
-  setText(
-    "proof-words",
-    isByHand ? "after your changes. Save the state, and run" : "equals that of",
-  );
-  setText("command", `towline run ${shellWord(file)} --ticks ${ticks} --digest`);
-  editor.addWarnings(scene.takeWarnings());
+  if (editor.hasError) proof.withhold("is not of this JSON, which has an error");
+  else if (player.hand.isMoving) proof.withhold("can be checked once you let go");
+  else if (player.isBehind || sheet.text !== sheet.goodText)
+    proof.withhold("is from before the edit");
+  else proof.show(sheet, player.playing.run, modelFiles);
 }
 
-function orNotify(action: () => void): void {
+for (const each of sheets) proof.know(each);
+menu.addEventListener("change", () => choose(named(menu.value) ?? sheet));
+window.addEventListener("hashchange", followAddress);
+onFiles((files) => void openFiles(files));
+onClick("forget", () => player.rewrite((text) => text.without(() => true)));
+onClick("download", () => proof.downloadText(sheet));
+onClick("save", () => {
   try {
-    action();
+    proof.saveState(sheet, player.playing.run.scene, modelFiles);
   } catch (error) {
-    menu.value = sheet.name;
     notify(messageOf(error));
   }
-}
-
-menu.addEventListener("change", () => orNotify(() => choose(named(menu.value) ?? sheet)));
-onClick("open", () => picker.click());
-onClick("download", () => download(fileName(sheet), sheet.text));
-onClick("save", () => orNotify(() => download(stateName(sheet), player.playing.run.scene.save())));
-picker.addEventListener("change", () => {
-  void openFiles([...(picker.files ?? [])]);
-  picker.value = "";
 });
-for (const type of ["dragover", "dragleave", "drop"] as const) {
-  window.addEventListener(type, (event) => {
-    if (!event.dataTransfer?.types.includes("Files")) return;
-    event.preventDefault();
-    document.body.classList.toggle("dropping", type === "dragover");
-    if (type === "drop") void openFiles([...event.dataTransfer.files]);
-  });
-}
 window.addEventListener("beforeunload", (event) => {
-  if (sheets.some(({ text, firstText }) => text !== firstText)) event.preventDefault();
+  if (sheets.some(({ text, keptText }) => text !== keptText)) event.preventDefault();
 });
 
-choose(sheet);
+followAddress();
 let lastFrame = performance.now();
 requestAnimationFrame(function frame(now) {
   requestAnimationFrame(frame);
-  if (player.advance(Math.max(0, now - lastFrame) / 1000)) showProof();
+  player.advance(Math.max(0, now - lastFrame) / 1000);
   lastFrame = now;
+  editor.addWarnings(player.playing.run.scene.takeWarnings());
+  showProof();
 });

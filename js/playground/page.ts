@@ -16,15 +16,27 @@ export function onClick(id: string, action: () => void): void {
   element(id, HTMLButtonElement).addEventListener("click", action);
 }
 
-/** Keeps what was chosen, if it is still there. */
-export function setOptions(select: HTMLSelectElement, options: [string, string][]): void {
+const GONE = " (not there now)";
+
+/**
+ * What was chosen stays so if it is among the options. With `keepsChoice` it stays even if it is not,
+ * for an entity that lives only at other ticks.
+ */
+export function setOptions(
+  select: HTMLSelectElement,
+  given: [value: string, label: string][],
+  { keepsChoice = false } = {},
+): void {
+  const [chosen, options] = [select.selectedOptions[0], [...given]];
+  if (keepsChoice && chosen && !given.some(([value]) => value === chosen.value)) {
+    options.push([chosen.value, chosen.text.endsWith(GONE) ? chosen.text : chosen.text + GONE]);
+  }
   const isSame = (option: HTMLOptionElement, place: number) =>
     option.value === options[place]?.[0] && option.textContent === options[place][1];
   if (select.length === options.length && [...select.options].every(isSame)) return;
-  const chosen = select.value;
   select.replaceChildren();
   for (const [value, label] of options)
-    select.add(new Option(label, value, false, value === chosen));
+    select.add(new Option(label, value, false, value === chosen?.value));
 }
 
 export function download(name: string, contents: BlobPart): void {
@@ -42,4 +54,5 @@ export function messageOf(error: unknown): string {
 /** Shows why something could not be done. The empty string clears it. */
 export function notify(message: string): void {
   setText("notice", message);
+  element("dismiss", HTMLElement).hidden = message === "";
 }

@@ -1,32 +1,28 @@
-// One run of a scene, with its past. Stepping is deterministic, so snapshots now and then, and one
-// after each change by hand, are enough to come back to any tick.
+// One run of a scene, with its past. Stepping is deterministic, so snapshots now and then are enough
+// to come back to any tick.
 
 import type { Scene, SceneEvent, Snapshot } from "towline-wasm";
 
-const TICKS_BETWEEN_KEYS = 30;
-/** Nodes in all the snapshots together. The oldest go first. */
+/** Nodes in all the snapshots together. Past that, every other snapshot goes. */
 const KEPT_NODES = 400_000;
 const MOST_KEYS = 2000;
 
 interface Key {
   snapshot: Snapshot;
-  isByHand: boolean;
+  lastEvent: SceneEvent | undefined;
 }
 
 export class Run {
   readonly firstTick: number;
   /** The latest tick that has been reached. */
   reached: number;
-  /** Whether the scene as it stands has been changed by hand, and so is no longer the file's. */
-  isByHand = false;
   lastEvent: SceneEvent | undefined;
-  readonly #start: Snapshot;
   readonly #mostKeys: number;
-  readonly #keys: Key[] = [];
+  #keys: Key[] = [];
+  #ticksBetweenKeys = 30;
 
   constructor(readonly scene: Scene) {
     this.firstTick = this.reached = scene.tick;
-    this.#start = scene.snapshot();
     const nodes = Math.max(1, scene.matrices().length / 16);
     this.#mostKeys = Math.min(MOST_KEYS, Math.max(4, Math.floor(KEPT_NODES / nodes)));
     this.#keep();
@@ -36,78 +32,50 @@ export class Run {
     return this.scene.dt ?? 1 / 60;
   }
 
-  /** The earliest tick that can be come back to. */
-  get earliest(): number {
-    return this.#keys[0]?.snapshot.tick ?? this.firstTick;
-  }
-
+  /** A tick that fails throws, and leaves the scene at the end of the tick before. */
   step(): void {
-    const next = this.scene.tick + 1;
-    const key = next <= this.reached ? this.#keyAt(next) : undefined;
-    if (key?.isByHand && key.snapshot.tick === next) {
-      this.#restore(key);
-      return;
+    const { tick } = this.scene;
+    try {
+      this.scene.step();
+    } catch (error) {
+      this.#restore(this.#keyAt(tick));
+      while (this.scene.tick < tick) this.step();
+      throw error;
     }
-    this.scene.step();
     this.lastEvent = this.scene.takeEvents().at(-1) ?? this.lastEvent;
-    if (next <= this.reached) return;
-    this.reached = next;
-    if (next % TICKS_BETWEEN_KEYS === 0) this.#keep();
+    if (tick < this.reached) return;
+    this.reached = tick + 1;
+    if ((this.reached - this.firstTick) % this.#ticksBetweenKeys === 0) this.#keep();
   }
 
-  /** Goes to a tick, or as near as it gets in the time allowed. */
-  seek(tick: number, milliseconds: number): void {
-    const key = this.#keyAt(tick) ?? this.#keys[0];
-    if (key && (tick < this.scene.tick || key.snapshot.tick > this.scene.tick)) {
-      this.#restore(key);
-      this.lastEvent = undefined;
-    }
+  /** Goes toward a tick for the time allowed. True once it is there, or at its start if that is later. */
+  seek(tick: number, milliseconds: number): boolean {
+    const key = this.#keyAt(tick);
+    if (tick < this.scene.tick || key.snapshot.tick > this.scene.tick) this.#restore(key);
     const deadline = performance.now() + milliseconds;
     while (this.scene.tick < tick && performance.now() < deadline) this.step();
-  }
-
-  /** Changes the scene by hand. What had come after this tick is forgotten. */
-  change(edit: (scene: Scene) => void): void {
-    try {
-      edit(this.scene);
-    } finally {
-      this.scene.placeFollowers();
-      this.#forgetFrom(this.scene.tick);
-      this.isByHand = true;
-      this.reached = this.scene.tick;
-      this.#keep();
-    }
-  }
-
-  restart(): void {
-    this.#forgetFrom(0);
-    this.#restore({ snapshot: this.#start, isByHand: false });
-    this.lastEvent = undefined;
-    this.reached = this.firstTick;
-    this.#keep();
+    return this.scene.tick >= tick;
   }
 
   free(): void {
-    this.#forgetFrom(0);
-    this.#start.free();
+    for (const { snapshot } of this.#keys) snapshot.free();
     this.scene.free();
   }
 
-  #keyAt(tick: number): Key | undefined {
-    return this.#keys.findLast((key) => key.snapshot.tick <= tick);
+  #keyAt(tick: number): Key {
+    return this.#keys.findLast((key, place) => place === 0 || key.snapshot.tick <= tick) as Key;
   }
 
   #keep(): void {
-    this.#keys.push({ snapshot: this.scene.snapshot(), isByHand: this.isByHand });
-    if (this.#keys.length > this.#mostKeys) this.#keys.shift()?.snapshot.free();
+    this.#keys.push({ snapshot: this.scene.snapshot(), lastEvent: this.lastEvent });
+    if (this.#keys.length <= this.#mostKeys) return;
+    for (const [place, { snapshot }] of this.#keys.entries()) if (place % 2 === 1) snapshot.free();
+    this.#keys = this.#keys.filter((_, place) => place % 2 === 0);
+    this.#ticksBetweenKeys *= 2;
   }
 
-  #restore(key: Key): void {
-    this.scene.restore(key.snapshot);
-    this.isByHand = key.isByHand;
-  }
-
-  #forgetFrom(tick: number): void {
-    while ((this.#keys.at(-1)?.snapshot.tick ?? -1) >= tick) this.#keys.pop()?.snapshot.free();
+  #restore({ snapshot, lastEvent }: Key): void {
+    this.scene.restore(snapshot);
+    this.lastEvent = lastEvent;
   }
 }

@@ -3,13 +3,16 @@
 import { builtInScene, builtInScenes } from "towline-wasm";
 
 export interface Sheet {
-  /** Its name in the menu and in messages. */
+  /** Its name in the menu, in the address and in messages. */
   readonly name: string;
+  /** The file or built-in scene that it came from, if any. */
+  readonly origin: string | undefined;
   /** What the editor holds. */
   text: string;
   /** The last text that loaded. */
-  goodText: string;
-  readonly firstText: string;
+  goodText?: string;
+  /** The text as it came, or as it was last downloaded. */
+  keptText: string;
   /** What to choose at first in the menus of the camera and of the hand. */
   readonly shot?: string;
   readonly target?: string;
@@ -26,13 +29,13 @@ const OPENINGS: Record<string, Pick<Sheet, "shot" | "target">> = {
   ship: { shot: "follow Hull", target: "Hull" },
 };
 
-export function newSheet(name: string, text: string): Sheet {
-  return { name, text, goodText: text, firstText: text };
+export function newSheet(name: string, text: string, origin?: string): Sheet {
+  return { name, origin, text, keptText: text };
 }
 
 export function builtInSheets(): Sheet[] {
   return builtInScenes().map((name) => ({
-    ...newSheet(name, builtInScene(name)),
+    ...newSheet(name, builtInScene(name), name),
     ...OPENINGS[name],
   }));
 }
@@ -44,23 +47,4 @@ export function freshName(file: string, sheets: Sheet[]): string {
     const name = count === 1 ? `${stem}.json` : `${stem}-${count}.json`;
     if (!sheets.some((sheet) => sheet.name === name)) return name;
   }
-}
-
-export function fileName({ name }: Sheet): string {
-  return name.endsWith(".json") ? name : `${name}.json`;
-}
-
-export function stateName(sheet: Sheet): string {
-  return fileName(sheet).replace(/(\.state)?\.json$/, ".state.json");
-}
-
-/** What `towline run` takes for the scene that is playing. */
-export function argumentFor(sheet: Sheet): string {
-  return sheet.goodText === sheet.firstText ? sheet.name : fileName(sheet);
-}
-
-/** One word for a POSIX shell, since people paste the command. */
-export function shellWord(name: string): string {
-  const path = name.startsWith("-") ? `./${name}` : name;
-  return /^[\w./-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;
 }

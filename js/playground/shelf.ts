@@ -1,46 +1,84 @@
-// The models that the user has opened, each read by towline for its bones and by three.js for its mesh.
+// The models that the user has opened, and the files that go with them.
 
-import { Box3, LoadingManager, Vector3 } from "three";
-import { MeshoptDecoder } from "three/addons/libs/meshopt_decoder.module.js";
-import { DRACOLoader } from "three/addons/loaders/DRACOLoader.js";
-import { type GLTF, GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
-import { Model } from "towline-wasm";
+import { Box3, Vector3 } from "three";
+import type { Model } from "towline-wasm";
+import { type Asset, lastPart, readAsset } from "./asset.js";
 import { messageOf } from "./page.js";
 
-export interface Asset {
-  model: Model;
-  /** Missing if three.js cannot read it. The bones are drawn then. */
-  gltf: GLTF | undefined;
-  complaint: string;
+/** A model's file, with the buffers and textures that it names, by their names. */
+interface Source {
+  file: File;
+  parts: Map<string, File>;
+  named: Set<string>;
 }
 
-const draco = new DRACOLoader().setDecoderPath({
-  js: "draco/draco_wasm_wrapper.js",
-  wasm: "draco/draco_decoder.wasm",
-});
-
-function loader(): GLTFLoader {
-  // A model may name any address for a texture or a buffer. Only what it holds itself is read.
-  const manager = new LoadingManager().setURLModifier((url) =>
-    /^(blob|data):/i.test(url) ? url : "data:,",
-  );
-  return new GLTFLoader(manager).setDRACOLoader(draco).setMeshoptDecoder(MeshoptDecoder);
+async function isModel(file: File): Promise<boolean> {
+  if (/\.(glb|gltf|vrm)$/i.test(file.name)) return true;
+  return (await file.slice(0, 4).text().catch(String)) === "glTF";
 }
 
 export class Shelf {
   readonly #assets = new Map<string, Asset>();
+  readonly #sources = new Map<string, Source>();
+  /** Files that no model has named yet. */
+  readonly #spares = new Map<string, File>();
 
-  /** Replaces a model of the same name, unless the file is bad. */
-  async add(file: File): Promise<Asset> {
-    const bytes = await file.arrayBuffer();
-    const asset: Asset = { model: new Model(bytes, file.name), gltf: undefined, complaint: "" };
-    try {
-      asset.gltf = await loader().parseAsync(bytes, "");
-    } catch (error) {
-      asset.complaint = `${file.name}: only its bones are drawn: ${messageOf(error)}`;
+  /**
+   * Takes models and their other files, together or in any order. A model replaces one of the same
+   * name, unless it is bad.
+   */
+  async add(files: File[]): Promise<{ assets: Asset[]; complaints: string[] }> {
+    const areModels = await Promise.all(files.map(isModel));
+    const parts = files.filter((_, place) => !areModels[place]);
+    for (const part of parts) this.#spares.set(lastPart(part.name), part);
+    const dropped = files.filter((_, place) => areModels[place]);
+    // Many models call their buffer scene.bin, so one that comes with a model is only that model's.
+    const sources =
+      dropped.length > 0 ? dropped.map((file) => this.#renew(file)) : this.#takers(parts);
+
+    const [assets, complaints] = [[] as Asset[], [] as string[]];
+    for (const source of sources) {
+      try {
+        const asset = await readAsset(source.file, (name) => this.#part(source, name));
+        this.#assets.set(asset.name, asset);
+        assets.push(asset);
+        if (asset.complaint) complaints.push(asset.complaint);
+      } catch (error) {
+        complaints.push(messageOf(error));
+      }
     }
-    this.#assets.set(file.name, asset);
-    return asset;
+    for (const { named } of sources) for (const name of named) this.#spares.delete(name);
+    // A model that could not be read has not named its textures yet.
+    const strays = assets.length < sources.length ? [] : parts;
+    for (const { name } of strays.filter(({ name }) => this.#spares.has(lastPart(name)))) {
+      complaints.push(
+        `${name}: not a scene or a glTF model. It is kept for a model that names it.`,
+      );
+    }
+    return { assets, complaints };
+  }
+
+  #renew(file: File): Source {
+    const parts = this.#sources.get(file.name)?.parts ?? new Map();
+    const source = { file, parts, named: new Set<string>() };
+    this.#sources.delete(file.name);
+    this.#sources.set(file.name, source);
+    return source;
+  }
+
+  /** For each file, the latest model that names it. */
+  #takers(parts: File[]): Source[] {
+    const sources = [...this.#sources.values()];
+    const taker = ({ name }: File) =>
+      sources.findLast(({ named }) => named.has(lastPart(name))) ?? [];
+    return [...new Set(parts.flatMap(taker))];
+  }
+
+  #part({ parts, named }: Source, name: string): File | undefined {
+    named.add(name);
+    const file = this.#spares.get(name) ?? parts.get(name);
+    if (file) parts.set(name, file);
+    return file;
   }
 
   /** As it is now, for a scene that must keep the models that it was opened with. */
@@ -52,7 +90,7 @@ export class Shelf {
 
   /** A browser gives files without their folders, so a `src` is matched by its last part. */
   find(src: string): Asset | undefined {
-    return this.#assets.get(src) ?? this.#assets.get(src.split(/[/\\]/).at(-1) ?? "");
+    return this.#assets.get(src) ?? this.#assets.get(lastPart(src));
   }
 
   /** The models that a scene's text may mean, by `src` or `glbSrc`. */
@@ -72,7 +110,7 @@ export class Shelf {
 }
 
 /** A scene in which the model plays its first clip, about two units across, on the ground. */
-export function showcase(src: string, { model, gltf }: Asset): string {
+export function showcase({ name, model, gltf }: Asset): string {
   const box = gltf?.scene ? new Box3().setFromObject(gltf.scene, true) : new Box3();
   const size = Math.max(...box.getSize(new Vector3()).toArray());
   const hasSize = size > 0 && Number.isFinite(size);
@@ -85,7 +123,7 @@ export function showcase(src: string, { model, gltf }: Asset): string {
   "Model": {
     "components": {
       "Transform": { "y": ${y}, "sx": ${scale}, "sy": ${scale}, "sz": ${scale} },
-      "Model": { "src": ${JSON.stringify(src)}${clip} }
+      "Model": { "src": ${JSON.stringify(name)}${clip} }
     }
   }
 }

@@ -24,6 +24,7 @@ import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 const ORBIT_STEP = 0.12;
 const ZOOM_STEP = 0.85;
 const FIELD_OF_VIEW = 42;
+const LENS_FIELD_OF_VIEW = 55;
 
 export class View {
   readonly world = new Scene();
@@ -31,14 +32,15 @@ export class View {
   controls: OrbitControls;
   /** Whether the picture on the canvas is out of date. */
   isStale = true;
-  readonly #lens = new PerspectiveCamera(55);
+  /** Hears that the user has turned, zoomed or panned the camera. */
+  onOrbit: (() => void) | undefined;
   readonly #renderer: WebGLRenderer | undefined;
   readonly #sun = new DirectionalLight("#fff1dc", 2.8);
   readonly #sky = new HemisphereLight("#cfe0ff", "#4a4060", 1.5);
   readonly #ground = new Group();
   readonly #bounds = new Sphere();
   #followed: Vector3 | undefined;
-  #isThrough = false;
+  #isFraming = false;
 
   constructor(readonly canvas: HTMLCanvasElement) {
     const context = canvas.getContext("webgl2", { antialias: true });
@@ -64,11 +66,6 @@ export class View {
 
   get canDraw(): boolean {
     return this.#renderer !== undefined;
-  }
-
-  /** The camera that the picture is taken with. */
-  get eye(): PerspectiveCamera {
-    return this.#isThrough ? this.#lens : this.camera;
   }
 
   /** Lays the ground under a box, and lights it. */
@@ -97,9 +94,7 @@ export class View {
     };
     Object.assign(this.#sun.shadow.camera, frustum).updateProjectionMatrix();
     this.#sun.shadow.normalBias = 0.004 * radius;
-    for (const camera of [this.camera, this.#lens]) {
-      Object.assign(camera, { near: 0.01 * radius, far: 100 * radius }).updateProjectionMatrix();
-    }
+    Object.assign(this.camera, { near: 0.01 * radius, far: 100 * radius }).updateProjectionMatrix();
     if (!up.equals(this.camera.up)) {
       this.camera.up.copy(up);
       this.controls.dispose();
@@ -116,7 +111,10 @@ export class View {
     this.camera.position.copy(center).addScaledVector(way, radius / half);
     this.controls.target.copy(center);
     this.#followed = followed;
+    this.#setFieldOfView(FIELD_OF_VIEW);
+    this.#isFraming = true;
     this.controls.update();
+    this.#isFraming = false;
     this.isStale = true;
   }
 
@@ -130,15 +128,15 @@ export class View {
     this.#followed = point;
   }
 
-  /** Looks along an object's nose, or with none goes back to the orbit. */
-  lookThrough(object: Object3D | undefined, noseTurn: Matrix4): void {
-    this.#isThrough = object !== undefined;
-    if (!object) return;
+  /** Looks along an object's nose. An orbit from there would be about a point as far off as `interest`. */
+  lookThrough(object: Object3D, noseTurn: Matrix4, interest = this.#bounds.center): void {
+    const { position, quaternion } = this.camera;
     // A camera of three.js looks along −Z.
     const matrix = new Matrix4().makeRotationY(Math.PI).premultiply(noseTurn);
-    matrix
-      .premultiply(object.matrixWorld)
-      .decompose(this.#lens.position, this.#lens.quaternion, new Vector3());
+    matrix.premultiply(object.matrixWorld).decompose(position, quaternion, new Vector3());
+    const distance = Math.max(position.distanceTo(interest), 0.1 * this.#bounds.radius);
+    this.controls.target.set(0, 0, -distance).applyQuaternion(quaternion).add(position);
+    this.#setFieldOfView(LENS_FIELD_OF_VIEW);
   }
 
   /** False if the key is not one of the camera's. */
@@ -155,14 +153,19 @@ export class View {
   }
 
   draw(): void {
-    this.#renderer?.render(this.world, this.eye);
+    this.#renderer?.render(this.world, this.camera);
     this.isStale = false;
+  }
+
+  #setFieldOfView(fov: number): void {
+    Object.assign(this.camera, { fov }).updateProjectionMatrix();
   }
 
   #newControls(): OrbitControls {
     const controls = new OrbitControls(this.camera, this.canvas);
     controls.addEventListener("change", () => {
       this.isStale = true;
+      if (!this.#isFraming) this.onOrbit?.();
     });
     return controls;
   }
@@ -172,10 +175,7 @@ export class View {
     if (width === 0 || height === 0) return;
     this.#renderer?.setPixelRatio(Math.min(2, devicePixelRatio));
     this.#renderer?.setSize(width, height, false);
-    for (const camera of [this.camera, this.#lens]) {
-      camera.aspect = width / height;
-      camera.updateProjectionMatrix();
-    }
+    Object.assign(this.camera, { aspect: width / height }).updateProjectionMatrix();
     this.isStale = true;
   }
 }
