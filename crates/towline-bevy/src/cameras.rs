@@ -4,6 +4,7 @@ use bevy_ecs::system::SystemId;
 use bevy_math::{Dir3, Vec3};
 use towline::Probe;
 
+use crate::convert::Zero;
 use crate::fields::*;
 use crate::slots::Roster;
 
@@ -73,7 +74,7 @@ pub struct BoomProbe {
     pub camera: Entity,
     /// The entity that its target names, which a cast usually leaves out.
     pub target: Option<Entity>,
-    /// Where the ball's centre starts, in the world.
+    /// Where the ball's centre starts, as a `GlobalTransform` would have it.
     pub origin: Vec3,
     /// The way that it goes.
     pub direction: Dir3,
@@ -103,11 +104,17 @@ impl Towline {
 pub(crate) struct BoomCast(SystemId<In<BoomProbe>, Option<f32>>);
 
 impl BoomCast {
-    pub(crate) fn cast(self, world: &mut World, roster: &Roster, probe: Probe) -> Option<f64> {
+    pub(crate) fn cast(
+        self,
+        world: &mut World,
+        roster: &Roster,
+        zero: Zero,
+        probe: Probe,
+    ) -> Option<f64> {
         let probe = BoomProbe {
             camera: roster.last_entity(probe.camera)?,
             target: probe.target.and_then(|target| roster.last_entity(target)),
-            origin: probe.origin.as_vec3(),
+            origin: zero.relative(probe.origin),
             direction: Dir3::new(probe.direction.as_vec3()).ok()?,
             length: probe.length as f32,
             radius: probe.radius as f32,

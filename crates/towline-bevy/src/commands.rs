@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use bevy_ecs::prelude::*;
-use bevy_math::{Quat, Vec3};
+use bevy_math::{DVec3, Quat, Vec3};
 use towline::{Error, Keep, NodeId, Scene, Tween};
 
 use crate::convert::widen;
@@ -90,15 +90,20 @@ pub trait TowlineCommands: Post {
         self.post(Request(Note::KeepVelocity))
     }
 
-    /// Jumps to a world position. Damped followers jump too, cars jump when they get there, and
-    /// nothing is drawn across the gap.
+    /// Jumps to a world position, which counts from the [`Origin`](crate::Origin). Damped followers
+    /// jump too, cars jump when they get there, and nothing is drawn across the gap.
     fn teleport(&mut self, position: Vec3) -> &mut Self {
+        self.post(Request(Note::Teleport(position, None)))
+    }
+
+    /// [`teleport`](Self::teleport) to a point of the scene, in f64. It also places a new entity.
+    fn teleport_absolute(&mut self, position: DVec3) -> &mut Self {
         self.act(Action::teleport(position))
     }
 
     /// [`teleport`](Self::teleport) that sets the world rotation too.
     fn teleport_turned(&mut self, position: Vec3, rotation: Quat) -> &mut Self {
-        self.act(Action::teleport_turned(position, widen(rotation)))
+        self.post(Request(Note::Teleport(position, Some(widen(rotation)))))
     }
 
     /// Starts a spin, move, turn or scaling of the local pose.

@@ -4,6 +4,48 @@ use bevy_math::{DMat3, DQuat, DVec3, Quat, Vec3, Vec3A};
 use bevy_transform::components::Transform;
 use towline::Pose;
 
+/// The point in f64 that a translation of zero stands for: the origin for a root, and else zero.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Zero(pub(crate) DVec3);
+
+impl Zero {
+    #[inline(always)]
+    pub(crate) fn only_if(self, is_root: bool) -> Self {
+        if is_root { self } else { Self::default() }
+    }
+
+    #[inline(always)]
+    pub(crate) fn absolute(self, translation: Vec3) -> DVec3 {
+        // Adding a zero would lose the sign of another.
+        translation.as_dvec3() - (DVec3::ZERO - self.0)
+    }
+
+    #[inline(always)]
+    pub(crate) fn relative(self, position: DVec3) -> Vec3 {
+        (position - self.0).as_vec3()
+    }
+
+    /// The point of a translation, with the numbers of `exact` that round to it.
+    pub(crate) fn refined(self, translation: Vec3, exact: DVec3) -> DVec3 {
+        let agree = self.relative(exact).cmpeq(translation);
+        DVec3::select(agree, exact, self.absolute(translation))
+    }
+
+    #[inline(always)]
+    pub(crate) fn pose(self, transform: &Transform) -> Pose {
+        let mut pose = to_pose(transform);
+        pose.position = self.absolute(transform.translation);
+        pose
+    }
+
+    /// A pose as seen from here.
+    #[inline(always)]
+    pub(crate) fn see(self, mut pose: Pose) -> Pose {
+        pose.position -= self.0;
+        pose
+    }
+}
+
 #[inline(always)]
 pub(crate) fn to_pose(transform: &Transform) -> Pose {
     Pose::new(
@@ -31,11 +73,16 @@ pub(crate) fn to_transform(pose: &Pose) -> Transform {
 /// `pose` with the numbers that were edited between `before` and `after`. The others keep their
 /// f64 precision.
 #[inline]
-pub(crate) fn with_edits(mut pose: Pose, before: &Transform, after: &Transform) -> Pose {
-    let merge =
-        |kept, before: Vec3, after: Vec3| DVec3::select(after.cmpne(before), after.into(), kept);
-    pose.position = merge(pose.position, before.translation, after.translation);
-    pose.scale = merge(pose.scale, before.scale, after.scale);
+pub(crate) fn with_edits(
+    mut pose: Pose,
+    zero: Zero,
+    before: &Transform,
+    after: &Transform,
+) -> Pose {
+    let moved = after.translation.cmpne(before.translation);
+    pose.position = DVec3::select(moved, zero.absolute(after.translation), pose.position);
+    let scaled = after.scale.cmpne(before.scale);
+    pose.scale = DVec3::select(scaled, after.scale.into(), pose.scale);
     if after.rotation != before.rotation {
         pose.rotation = widen(after.rotation);
     }

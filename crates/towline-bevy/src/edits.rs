@@ -162,12 +162,12 @@ impl Towline {
         let Some(slot) = self.node(entity).and_then(|node| self.roster.get_mut(node)) else {
             return;
         };
-        let node = slot.node;
+        let (node, zero) = (slot.node, slot.host.local_zero(self.zero));
         let pose = match self.scene.input_pose(node) {
-            None => to_pose(transform),
+            None => zero.pose(transform),
             Some(_) if *transform == slot.host.seen => return,
             Some(_) if slot.host.attached => return self.move_shown(node, transform),
-            Some(local) => with_edits(local, &slot.host.seen, transform),
+            Some(local) => with_edits(local, zero, &slot.host.seen, transform),
         };
         match self.scene.set_local(node, pose) {
             Ok(()) => slot.host.seen = *transform,
@@ -183,15 +183,17 @@ impl Towline {
     /// Takes the numbers in which `local` differs from the pose `before`, by default the present one.
     #[inline]
     fn edit_local(&mut self, node: NodeId, before: Option<Pose>, local: &Transform) -> Outcome {
+        let zero = self.local_zero(node);
         let pose = match self.scene.local(node) {
             Some(pose) => {
-                let before = round_trip(&before.unwrap_or(pose), local);
+                let before = round_trip(&zero.see(before.unwrap_or(pose)), local);
                 if before == *local {
                     return Ok(());
                 }
-                with_edits(self.scene.input_pose(node).unwrap_or(pose), &before, local)
+                let input = self.scene.input_pose(node).unwrap_or(pose);
+                with_edits(input, zero, &before, local)
             }
-            None => to_pose(local),
+            None => zero.pose(local),
         };
         self.scene.set_local(node, pose)
     }
@@ -201,7 +203,7 @@ impl Towline {
         let frame = self.roster.get(node).and_then(|slot| slot.host.frame);
         match frame.and_then(|frame| self.scene.world_matrix(frame)) {
             Some(frame) => Pose::fit(frame * to_pose(transform).to_affine()).pose(),
-            None => to_pose(transform),
+            None => self.zero.only_if(frame.is_none()).pose(transform),
         }
     }
 
@@ -242,7 +244,10 @@ impl Towline {
     pub(crate) fn place_given(&mut self, node: NodeId, keep: Keep) {
         if let Some(transform) = self.given.transforms.remove(&node) {
             let outcome = match keep {
-                Keep::Local | Keep::At(_) => self.scene.set_local(node, to_pose(&transform)),
+                Keep::Local | Keep::At(_) => {
+                    let pose = self.local_zero(node).pose(&transform);
+                    self.scene.set_local(node, pose)
+                }
                 _ => self.scene.set_world(node, self.in_world(node, &transform)),
             };
             self.accept(node, &transform, outcome);

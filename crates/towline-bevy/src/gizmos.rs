@@ -125,7 +125,12 @@ impl Painter<'_, '_, '_> {
             .scene
             .parent(node)
             .and_then(|parent| self.matrix(parent));
-        parent.unwrap_or(DAffine3::IDENTITY)
+        parent.unwrap_or(self.world())
+    }
+
+    /// The scene's own frame, as seen from the origin.
+    fn world(&self) -> DAffine3 {
+        DAffine3::from_translation(-self.towline.zero.0)
     }
 
     /// The node, or its socket if there is a name.
@@ -200,7 +205,7 @@ impl Painter<'_, '_, '_> {
     ) -> Option<()> {
         let (from, to) = (
             self.position(self.part(node, bone)?)?,
-            self.point(target, DAffine3::IDENTITY)?,
+            self.point(target, self.world())?,
         );
         self.gizmos.line(from.as_vec3(), to.as_vec3(), colour);
         self.cross(to, colour);
@@ -320,7 +325,8 @@ impl Painter<'_, '_, '_> {
             .samples()
             .rev()
             .step_by(history.len() / MOST_POINTS + 1);
-        self.strip(samples.map(|(_, pose)| pose.position), colour);
+        let origin = self.towline.zero;
+        self.strip(samples.map(|(_, pose)| origin.see(pose).position), colour);
         Some(())
     }
 

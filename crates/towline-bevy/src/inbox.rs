@@ -5,6 +5,7 @@ use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
+use bevy_math::{DQuat, Vec3};
 use towline::Keep;
 
 use crate::fields::Resolver;
@@ -38,6 +39,8 @@ pub(crate) enum Note {
     Setting(AnySetting),
     Edit(Edit),
     Act(Box<Action>),
+    /// To a point that counts from the origin.
+    Teleport(Vec3, Option<DQuat>),
 }
 
 impl Note {

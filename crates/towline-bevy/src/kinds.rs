@@ -1,15 +1,20 @@
 //! What the plugin does to each of its components alike.
 
 use bevy_app::App;
+use bevy_ecs::component::Mutable;
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
-use bevy_reflect::GetTypeRegistration;
+use bevy_reflect::{GetTypeRegistration, PartialReflect};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use towline::Error;
 
 use crate::Resting;
+use crate::convert::Zero;
 use crate::fields::Resolver;
 use crate::inbox::{Inbox, Note};
 use crate::rollback::{Kept, keep};
+use crate::saved::Codec;
 
 pub(crate) type Outcome = Result<(), Error>;
 
@@ -59,30 +64,55 @@ pub(crate) fn has<T: Component>(world: &World, entity: Entity) -> bool {
     world.get::<T>(entity).is_some()
 }
 
+/// What every component that a game writes is.
+pub(crate) trait Data:
+    Component + Clone + PartialEq + GetTypeRegistration + Serialize + DeserializeOwned
+{
+}
+
+impl<T: Component + Clone + PartialEq + GetTypeRegistration + Serialize + DeserializeOwned> Data
+    for T
+{
+}
+
 /// One type of component.
 pub(crate) struct Kind {
     pub(crate) register: fn(&mut App),
     pub(crate) is_on: fn(&World, Entity) -> bool,
     pub(crate) remove: fn(&mut EntityWorldMut),
     pub(crate) keep: fn(&World, &[Entity]) -> Kept,
+    /// `None` if a saved scene says it.
+    pub(crate) codec: Option<Codec>,
     pub(crate) setting: Option<AnySetting>,
     /// Posts a note for each one that has been edited. The others have hooks.
     pub(crate) note_edits: Option<fn(&mut World) -> Result>,
+    /// Is given the origin before that moves.
+    pub(crate) pin_points: Option<fn(&mut World, Zero)>,
 }
 
 impl Kind {
-    pub(crate) const fn plain<T: Component + Clone + PartialEq + GetTypeRegistration>() -> Self {
+    pub(crate) const fn plain<T: Data>() -> Self {
         Self {
             register: |app| _ = app.register_type::<T>(),
             is_on: has::<T>,
             remove: |entity| _ = entity.remove::<T>(),
             keep: |world, entities| keep(world, entities, T::eq),
+            codec: Some(Codec::of::<T>()),
             setting: None,
             note_edits: None,
+            pin_points: None,
         }
     }
 
-    pub(crate) const fn setting<T: Setting + Clone + PartialEq + GetTypeRegistration>() -> Self {
+    /// One that names a parent or an owner.
+    pub(crate) const fn link<T: Data>() -> Self {
+        Self {
+            codec: None,
+            ..Self::plain::<T>()
+        }
+    }
+
+    pub(crate) const fn setting<T: Setting + Data>() -> Self {
         Self {
             setting: Some(AnySetting::of::<T>()),
             ..Self::plain::<T>()
@@ -90,8 +120,12 @@ impl Kind {
     }
 
     /// A setting that can be edited in place, and so has to be watched.
-    pub(crate) const fn editable<T: Setting + Clone + PartialEq + GetTypeRegistration>() -> Self {
+    pub(crate) const fn editable<T>() -> Self
+    where
+        T: Setting<Mutability = Mutable> + Data + PartialReflect,
+    {
         Self {
+            pin_points: Some(crate::origin::pin_points::<T>),
             // It is cached so that every schedule shares one memory of what has been read.
             note_edits: Some(|world| Ok(world.run_system_cached(note_edits::<T>)?)),
             ..Self::setting::<T>()

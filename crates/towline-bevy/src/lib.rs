@@ -38,7 +38,9 @@
 //! | film | [`Boom`], [`Collider`], [`BlendTo`] |
 //! | fly to a moving target | [`Path`], [`Paths`], [`Target`], [`Surface`] |
 //! | keep in a pool | [`Resting`] |
+//! | go far from the origin | [`Origin`], [`OriginAnchor`] |
 //! | roll back | [`Towline::snapshot`], [`Towline::restore`] |
+//! | save, or join late | [`Towline::save`], [`Towline::load`] |
 //! | hear what happened | [`TowlineEvent`] |
 //! | ask for exact or past poses | [`Towline`], [`RecordHistory`] |
 //!
@@ -68,6 +70,7 @@ mod last_in_set;
 mod links;
 mod mirror;
 mod models;
+mod origin;
 mod path;
 mod place;
 mod plugin;
@@ -79,6 +82,7 @@ mod resting;
 mod rig_input;
 mod rigs;
 mod rollback;
+mod saved;
 mod slots;
 mod sockets;
 mod target;
@@ -104,6 +108,7 @@ pub use models::Model;
 #[cfg(feature = "asset")]
 pub use models::asset::ModelAsset;
 pub use models::clips::{Blending, Layers, Markers, Play, RootMotion};
+pub use origin::{IgnoreOrigin, Origin, OriginAnchor, OriginMoved};
 pub use path::{Path, PathEnded, Paths};
 pub use plugin::{TowlinePlugin, TowlineSystems};
 pub use rails::{Ends, OnRail, Rail, Tow};
@@ -111,6 +116,7 @@ pub use resting::Resting;
 pub use rig_input::RigInput;
 pub use rigs::{Aim, Aims, Constraint, Constraints, Reach, Reaches};
 pub use rollback::{Restored, TowlineSnapshot};
+pub use saved::{Loaded, SavedWorld};
 pub use sockets::Rider;
 pub use target::Target;
 pub use towline::{
@@ -123,16 +129,17 @@ use kinds::Kind;
 /// Every component that a game writes. A line here has it read, rested, reflected and rolled back.
 const KINDS: &[Kind] = &[
     Kind::plain::<Tracked>(),
-    Kind::plain::<AttachedTo>(),
+    Kind::link::<AttachedTo>(),
     Kind::plain::<Socket>(),
     Kind::plain::<LocalTransform>(),
-    Kind::plain::<OwnedBy>(),
+    Kind::link::<OwnedBy>(),
     Kind::plain::<Rider>(),
     Kind::plain::<Resting>(),
     Kind::plain::<NoInterpolation>(),
     Kind::plain::<GlobalOnly>(),
     Kind::plain::<PathEnded>(),
     Kind::plain::<RigInput>(),
+    Kind::plain::<OriginAnchor>(),
     Kind::setting::<Path>(),
     Kind::setting::<Paths>(),
     Kind::setting::<Handlers>(),
@@ -176,12 +183,13 @@ pub mod game_prelude {
     pub use crate::{
         Action, Aim, Aims, AttachedTo, Attachments, BlendTo, Blending as ClipBlending, Boom,
         BoomProbe, Car, Collider as BoomCollider, Constraint, Constraints, Ease as TowEase,
-        EventKind, Follow, Gate, GlobalOnly, Handler, Handlers, Helm, Inherit, Keep, Layers,
-        Leader, LocalTransform, Markers, Mode as ClipMode, Model, NoInterpolation, Nose, Obstacle,
-        OnRail, OwnedBy, Owns, Path, PathEnded, Paths, Play, Rail, RailCurve, RailEnds, Reach,
-        Reaches, RecordHistory, Reference as ClipReference, Resting, Rider, RigInput, RigKind,
-        RootMotion, Socket, Spot, Surface, Target, Tow, Towline, TowlineCommands, TowlineEvent,
-        TowlinePlugin, TowlineSnapshot, TowlineSystems, Tracked, Tween, Velocity as TowVelocity,
+        EventKind, Follow, Gate, GlobalOnly, Handler, Handlers, Helm, IgnoreOrigin, Inherit, Keep,
+        Layers, Leader, LocalTransform, Markers, Mode as ClipMode, Model, NoInterpolation, Nose,
+        Obstacle, OnRail, Origin, OriginAnchor, OriginMoved, OwnedBy, Owns, Path, PathEnded, Paths,
+        Play, Rail, RailCurve, RailEnds, Reach, Reaches, RecordHistory, Reference as ClipReference,
+        Resting, Rider, RigInput, RigKind, RootMotion, Socket, Spot, Surface, Target, Tow, Towline,
+        TowlineCommands, TowlineEvent, TowlinePlugin, TowlineSnapshot, TowlineSystems, Tracked,
+        Tween, Velocity as TowVelocity,
     };
     #[cfg(feature = "gizmos")]
     pub use crate::{TowlineGizmos, TowlineGizmosPlugin};

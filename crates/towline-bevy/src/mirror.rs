@@ -8,12 +8,13 @@ use bevy_ecs::entity::{EntityHashMap, EntityHashSet, EntityIndexSet};
 use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
 use towline::{Axes, Error, EventKind, Keep, NodeId, Scene, Warning};
-use towline_host::{Event, Successors, despawn_keeping_riders};
+use towline_host::{DriverNames, Event, Successors, despawn_keeping_riders};
 
 use crate::cameras::BoomCast;
-use crate::convert::{to_pose, to_transform};
+use crate::convert::{Zero, to_pose, to_transform};
 use crate::kinds::has;
 use crate::models::Models;
+use crate::origin::Places;
 use crate::relinking::Relinking;
 use crate::resting::Rest;
 use crate::slots::{Roster, Shown};
@@ -28,6 +29,9 @@ use crate::{Resting, TowlineEvent, Tracked};
 pub struct Towline {
     pub(crate) scene: Scene,
     pub(crate) roster: Roster,
+    /// The origin.
+    pub(crate) zero: Zero,
+    pub(crate) places: Places,
     /// By the index of an entity.
     pub(crate) nodes: Vec<NodeId>,
     pub(crate) outbox: Outbox,
@@ -46,6 +50,7 @@ pub struct Towline {
     /// Nodes whose `Transform` could not be written.
     pub(crate) unwritten: Vec<NodeId>,
     pub(crate) successors: Successors<Entity>,
+    pub(crate) driver_names: DriverNames,
     pub(crate) last_read: Tick,
     /// The tick of the last write to transforms, if every one that bears it holds no edit.
     pub(crate) last_write: Option<Tick>,
@@ -104,15 +109,17 @@ impl Towline {
     /// [`RecordHistory`](crate::RecordHistory) reaches that far.
     pub fn transform_at(&self, entity: Entity, time: f64) -> Option<Transform> {
         let pose = self.scene.pose_at(self.node(entity)?, time)?;
-        Some(to_transform(&pose))
+        Some(to_transform(&self.zero.see(pose)))
     }
 
-    pub(crate) fn new(axes: Axes) -> Self {
+    pub(crate) fn new(axes: Axes, zero: Zero) -> Self {
         let mut scene = Scene::new();
         scene.set_axes(axes);
         Self {
             scene,
             roster: Roster::default(),
+            zero,
+            places: Places::default(),
             nodes: Vec::new(),
             outbox: Outbox::default(),
             sockets: Wanted::default(),
@@ -125,6 +132,7 @@ impl Towline {
             moved_bare: BTreeSet::new(),
             unwritten: Vec::new(),
             successors: Successors::default(),
+            driver_names: DriverNames::default(),
             last_read: Tick::new(0),
             last_write: None,
         }
@@ -198,7 +206,13 @@ impl Towline {
         let as_found = relinking.and_then(|own| own.stretches.pop_front()?.transform());
         if let Some(transform) = as_found.or(components.get().copied()) {
             shown.seen = transform;
-            outcome = outcome.and(self.scene.set_local(node, to_pose(&transform)));
+            let (mut pose, parent) = (to_pose(&transform), self.parent_as_found(world, entity));
+            if parent.is_none_or(|parent| world.get_entity(parent).is_err()) {
+                pose.position = self
+                    .places
+                    .absolute(entity, self.zero, transform.translation);
+            }
+            outcome = outcome.and(self.scene.set_local(node, pose));
         }
         self.roster.enrol(node, entity, shown);
         self.set_node(entity, node);
@@ -251,7 +265,7 @@ impl Towline {
         let outcome = match world.get_resource::<BoomCast>() {
             Some(&physics) => self
                 .scene
-                .casting(|probe| physics.cast(world, &self.roster, probe))
+                .casting(|probe| physics.cast(world, &self.roster, self.zero, probe))
                 .step(dt),
             None => self.scene.step(dt),
         };
@@ -275,7 +289,7 @@ impl Towline {
         match world.get_resource::<BoomCast>() {
             Some(&physics) => self
                 .scene
-                .casting(|probe| physics.cast(world, &self.roster, probe))
+                .casting(|probe| physics.cast(world, &self.roster, self.zero, probe))
                 .place_followers(),
             None => self.scene.place_followers(),
         }

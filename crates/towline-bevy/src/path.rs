@@ -87,9 +87,13 @@ impl Path {
 
     fn store(&self, at: &mut Resolver) -> Outcome {
         let mut path = self.options.clone();
+        let zero = at.towline.local_zero(at.node);
         for (target, controls) in &self.waypoints {
-            let target = target.resolve(at);
-            path = path.curve_to(target, controls.iter().map(|point| point.resolve(at)));
+            let target = target.resolve_from(zero, at);
+            path = path.curve_to(
+                target,
+                controls.iter().map(|point| point.resolve_from(zero, at)),
+            );
         }
         at.towline.scene.set_path(at.node, &self.name, path)
     }

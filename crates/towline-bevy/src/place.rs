@@ -7,7 +7,7 @@ use bevy_ecs::system::SystemChangeTick;
 use bevy_transform::components::Transform;
 use towline::{Change, NodeId, Pose, Scene};
 
-use crate::convert::{copy_edits, rotation_of, round_trip, to_transform};
+use crate::convert::{Zero, copy_edits, rotation_of, round_trip, to_transform};
 use crate::global_only::Sheared;
 use crate::slots::Slot;
 use crate::{AttachedTo, LocalTransform, Towline};
@@ -36,6 +36,7 @@ fn place_all(
 
     let mut output = Output {
         transforms: transforms.reborrow(),
+        zero: towline.zero,
         now: ticks.this_run(),
         last_read: towline.last_read,
         hid_an_edit: false,
@@ -82,6 +83,7 @@ fn place_all(
 /// The transforms, and what writing them has come across.
 struct Output<'w, 's> {
     transforms: Query<'w, 's, &'static mut Transform, Allow<Disabled>>,
+    zero: Zero,
     now: Tick,
     last_read: Tick,
     hid_an_edit: bool,
@@ -113,7 +115,7 @@ impl Output<'_, '_> {
     #[inline(always)]
     fn show_change(&mut self, scene: &Scene, slot: &mut Slot, change: Change, is_driven: bool) {
         let is_in_world = slot.host.attached && slot.host.frame.is_none();
-        if is_in_world && let Some(shown) = moved_or_turned(scene, slot, change) {
+        if is_in_world && let Some(shown) = moved_or_turned(scene, slot, self.zero, change) {
             self.show(slot, shown);
         } else if is_in_world || is_driven {
             self.show_afresh(scene, slot);
@@ -130,7 +132,7 @@ impl Output<'_, '_> {
 
     #[inline(never)]
     fn show_afresh(&mut self, scene: &Scene, slot: &mut Slot) {
-        if let Some(shown) = transform_of(scene, slot) {
+        if let Some(shown) = transform_of(scene, slot, self.zero) {
             self.show(slot, shown);
         }
     }
@@ -151,7 +153,8 @@ fn write_local(
 }
 
 /// What the entity's `Transform` should be.
-fn transform_of(scene: &Scene, slot: &Slot) -> Option<Transform> {
+fn transform_of(scene: &Scene, slot: &Slot, origin: Zero) -> Option<Transform> {
+    let zero = origin.only_if(slot.host.frame.is_none());
     // One that is attached to its `ChildOf` parent needs no inverse, which a flat parent lacks.
     let is_on_frame = || {
         slot.host
@@ -161,20 +164,23 @@ fn transform_of(scene: &Scene, slot: &Slot) -> Option<Transform> {
             && !scene.is_waiting(slot.node)
     };
     if !slot.host.attached || is_on_frame() {
-        return Some(round_trip(&scene.local(slot.node)?, &slot.host.seen));
+        return Some(round_trip(
+            &zero.see(scene.local(slot.node)?),
+            &slot.host.seen,
+        ));
     }
     let pose = match slot.host.frame {
         Some(frame) if scene.local(frame).is_some() => {
             Pose::fit(scene.relative_matrix(slot.node, frame)?).pose()
         }
-        _ => scene.world_pose(slot.node)?,
+        _ => zero.see(scene.world_pose(slot.node)?),
     };
     Some(to_transform(&pose))
 }
 
 /// The node's world pose, if its scale is as it was. That spares decomposing the matrix.
 #[inline(always)]
-fn moved_or_turned(scene: &Scene, slot: &Slot, change: Change) -> Option<Transform> {
+fn moved_or_turned(scene: &Scene, slot: &Slot, origin: Zero, change: Change) -> Option<Transform> {
     if change.scale() {
         return None;
     }
@@ -184,7 +190,7 @@ fn moved_or_turned(scene: &Scene, slot: &Slot, change: Change) -> Option<Transfo
         false => slot.host.seen.rotation,
     };
     Some(Transform {
-        translation: matrix.translation.as_vec3(),
+        translation: origin.relative(matrix.translation),
         rotation,
         scale: slot.host.seen.scale,
     })

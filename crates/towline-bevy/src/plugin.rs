@@ -6,17 +6,20 @@ use bevy_app::{
 };
 use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::{InternedScheduleLabel, InternedSystemSet, ScheduleLabel};
+use bevy_math::DVec3;
 use bevy_time::Time;
 use bevy_transform::TransformSystems;
 use towline::Axes;
 
+use crate::convert::Zero;
 use crate::inbox::{self, Inbox};
 use crate::interpolate::{self, Glides};
 use crate::last_in_set::LastInSet;
 use crate::read::read;
 use crate::write::write;
 use crate::{
-    Attachments, Boom, KINDS, Owns, Towline, TowlineEvent, cloning, global_only, relinking,
+    Attachments, Boom, IgnoreOrigin, KINDS, Origin, Owns, Towline, TowlineEvent, cloning,
+    global_only, origin, relinking,
 };
 
 /// The plugin's stages, in the order they run.
@@ -49,6 +52,7 @@ pub struct TowlinePlugin {
     blend_in_update: bool,
     after: Vec<InternedSystemSet>,
     axes: Axes,
+    origin: DVec3,
 }
 
 impl Default for TowlinePlugin {
@@ -60,6 +64,7 @@ impl Default for TowlinePlugin {
             blend_in_update: false,
             after: Vec::new(),
             axes: Axes::default(),
+            origin: DVec3::ZERO,
         }
     }
 }
@@ -118,17 +123,29 @@ impl TowlinePlugin {
         self.axes = axes;
         self
     }
+
+    /// Where the [`Origin`] starts. One that is not finite in f32 is logged and ignored.
+    #[must_use]
+    pub fn origin(mut self, position: DVec3) -> Self {
+        match origin::checked(position) {
+            Ok(position) => self.origin = position,
+            Err(error) => log::error!("{error}"),
+        }
+        self
+    }
 }
 
 impl Plugin for TowlinePlugin {
     fn build(&self, app: &mut App) {
-        app.insert_resource(Towline::new(self.axes))
+        app.insert_resource(Towline::new(self.axes, Zero(self.origin)))
+            .insert_resource(Origin::at(self.origin))
             .init_resource::<Inbox>()
             .add_message::<TowlineEvent>()
             .add_observer(relinking::child_of_added)
             .add_observer(relinking::child_of_discarded)
             .add_observer(inbox::enabled)
             .register_type::<Attachments>()
+            .register_type::<IgnoreOrigin>()
             .register_type::<Owns>();
         // Components are cloned in the order of their registration, and others may name what it clones.
         app.world_mut().register_component::<cloning::Belongings>();

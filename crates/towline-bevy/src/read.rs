@@ -9,7 +9,7 @@ use crate::inbox::{Inbox, Note};
 use crate::interpolate::Glides;
 use crate::models::bones;
 use crate::relinking::transform_of;
-use crate::{AttachedTo, KINDS, edits};
+use crate::{Action, AttachedTo, KINDS, edits, origin};
 
 type Notes = Vec<(Entity, Note)>;
 
@@ -64,7 +64,7 @@ pub(crate) fn read(world: &mut World) -> Result {
             entity.insert_if_new(Tracked);
         }
     }
-    Ok(())
+    origin::update(world)
 }
 
 pub(crate) fn note_edits(world: &mut World) -> Result {
@@ -120,7 +120,7 @@ impl Towline {
                 continue;
             }
             // A stray `Socket` or a removed component is no reason to start tracking.
-            let is_command = matches!(note, Note::Edit(_) | Note::Act(_));
+            let is_command = matches!(note, Note::Edit(_) | Note::Act(_) | Note::Teleport(..));
             let wanted = is_command || has::<Tracked>(world, entity) || self.node(entity).is_some();
             if !wanted || world.get_entity(entity).is_err() {
                 continue;
@@ -173,6 +173,13 @@ fn apply(at: &mut Resolver, note: Note) -> Outcome {
         Note::Setting(setting) => drive(at, setting.apply)?,
         Note::Edit(edit) => drive(at, edit)?,
         Note::Act(action) => drive(at, |at| at.act(&action))?,
+        Note::Teleport(to, rotation) => {
+            let to = at.towline.zero.absolute(to);
+            let turned = rotation.map(|rotation| Action::teleport_turned(to, rotation));
+            drive(at, |at| {
+                at.act(&turned.unwrap_or_else(|| Action::teleport(to)))
+            })?
+        }
         // The others have been dealt with.
         _ => {}
     }

@@ -1,5 +1,6 @@
 //! Makes the scene's links agree with `AttachedTo`, `Socket`, `OwnedBy` and `ChildOf`.
 
+use bevy_ecs::entity::EntityHashSet;
 use towline::{Attach, Keep};
 
 use crate::fields::*;
@@ -67,6 +68,13 @@ impl Resolver<'_> {
         let towline = &mut *self.towline;
         if towline.given.momentum.contains(&self.entity) {
             how = how.keep_velocity(true);
+        }
+        if how.given_keep() == Keep::Local {
+            let slot = towline.roster.get(self.node);
+            let was_root =
+                slot.is_some_and(|slot| !slot.host.attached && slot.host.frame.is_none());
+            let keep = towline.keep_local(self.node, was_root, how.parent().is_none());
+            how = how.keep(keep);
         }
         towline.roster.attach(&mut towline.scene, self.node, &how)?;
         if how.given_keep() != Keep::World {
@@ -145,15 +153,12 @@ impl Resolver<'_> {
     pub(crate) fn follow_reframing(&mut self, to: Option<Entity>, keeps_local: bool) {
         let (entity, node, frame) = (self.entity, self.node, to.map(|parent| self.track(parent)));
         self.towline.mark_if_nested(self.world, entity, node);
-        self.towline.set_frame(
-            node,
-            frame,
-            if keeps_local {
-                Keep::Local
-            } else {
-                Keep::World
-            },
-        );
+        let was_root = self.shown().is_ok_and(|shown| shown.frame.is_none());
+        let keep = match keeps_local {
+            true => self.towline.keep_local(node, was_root, frame.is_none()),
+            false => Keep::World,
+        };
+        self.towline.set_frame(node, frame, keep);
         let relinking = self.towline.given.relinkings.get_mut(&entity);
         if let Some(written) = relinking
             .filter(|_| !keeps_local)
@@ -179,9 +184,9 @@ impl Towline {
 
     /// Takes the new `ChildOf` parents of free entities, under which their transforms have been read.
     pub(crate) fn follow_frames(&mut self, world: &World, entities: impl Iterator<Item = Entity>) {
-        let mut moves = Vec::new();
+        let (mut moves, mut done) = (Vec::new(), EntityHashSet::new());
         for entity in entities.filter(|&entity| world.get_entity(entity).is_ok()) {
-            let Some(slot) = self.slot(entity) else {
+            let Some(slot) = self.slot(entity).filter(|_| done.insert(entity)) else {
                 continue;
             };
             let (node, old, parent) = (
@@ -192,13 +197,14 @@ impl Towline {
             self.mark_if_nested(world, entity, node);
             // All leave their parents first, or two that change places would close a cycle.
             if old.is_some() && old != parent.and_then(|parent| self.node(parent)) {
-                self.set_frame(node, None, Keep::Local);
+                self.set_frame(node, None, self.keep_local(node, false, parent.is_none()));
             }
-            moves.extend(parent.map(|parent| (node, parent)));
+            let keep = self.keep_local(node, old.is_none(), false);
+            moves.extend(parent.map(|parent| (node, parent, keep)));
         }
-        for (node, parent) in moves {
+        for (node, parent, keep) in moves {
             let frame = self.track(world, parent);
-            self.set_frame(node, Some(frame), Keep::Local);
+            self.set_frame(node, Some(frame), keep);
         }
     }
 

@@ -21,13 +21,15 @@ use crate::{KINDS, inbox};
 pub struct Resting;
 
 /// What a resting node is to go on with.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Rest {
     /// Where its path and tweens have left it. `None` if it has been elsewhere since.
     pose: Option<Pose>,
     /// Whether the game has paused its path, its tweens and its clips.
     paused: [bool; 3],
-    drivers: TakenDrivers,
+    /// A saved scene has them on the node.
+    #[serde(skip)]
+    pub(crate) drivers: TakenDrivers,
 }
 
 impl Resolver<'_> {

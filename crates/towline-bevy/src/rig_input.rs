@@ -27,8 +27,12 @@ pub(crate) fn write(
     mut inputs: Query<(Entity, &mut RigInput), Allow<Disabled>>,
     mut commands: Commands,
 ) {
-    let current =
-        |node, like: &Transform| Some(RigInput(round_trip(&towline.scene.input_pose(node)?, like)));
+    let current = |node, like: &Transform| {
+        let input = towline
+            .local_zero(node)
+            .see(towline.scene.input_pose(node)?);
+        Some(RigInput(round_trip(&input, like)))
+    };
     for (entity, mut shown) in &mut inputs {
         if let Some(input) = towline.node(entity).and_then(|node| current(node, &shown)) {
             shown.set_if_neq(input);

@@ -8,8 +8,10 @@ use bevy_ecs::change_detection::Tick;
 use bevy_ecs::entity::{EntityHashMap, EntityHashSet};
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
+use bevy_math::DVec3;
 use bevy_transform::components::Transform;
 use towline::{Error, Keep, NodeId};
+use towline_host::Rows;
 
 use crate::global_only::Sheared;
 use crate::inbox::Inbox;
@@ -19,13 +21,13 @@ use crate::models::Models;
 use crate::resting::Rest;
 use crate::slots::{Roster, Slot};
 use crate::sockets::{Wanted, name_of};
-use crate::{KINDS, RigInput, Towline, Tracked, edits, read, write};
+use crate::{KINDS, RigInput, Towline, Tracked, edits, origin, read, write};
 
 /// How often observers may answer an event with a command before a snapshot stops listening.
 const MOST_ROUNDS: usize = 16;
 
 /// The entity that stands for each of a snapshot's.
-type Cast = BTreeMap<Entity, Entity>;
+pub(crate) type Cast = BTreeMap<Entity, Entity>;
 
 /// What [`Towline::restore`] has spawned and despawned.
 pub type Restored = towline_host::Restored<Entity>;
@@ -35,14 +37,21 @@ pub type Restored = towline_host::Restored<Entity>;
 #[derive(Clone)]
 pub struct TowlineSnapshot {
     scene: towline::Snapshot,
+    origin: DVec3,
     roster: Roster,
-    sockets: Wanted,
-    models: Models,
-    resting: BTreeMap<NodeId, Rest>,
+    memory: Memory,
     nodes: Vec<NodeId>,
     names: Vec<Option<Name>>,
     components: Vec<Kept>,
     tick: Tick,
+}
+
+/// What the plugin remembers beside the scene and the roster.
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
+pub(crate) struct Memory {
+    sockets: Wanted,
+    models: Models,
+    pub(crate) resting: BTreeMap<NodeId, Rest>,
 }
 
 impl fmt::Debug for TowlineSnapshot {
@@ -68,7 +77,7 @@ impl TowlineSnapshot {
 /// The components of one type that some of a list of entities have. Calling it gives them to the
 /// entities that stand for those, and takes them from the others.
 pub(crate) type Kept =
-    Arc<dyn Fn(&mut World, &[Option<Entity>], &mut EntityHashMap<Entity>) + Send + Sync>;
+    Arc<dyn Fn(&mut World, &[Option<Entity>], &mut dyn EntityMapper) + Send + Sync>;
 
 /// `same` tells that a component need not be written.
 pub(crate) fn keep<T: Component + Clone>(
@@ -77,8 +86,11 @@ pub(crate) fn keep<T: Component + Clone>(
     same: fn(&T, &T) -> bool,
 ) -> Kept {
     let row = |(index, &entity)| Some((index, world.get::<T>(entity)?.clone()));
-    let rows = Vec::from_iter(entities.iter().enumerate().filter_map(row));
-    Arc::new(move |world, entities, map| {
+    kept(entities.iter().enumerate().filter_map(row).collect(), same)
+}
+
+pub(crate) fn kept<T: Component + Clone>(rows: Rows<T>, same: fn(&T, &T) -> bool) -> Kept {
+    Arc::new(move |world, entities, mut map| {
         let mut rows = rows.iter().peekable();
         for (index, &entity) in entities.iter().enumerate() {
             let row = rows.next_if(|row| row.0 == index);
@@ -86,7 +98,7 @@ pub(crate) fn keep<T: Component + Clone>(
                 continue;
             };
             if let Some((_, mut then)) = row.cloned() {
-                T::map_entities(&mut then, map);
+                T::map_entities(&mut then, &mut map);
                 if entity.get().is_none_or(|now| !same(now, &then)) {
                     entity.insert(then);
                 }
@@ -97,11 +109,11 @@ pub(crate) fn keep<T: Component + Clone>(
     })
 }
 
-fn failure(cause: impl fmt::Display) -> Error {
+pub(crate) fn failure(cause: impl fmt::Display) -> Error {
     Error::Rollback(cause.to_string())
 }
 
-fn require_plugin(world: &World) -> Result<(), Error> {
+pub(crate) fn require_plugin(world: &World) -> Result<(), Error> {
     match world.contains_resource::<Towline>() {
         true => Ok(()),
         false => Err(failure("it has no TowlinePlugin")),
@@ -118,16 +130,7 @@ impl Towline {
     ///
     /// [`Error::Rollback`] without the plugin.
     pub fn snapshot(world: &mut World) -> Result<TowlineSnapshot, Error> {
-        require_plugin(world)?;
-        lift(world);
-        for _ in 0..MOST_ROUNDS {
-            read::read(world)
-                .and_then(|()| write::write(world))
-                .map_err(failure)?;
-            if world.resource::<Inbox>().notes.is_empty() {
-                break;
-            }
-        }
+        catch_up(world)?;
         let tick = world.increment_change_tick();
         let own = world.resource::<Self>();
         let living = own.roster.living(&own.scene);
@@ -139,10 +142,9 @@ impl Towline {
         let names = entities.iter().map(|&entity| world.get(entity).cloned());
         Ok(TowlineSnapshot {
             scene: own.scene.snapshot(),
+            origin: own.zero.0,
             roster: own.roster.clone(),
-            sockets: own.sockets.clone(),
-            models: own.models.clone(),
-            resting: own.resting.clone(),
+            memory: own.memory(),
             nodes,
             names: names.collect(),
             components,
@@ -183,6 +185,7 @@ impl Towline {
         let mut cast = own.successors.find(members.clone(), respawned, exists)?;
         own.match_bones(world, snapshot, &mut cast);
         lift(world);
+        origin::shift(world, snapshot.origin);
         let revived = revive(world, snapshot, &cast);
         cast.extend(revived.iter().copied());
         let newcomers = dismiss_newcomers(world, snapshot, &cast);
@@ -196,27 +199,23 @@ impl Towline {
         for &entity in &newcomers {
             _ = world.try_despawn(entity);
         }
-        world.flush();
-        // A `Transform` that is as it was may have had another shear.
-        let mut sheared = world.query_filtered::<&mut Transform, Sheared>();
-        sheared
-            .iter_mut(world)
-            .for_each(|mut own| own.set_changed());
-        read::note_edits(world)
-            .and_then(|()| edits::skip(world))
-            .map_err(failure)?;
-        *world.resource_mut() = Inbox::default();
-        if let Some(mut glides) = world.get_resource_mut::<Glides>() {
-            glides.moving.clear();
-        }
-        world.resource_scope(|world, mut own: Mut<Self>| own.resume(world, snapshot, &cast))?;
+        forget_edits(world)?;
+        world.resource_scope(|world, mut own: Mut<Self>| {
+            own.scene.restore(&snapshot.scene)?;
+            let exists = |entity| world.get_entity(entity).is_ok();
+            own.successors.remember(&cast, exists);
+            let now = |old| *cast.get(&old).unwrap_or(&old);
+            own.roster.restore(&snapshot.roster, now);
+            own.resume(world, snapshot.memory.clone(), &snapshot.nodes);
+            Ok::<_, Error>(())
+        })?;
         Ok(Restored::new(revived, newcomers))
     }
 
     /// Adds to the `cast` the bones of models that have been respawned.
     fn match_bones(&self, world: &World, snapshot: &TowlineSnapshot, cast: &mut Cast) {
         let mut taken = EntityHashSet::from_iter(cast.values().copied());
-        for ((model, name), search) in &snapshot.sockets {
+        for ((model, name), search) in &snapshot.memory.sockets {
             let old_model = snapshot.roster.last_entity(*model);
             let new_model = old_model.and_then(|old| cast.get(&old).filter(|&&new| new != old));
             let mut new = new_model.and_then(|&model| self.find_bone(world, model, name));
@@ -233,50 +232,84 @@ impl Towline {
         }
     }
 
-    fn resume(
-        &mut self,
-        world: &World,
-        snapshot: &TowlineSnapshot,
-        cast: &Cast,
-    ) -> Result<(), Error> {
-        self.scene.restore(&snapshot.scene)?;
+    pub(crate) fn memory(&self) -> Memory {
+        Memory {
+            sockets: self.sockets.clone(),
+            models: self.models.clone(),
+            resting: self.resting.clone(),
+        }
+    }
+
+    /// Goes on from a scene and a roster that have been put back, in which the `members` had entities.
+    pub(crate) fn resume(&mut self, world: &World, memory: Memory, members: &[NodeId]) {
         self.scene.take_changes().for_each(drop);
-        self.sockets.clone_from(&snapshot.sockets);
-        self.models.clone_from(&snapshot.models);
+        (self.sockets, self.models, self.resting) = (memory.sockets, memory.models, memory.resting);
         self.models.is_stale = true;
-        self.resting.clone_from(&snapshot.resting);
         self.bound.clear();
         if self.jumped.is_some() {
-            self.moved_bare = (self
-                .scene
-                .nodes()
-                .filter(|&node| snapshot.roster.get(node).is_none()))
-            .collect();
+            let is_bare = |&node: &NodeId| self.roster.get(node).is_none();
+            self.moved_bare = self.scene.nodes().filter(is_bare).collect();
         }
         self.outbox = Outbox::default();
-        let exists = |entity| world.get_entity(entity).is_ok();
-        self.successors.remember(cast, exists);
-        let now = |old| *cast.get(&old).unwrap_or(&old);
-        self.roster.restore(&snapshot.roster, now);
         self.nodes.clear();
-        for slot in snapshot.members().filter(|slot| exists(now(slot.entity))) {
-            self.set_node(now(slot.entity), slot.node);
+        let entity_of = |&node| Some((self.roster.last_entity(node)?, node));
+        let (living, dead): (Vec<_>, Vec<_>) = (members.iter().filter_map(entity_of))
+            .partition(|&(entity, _)| world.get_entity(entity).is_ok());
+        for &(entity, node) in &living {
+            self.set_node(entity, node);
         }
-        for slot in snapshot.members() {
-            if !cast.contains_key(&slot.entity) && self.scene.contains(slot.node) {
-                self.bury(world, slot.entity, slot.node);
+        for (entity, node) in dead {
+            if self.scene.contains(node) {
+                self.bury(world, entity, node);
             }
         }
-        // What was `ChildOf` a bone that has not come back needs its `Transform` in the world.
-        for &node in &snapshot.nodes {
+        // What was `ChildOf` a bone whose entity has not come back needs its `Transform` in the world.
+        for (_, node) in living {
             let frame = self.roster.get(node).and_then(|slot| slot.host.frame);
             if self.scene.contains(node) && frame.is_some_and(|frame| self.entity(frame).is_none())
             {
+                // If the bone is a `Model`'s it is still there, to be ridden by its name.
+                let rides = self.scene.parent(node) == frame;
+                if let Some(slot) = self.roster.get_mut(node) {
+                    slot.host.attached |= rides && !slot.host.is_bone;
+                }
                 self.set_frame(node, None, Keep::World);
             }
         }
-        Ok(())
     }
+}
+
+/// Takes in edits and commands, and writes what they do.
+pub(crate) fn catch_up(world: &mut World) -> Result<(), Error> {
+    require_plugin(world)?;
+    lift(world);
+    for _ in 0..MOST_ROUNDS {
+        read::read(world)
+            .and_then(|()| write::write(world))
+            .map_err(failure)?;
+        if world.resource::<Inbox>().notes.is_empty() {
+            break;
+        }
+    }
+    Ok(())
+}
+
+/// Takes all that has been done to the world for the plugin's own work.
+pub(crate) fn forget_edits(world: &mut World) -> Result<(), Error> {
+    world.flush();
+    // A `Transform` that is as it was may have had another shear.
+    let mut sheared = world.query_filtered::<&mut Transform, Sheared>();
+    sheared
+        .iter_mut(world)
+        .for_each(|mut own| own.set_changed());
+    read::note_edits(world)
+        .and_then(|()| edits::skip(world))
+        .map_err(failure)?;
+    *world.resource_mut() = Inbox::default();
+    if let Some(mut glides) = world.get_resource_mut::<Glides>() {
+        glides.moving.clear();
+    }
+    Ok(())
 }
 
 /// Spawns the dead, but for the insides of models, which are Bevy's to spawn.
@@ -298,25 +331,40 @@ fn revive(world: &mut World, snapshot: &TowlineSnapshot, cast: &Cast) -> Vec<(En
 /// Takes towline's components from the entities that are not in the `cast`, and returns those of
 /// them that are to be despawned.
 fn dismiss_newcomers(world: &mut World, snapshot: &TowlineSnapshot, cast: &Cast) -> Vec<Entity> {
+    let (leaving, now) = (leaving(world, cast), world.read_change_tick());
+    let is_new = |&entity: &Entity| {
+        let spawned = world.entity(entity).spawn_tick();
+        has_own_components(world, entity) && spawned.is_newer_than(snapshot.tick, now)
+    };
+    let (new, old): (Vec<_>, Vec<_>) = leaving.into_iter().partition(is_new);
+    strip(world, &old);
+    new
+}
+
+/// The tracked entities that are not in the `cast`, in ascending order.
+pub(crate) fn leaving(world: &mut World, cast: &Cast) -> Vec<Entity> {
     let staying = EntityHashSet::from_iter(cast.values().copied());
     let mut tracked = world.query_filtered::<Entity, (With<Tracked>, Allow<Disabled>)>();
     let mut leaving = Vec::from_iter(tracked.iter(world));
     leaving.retain(|entity| !staying.contains(entity));
     leaving.sort_unstable();
-    let (own, now) = (world.resource::<Towline>(), world.read_change_tick());
-    let is_new = |&entity: &Entity| {
-        let held = KINDS.iter().filter(|kind| (kind.is_on)(world, entity));
-        // An entity that was only named has the mark, and that alone is not the game's doing.
-        let is_only_named = own.slot(entity).is_some_and(|slot| slot.host.is_only_named);
-        let own = usize::from(is_only_named) + usize::from(world.get::<RigInput>(entity).is_some());
-        let spawned = world.entity(entity).spawn_tick();
-        held.count() > own && spawned.is_newer_than(snapshot.tick, now)
-    };
-    let (new, old): (Vec<_>, Vec<_>) = leaving.into_iter().partition(is_new);
-    for entity in old {
+    leaving
+}
+
+/// Whether the game has given the entity any of towline's components.
+pub(crate) fn has_own_components(world: &World, entity: Entity) -> bool {
+    let held = KINDS.iter().filter(|kind| (kind.is_on)(world, entity));
+    // An entity that was only named has the mark, and that alone is not the game's doing.
+    let slot = world.resource::<Towline>().slot(entity);
+    let is_only_named = slot.is_some_and(|slot| slot.host.is_only_named);
+    held.count() > usize::from(is_only_named) + usize::from(world.get::<RigInput>(entity).is_some())
+}
+
+/// Takes towline's components from the entities.
+pub(crate) fn strip(world: &mut World, entities: &[Entity]) {
+    for &entity in entities {
         if let Ok(mut entity) = world.get_entity_mut(entity) {
             KINDS.iter().for_each(|kind| (kind.remove)(&mut entity));
         }
     }
-    new
 }

@@ -10,7 +10,7 @@ use crate::Towline;
 pub(crate) type Roster = towline_host::Roster<Entity, Shown>;
 pub(crate) type Slot = Record<Entity, Shown>;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Shown {
     /// The `Transform` as last read or written. Whatever differs from it is a user's edit.
     pub(crate) seen: Transform,

@@ -24,7 +24,7 @@ const PATIENCE: f64 = 10.0;
 /// Each model and name that something refers to.
 pub(crate) type Wanted = BTreeMap<(NodeId, String), Search>;
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Search {
     pub(crate) bone: Option<NodeId>,
     /// Those who asked, and whether each has been told that it is missing.
@@ -46,7 +46,7 @@ impl Towline {
         }
     }
 
-    fn is_model(&self, world: &World, entity: Entity) -> bool {
+    pub(crate) fn is_model(&self, world: &World, entity: Entity) -> bool {
         let mut roots = self.model_roots.iter().flatten();
         world
             .get_entity(entity)

@@ -2,10 +2,11 @@
 
 use std::borrow::Cow;
 
-use bevy_math::Vec3;
+use bevy_math::{DVec3, Vec3};
 use towline::Spot;
 use towline_host::AsTarget;
 
+use crate::convert::Zero;
 use crate::fields::*;
 
 /// A waypoint or control point of a [`Path`](crate::Path), or what a rig, a boom or a tow goes for. One on an entity is read again on every step.
@@ -24,15 +25,27 @@ pub struct Target {
 enum Place {
     Point(Vec3),
     Spot(Spot),
+    Absolute(DVec3),
 }
 
 impl Target {
     /// A fixed point: for a path in the mover's parent frame, and for a rig in the world.
+    ///
+    /// In the world it counts from the [`Origin`](crate::Origin), and stays where it is when that
+    /// moves: a rig's, a boom's or a tow's then becomes [`absolute`](Self::absolute).
     pub fn point(point: Vec3) -> Self {
         Self {
             entity: None,
             socket: None,
             place: Place::Point(point),
+        }
+    }
+
+    /// A fixed point in f64, which does not count from the [`Origin`](crate::Origin).
+    pub fn absolute(point: DVec3) -> Self {
+        Self {
+            place: Place::Absolute(point),
+            ..Self::point(Vec3::ZERO)
         }
     }
 
@@ -78,24 +91,46 @@ impl Target {
         self.socket.as_deref()
     }
 
-    /// The fixed point, or the offset on the entity. A spot on a surface has none.
+    /// The fixed point, or the offset on the entity. A spot or an absolute point has none.
     pub fn local_point(&self) -> Option<Vec3> {
         match self.place {
             Place::Point(point) => Some(point),
-            Place::Spot(_) => None,
+            _ => None,
+        }
+    }
+
+    /// The point, if it is [`absolute`](Self::absolute).
+    pub fn absolute_point(&self) -> Option<DVec3> {
+        match self.place {
+            Place::Absolute(point) => Some(point),
+            _ => None,
         }
     }
 
     /// Its spot on the entity's surface.
     pub fn surface_spot(&self) -> Option<Spot> {
         match self.place {
-            Place::Point(_) => None,
             Place::Spot(spot) => Some(spot),
+            _ => None,
+        }
+    }
+
+    /// Makes a fixed point absolute.
+    pub(crate) fn pin(&mut self, zero: Zero) {
+        if let (None, Place::Point(point)) = (self.entity, &self.place) {
+            self.place = Place::Absolute(zero.absolute(*point));
         }
     }
 
     pub(crate) fn resolve(&self, at: &mut Resolver) -> towline::Target {
-        let target = self.as_target(|entity| at.track(entity));
+        self.resolve_from(at.towline.zero, at)
+    }
+
+    /// The core's target, if a fixed point counts from `zero`.
+    pub(crate) fn resolve_from(&self, zero: Zero, at: &mut Resolver) -> towline::Target {
+        let mut own = self.clone();
+        own.pin(zero);
+        let target = own.as_target(|entity| at.track(entity));
         if let Some(node) = target.base_node() {
             at.want_socket(node, self.socket_name());
         }
@@ -110,7 +145,11 @@ impl Target {
 impl AsTarget<Entity> for Target {
     fn as_target(&self, node_of: impl FnOnce(Entity) -> NodeId) -> towline::Target {
         let Some(node) = self.entity.map(node_of) else {
-            return towline::Target::point(self.local_point().unwrap_or_default());
+            let point = self
+                .local_point()
+                .map(DVec3::from)
+                .or(self.absolute_point());
+            return towline::Target::point(point.unwrap_or_default());
         };
         let anchor = match self.socket_name() {
             Some(name) => towline::Target::socket(node, name),
@@ -118,6 +157,7 @@ impl AsTarget<Entity> for Target {
         };
         match self.place {
             Place::Point(offset) => anchor.offset(offset),
+            Place::Absolute(offset) => anchor.offset(offset),
             Place::Spot(spot) => anchor.spot(spot),
         }
     }

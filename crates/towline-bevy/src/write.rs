@@ -8,10 +8,11 @@ use crate::convert::to_transform;
 use crate::inbox::{Inbox, Note, post};
 use crate::{
     AttachedTo, Helm, Inherit, KINDS, LocalTransform, OwnedBy, Path, PathEnded, RigInput, Socket,
-    Towline, Tracked, Velocity, place,
+    Towline, Tracked, Velocity, origin, place,
 };
 
 pub(crate) fn write(world: &mut World) -> Result {
+    origin::update(world)?;
     place::transforms(world)?;
     world.run_system_cached(helms)?;
     world.run_system_cached(crate::rails::write_on_rails)?;

@@ -39,6 +39,8 @@ mod ranks;
 mod read;
 mod rigs;
 mod rollback;
+#[cfg(feature = "serde")]
+mod saved;
 mod settings;
 mod write;
 
@@ -52,6 +54,8 @@ pub use pose::{LocalPose, WorldPose};
 pub use rails::OnRail;
 pub use rigs::{Aim, Aims, Constraint, Constraints, Reach, Reaches};
 pub use rollback::{Restored, Snapshot};
+#[cfg(feature = "serde")]
+pub use saved::{Loaded, SavedWorld};
 pub use towline::model::Blending;
 pub use towline::{
     self, Attach, Axes, Axis, Collider, Ease, Error, EventKind, Gate, Helm, Inherit, Keep, Model,
@@ -65,7 +69,7 @@ use settings::Kind;
 /// Read after poses and links, because a follower remembers where its target starts.
 const DRIVERS: &[Kind] = &[
     Kind::of::<Axes>(),
-    Kind::of::<Model>(),
+    Kind::MODEL,
     Kind::of::<Blending>(),
     Kind::of::<Markers>(),
     Kind::of::<RootMotion>(),

@@ -33,6 +33,8 @@ pub struct Towline {
     pub(crate) successors: Successors<Entity>,
     pub(crate) ranks: Ranks,
     pub(crate) revisions: Revisions,
+    #[cfg(feature = "serde")]
+    pub(crate) driver_names: towline_host::DriverNames,
 }
 
 /// Gives out the revisions of poses. Their high bits tell one `Towline`'s marks from another's. It decides no result.

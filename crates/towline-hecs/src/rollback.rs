@@ -141,7 +141,7 @@ impl Towline {
         Ok(Restored::new(revived, despawned))
     }
 
-    fn put_pose_back(&mut self, world: &mut World, entity: Entity, node: NodeId) {
+    pub(crate) fn put_pose_back(&mut self, world: &mut World, entity: Entity, node: NodeId) {
         let mark = self.mark(entity, node);
         if let (Some(pose), Some(matrix)) = (self.scene.local(node), self.scene.world_matrix(node))
         {

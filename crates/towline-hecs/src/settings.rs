@@ -6,7 +6,12 @@ use towline::{
 };
 
 use crate::rollback::{Kept, holders, keep};
+#[cfg(feature = "serde")]
+use crate::saved::{Codec, Saveable};
 use crate::{DRIVERS, Name, Owner, Parent, Socket, Towline};
+
+#[cfg(not(feature = "serde"))]
+use unsaved::{Codec, Saveable};
 
 pub(crate) type Outcome = Result<(), Error>;
 
@@ -61,11 +66,37 @@ pub(crate) struct Kind {
     pub(crate) holders: fn(&mut World) -> Vec<Entity>,
     /// Copies every component of the kind.
     pub(crate) keep: fn(&mut World) -> Kept,
+    #[cfg_attr(not(feature = "serde"), expect(dead_code))]
+    pub(crate) codec: Codec,
+}
+
+/// Without serde nothing is saved.
+#[cfg(not(feature = "serde"))]
+mod unsaved {
+    pub(crate) use super::Setting as Saveable;
+
+    pub(crate) struct Codec;
+
+    impl Codec {
+        pub(crate) const MODEL: Self = Self;
+
+        #[expect(clippy::extra_unused_type_parameters)]
+        pub(crate) const fn of<T>() -> Self {
+            Self
+        }
+    }
 }
 
 impl Kind {
-    pub(crate) const fn of<T: Setting>() -> Self {
+    pub(crate) const MODEL: Self = Self::saved_by::<towline::Model>(Codec::MODEL);
+
+    pub(crate) const fn of<T: Saveable>() -> Self {
+        Self::saved_by::<T>(Codec::of::<T>())
+    }
+
+    const fn saved_by<T: Setting>(codec: Codec) -> Self {
         Self {
+            codec,
             scan: scan::<T>,
             read: read::<T>,
             accept: accept::<T>,

@@ -9,12 +9,21 @@ use crate::{Handler, Roster};
 /// The handlers of the nodes that have one which names a clip.
 #[derive(Clone, Default)]
 pub(crate) struct ClipHandlers {
-    of_holder: BTreeMap<NodeId, Vec<Handler<NodeId>>>,
+    pub(crate) of_holder: BTreeMap<NodeId, Vec<Handler<NodeId>>>,
     /// Each model with a node whose handlers play on it.
     holders: BTreeSet<(NodeId, NodeId)>,
 }
 
 impl ClipHandlers {
+    pub(crate) fn remember(&mut self, holder: NodeId, handlers: Vec<Handler<NodeId>>) {
+        self.forget(holder);
+        if models(holder, &handlers).next().is_some() {
+            let pairs = models(holder, &handlers).map(|model| (model, holder));
+            self.holders.extend(pairs);
+            self.of_holder.insert(holder, handlers);
+        }
+    }
+
     pub(crate) fn forget(&mut self, holder: NodeId) {
         for model in models(holder, &self.of_holder.remove(&holder).unwrap_or_default()) {
             self.holders.remove(&(model, holder));
@@ -64,12 +73,7 @@ impl<E: Copy, X: Clone> Roster<E, X> {
             }
         }
         let (outcome, own) = (install(scene, node, &handlers), &mut self.handlers);
-        own.forget(node);
-        if models(node, &handlers).next().is_some() {
-            own.holders
-                .extend(models(node, &handlers).map(|model| (model, node)));
-            own.of_holder.insert(node, handlers);
-        }
+        own.remember(node, handlers);
         outcome
     }
 

@@ -8,6 +8,7 @@ use crate::{Play, Roster};
 
 /// What a model's components said when they last agreed with the scene.
 #[derive(Clone, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Player {
     plays: Vec<Play>,
     /// The same, as the scene has them.
@@ -16,6 +17,13 @@ pub(crate) struct Player {
     is_behind: bool,
     /// When the node got its first model. Nothing has shown until then that a clip could fade from.
     since: Option<f64>,
+}
+
+#[cfg(feature = "serde")]
+impl Player {
+    pub(crate) fn is_sound(&self) -> bool {
+        self.plays.len() == self.resolved.len()
+    }
 }
 
 /// Whether a number is not the one that was written to a component, which may hold it as an f32.

@@ -11,14 +11,22 @@ mod fields;
 mod handlers;
 mod layers;
 mod links;
+#[cfg(feature = "serde")]
+mod parts;
 mod rails;
 mod rollback;
 mod roster;
+#[cfg(feature = "serde")]
+mod saved;
 
 pub use action::{Action, AsTarget, Handler};
 pub use clips::{Markers, Mode, Play, Reference, set_markers};
 pub use event::Event;
 pub use links::{despawn_keeping_riders, link_in_rounds};
+#[cfg(feature = "serde")]
+pub use parts::{Parts, Rows, damaged};
 pub use rails::{set_on_rail, unread_leaders};
 pub use rollback::{Restored, Successors};
 pub use roster::{Record, Roster, grow_to};
+#[cfg(feature = "serde")]
+pub use saved::{DriverNames, Loaded, Opened, SavedWorld, chosen};

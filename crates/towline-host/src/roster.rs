@@ -14,10 +14,10 @@ pub struct Roster<E, X = ()> {
     /// Nodes whose link components may disagree with the scene.
     pub(crate) relinked: Vec<NodeId>,
     /// Nodes that a caller has held: its handlers may change their owner without an event.
-    lent: BTreeSet<NodeId>,
+    pub(crate) lent: BTreeSet<NodeId>,
     pub(crate) check_lent: bool,
     /// A handler can move any node.
-    has_scripts: bool,
+    pub(crate) has_scripts: bool,
     /// The nodes whose `Attached` is held back until their socket is there, with their models.
     pub(crate) waiting: BTreeMap<NodeId, NodeId>,
     pub(crate) players: BTreeMap<NodeId, Player>,

@@ -9,7 +9,7 @@ mod overlay;
 
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::system::SystemParam;
-use bevy_math::DAffine3;
+use bevy_math::{DAffine3, Vec3};
 use bevy_transform::components::Transform;
 use towline_host::grow_to;
 
@@ -33,6 +33,25 @@ pub(crate) struct Glides {
     /// Those that moved in the last step.
     pub(crate) moving: Vec<Glide>,
     overlay: overlay::Overlay,
+}
+
+impl Glides {
+    /// Replaces every translation that it holds of a root.
+    pub(crate) fn shift_roots(&mut self, shifted: impl Fn(NodeId, Vec3) -> Vec3) {
+        let shift = |node, own: &mut Transform| own.translation = shifted(node, own.translation);
+        for start in self
+            .starts
+            .iter_mut()
+            .flatten()
+            .filter(|own| own.frame.is_none())
+        {
+            shift(start.node, &mut start.transform);
+        }
+        for glide in self.moving.iter_mut().filter(|own| own.frame.is_none()) {
+            shift(glide.node, &mut glide.shown.from);
+            shift(glide.node, &mut glide.shown.to);
+        }
+    }
 }
 
 /// Where an entity is, and in whose frame.
@@ -68,10 +87,11 @@ impl Standing {
             .scene
             .local(node)
             .filter(|_| towline.entity(node).is_none())?;
+        let frame = towline.scene.parent(node);
         Some(Self {
             node,
-            frame: towline.scene.parent(node),
-            transform: to_transform(&local),
+            frame,
+            transform: to_transform(&towline.zero.only_if(frame.is_none()).see(local)),
             seat: None,
         })
     }
@@ -110,10 +130,12 @@ impl Moved<'_, '_> {
     }
 }
 
-/// Where a node is drawn in this frame.
+/// Where a node is drawn in this frame, from the origin.
 pub(crate) fn drawn(towline: &Towline, glides: Option<&Glides>, node: NodeId) -> Option<DAffine3> {
     let blend = glides.and_then(|glides| glides.overlay.drawn(node));
-    blend.or_else(|| towline.scene.world_matrix(node))
+    let mut matrix = blend.or_else(|| towline.scene.world_matrix(node))?;
+    matrix.translation -= towline.zero.0;
+    Some(matrix)
 }
 
 pub(crate) fn begin(mut glides: ResMut<Glides>, mut moved: Moved) {

@@ -218,7 +218,15 @@ impl Painter<'_> {
         frame.and_then(place).unwrap_or(DAffine3::IDENTITY)
     }
 
-    /// As much of that as a node inherits.
+    /// Where the frame of a `Transform` is drawn, which for a root is the origin.
+    fn transform_frame(&self, frame: Option<NodeId>) -> DAffine3 {
+        match frame {
+            Some(_) => self.frame(frame),
+            None => DAffine3::from_translation(self.towline.zero.0),
+        }
+    }
+
+    /// As much of a parent's frame as a node inherits.
     fn frame_for(&self, node: NodeId, parent: Option<NodeId>) -> DAffine3 {
         let (scene, whole) = (&self.towline.scene, self.frame(parent));
         let inherit = scene.inherit(node).filter(|&own| own != Inherit::ALL);
@@ -278,7 +286,7 @@ impl Painter<'_> {
         };
         let (frame, span) = match &glide.seat {
             Some((_, span)) => (self.frame_for(node, parent), span),
-            None => (self.frame(glide.frame), &glide.shown),
+            None => (self.transform_frame(glide.frame), &glide.shown),
         };
         Some(frame * to_pose(&span.at(self.fraction)).to_affine())
     }
@@ -297,8 +305,9 @@ impl Painter<'_> {
                 && (is_displaced(node) || slot.host.frame.is_some_and(is_displaced)) =>
             {
                 let mut matrix = self.frame(Some(node));
-                if slot.host.frame.is_some() {
-                    matrix = self.frame(slot.host.frame).inverse() * matrix;
+                match slot.host.frame {
+                    Some(_) => matrix = self.frame(slot.host.frame).inverse() * matrix,
+                    None => matrix.translation -= self.towline.zero.0,
                 }
                 nearest_transform(&matrix, &transform)
             }

@@ -107,7 +107,14 @@ fn poll(world: &World, handle: &Handle<ModelAsset>) -> Result<Option<towline::Mo
     }
 }
 
-fn handle_of(world: &World, model: &Model) -> Result<Handle<ModelAsset>, Error> {
+/// The model of this source, if it has loaded.
+pub(super) fn find(world: &World, source: &str) -> Option<towline::Model> {
+    let mut all = world.get_resource::<Assets<ModelAsset>>()?.iter();
+    let (_, ModelAsset(model)) = all.find(|(_, own)| own.0.source() == source)?;
+    Some(model.clone())
+}
+
+pub(super) fn handle_of(world: &World, model: &Model) -> Result<Handle<ModelAsset>, Error> {
     if let Source::Asset(handle) = &model.source {
         return Ok(handle.clone());
     }

@@ -61,6 +61,32 @@ impl Model {
     pub fn path(&self) -> &str {
         &self.path
     }
+
+    /// Gives a loaded component, which is only a path, its `model` if that is among those `given`.
+    pub(crate) fn adopt(
+        world: &mut World,
+        entity: Entity,
+        model: &towline::Model,
+        given: &[towline::Model],
+    ) {
+        let is_it = |own: &Self| own.path == model.source();
+        if given.contains(model) && world.get(entity).is_some_and(is_it) {
+            world.entity_mut(entity).insert(Self::from(model.clone()));
+        }
+    }
+}
+
+/// The model of this source, among those `given` or else the assets that have loaded.
+#[cfg_attr(not(feature = "asset"), expect(unused_variables))]
+pub(crate) fn find(
+    world: &World,
+    given: &[towline::Model],
+    source: &str,
+) -> Option<towline::Model> {
+    let found = given.iter().find(|own| own.source() == source).cloned();
+    #[cfg(feature = "asset")]
+    let found = found.or_else(|| asset::find(world, source));
+    found
 }
 
 impl From<towline::Model> for Model {
@@ -73,11 +99,12 @@ impl From<towline::Model> for Model {
 }
 
 /// The files of the nodes that have a model from one.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Models {
     /// With the actions that wait, for those that are loading.
     loading: BTreeMap<NodeId, Vec<towline_host::Action<NodeId>>>,
     #[cfg(feature = "asset")]
+    #[serde(skip)]
     assets: BTreeMap<NodeId, bevy_asset::Handle<asset::ModelAsset>>,
     /// Whether a file may have been reloaded.
     pub(crate) is_stale: bool,
@@ -132,12 +159,33 @@ impl Towline {
     /// model's [`RecordHistory`](crate::RecordHistory) reaches that far.
     pub fn socket_at(&self, model: Entity, name: &str, time: f64) -> Option<Transform> {
         let matrix = self.scene.socket_at(self.node(model)?, name, time)?;
-        Some(to_transform(&Pose::fit(matrix).pose()))
+        Some(to_transform(&self.zero.see(Pose::fit(matrix).pose())))
     }
 
     /// The last step's [`RootMotion`](crate::RootMotion), in the frame that the entity had before it.
     pub fn root_step(&self, model: Entity) -> Option<Transform> {
         Some(to_transform(&self.scene.root_step(self.node(model)?)?))
+    }
+
+    /// Has a node that has been loaded watch its model's file, or go on waiting for it.
+    pub(crate) fn resume_model(&mut self, world: &World, node: NodeId) {
+        let Some((entity, own)) = self
+            .entity(node)
+            .and_then(|entity| Some((entity, world.get::<Model>(entity)?)))
+        else {
+            return;
+        };
+        if self.models.loading.contains_key(&node) {
+            let outcome = self.start_loading(world, node, own);
+            return self.settle(entity, outcome);
+        }
+        #[cfg(feature = "asset")]
+        if own.source == Source::Path && self.has_model(node) {
+            let handle = asset::handle_of(world, own).ok();
+            self.models
+                .assets
+                .extend(handle.map(|handle| (node, handle)));
+        }
     }
 
     /// Whether the node has a model, and waits for no other.

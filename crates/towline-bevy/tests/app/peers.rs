@@ -7,7 +7,7 @@ use crate::*;
 
 const STEPS: usize = 96;
 
-#[derive(Resource)]
+#[derive(Resource, Clone)]
 struct Peer {
     rng: Rng,
     members: Vec<Entity>,
@@ -120,7 +120,7 @@ fn spawn_scenes(world: &mut World) {
     }
 }
 
-fn digests(seed: u64, fps: f64, is_drawn: bool) -> Vec<u64> {
+fn peer(seed: u64, fps: f64, is_drawn: bool) -> Game {
     let mut game = Game::with(TowlinePlugin::fixed().interpolate(is_drawn));
     let (knight, rng) = (towline_io::gltf::knight(), Rng::new(seed));
     let note =
@@ -139,6 +139,12 @@ fn digests(seed: u64, fps: f64, is_drawn: bool) -> Vec<u64> {
         .add_systems(FixedFirst, note)
         .add_systems(FixedUpdate, (play, propagate_for_physics).chain())
         .add_systems(Update, spawn_scenes.run_if(move || is_drawn));
+    let mut towline = game.0.world_mut().resource_mut::<Towline>();
+    towline.register_driver::<Rise>("rise").unwrap();
+    game
+}
+
+fn digests(game: &mut Game) -> Vec<u64> {
     while game.0.world().resource::<Peer>().digests.len() < STEPS {
         game.run(1);
     }
@@ -148,15 +154,35 @@ fn digests(seed: u64, fps: f64, is_drawn: bool) -> Vec<u64> {
 #[test]
 fn peers_at_30_and_144_fps_and_a_server_agree_on_every_step() {
     for seed in 0..3 {
-        let slow = digests(seed, 30.0, true);
+        let slow = digests(&mut peer(seed, 30.0, true));
         assert!(slow.windows(2).all(|pair| pair[0] != pair[1]));
         for (fps, is_drawn) in [(144.0, true), (64.0, false)] {
-            let other = digests(seed, fps, is_drawn);
+            let other = digests(&mut peer(seed, fps, is_drawn));
             let first = slow
                 .iter()
                 .zip(other)
                 .position(|(&slow, other)| slow != other);
             assert_eq!(first, None, "seed {seed}, at {fps} fps");
         }
+    }
+}
+
+#[test]
+fn a_peer_that_joins_late_agrees_on_every_step_from_then_on() {
+    for seed in 0..4 {
+        let mut server = peer(seed, 64.0, seed % 2 == 0);
+        // The last driver to have been given out puts an entity to rest.
+        server.run(21 + 24 * (seed as u32 % 3));
+        let mut client = peer(seed, 144.0, true);
+        let mut game = server.0.world().resource::<Peer>().clone();
+        let loaded = client.join(&mut server, &[game.knight.clone()]);
+        for member in &mut game.members {
+            *member = loaded.entity(*member).unwrap();
+            client.entity(*member).remove::<Name>();
+        }
+        client.0.insert_resource(game);
+        let (expected, found) = (digests(&mut server), digests(&mut client));
+        let first = (0..STEPS).find(|&step| expected[step] != found[step]);
+        assert_eq!(first, None, "seed {seed}");
     }
 }

@@ -136,7 +136,7 @@ fn a_path_or_a_tween_starts_again_from_where_the_entity_is_woken() {
 }
 
 /// Rises by one on each step.
-#[derive(Clone)]
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Rise;
 
 impl CustomDriver for Rise {

@@ -3,9 +3,11 @@
 use bevy_app::FixedUpdate;
 use bevy_ecs::entity::EntityHashSet;
 use bevy_ecs::entity_disabling::Disabled;
-use bevy_math::Affine3A;
+use bevy_math::{Affine3A, DVec3};
 
 use crate::*;
+
+const FAR: DVec3 = DVec3::new(1e8, 2e7, -3e7);
 
 struct Script {
     game: Game,
@@ -17,8 +19,25 @@ struct Script {
 }
 
 impl Script {
+    fn new(seed: usize, origin: DVec3) -> Self {
+        let mut game = Game::stepping(plugins()[seed % 3].clone().origin(origin), 1.6);
+        game.0.add_systems(FixedUpdate, propagate_for_physics);
+        Self {
+            game,
+            rng: Rng::new(seed as u64),
+            members: Vec::new(),
+            has_child_of: !seed.is_multiple_of(4),
+            interpolates: seed % 3 == 2,
+        }
+    }
+
     fn below(&mut self, count: usize) -> usize {
         below(&mut self.rng, count)
+    }
+
+    fn nudge_origin(&mut self) {
+        let to = FAR + DVec3::from([(); 3].map(|()| self.rng.next_f64() * 20.0));
+        self.game.move_origin(to);
     }
 
     fn prune(&mut self) {
@@ -117,7 +136,9 @@ impl Script {
     fn truth(&self, entity: Entity) -> Affine3A {
         let towline = self.game.towline();
         let matrix = towline.scene().world_matrix(towline.node(entity).unwrap());
-        matrix.unwrap().as_affine3a()
+        let mut matrix = matrix.unwrap();
+        matrix.translation -= self.game.origin();
+        matrix.as_affine3a()
     }
 
     fn check(&mut self) -> Result<(), String> {
@@ -163,13 +184,18 @@ impl Script {
         self.game.pause(true);
         self.game.run(1);
         let before = Vec::from_iter(self.members.iter().map(|&member| self.truth(member)));
+        if self.game.origin() != DVec3::ZERO {
+            self.nudge_origin();
+        }
         let is_attached = |&member: &Entity| self.game.get::<AttachedTo>(member).is_some();
         let mut linked = self.members.iter().copied().filter(is_attached).collect();
         (0..16).for_each(|_| self.still_call(&mut linked));
+        let origin = self.game.origin();
         self.game.run(1);
+        let shift = Affine3A::from_translation((origin - self.game.origin()).as_vec3());
         self.game.pause(false);
         for (&member, before) in self.members.iter().zip(before) {
-            if !self.truth(member).abs_diff_eq(before, 2e-3) {
+            if !self.truth(member).abs_diff_eq(shift * before, 2e-3) {
                 return Err(format!(
                     "{member} went from {before} to {}",
                     self.truth(member)
@@ -182,21 +208,14 @@ impl Script {
 
 #[test]
 fn components_and_scene_agree_after_any_calls_and_what_keeps_a_place_moves_nothing() {
-    let seeds = std::env::var("TOWLINE_SEEDS").map_or(12, |count| count.parse().unwrap());
-    for seed in 0..seeds {
-        let mut script = Script {
-            game: Game::stepping(plugins()[seed % 3].clone(), 1.6),
-            rng: Rng::new(seed as u64),
-            members: Vec::new(),
-            has_child_of: seed % 4 != 0,
-            interpolates: seed % 3 == 2,
-        };
-        script
-            .game
-            .0
-            .add_systems(FixedUpdate, propagate_for_physics);
+    let far = seeds().skip(6).map(|seed| (seed, FAR));
+    for (seed, origin) in seeds().map(|seed| (seed, DVec3::ZERO)).chain(far) {
+        let mut script = Script::new(seed, origin);
         for frame in 0..120 {
             (0..1 + frame % 9).for_each(|_| script.any_call());
+            if origin == FAR && frame % 3 == 0 {
+                script.nudge_origin();
+            }
             script.prune();
             script.game.run(1);
             assert!(
@@ -215,4 +234,31 @@ fn components_and_scene_agree_after_any_calls_and_what_keeps_a_place_moves_nothi
             }
         }
     }
+}
+
+#[test]
+fn any_calls_draw_the_same_wherever_the_origin_is() {
+    for seed in seeds().skip(6) {
+        let mut scripts = [DVec3::ZERO, FAR].map(|origin| Script::new(seed, origin));
+        for frame in 0..60 {
+            let [near, far] = scripts.each_mut().map(|script| {
+                (0..1 + frame % 9).for_each(|_| script.any_call());
+                script.prune();
+                script.game.run(1);
+                let drawn = |&member| script.game.get::<GlobalTransform>(member).unwrap().affine();
+                Vec::from_iter(script.members.iter().map(drawn))
+            });
+            assert_eq!(near.len(), far.len());
+            for (near, far) in near.into_iter().zip(far) {
+                assert!(
+                    near.abs_diff_eq(far, 2e-3),
+                    "seed {seed}, frame {frame}: {far} is not {near}"
+                );
+            }
+        }
+    }
+}
+
+fn seeds() -> std::ops::Range<usize> {
+    0..std::env::var("TOWLINE_SEEDS").map_or(12, |count| count.parse().unwrap())
 }

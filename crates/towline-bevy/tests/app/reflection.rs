@@ -116,6 +116,9 @@ fn every_component_is_saved_and_has_its_entities_mapped() {
     });
     check(|_| Tracked);
     check(|_| Rider);
+    check(|_| OriginAnchor::within(2.0));
+    check(|_| IgnoreOrigin);
+    check(|_| Aim::new(Target::absolute(bevy_math::DVec3::splat(1e9 + 0.5))));
     check(|_| Resting);
     check(|_| PathEnded);
     check(|_| NoInterpolation);

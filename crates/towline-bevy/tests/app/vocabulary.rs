@@ -73,6 +73,10 @@ impl shared::Adapter for Game {
         self.run(1).into_iter().map(|event| event.0).collect()
     }
 
+    fn send_to(&mut self, late: &mut Self) {
+        late.join(self, &[towline_io::gltf::knight()]);
+    }
+
     fn scene(&self) -> &Scene {
         self.towline().scene()
     }
@@ -92,9 +96,9 @@ impl shared::Adapter for Game {
 
 #[test]
 fn every_component_and_command_does_what_it_does_in_a_file() {
-    shared::check(&mut Game::new(), 1e-4);
+    shared::check(Game::new, 1e-4);
     shared::check(
-        &mut Game::stepping(TowlinePlugin::fixed().interpolate(false), 1.0),
+        || Game::stepping(TowlinePlugin::fixed().interpolate(false), 1.0),
         1e-4,
     );
 }

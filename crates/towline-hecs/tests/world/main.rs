@@ -9,6 +9,7 @@ mod parity;
 mod random;
 mod rigs;
 mod rollback;
+mod saved;
 mod sockets;
 mod tracks;
 mod transplants;

@@ -209,3 +209,28 @@ fn a_restore_drops_the_untaken_events_from_after_its_snapshot() {
     game.insert(crew, Parent(ship));
     assert_eq!(game.run(1), [(EventKind::Attached, crew, Some(ship))]);
 }
+
+#[test]
+fn a_client_that_joins_late_spawns_and_moves_as_the_server_does() {
+    let mut server = Game::default();
+    (0..4).for_each(|index| _ = soldier(&mut server, index as f64, index * 2));
+    let mut late: Option<Game> = None;
+    for number in 1..60 {
+        let expected = tick(&mut server, number);
+        if let Some(client) = &mut late {
+            assert!(tick(client, number) == expected, "tick {number}");
+        }
+        if number % 12 == 0 {
+            // Some of the server's ids are free, and are given out in another order than new ones.
+            let litter = [(); 6].map(|()| server.spawn(()));
+            for at in [3, 0, 5, 1] {
+                server.world.despawn(litter[at]).unwrap();
+            }
+            let client = late.insert(Game::default());
+            let loaded = client.join(&mut server, &[nodding()]);
+            for (serial, entity) in roll(&mut server) {
+                client.insert(loaded.entity(entity).unwrap(), serial);
+            }
+        }
+    }
+}

@@ -77,6 +77,10 @@ impl shared::Adapter for Game {
         self.run(1).into_iter().map(|event| event.0).collect()
     }
 
+    fn send_to(&mut self, late: &mut Self) {
+        late.join(self, &[towline_io::gltf::knight()]);
+    }
+
     fn scene(&self) -> &Scene {
         self.towline.scene()
     }
@@ -92,5 +96,5 @@ impl shared::Adapter for Game {
 
 #[test]
 fn every_component_and_command_does_what_it_does_in_a_file() {
-    shared::check(&mut Game::default(), 1e-9);
+    shared::check(Game::default, 1e-9);
 }

@@ -21,6 +21,8 @@ pub(crate) trait Adapter {
     fn target(entity: Self::Entity) -> impl AsTarget<Self::Entity>;
     /// Steps by an eighth of a second, and returns the kinds of the events.
     fn step(&mut self) -> Vec<EventKind>;
+    /// Saves its whole state as bytes, and loads those into `late`, whose entities have other handles.
+    fn send_to(&mut self, late: &mut Self);
     fn scene(&self) -> &Scene;
     fn node(&self, entity: Self::Entity) -> Option<NodeId>;
     /// Where the host's own component has it.
@@ -155,8 +157,9 @@ fn script<A: Adapter>(named: &dyn Fn(&str) -> A::Entity) -> Vec<(&'static str, V
 }
 
 /// Runs the scene and the script as a file and through the adapter, and compares them on every step.
-pub(crate) fn check<A: Adapter>(host: &mut A, slack: f64) {
-    let rows = scene();
+/// After each command another host joins, and must go on with the same bits.
+pub(crate) fn check<A: Adapter>(new_host: impl Fn() -> A, slack: f64) {
+    let (rows, host) = (scene(), &mut new_host());
     let start = |index: usize| [2.0 * index as f64, 1.0, -(index as f64)];
     let entities = Vec::from_iter((0..rows.len()).map(|index| host.spawn(start(index))));
     let named = |name: &str| entities[rows.iter().position(|row| row.0 == name).expect(name)];
@@ -182,9 +185,14 @@ pub(crate) fn check<A: Adapter>(host: &mut A, slack: f64) {
         command["node"] = name.into();
         stage.run_command(&command.to_string()).unwrap();
         host.act(named(name), action);
+        let mut late = new_host();
+        host.send_to(&mut late);
         for _ in 0..2 {
             stage.step(0.125).unwrap();
             events.extend(host.step());
+            assert!(!late.step().contains(&EventKind::Refused));
+            let digests = [&*host, &late].map(|own| own.scene().state_digest());
+            assert_eq!(digests[0], digests[1], "on joining after {command}");
             for (name, _) in &rows {
                 let expected = stage
                     .entity(name)

@@ -85,3 +85,34 @@ fn a_rider_is_on_a_rapier_body_in_every_frame() {
         );
     }
 }
+
+/// Throws a body that towline does not track, and moves the origin while it flies.
+fn check_origin(mut game: Game, body: impl Bundle) {
+    let body = game.spawn((body, Transform::IDENTITY));
+    game.run(10);
+    let before = game.drawn(body).translation().x;
+    let far = bevy::math::DVec3::X * 500.0;
+    game.world().resource_mut::<Origin>().move_to(far).unwrap();
+    game.run(10);
+    // Ten frames are a tenth of a second, give or take a fixed step.
+    let flown = game.drawn(body).translation().x + 500.0 - before;
+    assert!((flown - 0.6).abs() < 0.25, "{flown}");
+}
+
+#[test]
+fn bodies_move_with_the_origin_and_fly_on() {
+    for plugin in plugins() {
+        let with_avian = plugin.clone().after(avian::PhysicsSystems::Writeback);
+        let body = (avian::RigidBody::Dynamic, avian::Collider::sphere(0.5));
+        check_origin(
+            Game::new((with_avian, avian::PhysicsPlugins::default())),
+            (body, avian::LinearVelocity(LINEAR)),
+        );
+        let with_rapier = plugin.after(rapier::PhysicsSet::Writeback);
+        let body = (rapier::RigidBody::Dynamic, rapier::Collider::ball(0.5));
+        check_origin(
+            Game::new((with_rapier, rapier::RapierPhysicsPlugin::<()>::default())),
+            (body, rapier::Velocity::linear(LINEAR)),
+        );
+    }
+}
