@@ -22,7 +22,7 @@
 //!
 //! Space is right-handed, with +Y up and noses along +Z unless [`Axes`] say otherwise. Angles are
 //! radians and times are seconds. A world pose is the parent's world pose × the local pose. 2D is
-//! the plane z = 0, turning about Z.
+//! the xy plane, turning about Z, with z for layers in a [planar](Scene::set_planar) scene.
 //!
 //! A read gives `None` for a node that is dead or lacks what was asked for. A write gives an
 //! [`Error`] for a dead node or a number that is not finite, and then changes nothing. A setter
@@ -118,6 +118,8 @@ mod manual {
     struct Drivers;
     #[doc = include_str!("../../../docs/cameras.md")]
     struct Cameras;
+    #[doc = include_str!("../../../docs/planar.md")]
+    struct Planar;
     #[doc = include_str!("../../../docs/rails.md")]
     struct Rails;
 }

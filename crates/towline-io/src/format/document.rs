@@ -7,13 +7,13 @@ use super::entities::{self, EntityText};
 use super::fields::AXES;
 use super::read::{Place, Reader};
 use super::state::StateText;
-use super::{FileCommand, Mentions, Record, State};
+use super::{FileCommand, Kind, Mentions, Record, State, Value};
 use crate::error::Fault;
 use crate::json::{Entries, Json};
 use crate::names::{NameIndex, Names};
 use crate::text::{quoted, same_word, suggestion};
 
-pub(super) const SECTIONS: [&str; 4] = ["$schema", "$timeline", "$axes", "$state"];
+pub(super) const SECTIONS: [&str; 5] = ["$schema", "$timeline", "$axes", "$planar", "$state"];
 
 /// A file's top level, with its syntax checked.
 pub(crate) struct Outline<'a> {
@@ -30,6 +30,7 @@ pub(crate) struct Document {
     /// By tick, and within a tick in file order.
     pub(crate) timeline: Vec<FileCommand>,
     pub(crate) axes: Option<(usize, Record)>,
+    pub(crate) is_planar: Option<bool>,
     pub(crate) state: Option<State>,
     /// The `$` keys that are not ours to read.
     pub(crate) other_sections: Vec<(Box<str>, Box<RawValue>)>,
@@ -95,6 +96,10 @@ impl<'a> Outline<'a> {
         if let Some(json) = take_section(&mut sections, "$axes")? {
             let axes = reader.object(json, &AXES, &Place::section("$axes"))?;
             document.axes = Some((json.offset, axes));
+        }
+        if let Some(json) = take_section(&mut sections, "$planar")? {
+            let flag = reader.value(json, Kind::Flag, &Place::section("$planar"))?;
+            document.is_planar = Some(matches!(flag, Value::Flag(true)));
         }
         document.keep_sections(sections)?;
         document

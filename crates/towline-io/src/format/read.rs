@@ -151,7 +151,7 @@ impl<'a> Reader<'a> {
         self.value(json, field.kind, place)
     }
 
-    fn value(&mut self, json: Json, kind: Kind, place: &Place) -> Result<Value, Fault> {
+    pub(super) fn value(&mut self, json: Json, kind: Kind, place: &Place) -> Result<Value, Fault> {
         let boxed = |record| Value::Object(Box::new(record));
         Ok(match kind {
             Kind::List(kind) => self.list(json, *kind, place)?,

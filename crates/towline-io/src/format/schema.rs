@@ -51,6 +51,10 @@ pub fn schema() -> String {
         "properties": {
             "$schema": { "type": "string" },
             "$axes": definitions.reference(&AXES, false),
+            "$planar": {
+                "type": "boolean",
+                "description": "Every driver keeps to its own entity's z. The axes are then +x forward and +z up by default.",
+            },
             "$timeline": {
                 "description": "Commands, each run at the start of its tick.",
                 "type": "array",

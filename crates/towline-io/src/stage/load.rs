@@ -3,7 +3,8 @@
 use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
-use towline::{Axes, Command, History, Model, Scene};
+use towline::glam::DVec3;
+use towline::{Command, History, Model, Scene};
 
 use super::roster::{Member, Roster};
 use super::spawner::{ReadEntity, Spawner};
@@ -59,8 +60,14 @@ pub(super) fn load(
         let plays = director.models.check_plays(&document.mentions);
         plays.map_err(located)?;
     }
+    scene.set_planar(document.is_planar == Some(true));
     let axes = document.axes.map(|(offset, axes)| {
-        let axes = director.blame("$axes", axes.axes(Axes::default()));
+        let axes = director
+            .blame("$axes", axes.axes(scene.axes()))
+            .and_then(|axes| match scene.is_planar() && axes.up() != DVec3::Z {
+                true => Err("$axes: with $planar, up must be \"+z\"".to_owned()),
+                false => Ok(axes),
+            });
         axes.map_err(|cause| located(Fault::new(offset, cause)))
     });
     let axes = axes.transpose()?;
@@ -68,11 +75,12 @@ pub(super) fn load(
         Some(state) => director.resume(state, shown, &document.mentions.spawned),
         None => {
             director.roster = Roster::of_file(members, document.places);
-            scene.set_axes(axes.unwrap_or_default());
+            scene.set_axes(axes.unwrap_or(scene.axes()));
             director.build(scene, spawner, &document.mentions.spawned)
         }
     }
     .map_err(located)?;
+    scene.set_planar(document.is_planar.unwrap_or(scene.is_planar()));
     scene.set_axes(axes.unwrap_or(scene.axes()));
     director.record_all(&mut scene, &document.mentions.recorded);
     // A host may throw any entity by a live command.

@@ -11,6 +11,7 @@ mod large;
 mod live;
 mod models;
 mod pinned;
+mod planar;
 mod random;
 mod rigs;
 mod saving;

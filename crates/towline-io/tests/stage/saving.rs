@@ -308,3 +308,31 @@ fn a_fault_in_a_saved_state_is_put_down_to_the_part_that_has_it() {
         assert_mentions(&error_of(text), &[expected]);
     }
 }
+
+#[test]
+fn a_history_that_leads_no_convoy_saves_as_small_as_a_window() {
+    use towline::{Play, Pose, Scene, Velocity};
+    let saved_size = |record: fn(&mut Scene, towline::NodeId)| {
+        let (mut scene, model) = (Scene::new(), towline_io::gltf::knight());
+        for _ in 0..16 {
+            let knight = scene.spawn(Pose::IDENTITY).unwrap();
+            scene.set_model(knight, model.clone()).unwrap();
+            scene.play(knight, Play::new(0)).unwrap();
+            scene
+                .set_velocity(knight, Velocity::new([1.0, 0.0, 0.0], [0.0; 3]))
+                .unwrap();
+            record(&mut scene, knight);
+        }
+        (0..600).for_each(|_| scene.step(1.0 / 60.0).unwrap());
+        let knight = scene.nodes().next().unwrap();
+        let then = scene.pose_at(knight, 9.75).unwrap().position;
+        assert!(then.distance([9.75, 0.0, 0.0].into()) < 1e-9);
+        assert!(scene.socket_at(knight, "chest", 9.75).is_some());
+        postcard::to_allocvec(&scene.save()).unwrap().len()
+    };
+    let history = saved_size(|scene, knight| scene.record_history(knight, 0.25).unwrap());
+    let window = saved_size(|scene, knight| scene.record_window(knight, 0.25).unwrap());
+    assert_eq!(history, window);
+    // Each has 17 samples of 200 bytes, and under 3,000 for its bones.
+    assert!(history < 16 * (17 * 200 + 3000), "{history} bytes");
+}

@@ -63,8 +63,8 @@ impl crate::runner::Saved for Histories {
 /// A history starts with the pose that the node has when the next step begins, and gains a sample
 /// at the end of every step. It is in world space, so a change of parent leaves no streak.
 impl Scene {
-    /// Makes the node record its world pose, and keep at least the last `seconds` of it. It may
-    /// keep, and answer for, much more: see [`record_window`](Self::record_window).
+    /// Makes the node record its world pose, and keep at least the last `seconds` of it. A leader
+    /// keeps, and answers for, all that its convoy may need: see [`record_window`](Self::record_window).
     pub fn record_history(
         &mut self,
         node: NodeId,

@@ -115,7 +115,7 @@ pub(crate) trait Driver: PerNode + Clone + Default {
     /// The node has been attached or detached, or has found its socket.
     fn attached(&mut self, slot: Slot, cx: &mut Context<'_>) {}
 
-    /// The node, or with `None` the scene, has other axes.
+    /// The node has other axes. With `None` the scene has, or it has become planar or ceased to be.
     fn new_axes(&mut self, node: Option<NodeId>, cx: &mut Context<'_>) {}
 
     /// Whether it needs to know of jumps other than teleports: those of this node, or with `None`

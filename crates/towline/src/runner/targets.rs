@@ -179,12 +179,13 @@ impl BoundTarget {
         let Some(node) = self.node else {
             return Some(TargetPose {
                 slot: None,
-                point: target.place.point(|| None)?,
+                point: cx.space.flat(target.place.point(|| None)?),
             });
         };
         let slot = cx.space.posed(node)?;
         let point = target.place.point(|| cx.shared.surfaces.get(slot))?;
         let point = cx.space.world(slot).point(point);
+        let point = cx.space.flat(point);
         point.is_finite().then_some(TargetPose {
             slot: Some(slot),
             point,

@@ -48,6 +48,7 @@ pub(super) fn from_v1(nodes: &v1::Nodes, old: v1::State) -> StoredState {
         changed: Vec::new(),
         moved: Vec::new(),
         space: StoredSpaceState {
+            is_planar: false,
             axes: Form::of(&axes),
             node_axes: Form::of(&node_axes),
             jumps: jumps.relative(

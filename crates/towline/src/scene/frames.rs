@@ -3,7 +3,7 @@ use glam::{DAffine3, DVec3};
 use super::Scene;
 use crate::math::{Inverse, Matrix};
 
-use crate::{Axes, Error, NodeId};
+use crate::{Axes, Axis, Error, NodeId};
 
 /// # Frames and axes
 ///
@@ -47,11 +47,48 @@ impl Scene {
     /// Chooses which way noses and tops point. Its up is also the world's, to which look-at and helms keep upright.
     pub fn set_axes(&mut self, axes: Axes) {
         if std::mem::replace(&mut self.state.space.axes, axes) != axes {
-            self.edit_drivers(|drivers, cx| drivers.new_axes(None, cx));
-            if self.state.is_settled {
-                self.unsettle();
-            }
+            self.note_new_axes();
         }
+    }
+
+    fn note_new_axes(&mut self) {
+        self.edit_drivers(|drivers, cx| drivers.new_axes(None, cx));
+        if self.state.is_settled {
+            self.unsettle();
+        }
+    }
+
+    /// Makes z a sprite's layer: every driver sees its targets, gates, obstacles, rails and tracks as if
+    /// they were at its own node's world z. It never changes that z, turns only about Z, and measures in
+    /// the plane. Parent links, velocities, tweens, clips and your own writes are as ever.
+    ///
+    /// A planar scene needs +Z up. Unless it has that, this sets the [axes](Self::set_axes) to +X forward and +Z up.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use towline::{Follow, Pose, Scene};
+    /// let mut scene = Scene::new();
+    /// scene.set_planar(true);
+    /// let (hero, pet) = (scene.spawn(Pose::at(3.0, 4.0, 10.0))?, scene.spawn(Pose::at(0.0, 0.0, 1.0))?);
+    /// scene.set_follow(pet, Follow::new(hero).snap_position(true))?;
+    /// scene.step(1.0 / 60.0)?;
+    /// assert_eq!(scene.world_position(pet), Some([3.0, 4.0, 1.0].into()));
+    /// # Ok::<(), towline::Error>(())
+    /// ```
+    pub fn set_planar(&mut self, is_planar: bool) {
+        let space = &mut self.state.space;
+        if std::mem::replace(&mut space.is_planar, is_planar) != is_planar {
+            if is_planar && space.axes.up != Axis::PosZ {
+                (space.axes.forward, space.axes.up) = (Axis::PosX, Axis::PosZ);
+            }
+            self.note_new_axes();
+        }
+    }
+
+    /// Whether drivers keep to their nodes' layers: see [`set_planar`](Self::set_planar).
+    pub fn is_planar(&self) -> bool {
+        self.state.space.is_planar
     }
 
     /// The scene's axes.

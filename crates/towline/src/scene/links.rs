@@ -264,7 +264,7 @@ impl Scene {
             self.state.waiting.insert(child_id, anchor, name);
             self.state.driving.targets.note_waiting(child);
         }
-        let jump = self.space().jump(child);
+        let jump = self.space().whole_jump(child);
         self.hierarchy.set_parent(child, parent, awaited.is_some());
         if let Some(inherit) = inherit {
             self.hierarchy.set_inherit(child, inherit);

@@ -16,6 +16,19 @@ pub(crate) struct Sample {
     pub(crate) pose: Pose,
 }
 
+impl Sample {
+    /// How far it is to a point, in space or in the plane.
+    #[inline]
+    pub(crate) fn gap_to(&self, point: DVec3, is_planar: bool) -> f64 {
+        let way = self.pose.position - point;
+        if is_planar {
+            way.truncate().length()
+        } else {
+            way.length()
+        }
+    }
+}
+
 /// What a place on the track is measured in.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Measure {
@@ -110,7 +123,7 @@ impl History {
         finite("time", time)?;
         let in_order = self.samples.recent(0).is_none_or(|last| last.time <= time);
         require(in_order, "time", "no earlier than the last sample", time)?;
-        self.append(time, pose.checked()?);
+        self.append(time, pose.checked()?, false);
         Ok(())
     }
 
@@ -130,22 +143,20 @@ impl History {
         if self.samples.recent(0).is_some_and(|last| last.time == time) {
             self.samples.pop_back();
         }
-        self.append(time, pose);
+        self.append(time, pose, false);
         for sample in later.into_iter().rev() {
-            self.append(sample.time, sample.pose);
+            self.append(sample.time, sample.pose, false);
         }
         Ok(())
     }
 
-    pub(crate) fn append(&mut self, time: f64, pose: Pose) {
+    pub(crate) fn append(&mut self, time: f64, pose: Pose, is_planar: bool) {
         let distance = match self.samples.recent(0) {
             Some(last) if last.time == time => {
                 self.last_landing = self.number(self.len());
                 last.distance
             }
-            Some(last) => {
-                (last.distance + last.pose.position.distance(pose.position)).min(f64::MAX)
-            }
+            Some(last) => (last.distance + last.gap_to(pose.position, is_planar)).min(f64::MAX),
             None => 0.0,
         };
         self.samples.push(Sample {

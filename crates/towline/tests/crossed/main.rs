@@ -7,6 +7,7 @@
 
 mod drivers;
 mod placing;
+mod planar;
 mod promises;
 mod resuming;
 mod stage;

@@ -138,6 +138,10 @@ pub(crate) fn edit(scene: &mut Scene, dice: &mut Dice) -> Outcome {
             scene.record_motion(dice.0.bool());
             Ok(())
         }
+        32 => {
+            scene.set_planar(dice.0.bool());
+            Ok(())
+        }
         28..32 => scene.apply(&adjustment(node, other, dice)),
         _ => Ok(()),
     }

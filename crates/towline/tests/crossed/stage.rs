@@ -79,6 +79,8 @@ pub(crate) enum Quarry {
     Plain,
     Turning,
     Bone,
+    /// It turns about Z. It and all else start and move in the plane z = 0, but for what a clip moves.
+    Flat,
 }
 
 /// Every driver in every circumstance. Each call of the function that it gives builds the same stage.
@@ -89,6 +91,16 @@ pub(crate) fn for_each_stage(test: impl FnMut(&dyn Fn() -> Stage, &mut Dice) -> 
 pub(crate) fn for_each_stage_with(
     quarry: Quarry,
     mut test: impl FnMut(&dyn Fn() -> Stage, &mut Dice) -> Outcome,
+) {
+    for_each_prepared_stage(quarry, |make, dice| test(&|| make(|_| Ok(())), dice));
+}
+
+/// What is done to a stage before its driver is installed.
+pub(crate) type Prepare = fn(&mut Stage) -> Outcome;
+
+pub(crate) fn for_each_prepared_stage(
+    quarry: Quarry,
+    mut test: impl FnMut(&dyn Fn(Prepare) -> Stage, &mut Dice) -> Outcome,
 ) {
     use Axis::*;
     use Carrier::*;
@@ -103,11 +115,17 @@ pub(crate) fn for_each_stage_with(
                 [2.0, -0.5, 3.0],
                 [-1.0, 1.0, 1.0],
             ] {
-                for axes in [(PosZ, PosY), (PosX, PosZ), (NegZ, PosY)] {
+                let all_axes: &[_] = match quarry {
+                    Quarry::Flat => &[(PosX, PosZ), (PosY, PosZ)],
+                    _ => &[(PosZ, PosY), (PosX, PosZ), (NegZ, PosY)],
+                };
+                for axes in all_axes {
                     seed += 1;
                     let axes = Axes::new(axes.0, axes.1).unwrap();
-                    let stage =
-                        || Stage::new(driver, carrier, quarry, scale.into(), axes, seed).unwrap();
+                    let stage = |prepare| {
+                        Stage::new(driver, carrier, quarry, scale.into(), axes, seed, prepare)
+                            .unwrap()
+                    };
                     test(&stage, &mut Dice::new(seed)).unwrap();
                 }
             }
@@ -123,19 +141,30 @@ impl Stage {
         scale: DVec3,
         axes: Axes,
         seed: u64,
+        prepare: Prepare,
     ) -> Result<Self, Error> {
         let (mut scene, mut dice) = (Scene::new(), Dice::new(seed));
         scene.register_driver::<Orbit>("orbit")?;
-        let mut nodes = [(); 3].map(|()| scene.spawn(dice.pose(4.0)).unwrap());
+        let is_flat = quarry == Quarry::Flat;
+        let flat = |point: DVec3| if is_flat { point.with_z(0.0) } else { point };
+        let mut nodes = [(); 3].map(|()| {
+            let mut pose = dice.pose(4.0);
+            if is_flat {
+                pose = Pose::at_2d(pose.position.x, pose.position.y).with_angle(pose.angle());
+            }
+            scene.spawn(pose).unwrap()
+        });
         dice.0.shuffle(&mut nodes);
         let [mut subject, mut target, mut root] = nodes;
         match carrier {
             Carrier::None => root = subject,
             Carrier::Moving => {
-                scene.set_velocity(root, Velocity::new(dice.point(2.0), DVec3::ZERO))?
+                scene.set_velocity(root, Velocity::new(flat(dice.point(2.0)), DVec3::ZERO))?
             }
             Carrier::Turning => {
-                scene.set_velocity(root, Velocity::new(dice.point(2.0), dice.point(0.4)))?
+                let (linear, spin) = (flat(dice.point(2.0)), dice.point(0.4));
+                let spin = if is_flat { spin * DVec3::Z } else { spin };
+                scene.set_velocity(root, Velocity::new(linear, spin))?
             }
             Carrier::Mirrored => scene.set_scale(root, [1.0, 1.0, -1.0])?,
             Carrier::Stretched => scene.set_scale(root, [-0.7, 2.0, 1.3])?,
@@ -156,12 +185,12 @@ impl Stage {
         }
         // Far off and near the horizon, so that no gaze passes overhead.
         let level = dice.point(1.0).reject_from(axes.up()).normalize();
-        let (start, velocity) = (level * 40.0 + dice.point(6.0), dice.point(3.0));
+        let (start, velocity) = (level * 40.0 + flat(dice.point(6.0)), flat(dice.point(3.0)));
         scene.set_position(target, start)?;
-        let spin = if quarry == Quarry::Turning {
-            dvec3(0.5, -0.7, 0.3)
-        } else {
-            DVec3::ZERO
+        let spin = match quarry {
+            Quarry::Turning => dvec3(0.5, -0.7, 0.3),
+            Quarry::Flat => DVec3::Z * 0.3,
+            _ => DVec3::ZERO,
         };
         scene.set_velocity(target, Velocity::new(velocity, spin))?;
         if quarry == Quarry::Bone {
@@ -191,6 +220,7 @@ impl Stage {
             velocity,
             root,
         };
+        prepare(&mut stage)?;
         (driver.install)(&mut stage)?;
         // Last, so that nothing may have remembered the old ones.
         stage.scene.set_axes(axes);

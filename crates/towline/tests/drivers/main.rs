@@ -21,6 +21,7 @@ mod names;
 mod options;
 mod order;
 mod paths;
+mod planar;
 mod rollback;
 mod saving;
 mod step;

@@ -99,6 +99,7 @@ impl Arm {
         decay: &mut Decay,
         space: &mut Space<'_>,
     ) -> (Self, Option<Jump>) {
+        [self.point, self.pivot] = [self.point, self.pivot].map(|point| space.flat(point));
         let nose = nose_of(boom, target, space);
         let heading = self.heading_for(nose, space);
         let mut turned = heading - std::mem::replace(&mut self.heading, heading);

@@ -68,7 +68,11 @@ impl Scene {
         let state = self.state_of::<Booms>().booms.of(node)?;
         let arm = state.next.or(state.last)?;
         let length = arm.length.unwrap_or(state.boom.length);
-        Some((arm.pivot + arm.hindrance, length))
+        let mut pivot = arm.pivot + arm.hindrance;
+        if self.is_planar() {
+            pivot.z = self.world_position(node)?.z;
+        }
+        Some((pivot, length))
     }
 
     /// Makes the node stop every boom, but those whose target or camera it is or is carried by, and

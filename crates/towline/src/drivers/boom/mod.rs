@@ -110,11 +110,12 @@ impl Driver for Booms {
         (arm.hindrance, free) = match (cx.cast, state.lent) {
             (Some(cast), _) => {
                 let (camera, target) = (cx.space.id(slot), boom.target.anchor.node());
+                let layer = cx.space.layer(slot);
                 let room = route.room(boom, HOST_MARGIN, |sweep, length| {
                     cast(Probe {
                         camera,
                         target,
-                        origin: sweep.origin,
+                        origin: layer.map_or(sweep.origin, |layer| sweep.origin + layer),
                         direction: sweep.direction,
                         length,
                         radius: sweep.radius,
@@ -173,6 +174,7 @@ impl Driver for Booms {
         if node.is_some() {
             return;
         }
+        self.tree = Default::default();
         for (_, state) in self.booms.iter_mut() {
             if let Some(target) = state.bound.locate(&state.boom.target, cx)
                 && let Some(last) = &mut state.last

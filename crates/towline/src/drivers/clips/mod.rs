@@ -133,7 +133,7 @@ impl Clips {
                 record.note_change(now, true, &instance.playback);
                 continue;
             }
-            let root = cx.space.world(slot);
+            let root = cx.space.whole_world(slot);
             if root.not_finite().is_none() {
                 record.push(now, root, &instance.playback);
             }

@@ -59,6 +59,9 @@ pub trait CustomDriver: Clone + Send + Sync + 'static {
 /// A node that is dead or has no pose reads as `None`, and is left alone. So is one that the
 /// driver did not list, with a [`Warning::UndeclaredNode`]. A pose that is not finite is not
 /// written, with a [`Warning::Overflow`].
+///
+/// In a [planar](crate::Scene::set_planar) scene every world pose is read at the z of the driver's
+/// node, and a write keeps its node's z and turns it only about Z.
 pub struct DriverContext<'a> {
     // Not the whole `Context`, whose lent cast would keep this from being `Send` and `Sync`.
     space: Space<'a>,
@@ -117,21 +120,26 @@ impl<'a> DriverContext<'a> {
         let slot = self.readable(node)?;
         let world = self.space.world(slot);
         let hidden = self.hidden_jump(slot);
-        let shown = hidden.map_or(world, |jump| jump.inverse().matrix(&world));
-        Some(shown.to_affine())
+        let mut shown = hidden
+            .map_or(world, |jump| jump.inverse().matrix(&world))
+            .to_affine();
+        shown.translation = self.in_own_layer(shown.translation);
+        Some(shown)
     }
 
     /// The position, rotation and scale nearest to the node's world matrix.
     pub fn world_pose(&mut self, node: NodeId) -> Option<Pose> {
         let slot = self.readable(node)?;
         let pose = self.space.pose(slot);
-        Some(match self.hidden_jump(slot) {
+        let mut shown = match self.hidden_jump(slot) {
             Some(jump) => {
                 let unjumped = jump.inverse().matrix(&self.space.world(slot));
                 fit(&unjumped, Mirror::of(pose.scale)).pose
             }
             None => pose,
-        })
+        };
+        shown.position = self.in_own_layer(shown.position);
+        Some(shown)
     }
 
     /// If the node has been teleported in this step, the map from where it would be to where it is.
@@ -159,7 +167,9 @@ impl<'a> DriverContext<'a> {
         if let Some(slot) = self.writable(node) {
             let hidden = self.hidden_local_jump(slot);
             match hidden.map_or(pose, |jump| jumped(pose, jump)).checked() {
-                Ok(pose) => self.space.set_local(slot, &pose),
+                Ok(pose) => self
+                    .space
+                    .set_local(slot, &self.space.in_layer(slot, &pose)),
                 Err(_) => self.outbox.warn(Warning::Overflow { node }),
             }
         }
@@ -176,9 +186,14 @@ impl<'a> DriverContext<'a> {
     pub fn look_at(&mut self, node: NodeId, point: impl Into<DVec3>) {
         if let Some(slot) = self.writable(node) {
             let hidden = self.hidden_jump(slot).unwrap_or_default();
-            let nose = hidden.point(point.into()) - self.space.position(slot);
+            let nose = self.space.flat(hidden.point(point.into())) - self.space.position(slot);
             self.space.place_along(slot, None, nose, self.space.up());
         }
+    }
+
+    fn in_own_layer(&self, point: DVec3) -> DVec3 {
+        let layer = self.space.layer(self.node.index());
+        layer.map_or(point, |layer| point + layer)
     }
 
     fn hidden_jump(&mut self, slot: Slot) -> Option<Jump> {

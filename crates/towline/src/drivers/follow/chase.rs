@@ -120,7 +120,8 @@ impl<'a> Chase<'a> {
         decay: &mut Decay,
     ) -> DVec3 {
         let extras = self.follow.extras();
-        let goal = self.follow.goal_on(&self.inputs.world(self.target));
+        let inputs = self.inputs;
+        let goal = inputs.flat(self.follow.goal_on(&inputs.world(self.target)));
         // The world offset does not turn with the target.
         let carry =
             |jump: &Jump, point| jump.point(point - extras.world_offset) + extras.world_offset;
@@ -132,9 +133,9 @@ impl<'a> Chase<'a> {
         }
         let mut from = self.inputs.position(self.slot);
         let mut start = self.parent.map_or(from, |parent| {
-            parent.point(self.inputs.local(self.slot).position)
+            inputs.flat(parent.point(inputs.local(self.slot).position))
         });
-        let mut before = last.position;
+        let mut before = last.position.map(|goal| inputs.flat(goal));
         memory.note_position(goal);
         let Some(jumps) = self.jumps.as_mut().filter(|jumps| jumps.goes_along) else {
             return extras.approach(start, from, before.unwrap_or(goal), goal, decay);
@@ -250,7 +251,7 @@ impl<'a> Chase<'a> {
         let of_goal = |goal| Gaze::new(goal, &compass, || from.level(&compass));
         let goal = of_goal(goal);
         let unjumped = unjumped.map_or(goal, of_goal);
-        let mut before = before.map_or(unjumped, of_goal);
+        let mut before = before.map_or(unjumped, |before| of_goal(self.inputs.flat(before)));
         let mut moved = unjumped.from(before);
         if teleport.is_none() && self.jumps.is_some() {
             // Only the eye has jumped. That opens a gap at once, which closes like any other.

@@ -151,13 +151,13 @@ pub(super) fn goal_turn(
 ) -> Turn {
     if !follow.look_at {
         return if follow.snap_rotation {
-            Turn::To(inputs.rotation(target))
+            Turn::To(inputs.reachable_rotation(follower, inputs.rotation(target)))
         } else {
             Turn::Stay
         };
     }
-    let from = position.unwrap_or_else(|| inputs.position(follower));
-    let to = inputs.world(target).point(follow.extras().look_offset);
+    let from = inputs.flat(position.unwrap_or_else(|| inputs.position(follower)));
+    let to = inputs.flat(inputs.world(target).point(follow.extras().look_offset));
     // In the same place but for rounding, the direction would be noise.
     match from.distance(to) > 1e-12 * to.abs().max_element() {
         true => Turn::Along(to - from),

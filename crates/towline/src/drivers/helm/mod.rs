@@ -121,6 +121,7 @@ impl Driver for Helms {
 
 /// Where the node's pending jump takes a point.
 fn jumped(space: &mut Space<'_>, slot: Slot, point: Option<DVec3>) -> Option<DVec3> {
+    let point = point.map(|point| space.flat(point));
     let point = point.map(|point| space.jump(slot).map_or(point, |jump| jump.point(point)));
     point.filter(|point| point.is_finite())
 }

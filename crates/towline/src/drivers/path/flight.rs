@@ -4,8 +4,9 @@ use glam::DVec3;
 
 use super::Path;
 use crate::math::Matrix;
-use crate::runner::{Anchor, Target};
+use crate::runner::{Anchor, Space, Target};
 use crate::solve::ON_TIME;
+use crate::store::Slot;
 use crate::{NodeId, Route, Surface};
 
 /// A path that is being travelled.
@@ -98,8 +99,11 @@ impl Flight {
 
     /// Whether its route is still to be kept. One straight leg is quicker to lay again than to fetch.
     #[inline]
-    pub(crate) fn has_route_to_keep(&self) -> bool {
-        self.fixed_route.is_none() && self.path.knots.len() > 1 && self.is_fixed()
+    pub(crate) fn has_route_to_keep(&self, slot: Slot, space: &Space<'_>) -> bool {
+        self.fixed_route.is_none()
+            && self.path.knots.len() > 1
+            && self.is_fixed()
+            && !space.is_frame_tilted(slot)
     }
 
     #[inline]

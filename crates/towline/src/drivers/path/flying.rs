@@ -108,8 +108,8 @@ impl Paths {
             && let Some(position) =
                 locate(&landing.target, frame, cx.inputs()).filter(|position| position.is_finite())
         {
-            landing.position = position;
             cx.space.drive(slot, position, local.rotation);
+            landing.position = cx.space.local(slot).position;
             if cx.space.any_jump()
                 && let Some(unjumped) = locate_unjumped(&landing.target, slot, cx)
             {
@@ -128,7 +128,7 @@ impl Paths {
         cx: &mut Context<'_>,
     ) -> Option<DVec3> {
         let flight = self.flights.get(slot)?;
-        if flight.has_route_to_keep() {
+        if flight.has_route_to_keep(slot, &cx.space) {
             self.lay_route(slot, flight.start, cx)?;
             self.flights.get_mut(slot)?.fixed_route = Some(Arc::new((*self.route).clone()));
         }
@@ -173,10 +173,12 @@ impl Paths {
         let flight = self.flights.get(slot).filter(|_| !is_fresh)?;
         let mut involved = flight.live_targets().map(NodeId::index).chain([slot]);
         involved.find(|&slot| cx.space.may_have_jumped(slot))?;
-        self.route.restart(flight.start);
+        self.route
+            .restart(cx.space.flat_in_frame(slot, flight.start));
         for knot in flight.path.knots.iter() {
+            let point = locate_unjumped(&knot.target, slot, cx)?;
             self.route
-                .push(locate_unjumped(&knot.target, slot, cx)?, knot.ends_leg);
+                .push(cx.space.flat_in_frame(slot, point), knot.ends_leg);
         }
         let (unjumped, direction) = self.route.sample(fraction);
         let is_teleport = is_teleport(flight.live_targets(), cx);

@@ -139,6 +139,13 @@ impl Driver for Paths {
         }
     }
 
+    /// A route that is kept may be flat.
+    fn new_axes(&mut self, node: Option<NodeId>, _: &mut Context<'_>) {
+        for (_, flight) in self.flights.iter_mut().take_while(|_| node.is_none()) {
+            flight.fixed_route = None;
+        }
+    }
+
     fn is_animating(&self) -> bool {
         self.flights.iter().any(|(_, flight)| !flight.paused)
     }

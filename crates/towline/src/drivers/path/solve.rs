@@ -59,7 +59,9 @@ impl Solver for Paths {
         *sample = self.flights.get(slot).and_then(|flight| {
             let is_flying = !flight.paused && flight.duration.is_some() && inputs.dt > 0.0;
             match flight.progress_at(flight.elapsed + inputs.dt) {
-                Progress::Underway(fraction) if is_flying && !flight.has_route_to_keep() => {
+                Progress::Underway(fraction)
+                    if is_flying && !flight.has_route_to_keep(slot, &inputs) =>
+                {
                     flight.sample(slot, fraction, inputs, route)
                 }
                 _ => None,
@@ -92,9 +94,10 @@ impl Flight {
         route: &mut Route,
     ) -> Option<()> {
         let frame = inputs.frame(slot);
-        route.restart(start);
+        route.restart(inputs.flat_in_frame(slot, start));
         for knot in self.path.knots.iter() {
-            route.push(locate(&knot.target, frame, inputs)?, knot.ends_leg);
+            let point = locate(&knot.target, frame, inputs)?;
+            route.push(inputs.flat_in_frame(slot, point), knot.ends_leg);
         }
         Some(())
     }
@@ -108,8 +111,8 @@ impl Flight {
         route: &mut Route,
     ) -> Option<Sample> {
         let route = match &self.fixed_route {
-            Some(fixed) => &**fixed,
-            None => self
+            Some(fixed) if !inputs.is_frame_tilted(slot) => &**fixed,
+            _ => self
                 .lay(slot, self.start, inputs, route)
                 .map(|()| &*route)?,
         };

@@ -6,7 +6,7 @@ mod state;
 
 pub use options::{OnRail, RailEnds};
 
-use crate::runner::{Context, Driver, Job, Name};
+use crate::runner::{Context, Driver, Job, Name, Space};
 use crate::saved::stored;
 use crate::store::{Slot, Table, tables};
 use crate::{EventKind, NodeId, Rail};
@@ -27,7 +27,7 @@ impl Driver for Rails {
             let runs =
                 on.behind.is_none() && on.nearest.is_none() && cx.space.has_pose(node.index());
             let runs = runs && cx.space.has_pose(on.rail.index());
-            let Some(rail) = self.rails.of(on.rail).filter(|_| runs) else {
+            let Some(rail) = seen(&self.rails, on.rail, &cx.space).filter(|_| runs) else {
                 *travel = None;
                 continue;
             };
@@ -74,15 +74,27 @@ impl Driver for Rails {
     }
 }
 
+/// The node's rail, as drivers see it.
+#[inline(always)]
+fn seen<'a>(rails: &'a Table<Rail>, node: NodeId, space: &Space<'_>) -> Option<&'a Rail> {
+    let rail = rails.of(node)?;
+    if space.is_planar() {
+        rail.flat()
+    } else {
+        Some(rail)
+    }
+}
+
 impl Rails {
     /// `None` if something that it needs is not there.
     #[inline(always)]
     fn place_on_rail(&mut self, slot: Slot, cx: &mut Context<'_>) -> Option<()> {
         let on = &self.states.get(slot)?.on;
-        let (rail, world) = (
-            self.rails.of(on.rail)?,
-            cx.space.world(cx.space.posed(on.rail)?),
-        );
+        let rail = seen(&self.rails, on.rail, &cx.space)?;
+        let mut world = cx.space.world(cx.space.posed(on.rail)?);
+        if cx.space.is_planar() {
+            world.0[2] = [0.0; 4];
+        }
         let lead = match on.behind {
             Some((leader, gap)) => {
                 let leader = self.states.of(leader).filter(|it| it.on.rail == on.rail)?;

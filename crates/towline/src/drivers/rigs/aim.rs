@@ -80,13 +80,13 @@ impl View {
     fn of(aim: &Aim, input: &Pose, work: &mut Work<'_, '_>) -> Option<Self> {
         let (space, slot) = (&mut work.cx.space, work.slot);
         let aim_pose = AimPose {
-            position: input.position,
+            position: space.flat_in_frame(slot, input.position),
             rotation: input.rotation,
             body: space.body_along(slot, aim.axes.unwrap_or_else(|| space.axes_of(slot))),
         };
         let (skew, into_frame) = match space.frame(slot).map(|frame| space.frame_world(frame)) {
             Some(frame) => {
-                let (frame, inverse) = frame.solid()?;
+                let (frame, inverse) = space.flat_matrix(frame).solid()?;
                 (Skew::of(&frame, &aim_pose), Some(inverse))
             }
             None => (Skew::Even(1.0), None),
@@ -94,7 +94,7 @@ impl View {
         let muzzle = if aim.muzzle == DVec3::ZERO {
             aim.muzzle
         } else {
-            space.stretch(slot) * aim.muzzle
+            space.flat(space.stretch(slot) * aim.muzzle)
         };
         Some(Self {
             aim_pose,

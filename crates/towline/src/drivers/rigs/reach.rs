@@ -18,6 +18,7 @@ impl Reach {
         let space = &mut work.cx.space;
         read_chain(slots, joints, space)?;
         let frame = space.world_above(slots[0]);
+        let frame = space.flat_matrix(frame);
         let turn = target.slot.filter(|_| self.match_rotation);
         let goal = Goal {
             target: target.point,
@@ -128,7 +129,7 @@ fn read_chain(slots: &mut [Slot], joints: &mut [Joint], space: &mut Space<'_>) -
     for (index, joint) in joints.iter_mut().enumerate().rev() {
         let (slot, local) = (slots[index], space.local(slots[index]));
         *joint = Joint {
-            position: local.position,
+            position: space.flat_in_frame(slot, local.position),
             rotation: local.rotation,
             stretch: space.stretch(slot),
         };

@@ -42,7 +42,11 @@ impl Hitch {
         let Coupling { hitch, drop, .. } = coupling;
         let ground = space.frame(slot);
         let on_ground = ground.and_then(|ground| {
-            let point = space.point_in(Some(ground), hitch.point)?;
+            // A ground that tilts must not swing the point by its layer.
+            let point = space
+                .layer(ground.slot)
+                .map_or(hitch.point, |layer| hitch.point + layer);
+            let point = space.point_in(Some(ground), point)?;
             Some((space.id(ground.slot), point))
         });
         let seen = space.any_jump().then(|| {
@@ -89,7 +93,9 @@ impl Tow {
         let may_hinge = self.hinges(0.0) && last.is_none_or(|last| last.drop.is_some());
         let hinge = may_hinge.then(|| {
             let (up, drop) = (self.hinge_axis(space), last.and_then(|last| last.drop));
-            let drop = drop.unwrap_or_else(|| (hitch.point - space.position(slot)).dot(up));
+            let drop = drop
+                .filter(|_| !space.is_planar())
+                .unwrap_or_else(|| (hitch.point - space.position(slot)).dot(up));
             (drop, up)
         });
         match hinge.filter(|&(drop, _)| self.hinges(drop)) {
@@ -118,11 +124,11 @@ impl Tow {
         let on_ground = last
             .and_then(|last| last.on_ground)
             .filter(|&(ground, _)| space.frame_id(slot) == Some(ground));
-        let mut from = match on_ground {
+        let from = match on_ground {
             Some((_, point)) => space.world_above(slot).point(point),
             None => last.map_or(hitch.point, |last| last.world),
         };
-        let mut axle = space.position(slot);
+        let (mut from, mut axle) = (space.flat(from), space.position(slot));
         let nose = space.nose_and_top(slot)[0].normalize_or(DVec3::Z);
         let solve = |axle, from, to, up| match drop.map(|drop| drop / self.length) {
             Some(sine) => {

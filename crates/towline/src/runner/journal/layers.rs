@@ -85,7 +85,7 @@ impl Layers {
     /// Writes a checked pose over the one that the node has.
     #[inline(always)]
     pub(crate) fn lay(&mut self, slot: Slot, output: &Pose, space: &mut Space<'_>) {
-        let now = *space.local(slot);
+        let (now, output) = (*space.local(slot), &space.in_layer(slot, output));
         let input = self.under(slot, &now);
         let layer = Layer {
             input,
@@ -93,7 +93,7 @@ impl Layers {
         };
         self.poses.insert(space.id(slot), layer);
         match output.scale == now.scale {
-            true => space.drive(slot, output.position, output.rotation),
+            true => space.drive_freely(slot, output.position, output.rotation),
             false => space.set_local(slot, output),
         }
     }
@@ -107,7 +107,7 @@ impl Layers {
         is_teleport: bool,
         space: &mut Space<'_>,
     ) {
-        let before = space.jump_or_none(slot);
+        let (before, jump) = (space.jump_or_none(slot), space.flat_jump(slot, jump));
         if let Some(added) = before.inverse().after(&jump).if_any() {
             space.set_jump(slot, jump, is_teleport);
             let earlier = self.jumps.get(slot).copied().unwrap_or_default();

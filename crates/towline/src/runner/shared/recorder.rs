@@ -5,7 +5,7 @@ use crate::solve::ON_TIME;
 use crate::store::{Slot, reusing_clone};
 use crate::{History, Trail};
 
-/// A self-sizing history never keeps fewer samples than this, unless it is an exact window.
+/// A self-sizing track never keeps fewer samples than this, for the cars that may join.
 const LEAST_SAMPLES: usize = 480;
 
 /// A leader whose cars are spaced by distance is parked while it stays within this share of their
@@ -27,7 +27,7 @@ reusing_clone! {
         side: Option<Tape>,
         pub(crate) trail: Option<Trail>,
         pub(crate) keep_seconds: Option<f64>,
-        /// Whether it answers for `keep_seconds` only, and keeps no more than that needs.
+        /// Whether it answers for `keep_seconds` only.
         pub(crate) is_window: bool,
         /// How far back the last car asked to be.
         pub(crate) reach: f64,
@@ -96,8 +96,9 @@ impl Recorder {
     pub(crate) fn record(&mut self, slot: Slot, space: &mut Space<'_>, time: f64, limit: usize) {
         let seen = Observation {
             time,
-            pose: space.pose(slot),
-            jump: space.jump_since(slot, self.seen.as_deref()),
+            pose: space.whole_pose(slot),
+            is_planar: space.is_planar(),
+            jump: space.whole_jump_since(slot, self.seen.as_deref()),
             is_root: space.frame(slot).is_none(),
         };
         let by_distance = self.trail.filter(Trail::is_by_distance);
@@ -137,10 +138,9 @@ impl Recorder {
         let earliest = newest.time - self.keep_seconds.unwrap_or(0.0);
         let furthest =
             measure.of(&newest) - reach.max(f64::from(trail.reserved_cars) * trail.spacing);
-        let (has_cars, is_window) = (self.trail.is_some() && self.side.is_none(), self.is_window);
+        let has_cars = self.trail.is_some() && self.side.is_none();
         let forget = |history: &mut History, has_cars: bool, earliest: f64| {
-            let is_exact = is_window && !has_cars;
-            let least = if is_exact { 1 } else { LEAST_SAMPLES };
+            let least = if has_cars { LEAST_SAMPLES } else { 1 };
             while history.len() > least
                 && history.samples[1].time < earliest
                 && (!has_cars

@@ -27,6 +27,8 @@ pub(super) struct Observation {
     pub(super) pose: Pose,
     pub(super) jump: Option<Jump>,
     pub(super) is_root: bool,
+    /// Whether a change of z adds nothing to the track.
+    pub(super) is_planar: bool,
 }
 
 impl Observation {
@@ -67,7 +69,7 @@ impl Tape {
         let recent = |back| history.samples.recent(back);
         let is_now = |back| recent(back).is_some_and(|sample| sample.time == seen.time);
         let is_here = |back| {
-            let gap = recent(back).map(|sample| sample.pose.position.distance(seen.pose.position));
+            let gap = recent(back).map(|sample| sample.gap_to(seen.pose.position, seen.is_planar));
             gap.zip(parked).is_some_and(|(gap, parked)| gap <= parked)
         };
         let departure = recent(0).and_then(|last| seen.departure(&last.pose));
@@ -76,12 +78,12 @@ impl Tape {
                 history.samples.pop_back();
             }
         } else if let Some(departure) = departure {
-            history.append(seen.time, departure);
+            history.append(seen.time, departure, seen.is_planar);
             self.open = 2;
         } else if parked.is_some() && is_here(0) && is_here(1) {
             history.samples.pop_back();
         }
-        history.append(seen.time, seen.pose);
+        history.append(seen.time, seen.pose, seen.is_planar);
         while history.len() > capacity {
             history.drop_oldest();
         }

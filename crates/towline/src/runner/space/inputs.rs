@@ -46,7 +46,7 @@ impl Space<'_> {
 impl Inputs<'_> {
     #[inline(always)]
     pub(crate) fn world(&self, slot: Slot) -> Matrix {
-        self.hierarchy.world(slot)
+        self.flat_matrix(self.hierarchy.world(slot))
     }
 
     #[inline(always)]
@@ -62,7 +62,7 @@ impl Inputs<'_> {
     #[inline(always)]
     pub(crate) fn position(&self, slot: Slot) -> DVec3 {
         let local = self.local(slot).position;
-        (self.frame(slot)).map_or(local, |frame| self.frame_world(frame).point(local))
+        self.flat((self.frame(slot)).map_or(local, |frame| self.frame_world(frame).point(local)))
     }
 
     #[inline(always)]

@@ -91,6 +91,33 @@ impl Jumps {
         }
     }
 
+    /// How far the node has really jumped.
+    #[inline(always)]
+    pub(crate) fn of(&self, slot: Slot, hierarchy: &Hierarchy) -> Option<Jump> {
+        self.may_have_jumped(slot)
+            .then(|| self.total(slot, hierarchy))
+            .and_then(Jump::if_any)
+    }
+
+    /// The jump of the node's frame.
+    fn carried(&self, slot: Slot, hierarchy: &Hierarchy) -> Jump {
+        let above = self.totals.of(
+            hierarchy.frame(slot),
+            hierarchy,
+            |slot| self.touched.contains(slot),
+            |slot| Some(self.own.get(slot)?.jump),
+        );
+        passed_to(slot, above, hierarchy)
+    }
+
+    #[inline(never)]
+    fn total(&self, slot: Slot, hierarchy: &Hierarchy) -> Jump {
+        let above = self.carried(slot, hierarchy);
+        self.own
+            .get(slot)
+            .map_or(above, |own| above.after(&own.jump))
+    }
+
     pub(crate) fn clear(&mut self) {
         self.own.clear();
         self.touched.clear();
@@ -145,9 +172,13 @@ impl Space<'_> {
     /// How far the node has really jumped.
     #[inline(always)]
     pub(crate) fn jump(&self, slot: Slot) -> Option<Jump> {
-        self.may_have_jumped(slot)
-            .then(|| self.total(slot))
-            .and_then(Jump::if_any)
+        self.flat_jump(slot, self.whole_jump(slot)?).if_any()
+    }
+
+    /// `jump` with any change of layer, for what is recorded.
+    #[inline(always)]
+    pub(crate) fn whole_jump(&self, slot: Slot) -> Option<Jump> {
+        self.state.jumps.of(slot, self.hierarchy)
     }
 
     /// `jump`, or else the jump that moves nothing.
@@ -164,14 +195,7 @@ impl Space<'_> {
 
     /// The jump of the node's frame.
     pub(crate) fn carried(&self, slot: Slot) -> Jump {
-        let jumps = &self.state.jumps;
-        let above = jumps.totals.of(
-            self.hierarchy.frame(slot),
-            self.hierarchy,
-            |slot| jumps.touched.contains(slot),
-            |slot| Some(jumps.own.get(slot)?.jump),
-        );
-        passed_to(slot, above, self.hierarchy)
+        self.flat_jump(slot, self.state.jumps.carried(slot, self.hierarchy))
     }
 
     /// `carried`, if it is a teleport.
@@ -186,22 +210,22 @@ impl Space<'_> {
         self.state.jumps.own.contains(slot)
     }
 
-    #[inline(never)]
-    fn total(&self, slot: Slot) -> Jump {
-        let above = self.carried(slot);
-        let own = self.state.jumps.own.get(slot);
-        own.map_or(above, |own| above.after(&own.jump))
-    }
-
     pub(crate) fn see(&self, slot: Slot) -> Option<SeenJump> {
         let made = self.state.jumps.made;
-        self.jump(slot).map(|jump| SeenJump { jump, made })
+        self.whole_jump(slot).map(|jump| SeenJump { jump, made })
     }
 
     /// The part of the node's jump that came after it was seen.
     #[inline(always)]
     pub(crate) fn jump_since(&self, slot: Slot, seen: Option<&SeenJump>) -> Option<Jump> {
-        let jump = self.jump(slot)?;
+        self.flat_jump(slot, self.whole_jump_since(slot, seen)?)
+            .if_any()
+    }
+
+    /// `jump_since` with any change of layer.
+    #[inline(always)]
+    pub(crate) fn whole_jump_since(&self, slot: Slot, seen: Option<&SeenJump>) -> Option<Jump> {
+        let jump = self.whole_jump(slot)?;
         match seen {
             None => Some(jump),
             Some(seen) if seen.made == self.state.jumps.made => None,
@@ -213,9 +237,14 @@ impl Space<'_> {
     /// done to it or to its parent. Those below it go along.
     #[cold]
     pub(crate) fn set_jump(&mut self, slot: Slot, jump: Jump, is_teleport: bool) {
-        let above = self.carried(slot);
+        self.set_whole_jump(slot, self.with_layer_change(slot, jump), is_teleport);
+    }
+
+    #[cold]
+    fn set_whole_jump(&mut self, slot: Slot, jump: Jump, is_teleport: bool) {
+        let above = self.state.jumps.carried(slot, self.hierarchy);
         let own = (jump != above).then(|| above.inverse().after(&jump));
-        let pivot = Some(self.position(slot)).filter(|pivot| pivot.is_finite());
+        let pivot = Some(self.hierarchy.fresh_position(slot)).filter(|pivot| pivot.is_finite());
         let own = own.and_then(Jump::if_any).zip(pivot);
         let own = own.map(|(jump, pivot)| OwnJump { jump, pivot });
         let jumps = &mut self.state.jumps;
@@ -240,8 +269,8 @@ impl Space<'_> {
     /// A caller has made the node jump.
     pub(crate) fn add_jump(&mut self, slot: Slot, jump: Jump, is_teleport: bool) {
         if jump != Jump::NONE {
-            let earlier = self.jump_or_none(slot);
-            self.set_jump(slot, jump.after(&earlier), is_teleport);
+            let earlier = self.whole_jump(slot).unwrap_or_default();
+            self.set_whole_jump(slot, jump.after(&earlier), is_teleport);
             self.state.jumps.made = self.state.jumps.made.wrapping_add(1);
         }
     }
@@ -257,10 +286,16 @@ impl Space<'_> {
     #[cold]
     fn put_back_any(&mut self, slot: Slot, position: bool, rotation: bool) {
         if self.state.jumps.own.contains(slot) && self.is_teleport(slot) {
-            let (own, above) = (self.total(slot), self.carried(slot));
+            let (jumps, hierarchy) = (&self.state.jumps, &*self.hierarchy);
+            let (own, above) = (jumps.total(slot, hierarchy), jumps.carried(slot, hierarchy));
             let kept = |is_put_back| if is_put_back { above } else { own };
-            let unjumped = kept(position).inverse().point(self.position(slot));
-            self.set_jump_from(slot, unjumped, kept(rotation).turn(), true);
+            let here = self.hierarchy.fresh_position(slot);
+            let jump = Jump::derived(
+                kept(position).inverse().point(here),
+                here,
+                kept(rotation).turn(),
+            );
+            self.set_whole_jump(slot, jump, true);
         }
     }
 
@@ -274,7 +309,7 @@ impl Space<'_> {
             self.state.jumps.touch(slot, is_teleport, self.hierarchy);
         }
         if self.may_have_jumped(slot) {
-            self.set_jump(slot, jump.unwrap_or_default(), false);
+            self.set_whole_jump(slot, jump.unwrap_or_default(), false);
         }
     }
 
@@ -296,7 +331,7 @@ impl Space<'_> {
     /// Visits the nodes that a teleport has really moved.
     pub(crate) fn for_each_teleported(&self, mut visit: impl FnMut(crate::NodeId)) {
         for &node in self.state.jumps.touched.nodes() {
-            if self.is_teleport(node.index()) && self.jump(node.index()).is_some() {
+            if self.is_teleport(node.index()) && self.whole_jump(node.index()).is_some() {
                 visit(node);
             }
         }

@@ -1,10 +1,11 @@
-//! Poses as drivers read and write them. Every read is fresh.
+//! Poses as drivers read and write them. Every read is fresh, and in a planar scene flat.
 
 mod holds;
 mod inputs;
 mod jumps;
 mod noses;
 mod placing;
+mod planar;
 mod totals;
 mod undo;
 
@@ -38,6 +39,7 @@ tables! {
     pub(crate) struct SpaceState {
         pub(crate) axes: Axes,
         pub(crate) node_axes: Table<Axes>,
+        pub(crate) is_planar: bool,
         pub(crate) jumps: Jumps,
         /// Holds follow from the jobs, so files leave them out.
         pub(crate) holds: Table<Hold>,
@@ -58,6 +60,8 @@ stored! {
         "axes" => axes: v1::Axes,
         "node_axes" => node_axes: Rows<v1::Axes>,
         "jumps" => jumps: StoredJumps,
+        #[serde(default, deserialize_with = "since_v3")]
+        "planar" => is_planar: bool,
         .. holds
     }
 
@@ -195,17 +199,35 @@ impl<'a> Space<'a> {
 
     #[inline(always)]
     pub(crate) fn world(&mut self, slot: Slot) -> Matrix {
+        let world = self.whole_world(slot);
+        self.flat_matrix(world)
+    }
+
+    /// `world` with the node's layer, for what is recorded.
+    #[inline(always)]
+    pub(crate) fn whole_world(&mut self, slot: Slot) -> Matrix {
         self.hierarchy.refresh(slot)
     }
 
     #[inline(always)]
     pub(crate) fn pose(&mut self, slot: Slot) -> Pose {
+        let pose = self.whole_pose(slot);
+        Pose {
+            position: self.flat(pose.position),
+            ..pose
+        }
+    }
+
+    /// `pose` with the node's layer, for what is recorded.
+    #[inline(always)]
+    pub(crate) fn whole_pose(&mut self, slot: Slot) -> Pose {
         self.hierarchy.fresh_pose(slot)
     }
 
     #[inline(always)]
     pub(crate) fn position(&mut self, slot: Slot) -> DVec3 {
-        self.hierarchy.fresh_position(slot)
+        let position = self.hierarchy.fresh_position(slot);
+        self.flat(position)
     }
 
     #[inline(always)]
@@ -243,9 +265,18 @@ impl<'a> Space<'a> {
         self.state.axes.up()
     }
 
-    /// Sets a finite local position and a unit local rotation.
+    /// Sets a finite local position and a unit local rotation, within the node's layer.
     #[inline(always)]
-    pub(crate) fn drive(&mut self, slot: Slot, position: DVec3, rotation: DQuat) {
+    pub(crate) fn drive(&mut self, slot: Slot, mut position: DVec3, mut rotation: DQuat) {
+        if self.is_planar() {
+            (position, rotation) = self.place_in_layer(slot, position, rotation);
+        }
+        self.drive_freely(slot, position, rotation);
+    }
+
+    /// `drive`, to any layer.
+    #[inline(always)]
+    pub(in crate::runner) fn drive_freely(&mut self, slot: Slot, position: DVec3, rotation: DQuat) {
         self.writing(slot).drive(slot, position, rotation);
     }
 
@@ -295,9 +326,14 @@ impl<'a> Space<'a> {
         self.hierarchy.fetch_world(slot);
     }
 
-    /// A quicker way to lone roots, if nothing is stale. It is not for those that may have jumped.
+    /// A quicker way to lone roots, if nothing is stale and layers need no keeping.
+    /// It is not for those that may have jumped.
     #[inline(always)]
     pub(crate) fn lone_roots(&mut self) -> Option<(LoneRoots<'_>, &Jumps)> {
-        Some((self.hierarchy.lone_roots()?, &self.state.jumps))
+        let roots = self
+            .hierarchy
+            .lone_roots()
+            .filter(|_| !self.state.is_planar)?;
+        Some((roots, &self.state.jumps))
     }
 }

@@ -17,7 +17,7 @@ impl Space<'_> {
 
     /// The node's side, top and nose before it is turned: a rotation, whatever its scale.
     #[inline(always)]
-    fn body(&self, slot: Slot) -> DMat3 {
+    pub(super) fn body(&self, slot: Slot) -> DMat3 {
         self.body_along(slot, self.axes_of(slot))
     }
 
@@ -44,10 +44,14 @@ impl Space<'_> {
     #[inline(always)]
     pub(crate) fn nose_and_top(&mut self, slot: Slot) -> [DVec3; 2] {
         let local = [self.local_nose(slot), self.local_top(slot)];
-        match self.frame(slot).map(|frame| self.frame_world(frame)) {
+        let [nose, top] = match self.frame(slot).map(|frame| self.frame_world(frame)) {
             Some(frame) => local.map(|axis| frame.direction(axis)),
             None => local,
-        }
+        };
+        [
+            self.flat(nose),
+            if self.is_planar() { DVec3::Z } else { top },
+        ]
     }
 
     /// The local rotation that points the nose along a direction of the parent's frame, with the
@@ -65,9 +69,10 @@ impl Space<'_> {
         unit_or(to * from.conjugate(), DQuat::IDENTITY)
     }
 
-    /// Whether the world rotation turns the node's axes as its world matrix does.
+    /// Whether the world rotation turns the node's axes to where drivers see them.
     fn is_rigid(&mut self, slot: Slot) -> bool {
-        self.hierarchy.is_plain(slot)
+        !self.is_planar()
+            && self.hierarchy.is_plain(slot)
             && self.frame(slot).is_none_or(|frame| {
                 self.frame_world(frame).is_uniform()
                     && self.hierarchy.frame_mirror(frame) == Mirror::NONE
@@ -110,9 +115,14 @@ impl Space<'_> {
             return Some((in_frame(turn * nose * speed), angular));
         }
         let attitude = turn * self.attitude(slot);
-        let [nose, top] = [DVec3::Z, DVec3::Y].map(|axis| in_frame(attitude * axis));
+        let [mut nose, top] = [DVec3::Z, DVec3::Y].map(|axis| attitude * axis);
+        if self.is_planar() {
+            nose = self.flat(nose).normalize_or_zero();
+        }
+        let [nose, top] = [nose, top].map(in_frame);
+        let (now, facing) = (self.local(slot), self.facing(slot, nose, top.normalize()));
         let turned =
-            self.facing(slot, nose, top.normalize()) * self.local(slot).rotation.conjugate();
+            self.in_layer(slot, &now.with_rotation(facing)).rotation * now.rotation.conjugate();
         Some((nose * speed, to_rotation_vector(turned) / dt))
     }
 }

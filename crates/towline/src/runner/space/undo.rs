@@ -56,7 +56,7 @@ impl Space<'_> {
         let (position, rotation) = undo.before;
         // It may come from a file.
         if let Some(rotation) = unit(rotation).ok().filter(|_| position.is_finite()) {
-            self.drive(slot, position, rotation);
+            self.drive_freely(slot, position, rotation);
             let local = *self.local(slot);
             if let Some((before, after)) = undo.scales
                 && after == local.scale

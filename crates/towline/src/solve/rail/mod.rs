@@ -61,6 +61,9 @@ struct Track {
     /// The roll for each unit of distance that closes the seam.
     twist: f64,
     index: OnceLock<BoxTree>,
+    /// The same rail at z = 0, unless it lies along Z.
+    flat: OnceLock<Option<Rail>>,
+    is_flat: bool,
 }
 
 /// What a rail is made from.
@@ -141,6 +144,8 @@ impl Rail {
         let seam = atan2(back.cross(first).dot(heading), back.dot(first));
         let twist = if plan.closed { seam / length } else { 0.0 };
         Ok(Self(Arc::new(Track {
+            is_flat: plan.points.iter().all(|point| point.z == 0.0),
+            flat: OnceLock::new(),
             plan,
             cubics,
             pieces,
@@ -150,6 +155,16 @@ impl Rail {
             twist,
             index: OnceLock::new(),
         })))
+    }
+
+    /// The rail as it is seen along Z, unless that is a point.
+    pub(crate) fn flat(&self) -> Option<&Self> {
+        if self.0.is_flat {
+            return Some(self);
+        }
+        let points = self.points().iter().map(|point| point.with_z(0.0));
+        let build = || Self::build(Plan::new(points, self.curve(), self.is_closed())).ok();
+        self.0.flat.get_or_init(build).as_ref()
     }
 
     /// The points as they were given.
