@@ -4,6 +4,7 @@ import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { brotliCompressSync, gzipSync } from "node:zlib";
 import { init } from "towline-wasm";
+import { character } from "./character.js";
 import { crowd } from "./crowd.js";
 import { forest, SHAPES, three, towline } from "./frames.js";
 import { race } from "./timing.js";
@@ -41,6 +42,11 @@ if (model) {
   row("three.js", "towline", "Ratio");
   row(theirs, ours, `${(theirs / ours).toFixed(2)}×`);
 }
+
+const [bare = 0, commanded = 0] = race(character(), 0);
+console.log("\nMicroseconds for a character's step\n");
+row("Bare", "With a weight, a yaw and a target", "Ratio");
+row(bare, commanded, `${(commanded / bare).toFixed(2)}×`);
 
 const module = readFileSync(new URL("../dist/generated/towline_bg.wasm", import.meta.url));
 const [plain, gzip, brotli] = [module, gzipSync(module), brotliCompressSync(module)].map(

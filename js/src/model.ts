@@ -1,7 +1,7 @@
 import type * as generated from "./generated/towline.js";
 import { toBytes, toText } from "./input.js";
 import { wasm } from "./module.js";
-import type { Bytes, ModelContents } from "./types.js";
+import type { Bytes, ModelContents, ModelOptions } from "./types.js";
 
 const inner = new WeakMap<Model, generated.Model>();
 
@@ -10,11 +10,22 @@ export class Model implements ModelContents {
   readonly bones: ModelContents["bones"];
   readonly clips: ModelContents["clips"];
 
-  /** Reads a `.glb`, or a `.gltf` whose buffers are embedded. Messages call it `name`. */
-  constructor(bytes: Bytes, name = "model") {
-    const model = new (wasm().Model)(toBytes(bytes), toText(name, "a model's name"));
+  /** Reads a `.glb` or a `.gltf`. The options may be just its name. */
+  constructor(bytes: Bytes, options: ModelOptions | string = {}) {
+    const { name = "model", files = {} } =
+      typeof options === "string" ? { name: options } : options;
+    const [file, label] = [toBytes(bytes), toText(name, "a model's name")];
+    const buffers = Object.entries(files).map(([path, bytes]) => [path, toBytes(bytes)] as const);
+    const given = new (wasm().Files)();
+    for (const [path, bytes] of buffers) given.add(path, bytes);
+    const model = new (wasm().Model)(file, label, given);
     ({ bones: this.bones, clips: this.clips } = JSON.parse(model.contents()) as ModelContents);
     inner.set(this, model);
+  }
+
+  /** The files that a model's buffers are in, relative to it. They go in the option `files`. */
+  static bufferFiles(bytes: Bytes, name = "model"): string[] {
+    return wasm().Model.buffer_files(toBytes(bytes), toText(name, "a model's name"));
   }
 
   /** Gives back its memory without waiting for the garbage collector. Scenes that have it keep it. */

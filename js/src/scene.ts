@@ -1,32 +1,48 @@
+import { Caster } from "./caster.js";
 import { TowlineError } from "./error.js";
 import type { Command, Components, ComponentsPatch, SceneFile } from "./generated/format.js";
 import type * as generated from "./generated/towline.js";
-import { isBytes, toBytes, toJson, toNumber, toNumbers, toText, xyz, xyzw } from "./input.js";
+import {
+  isBytes,
+  kindOf,
+  toBytes,
+  toIndex,
+  toJson,
+  toNumber,
+  toNumbers,
+  toText,
+  wrongType,
+  xyz,
+  xyzw,
+} from "./input.js";
 import { innerModel, type Model } from "./model.js";
 import { wasm } from "./module.js";
+import { plain } from "./plain.js";
+import { SceneReader } from "./reader.js";
+import { Tokens } from "./tokens.js";
 import type {
   Bytes,
-  EntityInfo,
+  Cast,
+  ClipSample,
   Handle,
   MatrixOptions,
-  ModelContents,
   NodeRef,
-  Pose,
   Quaternion,
   SceneEvent,
   SceneOptions,
-  Triple,
   Vector,
 } from "./types.js";
 
+const MODES = ["blend", "override", "additive"];
+
 /** The names that `Scene.builtIn` knows. */
 export function builtInScenes(): string[] {
-  return wasm().builtInScenes();
+  return wasm().built_in_scenes();
 }
 
 /** The text of a built-in scene. */
 export function builtInScene(name: string): string {
-  const text = wasm().builtInScene(toText(name, "a scene's name"));
+  const text = wasm().built_in_scene(toText(name, "a scene's name"));
   if (text !== undefined) return text;
   throw new TowlineError(`${name}: not a built-in scene (${builtInScenes().join(", ")})`);
 }
@@ -36,47 +52,60 @@ export function indexOf(node: Handle): number {
   return node % 2 ** 22;
 }
 
-const snapshots = new WeakMap<Snapshot, generated.Snapshot>();
+const snapshots = new WeakMap<Snapshot, { inner: generated.Snapshot; pace: number }>();
 
 /** A scene at one moment, from `Scene.snapshot`. */
 export class Snapshot {
+  readonly tick: number;
+
   /** @internal */
-  constructor(
-    inner: generated.Snapshot,
-    readonly tick: number,
-  ) {
-    snapshots.set(this, inner);
+  constructor(inner: generated.Snapshot, tick: number, pace: number) {
+    this.tick = tick;
+    snapshots.set(this, { inner, pace });
   }
 
   /** Gives back its memory now. Do so if you take one in every frame: the garbage collector cannot see its size. */
   free(): void {
-    snapshots.get(this)?.free();
+    snapshots.get(this)?.inner.free();
     snapshots.delete(this);
   }
 }
 
-/**
- * A running scene. A call that is refused throws a `TowlineError` and changes nothing.
- * A read of a node that is dead or has no pose gives `undefined`.
- */
-export class Scene {
-  /** What messages call it. */
+/** A running scene. A call that is refused throws a `TowlineError` and changes nothing. */
+export class Scene extends SceneReader {
   readonly name: string;
+  /**
+   * While it is set, booms ask it what is in their way, in place of the scene's colliders. It may be
+   * asked several times in a step, and may not call the scene. What it throws is thrown once the step is over.
+   */
+  cast: Cast | undefined;
   #inner: generated.Stage | undefined;
-  #matrices = new Float32Array();
+  #isCasting = false;
+  readonly #tokens: Tokens;
+  /** The last `dt` in which time passed. */
+  #pace: number;
+  #matrices = new Float32Array(0);
 
   /** Opens a scene file or a saved state, as text, bytes or an object. By default it is empty. */
   constructor(source: string | Bytes | SceneFile = {}, options: SceneOptions = {}) {
+    super();
     const { Models, Stage } = wasm();
     this.name = toText(options.name ?? "scene", "a scene's name");
     const isObject = typeof source !== "string" && !isBytes(source);
-    const file = isObject ? toJson(source, this.name) : source;
+    if (isObject && kindOf(source) !== "Object") {
+      throw wrongType("a scene", "text, bytes or a plain object", source);
+    }
+    const given = Object.entries(options.models ?? {});
+    const inners = given.map(([src, model]) => [src, innerModel(model)] as const);
+    for (const [, model] of given) this.learnBoneNames(model);
+    const names = { entityName: noHandles, boneName: (name: string) => this.boneName(name) };
+    const file = isObject ? toJson(plain(source, ["SceneFile"], names), this.name) : source;
     const bytes = typeof file === "string" ? new TextEncoder().encode(file) : toBytes(file);
     const models = new Models();
-    for (const [src, model] of Object.entries(options.models ?? {})) {
-      models.add(src, innerModel(model));
-    }
+    for (const [src, model] of inners) models.add(src, model);
     this.#inner = new Stage(bytes, this.name, models, !isObject);
+    this.#tokens = new Tokens(this.#inner);
+    this.#pace = this.dt || 1 / 60;
   }
 
   /** Opens one of the `builtInScenes()`. */
@@ -84,251 +113,234 @@ export class Scene {
     return new Scene(builtInScene(name), { name });
   }
 
-  get #stage(): generated.Stage {
-    if (!this.#inner) throw new TowlineError(`${this.name}: the scene has been freed`);
-    return this.#inner;
+  /** @internal */
+  protected get stage(): generated.Stage {
+    if (this.#inner && !this.#isCasting) return this.#inner;
+    const cause = this.#inner ? "a cast may not call its scene" : "the scene has been freed";
+    throw new TowlineError(`${this.name}: ${cause}`);
   }
 
   /** Gives back its memory without waiting for the garbage collector. */
   free(): void {
-    this.#inner?.free();
+    if (this.#inner) this.stage.free();
     this.#inner = undefined;
   }
 
   /** Gives the model that later `Model` components mean by `src`. */
   addModel(src: string, model: Model): void {
-    this.#stage.addModel(toText(src, "src"), innerModel(model));
+    this.stage.add_model(toText(src, "src"), innerModel(model));
+    this.learnBoneNames(model);
   }
 
   /** Runs a command now. It is written as in `$timeline`, without the `tick`. */
-  run(command: Command & { node: string }): void {
-    this.#stage.run(toJson(command ?? null, this.name));
+  run(command: Command & { node: NodeRef }): void {
+    const [stage, written] = [this.stage, plain(command, ["Command"], this)];
+    if (!this.#tokens.run(written)) stage.run(toJson(written ?? null, this.name));
   }
 
-  /** Makes an entity. Those that it names must exist already. */
-  spawn(name: string, components: Components = {}, tags: string[] = []): Handle {
-    this.run({ op: "spawn", node: name, components, tags });
-    return this.#require(name);
+  /** Makes an entity. Those that it names must exist already. Without a name it gets one, such as `#7v2`. */
+  spawn(name: string, components?: Components, tags?: string[]): Handle;
+  spawn(components: Components, tags?: string[]): Handle;
+  spawn(...given: unknown[]): Handle {
+    if (given[0] && typeof given[0] === "object") given.unshift(this.stage.next_name());
+    const [name, components = {}, tags = []] = given as [string, Components?, string[]?];
+    this.run({ op: "spawn", node: toText(name, "a name"), components, tags });
+    return this.require(name);
   }
 
   /** Changes the fields that are named. Null removes a component, or resets a field. */
-  set(name: string, components: ComponentsPatch): void {
-    this.run({ op: "set", node: name, components });
+  set(entity: NodeRef, components: ComponentsPatch): void {
+    this.run({ op: "set", node: entity, components });
   }
 
   /** Removes an entity and all that it owns. */
-  despawn(name: string): void {
-    this.run({ op: "despawn", node: name });
+  despawn(entity: NodeRef): void {
+    this.run({ op: "despawn", node: entity });
   }
 
-  /** Runs the next tick. By default `dt` is that of the last one, or else 1/60 s. */
-  step(dt: number = this.dt ?? 1 / 60): void {
-    this.#stage.step(toNumber(dt, "dt"));
+  /** Runs the next tick. By default `dt` is that of the last one in which time passed, or else 1/60 s. */
+  step(dt: number = this.#pace): void {
+    this.beginStep(dt);
+    this.finishStep();
   }
 
-  /** Lets followers and rigs answer what you have moved, with no time passing. */
+  /** The first stage of `step`: the timeline, velocities, tweens and clips. It finishes a step that was left unfinished. */
+  beginStep(dt: number = this.#pace): void {
+    if (toNumber(dt, "dt") >= 0 && dt < Infinity) this.finishStep();
+    this.stage.begin_step(dt);
+    this.#pace = dt || this.#pace;
+  }
+
+  /** The second stage: followers, cameras and rigs. Outside a step they answer what you have moved, with no time passing. */
   placeFollowers(): void {
-    this.#stage.placeFollowers();
+    this.#lendCast((stage, caster) => stage.place_followers(caster));
   }
 
-  get tick(): number {
-    return this.#stage.tick();
-  }
-
-  /** Seconds since tick 0. */
-  get time(): number {
-    return this.#stage.time();
-  }
-
-  /** The length of the last step, which a saved state remembers. */
-  get dt(): number | undefined {
-    return this.#stage.dt();
-  }
-
-  /** Where a nose points, and what upright means. */
-  get axes(): { forward: Triple; up: Triple } {
-    const numbers = [...this.#stage.axes()];
-    return { forward: numbers.slice(0, 3) as Triple, up: numbers.slice(3) as Triple };
+  /** The rest of the step, if one has begun: followers of what has moved, handlers and histories. */
+  finishStep(): void {
+    if (this.isStepping) this.#lendCast((stage, caster) => stage.finish_step(caster));
   }
 
   /** The events since the last call, in order. They gather until taken. */
   takeEvents(): SceneEvent[] {
-    return JSON.parse(this.#stage.takeEvents() ?? "[]");
+    const json = this.stage.take_events();
+    const pairs: [Handle, SceneEvent][] = json ? JSON.parse(json) : [];
+    return pairs.map(([value, event]) => Object.defineProperty(event, "handle", { value }));
   }
 
   /** The warnings since the last call, such as a field that is not known. */
   takeWarnings(): string[] {
-    return this.#stage.takeWarnings();
+    return this.stage.take_warnings();
   }
 
-  /** The living entities: the file's in its order, and then those that were spawned. */
-  entities(): EntityInfo[] {
-    return JSON.parse(this.#stage.entities());
+  /** The nodes whose world pose may have changed since the last call. */
+  takeChanges(): Float64Array {
+    return this.stage.take_changes();
   }
 
-  /** The handle of a living entity. */
-  node(name: string): Handle | undefined {
-    return this.#stage.node(toText(name, "a name"));
-  }
-
-  /** Whether the node is alive. */
-  has(node: NodeRef): boolean {
-    return this.#stage.has(this.#find(node));
-  }
-
-  /** The bones and clips of the entity's model. */
-  model(entity: NodeRef): ModelContents | undefined {
-    const contents = this.#stage.model(this.#find(entity));
-    return contents === undefined ? undefined : JSON.parse(contents);
-  }
-
-  /** The handle of the bone with this name. */
-  bone(entity: NodeRef, name: string): Handle | undefined {
-    return this.#stage.bone(this.#find(entity), toText(name, "a bone's name"));
-  }
-
-  /** The handles of the bones of the entity's model, by the asset's node index. */
-  bones(entity: NodeRef): Handle[] {
-    return [...this.#stage.bones(this.#find(entity))];
-  }
-
-  /** Points along the entity's rail in its own frame, three numbers each, for drawing. */
-  railOutline(entity: NodeRef, mostPoints = 256): Float64Array | undefined {
-    return this.#stage.railOutline(this.#find(entity), toNumber(mostPoints, "mostPoints"));
-  }
-
-  /** The pose in the parent's frame. */
-  local(node: NodeRef): Pose | undefined {
-    return toPose(this.#stage.local(this.#find(node)));
-  }
-
-  /** The pose in the world; the nearest fit, if there is shear. */
-  world(node: NodeRef): Pose | undefined {
-    return toPose(this.#stage.world(this.#find(node)));
-  }
-
-  /** The exact world matrix, column-major. */
-  worldMatrix(node: NodeRef): Float64Array | undefined {
-    return this.#stage.worldMatrix(this.#find(node));
-  }
-
-  /** The world matrix of a bone now. */
-  socket(entity: NodeRef, name: string): Float64Array | undefined {
-    return this.#stage.socket(this.#find(entity), toText(name, "a socket's name"));
-  }
-
-  /** The same at an earlier `time`, as far back as `recordHistory` keeps. */
-  socketAt(entity: NodeRef, name: string, time: number): Float64Array | undefined {
-    const socket = toText(name, "a socket's name");
-    return this.#stage.socketAt(this.#find(entity), socket, toNumber(time, "time"));
-  }
-
-  /** The same some seconds from now, if the clips play on and the entity stays where it is. */
-  socketAhead(entity: NodeRef, name: string, seconds: number): Float64Array | undefined {
-    const socket = toText(name, "a socket's name");
-    return this.#stage.socketAhead(this.#find(entity), socket, toNumber(seconds, "seconds"));
-  }
-
-  /** Keeps the node's last `seconds`, for `socketAt` and for `keepVelocity`. Null stops it. */
+  /** Keeps the node's last `seconds`, for `poseAt`, `socketAt` and `keepVelocity`. Null stops it. */
   recordHistory(node: NodeRef, seconds: number | null): void {
     const span = seconds === null ? undefined : toNumber(seconds, "seconds");
-    this.#stage.recordHistory(this.#require(node), span);
+    this.stage.record_history(this.require(node), span);
   }
 
   setPosition(node: NodeRef, position: Vector): void {
-    this.#stage.setPosition(this.#require(node), ...xyz(position));
+    this.stage.set_position(this.require(node), ...xyz(position));
   }
 
   setRotation(node: NodeRef, rotation: Quaternion): void {
-    this.#stage.setRotation(this.#require(node), ...xyzw(rotation));
+    this.stage.set_rotation(this.require(node), ...xyzw(rotation));
   }
 
   setScale(node: NodeRef, scale: Vector): void {
-    this.#stage.setScale(this.#require(node), ...xyz(scale));
+    this.stage.set_scale(this.require(node), ...xyz(scale));
   }
 
   setWorldPosition(node: NodeRef, position: Vector): void {
-    this.#stage.setWorldPosition(this.#require(node), ...xyz(position));
+    this.stage.set_world_position(this.require(node), ...xyz(position));
   }
 
   setWorldRotation(node: NodeRef, rotation: Quaternion): void {
-    this.#stage.setWorldRotation(this.#require(node), ...xyzw(rotation));
+    this.stage.set_world_rotation(this.require(node), ...xyzw(rotation));
+  }
+
+  /** The matrix is column-major, as three.js's `elements` are, and may have shear. */
+  setLocalMatrix(node: NodeRef, matrix: ArrayLike<number>): void {
+    this.stage.set_matrix(this.require(node), toNumbers(matrix, "a matrix"), false);
+  }
+
+  setWorldMatrix(node: NodeRef, matrix: ArrayLike<number>): void {
+    this.stage.set_matrix(this.require(node), toNumbers(matrix, "a matrix"), true);
   }
 
   /** Hangs a node on any other, even a bone with no name. It keeps its local pose and what it inherits. */
   setParent(node: NodeRef, parent: NodeRef): void {
-    this.#stage.setParent(this.#require(node), this.#require(parent));
+    this.stage.set_parent(this.require(node), this.require(parent));
+  }
+
+  addTag(node: NodeRef, tag: string): void {
+    this.stage.set_tag(this.require(node), toText(tag, "a tag"), true);
+  }
+
+  removeTag(node: NodeRef, tag: string): void {
+    this.stage.set_tag(this.require(node), toText(tag, "a tag"), false);
   }
 
   /**
    * Sets many local poses, or none if one is refused. Each is ten numbers: position, rotation and
    * scale. Both lists are quickest as `Float64Array`s.
    */
-  setLocals(nodes: ArrayLike<Handle>, poses: ArrayLike<number>): void {
-    this.#stage.setLocals(toNumbers(nodes), toNumbers(poses));
+  setLocals(nodes: ArrayLike<NodeRef>, poses: ArrayLike<number>): void {
+    const handles = toNumbers(nodes, "nodes", (node) => this.require(node));
+    this.stage.set_poses(handles, toNumbers(poses, "poses"), false);
+  }
+
+  /** The same for world poses, as from a physics engine. */
+  setWorlds(nodes: ArrayLike<NodeRef>, poses: ArrayLike<number>): void {
+    const handles = toNumbers(nodes, "nodes", (node) => this.require(node));
+    this.stage.set_poses(handles, toNumbers(poses, "poses"), true);
+  }
+
+  /** Replaces all layers with times and weights from your own animation system. They hold until the next call. */
+  setClipSamples(entity: NodeRef, samples: readonly ClipSample[]): void {
+    const [stage, node] = [this.stage, this.require(entity)];
+    const numbers = samples.flatMap(({ clip, time, weight = 1, mode = "blend", layer, mask }) => {
+      if (!MODES.includes(mode)) throw new TypeError(`mode must be one of ${MODES.join(", ")}`);
+      const bone = typeof mask === "string" ? stage.find_bone(node, this.boneName(mask)) : mask;
+      return [
+        typeof clip === "string" ? stage.find_clip(node, clip) : toIndex(clip, "a clip"),
+        toNumber(time, "time"),
+        toNumber(weight, "weight"),
+        MODES.indexOf(mode),
+        layer === undefined ? NaN : toIndex(layer, "a layer"),
+        bone === undefined ? NaN : toIndex(bone, "a mask"),
+      ];
+    });
+    stage.set_clip_samples(node, new Float64Array(numbers));
   }
 
   /**
    * World matrices, 16 column-major numbers each. A node that is dead or has no pose gets zeros and a
    * last element of 1.
    */
-  matrices({ nodes, origin = [0, 0, 0], into }: MatrixOptions = {}): Float32Array {
-    const [handles, from] = [nodes && toNumbers(nodes), xyz(origin)];
-    const length = 16 * (handles?.length ?? this.#stage.indexCount());
+  matrices<Numbers extends Float32Array | Float64Array = Float32Array>(
+    options: MatrixOptions<Numbers> = {},
+  ): Numbers {
+    const { nodes, origin = [0, 0, 0], fraction, into } = options;
+    const handles = nodes && toNumbers(nodes, "nodes", (node) => this.find(node));
+    const [stage, from] = [this.stage, xyz(origin)];
+    if (fraction !== undefined && Number.isNaN(toNumber(fraction, "fraction"))) {
+      throw new TowlineError(`${this.name}: the fraction is not a number`);
+    }
+    const length = 16 * (handles?.length ?? stage.index_count());
     if (into === undefined && this.#matrices.length !== length) {
       this.#matrices = new Float32Array(length);
     }
-    const target = into ?? this.#matrices;
-    if (!(target instanceof Float32Array)) throw new TypeError("into must be a Float32Array");
+    const target = (into ?? this.#matrices) as Numbers;
+    const kind = kindOf(target);
+    if (kind !== "Float32Array" && kind !== "Float64Array") {
+      throw wrongType("into", "a Float32Array or a Float64Array", target);
+    }
     if (target.length < length) {
       const cause = `the array holds ${target.length} numbers, and ${length} are needed`;
       throw new TowlineError(`${this.name}: ${cause}`);
     }
-    if (length > 0) this.#stage.export(target, handles, ...from);
+    if (length === 0) return target;
+    if (kind === "Float32Array" && fraction === undefined) stage.export(target, handles, ...from);
+    else stage.export_exact(target, handles, fraction, ...from);
     return target;
-  }
-
-  /** A hash of the bits of every world matrix, as `towline run --digest` prints it. */
-  digest(): string {
-    return this.#stage.digest();
   }
 
   /** Copies everything that decides what happens next. */
   snapshot(): Snapshot {
-    return new Snapshot(this.#stage.snapshot(), this.tick);
+    return new Snapshot(this.stage.snapshot(), this.tick, this.#pace);
   }
 
   /** Goes back to a snapshot, after which the same calls give the same bits and the same handles. */
   restore(snapshot: Snapshot): void {
-    const inner = snapshots.get(snapshot);
-    if (!inner) throw new TypeError("expected a Snapshot that has not been freed");
-    this.#stage.restore(inner);
+    const kept = snapshots.get(snapshot);
+    if (!kept) throw new TypeError("expected a Snapshot that has not been freed");
+    this.stage.restore(kept.inner);
+    this.#pace = kept.pace;
   }
 
   /** A saved state, from which `new Scene` and the `towline` command go on bit for bit. */
   save(): Uint8Array<ArrayBuffer> {
-    return this.#stage.save() as Uint8Array<ArrayBuffer>;
+    return this.stage.save() as Uint8Array<ArrayBuffer>;
   }
 
-  /** No node has the handle 0. */
-  #find(node: NodeRef): Handle {
-    if (typeof node === "number") return node;
-    if (typeof node === "string") return this.#stage.node(node) ?? 0;
-    throw new TypeError(`expected a handle or an entity's name, found ${typeof node}`);
-  }
-
-  #require(node: NodeRef): Handle {
-    const handle = this.#find(node);
-    if (handle === 0 && typeof node === "string") {
-      throw new TowlineError(`${this.name}: no living entity is named ${JSON.stringify(node)}`);
+  #lendCast(call: (stage: generated.Stage, caster?: Caster) => void): void {
+    const [stage, caster] = [this.stage, this.cast ? new Caster(this.cast) : undefined];
+    this.#isCasting = true;
+    try {
+      call(stage, caster);
+    } finally {
+      this.#isCasting = false;
     }
-    return handle;
+    caster?.throwIfFailed();
   }
 }
 
-function toPose(packed: Float64Array | undefined): Pose | undefined {
-  if (!packed) return undefined;
-  const numbers = [...packed];
-  const [position, rotation, scale] = [numbers.slice(0, 3), numbers.slice(3, 7), numbers.slice(7)];
-  return { position, rotation, scale } as Pose;
+function noHandles(node: Handle): never {
+  throw new TypeError(`a new scene has no handles yet, so ${node} must be an entity's name`);
 }

@@ -1,25 +1,15 @@
 // The types say only what is used of three.js, so that the package does not depend on it.
 
 import { TowlineError } from "./error.js";
+import { toNumbers } from "./input.js";
 import type { Scene } from "./scene.js";
-import type { Handle, NodeRef, Vector } from "./types.js";
+import { matchNodes } from "./three-matching.js";
+import { type Gltf, type InstancedMesh, type Object3D, pin, unpin } from "./three-objects.js";
+import type { DrawOptions, Handle, NodeRef, Vector } from "./types.js";
 
-/** three.js's `Object3D`. */
-export interface Object3D {
-  readonly children: readonly Object3D[];
-  readonly matrixWorld: { set(...rowMajor: number[]): unknown };
-  matrixAutoUpdate: boolean;
-  matrixWorldAutoUpdate: boolean | null;
-  matrixWorldNeedsUpdate: boolean;
-}
+export type { Gltf, InstancedMesh, Object3D };
 
-/** What `GLTFLoader` gives. */
-export interface Gltf {
-  readonly scene: Object3D;
-  readonly parser: {
-    readonly associations: { get(object: unknown): { nodes?: number } | undefined };
-  };
-}
+const IDENTITY = new Float64Array([1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1]);
 
 /**
  * Gives three.js objects the world matrices of nodes. Their `position`, `quaternion` and `scale`
@@ -27,96 +17,147 @@ export interface Gltf {
  */
 export class Binding {
   readonly #scene: Scene;
-  readonly #bound = new Map<Object3D, { node: Handle; wasAuto: [boolean, boolean | null] }>();
-  #packed: { objects: Object3D[]; nodes: Float64Array; into: Float32Array } | undefined;
+  readonly #bound = new Map<Object3D, Handle>();
+  readonly #instances = new Map<InstancedMesh, ArrayLike<NodeRef>>();
+  /** The objects whose nodes are dead or have no pose, each with whether it was visible. */
+  readonly #hidden = new Map<Object3D, boolean>();
+  #packed:
+    | { objects: Object3D[]; cameras: Object3D[]; nodes: Float64Array; into: Float64Array }
+    | undefined;
 
   constructor(scene: Scene) {
     this.#scene = scene;
   }
 
-  /** Binds to the node that lives now. When that dies the object draws nothing, until it is bound again. */
+  /** Binds to the node that lives now. When that dies the object is hidden, until it is bound again. */
   bind(object: Object3D, node: NodeRef): void {
     const handle = this.#handle(node);
-    const wasAuto = this.#bound.get(object)?.wasAuto ?? [
-      object.matrixAutoUpdate,
-      object.matrixWorldAutoUpdate,
-    ];
-    object.matrixAutoUpdate = object.matrixWorldAutoUpdate = false;
-    this.#bound.set(object, { node: handle, wasAuto });
+    pin(object);
+    this.#bound.set(object, handle);
     this.#packed = undefined;
   }
 
   /**
    * Binds every node of a loaded model, bones included, to those of the entity that has the same
    * file as its `Model`. For a further instance, give `SkeletonUtils.clone(gltf.scene)` as `copy`.
+   * That may also be of another of the file's scenes, and may have gained or lost parts.
    */
   bindModel(gltf: Gltf, entity: NodeRef, copy: Object3D = gltf.scene): void {
     const root = this.#handle(entity);
-    const bones = this.#scene.bones(root);
-    const found = new Map([[copy, root]]);
-    const pairs: [Object3D, Object3D][] = [[gltf.scene, copy]];
-    for (const [original, object] of pairs) {
-      const index = gltf.parser.associations.get(original)?.nodes;
-      if (index !== undefined) {
-        const bone = bones[index];
-        if (bone === undefined) {
-          const cause = `the model of ${JSON.stringify(entity)} has ${bones.length} bones`;
-          throw new TowlineError(`${this.#scene.name}: ${cause}, so it is not this file`);
-        }
-        found.set(object, bone);
-      }
-      for (const [place, child] of original.children.entries()) {
-        const twin = object.children[place];
-        if (twin) pairs.push([child, twin]);
-      }
+    const [bones, file] = [this.#scene.bones(root), gltf.parser.json];
+    const count = file.nodes?.length ?? 0;
+    if (bones.length !== count) {
+      const cause = `has ${bones.length} bones, and this file has ${count} nodes`;
+      throw this.#error(`the model of ${JSON.stringify(entity)} ${cause}`);
     }
-    for (const [object, node] of found) this.bind(object, node);
+    const found = matchNodes(file, copy);
+    if (found.size === 0 && count > 0) {
+      throw this.#error(`the object for ${JSON.stringify(entity)} has none of this file's nodes`);
+    }
+    this.bind(copy, root);
+    for (const [object, index] of found) this.bind(object, bones[index] as Handle);
+  }
+
+  /**
+   * Draws an instance at each of `nodes`, and keeps the mesh's `count` and bounds right. The list is
+   * read in every `update`, so you may add to it and take from it.
+   */
+  bindInstances(mesh: InstancedMesh, nodes: ArrayLike<NodeRef>): void {
+    toNumbers(nodes, "nodes", (node) => this.#handle(node));
+    this.#requireRoom(mesh, nodes);
+    pin(mesh);
+    write(mesh, IDENTITY, 0);
+    this.#instances.set(mesh, nodes);
   }
 
   /** Gives the object, and those below it, back to three.js. */
   unbind(object: Object3D): void {
     const below = [object];
     for (const each of below) {
-      const bound = this.#bound.get(each);
-      if (bound) [each.matrixAutoUpdate, each.matrixWorldAutoUpdate] = bound.wasAuto;
-      this.#bound.delete(each);
+      const hasInstances = this.#instances.delete(each as InstancedMesh);
+      if (this.#bound.delete(each) || hasInstances) unpin(each);
+      this.#show(each);
       for (const child of each.children) below.push(child);
     }
     this.#packed = undefined;
   }
 
-  /** Writes every `matrixWorld`, with one call to the scene. Call it after the step and before drawing. */
-  update(origin: Vector = [0, 0, 0]): void {
+  /** Writes every `matrixWorld` and instance. Call it after the step and before drawing. The options may be just the origin. */
+  update(options: DrawOptions | Vector = {}): void {
+    const isOrigin = "x" in options || "length" in options;
+    const drawing = isOrigin ? { origin: options as Vector } : (options as DrawOptions);
+    for (const [mesh, nodes] of this.#instances) this.#requireRoom(mesh, nodes);
     this.#packed ??= {
       objects: [...this.#bound.keys()],
-      nodes: Float64Array.from(this.#bound.values(), ({ node }) => node),
-      into: new Float32Array(16 * this.#bound.size),
+      cameras: [...this.#bound.keys()].filter((object) => "isCamera" in object),
+      nodes: Float64Array.from(this.#bound.values()),
+      into: new Float64Array(16 * this.#bound.size),
     };
-    const { objects, nodes, into } = this.#packed;
-    this.#scene.matrices({ nodes, origin, into });
+    const { objects, cameras, nodes, into } = this.#packed;
+    this.#scene.matrices({ ...drawing, nodes, into });
     let start = 0;
     for (const object of objects) {
-      write(object.matrixWorld, into, start);
-      object.matrixWorldNeedsUpdate = true;
+      if (isEmpty(into, start)) {
+        this.#hide(object, into, start);
+      } else {
+        if (this.#hidden.size > 0) this.#show(object);
+        write(object, into, start);
+      }
       start += 16;
     }
+    // A ray or a projection may come before the renderer, which would otherwise find their inverses.
+    for (const camera of cameras) camera.updateWorldMatrix(false, false);
+
+    for (const [mesh, nodes] of this.#instances) {
+      this.#scene.matrices({ ...drawing, nodes, into: mesh.instanceMatrix.array as Float32Array });
+      mesh.count = nodes.length;
+      mesh.instanceMatrix.needsUpdate = true;
+      // three.js works these out only while they are missing.
+      mesh.boundingBox = mesh.boundingSphere = null;
+    }
+  }
+
+  /** A matrix of zeros hides a mesh, but not a light. A camera stays where it was, since zeros give it no view. */
+  #hide(object: Object3D, zeros: Float64Array, start: number): void {
+    if (!("isCamera" in object)) write(object, zeros, start);
+    if (!this.#hidden.has(object)) this.#hidden.set(object, object.visible);
+    object.visible = false;
+  }
+
+  #show(object: Object3D): void {
+    object.visible = this.#hidden.get(object) ?? object.visible;
+    this.#hidden.delete(object);
+  }
+
+  #requireRoom({ instanceMatrix: { count } }: InstancedMesh, { length }: ArrayLike<NodeRef>): void {
+    if (length > count) throw this.#error(`a mesh with room for ${count} has ${length} instances`);
   }
 
   #handle(node: NodeRef): Handle {
     const handle = typeof node === "string" ? this.#scene.node(node) : node;
-    if (handle !== undefined && this.#scene.has(handle)) return handle;
-    throw new TowlineError(`${this.#scene.name}: ${JSON.stringify(node)} is not a living node`);
+    if (this.#scene.has(node)) return handle as Handle;
+    throw this.#error(`${JSON.stringify(node)} is not a living node`);
+  }
+
+  #error(cause: string): TowlineError {
+    return new TowlineError(`${this.#scene.name}: ${cause}`);
   }
 }
 
+function isEmpty(numbers: Float64Array, start: number): boolean {
+  for (let entry = 0; entry < 15; entry++) if (numbers[start + entry] !== 0) return false;
+  return true;
+}
+
 /** Some three times as quick as `fromArray`. */
-function write(matrix: Object3D["matrixWorld"], numbers: Float32Array, start: number): void {
+function write(object: Object3D, numbers: Float64Array, start: number): void {
   const at = (entry: number) => numbers[start + entry] as number;
   // biome-ignore format: a matrix
-  matrix.set(
+  object.matrixWorld.set(
     at(0), at(4), at(8), at(12),
     at(1), at(5), at(9), at(13),
     at(2), at(6), at(10), at(14),
     at(3), at(7), at(11), at(15),
   );
+  object.matrixWorldNeedsUpdate = true;
 }

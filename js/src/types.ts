@@ -12,7 +12,7 @@ export type Vector = ArrayLike<number> | { x: number; y: number; z: number };
 /** `[x, y, z, w]`, or an object such as three.js's `Quaternion`. */
 export type Quaternion = ArrayLike<number> | { x: number; y: number; z: number; w: number };
 
-export type Bytes = ArrayBuffer | ArrayBufferView;
+export type Bytes = ArrayBufferLike | ArrayBufferView;
 
 export type Triple = [x: number, y: number, z: number];
 
@@ -29,17 +29,84 @@ export interface SceneOptions {
   models?: Readonly<Record<string, Model>>;
 }
 
-export interface MatrixOptions {
-  /** Only these, packed in this order. By default every node, each at its `indexOf`. */
-  nodes?: ArrayLike<Handle>;
+export interface ModelOptions {
+  /** What messages call the model. */
+  name?: string;
+  /** Its buffers, each under its name in `Model.bufferFiles`. */
+  files?: Readonly<Record<string, Bytes>>;
+}
+
+export interface DrawOptions {
   /** Is subtracted before rounding, so that things near it stay exact far from the world's origin. */
   origin?: Vector;
-  /** Your own array, such as an `InstancedMesh`'s. By default the scene's, which the next call overwrites. */
-  into?: Float32Array;
+  /** How far from the last step but one (0) to the last (1). For a fixed step: the time left over, divided by `dt`. */
+  fraction?: number;
+}
+
+export interface MatrixOptions<Numbers = Float32Array> extends DrawOptions {
+  /** Only these, packed in this order. By default every node, each at its `indexOf`. */
+  nodes?: ArrayLike<NodeRef>;
+  /** Your own array. By default the scene's `Float32Array`, which the next call overwrites. */
+  into?: Numbers;
+}
+
+/** The ball that a boom casts towards its camera. */
+export interface Probe {
+  /** The node with the boom. */
+  camera: Handle;
+  /** The node that the boom's target names, which a cast usually leaves out. */
+  target: Handle | undefined;
+  origin: Triple;
+  /** A unit vector. */
+  direction: Triple;
+  length: number;
+  radius: number;
+}
+
+/** Gives the distance at which the ball first touches something, if it does. */
+export type Cast = (probe: Probe) => number | null | undefined;
+
+export type Mode = "blend" | "override" | "additive";
+
+export interface Layer {
+  /** The clip's name, or its index if it has no name of its own. */
+  clip: string | number;
+  time: number;
+  speed: number;
+  weight: number;
+  loop: boolean;
+  mode: Mode;
+}
+
+export interface ClipSample {
+  clip: string | number;
+  time: number;
+  /** By default 1. One that is read includes any fade. */
+  weight?: number;
+  layer?: number;
+  mode?: Mode;
+  /** Moves only this bone and those below it. It is not read back. */
+  mask?: string | number;
+}
+
+/** What commands have started on a node. */
+export interface Status {
+  activePath?: string;
+  pathIsPaused: boolean;
+  tweens: { op: "moveTo" | "turnTo" | "scaleTo" | "spin"; seconds: number; elapsed: number }[];
+  tweensArePaused: boolean;
+  clipsArePaused: boolean;
+  /** What `blendTo` takes it to. */
+  blendTarget?: Handle;
+  /** Whether it, or an ancestor, waits for a parent or a socket. */
+  isWaiting: boolean;
+  awaitedSocket?: string;
 }
 
 /** As in the trace of `towline run --json`. */
 export interface SceneEvent {
+  /** The handle of `node`, also if that has died. It is not enumerable, so the event prints as in the trace. */
+  readonly handle: Handle;
   tick: number;
   kind:
     | "attached"

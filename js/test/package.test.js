@@ -1,19 +1,19 @@
 // The packed tarball, installed in an empty folder, as a user gets it.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { copyFileSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
+import { pathToFileURL } from "node:url";
 import { build } from "esbuild";
 import { serve } from "../tools/serve.js";
 import { launch } from "./browser.js";
+import { install, run as runIn } from "./install.js";
 import { MODELS, REPOSITORY, scratch, withModels } from "./support.js";
 
 const [source, folder] = [join(REPOSITORY, "js"), scratch()];
-const run = (program, args, cwd = folder) =>
-  execFileSync(program, args, { cwd, encoding: "utf8" }).trim();
+const run = (program, args) => runIn(program, args, folder);
 const blocks = (file, language) => {
   const fences = readFileSync(join(REPOSITORY, file), "utf8").matchAll(/^```(\w+)\n(.*?)^```/gms);
   return [...fences].filter((fence) => fence[1] === language).map((fence) => fence[2]);
@@ -21,13 +21,8 @@ const blocks = (file, language) => {
 const [example] = blocks("README.md", "js");
 const [, printed] = example.match(/console\.log\(.*\); \/\/ (.*)/);
 
-const tarball = run(
-  "npm",
-  ["pack", "--silent", "--ignore-scripts", "--pack-destination", folder],
-  source,
-);
 writeFileSync(join(folder, "package.json"), '{ "type": "module" }');
-run("npm", ["install", "--silent", "--offline", "--no-audit", `./${tarball}`]);
+install(folder, ["three", "@types/three"]);
 writeFileSync(join(folder, "main.js"), example);
 
 /** The manual's page, with one of the folder's scripts. */
@@ -53,6 +48,13 @@ test("it has its licences and README, and nothing of the machine that built it",
     assert.ok(!module.includes(path), path);
 });
 
+test("the module is under 3 MB", () => {
+  const module = readFileSync(
+    join(folder, "node_modules/towline-wasm/dist/generated/towline_bg.wasm"),
+  );
+  assert.ok(module.length < 3e6, `it has ${module.length} bytes; see docs/architecture.md`);
+});
+
 test("the README's example runs in Node", () => {
   assert.equal(run("node", ["main.js"]), printed);
 });
@@ -65,12 +67,10 @@ test("the README's example runs in the manual's page", async (t) => {
 });
 
 test("the types take the manual's examples, and refuse mistakes", () => {
-  for (const name of ["three", "@types"]) {
-    symlinkSync(join(source, "node_modules", name), join(folder, "node_modules", name));
-  }
   const mistakes = `import { Scene } from "towline-wasm";
     const scene = new Scene({ A: { components: { Transform: {} } }, $timeline: [{ tick: 1, op: "despawn", node: "A" }] });
     scene.set("A", { Follow: null, Aim: { weight: 0.5 } });
+    scene.set(scene.spawn({ Transform: {} }), { Follow: { target: 7, offset: { x: 0, y: 1, z: 0 } } });
     // @ts-expect-error
     scene.spawn("B", { Follow: { snapPosition: true } });
     // @ts-expect-error
@@ -85,6 +85,53 @@ test("the types take the manual's examples, and refuse mistakes", () => {
   });
   const options = ["--strict", "--noEmit", "--module", "nodenext", "--target", "esnext"];
   assert.equal(run(join(source, "node_modules/.bin/tsc"), [...options, ...files]), "");
+});
+
+test("the types hold for a server, with no DOM and no skipLibCheck", () => {
+  const text = `import { init, Scene } from "towline-wasm";
+    import { Binding } from "towline-wasm/three";
+    await init();
+    const exact: Float64Array = new Scene().matrices({ into: new Float64Array(16) });
+    new Binding(new Scene()).update({ fraction: exact.length });`;
+  writeFileSync(join(folder, "server.ts"), text);
+  const strict = ["--strict", "--exactOptionalPropertyTypes", "--noEmit", "--types", ""];
+  const options = [...strict, "--module", "nodenext", "--target", "es2022", "--lib", "es2022"];
+  assert.equal(run(join(source, "node_modules/.bin/tsc"), [...options, "server.ts"]), "");
+});
+
+test("init finds the module from a bundle of either kind, and takes a file's URL or path", async () => {
+  const file = join(folder, "node_modules/towline-wasm/dist/generated/towline_bg.wasm");
+  const url = JSON.stringify(pathToFileURL(file));
+  for (const given of ["", url, `new URL(${url})`, JSON.stringify(file)]) {
+    for (const [format, outfile] of [
+      ["cjs", "out/bundle.cjs"],
+      ["esm", "out/bundle.mjs"],
+    ]) {
+      const contents = `import { init, Scene } from "towline-wasm";
+        init(${given}).then(() => console.log(Scene.builtIn("convoy").tick));`;
+      const [stdin, where] = [
+        { contents, resolveDir: folder },
+        { absWorkingDir: folder, outfile },
+      ];
+      await build({ stdin, ...where, format, bundle: true, platform: "node", logLevel: "error" });
+      assert.equal(run("node", [outfile]), "0", `${format} with ${given}`);
+    }
+  }
+});
+
+test("the manual's line for esbuild loads the module in a browser", async (t) => {
+  const lines = blocks("docs/javascript.md", "ts")[0];
+  await build({
+    stdin: { contents: `${lines}\nconsole.log("loaded");`, resolveDir: folder },
+    outfile: join(folder, "bundle.js"),
+    bundle: true,
+    format: "esm",
+    loader: { ".wasm": "file" },
+  });
+  const logs = [];
+  const page = await visit(t, "bundle.js", (message) => logs.push(message.text()));
+  if (logs.length === 0) await page.waitForEvent("console");
+  assert.deepEqual(logs, ["loaded"]);
 });
 
 test("the manual's three.js example draws a fox that moves", withModels, async (t) => {

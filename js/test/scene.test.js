@@ -303,7 +303,7 @@ test("a refused call throws and changes nothing", () => {
       /no living entity is named "Nobody"/,
     ],
     [() => scene.setPosition(parent + 0.5, [0, 0, 0]), TowlineError, /not a node's handle/],
-    [() => scene.setPosition(undefined, [0, 0, 0]), TypeError, /expected a handle/],
+    [() => scene.setPosition(undefined, [0, 0, 0]), TypeError, /must be a handle/],
     [() => scene.setLocals([parent], [1]), TowlineError, /10 numbers each/],
     [
       () => scene.setLocals([parent, -1], [...pose, ...pose]),

@@ -2,7 +2,18 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { AnimationMixer, Group, Object3D, Vector3 } from "three";
+import {
+  AnimationMixer,
+  BoxGeometry,
+  Frustum,
+  Group,
+  InstancedMesh,
+  Matrix4,
+  Object3D,
+  PerspectiveCamera,
+  PointLight,
+  Vector3,
+} from "three";
 import { clone } from "three/addons/utils/SkeletonUtils.js";
 import { init, Model, Scene } from "towline-wasm";
 import { Binding } from "towline-wasm/three";
@@ -74,6 +85,139 @@ test("copies of a model follow their own entities, unnamed nodes too", async () 
   );
   assert.deepEqual(placeOf(copies[1].getObjectByName("tip").parent), [2, 1, 2]);
   assert.throws(() => binding.bindModel(gltf, scene.spawn("Bare")), /has 0 bones/);
+});
+
+test("a camera outside the scene looks from its node, in f64, and stays there when that dies", () => {
+  const scene = new Scene();
+  const eye = scene.spawn({ Transform: { x: 1e9 + 0.125 } });
+  const [camera, binding] = [new PerspectiveCamera(), new Binding(scene)];
+  binding.bind(camera, eye);
+  for (const act of [() => {}, () => scene.despawn(eye)]) {
+    act();
+    binding.update();
+    assert.equal(camera.matrixWorldInverse.elements[12], -1e9 - 0.125);
+    // As the renderer does.
+    if (camera.matrixWorldAutoUpdate) camera.updateMatrixWorld();
+    assert.equal(camera.getWorldPosition(new Vector3()).x, 1e9 + 0.125);
+  }
+});
+
+test("a dead node's light is out until a restore brings the node back", () => {
+  const scene = new Scene();
+  const torch = scene.spawn({ Transform: { y: 2 } });
+  const [holder, off, binding] = [
+    new Group().add(new PointLight()),
+    new Group(),
+    new Binding(scene),
+  ];
+  off.visible = false;
+  for (const object of [holder, off]) binding.bind(object, torch);
+  const snapshot = scene.snapshot();
+  const shownAfter = (act) => {
+    act();
+    binding.update();
+    binding.update();
+    return [holder.visible, off.visible];
+  };
+  assert.deepEqual(
+    shownAfter(() => scene.despawn(torch)),
+    [false, false],
+  );
+  assert.deepEqual(
+    shownAfter(() => scene.restore(snapshot)),
+    [true, false],
+  );
+  assert.deepEqual(
+    shownAfter(() => scene.despawn(torch)),
+    [false, false],
+  );
+  assert.deepEqual(
+    shownAfter(() => binding.unbind(holder)),
+    [true, false],
+  );
+});
+
+async function boundSlider(bytes, edit = (gltf) => gltf.scene) {
+  const [gltf, scene] = [await parseGlb(bytes), new Scene({}, { models: { a: new Model(bytes) } })];
+  const [copy, binding] = [edit(gltf), new Binding(scene)];
+  binding.bindModel(gltf, scene.spawn("It", { Transform: {}, Model: { src: "a", clip: 0 } }), copy);
+  scene.step(0.5);
+  binding.update();
+  copy.updateMatrixWorld();
+  return { gltf, copy, binding };
+}
+
+test("a clone of a bound model is three.js's own", async () => {
+  const { copy, binding } = await boundSlider(slider());
+  const twin = clone(copy);
+  binding.unbind(copy);
+  for (const each of [twin, copy]) {
+    each.translateZ(7).updateMatrixWorld();
+    assert.deepEqual(placeOf(each.getObjectByName("tip")), [1, 1, 7]);
+  }
+});
+
+test("any scene of a file is bound, and so is a clone of it", async () => {
+  const { nodes } = JSON.parse(
+    slider()
+      .toString("latin1")
+      .match(/\{.*\}/)[0],
+  );
+  // The roots have no names, so only their shapes tell the scenes apart.
+  const file = slider(undefined, {
+    nodes: [{ children: [1] }, ...nodes.slice(1), { translation: [0, 0, 9] }],
+    scenes: [{ nodes: [0] }, { nodes: [3] }],
+  });
+  for (const pick of [(gltf) => gltf.scene, (gltf) => clone(gltf.scene)]) {
+    const { copy } = await boundSlider(file, pick);
+    assert.deepEqual(placeOf(copy.getObjectByName("tip")), [2, 1, 0]);
+  }
+  const { copy } = await boundSlider(file, (gltf) => clone(gltf.scenes[1]));
+  assert.deepEqual(placeOf(copy.children[0]), [0, 0, 9]);
+});
+
+test("a copy may have gained parts or been wrapped, but must be of the file", async () => {
+  const lamp = new PointLight().translateZ(3);
+  const { copy } = await boundSlider(slider(), (gltf) => {
+    const copy = clone(gltf.scene);
+    const base = copy.getObjectByName("base");
+    base.add(lamp, base.children[0], new Group());
+    return new Group().add(copy);
+  });
+  assert.deepEqual(placeOf(copy.getObjectByName("tip")), [2, 1, 0]);
+  assert.deepEqual(placeOf(lamp), [1, 0, 3]);
+  await assert.rejects(
+    boundSlider(slider(), () => new Group()),
+    /none of this file's nodes/,
+  );
+});
+
+test("instances are drawn between steps, and are not culled once they have travelled", () => {
+  const scene = new Scene();
+  const fire = () => scene.spawn({ Transform: {}, Velocity: { vz: -100 } });
+  const [bullets, binding] = [[fire()], new Binding(scene)];
+  const [mesh, camera] = [
+    new InstancedMesh(new BoxGeometry(), undefined, 2),
+    new PerspectiveCamera(),
+  ];
+  const world = new Group().translateY(500).add(mesh);
+  camera.translateZ(-50).updateMatrixWorld();
+  const view = camera.projectionMatrix.clone().multiply(camera.matrixWorldInverse);
+  const isSeen = (fraction) => {
+    binding.update({ fraction });
+    world.updateMatrixWorld();
+    return new Frustum().setFromProjectionMatrix(view).intersectsObject(mesh);
+  };
+  binding.bindInstances(mesh, bullets);
+  assert.deepEqual([isSeen(0), mesh.count], [false, 1]);
+  scene.step(1);
+  bullets.push(fire());
+  assert.deepEqual([isSeen(0.75), mesh.count], [true, 2]);
+  const first = new Matrix4();
+  mesh.getMatrixAt(0, first);
+  assert.equal(first.elements[14], -75);
+  bullets.push(fire());
+  assert.throws(() => binding.update(), /room for 2 has 3 instances/);
 });
 
 test("a skin bends as three.js's own mixer bends it", withModels, async () => {

@@ -5,7 +5,7 @@ import { cpSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { formatTypes } from "./format-types.js";
+import { formatShapes, formatTypes } from "./format-types.js";
 
 const TARGET = "wasm32-unknown-unknown";
 
@@ -33,6 +33,10 @@ cargo(
   [
     // Unlike relaxed SIMD, these instructions give the same bits on every processor.
     "-Ctarget-feature=+simd128",
+    // What a frame needs inlined is marked `inline`. Inlining the rest adds a seventh to the module.
+    "-Cllvm-args=-inline-threshold=25",
+    "-Cllvm-args=-unroll-runtime=false",
+    "-Cllvm-args=-unroll-allow-partial=false",
     // Keeps the builder's folders out of the module.
     `--remap-path-prefix=${process.env.CARGO_HOME ?? join(homedir(), ".cargo")}=cargo`,
     `--remap-path-prefix=${resolve("..")}=towline`,
@@ -41,8 +45,16 @@ cargo(
 for (const folder of ["dist", "src/generated"]) rmSync(folder, { recursive: true, force: true });
 const module = join(targetDir, TARGET, "release", "towline_wasm.wasm");
 cargo(["run", "--locked", "--quiet", "--package", "towline-bindgen", module, "src/generated"]);
+// The higher levels save 3% more, take four times as long, and slow some frames by 15%.
+const bound = "src/generated/towline_bg.wasm";
+const passes = "-O1 --merge-similar-functions --code-folding --reorder-functions --reorder-locals";
+execSync(`npx --no wasm-opt -- ${passes} ${bound} --output ${bound}`, { stdio: "inherit" });
 
 const schema = JSON.parse(readFileSync("../crates/towline-io/scene.schema.json", "utf8"));
 writeFileSync("src/generated/format.d.ts", formatTypes(schema));
+writeFileSync("src/generated/shapes.ts", formatShapes(schema));
 execSync("npx --no tsc -- --project tsconfig.json", { stdio: "inherit" });
-cpSync("src/generated", "dist/generated", { recursive: true });
+// The glue's own types stay behind, as no public type may lean on them.
+for (const file of ["format.d.ts", "towline.js", "towline_bg.wasm"]) {
+  cpSync(`src/generated/${file}`, `dist/generated/${file}`);
+}

@@ -20,6 +20,16 @@
  * @property {Record<string, Schema>} [definitions]
  */
 
+/**
+ * What JavaScript may give beside what a file may.
+ * @type {Record<string, string>}
+ */
+const WIDER = {
+  EntityName: "number",
+  Point: "Float32Array | Float64Array | { x: number; y: number; z: number }",
+  Quaternion: "Float32Array | Float64Array | { x: number; y: number; z: number; w: number }",
+};
+
 /** @type {(schema: Schema) => string} */
 function comment(schema) {
   const fallback = "default" in schema ? ` @default ${JSON.stringify(schema.default)}` : "";
@@ -57,13 +67,14 @@ function typeOf(schema) {
 function commandType({ properties, allOf = [] }) {
   const ops = properties?.op?.oneOf ?? [];
   const variant = (/** @type {Schema} */ op, /** @type {number} */ place) =>
-    `| {\n${comment(op)}op: "${op.const}";\nnode?: string;\n${fields(allOf[place]?.then ?? {})}}`;
+    `| {\n${comment(op)}op: "${op.const}";\nnode?: EntityName;\n${fields(allOf[place]?.then ?? {})}}`;
   return ops.map(variant).join("\n");
 }
 
 /** @type {(schema: Schema) => string} */
 export function formatTypes({ definitions = {} }) {
   const declare = (/** @type {[string, Schema]} */ [name, schema]) => {
+    if (name in WIDER) return `export type ${name} = ${typeOf(schema)} | ${WIDER[name]};`;
     // Interfaces, so that a game can declare components of its own.
     if (name !== "Command" && schema.properties)
       return `export interface ${name} ${typeOf(schema)}`;
@@ -78,4 +89,49 @@ $axes?: Axes;
 [name: string]: Entity | Axes | readonly TimedCommand[] | undefined;
 }
 `;
+}
+
+/**
+ * The definitions that a value may have, or the items of its lists.
+ * @type {(schema: Schema) => string[]}
+ */
+function kindsOf({ $ref, anyOf, allOf, items = [], additionalProperties }) {
+  if ($ref) return [$ref.replace("#/definitions/", "")];
+  if (additionalProperties) return kindsOf(additionalProperties).map((kind) => `named ${kind}`);
+  return (anyOf ?? allOf ?? [items].flat()).flatMap(kindsOf);
+}
+
+/**
+ * For `plain.ts`: the kinds of the fields of each object, with `*` for keys of the user's own.
+ * @type {(schema: Schema) => string}
+ */
+export function formatShapes(schema) {
+  const { Command = {}, ...definitions } = schema.definitions ?? {};
+  const ops = (Command.properties?.op?.oneOf ?? []).map((op, place) => {
+    const node = { $ref: "EntityName" };
+    const properties = { node, ...Command.allOf?.[place]?.then?.properties };
+    return /** @type {const} */ ([`op ${op.const}`, { properties }]);
+  });
+  const file = { properties: { ...schema.properties, "*": schema.additionalProperties ?? {} } };
+  /** @type {Map<string, [string, string[]][]>} */
+  const shapes = new Map();
+  for (const [name, { properties }] of [
+    ...Object.entries({ ...definitions, SceneFile: file }),
+    ...ops,
+  ]) {
+    if (!properties) continue;
+    /** @type {[string, string[]][]} */
+    const fields = Object.entries(properties).map(([key, field]) => [key, kindsOf(field)]);
+    shapes.set(
+      name,
+      fields.filter(([, kinds]) => kinds.length > 0),
+    );
+    for (const kind of fields.flatMap(([, kinds]) => kinds)) {
+      if (kind.startsWith("named ")) shapes.set(kind, [["*", [kind.slice("named ".length)]]]);
+    }
+  }
+  const entries = [...shapes].map(
+    ([name, fields]) => `["${name}", new Map(${JSON.stringify(fields)})]`,
+  );
+  return `export const SHAPES = new Map<string, Map<string, string[]>>([\n${entries.join(",\n")}]);\n`;
 }

@@ -3,6 +3,7 @@
 //! A tree of a million entities is never built, a repeated key is not lost, and another
 //! system's data passes through with every digit it had.
 
+mod cursor;
 mod split;
 
 use std::borrow::Cow;
@@ -14,6 +15,7 @@ use serde_json::value::RawValue;
 
 use crate::error::Fault;
 use crate::text::{quoted, shortened};
+pub(crate) use cursor::Unread;
 pub(crate) use split::string_end;
 
 #[derive(Clone, Copy)]
@@ -173,12 +175,16 @@ fn fault_in(text: &str, text_offset: usize, error: &serde_json::Error) -> Fault 
         .take(error.line().saturating_sub(1));
     let line_start: usize = lines_before.map(str::len).sum();
     let offset = text.floor_char_boundary((line_start + error.column()).saturating_sub(1));
+    Fault::new(text_offset + offset, cause_of(error))
+}
+
+/// An error of serde_json without its line and column.
+fn cause_of(error: &serde_json::Error) -> String {
     let message = error.to_string();
     let cause = message
         .rsplit_once(" at line ")
         .map_or(&*message, |(cause, _)| cause);
-    let cause = cause.replace("EOF while parsing", "the file ends inside");
-    Fault::new(text_offset + offset, cause)
+    cause.replace("EOF while parsing", "the file ends inside")
 }
 
 /// Names the habits of JavaScript, Python and word processors that JSON does not share.

@@ -37,6 +37,8 @@ pub mod text;
 pub use atomic::AtomicFile;
 pub use built_in::{built_in_scene, built_in_scenes};
 pub use error::SceneError;
+#[doc(hidden)]
+pub use format::Token;
 pub use format::schema;
 pub use stage::{Entity, Renderable, Size, Stage, StageEvent};
 

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+
 /// The most characters of a name that a message repeats.
 const QUOTED_CHARS: usize = 80;
 
@@ -18,17 +20,38 @@ const QUOTED_CHARS: usize = 80;
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Cow<'_, str>> {
     // A mark overrules this. Without one, UTF-16 is known by two ASCII characters, as in RFC 4627.
     let unmarked = match bytes {
-        [1..=0x7f, 0, 1..=0x7f, 0, ..] => encoding_rs::UTF_16LE,
-        [0, 1..=0x7f, 0, 1..=0x7f, ..] => encoding_rs::UTF_16BE,
-        _ => encoding_rs::UTF_8,
+        [1..=0x7f, 0, 1..=0x7f, 0, ..] => UTF_16LE,
+        [0, 1..=0x7f, 0, 1..=0x7f, ..] => UTF_16BE,
+        _ => UTF_8,
     };
-    let (text, _, is_broken) = unmarked.decode(bytes);
+    let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or((unmarked, 0));
+    // `Encoding::decode` would put 200 kB of other encodings into the WebAssembly module.
+    let (text, is_broken) = match &bytes[mark..] {
+        bytes if encoding == UTF_16LE => utf16(bytes, u16::from_le_bytes),
+        bytes if encoding == UTF_16BE => utf16(bytes, u16::from_be_bytes),
+        bytes => {
+            let text = String::from_utf8_lossy(bytes);
+            let is_broken = matches!(text, Cow::Owned(_));
+            (text, is_broken)
+        }
+    };
     // Some tools add a mark to a text that has one.
     let text = match text.strip_prefix('\u{feff}') {
         Some(rest) => rest.trim_start_matches('\u{feff}').to_owned().into(),
         None => text,
     };
     if is_broken { Err(text) } else { Ok(text) }
+}
+
+fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> (Cow<'_, str>, bool) {
+    let (pairs, rest) = bytes.as_chunks();
+    // An odd byte at the end is broken as half a surrogate pair is.
+    let odd = rest.iter().map(|_| 0xd800);
+    let units = Vec::from_iter(pairs.iter().copied().map(unit).chain(odd));
+    match String::from_utf16(&units) {
+        Ok(text) => (text.into(), false),
+        Err(_) => (String::from_utf16_lossy(&units).into(), true),
+    }
 }
 
 /// Whether a terminal would obey `c` rather than show it: a control code, a line or paragraph

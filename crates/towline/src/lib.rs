@@ -93,7 +93,7 @@ pub use model::{BoneMask, ClipSample, Model, ModelError, Play};
 pub use runner::{Probe, Target, Trail, Velocity};
 #[cfg(feature = "serde")]
 pub use scene::SavedScene;
-pub use scene::{Casting, Scene, Snapshot, Tree, Walk};
+pub use scene::{Casting, Interpolated, Interpolator, Scene, Snapshot, Tree, Walk};
 pub use solve::{Ease, History, Rail, RailCurve, Route, Shape, Spot, Surface};
 
 /// The release of this library. Peers that must agree to the bit have to run the same one.

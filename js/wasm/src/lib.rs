@@ -1,15 +1,21 @@
 //! The WebAssembly half of the npm package. Only `js/src` calls it, and gives it its public shape.
 
+mod clips;
+mod commands;
+mod drawing;
+mod edits;
 mod error;
 mod handle;
 mod model;
-mod nodes;
+mod numbers;
+mod reads;
 mod reports;
 mod stage;
+mod stepping;
 
 use wasm_bindgen::prelude::*;
 
-#[wasm_bindgen(js_name = builtInScenes)]
+#[wasm_bindgen]
 pub fn built_in_scenes() -> Vec<String> {
     towline_io::built_in_scenes()
         .iter()
@@ -17,7 +23,7 @@ pub fn built_in_scenes() -> Vec<String> {
         .collect()
 }
 
-#[wasm_bindgen(js_name = builtInScene)]
+#[wasm_bindgen]
 pub fn built_in_scene(name: &str) -> Option<String> {
     towline_io::built_in_scene(name).map(str::to_owned)
 }

@@ -10,9 +10,13 @@ pub struct Model(pub(crate) towline::Model);
 #[wasm_bindgen]
 impl Model {
     #[wasm_bindgen(constructor)]
-    pub fn new(bytes: &[u8], name: &str) -> Result<Model> {
-        let model = gltf::from_bytes(bytes, None);
+    pub fn new(bytes: &[u8], name: &str, files: Files) -> Result<Model> {
+        let model = gltf::from_bytes_with(bytes, &files.0);
         model.map(Self).map_err(|error| unplaced(name, error))
+    }
+
+    pub fn buffer_files(bytes: &[u8], name: &str) -> Result<Vec<String>> {
+        gltf::buffer_files(bytes).map_err(|error| unplaced(name, error))
     }
 
     /// The model's bones and clips, as JSON.
@@ -49,5 +53,22 @@ impl Models {
 
     pub fn add(&mut self, src: String, model: &Model) {
         self.0.push((src, model.0.clone()));
+    }
+}
+
+/// The files that a model's buffers are in.
+#[wasm_bindgen]
+#[derive(Default)]
+pub struct Files(Vec<(String, Vec<u8>)>);
+
+#[wasm_bindgen]
+impl Files {
+    #[wasm_bindgen(constructor)]
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    pub fn add(&mut self, path: String, bytes: Vec<u8>) {
+        self.0.push((path, bytes));
     }
 }

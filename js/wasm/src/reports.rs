@@ -1,8 +1,7 @@
 //! What a scene says of itself, as JSON in the terms of the command's trace.
 
 use serde_json::{Value, json};
-use towline::Scene;
-use towline::glam::DVec3;
+use towline::{Scene, TweenMotion};
 use towline_io::{Entity, Size};
 use wasm_bindgen::prelude::*;
 
@@ -26,25 +25,44 @@ impl Stage {
             .map(model::contents)
     }
 
-    #[wasm_bindgen(js_name = railOutline)]
-    pub fn rail_outline(&self, node: f64, most: usize) -> Option<Vec<f64>> {
-        let outline = self
-            .stage
-            .scene()
-            .rail(handle::or_dangling(node))?
-            .outline(most);
-        Some(outline.iter().flat_map(DVec3::to_array).collect())
+    pub fn component(&self, node: f64, name: &str) -> Option<String> {
+        self.stage
+            .entity_of(handle::or_dangling(node))?
+            .component(name)
     }
 
-    /// `None` if there are none, as in most frames.
-    #[wasm_bindgen(js_name = takeEvents)]
+    pub fn status(&self, node: f64) -> Option<String> {
+        let (scene, node) = (self.stage.scene(), handle::or_dangling(node));
+        let tweens = scene.tweens(node).map(|(tween, elapsed)| {
+            let op = match tween.motion {
+                TweenMotion::Move(_) => "moveTo",
+                TweenMotion::Turn(_) => "turnTo",
+                TweenMotion::Scale(_) => "scaleTo",
+                _ => "spin",
+            };
+            json!({ "op": op, "seconds": tween.seconds, "elapsed": elapsed })
+        });
+        let status = without_nulls(json!({
+            "activePath": scene.active_path(node),
+            "pathIsPaused": scene.path_is_paused(node),
+            "tweens": Value::from_iter(tweens),
+            "tweensArePaused": scene.tweens_are_paused(node),
+            "clipsArePaused": scene.clips_are_paused(node),
+            "blendTarget": scene.blend_target(node).map(handle::to_number),
+            "isWaiting": scene.is_waiting(node),
+            "awaitedSocket": scene.awaited_socket(node),
+        }));
+        scene.contains(node).then(|| status.to_string())
+    }
+
+    /// Each with its node's handle. `None` if there are none, as in most frames.
     pub fn take_events(&mut self) -> Option<String> {
         self.gather();
-        let events = Vec::from_iter(self.events.take());
+        let events = self.events.take();
+        let events = Vec::from_iter(events.map(|event| (handle::to_number(event.handle()), event)));
         (!events.is_empty()).then(|| json!(events).to_string())
     }
 
-    #[wasm_bindgen(js_name = takeWarnings)]
     pub fn take_warnings(&mut self) -> Vec<String> {
         self.gather();
         std::mem::take(&mut self.warnings)

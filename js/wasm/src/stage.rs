@@ -1,7 +1,7 @@
-//! Opening, running and keeping a scene.
+//! Opening and keeping a scene.
 
 use towline::glam::DVec3;
-use towline::{NodeId, Pose};
+use towline::{Interpolator, NodeId, Pose};
 use towline_io::StageEvent;
 use wasm_bindgen::prelude::*;
 
@@ -18,7 +18,12 @@ pub struct Stage {
     pub(crate) events: towline::Backlog<StageEvent>,
     pub(crate) warnings: Vec<String>,
     pub(crate) poses: Vec<(NodeId, Pose)>,
-    pub(crate) listed: Vec<[f32; 16]>,
+    pub(crate) rounded: Vec<[f32; 16]>,
+    pub(crate) exact: Vec<[f64; 16]>,
+    /// The last two steps, which are kept once something has been drawn between them.
+    pub(crate) steps: Option<Interpolator>,
+    /// The texts that commands give by number.
+    pub(crate) words: Vec<String>,
 }
 
 #[wasm_bindgen]
@@ -54,46 +59,17 @@ impl Stage {
             events: Default::default(),
             warnings: Vec::new(),
             poses: Vec::new(),
-            listed: Vec::new(),
+            rounded: Vec::new(),
+            exact: Vec::new(),
+            steps: None,
+            words: Vec::new(),
         })
     }
 
-    #[wasm_bindgen(js_name = addModel)]
     pub fn add_model(&mut self, src: String, model: &Model) -> Result {
         self.stage.add_model(&src, model.0.clone())?;
         self.added_models.add(src, model);
         Ok(())
-    }
-
-    pub fn run(&mut self, command: &str) -> Result {
-        Ok(self.stage.run_command(command)?)
-    }
-
-    pub fn step(&mut self, dt: f64) -> Result {
-        let outcome = self.stage.step(dt);
-        self.gather();
-        if self.events.end_step() {
-            let (name, warning) = (self.stage.name(), towline::Warning::EventsDropped);
-            self.warnings.push(format!("{name}: {warning}"));
-        }
-        Ok(outcome?)
-    }
-
-    #[wasm_bindgen(js_name = placeFollowers)]
-    pub fn place_followers(&mut self) {
-        self.stage.scene_mut().place_followers();
-    }
-
-    pub fn tick(&self) -> f64 {
-        self.stage.tick() as f64
-    }
-
-    pub fn time(&self) -> f64 {
-        self.stage.time()
-    }
-
-    pub fn dt(&self) -> Option<f64> {
-        self.stage.dt()
     }
 
     /// Forward and then up.
@@ -107,6 +83,10 @@ impl Stage {
 
     pub fn digest(&self) -> String {
         format!("{:016x}", self.stage.scene().digest())
+    }
+
+    pub fn state_digest(&self) -> Result<String> {
+        Ok(format!("{:016x}", self.stage.state_digest()?))
     }
 
     pub fn save(&self) -> Result<Vec<u8>> {
@@ -125,6 +105,9 @@ impl Stage {
         self.gather();
         self.stage.clone_from(&snapshot.stage);
         self.events.drop_since(snapshot.raised);
+        if let Some(steps) = &mut self.steps {
+            *steps = crate::stepping::first_record(self.stage.scene());
+        }
         for (src, model) in &self.added_models.0 {
             // It is refused only if the snapshot has it already.
             _ = self.stage.add_model(src, model.clone());

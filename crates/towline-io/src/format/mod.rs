@@ -12,6 +12,7 @@ mod ops;
 mod read;
 mod schema;
 mod state;
+mod tokens;
 mod value;
 
 pub(crate) use call::Call;
@@ -23,6 +24,8 @@ pub(crate) use mentions::Mentions;
 pub(crate) use ops::{Action, Op};
 pub use schema::schema;
 pub(crate) use state::{Clock, STATE_VERSION, State, StoredMember};
+pub use tokens::Token;
+pub(crate) use tokens::read_tokens;
 pub(crate) use value::{Record, Value, about_z, unit};
 
 use crate::text::same_word;
@@ -68,7 +71,7 @@ impl Shape {
     }
 
     /// The field that `key` names, in any letter case.
-    fn find(&self, key: &str) -> Option<&'static Field> {
+    pub(crate) fn find(&self, key: &str) -> Option<&'static Field> {
         let exact = self.fields.iter().find(|field| field.is_called(key));
         let is_named = |field: &&Field| field.names().any(|name| same_word(name, key));
         exact.or_else(|| self.fields.iter().find(is_named))

@@ -325,7 +325,7 @@ fn unknown(json: Json, key: &str, shape: &'static Shape, place: &Place) -> Fault
 }
 
 /// The rules that concern more than one field.
-fn check_together(record: &Record, is_patch: bool) -> Result<(), String> {
+pub(super) fn check_together(record: &Record, is_patch: bool) -> Result<(), String> {
     if !is_patch && let Some(name) = record.missing() {
         return Err(missing(name, record.foreign.iter().map(|(key, _)| &**key)));
     }

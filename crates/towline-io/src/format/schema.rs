@@ -33,12 +33,15 @@ pub fn schema() -> String {
         "required": ["op"],
         "allOf": commands,
     });
-    definitions.0.insert("Command".to_owned(), command);
     let eases: Vec<_> = Ease::ALL.iter().map(|ease| ease.name()).collect();
-    definitions
-        .0
-        .insert("Ease".to_owned(), json!({ "enum": eases }));
-    definitions.0.insert("Point".to_owned(), numbers(3));
+    let shared = [
+        ("Command", command),
+        ("Ease", json!({ "enum": eases })),
+        ("EntityName", json!({ "type": "string" })),
+        ("Point", numbers(3)),
+        ("Quaternion", numbers(4)),
+    ];
+    (definitions.0).extend(shared.map(|(name, definition)| (name.to_owned(), definition)));
 
     let timed = json!({ "properties": { "tick": number(TICKS) }, "required": ["tick", "node"] });
     let schema = json!({
@@ -134,8 +137,9 @@ impl Definitions {
         match kind {
             Kind::Number(range) => number(range),
             Kind::Flag => json!({ "type": "boolean" }),
-            Kind::Text | Kind::Entity | Kind::LooseEntity | Kind::PathName(_) => string,
-            Kind::EntityOrNull => json!({ "type": ["string", "null"] }),
+            Kind::Text | Kind::PathName(_) => string,
+            Kind::Entity | Kind::LooseEntity => link("EntityName"),
+            Kind::EntityOrNull => json!({ "anyOf": [link("EntityName"), { "type": "null" }] }),
             Kind::Word(words) => json!({ "enum": words }),
             Kind::OpenWord(words) => json!({ "anyOf": [{ "enum": words }, string] }),
             Kind::Ease => link("Ease"),
@@ -148,7 +152,7 @@ impl Definitions {
             Kind::Clip | Kind::Bone => json!({ "anyOf": [string, number(INDEX)] }),
             Kind::Point | Kind::Size | Kind::Direction => link("Point"),
             Kind::Scale => json!({ "anyOf": [link("Point"), number(Range::Any)] }),
-            Kind::Rotation => json!({ "anyOf": [numbers(4), number(Range::Any)] }),
+            Kind::Rotation => json!({ "anyOf": [link("Quaternion"), number(Range::Any)] }),
             Kind::Target => json!({ "anyOf": [link("Point"), self.reference(&TARGET, false)] }),
             Kind::Limits => json!({
                 "type": "array",

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
-use serde_json::value::RawValue;
 use towline::{NodeId, SavedScene};
 
 use super::Record;
@@ -13,7 +12,7 @@ use super::commands::TICKS;
 use super::read::{Place, Reader};
 use crate::components::{COMPONENTS, on::HANDLER};
 use crate::error::Fault;
-use crate::json::Json;
+use crate::json::{Json, Unread};
 use crate::stage::Member;
 
 /// The version of `$state` that this release writes, and the newest that it reads.
@@ -84,8 +83,8 @@ struct Parts<'a, S> {
     clock: Clock,
     folder: String,
     #[serde(borrow)]
-    entities: Vec<StoredMember<'a, &'a RawValue>>,
-    callbacks: Vec<Option<&'a RawValue>>,
+    entities: Vec<StoredMember<'a, Unread<'a>>>,
+    callbacks: Vec<Option<Unread<'a>>>,
     #[serde(default)]
     churn: u32,
     scene: S,
@@ -114,14 +113,14 @@ impl<'a> StateText<'a> {
             version: u64,
         }
         let place = Place::section("$state");
-        let parts: Result<Parts<SavedScene>, _> = json.read();
+        let parts: Result<Parts<SavedScene>, _> = json.read_stored();
         if parts.is_err() || !json.is_object() {
             place.entries(json)?;
         }
         let version = match &parts {
             Ok(parts) => parts.version,
             // It may be broken only because it is newer.
-            Err(_) => place.placed(json.read::<Versioned>())?.version,
+            Err(_) => place.placed(json.read_stored::<Versioned>())?.version,
         };
         // The scene inside migrates itself, and the rest has only gained fields.
         if !(1..=STATE_VERSION).contains(&version) {
@@ -136,7 +135,7 @@ impl<'a> StateText<'a> {
         }
         if parts.is_err() {
             // If this can be read, the fault lies in the scene.
-            place.placed(json.read::<Parts<IgnoredAny>>())?;
+            place.placed(json.read_stored::<Parts<IgnoredAny>>())?;
         }
         let parts = Place::section("$state.scene").placed(parts)?;
         if !parts.clock.is_sound() {
@@ -162,7 +161,7 @@ impl<'a> StateText<'a> {
         let mut members = Vec::with_capacity(self.parts.entities.len());
         for member in &self.parts.entities {
             let place = Place::entity(&member.name).patch(true);
-            let read = |raw| reader.object(self.json.inner(raw), &COMPONENTS, &place);
+            let read = |raw: Unread| reader.object(raw.inside(self.json), &COMPONENTS, &place);
             let components = member
                 .components
                 .map_or(Ok(Record::empty(&COMPONENTS)), read)?;
@@ -175,7 +174,8 @@ impl<'a> StateText<'a> {
         let place = Place::section("$state.callbacks");
         let callbacks = self.parts.callbacks.iter().enumerate();
         let callbacks = callbacks.map(|(index, raw)| {
-            let mut read = |raw| reader.object(self.json.inner(raw), &HANDLER, &place.item(index));
+            let mut read =
+                |raw: Unread| reader.object(raw.inside(self.json), &HANDLER, &place.item(index));
             raw.map(|raw| read(raw).map(Arc::new)).transpose()
         });
         Ok(State {

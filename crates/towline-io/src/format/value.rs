@@ -60,6 +60,16 @@ impl Value {
         }
     }
 
+    /// Writes out, at any depth, each default that does not clash with a field that is given.
+    pub(crate) fn fill_defaults(&mut self) {
+        match self {
+            Self::List(items) => items.iter_mut().for_each(Self::fill_defaults),
+            Self::Object(record) => record.fill_defaults(),
+            Self::Named(entries) => entries.iter_mut().for_each(|(_, one)| one.fill_defaults()),
+            _ => {}
+        }
+    }
+
     pub(crate) fn as_point(&self) -> Option<DVec3> {
         match self {
             Self::Numbers(numbers) => numbers.first_chunk().copied().map(DVec3::from_array),
@@ -276,6 +286,39 @@ impl Record {
         if self.known.is_empty() {
             self.known = Vec::new();
         }
+    }
+
+    pub(crate) fn put(&mut self, name: &str, value: Value) {
+        self.discard(name);
+        self.known
+            .extend(self.shape.find(name).map(|field| (field, value)));
+    }
+
+    pub(crate) fn put_numbers(&mut self, names: &[&str], numbers: &[f64]) {
+        for (name, &number) in names.iter().zip(numbers) {
+            self.put(name, Value::Number(number));
+        }
+    }
+
+    fn fill_defaults(&mut self) {
+        self.known
+            .retain(|(_, value)| !matches!(value, Value::Null));
+        for field in self.shape.fields {
+            let rivals = self.shape.rivals_of(field.name);
+            if self.names(field.name) || rivals.iter().any(|rival| self.names(rival)) {
+                continue;
+            }
+            let default = match field.absent {
+                Absent::Number(number) => Value::Number(number),
+                Absent::Flag(flag) => Value::Flag(flag),
+                Absent::Word(word) => Value::Text(word.into()),
+                Absent::Required | Absent::Optional => continue,
+            };
+            self.known.push((field, default));
+        }
+        self.known
+            .iter_mut()
+            .for_each(|(_, value)| value.fill_defaults());
     }
 
     pub(crate) fn known_names(&self) -> impl Iterator<Item = &'static str> {

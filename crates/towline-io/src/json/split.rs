@@ -6,21 +6,34 @@ use std::ops::Range;
 pub(super) fn parts(text: &str) -> impl Iterator<Item = Range<usize>> {
     let (text, mut next) = (text.as_bytes(), 1);
     std::iter::from_fn(move || {
-        while let b' ' | b'\t' | b'\r' | b'\n' | b',' | b':' = text.get(next)? {
-            next += 1;
+        let start = value_start(text, next);
+        if matches!(text.get(start)?, b'}' | b']') {
+            return None;
         }
-        let start = next;
-        next = match text[start] {
-            b'}' | b']' => return None,
-            b'"' => string_end(text, start + 1),
-            b'{' | b'[' => container_end(text, start + 1),
-            _ => {
-                let is_inside = |byte: &&u8| !matches!(byte, 0..=b' ' | b',' | b'}' | b']');
-                start + text[start..].iter().take_while(is_inside).count()
-            }
-        };
+        next = value_end(text, start);
         Some(start..next)
     })
+}
+
+/// Passes the spaces and separators before a value or a closing bracket.
+#[inline]
+pub(super) fn value_start(text: &[u8], mut next: usize) -> usize {
+    while let Some(b' ' | b'\t' | b'\r' | b'\n' | b',' | b':') = text.get(next) {
+        next += 1;
+    }
+    next
+}
+
+#[inline]
+pub(super) fn value_end(text: &[u8], start: usize) -> usize {
+    match text[start] {
+        b'"' => string_end(text, start + 1),
+        b'{' | b'[' => container_end(text, start + 1),
+        _ => {
+            let is_inside = |byte: &&u8| !matches!(byte, 0..=b' ' | b',' | b'}' | b']');
+            start + text[start..].iter().take_while(is_inside).count()
+        }
+    }
 }
 
 fn container_end(text: &[u8], mut next: usize) -> usize {

@@ -8,7 +8,7 @@ use super::load::require_room;
 use super::roster::Member;
 use super::{Director, Stage, checked};
 use crate::SceneError;
-use crate::format::{Call, FileCommand};
+use crate::format::{Call, FileCommand, Token, read_tokens};
 use crate::text::quoted;
 
 impl Stage {
@@ -76,6 +76,23 @@ impl Stage {
         }
         self.sweep_if_due();
         Ok(())
+    }
+
+    /// [`run_command`](Self::run_command) without JSON, for the op, the node, and an object of the
+    /// other fields. If it gives false nothing has changed, and the command must be given as JSON.
+    #[doc(hidden)]
+    pub fn run_tokens(&mut self, tokens: &mut dyn Iterator<Item = Token<'_>>) -> bool {
+        let (scene, director) = (&mut self.scene, &mut self.director);
+        let is_entity = |name: &str| director.roster.find(name).is_some();
+        let Some(command) = read_tokens(tokens, &is_entity) else {
+            return false;
+        };
+        director.collect(scene, None);
+        let has_run = director.run_for_host(scene, &command).is_ok();
+        if has_run {
+            self.sweep_if_due();
+        }
+        has_run
     }
 
     /// Gives the model that a `Model` component means by `src`, for the commands to come.

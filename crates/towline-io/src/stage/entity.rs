@@ -13,8 +13,8 @@ use crate::format::Record;
 /// A living entity of a [`Stage`]. Its pose is in [`Stage::scene`], under [`node`](Self::node).
 #[derive(Clone, Copy)]
 pub struct Entity<'a> {
-    stage: &'a Stage,
-    member: &'a Member,
+    pub(super) stage: &'a Stage,
+    pub(super) member: &'a Member,
 }
 
 impl<'a> Entity<'a> {

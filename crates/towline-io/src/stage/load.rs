@@ -132,7 +132,9 @@ impl Stage {
             }
         }
         self.director.collect(&mut self.scene, Some("activatePath"));
-        self.step_scene(0.0)
+        let outcome = self.scene.begin_step(0.0);
+        outcome.map_err(|error| self.tick_error(&error))?;
+        self.finish_step()
     }
 }
 

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
-use towline::{EventKind, PlayingClip, Scene};
+use towline::{EventKind, NodeId, PlayingClip, Scene};
 
 use super::Director;
 use super::roster::Member;
@@ -35,6 +35,7 @@ pub struct StageEvent {
     tick: u64,
     kind: EventKind,
     node: Arc<str>,
+    handle: NodeId,
     other: Option<Arc<str>>,
     name: Option<Box<str>>,
     reason: Option<Box<str>>,
@@ -61,6 +62,11 @@ impl StageEvent {
     /// The name of the entity it happened to.
     pub fn node(&self) -> &str {
         &self.node
+    }
+
+    /// The node that the entity had then.
+    pub fn handle(&self) -> NodeId {
+        self.handle
     }
 
     /// The name of the parent, the gate, the rail or the lost target.
@@ -181,6 +187,7 @@ impl Director {
                 tick,
                 kind: event.kind(),
                 node: member.name.clone(),
+                handle: member.node,
                 other: other.map(|member| member.name.clone()),
                 name: event.name().map(Box::from),
                 reason: None,
@@ -225,6 +232,7 @@ impl Director {
         self.log.events.push(StageEvent {
             tick,
             kind: EventKind::Refused,
+            handle: self.roster.node(&node),
             node,
             other: None,
             name: None,

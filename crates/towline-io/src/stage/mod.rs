@@ -5,6 +5,7 @@ pub(crate) mod clips;
 mod commands;
 mod entity;
 mod handlers;
+mod live;
 mod load;
 mod log;
 mod models;
@@ -20,7 +21,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use serde_json::value::RawValue;
-use towline::{Model, Scene};
+use towline::{Event, Model, NodeId, Probe, Scene};
 
 use crate::atomic::folder_of;
 use crate::format::{Clock, FileCommand};
@@ -127,9 +128,58 @@ impl Stage {
     /// `dt` is negative or not finite, and nothing has changed; or handlers kept triggering each
     /// other, and the tick ended without the rest of them.
     pub fn step(&mut self, dt: f64) -> Result<(), SceneError> {
-        self.set_clock(self.director.clock.advanced(dt), dt)?;
+        self.begin_step(dt)?;
+        self.finish_step()
+    }
+
+    /// The first stage of [`step`](Self::step): the tick's commands, and [`Scene::begin_step`].
+    /// A step that was left unfinished is finished first.
+    ///
+    /// # Errors
+    ///
+    /// As [`step`](Self::step).
+    pub fn begin_step(&mut self, dt: f64) -> Result<(), SceneError> {
+        let clock = self.director.clock.advanced(dt);
+        if clock.is_some() && self.scene.is_stepping() {
+            self.finish_step()?;
+        }
+        self.set_clock(clock, dt)?;
         self.run_due_commands();
-        self.step_scene(dt)
+        let outcome = self.scene.begin_step(dt);
+        self.director.collect(&mut self.scene, None);
+        outcome.map_err(|error| self.tick_error(&error))
+    }
+
+    /// The rest of a step that has [begun](Self::begin_step), with the file's handlers.
+    ///
+    /// # Errors
+    ///
+    /// Handlers kept triggering each other, and the tick ended without the rest of them.
+    pub fn finish_step(&mut self) -> Result<(), SceneError> {
+        self.finish_step_casting(None)
+    }
+
+    /// [`finish_step`](Self::finish_step), with the cast of [`Scene::casting`] if one is given.
+    ///
+    /// # Errors
+    ///
+    /// As [`finish_step`](Self::finish_step).
+    pub fn finish_step_casting(
+        &mut self,
+        cast: Option<&mut dyn FnMut(Probe) -> Option<f64>>,
+    ) -> Result<(), SceneError> {
+        let director = &mut self.director;
+        let call_back = |scene: &mut Scene, event: &Event| director.call_back(scene, event);
+        let outcome = match cast {
+            Some(cast) => self.scene.casting(cast).finish_step_with(call_back),
+            None => self.scene.finish_step_with(call_back),
+        };
+        self.director.collect(&mut self.scene, None);
+        let outcome = outcome.map_err(|error| self.tick_error(&error));
+        self.director.roster.forget_retired();
+        self.director.end_tick();
+        self.sweep_if_due();
+        outcome
     }
 
     /// Says what [`dt`](Self::dt) is before any step has, so that a state saved now remembers it.
@@ -160,20 +210,9 @@ impl Stage {
         }
     }
 
-    fn step_scene(&mut self, dt: f64) -> Result<(), SceneError> {
-        let director = &mut self.director;
-        let outcome = self
-            .scene
-            .step_with(dt, |scene, event| director.call_back(scene, event));
-        director.collect(&mut self.scene, None);
-        let outcome = outcome.map_err(|error| {
-            let (tick, cause) = (director.clock.tick, director.roster.describe(&error));
-            SceneError::new(&director.file, format_args!("tick {tick}: {cause}"))
-        });
-        director.roster.forget_retired();
-        director.end_tick();
-        self.sweep_if_due();
-        outcome
+    fn tick_error(&self, error: &towline::Error) -> SceneError {
+        let (tick, cause) = (self.tick(), self.director.roster.describe(error));
+        SceneError::new(self.name(), format_args!("tick {tick}: {cause}"))
     }
 
     /// The number of the last tick that ran.
@@ -217,6 +256,12 @@ impl Stage {
     /// The living entity of this name.
     pub fn entity(&self, name: &str) -> Option<Entity<'_>> {
         Entity::new(self, self.director.roster.member(name)?)
+    }
+
+    /// The living entity that has this node.
+    pub fn entity_of(&self, node: NodeId) -> Option<Entity<'_>> {
+        let holder = self.director.roster.holder(node);
+        Entity::new(self, holder.filter(|member| member.node == node)?)
     }
 
     /// How many commands of the timeline have yet to run.

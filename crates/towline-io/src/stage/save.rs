@@ -53,6 +53,17 @@ impl Stage {
         Ok(bytes)
     }
 
+    /// A hash of the [saved state](Self::to_bytes), and so of all that decides what happens next.
+    /// Compare it only within one release.
+    ///
+    /// # Errors
+    ///
+    /// As [`to_bytes`](Self::to_bytes).
+    pub fn state_digest(&self) -> Result<u64, SceneError> {
+        let bytes = self.to_bytes()?.into_iter();
+        Ok(bytes.map(u64::from).fold(0, towline::math::Rng::mix))
+    }
+
     fn write(&self, out: impl Write, folder: &str) -> io::Result<()> {
         let (scene, director) = (&self.scene, &self.director);
         let out = &mut Measured {

@@ -269,6 +269,17 @@ impl Hierarchy {
         slot as Slot
     }
 
+    /// The handle that `spawn` gives next.
+    pub(crate) fn next_id(&self) -> NodeId {
+        match self.nodes.free.iter().next() {
+            Some(slot) => {
+                let last = self.nodes.metas[slot as usize].generation - VACANT;
+                NodeId::new(slot, last + 1)
+            }
+            None => NodeId::new(self.slot_count() as Slot, 1),
+        }
+    }
+
     /// Makes a root from a checked pose. The caller has made sure of room.
     #[inline]
     pub(crate) fn spawn(&mut self, pose: Option<&Pose>) -> Slot {

@@ -17,7 +17,8 @@ impl Rng {
     }
 
     /// One step of a digest.
-    pub(crate) fn mix(hash: u64, bits: u64) -> u64 {
+    #[doc(hidden)]
+    pub fn mix(hash: u64, bits: u64) -> u64 {
         Self::new(hash ^ bits).next_u64()
     }
 

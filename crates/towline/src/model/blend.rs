@@ -103,6 +103,11 @@ impl ClipSample {
         self.weight
     }
 
+    /// The layer, if it has one.
+    pub fn layer(&self) -> Option<u32> {
+        self.layer
+    }
+
     /// The bones that it moves, if not all.
     pub fn mask(&self) -> Option<&BoneMask> {
         self.mask.as_ref()

@@ -10,6 +10,7 @@ mod events;
 mod export;
 mod frames;
 mod inputs;
+mod interpolation;
 mod jumping;
 mod labels;
 mod links;
@@ -28,6 +29,7 @@ mod waiting;
 use std::fmt;
 
 pub use casting::Casting;
+pub use interpolation::{Interpolated, Interpolator};
 #[cfg(feature = "serde")]
 pub use saved::SavedScene;
 pub use snapshot::Snapshot;
@@ -131,6 +133,12 @@ impl Scene {
         if self.state.space.jumps.may_have_jumped(parent) {
             self.space().keep_jump(slot, None);
         }
+    }
+
+    /// The handle that the next node will get.
+    #[doc(hidden)]
+    pub fn next_node(&self) -> NodeId {
+        self.hierarchy.next_id()
     }
 
     /// Whether the node is alive.

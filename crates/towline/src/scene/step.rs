@@ -44,6 +44,11 @@ impl Scene {
         self.state.clock.after(dt).time
     }
 
+    /// Whether a step has [begun](Self::begin_step) and is not finished.
+    pub fn is_stepping(&self) -> bool {
+        self.state.clock.stage != Stage::Between
+    }
+
     /// Whether any tween, path, blend or clip is running. Paused ones are not.
     pub fn is_animating(&self) -> bool {
         self.state.driving.drivers.is_animating()
@@ -59,7 +64,7 @@ impl Scene {
         let clock = self.state.clock.after(dt);
         let fits = clock.time.is_finite();
         require(fits, "dt", "small enough for the clock", dt)?;
-        if self.state.clock.stage != Stage::Between {
+        if self.is_stepping() {
             self.finish(None, None)?;
         }
         self.with_drivers(dt, Pass::Final, |drivers, _, cx| drivers.open(cx));

@@ -7,6 +7,7 @@ mod changes;
 mod deep;
 mod depth_first;
 mod exports;
+mod interpolation;
 mod kernels;
 mod naive;
 mod poses;
