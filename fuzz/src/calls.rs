@@ -195,7 +195,19 @@ fn edit(scene: &mut Scene, d: &mut Draw) -> Result<(), Error> {
         64 | 65 => call!(scene.set_rail(n = node, a = d.maybe(Draw::rail).transpose()?)),
         66..=68 => call!(scene.set_on_rail(n = node, a = d.maybe(Draw::on_rail))),
         69 => call!(scene.set_rail_speed(n = node, a = d.number())),
-        70 | 71 => call!(scene.set_tow(n = node, a = d.maybe(Draw::tow))),
+        70 => call!(scene.set_tow(n = node, a = d.maybe(Draw::tow))),
+        71 => match d.byte() % 4 {
+            0 => call!(scene.set_tow(n = node, a = d.maybe(Draw::tow))),
+            1 => {
+                scene.explain(node).inspect(|why| _ = why.to_string());
+                scene.drawn_matrix(node);
+                match scene.playback(d.node()) {
+                    Some(playback) => call!(scene.set_playback(n = node, a = &playback, b = d.number())),
+                    None => Ok(()),
+                }
+            }
+            _ => call!(scene.set_remote(n = node, a = d.maybe(Draw::remote))),
+        },
         72 | 73 => call!(scene.set_boom(n = node, a = d.maybe(Draw::boom))),
         74 | 75 => call!(scene.set_collider(n = node, a = d.maybe(Draw::collider))),
         76..=78 => call!(scene.blend_to(

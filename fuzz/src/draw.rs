@@ -3,7 +3,7 @@
 use towline::glam::{DAffine3, DQuat, DVec3};
 use towline::{
     Axes, Axis, Command, Ease, EventKind, Follow, Handler, Helm, Keep, NodeId, Obstacle, Path,
-    Pose, RigKind, Spot, Surface, Target, Trail, Tween, Velocity, math,
+    Pose, Remote, RigKind, Sample, Spot, Surface, Target, Trail, Tween, Velocity, math,
 };
 
 const EDGE_NUMBERS: [f64; 16] = [
@@ -209,9 +209,14 @@ impl Draw<'_> {
         .ease(self.one_of(Ease::ALL))
     }
 
+    pub(crate) fn remote(&mut self) -> Remote {
+        let remote = Remote::new().delay(self.number()).clock_offset(self.number());
+        remote.extrapolation(self.number())
+    }
+
     pub(crate) fn command(&mut self) -> Command {
         let node = self.node();
-        match self.byte() % 25 {
+        match self.byte() % 27 {
             0 => Command::Attach {
                 node,
                 to: self.node(),
@@ -308,6 +313,21 @@ impl Draw<'_> {
                 seconds: self.number(),
                 ease: self.one_of(Ease::ALL),
             },
+            24 => Command::Correct {
+                node,
+                to: self.vector(),
+                rotation: self.maybe(Self::rotation).map(Box::new),
+                half_life: self.number(),
+            },
+            25 => {
+                let mut sample = Sample::new(self.number(), self.vector())
+                    .rotation(self.rotation())
+                    .on(self.maybe(Self::node))
+                    .jumps(self.byte().into());
+                sample.socket = self.maybe(Self::name).map(Into::into);
+                let sample = Box::new(sample);
+                Command::AddSample { node, sample }
+            }
             _ => Command::Callback {
                 node,
                 tag: self.byte().into(),

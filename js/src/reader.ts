@@ -1,16 +1,18 @@
 import { TowlineError } from "./error.js";
 import type { Components } from "./generated/format.js";
 import type * as generated from "./generated/towline.js";
-import { toIndex, toNumber, toText, wrongType, xyz } from "./input.js";
+import { toIndex, toNumber, toNumbers, toText, wrongType, xyz } from "./input.js";
 import type { Model } from "./model.js";
 import type {
   ClipSample,
   EntityInfo,
+  Explanation,
   Handle,
   Layer,
   ModelContents,
   NodeRef,
   Pose,
+  Sample,
   Status,
   Triple,
   Vector,
@@ -233,9 +235,34 @@ export abstract class SceneReader {
     return this.stage.socket_ahead(this.find(entity), this.boneName(name), span);
   }
 
-  /** A hash of the bits of every world matrix, as `towline run --digest` prints it. */
-  digest(): string {
-    return this.stage.digest();
+  /** What moves the node, in order, and why each driver is idle if it is. */
+  explain(node: NodeRef): Explanation | undefined {
+    return parsed(this.stage.explain(this.find(node)));
+  }
+
+  /** What a server sends of a node: the fields of the command `addSample`, but for `jumps`. */
+  sample(node: NodeRef): Sample | undefined {
+    return parsed(this.stage.sample(this.find(node)));
+  }
+
+  /** What the entity's model plays, as a text for `setPlayback`. */
+  playback(entity: NodeRef): string | undefined {
+    return this.stage.playback(this.find(entity));
+  }
+
+  /**
+   * A hash of the bits of every world matrix, as `towline run --digest` prints it. Of `nodes`, it
+   * is the same whatever their handles.
+   */
+  digest(nodes?: ArrayLike<NodeRef>): string {
+    if (nodes === undefined) return this.stage.digest();
+    return this.stage.digest_of(toNumbers(nodes, "nodes", (node) => this.find(node)));
+  }
+
+  /** The first thing in which two scenes differ, as `towline diff` words it. */
+  difference(other: SceneReader): string | undefined {
+    if (!(other instanceof SceneReader)) throw wrongType("the other scene", "a Scene", other);
+    return this.stage.difference(other.stage);
   }
 
   /** A hash of all that decides what happens next, so it shows a desync before any pose does. */

@@ -279,8 +279,14 @@ export class Scene extends SceneReader {
     stage.set_clip_samples(node, new Float64Array(numbers));
   }
 
+  /** Makes the entity play what `playback` gave for another instance of its model, `elapsed` seconds ago. */
+  setPlayback(entity: NodeRef, playback: string, elapsed = 0): void {
+    const text = toText(playback, "a playback");
+    this.stage.set_playback(this.require(entity), text, toNumber(elapsed, "elapsed"));
+  }
+
   /**
-   * World matrices, 16 column-major numbers each. A node that is dead or has no pose gets zeros and a
+   * World matrices to draw with, 16 column-major numbers each. A node that is dead or has no pose gets zeros and a
    * last element of 1.
    */
   matrices<Numbers extends Float32Array | Float64Array = Float32Array>(

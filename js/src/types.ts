@@ -89,6 +89,34 @@ export interface ClipSample {
   mask?: string | number;
 }
 
+/** Where a server had a node. */
+export interface Sample {
+  time: number;
+  position: Triple;
+  rotation: Pose["rotation"];
+  /** The entity that it is relative to. */
+  frame?: string;
+  socket?: string;
+}
+
+export interface Explanation {
+  /** As `towline run --explain` prints it. It says why a driver is idle. */
+  text: string;
+  movers: {
+    driver: string;
+    /** Of a path, a clip or a rig's bone. */
+    name?: string;
+    /** The node that it was set on, if that is another. */
+    holder?: Handle;
+    targets: Handle[];
+    isIdle: boolean;
+    /** In radians. `error` is the angle that is left to the target. */
+    aim?: { yaw: number; pitch: number; isLimited: boolean; isOnTarget: boolean; error: number };
+    /** How far the tip of a reach is from its target. */
+    shortfall?: number;
+  }[];
+}
+
 /** What commands have started on a node. */
 export interface Status {
   activePath?: string;

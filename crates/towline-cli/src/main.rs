@@ -2,6 +2,7 @@
 
 mod check;
 mod completions;
+mod diff;
 mod flight;
 mod output;
 mod pose;
@@ -48,6 +49,8 @@ enum Command {
     Run(run::Args),
     /// Validate a scene without running it
     Check(check::Args),
+    /// Name the first thing in which two saved states differ
+    Diff(diff::Args),
     /// Print a glTF model's node tree, clips and world poses
     Pose(pose::Args),
     /// Print a built-in scene, to start a file from
@@ -74,6 +77,7 @@ fn main() -> ExitCode {
         Command::View(args) => view::run(args),
         Command::Run(args) => run::run(args),
         Command::Check(args) => check::run(args),
+        Command::Diff(args) => return diff::run(args),
         Command::Pose(args) => pose::run(args),
         Command::Example { name } => output::print(built_in_scene(&name).unwrap_or_default()),
         Command::Schema => output::print(towline_io::schema()),

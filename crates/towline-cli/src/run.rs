@@ -43,6 +43,9 @@ pub(crate) struct Args {
     /// List every entity and event, however many there are
     #[arg(long, conflicts_with_all = ["json", "digest"])]
     all: bool,
+    /// Print only what moves this entity, or ENTITY/BONE, after the last tick, and what is idle and why
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["json", "digest", "all"])]
+    explain: Vec<String>,
     /// Write the final state, from which `towline run FILE` goes on
     #[arg(long, value_name = "FILE", value_parser = output_file)]
     save: Option<PathBuf>,
@@ -100,6 +103,7 @@ enum Report {
     /// Holds the events that wait for the next line.
     Trace(Vec<StageEvent>),
     Digest,
+    Explanations,
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
@@ -114,6 +118,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let mut report = match args {
         Args { json: true, .. } => Report::Trace(Vec::new()),
         Args { digest: true, .. } => Report::Digest,
+        _ if !args.explain.is_empty() => Report::Explanations,
         _ => Report::Tree(Summary::new(args.all)),
     };
     let mut plot = args.plot.as_ref().map(|_| Plot::default());
@@ -137,6 +142,15 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     match report {
         Report::Tree(summary) => summary.write(&stage, &mut out)?,
         Report::Digest => writeln!(out, "{:016x}", stage.scene().digest())?,
+        Report::Explanations => {
+            for name in &args.explain {
+                writeln!(
+                    out,
+                    "{}",
+                    stage.explain(stage.find(name)?).unwrap_or_default()
+                )?;
+            }
+        }
         Report::Trace(_) => {}
     }
     // The process is about to end, and freeing a large scene piece by piece takes a while.
@@ -175,7 +189,7 @@ fn play(
                     output::write_json(out, &trace::Line::new(stage, std::mem::take(waiting)))?;
                 }
             }
-            Report::Digest => {}
+            Report::Digest | Report::Explanations => {}
         }
         if let Some(plot) = &mut plot {
             plot.record(stage);

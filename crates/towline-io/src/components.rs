@@ -17,6 +17,7 @@ pub(crate) mod parent;
 pub(crate) mod paths;
 pub(crate) mod rail;
 pub(crate) mod reach;
+pub(crate) mod remote;
 pub(crate) mod renderable;
 pub(crate) mod surface;
 mod table;
@@ -55,6 +56,7 @@ list![
     paths,
     rail,
     reach,
+    remote,
     renderable,
     surface,
     tow,

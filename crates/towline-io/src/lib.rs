@@ -30,6 +30,7 @@ pub mod gltf;
 mod json;
 pub mod limits;
 mod names;
+mod playback;
 mod source;
 mod stage;
 pub mod text;
@@ -40,6 +41,7 @@ pub use error::SceneError;
 #[doc(hidden)]
 pub use format::Token;
 pub use format::schema;
+pub use playback::{playback_from_json, playback_to_json};
 pub use stage::{Entity, Renderable, Size, Stage, StageEvent};
 
 #[cfg(doctest)]

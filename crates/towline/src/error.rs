@@ -55,6 +55,15 @@ pub enum Error {
     NoSurface(NodeId),
     /// The call needs a model, and the node has none.
     NoModel(NodeId),
+    /// A [`Playback`](crate::Playback) is damaged, or is another model's.
+    BadPlayback {
+        /// The node that was to play it.
+        node: NodeId,
+        /// What does not fit.
+        cause: String,
+    },
+    /// The call needs a [`Remote`](crate::Remote), and the node has none.
+    NotRemote(NodeId),
     /// A clip, mask, layer or number does not suit the node's model.
     Model(ModelError),
     /// A handler waits for a kind of event that runs no handlers.
@@ -202,6 +211,10 @@ impl Error {
                 format!("there is no easing {name:?}{}", did_you_mean(nearest))
             }
             Self::NoSurface(node) => format!("{} has no surface to find a spot on", label(node)),
+            Self::BadPlayback { node, cause } => {
+                format!("{} cannot play that: {cause}", label(node))
+            }
+            Self::NotRemote(node) => format!("{} has no Remote to play samples", label(node)),
             Self::NoModel(node) => format!("{} has no model", label(node)),
             Self::Model(error) => error.to_string(),
             Self::ModelNotLoaded { path, cause } => {

@@ -55,6 +55,7 @@ mod command;
 mod drivers;
 mod error;
 mod event;
+mod explanation;
 mod hierarchy;
 mod id;
 mod labels;
@@ -72,7 +73,7 @@ pub use backlog::{BACKLOG_LIMIT, Backlog};
 pub use builder::TreeBuilder;
 pub use command::{Command, Handler, Keep, RigKind};
 pub use drivers::boom::{Boom, Collider};
-pub use drivers::clips::{Marker, RootMotion};
+pub use drivers::clips::{Marker, Playback, RootMotion};
 #[doc(hidden)]
 pub use drivers::custom::TakenDrivers;
 pub use drivers::custom::{CustomDriver, DriverContext};
@@ -80,20 +81,25 @@ pub use drivers::follow::{Follow, FollowExtras};
 pub use drivers::helm::{Gate, Helm, Obstacle};
 pub use drivers::path::Path;
 pub use drivers::rail::{OnRail, RailEnds};
+pub use drivers::remote::{Remote, Sample};
 pub use drivers::rigs::{Aim, Constraint, Reach};
 pub use drivers::tow::Tow;
 pub use drivers::trail::Car;
 pub use drivers::tween::{Tween, TweenMotion};
 pub use error::Error;
 pub use event::{Event, EventKind, PlayingClip, Warning};
+pub use explanation::{AimState, Explanation, Idle, Mover};
 pub use hierarchy::{Change, Export, Inherit};
 pub use id::NodeId;
 pub use math::types::{Axes, Axis, Fit, Kernel, Pose};
 pub use model::{BoneMask, ClipSample, Model, ModelError, Play};
 pub use runner::{Probe, Target, Trail, Velocity};
 #[cfg(feature = "serde")]
-pub use scene::SavedScene;
+#[doc(hidden)]
+pub use scene::SavedValue;
 pub use scene::{Casting, Interpolated, Interpolator, Scene, Snapshot, Tree, Walk};
+#[cfg(feature = "serde")]
+pub use scene::{Difference, SavedScene};
 pub use solve::{Ease, History, Rail, RailCurve, Route, Shape, Spot, Surface};
 
 /// The release of this library. Peers that must agree to the bit have to run the same one.
@@ -122,4 +128,9 @@ mod manual {
     struct Planar;
     #[doc = include_str!("../../../docs/rails.md")]
     struct Rails;
+    #[doc = include_str!("../../../docs/remote.md")]
+    struct Remote;
+    #[cfg(feature = "serde")]
+    #[doc = include_str!("../../../docs/debugging.md")]
+    struct Debugging;
 }

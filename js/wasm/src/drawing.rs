@@ -41,6 +41,9 @@ impl Stage {
         y: f64,
         z: f64,
     ) -> Result {
+        if self.stage.scene().easing().next().is_some() {
+            return self.export_exact(into, nodes, None, x, y, z);
+        }
         let origin = self.origin(x, y, z)?;
         let scene = self.stage.scene_mut();
         match nodes {
@@ -88,7 +91,7 @@ impl Stage {
             let mut drawn = steps.at(scene, fraction);
             (self.exact).extend(nodes.map(|node| columns(drawn.world_matrix(node), origin)));
         } else {
-            (self.exact).extend(nodes.map(|node| columns(scene.world_matrix(node), origin)));
+            (self.exact).extend(nodes.map(|node| columns(scene.drawn_matrix(node), origin)));
         }
         into.set_f64(self.exact.as_flattened());
         Ok(())

@@ -7,6 +7,7 @@ mod edits;
 mod error;
 mod handle;
 mod model;
+mod network;
 mod numbers;
 mod reads;
 mod reports;

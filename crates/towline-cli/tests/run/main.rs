@@ -289,3 +289,69 @@ fn a_world_pose_that_overflows_is_null_in_the_trace_and_warned_of() {
         outcome.errors
     );
 }
+
+#[test]
+fn explain_lists_what_moves_an_entity_or_a_bone() {
+    let scene = r#"{
+        "Knight": {"components": {"Transform": {}, "Model": {"src": "builtin:knight"},
+            "Reach": {"bone": "hand_l", "target": {"entity": "Drone", "socket": "eye"}}}},
+        "Drone": {"components": {"Transform": {"x": 9}}},
+        "Tur\u001bret": {"components": {"Transform": {}, "Parent": {"entity": "Knight"},
+            "Aim": {"target": {"entity": "Drone"}, "yaw": [0, 0.5235987755982988]}}}
+    }"#;
+    let outcome = towline(
+        "run - --explain Tur\x1bret --explain Knight/arm_l --explain Drone",
+        scene,
+    );
+    let lines: Vec<_> = outcome.out.lines().collect();
+    assert_eq!(
+        lines[1..3],
+        [
+            r#"  1. parent → "Knight""#,
+            r#"  2. aim → "Drone": yaw 30.0°, pitch 0.0°, 60.0° off target, which is past a limit"#,
+        ]
+    );
+    assert!(!outcome.out.contains('\x1b'));
+    assert_eq!(lines[3], r#""Knight/arm_l" is moved, in this order, by"#);
+    assert_eq!(lines[4], r#"  1. parent → "Knight/chest""#);
+    assert!(lines[5].starts_with(r#"  2. reach "hand_l" of "Knight": waits"#));
+    assert_eq!(lines[6..], [r#"nothing moves "Drone""#]);
+    let waiting = towline("run - --explain Knight", scene).out;
+    assert!(
+        waiting.ends_with("reach \"hand_l\": waits for \"eye\" below \"Drone\"\n"),
+        "{waiting}"
+    );
+    let missing = towline("run - --explain Dron", scene);
+    assert!(missing.status == 1 && missing.errors.contains(r#"did you mean "Drone""#));
+}
+
+#[test]
+fn diff_names_the_first_difference_and_exits_as_diff_does() {
+    let folder = tempfile::tempdir().unwrap();
+    let call = |arguments: &str, input: &str| towline_in(folder.path(), arguments, input);
+    call("run - --ticks 2 --save a.json", POND);
+    call("run - --ticks 3 --save later.json", POND);
+    call(
+        "run - --ticks 2 --save timeline.json",
+        &POND.replace(r#""tick": 3"#, r#""tick": 4"#),
+    );
+    call(
+        "run - --ticks 2 --save spin.json",
+        &POND.replace(r#""vx": 4"#, r#""vx": 4, "external": true"#),
+    );
+    let diff = |other: &str| {
+        let outcome = call(&format!("diff a.json {other}"), "");
+        (outcome.status, outcome.out.trim().to_owned())
+    };
+    assert_eq!(diff("a.json"), (0, String::new()));
+    let log = r#""Log" differs in velocities.external: false against true"#;
+    assert_eq!(diff("spin.json"), (1, log.to_owned()));
+    assert!(
+        diff("later.json")
+            .1
+            .starts_with("the scene differs in clock.time: ")
+    );
+    let timeline = "the scene differs in $timeline.0.tick: 3 against 4";
+    assert_eq!(diff("timeline.json"), (1, timeline.to_owned()));
+    assert_eq!(diff("missing.json"), (2, String::new()));
+}

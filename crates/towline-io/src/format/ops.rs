@@ -1,7 +1,7 @@
 //! The table of commands: the fields of each, and the core's [`Command`] that it stands for.
 
 use towline::glam::{DQuat, DVec3, DVec4};
-use towline::{Attach, Command, Keep, NodeId, Pose, Tween};
+use towline::{Attach, Command, Keep, NodeId, Pose, Sample, Tween};
 
 use self::Action::{Core, Play, Set, Spawn};
 use super::Absent::{Flag, Number, Optional, Required, Word};
@@ -78,7 +78,7 @@ static FRAME: Shape = Shape::new("Frame", &[
 ]);
 
 #[rustfmt::skip]
-pub(super) static OPS: [Op; 24] = [
+pub(super) static OPS: [Op; 26] = [
     Op::new("Gives the node a parent, and cancels its active path.", Shape::new("attach", &[
         Field::new("to", Kind::Entity, Required, "The new parent."),
         SOCKET,
@@ -165,7 +165,39 @@ pub(super) static OPS: [Op; 24] = [
     Op::new("Keeps the last seconds of the node's world pose.", Shape::new("recordWindow", &[
         Field::new("seconds", NOT_NEGATIVE, Optional, "How much to keep. Without it the node stops recording."),
     ]), Core(|node, _, f| Command::RecordWindow { node, seconds: f.given_number("seconds") })),
+    Op::new("Gives a Remote node the place that a server had it in.", Shape::new("addSample", &[
+        Field::new("time", ANY, Required, "The moment, on the server's clock."),
+        Field::new("position", Kind::Point, Required, "A position in the world, or in the frame."),
+        Field::new("rotation", Kind::Rotation, Optional, "A quaternion [x, y, z, w], or an angle about Z."),
+        Field::new("frame", Kind::Entity, Optional, "The entity that it is relative to."),
+        SOCKET,
+        Field::new("jumps", Kind::Number(INDEX), Number(0.0), "How often it has jumped on the server. Where that changes there is a cut."),
+    ]), Core(add_sample)),
+    Op::new("Puts the node right at once, while it is drawn easing over.", Shape::new("correct", &[
+        Field::new("to", Kind::Point, Required, "A position in the world."),
+        Field::new("rotation", Kind::Rotation, Optional, "A rotation in the world: a quaternion [x, y, z, w], or an angle about Z."),
+        Field::new("halfLife", NOT_NEGATIVE, Number(0.1), "The seconds in which half of what is drawn wrong goes away."),
+    ]), Core(correct)),
 ];
+
+fn add_sample(node: NodeId, frame: Option<NodeId>, fields: &Record) -> Command {
+    let mut sample = Sample::new(fields.number("time"), point(fields, "position"))
+        .rotation(rotation(fields, "rotation").unwrap_or_default())
+        .on(frame)
+        .jumps(fields.number("jumps") as u32);
+    sample.socket = fields.given_text("socket").map(Into::into);
+    let sample = Box::new(sample);
+    Command::AddSample { node, sample }
+}
+
+fn correct(node: NodeId, _: Option<NodeId>, fields: &Record) -> Command {
+    Command::Correct {
+        node,
+        to: point(fields, "to"),
+        rotation: rotation(fields, "rotation").map(Box::new),
+        half_life: fields.number("halfLife"),
+    }
+}
 
 fn attach(node: NodeId, parent: Option<NodeId>, fields: &Record) -> Command {
     let mut how = Attach::to(parent)

@@ -88,7 +88,15 @@ impl<'a> Reader<'_, 'a> {
             (Kind::Target, Token::Object(count)) => object(count, &TARGET, is_patch),
             (Kind::Several(shape), Token::List(count)) => self.list(count, Kind::Object(shape)),
             (Kind::List(kind), Token::List(count)) => self.list(count, *kind),
-            (Kind::Point | Kind::Scale | Kind::Target, Token::List(3)) => self.point(),
+            (Kind::Point | Kind::Scale | Kind::Target, Token::List(3)) => {
+                self.numbers(3).map(Value::Numbers)
+            }
+            (Kind::Rotation, Token::List(4)) => {
+                let parts = self
+                    .numbers(4)
+                    .filter(|parts| parts.iter().any(|&part| part != 0.0));
+                parts.map(Value::Numbers)
+            }
             (Kind::Number(range), Token::Number(number)) => {
                 (number.is_finite() && range.holds(number)).then_some(Value::Number(number))
             }
@@ -118,14 +126,11 @@ impl<'a> Reader<'_, 'a> {
         (0..count).map(item).collect::<Option<_>>().map(Value::List)
     }
 
-    fn point(&mut self) -> Option<Value> {
+    fn numbers(&mut self, count: usize) -> Option<Box<[f64]>> {
         let number = |_| match self.tokens.next()? {
             Token::Number(number) if number.is_finite() => Some(number),
             _ => None,
         };
-        (0..3)
-            .map(number)
-            .collect::<Option<_>>()
-            .map(Value::Numbers)
+        (0..count).map(number).collect()
     }
 }

@@ -1,5 +1,6 @@
 //! A scene file that is running.
 
+mod asking;
 mod calls;
 pub(crate) mod clips;
 mod commands;

@@ -12,6 +12,7 @@ mod live;
 mod models;
 mod pinned;
 mod planar;
+mod playback;
 mod random;
 mod rigs;
 mod saving;

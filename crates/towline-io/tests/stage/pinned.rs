@@ -77,6 +77,7 @@ fn scenes() -> impl Iterator<Item = (&'static str, &'static str)> {
             "everything.json",
             include_str!("../fixtures/everything.json"),
         ),
+        ("network.json", include_str!("../fixtures/network.json")),
         ("rigs.json", include_str!("../fixtures/rigs.json")),
         ("tracks.json", include_str!("../fixtures/tracks.json")),
     ])

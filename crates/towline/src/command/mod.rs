@@ -234,6 +234,24 @@ pub enum Command {
         /// How much of its past it keeps, or `None` to stop.
         seconds: Option<f64>,
     },
+    /// [`Scene::add_sample`](crate::Scene::add_sample).
+    AddSample {
+        /// The remote node.
+        node: NodeId,
+        /// Where the server had it.
+        sample: Box<crate::Sample>,
+    },
+    /// [`Scene::correct`](crate::Scene::correct).
+    Correct {
+        /// The node.
+        node: NodeId,
+        /// Its right position in the world.
+        to: DVec3,
+        /// Its right rotation in the world, if that is to change.
+        rotation: Option<Box<DQuat>>,
+        /// The seconds in which half of what is drawn wrong goes away.
+        half_life: f64,
+    },
 }
 
 /// The field `node` of any command, borrowed as the command is.
@@ -255,6 +273,8 @@ macro_rules! node_of {
             | Command::PauseTweens { node, .. }
             | Command::SetRailSpeed { node, .. }
             | Command::RecordWindow { node, .. }
+            | Command::AddSample { node, .. }
+            | Command::Correct { node, .. }
             | Command::Own { node, .. }
             | Command::SetPosition { node, .. }
             | Command::Teleport { node, .. }
@@ -284,6 +304,7 @@ impl Command {
             Self::Attach { to, .. } | Self::BlendTo { to, .. } => Some(to),
             Self::Own { by, .. } => by.as_mut(),
             Self::AttachWith { how, .. } => how.parent.as_mut(),
+            Self::AddSample { sample, .. } => sample.frame.as_mut(),
             Self::SetRig { target, .. } => target.as_mut().and_then(Target::base_node_mut),
             _ => None,
         };

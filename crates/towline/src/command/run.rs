@@ -71,6 +71,13 @@ impl Command {
             Self::PauseTweens { node, paused } => scene.pause_tweens(node, paused),
             Self::SetRailSpeed { node, speed } => scene.set_rail_speed(node, speed),
             Self::RecordWindow { node, seconds } => scene.record_window(node, seconds),
+            Self::AddSample { node, ref sample } => scene.add_sample(node, sample),
+            Self::Correct {
+                node,
+                to,
+                ref rotation,
+                half_life,
+            } => scene.correct(node, to, rotation.as_deref().copied(), half_life),
             // The scene runs callbacks, because it has the closure.
             Self::Callback { .. } => Ok(()),
         }
@@ -110,6 +117,18 @@ impl Command {
             Self::BlendTo { seconds, .. } => not_negative("seconds", seconds),
             Self::RecordWindow { seconds, .. } => not_negative("seconds", seconds.unwrap_or(0.0)),
             Self::Tween { tween, .. } => tween.validate(),
+            Self::AddSample { ref sample, .. } => sample.validate(),
+            Self::Correct {
+                to,
+                ref rotation,
+                half_life,
+                ..
+            } => {
+                rotation
+                    .iter()
+                    .try_for_each(|rotation| unit(**rotation).map(drop))?;
+                finite_vector("position", to).and(not_negative("half_life", half_life))
+            }
             _ => Ok(()),
         }
     }

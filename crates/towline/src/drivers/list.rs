@@ -41,6 +41,16 @@ macro_rules! list {
         })*
 
         impl Drivers {
+            /// By rank.
+            pub(crate) const NAMES: &[&str] = &[$(stringify!($name)),*];
+
+            /// `Jobs::on`, with those that a later driver has put out of work.
+            pub(crate) fn all_jobs_on(&self, slot: Slot) -> Vec<Job> {
+                let counts = (0..).zip([$(self.$name.jobs_on(slot)),*]);
+                let jobs = |(driver, count)| (0..count).map(move |part| Job { slot, driver, part });
+                counts.flat_map(jobs).collect()
+            }
+
             pub(crate) fn open(&mut self, cx: &mut Context<'_>) {
                 $(self.$name.open(cx);)*
             }

@@ -3,6 +3,7 @@
 pub(crate) mod blend;
 pub(crate) mod boom;
 pub(crate) mod clips;
+pub(crate) mod correction;
 pub(crate) mod custom;
 pub(crate) mod follow;
 pub(crate) mod helm;
@@ -12,6 +13,7 @@ mod list;
 pub(crate) mod motion;
 pub(crate) mod path;
 pub(crate) mod rail;
+pub(crate) mod remote;
 pub(crate) mod ride;
 pub(crate) mod rigs;
 pub(crate) mod sockets;
@@ -45,6 +47,7 @@ list::list! {
     ride: ride::Rides,
     follow: follow::Follows,
     trail: trail::Trails,
+    remote: remote::Remotes,
     custom: custom::Customs,
     blend: blend::Blends,
     constraints: rigs::Rigging<rigs::Constraint>,
@@ -52,6 +55,7 @@ list::list! {
     aims: rigs::Rigging<rigs::Aim>,
     rigged: clips::RiggedBones,
     motion: motion::Motions,
+    correction: correction::Corrections,
     inheritance: inheritance::Inheritance,
     sockets: sockets::Sockets,
 }

@@ -70,12 +70,14 @@ own_form!(DVec2, DVec3, DQuat, DMat3, [[f64; 4]; 3]);
 own_form!(
     NodeId, Pose, Spot, Shape, Axis, Ease, EventKind, Command, BoneMask, Inherit, Mode, Blending
 );
+own_form!(crate::Sample);
 // These are maps from names, so they may gain fields.
 own_form!(
     Marker,
     crate::Rail,
     crate::OnRail,
     crate::Tow,
+    crate::Remote,
     crate::Boom,
     crate::Collider
 );

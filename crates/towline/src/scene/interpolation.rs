@@ -3,6 +3,7 @@
 use glam::{DAffine3, DMat3};
 
 use super::Scene;
+use super::drawn::frame_of;
 use crate::hierarchy::{Hierarchy, ParentFrame};
 use crate::math::{Matrix, Mirror, fit, slerp};
 use crate::store::{Bits, Slot};
@@ -12,6 +13,7 @@ use crate::{NodeId, Pose};
 ///
 /// Local poses are blended and then composed, so a rider stays on a spinning wheel. A node that is
 /// new or has [jumped](Scene::jumped) is drawn where it is, and so is a move made between steps.
+/// [Corrections](Scene::correct) are drawn easing over.
 /// It changes nothing in the scene. After a [`restore`](Scene::restore), start a new one.
 ///
 /// ```
@@ -71,7 +73,7 @@ impl Interpolator {
         }
         for (slot, span) in (0..).zip(&mut self.spans) {
             let (node, from) = (span.node, span.to);
-            *span = Span::still(hierarchy, slot);
+            *span = Span::still(scene, slot);
             if span.node == node && !scene.jumped(node) {
                 span.start_at(from);
             }
@@ -154,16 +156,9 @@ impl Interpolated<'_> {
     /// The matrix to draw the node with. `None` if it is dead or has no pose.
     pub fn world_matrix(&mut self, node: NodeId) -> Option<DAffine3> {
         let hierarchy = &self.scene.hierarchy;
-        let catch_up = |span: &mut Span, slot| span.catch_up(hierarchy, slot);
+        let catch_up = |span: &mut Span, slot| span.catch_up(self.scene, slot);
         let (world, _) = (self.steps).compose(hierarchy.posed(node)?, self.fraction, catch_up);
         Some(world.to_affine())
-    }
-}
-
-fn frame_of(frame: ParentFrame, parent: &Matrix, mirror: Mirror) -> Matrix {
-    match frame.is_whole() {
-        true => *parent,
-        false => frame.inherit.frame(parent, mirror),
     }
 }
 
@@ -177,18 +172,19 @@ impl Span {
         linear: None,
     };
 
-    fn still(hierarchy: &Hierarchy, slot: Slot) -> Self {
+    fn still(scene: &Scene, slot: Slot) -> Self {
+        let hierarchy = &scene.hierarchy;
         if !(hierarchy.is_alive(slot) && hierarchy.has_pose(slot)) {
             return Self::NONE;
         }
-        let (pose, frame) = (*hierarchy.local(slot), hierarchy.parent_frame(slot));
+        let ((pose, linear), frame) = (scene.drawn_pose(slot), hierarchy.parent_frame(slot));
         Self {
             node: hierarchy.id(slot),
             frame,
             parent: frame.map(|frame| hierarchy.id(frame.slot)),
             from: pose,
             to: pose,
-            linear: hierarchy.matrix(slot).map(|own| Box::new(own.linear)),
+            linear: linear.map(Box::new),
         }
     }
 
@@ -206,13 +202,13 @@ impl Span {
     }
 
     /// A move between steps carries the whole span along, and so is drawn at once.
-    fn catch_up(&mut self, hierarchy: &Hierarchy, slot: Slot) {
+    fn catch_up(&mut self, scene: &Scene, slot: Slot) {
+        let (hierarchy, (pose, linear)) = (&scene.hierarchy, scene.drawn_pose(slot));
         let is_same = self.node == hierarchy.id(slot) && self.is_linked_as_in(hierarchy, slot);
-        let is_plain = self.linear.is_none() && hierarchy.matrix(slot).is_none();
-        if is_same && is_plain && self.to == *hierarchy.local(slot) {
+        if is_same && self.to == pose && self.linear.as_deref() == linear.as_ref() {
             return;
         }
-        let Self { from, to: was, .. } = std::mem::replace(self, Self::still(hierarchy, slot));
+        let Self { from, to: was, .. } = std::mem::replace(self, Self::still(scene, slot));
         if is_same && from != was {
             let now = self.to;
             self.start_at(Pose {

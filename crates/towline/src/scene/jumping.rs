@@ -3,6 +3,8 @@
 use glam::{DMat3, DQuat, DVec3};
 
 use super::Scene;
+use crate::drivers::Listed;
+use crate::drivers::correction::Corrections;
 use crate::error::finite_vector;
 use crate::hierarchy::Link;
 use crate::math::{Matrix, Mirror, unit};
@@ -36,6 +38,7 @@ impl Scene {
 
     /// Whether the node jumped in the last step, so that drawing should not interpolate: it or an
     /// ancestor was teleported and no driver put it back, or it went with a target or leader.
+    /// A [correction](Self::correct) does not count.
     #[inline]
     pub fn jumped(&self, node: NodeId) -> bool {
         self.state.jumped.of(node).is_some()
@@ -62,6 +65,7 @@ impl Scene {
             None => Jump::exact(from, position, DQuat::IDENTITY),
         };
         self.space().add_jump(slot, jump, true);
+        Corrections::of_mut(&mut self.state.driving.drivers).note_teleport(node);
         Ok(())
     }
 

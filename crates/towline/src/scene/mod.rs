@@ -5,8 +5,12 @@ mod builder;
 mod carrying;
 mod casting;
 mod despawn;
+#[cfg(feature = "serde")]
+mod difference;
+mod drawn;
 mod driving;
 mod events;
+mod explain;
 mod export;
 mod frames;
 mod inputs;
@@ -29,6 +33,8 @@ mod waiting;
 use std::fmt;
 
 pub use casting::Casting;
+#[cfg(feature = "serde")]
+pub use difference::{Difference, SavedValue};
 pub use interpolation::{Interpolated, Interpolator};
 #[cfg(feature = "serde")]
 pub use saved::SavedScene;
@@ -38,7 +44,7 @@ pub(crate) use state::stored::StoredState;
 pub use tree::{Tree, Walk};
 
 use crate::hierarchy::Hierarchy;
-use crate::math::Rng;
+use crate::math::{Matrix, Rng};
 use crate::runner::Order;
 use crate::store::Slot;
 use crate::{Backlog, Change, Error, Event, Kernel, NodeId, Pose, Warning};
@@ -215,10 +221,24 @@ impl Scene {
         let hierarchy = self.hierarchy.updated();
         hierarchy.slots().fold(0, |hash, slot| {
             let world = hierarchy.has_pose(slot).then(|| hierarchy.world(slot));
-            // CPUs differ in the NaNs that they make.
-            let entries = world.iter().flat_map(|world| world.0.as_flattened());
-            let bits = entries.map(|x| if x.is_nan() { u64::MAX } else { x.to_bits() });
-            bits.fold(Rng::mix(hash, hierarchy.id(slot).to_bits()), Rng::mix)
+            mix_world(Rng::mix(hash, hierarchy.id(slot).to_bits()), world)
         })
     }
+
+    /// A hash of the bits of these nodes' world matrices, in this order. Their handles do not count,
+    /// so peers that share only some nodes can compare those.
+    pub fn digest_of(&self, nodes: impl IntoIterator<Item = NodeId>) -> u64 {
+        let hierarchy = self.hierarchy.updated();
+        nodes.into_iter().fold(0, |hash, node| {
+            let world = hierarchy.posed(node).map(|slot| hierarchy.world(slot));
+            mix_world(Rng::mix(hash, 1 + u64::from(self.contains(node))), world)
+        })
+    }
+}
+
+fn mix_world(hash: u64, world: Option<Matrix>) -> u64 {
+    // CPUs differ in the NaNs that they make.
+    let entries = world.iter().flat_map(|world| world.0.as_flattened());
+    let bits = entries.map(|x| if x.is_nan() { u64::MAX } else { x.to_bits() });
+    bits.fold(hash, Rng::mix)
 }

@@ -1,6 +1,8 @@
 use super::Scene;
 use super::events::Callback;
 use super::state::{Stage, State};
+use crate::drivers::Listed;
+use crate::drivers::correction::Corrections;
 use crate::error::{not_negative, require};
 use crate::runner::{Cast, Pass, Space};
 use crate::{Error, Event};
@@ -91,7 +93,8 @@ impl Scene {
 
     pub(super) fn place(&mut self, cast: Cast<'_>) {
         if self.is_placed() {
-            return self.place_disturbed(cast);
+            self.place_disturbed(cast);
+            return self.find_offsets();
         }
         let clock = &mut self.state.clock;
         if clock.stage == Stage::Begun {
@@ -106,6 +109,7 @@ impl Scene {
             self.place_all(0.0, Pass::Final, cast);
             self.settle();
         }
+        self.find_offsets();
     }
 
     /// The last stage: followers if they have not been placed, then handlers, history and the update.
@@ -166,14 +170,28 @@ impl Scene {
 
     fn close(&mut self, dt: f64) {
         self.space().ride_jumps();
+        self.find_offsets();
         self.with_drivers(dt, Pass::Final, |drivers, _, cx| drivers.close(cx));
         self.state.driving.journal.close(dt > 0.0);
-        let State { space, jumped, .. } = &mut self.state;
+        let State {
+            space,
+            jumped,
+            driving,
+            shared,
+            ..
+        } = &mut self.state;
+        let corrections = Corrections::of_mut(&mut driving.drivers);
         jumped.clear();
         if !space.jumps.is_empty() {
-            Space::new(&mut self.hierarchy, space)
-                .for_each_teleported(|node| jumped.insert(node, ()));
-            if dt > 0.0 {
+            Space::new(&mut self.hierarchy, space).for_each_teleported(|node| {
+                if !corrections.eases(node) {
+                    jumped.insert(node, ());
+                }
+            });
+        }
+        if dt > 0.0 {
+            corrections.end_step(dt, shared);
+            if !space.jumps.is_empty() {
                 space.jumps.clear();
             }
         }

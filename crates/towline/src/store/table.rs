@@ -167,6 +167,11 @@ impl<T> Table<T> {
         self.nodes.iter().copied().zip(&self.values)
     }
 
+    /// The node in this slot, if it has a row.
+    pub(crate) fn node_at(&self, slot: Slot) -> Option<NodeId> {
+        self.nodes.get(self.row(slot)).copied()
+    }
+
     /// The rows in the order of their handles.
     pub(crate) fn sorted(&self) -> impl Iterator<Item = (NodeId, &T)> {
         let rows = sorted_rows(&self.nodes).into_iter();

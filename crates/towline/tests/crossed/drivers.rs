@@ -496,6 +496,27 @@ pub(crate) const DRIVERS: &[Driver] = &[
         ..PLAIN
     },
     Driver {
+        name: "remote",
+        install: |stage| {
+            stage
+                .scene
+                .set_remote(stage.subject, Remote::new().delay(0.0))?;
+            [(0.0, 1.0), (100.0, 11.0)]
+                .into_iter()
+                .try_for_each(|(time, scale)| {
+                    let sample = Sample::new(time, OFFSET * scale).on(stage.target);
+                    stage.scene.add_sample(stage.subject, &sample)
+                })
+        },
+        holds: |stage| {
+            let offset = OFFSET * (1.0 + stage.scene.time() / 10.0);
+            let expected = stage.scene.point_to_world(stage.target, offset).unwrap();
+            stage.expect("the position", stage.at(stage.subject), expected)
+        },
+        keeps_view: true,
+        ..PLAIN
+    },
+    Driver {
         name: "ride",
         install: |stage| follow(stage, |follow| follow.ride(true)),
         holds: expect_carried_by_target,

@@ -108,6 +108,7 @@ fn layers_move_as_an_ordinary_scene_does_that_stays_in_the_plane() {
             "snap",
             "damped snap",
             "custom",
+            "remote",
             "constraint",
             "rail",
             "dolly",

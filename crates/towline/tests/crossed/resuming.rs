@@ -142,6 +142,7 @@ pub(crate) fn edit(scene: &mut Scene, dice: &mut Dice) -> Outcome {
             scene.set_planar(dice.0.bool());
             Ok(())
         }
+        28 if dice.0.bool() => scene.set_remote(node, (dice.0.u8(..4) > 0).then(Remote::new)),
         28..32 => scene.apply(&adjustment(node, other, dice)),
         _ => Ok(()),
     }
@@ -150,7 +151,7 @@ pub(crate) fn edit(scene: &mut Scene, dice: &mut Dice) -> Outcome {
 /// A command that changes something under way.
 fn adjustment(node: NodeId, other: NodeId, dice: &mut Dice) -> Command {
     let (paused, weight) = (dice.0.bool(), dice.pick(&[None, Some(0.0), Some(0.6)]));
-    match dice.0.u32(..12) {
+    match dice.0.u32(..16) {
         0 => Command::StopBlend { node },
         1 => Command::SetLayer {
             node,
@@ -171,6 +172,18 @@ fn adjustment(node: NodeId, other: NodeId, dice: &mut Dice) -> Command {
             node,
             seconds: weight,
         },
+        8 | 9 => Command::Correct {
+            node,
+            to: dice.point(9.0),
+            rotation: paused.then(|| Box::new(dice.pose(1.0).rotation)),
+            half_life: 0.2,
+        },
+        10 | 11 => {
+            let sample =
+                Sample::new(dice.between(0.0, 4.0), dice.point(9.0)).on(paused.then_some(other));
+            let sample = Box::new(sample.jumps(dice.0.u32(..2)));
+            Command::AddSample { node, sample }
+        }
         _ => Command::SetRig {
             node,
             kind: dice.pick(&[RigKind::Constraint, RigKind::Reach, RigKind::Aim]),

@@ -5,9 +5,11 @@
 #![allow(clippy::disallowed_methods)]
 
 mod allocation;
+mod asking;
 mod backlog;
 mod batches;
 mod commands;
+mod corrections;
 mod custom;
 mod ease;
 mod flat_frames;
@@ -22,6 +24,7 @@ mod options;
 mod order;
 mod paths;
 mod planar;
+mod remote;
 mod rollback;
 mod saving;
 mod step;

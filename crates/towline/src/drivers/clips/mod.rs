@@ -12,12 +12,14 @@ mod playing;
 mod record;
 mod rigged;
 mod root_motion;
+mod sharing;
 mod sockets;
 mod swapping;
 
 pub use markers::Marker;
 pub(crate) use rigged::RiggedBones;
 pub use root_motion::RootMotion;
+pub use sharing::Playback;
 
 use crate::model::Stride;
 use crate::runner::Recorder;
@@ -26,7 +28,6 @@ use crate::saved::stored;
 use crate::store::{Scratch, Table, tables};
 use crate::{NodeId, Pose};
 use instance::Instance;
-use playback::Playback;
 use record::Record;
 
 tables! {

@@ -11,6 +11,8 @@ use crate::{ClipSample, Model, ModelError, Play, Pose};
 /// The most clips that fade out on one layer at once. Starting a fade on every frame would
 /// otherwise pile them up without end.
 const MAX_FADING: usize = 8;
+/// As many as `clip_samples` can give.
+const MOST_CLIPS: usize = Play::MOST_LAYERS * (MAX_FADING + 1);
 /// The number of samples that fit on the stack.
 const INLINE_SAMPLES: usize = 8;
 
@@ -103,10 +105,8 @@ impl Playback {
         samples: &[ClipSample],
         now: f64,
     ) -> Result<(), ModelError> {
-        // As many as `clip_samples` can give.
-        let most = Play::MOST_LAYERS * (MAX_FADING + 1);
         let field = "the number of clip samples";
-        check_count(field, "at most 576", samples.len(), most)?;
+        check_count(field, "at most 576", samples.len(), MOST_CLIPS)?;
         model.check_samples(samples)?;
         self.states.clear();
         let mut layer = 0;
@@ -128,6 +128,15 @@ impl Playback {
             });
         }
         Ok(())
+    }
+
+    pub(super) fn check_count(&self) -> Result<(), ModelError> {
+        check_count(
+            "the number of clips",
+            "at most 576",
+            self.states.len(),
+            MOST_CLIPS,
+        )
     }
 
     fn current_mut(&mut self, layer: u32) -> Result<&mut ClipState, ModelError> {
@@ -301,8 +310,18 @@ impl Playback {
         self.offset(bone).is_some() || self.states.iter().any(|state| is_root || has_track(state))
     }
 
-    /// Checks a playback that comes from a file.
-    #[cfg(feature = "serde")]
+    /// This playback for a scene whose time is `now`, `elapsed` seconds after its own clock read `clock`.
+    pub(super) fn resumed(&self, clock: f64, elapsed: f64, now: f64) -> Self {
+        let mut new = self.clone();
+        new.paused_at = self.paused_at.map(|_| now);
+        new.delay = now - self.paused_at.map_or(clock + elapsed, |_| clock);
+        if elapsed > 0.0 && self.paused_at.is_none() {
+            new.mark_started();
+        }
+        new
+    }
+
+    /// Checks a playback that comes from a file or a peer.
     pub(crate) fn check(&self, model: &Model) -> Result<(), String> {
         let worded = |error: ModelError| error.to_string();
         for state in &self.states {

@@ -1,7 +1,8 @@
 use std::sync::Arc;
 
+use super::playback::Playback;
 use super::playback::checked_offset;
-use super::{Clips, Instance, Playback};
+use super::{Clips, Instance};
 use crate::model::{Blending, BoneKey, Pace};
 use crate::runner::Context;
 use crate::{ClipSample, Error, Model, ModelError, NodeId, Play, Pose, Scene};
@@ -148,7 +149,7 @@ impl Scene {
     }
 
     /// `edit` must change nothing if it fails.
-    fn edit_playback(
+    pub(super) fn edit_playback(
         &mut self,
         node: NodeId,
         edit: impl FnOnce(&mut Playback, &Model, f64) -> Result<(), ModelError>,

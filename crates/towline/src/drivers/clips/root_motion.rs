@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use glam::{DQuat, DVec3};
 
-use super::{Clips, Instance, Playback};
+use super::playback::Playback;
+use super::{Clips, Instance};
 use crate::math::{Mirror, axis_angle, unit_or};
 use crate::model::{BoneKey, Root, Stride};
 use crate::runner::Context;

@@ -1,7 +1,8 @@
 use glam::DAffine3;
 
+use super::Clips;
+use super::playback::Playback;
 use super::record::Moment;
-use super::{Clips, Playback};
 use crate::math::{Matrix, Mirror};
 use crate::model::{BoneKey, Local};
 use crate::{Model, NodeId, Pose, Scene};

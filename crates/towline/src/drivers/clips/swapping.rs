@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::{Instance, Playback};
+use super::Instance;
+use super::playback::Playback;
 use crate::model::{Clip, Mode, Reference, Root};
 use crate::{Error, Model, NodeId, Scene};
 

@@ -55,6 +55,17 @@ impl Customs {
     }
 }
 
+impl Customs {
+    pub(crate) fn holders(&self) -> &[NodeId] {
+        self.drivers.nodes()
+    }
+
+    /// The type of the job's driver.
+    pub(crate) fn name_of(&self, job: Job) -> Option<String> {
+        Some(format!("{:?}", self.get(job)?.driver))
+    }
+}
+
 impl Driver for Customs {
     const SCALES: bool = true;
     /// A driver that only moves other nodes needs no pose of its own.

@@ -1,9 +1,9 @@
 use glam::{DVec2, DVec3};
 
 use super::{Aim, Memory, Rig, Work, listed_rig};
-use crate::math::Inverse;
+use crate::math::{Inverse, atan2, sin_cos};
 use crate::solve::aiming::{AimPose, Skew, clamp, close_gap, wrap};
-use crate::{Pose, Target};
+use crate::{AimState, Mover, Pose, Target};
 
 impl Aim {
     fn is_eased(&self) -> bool {
@@ -125,7 +125,22 @@ impl View {
 }
 
 impl Rig for Aim {
-    listed_rig!("aims");
+    listed_rig!("aim", "aims");
+
+    fn report(&self, memory: &Memory, _: Option<f64>, mover: &mut Mover) {
+        let nose = |angles: DVec2| {
+            let [(sin_yaw, cos_yaw), (sin_pitch, cos_pitch)] = angles.to_array().map(sin_cos);
+            DVec3::new(sin_yaw * cos_pitch, sin_pitch, cos_yaw * cos_pitch)
+        };
+        let apart =
+            |a: DVec2, b: DVec2| atan2(nose(a).cross(nose(b)).length(), nose(a).dot(nose(b)));
+        mover.aim = memory.goal.map(|goal| AimState {
+            yaw: memory.angles.x,
+            pitch: memory.angles.y,
+            is_limited: apart(self.limited(goal) / self.weight, goal) > 1e-9,
+            error: apart(memory.angles, goal),
+        });
+    }
 
     fn targets(&self) -> impl Iterator<Item = &Target> {
         std::iter::once(&self.target)

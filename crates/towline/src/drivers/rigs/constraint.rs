@@ -67,7 +67,7 @@ impl Constraint {
 }
 
 impl Rig for Constraint {
-    listed_rig!("constraints");
+    listed_rig!("constraint", "constraints");
 
     fn targets(&self) -> impl Iterator<Item = &Target> {
         self.sources.iter().map(|(source, _)| source)

@@ -6,6 +6,7 @@ mod aim;
 mod binding;
 mod calls;
 mod constraint;
+mod explain;
 #[cfg(feature = "serde")]
 mod forms;
 mod options;
@@ -22,12 +23,14 @@ use crate::error::Result;
 use crate::hierarchy::prefetch;
 use crate::runner::{Context, Driver, Entry, Job, Name, Space};
 use crate::store::{PerNode, Scratch, Slot, Table, reusing_clone};
-use crate::{NodeId, Pose, Target};
+use crate::{Mover, NodeId, Pose, Target};
 use work::Work;
 
 /// The part of `impl Rig` that is the same for every kind.
 macro_rules! listed_rig {
-    ($key:literal) => {
+    ($name:literal, $key:literal) => {
+        const NAME: &str = $name;
+
         #[cfg(feature = "serde")]
         const KEY: &str = $key;
 
@@ -35,6 +38,10 @@ macro_rules! listed_rig {
 
         fn bone_name(&self) -> Option<&str> {
             self.bone.as_deref()
+        }
+
+        fn weight(&self) -> f64 {
+            self.weight
         }
 
         fn validate(&self) -> $crate::error::Result {
@@ -47,6 +54,9 @@ use listed_rig;
 
 /// One kind of rig.
 pub(crate) trait Rig: Clone + PartialEq + Debug {
+    /// What an explanation calls it.
+    const NAME: &str;
+
     /// Its key in a saved state.
     #[cfg(feature = "serde")]
     const KEY: &str;
@@ -57,6 +67,8 @@ pub(crate) trait Rig: Clone + PartialEq + Debug {
     fn bone_name(&self) -> Option<&str>;
 
     fn targets(&self) -> impl Iterator<Item = &Target>;
+
+    fn weight(&self) -> f64;
 
     /// How many ancestors of its node it turns.
     fn joints(&self) -> usize {
@@ -74,6 +86,9 @@ pub(crate) trait Rig: Clone + PartialEq + Debug {
     fn begin(&self, _work: &mut Work<'_, '_>, _memory: &mut Memory) {}
 
     fn solve(&self, work: &mut Work<'_, '_>, memory: &mut Memory);
+
+    /// Adds how it stands to its explanation. `distance` is from its node to its first target.
+    fn report(&self, _memory: &Memory, _distance: Option<f64>, _mover: &mut Mover) {}
 }
 
 /// What an aim knows of the last step.

@@ -5,7 +5,7 @@ use crate::math::{Matrix, Mirror, fit, slerp, unit_or};
 use crate::runner::{Space, TargetPose};
 use crate::solve::limb::{self, Joint, MOST_BONES};
 use crate::store::Slot;
-use crate::{Inherit, Pose, Target};
+use crate::{Inherit, Mover, Pose, Target};
 
 impl Reach {
     /// `N` is more than its bones.
@@ -148,7 +148,11 @@ fn read_chain(slots: &mut [Slot], joints: &mut [Joint], space: &mut Space<'_>) -
 }
 
 impl Rig for Reach {
-    listed_rig!("reaches");
+    listed_rig!("reach", "reaches");
+
+    fn report(&self, _: &Memory, distance: Option<f64>, mover: &mut Mover) {
+        mover.shortfall = distance;
+    }
 
     fn targets(&self) -> impl Iterator<Item = &Target> {
         std::iter::once(&self.target).chain(&self.pole)
