@@ -1,4 +1,4 @@
-//! A ship that your own system moves, and a flame that keeps to its tail and dies with it.
+//! A 2D ship that your own system moves, and a flame on the layer below, which keeps to its tail and dies with it.
 
 mod common;
 
@@ -22,23 +22,24 @@ fn fly(mut ship: Single<&mut Transform, With<Ship>>, time: Res<Time>) {
 
 fn main() {
     let mut app = common::headless_app();
-    app.add_plugins(TowlinePlugin::default())
+    app.add_plugins(TowlinePlugin::default().planar(true))
         .add_systems(Update, fly);
 
     let world = app.world_mut();
-    let ship = world.spawn((Ship, Transform::default())).id();
+    let ship = world.spawn((Ship, Transform::from_xyz(0.0, 0.0, 2.0))).id();
     let follow = Follow::new(ship)
         .snap_position(true)
         .snap_rotation(true)
         .offset(TAIL);
     let flame = world
-        .spawn((Transform::default(), follow, OwnedBy(ship)))
+        .spawn((Transform::from_xyz(0.0, 0.0, 1.0), follow, OwnedBy(ship)))
         .id();
 
     for frame in 0..=100 {
         app.update();
         let [ship, flame] = [ship, flame].map(|e| app.world().get::<GlobalTransform>(e).unwrap());
-        assert!(flame.translation().distance(ship.transform_point(TAIL)) < 1e-4);
+        let tail = ship.transform_point(TAIL).with_z(1.0);
+        assert!(flame.translation().distance(tail) < 1e-4);
         if frame % 25 == 0 {
             let (ship, flame) = (
                 ship.translation().truncate(),

@@ -63,7 +63,11 @@ impl Resolver<'_> {
         if action.needs_model()
             || matches!(
                 form,
-                Some(Command::SetRig { .. } | Command::SetRailSpeed { .. })
+                Some(
+                    Command::SetRig { .. }
+                        | Command::SetRailSpeed { .. }
+                        | Command::AddSample { .. }
+                )
             )
         {
             self.towline.given.actions.push((self.node, action));

@@ -3,12 +3,12 @@
 use std::borrow::Cow;
 
 use bevy_ecs::prelude::*;
-use bevy_math::{DVec3, Quat, Vec3};
+use bevy_math::{DQuat, DVec3, Quat, Vec3};
 use towline::{Error, Keep, NodeId, Scene, Tween};
 
 use crate::convert::widen;
 use crate::inbox::{self, Note};
-use crate::{Action, Play};
+use crate::{Action, Play, Playback, Sample};
 
 mod sealed {
     pub struct Request(pub(crate) crate::inbox::Note);
@@ -47,7 +47,7 @@ impl Post for EntityCommands<'_> {
 pub trait TowlineCommands: Post {
     /// Gives this entity any of the core's commands.
     ///
-    /// One for its clips, rigs or rail comes after this frame's changes to those components, and one
+    /// One for its clips, rigs, rail or samples comes after this frame's changes to those components, and one
     /// for its clips waits while its [`Model`](crate::Model) loads.
     fn act(&mut self, action: Action) -> &mut Self {
         self.post(Request(Note::Act(Box::new(action))))
@@ -109,6 +109,29 @@ pub trait TowlineCommands: Post {
     /// Starts a spin, move, turn or scaling of the local pose.
     fn tween(&mut self, tween: Tween) -> &mut Self {
         self.act(Action::tween(tween))
+    }
+
+    /// Gives this [`Remote`](crate::Remote) entity a server's sample.
+    fn add_sample(&mut self, sample: Sample) -> &mut Self {
+        self.act(Action::add_sample(sample))
+    }
+
+    /// Puts this entity right at once, at a point of the scene, while it is drawn easing over by a
+    /// half-life in seconds. So is whatever rides it, follows it or is towed by it.
+    fn correct(&mut self, position: DVec3, rotation: Option<DQuat>, half_life: f64) -> &mut Self {
+        self.act(Action::correct(position, rotation, half_life))
+    }
+
+    /// Plays what another entity with this model did `elapsed` seconds ago. It waits while the
+    /// model loads, and that time counts too.
+    fn set_playback(&mut self, playback: Playback, elapsed: f64) -> &mut Self {
+        self.post(Request(Note::Edit(Box::new(move |at| {
+            at.act(&Action::set_playback(
+                playback,
+                elapsed,
+                at.towline.scene.time(),
+            ))
+        }))))
     }
 
     /// Calls `edit` with the scene, this entity's node and the nodes of `others`, for whatever else

@@ -78,11 +78,11 @@ const ARC_PIECES: u8 = 16;
 struct Painter<'a, 'w, 's> {
     towline: &'a Towline,
     scene: &'a Scene,
-    glides: Option<&'a Glides>,
+    glides: &'a Glides,
     gizmos: Gizmos<'w, 's, TowlineGizmos>,
 }
 
-fn draw(towline: Res<Towline>, glides: Option<Res<Glides>>, gizmos: Gizmos<TowlineGizmos>) {
+fn draw(towline: Res<Towline>, glides: Res<Glides>, gizmos: Gizmos<TowlineGizmos>) {
     type Part<'a, 'w, 's> = fn(&mut Painter<'a, 'w, 's>, NodeId, Color) -> Option<()>;
     let colours = gizmos.config_ext;
     let parts: [(_, Part); 7] = [
@@ -94,7 +94,7 @@ fn draw(towline: Res<Towline>, glides: Option<Res<Glides>>, gizmos: Gizmos<Towli
         (colours.trails, Painter::trail),
         (colours.colliders, Painter::solids),
     ];
-    let (scene, glides) = (&towline.scene, glides.as_deref());
+    let (scene, glides) = (&towline.scene, &*glides);
     let mut painter = Painter {
         towline: &towline,
         scene,

@@ -42,7 +42,7 @@ pub(crate) fn redraw(
 
 /// Runs last in transform propagation, and mends what that has written.
 pub(crate) fn draw(
-    (towline, glides): (Res<Towline>, Option<Res<Glides>>),
+    (towline, glides): (Res<Towline>, Res<Glides>),
     sheared: Query<(), Sheared>,
     mut globals: ParamSet<(Written, Globals)>,
     transforms: Query<&Transform>,
@@ -51,7 +51,7 @@ pub(crate) fn draw(
     let written = Vec::from_iter(globals.p0().iter());
     let mut globals = globals.p1();
     for top in written {
-        let matrix = (towline.node(top)).and_then(|node| drawn(&towline, glides.as_deref(), node));
+        let matrix = (towline.node(top)).and_then(|node| drawn(&towline, &glides, node));
         pending.extend(matrix.map(|matrix| (top, narrow(&matrix))));
         while let Some((entity, global)) = pending.pop() {
             if let Ok((mut own, children)) = globals.get_mut(entity)

@@ -41,6 +41,8 @@
 //! | go far from the origin | [`Origin`], [`OriginAnchor`] |
 //! | roll back | [`Towline::snapshot`], [`Towline::restore`] |
 //! | save, or join late | [`Towline::save`], [`Towline::load`] |
+//! | show a server's entities | [`Remote`], [`Towline::sample`], [`Towline::playback`] |
+//! | find out why | [`Towline::explain`], [`Towline::desync`] |
 //! | hear what happened | [`TowlineEvent`] |
 //! | ask for exact or past poses | [`Towline`], [`RecordHistory`] |
 //!
@@ -70,6 +72,7 @@ mod last_in_set;
 mod links;
 mod mirror;
 mod models;
+mod network;
 mod origin;
 mod path;
 mod place;
@@ -108,6 +111,7 @@ pub use models::Model;
 #[cfg(feature = "asset")]
 pub use models::asset::ModelAsset;
 pub use models::clips::{Blending, Layers, Markers, Play, RootMotion};
+pub use network::{Desync, Remote, Sample};
 pub use origin::{IgnoreOrigin, Origin, OriginAnchor, OriginMoved};
 pub use path::{Path, PathEnded, Paths};
 pub use plugin::{TowlinePlugin, TowlineSystems};
@@ -120,7 +124,7 @@ pub use saved::{Loaded, SavedWorld};
 pub use sockets::Rider;
 pub use target::Target;
 pub use towline::{
-    self, Axes, Axis, Ease, EventKind, Keep, RailCurve, RailEnds, RigKind, Spot, Tween,
+    self, Axes, Axis, Ease, EventKind, Keep, Playback, RailCurve, RailEnds, RigKind, Spot, Tween,
 };
 pub use towline_host::{Mode, Reference};
 
@@ -166,6 +170,7 @@ const KINDS: &[Kind] = &[
     Kind::editable::<Tow>(),
     Kind::editable::<Boom>(),
     Kind::editable::<Follow>(),
+    Kind::editable::<Remote>(),
     Kind::editable::<Constraint>(),
     Kind::editable::<Constraints>(),
     Kind::editable::<Reach>(),
@@ -187,9 +192,9 @@ pub mod game_prelude {
         Layers, Leader, LocalTransform, Markers, Mode as ClipMode, Model, NoInterpolation, Nose,
         Obstacle, OnRail, Origin, OriginAnchor, OriginMoved, OwnedBy, Owns, Path, PathEnded, Paths,
         Play, Rail, RailCurve, RailEnds, Reach, Reaches, RecordHistory, Reference as ClipReference,
-        Resting, Rider, RigInput, RigKind, RootMotion, Socket, Spot, Surface, Target, Tow, Towline,
-        TowlineCommands, TowlineEvent, TowlinePlugin, TowlineSnapshot, TowlineSystems, Tracked,
-        Tween, Velocity as TowVelocity,
+        Remote, Resting, Rider, RigInput, RigKind, RootMotion, Socket, Spot, Surface, Target, Tow,
+        Towline, TowlineCommands, TowlineEvent, TowlinePlugin, TowlineSnapshot, TowlineSystems,
+        Tracked, Tween, Velocity as TowVelocity,
     };
     #[cfg(feature = "gizmos")]
     pub use crate::{TowlineGizmos, TowlineGizmosPlugin};

@@ -112,9 +112,10 @@ impl Towline {
         Some(to_transform(&self.zero.see(pose)))
     }
 
-    pub(crate) fn new(axes: Axes, zero: Zero) -> Self {
+    pub(crate) fn new(axes: Axes, is_planar: bool, zero: Zero) -> Self {
         let mut scene = Scene::new();
         scene.set_axes(axes);
+        scene.set_planar(is_planar);
         Self {
             scene,
             roster: Roster::default(),
@@ -269,6 +270,9 @@ impl Towline {
                 .step(dt),
             None => self.scene.step(dt),
         };
+        if dt > 0.0 {
+            self.roster.count_jumps(&self.scene);
+        }
         self.collect_events();
         match outcome {
             Err(error @ Error::HandlerLoop { node, .. }) => {

@@ -168,7 +168,11 @@ fn destination(
         Some((node, checked(scene.world_position(node)?).ok()?, anchor))
     });
     let near = placed.max_by_key(|own| own.0).map(|(_, position, anchor)| {
-        let distance = DVec3::splat(anchor.distance.into());
+        let mut distance = DVec3::splat(anchor.distance.into());
+        // A layer keeps its number.
+        if scene.is_planar() {
+            distance.z = f64::INFINITY;
+        }
         // Whole units keep most shifts exact in f32.
         DVec3::select(
             (position - from).abs().cmpgt(distance),
@@ -236,12 +240,12 @@ impl Towline {
 fn shift_roots(world: &mut World, moved: OriginMoved) {
     let (from, to) = (Zero(moved.from), Zero(moved.to));
     let seen = world.resource_mut::<Towline>().shift_seen(to);
-    if let Some(mut glides) = world.get_resource_mut::<Glides>() {
-        glides.shift_roots(|node, point| match seen.get(&node) {
+    world
+        .resource_mut::<Glides>()
+        .shift_roots(|node, point| match seen.get(&node) {
             Some(root) => root.new + (point - root.old),
             None => moved.shifted(point),
         });
-    }
     let mut roots = holders::<Transform>(world);
     roots.retain(|&entity| {
         let stays = has::<IgnoreOrigin>(world, entity) && !has::<Tracked>(world, entity);

@@ -35,8 +35,8 @@ pub enum TowlineSystems {
     Step,
     /// Writes what moved to its `Transform`, and sends events.
     Write,
-    /// With a fixed timestep, lays a blend of the last two steps over each `Transform` that moved. Runs
-    /// in `PostUpdate`, before transform propagation.
+    /// Lays what is drawn over each `Transform`: with a fixed timestep a blend of the last two steps,
+    /// and any correction that eases over. Runs in `PostUpdate`, before transform propagation.
     Interpolate,
 }
 
@@ -52,6 +52,7 @@ pub struct TowlinePlugin {
     blend_in_update: bool,
     after: Vec<InternedSystemSet>,
     axes: Axes,
+    is_planar: bool,
     origin: DVec3,
 }
 
@@ -64,6 +65,7 @@ impl Default for TowlinePlugin {
             blend_in_update: false,
             after: Vec::new(),
             axes: Axes::default(),
+            is_planar: false,
             origin: DVec3::ZERO,
         }
     }
@@ -124,6 +126,14 @@ impl TowlinePlugin {
         self
     }
 
+    /// Makes z a sprite's layer, which every driver keeps to: see [`Scene::set_planar`](towline::Scene::set_planar).
+    /// Unless the [`axes`](Self::axes) have +Z up, noses then point along +X.
+    #[must_use]
+    pub fn planar(mut self, on: bool) -> Self {
+        self.is_planar = on;
+        self
+    }
+
     /// Where the [`Origin`] starts. One that is not finite in f32 is logged and ignored.
     #[must_use]
     pub fn origin(mut self, position: DVec3) -> Self {
@@ -137,7 +147,7 @@ impl TowlinePlugin {
 
 impl Plugin for TowlinePlugin {
     fn build(&self, app: &mut App) {
-        app.insert_resource(Towline::new(self.axes, Zero(self.origin)))
+        app.insert_resource(Towline::new(self.axes, self.is_planar, Zero(self.origin)))
             .insert_resource(Origin::at(self.origin))
             .init_resource::<Inbox>()
             .add_message::<TowlineEvent>()
@@ -162,6 +172,7 @@ impl Plugin for TowlinePlugin {
             .edit_schedule(PostUpdate, |schedule| {
                 schedule.add_build_pass(LastInSet::new(Draw, TransformSystems::Propagate));
             });
+        add_overlay(app);
         if self.fixed {
             self.add_stages(app, PostUpdate.intern(), place_followers);
             // Whatever moved later in the step, such as a physics body, has what is attached to it in place by the end of it.
@@ -221,26 +232,17 @@ impl TowlinePlugin {
 
     fn add_interpolation(&self, app: &mut App) {
         use RunFixedMainLoopSystems::AfterFixedMainLoop;
-        use TowlineSystems::{Interpolate, Read, Write};
+        use TowlineSystems::{Interpolate, Read};
         use interpolate::{begin, lift, record, show, yield_to_others};
 
         app.world_mut().resource_mut::<Towline>().jumped = Some(Default::default());
-        if let Some(mut order) = app.world_mut().get_resource_mut::<MainScheduleOrder>() {
-            order.insert_before(First, LiftBlend);
-        }
-        app.init_resource::<Glides>()
-            .add_systems(LiftBlend, lift)
+        app
             // A replay runs fixed steps without a frame round them.
             .add_systems(
                 FixedFirst,
                 (lift.before(Steer), begin.after(Steer)).before(Read),
             )
-            .add_systems(FixedLast, record.after(CatchUp))
-            .configure_sets(
-                PostUpdate,
-                Interpolate.after(Write).before(TransformSystems::Propagate),
-            )
-            .add_systems(PostUpdate, show.in_set(Interpolate));
+            .add_systems(FixedLast, record.after(CatchUp));
         if self.blend_in_update {
             app.add_systems(
                 RunFixedMainLoop,
@@ -251,6 +253,21 @@ impl TowlinePlugin {
             app.add_systems(RunFixedMainLoop, yield_to_others.after(AfterFixedMainLoop));
         }
     }
+}
+
+fn add_overlay(app: &mut App) {
+    use TowlineSystems::{Interpolate, Write};
+
+    if let Some(mut order) = app.world_mut().get_resource_mut::<MainScheduleOrder>() {
+        order.insert_before(First, LiftBlend);
+    }
+    app.init_resource::<Glides>()
+        .add_systems(LiftBlend, interpolate::lift)
+        .configure_sets(
+            PostUpdate,
+            Interpolate.after(Write).before(TransformSystems::Propagate),
+        )
+        .add_systems(PostUpdate, interpolate::show.in_set(Interpolate));
 }
 
 fn step(world: &mut World) {

@@ -6,7 +6,7 @@ use towline_host::link_in_rounds;
 
 use crate::fields::*;
 use crate::inbox::{Inbox, Note};
-use crate::interpolate::Glides;
+use crate::interpolate::lift;
 use crate::models::bones;
 use crate::relinking::transform_of;
 use crate::{Action, AttachedTo, KINDS, edits, origin};
@@ -14,6 +14,8 @@ use crate::{Action, AttachedTo, KINDS, edits, origin};
 type Notes = Vec<(Entity, Note)>;
 
 pub(crate) fn read(world: &mut World) -> Result {
+    // It is still on if the game runs the plugin's schedule by itself.
+    lift(world);
     note_edits(world)?;
     let mut inbox = world.resource_mut::<Inbox>();
     let mut notes = std::mem::take(&mut inbox.notes);
@@ -87,7 +89,8 @@ fn mend(world: &mut World, entity: Entity, note: &mut Note) {
         Note::Act(action) => action.link().is_some(),
         _ => false,
     };
-    let interpolates = world.contains_resource::<Glides>();
+    let towline = world.resource::<Towline>();
+    let is_overlaid = towline.jumped.is_some() || towline.scene.easing().next().is_some();
     let Ok(mut entity) = world.get_entity_mut(entity) else {
         return;
     };
@@ -97,7 +100,7 @@ fn mend(world: &mut World, entity: Entity, note: &mut Note) {
     }
     // Bevy's propagation has missed whatever was written meanwhile, or a blend that was lifted early.
     let is_stale = matches!(note, Note::Enabled | Note::Reframed { .. })
-        || interpolates && note.keep().is_some();
+        || is_overlaid && note.keep().is_some();
     if is_stale && let Some(mut own) = entity.get_mut::<Transform>() {
         own.set_changed();
     }

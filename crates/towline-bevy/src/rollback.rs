@@ -282,7 +282,6 @@ impl Towline {
 /// Takes in edits and commands, and writes what they do.
 pub(crate) fn catch_up(world: &mut World) -> Result<(), Error> {
     require_plugin(world)?;
-    lift(world);
     for _ in 0..MOST_ROUNDS {
         read::read(world)
             .and_then(|()| write::write(world))
@@ -306,9 +305,9 @@ pub(crate) fn forget_edits(world: &mut World) -> Result<(), Error> {
         .and_then(|()| edits::skip(world))
         .map_err(failure)?;
     *world.resource_mut() = Inbox::default();
-    if let Some(mut glides) = world.get_resource_mut::<Glides>() {
-        glides.moving.clear();
-    }
+    let mut glides = world.resource_mut::<Glides>();
+    glides.moving.clear();
+    glides.offsets.clear();
     Ok(())
 }
 

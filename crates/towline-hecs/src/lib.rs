@@ -33,6 +33,7 @@ mod goal;
 mod handlers;
 mod links;
 mod mirror;
+mod network;
 mod pose;
 mod rails;
 mod ranks;
@@ -50,6 +51,9 @@ pub use goal::Goal;
 pub use handlers::{Action, Handler, Handlers};
 pub use links::{Name, Owner, Parent, Socket};
 pub use mirror::{Event, Towline};
+#[cfg(feature = "serde")]
+pub use network::Desync;
+pub use network::Sample;
 pub use pose::{LocalPose, WorldPose};
 pub use rails::OnRail;
 pub use rigs::{Aim, Aims, Constraint, Constraints, Reach, Reaches};
@@ -59,8 +63,8 @@ pub use saved::{Loaded, SavedWorld};
 pub use towline::model::Blending;
 pub use towline::{
     self, Attach, Axes, Axis, Collider, Ease, Error, EventKind, Gate, Helm, Inherit, Keep, Model,
-    Obstacle, Path, Pose, Probe, Rail, RailCurve, RailEnds, RigKind, RootMotion, Spot, Surface,
-    Target, Trail, Tween, Velocity, glam,
+    Obstacle, Path, Playback, Pose, Probe, Rail, RailCurve, RailEnds, Remote, RigKind, RootMotion,
+    Spot, Surface, Target, Trail, Tween, Velocity, glam,
 };
 pub use towline_host::{Markers, Mode, Play, Reference};
 
@@ -88,6 +92,7 @@ const DRIVERS: &[Kind] = &[
     Kind::of::<Collider>(),
     Kind::of::<Boom>(),
     Kind::of::<Follow>(),
+    Kind::of::<Remote>(),
     Kind::of::<Constraint>(),
     Kind::of::<Constraints>(),
     Kind::of::<Reach>(),

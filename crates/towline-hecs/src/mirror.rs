@@ -86,6 +86,14 @@ impl Towline {
         towline
     }
 
+    /// Makes z a sprite's layer, which every driver keeps to: see [`Scene::set_planar`]. Unless +Z
+    /// is up already, noses then point along +X.
+    #[must_use]
+    pub fn planar(mut self, is_planar: bool) -> Self {
+        self.scene.set_planar(is_planar);
+        self
+    }
+
     /// Takes in your edits and despawns, advances by `dt` seconds, and writes what moved.
     ///
     /// A `dt` of zero places followers and children with no time passing. A component with a bad
@@ -110,7 +118,10 @@ impl Towline {
         step: impl FnOnce(&mut Self) -> Result<(), Error>,
     ) -> Result<(), Error> {
         self.read_all(world);
-        let outcome = step(self);
+        let (before, outcome) = (self.scene.time(), step(self));
+        if self.scene.time() > before {
+            self.roster.count_jumps(&self.scene);
+        }
         self.write(world);
         self.write_helms(world);
         self.write_on_rails(world);

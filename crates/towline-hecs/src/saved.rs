@@ -6,7 +6,7 @@ use hecs::{Entity, World};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use towline::{CustomDriver, Error, Model};
-use towline_host::{Opened, Parts, Rows, chosen};
+use towline_host::{Opened, Parts, Rows, chosen, model_among};
 
 use crate::mirror::{Revisions, Tracked};
 use crate::settings::{Setting, kinds, rewrite};
@@ -105,7 +105,7 @@ impl Towline {
         mut entities: impl FnMut(Entity) -> Option<Entity>,
     ) -> Result<Loaded, Error> {
         world.flush();
-        let model = |source: &str| models.iter().find(|own| own.source() == source).cloned();
+        let model = |source: &str| model_among(models, source);
         let mut own = saved.open(&self.driver_names, model)?;
         let settings = kinds().map(|kind| (kind.codec.decode)(&mut own));
         let settings = settings.collect::<Result<Vec<_>, _>>()?;

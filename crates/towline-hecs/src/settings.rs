@@ -2,7 +2,8 @@
 
 use hecs::{Component, Entity, With, Without, World};
 use towline::{
-    Axes, Collider, Error, Gate, Helm, Inherit, NodeId, Obstacle, Rail, Surface, Trail, Velocity,
+    Axes, Collider, Error, Gate, Helm, Inherit, NodeId, Obstacle, Rail, Remote, Surface, Trail,
+    Velocity,
 };
 
 use crate::rollback::{Kept, holders, keep};
@@ -208,4 +209,5 @@ plain_settings! {
     Trail => set_leader,
     Rail => set_rail,
     Collider => set_collider,
+    Remote => set_remote,
 }

@@ -2,11 +2,11 @@
 
 use towline::glam::{DQuat, DVec3};
 use towline::{
-    Attach, Command, Ease, Error, EventKind, Inherit, Keep, NodeId, Pose, RigKind, Scene, Target,
-    Tween,
+    Attach, Command, Ease, Error, EventKind, Inherit, Keep, NodeId, Playback, Pose, RigKind, Scene,
+    Target, Tween,
 };
 
-use crate::Play;
+use crate::{Play, Sample};
 
 /// Stands in a command for the entity that it acts on.
 const OWN: NodeId = NodeId::DANGLING;
@@ -30,6 +30,8 @@ enum Verb {
     Command(Command),
     /// Its names mean nothing until there is a model.
     Play(Box<Play>),
+    /// With the seconds that had elapsed by a time of the scene's. No handler has it.
+    Playback(Box<Playback>, f64, f64),
 }
 
 /// An adapter's own target, which names an entity `E`.
@@ -262,6 +264,23 @@ impl<E: Copy> Action<E> {
         })
     }
 
+    /// Gives a `Remote` entity a server's sample.
+    pub fn add_sample(sample: Sample<E>) -> Self {
+        let (frame, sample) = (sample.frame, sample.unframed());
+        let sample = Box::new(sample.on(frame.map(|_| OTHER)));
+        Self::of(|node| Command::AddSample { node, sample }).naming(frame)
+    }
+
+    /// Puts it right at once, in the world, while it is drawn easing over by a half-life in seconds.
+    pub fn correct(position: impl Into<DVec3>, rotation: Option<DQuat>, half_life: f64) -> Self {
+        Self::of(|node| Command::Correct {
+            node,
+            to: position.into(),
+            rotation: rotation.map(Box::new),
+            half_life,
+        })
+    }
+
     /// Raises a `Callback` event with this tag, for the game to answer.
     pub fn callback(tag: u64) -> Self {
         Self::of(|node| Command::Callback { node, tag })
@@ -271,6 +290,11 @@ impl<E: Copy> Action<E> {
 /// For the adapters.
 #[doc(hidden)]
 impl<E: Copy> Action<E> {
+    /// Sets a playback, `elapsed` seconds of which have passed when the scene's clock says `time`.
+    pub fn set_playback(playback: Playback, elapsed: f64, time: f64) -> Self {
+        Self::new(Verb::Playback(Box::new(playback), elapsed, time))
+    }
+
     /// The same action on other entities, or on their nodes.
     pub fn map<T>(&self, mut map: impl FnMut(E) -> T) -> Action<T> {
         Action {
@@ -292,7 +316,7 @@ impl<E: Copy> Action<E> {
     pub fn form(&self) -> Option<&Command> {
         match &self.verb {
             Verb::Command(command) => Some(command),
-            Verb::Play(_) => None,
+            Verb::Play(_) | Verb::Playback(..) => None,
         }
     }
 
@@ -319,6 +343,7 @@ impl<E: Copy> Action<E> {
     pub fn socket(&self) -> Option<&str> {
         match self.form()? {
             Command::SetRig { target, .. } => target.as_ref()?.socket_name(),
+            Command::AddSample { sample, .. } => sample.socket.as_deref(),
             _ => self.link()?.socket_name(),
         }
     }
@@ -345,6 +370,10 @@ impl Action<NodeId> {
         };
         Ok(match &self.verb {
             Verb::Command(command) => command.clone().map_nodes(map),
+            Verb::Playback(..) => {
+                let cause = "a handler cannot set a playback".into();
+                return Err(Error::BadPlayback { node, cause });
+            }
             Verb::Play(_) if !scene.contains(node) => return Err(Error::NoSuchNode(node)),
             Verb::Play(play) => {
                 let play = play.resolve(scene.model(node).ok_or(Error::NoModel(node))?)?;
@@ -358,6 +387,9 @@ impl Action<NodeId> {
 
     /// Runs it now. A refusal changes nothing, and raises no event.
     pub fn run(&self, scene: &mut Scene, own: NodeId) -> Result<(), Error> {
+        if let Verb::Playback(playback, elapsed, time) = &self.verb {
+            return scene.set_playback(own, playback, elapsed + (scene.time() - time));
+        }
         match self.command(scene, own)? {
             callback @ Command::Callback { .. } => scene.apply(&callback),
             command => command.run(scene),

@@ -6,6 +6,8 @@
 
 mod action;
 mod clips;
+#[cfg(feature = "serde")]
+mod desync;
 mod event;
 mod fields;
 mod handlers;
@@ -16,11 +18,14 @@ mod parts;
 mod rails;
 mod rollback;
 mod roster;
+mod sample;
 #[cfg(feature = "serde")]
 mod saved;
 
 pub use action::{Action, AsTarget, Handler};
 pub use clips::{Markers, Mode, Play, Reference, set_markers};
+#[cfg(feature = "serde")]
+pub use desync::Desync;
 pub use event::Event;
 pub use links::{despawn_keeping_riders, link_in_rounds};
 #[cfg(feature = "serde")]
@@ -28,5 +33,6 @@ pub use parts::{Parts, Rows, damaged};
 pub use rails::{set_on_rail, unread_leaders};
 pub use rollback::{Restored, Successors};
 pub use roster::{Record, Roster, grow_to};
+pub use sample::Sample;
 #[cfg(feature = "serde")]
-pub use saved::{DriverNames, Loaded, Opened, SavedWorld, chosen};
+pub use saved::{DriverNames, Loaded, Opened, SavedWorld, chosen, model_among};

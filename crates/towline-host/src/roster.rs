@@ -38,6 +38,8 @@ pub struct Record<E, X> {
     /// Whether the scene may hold a local pose that did not come from a component. Most nodes'
     /// never does, and theirs need neither merging nor writing back.
     pub driven: bool,
+    /// In how many steps the node has jumped.
+    pub(crate) jumps: u32,
 }
 
 impl<E, X> Default for Roster<E, X> {
@@ -64,6 +66,7 @@ impl<E: Copy, X: Clone> Roster<E, X> {
             node,
             entity,
             driven: false,
+            jumps: 0,
         });
     }
 

@@ -36,13 +36,32 @@ impl<E> SavedWorld<E> {
     pub fn models(&self) -> impl Iterator<Item = &str> {
         self.models.iter().map(String::as_str)
     }
+
+    /// Its scene alone, to find a desync with.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::BadState`] if it is damaged, or one of its models is not among `models`.
+    pub fn scene(&self, models: &[Model]) -> Result<Scene, Error> {
+        self.scene_with(|source| model_among(models, source))
+    }
+
+    fn scene_with(&self, mut model: impl FnMut(&str) -> Option<Model>) -> Result<Scene, Error> {
+        let load = |source: &str| model(source).ok_or_else(|| "it has not been loaded".into());
+        self.scene.clone().into_scene(load)
+    }
+}
+
+/// The model of this source.
+pub fn model_among(models: &[Model], source: &str) -> Option<Model> {
+    models.iter().find(|own| own.source() == source).cloned()
 }
 
 /// A roster without its entities.
 #[derive(Serialize, Deserialize)]
 struct StoredRoster<X> {
-    /// Each entity's node, whether that is driven, and the host's own data.
-    records: Vec<(NodeId, bool, X)>,
+    /// Each entity's node, whether that is driven, its jumps, and the host's own data.
+    records: Vec<(NodeId, bool, u32, X)>,
     lent: BTreeSet<NodeId>,
     has_scripts: bool,
     waiting: BTreeMap<NodeId, NodeId>,
@@ -72,7 +91,7 @@ impl<E: Copy + Ord + Debug> SavedWorld<E> {
         members: &[&Record<E, X>],
         mut parts: Parts,
     ) -> Result<Self, Error> {
-        let record = |own: &&Record<E, X>| (own.node, own.driven, own.host.clone());
+        let record = |own: &&Record<E, X>| (own.node, own.driven, own.jumps, own.host.clone());
         let stored = StoredRoster {
             records: members.iter().map(record).collect(),
             lent: roster.lent.clone(),
@@ -97,7 +116,7 @@ impl<E: Copy + Ord + Debug> SavedWorld<E> {
     pub fn open<X: Clone + DeserializeOwned>(
         &self,
         drivers: &DriverNames,
-        mut model: impl FnMut(&str) -> Option<Model>,
+        model: impl FnMut(&str) -> Option<Model>,
     ) -> Result<Opened<E, X>, Error> {
         if self.version != VERSION {
             let found = self.version;
@@ -105,8 +124,7 @@ impl<E: Copy + Ord + Debug> SavedWorld<E> {
                 "it has format version {found}, and this adapter reads version {VERSION}"
             )));
         }
-        let load = |source: &str| model(source).ok_or_else(|| "it has not been loaded".into());
-        let mut scene = self.scene.clone().into_scene(load)?;
+        let mut scene = self.scene_with(model)?;
         drivers.register_on(&mut scene)?;
         let mut parts = self.parts.clone();
         let stored: StoredRoster<X> = parts.take("roster")?;
@@ -115,13 +133,13 @@ impl<E: Copy + Ord + Debug> SavedWorld<E> {
         }
         let mut roster = Roster::default();
         let (mut nodes, mut listed) = (Vec::new(), BTreeSet::new());
-        for (&entity, (node, driven, host)) in self.entities.iter().zip(stored.records) {
+        for (&entity, (node, driven, jumps, host)) in self.entities.iter().zip(stored.records) {
             if !scene.contains(node) || roster.get(node).is_some() || !listed.insert(entity) {
                 return Err(damaged(format!("entity {entity:?} has no node of its own")));
             }
             roster.enrol(node, entity, host);
-            if driven {
-                roster.mark_driven(node);
+            if let Some(record) = roster.get_mut(node) {
+                (record.driven, record.jumps) = (driven, jumps);
             }
             nodes.push(node);
         }

@@ -18,7 +18,7 @@ impl Span {
     }
 
     /// A move between steps carries the whole span along, and so is drawn at once.
-    fn end_at(&mut self, to: Transform) {
+    pub(super) fn end_at(&mut self, to: Transform) {
         let (from, before) = (&mut self.from, std::mem::replace(&mut self.to, to));
         if *from == before {
             *from = to;

@@ -1,9 +1,10 @@
-//! Drawing between fixed steps.
+//! Drawing between fixed steps, and easing over corrections.
 //!
 //! The scene always holds the last step's poses, and so does every `Transform` while game code runs.
 //! A blend of the last two steps is laid over them for Bevy's propagation, and lifted again before
 //! the next frame begins.
 
+mod easing;
 mod glide;
 mod overlay;
 
@@ -32,6 +33,7 @@ pub(crate) struct Glides {
     starts: Vec<Option<Standing>>,
     /// Those that moved in the last step.
     pub(crate) moving: Vec<Glide>,
+    pub(crate) offsets: easing::Offsets,
     overlay: overlay::Overlay,
 }
 
@@ -131,8 +133,8 @@ impl Moved<'_, '_> {
 }
 
 /// Where a node is drawn in this frame, from the origin.
-pub(crate) fn drawn(towline: &Towline, glides: Option<&Glides>, node: NodeId) -> Option<DAffine3> {
-    let blend = glides.and_then(|glides| glides.overlay.drawn(node));
+pub(crate) fn drawn(towline: &Towline, glides: &Glides, node: NodeId) -> Option<DAffine3> {
+    let blend = glides.overlay.drawn(node);
     let mut matrix = blend.or_else(|| towline.scene.world_matrix(node))?;
     matrix.translation -= towline.zero.0;
     Some(matrix)
@@ -140,6 +142,9 @@ pub(crate) fn drawn(towline: &Towline, glides: Option<&Glides>, node: NodeId) ->
 
 pub(crate) fn begin(mut glides: ResMut<Glides>, mut moved: Moved) {
     glides.moving.clear();
+    (glides.offsets).update(&moved.towline.scene, |span, now| {
+        (span.from, span.to) = (now, now)
+    });
     moved.for_each(|_, _, start, _| {
         *grow_to(&mut glides.starts, start.node.index(), None) = Some(start);
     });
@@ -147,6 +152,7 @@ pub(crate) fn begin(mut glides: ResMut<Glides>, mut moved: Moved) {
 
 pub(crate) fn record(mut glides: ResMut<Glides>, mut moved: Moved) {
     let jumped = moved.towline.take_jumps();
+    (glides.offsets).update(&moved.towline.scene, |span, now| span.to = now);
     moved.for_each(|towline, entity, end, opted_out| {
         let start = grow_to(&mut glides.starts, end.node.index(), None).replace(end);
         let has_jumped =

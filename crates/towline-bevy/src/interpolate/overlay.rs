@@ -8,7 +8,8 @@ use bevy_transform::components::Transform;
 use towline::{Inherit, NodeId, Pose, Scene};
 use towline_host::grow_to;
 
-use super::glide::Glide;
+use super::easing::{Offset, Offsets};
+use super::glide::{Glide, Span};
 use super::{Glides, NoInterpolation, Standing};
 use crate::convert::{copy_edits, rotation_of, to_pose, to_transform};
 use crate::{AttachedTo, Follow, LocalTransform, Towline};
@@ -94,7 +95,7 @@ pub(crate) fn show(
     follows: Query<&Follow>,
     opted_out: Query<(), With<NoInterpolation>>,
     reframed: Query<Entity, (With<AttachedTo>, With<ChildOf>)>,
-    time: Res<Time<Fixed>>,
+    time: Option<Res<Time<Fixed>>>,
 ) {
     let glides = glides.into_inner();
     let (moving, overlay) = (&mut glides.moving, &mut glides.overlay);
@@ -110,7 +111,9 @@ pub(crate) fn show(
         };
         now.is_some_and(|now| glide.catch_up(&now))
     });
-    if moving.is_empty() {
+    let offsets = &mut glides.offsets;
+    offsets.update(&towline.scene, Span::end_at);
+    if moving.is_empty() && offsets.nodes().next().is_none() {
         return;
     }
     for (index, glide) in moving.iter().enumerate() {
@@ -120,8 +123,9 @@ pub(crate) fn show(
     let mut painter = Painter {
         overlay,
         moving,
+        offsets,
         towline,
-        fraction: time.overstep_fraction(),
+        fraction: time.map_or(1.0, |time| time.overstep_fraction()),
     };
     painter.displace(|entity| opted_out.contains(entity));
 
@@ -202,6 +206,7 @@ impl Overlay {
 struct Painter<'a> {
     overlay: &'a mut Overlay,
     moving: &'a [Glide],
+    offsets: &'a Offsets,
     towline: &'a Towline,
     fraction: f32,
 }
@@ -209,6 +214,10 @@ struct Painter<'a> {
 impl Painter<'_> {
     fn glide(&self, node: NodeId) -> Option<&Glide> {
         Some(&self.moving[self.overlay.glide(node)?]).filter(|glide| glide.moves())
+    }
+
+    fn offset(&self, node: NodeId) -> Option<Offset> {
+        (self.offsets).at(node, self.fraction, self.glide(node).is_some())
     }
 
     /// Where a parent is drawn. One without a pose, like none, leaves its children in the world.
@@ -245,12 +254,14 @@ impl Painter<'_> {
     /// Works out where each mover is drawn, and everything below it.
     fn displace(&mut self, has_opted_out: impl Fn(Entity) -> bool) {
         let scene = &self.towline.scene;
-        for glide in self.moving.iter().filter(|glide| glide.moves()) {
-            if self.overlay.drawn(glide.node).is_some() {
+        let gliding = self.moving.iter().filter(|glide| glide.moves());
+        for mover in gliding.map(|glide| glide.node).chain(self.offsets.nodes()) {
+            if self.overlay.drawn(mover).is_some() {
                 continue;
             }
-            let top = self.overlay.top_mover(self.moving, scene, glide.node);
-            let top = top.unwrap_or(glide.node);
+            let is_mover = |&node: &NodeId| self.glide(node).is_some() || self.offsets.has(node);
+            let top = scene.spatial().ancestors(mover).filter(is_mover).last();
+            let top = top.unwrap_or(mover);
             for node in std::iter::once(top).chain(scene.spatial().descendants(top)) {
                 if let Some(drawn) = self.place(node, &has_opted_out) {
                     self.overlay.mark(node).displaced = Some(self.overlay.displaced.len());
@@ -277,18 +288,24 @@ impl Painter<'_> {
     fn place(&self, node: NodeId, has_opted_out: impl Fn(Entity) -> bool) -> Option<DAffine3> {
         let (scene, slot) = (&self.towline.scene, self.towline.roster.get(node));
         if slot.is_some_and(|slot| slot.host.attached && has_opted_out(slot.entity)) {
-            return scene.world_matrix(node);
+            return scene.drawn_matrix(node);
         }
         let is_waiting = scene.awaited_socket(node).is_some();
         let parent = scene.parent(node).filter(|_| !is_waiting);
-        let Some(glide) = self.glide(node) else {
-            return Some(self.frame_for(node, parent) * scene.local_matrix(node)?);
+        let (frame, offset) = (self.frame_for(node, parent), self.offset(node));
+        let blend = |span: &Span| to_pose(&span.at(self.fraction)).to_affine();
+        let local = match self.glide(node).map(|glide| (glide, &glide.seat)) {
+            None => scene.local_matrix(node)?,
+            Some((_, Some((_, span)))) => blend(span),
+            Some((glide, None)) => {
+                let drawn = self.transform_frame(glide.frame) * blend(&glide.shown);
+                if offset.is_none() {
+                    return Some(drawn);
+                }
+                frame.inverse() * drawn
+            }
         };
-        let (frame, span) = match &glide.seat {
-            Some((_, span)) => (self.frame_for(node, parent), span),
-            None => (self.transform_frame(glide.frame), &glide.shown),
-        };
-        Some(frame * to_pose(&span.at(self.fraction)).to_affine())
+        Some(frame * offset.map_or(local, |offset| offset.on_matrix(local)))
     }
 
     fn lay(&mut self, node: NodeId, transforms: &mut Transforms) {
@@ -299,8 +316,11 @@ impl Painter<'_> {
             return;
         };
         let is_displaced = |node| self.overlay.drawn(node).is_some();
-        let drawn = match self.glide(node) {
-            Some(glide) if glide.seat.is_none() => glide.shown.at(self.fraction),
+        let drawn = match (self.glide(node), self.offset(node)) {
+            (Some(glide), None) if glide.seat.is_none() => glide.shown.at(self.fraction),
+            (glide, Some(offset)) if !slot.host.attached => {
+                offset.on_transform(glide.map_or(*transform, |own| own.shown.at(self.fraction)))
+            }
             _ if slot.host.attached
                 && (is_displaced(node) || slot.host.frame.is_some_and(is_displaced)) =>
             {

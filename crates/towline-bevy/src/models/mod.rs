@@ -83,7 +83,7 @@ pub(crate) fn find(
     given: &[towline::Model],
     source: &str,
 ) -> Option<towline::Model> {
-    let found = given.iter().find(|own| own.source() == source).cloned();
+    let found = towline_host::model_among(given, source);
     #[cfg(feature = "asset")]
     let found = found.or_else(|| asset::find(world, source));
     found

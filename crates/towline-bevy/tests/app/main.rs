@@ -14,6 +14,7 @@ mod gizmos;
 mod global_only;
 mod global_twins;
 mod links;
+mod network;
 mod ordinary;
 mod origin;
 mod parity;

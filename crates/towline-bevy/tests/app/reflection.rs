@@ -116,6 +116,7 @@ fn every_component_is_saved_and_has_its_entities_mapped() {
     });
     check(|_| Tracked);
     check(|_| Rider);
+    check(|_| Remote::default().clock_offset(1e6 + 0.001));
     check(|_| OriginAnchor::within(2.0));
     check(|_| IgnoreOrigin);
     check(|_| Aim::new(Target::absolute(bevy_math::DVec3::splat(1e9 + 0.5))));

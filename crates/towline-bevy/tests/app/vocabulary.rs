@@ -50,6 +50,7 @@ impl shared::Adapter for Game {
                 entity.insert(Rail::new([Vec3::ZERO, Vec3::Z * 64.0], RailCurve::Smooth).unwrap())
             }
             "Reach" => entity.insert(Reach::new(ship).bone("foot_l").weight(0.5)),
+            "Remote" => entity.insert(Remote::default().delay(0.5)),
             // Looks are Bevy's own.
             "Renderable" => &mut entity,
             "Surface" => entity.insert(Surface::sphere(2.0)),

@@ -5,6 +5,7 @@ mod edits;
 mod fields;
 mod flat;
 mod links;
+mod network;
 mod parity;
 mod random;
 mod rigs;

@@ -54,6 +54,7 @@ impl shared::Adapter for Game {
                 Rail::new([DVec3::ZERO, DVec3::Z * 64.0], RailCurve::Smooth).unwrap(),
             ),
             "Reach" => self.insert(entity, Reach::new(ship).bone("foot_l").weight(0.5)),
+            "Remote" => self.insert(entity, Remote::new().delay(0.5)),
             // Looks are the game's own.
             "Renderable" => {}
             "Surface" => self.insert(entity, Surface::sphere(2.0)),
@@ -90,7 +91,7 @@ impl shared::Adapter for Game {
     }
 
     fn shown(&self, entity: Entity) -> Option<DVec3> {
-        Some(self.get::<WorldPose>(entity)?.position())
+        Some(self.towline.drawn(&self.world, entity)?.position())
     }
 }
 

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 use towline::glam::{DQuat, DVec3};
 use towline::{Command, Ease, EventKind, Inherit, Keep, NodeId, Pose, RigKind, Scene, Tween};
-use towline_host::{Action, AsTarget, Handler, Mode, Play, Reference};
+use towline_host::{Action, AsTarget, Handler, Mode, Play, Reference, Sample};
 use towline_io::Stage;
 
 pub(crate) trait Adapter {
@@ -25,7 +25,7 @@ pub(crate) trait Adapter {
     fn send_to(&mut self, late: &mut Self);
     fn scene(&self) -> &Scene;
     fn node(&self, entity: Self::Entity) -> Option<NodeId>;
-    /// Where the host's own component has it.
+    /// Where the host draws it.
     fn shown(&self, entity: Self::Entity) -> Option<DVec3>;
 }
 
@@ -93,6 +93,7 @@ fn scene() -> Vec<(&'static str, Value)> {
             json!({ "Tow": { "target": { "entity": "tram" }, "length": 2 } }),
         ),
         ("crate", json!({})),
+        ("ghost", json!({ "Remote": { "delay": 0.5 } })),
     ]
 }
 
@@ -117,6 +118,8 @@ fn script<A: Adapter>(named: &dyn Fn(&str) -> A::Entity) -> Vec<(&'static str, V
     let half_turn = DQuat::from_xyzw(0.0, 1.0, 0.0, 0.0);
     let walking = Mode::Additive(Reference::Frame { clip: "walk".into(), time: 0.25 });
     let swing = Play::new("swing").layer(1).mode(walking).weight(0.5).fade(0.25).time(0.5).speed(2.0);
+    let mut on_head = Sample::new(8.0, DVec3::Y);
+    (on_head.frame, on_head.socket) = (Some(named("knight")), Some("head".into()));
     let grip = |how: towline::Attach| how.pose(Pose::at(0.0, 2.0, 0.0)).inherit(Inherit::POSITION);
     vec![
         ("gull", json!({ "op": "activatePath", "path": "dock" }), Action::activate_path("dock")),
@@ -151,8 +154,11 @@ fn script<A: Adapter>(named: &dyn Fn(&str) -> A::Entity) -> Vec<(&'static str, V
         ("grip", json!({ "op": "set", "components": { "Constraint": { "weight": 0.25 } } }), Action::set_rig_weight(RigKind::Constraint, 0, 0.25)),
         ("turret", json!({ "op": "set", "components": { "Aim": { "target": { "entity": "tram" } } } }), Action::set_rig_target(RigKind::Aim, 0, A::target(tram))),
         ("tram", json!({ "op": "set", "components": { "OnRail": { "speed": 3 } } }), Action::set_rail_speed(3.0)),
+        ("ghost", json!({ "op": "addSample", "time": 7, "position": [1, 2, 3] }), Action::add_sample(Sample::new(7.0, [1.0, 2.0, 3.0]))),
+        ("ghost", json!({ "op": "addSample", "time": 8, "position": [0, 1, 0], "frame": "knight", "socket": "head" }), Action::add_sample(on_head)),
         ("lamp", json!({ "op": "despawn" }), Action::despawn()),
         ("pet", json!({ "op": "set", "components": {} }), Action::callback(7)),
+        ("sword", json!({ "op": "correct", "to": [5, 5, 5], "halfLife": 0.25 }), Action::correct([5.0; 3], None, 0.25)),
     ]
 }
 
@@ -219,10 +225,10 @@ pub(crate) fn check<A: Adapter>(new_host: impl Fn() -> A, slack: f64) {
     assert!(!events.contains(&EventKind::Refused) && events.contains(&EventKind::Callback));
 }
 
-/// The world matrices of a node and its bones, and whether it has an owner, a history and a collider.
+/// The drawn matrices of a node and its bones, and whether it has an owner, a history and a collider.
 fn facts(scene: &Scene, node: NodeId) -> Vec<f64> {
     let nodes = [node].into_iter().chain(scene.bones(node).iter().copied());
-    let matrices = nodes.flat_map(|node| scene.world_matrix(node).unwrap().to_cols_array());
+    let matrices = nodes.flat_map(|node| scene.drawn_matrix(node).unwrap().to_cols_array());
     let has = [scene.owner(node).is_some(), scene.collider(node).is_some()];
     let past = scene
         .pose_at(node, scene.time() - 0.125)
