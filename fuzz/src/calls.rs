@@ -2,7 +2,9 @@
 
 use crate::{checks, draw::Draw};
 use towline::model::Blending;
-use towline::{Car, Ease, Error, Gate, Marker, NodeId, Pose, RootMotion, Scene, TreeBuilder};
+use towline::{
+    Car, Ease, Error, Gate, Insert, Marker, NodeId, Pose, RootMotion, Scene, TreeBuilder,
+};
 
 /// Keeps one input fast, since the checks read the whole scene after every call.
 const MOST_NODES: usize = 100;
@@ -97,7 +99,14 @@ fn edit(scene: &mut Scene, d: &mut Draw) -> Result<(), Error> {
     let node = d.node();
     let pair = |d: &mut Draw| (d.node(), d.node());
     let posed = |d: &mut Draw| (d.node(), d.pose());
-    match d.byte() % 80 {
+    match d.byte() % 84 {
+        80 => {
+            let is_planar = d.flag();
+            trace(format_args!("set_planar({is_planar})"));
+            scene.set_planar(is_planar);
+            Ok(())
+        }
+        81..84 => copy(scene, node, d),
         0 => call!(scene.spawn(a = d.pose())),
         1 => call!(scene.spawn_empty()),
         2 => call!(scene.spawn_child(n = node, a = d.pose())),
@@ -230,6 +239,38 @@ fn tree(draw: &mut Draw) -> TreeBuilder {
     };
     let top = node(draw);
     draw.several(node).into_iter().fold(top, TreeBuilder::child)
+}
+
+fn copy(scene: &mut Scene, node: NodeId, d: &mut Draw) -> Result<(), Error> {
+    let (nodes, with_owned) = ([node, d.node()], d.flag());
+    let mut how = if d.flag() {
+        Insert::same_scene()
+    } else {
+        Insert::other_scene()
+    }
+    .map(d.node(), d.node());
+    how = d
+        .maybe(Draw::vector)
+        .into_iter()
+        .fold(how, Insert::position);
+    how = d
+        .maybe(Draw::rotation)
+        .into_iter()
+        .fold(how, Insert::rotation);
+    how = d
+        .maybe(Draw::name)
+        .into_iter()
+        .fold(how, |how, name| how.rename(node, name));
+    trace(format_args!(
+        "extract and insert{:?}",
+        (nodes, with_owned, &how)
+    ));
+    let extract = if with_owned {
+        scene.extract_all(&nodes)?
+    } else {
+        scene.extract_only(&nodes)?
+    };
+    crate::extracts::insert(scene, &extract, &how)
 }
 
 /// These have only to return.

@@ -4,7 +4,8 @@ use std::hint::black_box;
 use towline::glam::{DVec3, dvec3};
 use towline::math::Rng;
 use towline::{
-    Boom, Collider, Error, Gate, Helm, Obstacle, OnRail, Pose, Rail, RailCurve, Scene, Velocity,
+    Boom, Car, Collider, Error, Follow, Gate, Helm, Insert, Obstacle, OnRail, Pose, Rail,
+    RailCurve, Scene, Trail, Velocity,
 };
 
 type Work = Result<Box<dyn FnMut()>, Error>;
@@ -15,6 +16,7 @@ pub(crate) const SEARCHES: &[(&str, Search, usize, f64)] = &[
     ("rider", riders, 100_000, LOGARITHMIC),
     ("nearest", nearest, 100_000, LOGARITHMIC),
     ("boom-cast", booms, 100_000, LOGARITHMIC),
+    ("copies", copies, 100_000, LOGARITHMIC),
     ("helms", |rocks| helms(rocks, rocks, 0.0), 10_000, 3.0),
     (
         "helms-drifting",
@@ -49,6 +51,40 @@ fn spiral(points: usize) -> Result<Rail, Error> {
 fn stepping(mut scene: Scene) -> Work {
     Ok(Box::new(move || {
         (0..REPEATS).for_each(|_| scene.step(1.0 / 60.0).expect("a valid step"))
+    }))
+}
+
+/// Extracts and inserts a convoy of ten, in a scene that has this many named followers and cars beside it.
+fn copies(others: usize) -> Work {
+    let mut scene = Scene::new();
+    let [ship, rival] = [scene.spawn(Pose::IDENTITY)?, scene.spawn(Pose::IDENTITY)?];
+    for (leader, cars) in [(ship, 9), (rival, others)] {
+        scene.set_velocity(leader, Velocity::new(DVec3::X, DVec3::ZERO))?;
+        scene.set_leader(leader, Trail::by_time(0.1))?;
+        for index in 0..cars {
+            let car = scene.spawn(Pose::IDENTITY)?;
+            scene.set_owner(car, leader)?;
+            scene.set_name(car, format!("car {index}").as_str())?;
+            match index % 2 {
+                0 => scene.set_car(car, Car::new(leader, index as u32 % 10))?,
+                _ => {
+                    scene.set_follow(car, Follow::new(rival).snap_position(true).half_life(0.5))?
+                }
+            }
+        }
+    }
+    (0..10).try_for_each(|_| scene.step(1.0 / 60.0))?;
+    let how = Insert::same_scene().position(DVec3::Y);
+    Ok(Box::new(move || {
+        for _ in 0..REPEATS {
+            let copies = scene
+                .extract(ship)
+                .and_then(|extract| scene.insert(&extract, &how));
+            scene
+                .despawn(copies.expect("a valid copy")[&ship])
+                .expect("a living copy");
+        }
+        scene.take_events().for_each(drop);
     }))
 }
 

@@ -135,6 +135,8 @@ pub enum Error {
         /// The place in it that was asked for.
         index: usize,
     },
+    /// An [`Extract`](crate::Extract) from a file is damaged, or lacks a model.
+    BadExtract(String),
 }
 
 /// How many members of a cycle a message lists.
@@ -232,6 +234,7 @@ impl Error {
             Self::TooManyNodes => "the scene has run out of node handles".into(),
             Self::ChildOfPoseless => "a tree has children under a node without a pose".into(),
             Self::Driver { name, cause } => format!("the driver {name:?} cannot be used: {cause}"),
+            Self::BadExtract(cause) => format!("the extract cannot be used: {cause}"),
             Self::BadState(cause) => format!("the saved state cannot be used: {cause}"),
         }
     }

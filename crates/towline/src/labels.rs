@@ -140,6 +140,14 @@ impl Labels {
         }
     }
 
+    /// Gives `copy` the name and the tags that `node` has in `from`.
+    pub(crate) fn copy(&mut self, copy: NodeId, from: &Self, node: NodeId) {
+        if let Some(entry) = from.of(node) {
+            self.set_name(copy, entry.name.clone());
+            entry.tags.iter().for_each(|tag| self.add_tag(copy, tag));
+        }
+    }
+
     pub(crate) fn remove_tag(&mut self, node: NodeId, tag: &str) {
         if self.has_tag(node, tag) {
             self.by_tag.set(tag, node, false);

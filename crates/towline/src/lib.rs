@@ -97,7 +97,9 @@ pub use runner::{Probe, Target, Trail, Velocity};
 #[cfg(feature = "serde")]
 #[doc(hidden)]
 pub use scene::SavedValue;
-pub use scene::{Casting, Interpolated, Interpolator, Scene, Snapshot, Tree, Walk};
+pub use scene::{
+    Casting, Extract, Insert, Interpolated, Interpolator, Scene, Snapshot, Tree, Walk,
+};
 #[cfg(feature = "serde")]
 pub use scene::{Difference, SavedScene};
 pub use solve::{Ease, History, Rail, RailCurve, Route, Shape, Spot, Surface};
@@ -124,6 +126,8 @@ mod manual {
     struct Drivers;
     #[doc = include_str!("../../../docs/cameras.md")]
     struct Cameras;
+    #[doc = include_str!("../../../docs/copies.md")]
+    struct Copies;
     #[doc = include_str!("../../../docs/planar.md")]
     struct Planar;
     #[doc = include_str!("../../../docs/rails.md")]

@@ -1,7 +1,9 @@
 //! Names that can be checked only when the whole file has been read.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
+use super::suffixes::Suffixes;
 use super::{FileCommand, Record, Severity};
 use crate::error::Fault;
 use crate::text::{listed, quoted, suggestion};
@@ -11,7 +13,7 @@ const SUGGESTIONS: usize = 5;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(super) enum Need {
-    Entity(String),
+    Entity { name: String, may_be_copy: bool },
     Path { entity: String, path: String },
     Surface { entity: String },
 }
@@ -21,8 +23,9 @@ pub(crate) struct Mentions {
     /// What is needed and not yet met, with the entity and the field that name it.
     open: Vec<(Need, Severity, Fault)>,
     noted: HashSet<(Need, bool)>,
-    /// Entities that a command spawns, in file order.
+    /// Entities that a command spawns, in file order, and once they are checked the copies that are named.
     pub(crate) spawned: Vec<Box<str>>,
+    pub(crate) suffixes: Suffixes,
     /// Entities whose motion a command carries on.
     pub(crate) recorded: BTreeSet<Box<str>>,
     paths: BTreeMap<String, BTreeSet<String>>,
@@ -43,6 +46,7 @@ impl Mentions {
             open,
             noted: _,
             spawned,
+            suffixes,
             recorded,
             paths,
             surfaces,
@@ -53,7 +57,7 @@ impl Mentions {
         } = self;
         let entities =
             spawned.len() + recorded.len() + paths.len() + surfaces.len() + sources.len();
-        entities == 0 && open.is_empty() && plays.is_empty()
+        entities == 0 && open.is_empty() && plays.is_empty() && suffixes.is_empty()
     }
 
     pub(super) fn need(&mut self, need: Need, severity: Severity, place: impl FnOnce() -> Fault) {
@@ -95,8 +99,8 @@ impl Mentions {
     pub(super) fn meet<'a>(&mut self, components_of: impl Fn(&str) -> Option<&'a Record>) {
         for (need, mut severity, place) in std::mem::take(&mut self.open) {
             match &need {
-                Need::Entity(name) if components_of(name).is_some() => continue,
-                Need::Entity(_) => severity = Severity::Error,
+                Need::Entity { name, .. } if components_of(name).is_some() => continue,
+                Need::Entity { .. } => severity = Severity::Error,
                 Need::Path { entity, .. } => {
                     let paths = components_of(entity).map(|components| components.named("Paths"));
                     for (path, _) in paths.unwrap_or_default() {
@@ -115,11 +119,17 @@ impl Mentions {
 
     fn is_met(&self, need: &Need) -> bool {
         match need {
-            Need::Entity(_) => false,
-            Need::Path { entity, path } => {
-                self.paths.get(entity).is_some_and(|all| all.contains(path))
-            }
-            Need::Surface { entity } => self.surfaces.contains(entity),
+            Need::Entity { .. } => false,
+            Need::Path { entity, path } => self
+                .suffixes
+                .stems(entity)
+                .into_iter()
+                .any(|entity| self.paths.get(entity).is_some_and(|all| all.contains(path))),
+            Need::Surface { entity } => self
+                .suffixes
+                .stems(entity)
+                .into_iter()
+                .any(|entity| self.surfaces.contains(entity)),
         }
     }
 
@@ -133,11 +143,24 @@ impl Mentions {
     ) -> Result<Vec<Fault>, Fault> {
         let open = std::mem::take(&mut self.open);
         let spawned: HashSet<&str> = self.spawned.iter().map(|name| &**name).collect();
-        let mut warnings = Vec::new();
+        let (mut warnings, mut copies, known) = (Vec::new(), Vec::new(), OnceCell::new());
+        let is_known = |name: &str| {
+            spawned.contains(name)
+                || known
+                    .get_or_init(|| entities.clone().collect::<HashSet<_>>())
+                    .contains(name)
+        };
         for (need, severity, mut place) in open {
             let cause = match &need {
-                Need::Entity(name) if spawned.contains(&**name) => continue,
-                Need::Entity(name) => {
+                Need::Entity { name, .. } if spawned.contains(&**name) => continue,
+                Need::Entity {
+                    name,
+                    may_be_copy: true,
+                } if self.suffixes.stems(name).into_iter().skip(1).any(is_known) => {
+                    copies.push(Box::from(&**name));
+                    continue;
+                }
+                Need::Entity { name, .. } => {
                     let mut cause = format!("no entity is named {}", quoted(name));
                     if warnings.len() < SUGGESTIONS || severity == Severity::Error {
                         let known = entities.clone().map(|name| -> &str { name });
@@ -155,6 +178,7 @@ impl Mentions {
                 Severity::Warning => warnings.push(place),
             }
         }
+        self.spawned.extend(copies);
         Ok(warnings)
     }
 

@@ -12,6 +12,7 @@ mod ops;
 mod read;
 mod schema;
 mod state;
+mod suffixes;
 mod tokens;
 mod value;
 
@@ -26,7 +27,7 @@ pub use schema::schema;
 pub(crate) use state::{Clock, STATE_VERSION, State, StoredMember};
 pub use tokens::Token;
 pub(crate) use tokens::read_tokens;
-pub(crate) use value::{Record, Value, about_z, unit};
+pub(crate) use value::{NewNames, Record, Value, about_z, unit};
 
 use crate::text::same_word;
 

@@ -29,6 +29,7 @@ pub(crate) enum Action {
     Spawn,
     Set,
     Play,
+    Copy,
 }
 
 impl Op {
@@ -78,7 +79,7 @@ static FRAME: Shape = Shape::new("Frame", &[
 ]);
 
 #[rustfmt::skip]
-pub(super) static OPS: [Op; 26] = [
+pub(super) static OPS: [Op; 27] = [
     Op::new("Gives the node a parent, and cancels its active path.", Shape::new("attach", &[
         Field::new("to", Kind::Entity, Required, "The new parent."),
         SOCKET,
@@ -97,6 +98,9 @@ pub(super) static OPS: [Op; 26] = [
         Field::new("by", Kind::EntityOrNull, Required, "The new owner, or null to release."),
     ]), Core(|node, by, _| Command::Own { node, by })),
     Op::new("Makes a new entity of this name.", Shape::new("spawn", &[TAGS, COMPONENTS_FIELD]), Spawn),
+    Op::new("Copies the entity and all that it owns, in mid-motion.", Shape::new("copy", &[
+        Field::new("suffix", Kind::Text, Required, "What is added to the name of each entity that is copied."),
+    ]), Action::Copy),
     Op::new("Changes the named fields, and adds components that were absent.", Shape::new("set", &[
         Field::new("components", Kind::Patch(&COMPONENTS), Required, "Null removes a component or resets a field."),
         Field::new("rig", Kind::Number(INDEX), Optional, "The place, from 0, of the one Constraint, Reach or Aim of a list that changes."),

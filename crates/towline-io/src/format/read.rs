@@ -11,7 +11,7 @@ use super::fields::{ENTITY, TARGET};
 use super::mentions::{Mentions, Need};
 use super::ops::OPS;
 use super::{Action, Field, FileCommand, Kind, Record, Severity, Shape, Value, color};
-use crate::components::{COMPONENTS, model::MODEL};
+use crate::components::{COMPONENTS, model::MODEL, on::HANDLER};
 use crate::error::Fault;
 use crate::json::{Entries, Json};
 use crate::names::Names;
@@ -25,6 +25,8 @@ pub(super) struct Reader<'a> {
     pub(super) entities: &'a Names<'a>,
     pub(super) mentions: Mentions,
     warnings: Vec<Fault>,
+    /// Whether a command or a handler is being read, whose names are looked up only when it runs.
+    is_in_command: bool,
     /// For each unknown name, its warning and how often it has come again.
     repeats: HashMap<(&'static str, String), (usize, usize)>,
 }
@@ -35,6 +37,7 @@ impl<'a> Reader<'a> {
             entities,
             mentions: Mentions::default(),
             warnings: Vec::new(),
+            is_in_command: false,
             repeats: HashMap::new(),
         }
     }
@@ -81,10 +84,14 @@ impl<'a> Reader<'a> {
         shape: &'static Shape,
         place: &Place,
     ) -> Result<Record, Fault> {
-        match json.plain_entries() {
+        let was_in_command = self.is_in_command;
+        self.is_in_command |= std::ptr::eq(shape, &HANDLER);
+        let record = match json.plain_entries() {
             Some(entries) => self.fields(json, entries, shape, place),
             None => self.fields(json, place.entries(json)?, shape, place),
-        }
+        };
+        self.is_in_command = was_in_command;
+        record
     }
 
     fn fields<'j>(
@@ -193,7 +200,10 @@ impl<'a> Reader<'a> {
         let name = place.string(json, "an entity's name")?;
         let means_nobody = name.is_empty() && severity == Severity::Warning;
         if !means_nobody && self.entities.find(&name).is_none() {
-            let need = Need::Entity(name.to_string());
+            let need = Need::Entity {
+                name: name.to_string(),
+                may_be_copy: self.is_in_command,
+            };
             self.mentions.need(need, severity, || place.located(json));
         }
         Ok(name.into())
@@ -235,6 +245,7 @@ impl<'a> Reader<'a> {
         is_timed: bool,
         place: &Place,
     ) -> Result<FileCommand, Fault> {
+        let was_in_command = std::mem::replace(&mut self.is_in_command, true);
         let mut entries = place.entries(json)?;
         let mut take = |name| place.field(name).take(&mut entries, name);
         let (tick, op, node) = (take("tick")?, take("op")?, take("node")?);
@@ -269,6 +280,10 @@ impl<'a> Reader<'a> {
             node,
             fields,
         };
+        self.is_in_command = was_in_command;
+        if matches!(op.action, Action::Copy) {
+            self.mentions.suffixes.add(command.fields.text("suffix"));
+        }
         if matches!(op.action, Action::Play) {
             let play = (command.clone(), place.located(json));
             self.mentions.plays.push(play);

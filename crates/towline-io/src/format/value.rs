@@ -70,11 +70,46 @@ impl Value {
         }
     }
 
+    fn rename(&mut self, names: &NewNames, is_own: bool) {
+        match self {
+            Self::List(items) => items.iter_mut().for_each(|item| item.rename(names, is_own)),
+            Self::Object(record) => record.rename(names, is_own),
+            Self::Named(entries) => entries
+                .iter_mut()
+                .for_each(|(_, record)| record.rename(names, is_own)),
+            Self::Command(command) => {
+                let is_own = names.rename(&mut command.node);
+                command.fields.rename(names, is_own);
+            }
+            _ => {}
+        }
+    }
+
     pub(crate) fn as_point(&self) -> Option<DVec3> {
         match self {
             Self::Numbers(numbers) => numbers.first_chunk().copied().map(DVec3::from_array),
             _ => None,
         }
+    }
+}
+
+/// What `copy` does to names.
+pub(crate) struct NewNames<'a> {
+    pub(crate) suffix: &'a str,
+    /// The entities that are copied.
+    pub(crate) entities: HashSet<&'a str>,
+    /// The other nodes that are, which as sockets win over an entity of their name.
+    pub(crate) bones: HashSet<&'a str>,
+}
+
+impl NewNames<'_> {
+    /// Says whether the name was that of an entity which is copied.
+    pub(crate) fn rename(&self, name: &mut Box<str>) -> bool {
+        let is_copied = self.entities.contains(&**name);
+        if is_copied {
+            *name = [name, self.suffix].concat().into();
+        }
+        is_copied
     }
 }
 
@@ -273,6 +308,27 @@ impl Record {
     pub(crate) fn visit_texts(&self, in_commands: bool, visit: &mut impl FnMut(&str)) {
         for (_, value) in &self.known {
             value.visit_texts(in_commands, visit);
+        }
+    }
+
+    /// Makes it name the copies of entities, also as sockets below a copy. `is_own` says that it is about one.
+    pub(crate) fn rename(&mut self, names: &NewNames, is_own: bool) {
+        let mut names_copy = false;
+        for (field, value) in &mut self.known {
+            match (field.kind, value) {
+                (Kind::Entity | Kind::EntityOrNull | Kind::LooseEntity, Value::Text(name)) => {
+                    names_copy |= names.rename(name)
+                }
+                (_, value) => value.rename(names, is_own),
+            }
+        }
+        for (field, value) in &mut self.known {
+            if let Value::Text(name) = value
+                && (field.name == "socket" && names_copy || field.name == "bone" && is_own)
+                && !names.bones.contains(&**name)
+            {
+                names.rename(name);
+            }
         }
     }
 

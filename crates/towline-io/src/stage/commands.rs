@@ -1,5 +1,6 @@
 //! Runs the commands of the timeline and of handlers.
 
+mod copy;
 mod edit;
 
 use towline::{Command, Play, Scene};
@@ -37,6 +38,7 @@ impl Director {
                 return Err(format!("{name} has not been spawned yet"));
             }
             Action::Set => self.set(scene, member, &command.fields)?,
+            Action::Copy => self.copy(scene, member, command.fields.text("suffix"))?,
             Action::Play => self.play(scene, member, &command.fields)?,
             Action::Core(_) => {
                 let command = self.core_command(command);

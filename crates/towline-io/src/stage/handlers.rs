@@ -43,7 +43,7 @@ impl Callbacks {
         })
     }
 
-    fn get(&self, tag: u64) -> Option<Arc<Record>> {
+    pub(super) fn get(&self, tag: u64) -> Option<Arc<Record>> {
         self.handlers.get(usize::try_from(tag).ok()?)?.clone()
     }
 

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
-use towline::{EventKind, NodeId, PlayingClip, Scene};
+use towline::{Event, EventKind, NodeId, PlayingClip, Scene};
 
 use super::Director;
 use super::roster::Member;
@@ -168,8 +168,19 @@ impl Director {
 
     /// Moves the scene's events and warnings into the log. `op` is the command that just ran.
     pub(super) fn collect(&mut self, scene: &mut Scene, op: Option<&str>) {
+        let events = scene.take_events();
+        self.log_events(scene, events, op);
+    }
+
+    /// `collect`, for events that have been taken already.
+    pub(super) fn log_events(
+        &mut self,
+        scene: &mut Scene,
+        events: impl Iterator<Item = Event>,
+        op: Option<&str>,
+    ) {
         let tick = self.clock.tick;
-        for event in scene.take_events() {
+        for event in events {
             let holder = self.roster.holder(event.node());
             let Some(member) = holder.filter(|member| member.node == event.node()) else {
                 continue;

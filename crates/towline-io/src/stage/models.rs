@@ -61,7 +61,10 @@ impl Models {
     /// Each `play` command has to suit one of the models that its entity ever has.
     pub(crate) fn check_plays(&self, mentions: &Mentions) -> Result<(), Fault> {
         for (command, place) in &mentions.plays {
-            let sources = mentions.sources.get(&command.node).into_iter().flatten();
+            let names = mentions.suffixes.stems(&command.node).into_iter();
+            let sources = names
+                .filter_map(|name| mentions.sources.get(name))
+                .flatten();
             let tried = sources.map(|src| clips::play(self.get(src)?, &command.fields));
             let cause = match tried.reduce(|best, next| best.or(next)) {
                 Some(Ok(_)) => continue,

@@ -91,6 +91,24 @@ impl Roster {
         is_new
     }
 
+    /// Adds an entity, in the place of any of its name that is not alive, and returns that place.
+    pub(crate) fn replace(&mut self, mut member: Member, scene: &mut Scene) -> usize {
+        let Some(place) = self.find(&member.name) else {
+            self.add(member);
+            return self.members.len() - 1;
+        };
+        let old = self.members[place].node;
+        self.retire(&[old]);
+        self.claim(place, &[member.node]);
+        member.is_recorded |= self.members[place].is_recorded;
+        // What waited for a hidden node must not die with it.
+        for owned in scene.ownership().children(old) {
+            _ = scene.set_owner(owned, None);
+        }
+        std::mem::replace(&mut self.members[place], member).despawn_hidden(scene);
+        place
+    }
+
     /// Takes back the entities after the first `count`, which have not been spawned.
     pub(crate) fn truncate(&mut self, count: usize, scene: &mut Scene) {
         while self.members.len() > count

@@ -4,6 +4,7 @@ mod adjusting;
 mod calls;
 mod clips;
 mod commands;
+mod copies;
 mod endless;
 mod fields;
 mod input;

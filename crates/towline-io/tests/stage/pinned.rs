@@ -71,6 +71,7 @@ fn scenes() -> impl Iterator<Item = (&'static str, &'static str)> {
     built_in.chain([
         ("adjusting.json", include_str!("../fixtures/adjusting.json")),
         ("clips.json", include_str!("../fixtures/clips.json")),
+        ("copies.json", include_str!("../fixtures/copies.json")),
         ("defaults.json", include_str!("../fixtures/defaults.json")),
         ("every-driver.json", EVERY_DRIVER),
         (

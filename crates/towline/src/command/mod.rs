@@ -5,6 +5,7 @@ mod run;
 use glam::{DQuat, DVec3};
 
 use crate::error::{Error, Result};
+use crate::runner::Copying;
 use crate::{Attach, Ease, EventKind, NodeId, Play, Pose, Target, Tween};
 
 /// What stays the same when a node gets a new parent.
@@ -315,6 +316,66 @@ impl Command {
     }
 }
 
+impl Command {
+    /// Makes it a command of a copy, with its goals moved along.
+    fn copy(&mut self, copying: &mut Copying<'_>) {
+        let (node, moved) = (self.node(), copying.moved);
+        match self {
+            Self::SetPosition { to, .. } => copying.local_point(node, to),
+            Self::Tween { tween, .. } => tween.copy(node, copying),
+            Self::Teleport { to, .. }
+            | Self::Detach {
+                keep: Keep::At(to), ..
+            } => moved.point(to),
+            Self::TeleportTurned { to, rotation, .. } => moved.place(to, rotation),
+            Self::Correct { to, rotation, .. } => {
+                moved.point(to);
+                rotation
+                    .iter_mut()
+                    .for_each(|rotation| moved.rotation(rotation));
+            }
+            Self::AddSample { node, sample } => {
+                sample.copy(copying);
+                return copying.node(node);
+            }
+            Self::AttachWith { how, .. } if how.parent.is_none() => {
+                if let Keep::At(to) = &mut how.keep {
+                    moved.point(to);
+                }
+                if let Some(pose) = &mut how.pose {
+                    moved.place(&mut pose.position, &mut pose.rotation);
+                }
+            }
+            Self::AttachWith { how, .. } => {
+                if let Some((model, name)) = how.parent.zip(how.socket.as_mut()) {
+                    copying.rename(model, name);
+                }
+            }
+            Self::Attach {
+                to,
+                socket: Some(name),
+                ..
+            } => {
+                if let Some(new) = copying.socket(*to, name) {
+                    *name = new.to_string();
+                }
+            }
+            Self::SetRig {
+                node,
+                target: Some(target),
+                ..
+            } => {
+                copying.target(target, None);
+                return copying.node(node);
+            }
+            _ => {}
+        }
+        *self = self
+            .clone()
+            .map_nodes(|node| copying.living(node).unwrap_or(NodeId::DANGLING));
+    }
+}
+
 /// A command to run when a node raises an event. It is data, so it is saved and restored with the scene.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Handler {
@@ -357,6 +418,22 @@ impl Handler {
     pub fn for_other(mut self, other: NodeId) -> Self {
         self.other = Some(other);
         self
+    }
+
+    /// What it runs.
+    pub fn command(&self) -> &Command {
+        &self.command
+    }
+
+    /// The same handler with another command.
+    #[must_use]
+    pub fn with_command(self, command: Command) -> Self {
+        Self { command, ..self }
+    }
+
+    pub(crate) fn copy(&mut self, copying: &mut Copying<'_>) {
+        copying.any_node(&mut self.other);
+        self.command.copy(copying);
     }
 
     pub(crate) fn validate(&self) -> Result {

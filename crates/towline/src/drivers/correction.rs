@@ -7,7 +7,7 @@ use glam::{DQuat, DVec3};
 
 use crate::error::{Result, not_negative};
 use crate::math::{exp2, slerp, unit_or};
-use crate::runner::{Driver, Jobs, Shared, Space};
+use crate::runner::{Copying, Driver, Jobs, Shared, Space};
 use crate::solve::Jump;
 use crate::store::{Slot, Table, tables};
 use crate::{NodeId, Scene};
@@ -127,7 +127,23 @@ impl Corrections {
     }
 }
 
-impl Driver for Corrections {}
+impl Driver for Corrections {
+    fn copy(&mut self, from: &Self, copying: &mut Copying<'_>) {
+        copying.plain_rows(&mut self.sources, &from.sources);
+        copying.plain_rows(&mut self.cuts, &from.cuts);
+        for (to, from) in [
+            (&mut self.offsets, &from.offsets),
+            (&mut self.fresh, &from.fresh),
+        ] {
+            copying.rows(to, from, |Offset { shift, turn, .. }, _, copying| {
+                let mut axis = turn.xyz();
+                copying.moved.direction(&mut axis);
+                copying.moved.direction(shift);
+                *turn = DQuat::from_vec4(axis.extend(turn.w));
+            });
+        }
+    }
+}
 
 /// # Corrections
 impl Scene {

@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use crate::error::not_negative;
 use crate::math::{Matrix, Mirror, fit};
-use crate::runner::{Context, Driver, Recorder, Shortfall};
+use crate::runner::{Context, Copying, Driver, Recorder, Shortfall};
 use crate::store::PerNode;
 use crate::{Error, History, NodeId, Pose, Scene, Warning};
 
@@ -44,6 +44,8 @@ impl Driver for Histories {
             }
         }
     }
+
+    fn copy(&mut self, _: &Self, _: &mut Copying<'_>) {}
 }
 
 #[cfg(feature = "serde")]

@@ -1,6 +1,7 @@
 //! Where a saved state holds the links that pass on only some channels. It moves nothing.
 
 use crate::Inherit;
+use crate::runner::Copying;
 use crate::runner::Driver;
 use crate::saved::stored;
 use crate::store::{PerNode, Table};
@@ -22,7 +23,9 @@ impl PerNode for Inheritance {
     }
 }
 
-impl Driver for Inheritance {}
+impl Driver for Inheritance {
+    fn copy(&mut self, _: &Self, _: &mut Copying<'_>) {}
+}
 
 stored! {
     struct StoredInheritance for Inheritance {

@@ -123,6 +123,14 @@ macro_rules! list {
                 hold
             }
 
+            pub(crate) fn copy(&mut self, from: &Self, copying: &mut $crate::runner::Copying<'_>) {
+                $(self.$name.copy(&from.$name, copying);)*
+            }
+
+            pub(crate) fn copied(&mut self, copies: &[$crate::NodeId], cx: &mut Context<'_>) {
+                $(self.$name.copied(copies, cx);)*
+            }
+
             pub(crate) fn bytes_beside_tables(&self) -> usize {
                 0 $(+ self.$name.bytes_beside_tables())*
             }

@@ -2,7 +2,7 @@
 
 use glam::{DQuat, DVec3};
 
-use crate::runner::{Context, Driver, Jobs, Space};
+use crate::runner::{Context, Copying, Driver, Jobs, Space};
 use crate::saved::stored;
 use crate::solve::Motion;
 use crate::store::{PerNode, Slot, Table, reusing_clone};
@@ -59,6 +59,22 @@ impl Driver for Motions {
     #[inline(always)]
     fn attached(&mut self, slot: Slot, _: &mut Context<'_>) {
         self.moves.discard(slot);
+    }
+
+    fn copy(&mut self, from: &Self, copying: &mut Copying<'_>) {
+        if copying.is_extracting() {
+            self.span = from.span;
+        }
+        if self.span.is_some() {
+            copying.rows(
+                &mut self.moves,
+                &from.moves,
+                |(before, after), node, copying| {
+                    copying.local_place(node, before);
+                    copying.local_place(node, after);
+                },
+            );
+        }
     }
 }
 

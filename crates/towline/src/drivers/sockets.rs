@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::runner::{Context, Driver};
+use crate::runner::{Context, Copying, Driver};
 use crate::saved::stored;
 use crate::store::{Slot, Table, tables};
 use crate::{Error, NodeId, Scene};
@@ -19,6 +19,14 @@ impl Driver for Sockets {
     #[inline(always)]
     fn attaching(&mut self, slot: Slot, _: &mut Context<'_>) {
         self.links.discard(slot);
+    }
+
+    fn copy(&mut self, from: &Self, copying: &mut Copying<'_>) {
+        copying.rows(&mut self.links, &from.links, |(model, name), _, copying| {
+            copying.rename(*model, name);
+            copying.node(model);
+        });
+        copying.plain_rows(&mut self.riders, &from.riders);
     }
 }
 

@@ -1,6 +1,6 @@
 //! Moving and turning at a steady rate. The table is in `Shared`, because helms and follows use it.
 
-use crate::runner::{Context, Driver};
+use crate::runner::{Context, Copying, Driver};
 use crate::store::PerNode;
 use crate::{Error, NodeId, Scene, Velocity, Warning};
 
@@ -22,6 +22,8 @@ impl Driver for Velocities {
             }
         }
     }
+
+    fn copy(&mut self, _: &Self, _: &mut Copying<'_>) {}
 }
 
 #[cfg(feature = "serde")]

@@ -1,6 +1,6 @@
 //! What the runner asks of a driver.
 
-use super::{Context, Entry, Hold, Job, Name, Space};
+use super::{Context, Copying, Entry, Hold, Job, Name, Space};
 use crate::NodeId;
 use crate::event::Cause;
 use crate::store::{PerNode, Slot};
@@ -117,6 +117,12 @@ pub(crate) trait Driver: PerNode + Clone + Default {
 
     /// The node has other axes. With `None` the scene has, or it has become planar or ceased to be.
     fn new_axes(&mut self, node: Option<NodeId>, cx: &mut Context<'_>) {}
+
+    /// Takes from its like in another scene all that it has for the nodes that are being copied.
+    fn copy(&mut self, from: &Self, copying: &mut Copying<'_>);
+
+    /// These copies now have their links, and it may index them. Their own jobs are ordered without its help.
+    fn copied(&mut self, copies: &[NodeId], cx: &mut Context<'_>) {}
 
     /// Whether it needs to know of jumps other than teleports: those of this node, or with `None`
     /// those of any. The histories always do.

@@ -6,9 +6,11 @@
 //! | `order` | Puts each job after those that move what it reads |
 //! | `run`, `solver` | Gathers a job's inputs, has it solved, and commits the result |
 //! | `journal`, `rerun` | Keeps what jobs overwrote, and does a disturbed one again |
+//! | `copying` | Maps the handles, times and places of nodes that go to another scene |
 //! | `space`, `shared` | Poses and jumps as drivers read and write them, and what else several know of a node |
 
 mod context;
+mod copying;
 mod driver;
 mod jobs;
 mod journal;
@@ -23,6 +25,7 @@ mod targets;
 
 pub use context::Probe;
 pub(crate) use context::{Cast, Context, Outbox, Pass};
+pub(crate) use copying::{Copying, Move};
 pub(crate) use driver::Driver;
 pub(crate) use jobs::{Entry, Job, Jobs};
 pub(crate) use journal::{Journal, Reframe};

@@ -77,10 +77,14 @@ impl Scene {
         Ok(())
     }
 
+    /// The node's handlers, in the order in which they were added.
+    pub fn handlers(&self, node: NodeId) -> &[Handler] {
+        self.state.handlers.of(node).map_or(&[], |list| list)
+    }
+
     /// The commands of the node's handlers, in the order in which those were added.
     pub fn handler_commands(&self, node: NodeId) -> impl Iterator<Item = &Command> {
-        let handlers = self.state.handlers.of(node).into_iter();
-        handlers.flat_map(|list| list.iter().map(|handler| &handler.command))
+        self.handlers(node).iter().map(Handler::command)
     }
 
     /// Removes all the node's handlers.

@@ -4,6 +4,7 @@ mod binding;
 mod builder;
 mod carrying;
 mod casting;
+mod copies;
 mod despawn;
 #[cfg(feature = "serde")]
 mod difference;
@@ -33,6 +34,7 @@ mod waiting;
 use std::fmt;
 
 pub use casting::Casting;
+pub use copies::{Extract, Insert};
 #[cfg(feature = "serde")]
 pub use difference::{Difference, SavedValue};
 pub use interpolation::{Interpolated, Interpolator};

@@ -81,17 +81,19 @@ impl SavedScene {
     /// [`Error::BadState`], with the node and the cause.
     pub fn into_scene(
         self,
-        load_model: impl FnMut(&str) -> std::result::Result<Model, String>,
+        mut load_model: impl FnMut(&str) -> std::result::Result<Model, String>,
     ) -> std::result::Result<Scene, Error> {
-        self.checked_scene(load_model).map_err(|error| match error {
-            Error::BadState(_) => error,
-            _ => Error::BadState(error.to_string()),
-        })
+        self.checked_scene(&mut load_model)
+            .map_err(|error| match error {
+                Error::BadState(_) => error,
+                _ => Error::BadState(error.to_string()),
+            })
     }
 
+    /// Not generic, so that a program has one copy of it.
     fn checked_scene(
         self,
-        mut load_model: impl FnMut(&str) -> std::result::Result<Model, String>,
+        load_model: &mut dyn FnMut(&str) -> std::result::Result<Model, String>,
     ) -> Result<Scene> {
         let mut scene = Scene {
             hierarchy: Hierarchy::load(&self.nodes)?,
@@ -115,7 +117,7 @@ impl SavedScene {
             time: state.clock.time,
             hierarchy,
             shared: &mut state.shared,
-            load_model: &mut load_model,
+            load_model,
         })?;
         let (drivers, holds) = (&state.driving.drivers, &mut state.space.holds);
         for slot in hierarchy.slots() {

@@ -153,6 +153,16 @@ impl Scene {
         }
     }
 
+    /// Binds a child that waits for a socket which is there.
+    pub(super) fn bind_socket_of(&mut self, child: NodeId) {
+        let sought = self
+            .state
+            .waiting
+            .of(child)
+            .map(|(anchor, name)| (anchor, name.into()));
+        self.bind_sockets(Vec::from_iter(sought));
+    }
+
     pub(super) fn bind_all_sockets(&mut self) {
         let anchors = self.state.waiting.anchors().rev();
         self.bind_sockets(anchors.flat_map(|anchor| self.sought_at(anchor)).collect());

@@ -168,7 +168,7 @@ impl Scene {
         outcome
     }
 
-    fn close(&mut self, dt: f64) {
+    pub(super) fn close(&mut self, dt: f64) {
         self.space().ride_jumps();
         self.find_offsets();
         self.with_drivers(dt, Pass::Final, |drivers, _, cx| drivers.close(cx));

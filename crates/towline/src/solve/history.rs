@@ -335,7 +335,8 @@ impl History {
 
     #[cfg(feature = "serde")]
     pub(crate) fn validate(&self, now: f64) -> Result<(), Error> {
-        let mut last = (0.0, 0.0);
+        // A copy may be older than its scene.
+        let mut last = (f64::MIN, 0.0);
         self.samples.iter().try_for_each(|sample| {
             require(
                 (last.0..=now).contains(&sample.time),

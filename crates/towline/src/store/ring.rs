@@ -122,6 +122,15 @@ impl<T: Clone> Ring<T> {
         self.tail.drain(..CHUNK);
     }
 
+    /// Changes every item, after which none is shared.
+    pub(crate) fn change(&mut self, mut change: impl FnMut(&mut T)) {
+        let changed = self.iter().cloned().map(|mut item| {
+            change(&mut item);
+            item
+        });
+        *self = changed.collect();
+    }
+
     /// Takes back the newest item.
     pub(crate) fn pop_back(&mut self) -> Option<T> {
         if self.len() == 0 {

@@ -5,6 +5,7 @@
 // The expected values use the platform's trigonometry on purpose: it is not the code under test.
 #![allow(clippy::disallowed_methods)]
 
+mod copies;
 mod drivers;
 mod placing;
 mod planar;

@@ -9,6 +9,7 @@ mod asking;
 mod backlog;
 mod batches;
 mod commands;
+mod copies;
 mod corrections;
 mod custom;
 mod ease;

@@ -3,7 +3,7 @@
 use glam::{DQuat, DVec3};
 
 use crate::math::{atan2, axis_angle, unit_or};
-use crate::runner::{Context, Job, Placement, Turn};
+use crate::runner::{Context, Copying, Job, Placement, Turn};
 use crate::solve::aiming::wrap;
 use crate::solve::{Horizon, Jump, ON_TIME};
 use crate::{Ease, NodeId, Pose};
@@ -56,6 +56,18 @@ impl Blend {
             restart: None,
             yaw: None,
         }
+    }
+
+    pub(super) fn copy(&mut self, copying: &mut Copying<'_>) {
+        if let Some((target, mix)) = &mut self.last {
+            copying.move_of(self.to).place(&mut target.0, &mut target.1);
+            copying.moved.place(&mut mix.0, &mut mix.1);
+        }
+        copying.time(&mut self.start);
+        self.restart
+            .iter_mut()
+            .for_each(|(time, _)| copying.time(time));
+        copying.node(&mut self.to);
     }
 
     fn is_over(&self, time: f64) -> bool {

@@ -6,7 +6,7 @@ mod mix;
 
 use super::Listed;
 use crate::error::not_negative;
-use crate::runner::{Context, Driver, Job};
+use crate::runner::{Context, Copying, Driver, Job};
 use crate::store::{Slot, Table, tables};
 use crate::{Ease, Error, NodeId, Scene};
 use mix::Blend;
@@ -88,6 +88,15 @@ impl Driver for Blends {
         self.states.iter().any(|(_, state)| {
             state.blends.len() > 1 || state.blends.iter().any(Blend::is_under_way)
         })
+    }
+
+    fn copy(&mut self, from: &Self, copying: &mut Copying<'_>) {
+        copying.rows(&mut self.states, &from.states, |state, _, copying| {
+            state
+                .blends
+                .iter_mut()
+                .for_each(|blend| blend.copy(copying));
+        });
     }
 }
 

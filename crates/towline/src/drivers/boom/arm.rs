@@ -3,8 +3,9 @@
 use glam::{DQuat, DVec3};
 
 use super::Boom;
+use crate::NodeId;
 use crate::math::{atan2, axis_angle, exp2, sin_cos};
-use crate::runner::{SeenJump, Space, TargetPose};
+use crate::runner::{Copying, SeenJump, Space, TargetPose};
 use crate::solve::aiming::wrap;
 use crate::solve::{Decay, Jump};
 
@@ -62,6 +63,20 @@ impl Arm {
         };
         arm.take_heading(boom, target, last.is_some(), space);
         arm
+    }
+
+    pub(super) fn copy(&mut self, boom: &Boom, target: Option<NodeId>, copying: &Copying<'_>) {
+        let of_target = copying.move_of(target);
+        of_target.point(&mut self.point);
+        of_target.direction(&mut self.lead);
+        copying.moved.point(&mut self.pivot);
+        copying.moved.direction(&mut self.hindrance);
+        self.seen
+            .iter_mut()
+            .for_each(|seen| seen.copy(target, copying));
+        if boom.turn_with_target && target.is_some() {
+            self.heading += of_target.yaw(copying.up);
+        }
     }
 
     pub(super) fn lost(self) -> Self {

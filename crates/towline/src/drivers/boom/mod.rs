@@ -14,7 +14,7 @@ pub use options::{Boom, Collider};
 use glam::DVec3;
 
 use crate::NodeId;
-use crate::runner::{BoundTarget, Context, Driver, Job, Name, Probe};
+use crate::runner::{BoundTarget, Context, Copying, Driver, Job, Name, Probe};
 use crate::saved::stored;
 use crate::solve::{Decay, Jump};
 use crate::store::{Slot, Table, tables};
@@ -188,6 +188,35 @@ impl Driver for Booms {
     fn leaving(&mut self, slot: Slot, cx: &mut Context<'_>) {
         if !self.colliders.is_empty() && self.colliders.contains(slot) {
             self.redo_if_last_collider(cx);
+        }
+    }
+
+    fn copy(&mut self, from: &Self, copying: &mut Copying<'_>) {
+        copying.plain_rows(&mut self.colliders, &from.colliders);
+        copying.rows(&mut self.booms, &from.booms, |state, _, copying| {
+            let BoomState {
+                boom,
+                bound,
+                last,
+                next,
+                lent: _,
+            } = state;
+            last.iter_mut()
+                .chain(next)
+                .for_each(|arm| arm.copy(boom, bound.node, copying));
+            if !(boom.turn_with_target && bound.node.is_some() || copying.stays(bound.node)) {
+                boom.yaw += copying.moved.yaw(copying.up);
+            }
+            copying.target(&mut boom.target, None);
+            copying.any_node(&mut bound.node);
+        });
+    }
+
+    fn copied(&mut self, copies: &[NodeId], cx: &mut Context<'_>) {
+        for slot in copies.iter().map(|copy| copy.index()) {
+            if self.colliders.contains(slot) {
+                self.note_collider_change(slot, true, cx);
+            }
         }
     }
 }

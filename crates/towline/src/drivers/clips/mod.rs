@@ -23,7 +23,7 @@ pub use sharing::Playback;
 
 use crate::model::Stride;
 use crate::runner::Recorder;
-use crate::runner::{Context, Driver};
+use crate::runner::{Context, Copying, Driver};
 use crate::saved::stored;
 use crate::store::{Scratch, Table, tables};
 use crate::{NodeId, Pose};
@@ -112,6 +112,21 @@ impl Driver for Clips {
     fn bytes_beside_tables(&self) -> usize {
         let records = self.records.iter();
         records.map(|(_, record)| record.size_in_bytes()).sum()
+    }
+
+    fn copy(&mut self, from: &Self, copying: &mut Copying<'_>) {
+        copying.rows(&mut self.models, &from.models, |instance, _, copying| {
+            let copy_of = |&bone: &NodeId| copying.copy_of(bone).unwrap_or(NodeId::DANGLING);
+            instance.bones = instance.bones.iter().map(copy_of).collect();
+            playback::Playback::copy(&mut instance.playback, copying);
+        });
+        copying.rows(&mut self.records, &from.records, |record, _, copying| {
+            record.copy(copying)
+        });
+        copying.plain_rows(&mut self.moving, &from.moving);
+        copying.plain_rows(&mut self.starting, &from.starting);
+        copying.plain_rows(&mut self.strides, &from.strides);
+        copying.plain_rows(&mut self.headings, &from.headings);
     }
 }
 

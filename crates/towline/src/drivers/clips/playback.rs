@@ -3,9 +3,12 @@
 //! Nothing here advances with a step. A [`Playback`] changes only when the caller changes it, so
 //! a history can share one between many steps and ask it about any moment.
 
+use std::sync::Arc;
+
 use super::clip_state::{ClipState, Fade};
 use crate::math::unit;
 use crate::model::{Blend, Blending, Mode, Root, Track, check_amount, check_number};
+use crate::runner::Copying;
 use crate::{ClipSample, Model, ModelError, Play, Pose};
 
 /// The most clips that fade out on one layer at once. Starting a fade on every frame would
@@ -32,6 +35,18 @@ pub(crate) struct Playback {
 impl Playback {
     pub(super) fn clock(&self, now: f64) -> f64 {
         self.paused_at.unwrap_or(now) - self.delay
+    }
+
+    /// Its own clock reads the same in the new scene.
+    pub(super) fn copy(shared: &mut Arc<Self>, copying: &Copying<'_>) {
+        if copying.delay() != 0.0 {
+            let playback = Arc::make_mut(shared);
+            playback.delay = (playback.delay + copying.delay()).clamp(f64::MIN, f64::MAX);
+            playback
+                .paused_at
+                .iter_mut()
+                .for_each(|time| copying.time(time));
+        }
     }
 
     pub(crate) fn play(&mut self, model: &Model, play: Play, now: f64) -> Result<(), ModelError> {

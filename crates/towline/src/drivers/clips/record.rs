@@ -7,6 +7,7 @@ use glam::DMat3;
 use super::playback::Playback;
 use crate::History;
 use crate::math::Matrix;
+use crate::runner::Copying;
 use crate::solve::Measure;
 use crate::solve::ON_TIME;
 use crate::store::{Ring, reusing_clone};
@@ -144,6 +145,19 @@ impl Record {
         Some(Matrix::from_parts(&linear, fitted.position()))
     }
 
+    pub(super) fn copy(&mut self, copying: &Copying<'_>) {
+        if !copying.is_in_place() {
+            self.roots.change(|root| {
+                copying.time(&mut root.time);
+                copying.moved.matrix(&mut root.matrix);
+            });
+            self.changes.change(|change| {
+                copying.time(&mut change.time);
+                Playback::copy(&mut change.playback, copying);
+            });
+        }
+    }
+
     pub(crate) fn size_in_bytes(&self) -> usize {
         self.roots.size_in_bytes() + self.changes.size_in_bytes()
     }
@@ -152,7 +166,7 @@ impl Record {
     #[cfg(feature = "serde")]
     pub(crate) fn check(&self, model: &crate::Model, now: f64) -> Result<(), String> {
         let in_order = |times: &mut dyn Iterator<Item = f64>| {
-            [0.0].into_iter().chain(times).chain([now]).is_sorted()
+            [f64::MIN].into_iter().chain(times).chain([now]).is_sorted()
         };
         let (mut roots, mut changes) = (self.roots.iter(), self.changes.iter());
         if !in_order(&mut self.roots.iter().map(|root| root.time))

@@ -4,7 +4,7 @@ use glam::{DQuat, DVec3};
 
 use super::record::Moment;
 use crate::math::{slerp, unit_or};
-use crate::runner::{Context, Driver};
+use crate::runner::{Context, Copying, Driver};
 use crate::saved::stored;
 use crate::store::{Ring, Table, tables};
 use crate::{History, NodeId, Pose, Scene};
@@ -58,6 +58,12 @@ impl Driver for RiggedBones {
     fn bytes_beside_tables(&self) -> usize {
         let tapes = self.tapes.iter();
         tapes.map(|(_, tape)| tape.size_in_bytes()).sum()
+    }
+
+    fn copy(&mut self, from: &Self, copying: &mut Copying<'_>) {
+        copying.rows(&mut self.tapes, &from.tapes, |tape, _, copying| {
+            tape.change(|sample| copying.time(&mut sample.time));
+        });
     }
 }
 

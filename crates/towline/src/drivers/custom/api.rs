@@ -3,6 +3,7 @@
 use glam::{DAffine3, DQuat, DVec3};
 
 use super::Links;
+use super::alias::Alias;
 use crate::math::{Matrix, Mirror, fit};
 use crate::runner::{Context, Outbox, Space};
 use crate::solve::Jump;
@@ -68,8 +69,9 @@ pub struct DriverContext<'a> {
     pub(super) outbox: &'a mut Outbox,
     dt: f64,
     time: f64,
-    node: NodeId,
+    pub(super) node: NodeId,
     links: &'a Links,
+    alias: Option<&'a Alias>,
     view: View,
 }
 
@@ -85,14 +87,21 @@ pub(super) enum View {
 }
 
 impl<'a> DriverContext<'a> {
-    pub(super) fn new(cx: &'a mut Context<'_>, node: NodeId, links: &'a Links, view: View) -> Self {
+    pub(super) fn new(
+        cx: &'a mut Context<'_>,
+        node: NodeId,
+        links: &'a Links,
+        alias: Option<&'a Alias>,
+        view: View,
+    ) -> Self {
         Self {
             space: cx.space.reborrow(),
             outbox: cx.outbox,
             dt: cx.dt,
-            time: cx.time,
+            time: alias.map_or(cx.time, |alias| cx.time - alias.delay),
             node,
             links,
+            alias,
             view,
         }
     }
@@ -102,7 +111,7 @@ impl<'a> DriverContext<'a> {
         self.dt
     }
 
-    /// The scene's [`time`](crate::Scene::time), at the end of the seconds to spend.
+    /// The scene's [`time`](crate::Scene::time), at the end of the seconds to spend. A copy goes on with its original's clock.
     pub fn time(&self) -> f64 {
         self.time
     }
@@ -146,10 +155,21 @@ impl<'a> DriverContext<'a> {
     ///
     /// A driver that eases should apply it to the points that it remembers, so that it cuts. That
     /// what it writes has jumped too is worked out without its help.
+    ///
+    /// In the first step of a copy it also holds the move to the place where that was inserted.
     pub fn jump(&mut self, node: NodeId) -> Option<DAffine3> {
-        let slot = self.readable(node).filter(|_| self.view == View::Whole)?;
-        let teleport = self.space.teleport(slot)?;
-        Some(teleport.matrix(&Matrix::IDENTITY).to_affine())
+        let slot = self.readable(node)?;
+        let teleport = self
+            .space
+            .teleport(slot)
+            .filter(|_| self.view == View::Whole);
+        let moved = self
+            .alias
+            .filter(|_| self.dt > 0.0)
+            .and_then(|alias| alias.move_of(node));
+        let moved = self.space.flat_jump(slot, moved.unwrap_or_default());
+        let jump = teleport.unwrap_or_default().after(&moved).if_any()?;
+        Some(jump.matrix(&Matrix::IDENTITY).to_affine())
     }
 
     /// Moves a node. Those below it go along, so write parents first.
@@ -170,7 +190,9 @@ impl<'a> DriverContext<'a> {
                 Ok(pose) => self
                     .space
                     .set_local(slot, &self.space.in_layer(slot, &pose)),
-                Err(_) => self.outbox.warn(Warning::Overflow { node }),
+                Err(_) => self.outbox.warn(Warning::Overflow {
+                    node: self.space.id(slot),
+                }),
             }
         }
     }
@@ -220,25 +242,37 @@ impl<'a> DriverContext<'a> {
             }
             let placed = self.space.place(slot, position, rotation);
             if !placed {
-                self.outbox.warn(Warning::Overflow { node });
+                self.outbox.warn(Warning::Overflow {
+                    node: self.space.id(slot),
+                });
             }
         }
     }
 
     fn readable(&mut self, node: NodeId) -> Option<Slot> {
-        match self.links.reads.binary_search(&node) {
-            Ok(_) => self.space.posed(node),
-            Err(_) => self.writable(node),
+        match self
+            .real(node)
+            .filter(|node| self.links.reads.binary_search(node).is_ok())
+        {
+            Some(node) => self.space.posed(node),
+            None => self.writable(node),
         }
+    }
+
+    /// The node that the driver means by a handle.
+    fn real(&self, node: NodeId) -> Option<NodeId> {
+        self.alias.map_or(Some(node), |alias| alias.node(node))
     }
 
     fn writable(&mut self, other: NodeId) -> Option<Slot> {
         let node = self.node;
-        if other != node && self.links.writes.binary_search(&other).is_err() {
+        let real = self
+            .real(other)
+            .filter(|&real| real == node || self.links.writes.binary_search(&real).is_ok());
+        if real.is_none() {
             self.outbox.warn(Warning::UndeclaredNode { node, other });
-            return None;
         }
-        self.space.posed(other)
+        self.space.posed(real?)
     }
 }
 

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use glam::{DQuat, DVec3};
 
+use super::alias::Alias;
 use super::api::View;
 use super::{AnyDriver, DriverContext};
 use crate::NodeId;
-use crate::runner::{Context, Space};
+use crate::runner::{Context, Copying, Space};
 use crate::store::{Slot, reusing_clone};
 
 /// The other nodes that a driver has listed, in ascending order.
@@ -40,6 +41,8 @@ reusing_clone! {
     pub(crate) struct Installed {
         pub(super) driver: AnyDriver,
         pub(super) links: Arc<Links>,
+        /// For the driver of a copy.
+        pub(super) alias: Option<Arc<Alias>>,
         /// The driver as this step found it, while it `has_checkpoint`. After that it is a spare box.
         pub(super) before: Option<AnyDriver>,
         pub(super) has_checkpoint: bool,
@@ -55,6 +58,29 @@ impl Installed {
                 .links
                 .with(node)
                 .any(|slot| space.may_have_jumped(slot))
+    }
+
+    pub(super) fn copy(&mut self, node: NodeId, copying: &mut Copying<'_>) {
+        let alias = self
+            .alias
+            .get_or_insert_with(|| Alias::identity(node, &self.links).into());
+        Arc::make_mut(alias).copy(copying);
+        let Links {
+            mut reads,
+            mut writes,
+        } = (*self.links).clone();
+        let mut node = node;
+        reads
+            .iter_mut()
+            .chain(&mut writes)
+            .chain([&mut node])
+            .for_each(|node| copying.node(node));
+        self.links = Links::new(node, reads, writes).into();
+    }
+
+    /// What the driver calls its node.
+    fn own(&self, node: NodeId) -> NodeId {
+        self.alias.as_ref().map_or(node, |alias| alias.own)
     }
 
     pub(super) fn checkpoint(&mut self) {
@@ -85,8 +111,11 @@ impl Installed {
         } else {
             View::Poses
         };
-        self.driver
-            .step(node, &mut DriverContext::new(cx, node, &self.links, view));
+        let own = self.own(node);
+        self.driver.step(
+            own,
+            &mut DriverContext::new(cx, node, &self.links, self.alias.as_deref(), view),
+        );
 
         let space = &mut cx.space;
         let is_teleport = sees_jumps && self.links.with(node).any(|slot| space.is_teleport(slot));
@@ -103,10 +132,11 @@ impl Installed {
         let written = written.filter_map(|&node| cx.space.posed(node));
         let mut undos =
             Vec::from_iter(written.map(|slot| (slot, cx.space.begin_write(slot, true))));
-        let (links, view) = (&*self.links, View::Unjumped);
-        self.driver
-            .clone()
-            .step(node, &mut DriverContext::new(cx, node, links, view));
+        let (links, alias) = (&*self.links, self.alias.as_deref());
+        self.driver.clone().step(
+            self.own(node),
+            &mut DriverContext::new(cx, node, links, alias, View::Unjumped),
+        );
         let space = &mut cx.space;
         if undos.len() > 1 {
             undos.sort_by_cached_key(|&(slot, _)| {

@@ -1,5 +1,6 @@
 //! Drivers that users write.
 
+mod alias;
 mod api;
 mod erased;
 mod installed;
@@ -11,7 +12,7 @@ pub use api::{CustomDriver, DriverContext};
 use std::sync::Arc;
 
 use super::Listed;
-use crate::runner::{Context, Driver, Job, Space};
+use crate::runner::{Context, Copying, Driver, Job, Space};
 use crate::store::{PerNode, Slot, Table, tables};
 use crate::{Error, NodeId, Scene};
 use erased::AnyDriver;
@@ -114,7 +115,23 @@ impl Driver for Customs {
         for installed in all {
             installed.has_checkpoint = false;
             installed.is_fresh &= cx.dt == 0.0;
+            if let Some(alias) = &mut installed.alias
+                && cx.dt > 0.0
+                && !alias.moves.is_empty()
+            {
+                Arc::make_mut(alias).moves = Vec::new();
+            }
         }
+    }
+
+    fn copy(&mut self, from: &Self, copying: &mut Copying<'_>) {
+        if copying.is_extracting() {
+            self.names.clone_from(&from.names);
+        }
+        copying.rows(&mut self.drivers, &from.drivers, |list, node, copying| {
+            list.iter_mut()
+                .for_each(|installed| installed.copy(node, copying));
+        });
     }
 }
 
@@ -131,13 +148,25 @@ impl Scene {
     /// On any one node, custom drivers write after the built-in ones: first by the handle of the
     /// node that they were set on, then in the order in which they were first set there.
     ///
+    /// The driver of a [copy](Self::insert) holds its original's handles. So does one that replaces it
+    /// and lists only those, as a changed clone does.
+    ///
     /// # Errors
     ///
     /// [`Error::Driver`] if the node has drivers of 255 other types.
     pub fn set_driver<D: CustomDriver>(&mut self, node: NodeId, driver: D) -> Result<(), Error> {
         let slot = self.require(node)?;
+        let (own, reads, writes) = (self.state_of::<Customs>(), driver.reads(), driver.writes());
+        let old = own
+            .place_of::<D>(node)
+            .and_then(|place| own.get(Customs::job(slot, place)));
+        let aliased = old
+            .and_then(|old| old.alias.clone())
+            .and_then(|alias| Some((alias.translate(node, &reads, &writes)?, alias)));
+        let (links, alias) = aliased.unzip();
         let mut new = Installed {
-            links: Arc::new(Links::new(node, driver.reads(), driver.writes())),
+            links: Arc::new(links.unwrap_or_else(|| Links::new(node, reads, writes))),
+            alias,
             driver: AnyDriver::new(driver),
             before: None,
             has_checkpoint: false,

@@ -7,11 +7,12 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize, Serializer};
 
+use super::alias::stored::StoredAlias;
 use super::{AnyDriver, CustomDriver, Customs, DriverContext, Installed, Links};
 use crate::drivers::{Driving, Listed};
-use crate::error::{Result, each, require};
+use crate::error::{Result, each, finite, require};
 use crate::runner::{JournalPart, Loading, Saved, StoredUndo};
-use crate::saved::{Form, Rows};
+use crate::saved::{Form, Rows, since_v3};
 use crate::store::Table;
 use crate::{Error, NodeId, SavedScene, Scene, Warning};
 
@@ -24,6 +25,7 @@ pub(crate) struct Codec {
     of: TypeId,
     /// `None` for a driver of another type.
     encode: fn(&AnyDriver) -> Option<Encoding>,
+    decode: fn(&[u8]) -> std::result::Result<AnyDriver, String>,
 }
 
 /// A driver as a file holds it. In a scene it is idle.
@@ -39,7 +41,8 @@ impl CustomDriver for Encoded {
         Vec::new()
     }
 
-    fn step(&mut self, node: NodeId, context: &mut DriverContext<'_>) {
+    fn step(&mut self, _: NodeId, context: &mut DriverContext<'_>) {
+        let node = context.node;
         context.outbox.warn(Warning::DriverNotRegistered { node });
     }
 }
@@ -73,6 +76,8 @@ pub(crate) struct StoredDriver {
     #[serde(rename = "marks")]
     undos: Vec<(NodeId, StoredUndo)>,
     is_fresh: bool,
+    #[serde(default, deserialize_with = "since_v3")]
+    alias: Option<StoredAlias>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -110,6 +115,7 @@ impl Customs {
             before: before.map(attempt),
             undos: Vec::new(),
             is_fresh: installed.is_fresh,
+            alias: Form::of(&installed.alias),
         }
     }
 }
@@ -139,6 +145,7 @@ impl Form<Customs> for StoredCustoms {
                     has_checkpoint: stored.before.is_some(),
                     before: stored.before.and_then(idle),
                     is_fresh: stored.is_fresh,
+                    alias: stored.alias.live(),
                 })
             });
             (node, own.collect())
@@ -164,6 +171,8 @@ impl Saved for Customs {
 
     fn check(&mut self, _: &mut Loading<'_>) -> Result {
         each(&self.drivers, |own| {
+            let mut aliases = own.iter().filter_map(|installed| installed.alias.as_ref());
+            aliases.try_for_each(|alias| finite("a driver's delay", alias.delay))?;
             let (fits, count) = (own.len() <= u8::MAX.into(), own.len() as f64);
             require(fits, "the number of drivers", "at most 255", count)
         })
@@ -197,33 +206,60 @@ impl Scene {
             Some(_) => return Err(refusal("its type has another name".into())),
             None => {}
         }
-        let mut woken = own.drivers.clone();
+        let codec = Codec {
+            name: name.into(),
+            of: TypeId::of::<D>(),
+            encode: |driver| {
+                let bytes = rmp_serde::to_vec_named(driver.get::<D>()?);
+                Some(bytes.map_err(|error| error.to_string()))
+            },
+            decode: |bytes| {
+                let driver = rmp_serde::from_slice::<D>(bytes);
+                driver
+                    .map(AnyDriver::new)
+                    .map_err(|error| error.to_string())
+            },
+        };
+        self.wake_drivers(std::slice::from_ref(&codec))?;
+        self.edit(|own: &mut Customs, _| Arc::make_mut(&mut own.names).push(codec));
+        Ok(())
+    }
+
+    /// Whether a driver from a file is idle, because its type is not known.
+    pub(crate) fn has_idle_drivers(&self) -> bool {
+        let mut all = self
+            .state_of::<Customs>()
+            .drivers
+            .iter()
+            .flat_map(|(_, list)| list);
+        all.any(|installed| installed.driver.get::<Encoded>().is_some())
+    }
+
+    pub(crate) fn driver_names(&self) -> &[Codec] {
+        &self.state_of::<Customs>().names
+    }
+
+    /// Decodes the idle drivers that have one of these names: all, or on an error none.
+    pub(crate) fn wake_drivers(&mut self, codecs: &[Codec]) -> Result {
+        let mut woken = self.state_of::<Customs>().drivers.clone();
         for (node, list) in woken.iter_mut() {
-            let wake = |driver: &mut AnyDriver| match driver.get::<Encoded>() {
-                Some(encoded) if &*encoded.name == name => {
-                    let decoded = rmp_serde::from_slice::<D>(&encoded.state);
-                    let cause =
-                        |error| format!("its saved state on node {node} does not fit: {error}");
-                    *driver = AnyDriver::new(decoded.map_err(cause).map_err(refusal)?);
-                    Ok::<_, Error>(())
-                }
-                _ => Ok(()),
-            };
             for Installed { driver, before, .. } in list {
-                std::iter::once(driver).chain(before).try_for_each(wake)?;
+                for driver in std::iter::once(driver).chain(before) {
+                    if let Some(encoded) = driver.get::<Encoded>()
+                        && let Some(codec) = codecs.iter().find(|codec| codec.name == encoded.name)
+                    {
+                        *driver =
+                            (codec.decode)(&encoded.state).map_err(|error| Error::Driver {
+                                name: codec.name.to_string(),
+                                cause: format!(
+                                    "its saved state on node {node} does not fit: {error}"
+                                ),
+                            })?;
+                    }
+                }
             }
         }
-        self.edit(|own: &mut Customs, _| {
-            own.drivers = woken;
-            Arc::make_mut(&mut own.names).push(Codec {
-                name: name.into(),
-                of: TypeId::of::<D>(),
-                encode: |driver| {
-                    let bytes = rmp_serde::to_vec_named(driver.get::<D>()?);
-                    Some(bytes.map_err(|error| error.to_string()))
-                },
-            });
-        });
+        self.edit(|own: &mut Customs, _| own.drivers = woken);
         Ok(())
     }
 }

@@ -2,11 +2,11 @@
 
 use glam::{DQuat, DVec3};
 
-use super::Follow;
 use super::solve::goal_turn;
+use super::{Follow, Follower};
 use crate::NodeId;
 use crate::math::Matrix;
-use crate::runner::{Inputs, Space, Turn};
+use crate::runner::{Copying, Inputs, Space, Turn};
 use crate::saved::stored;
 use crate::store::Slot;
 
@@ -53,6 +53,21 @@ impl Memory {
         };
     }
 
+    pub(super) fn copy(&mut self, follower: &Follower, copying: &Copying<'_>) {
+        let of_target = copying.move_of(follower.aim);
+        if let Some(goal) = self.position.filter(|_| !of_target.is_none()) {
+            let mut on_target = goal - follower.follow.world_offset;
+            of_target.point(&mut on_target);
+            self.note_position(on_target + follower.copied_world_offset(copying));
+        }
+        self.rotation
+            .iter_mut()
+            .for_each(|goal| of_target.rotation(goal));
+        self.gaze
+            .iter_mut()
+            .for_each(|gaze| copying.moved.direction(gaze));
+    }
+
     #[cfg(feature = "serde")]
     pub(super) fn validate(&self) -> crate::error::Result {
         crate::error::finite_vector("goal", self.position.unwrap_or_default())?;
@@ -76,6 +91,11 @@ impl ParentPose {
             frame: space.id(frame.slot),
             world,
         })
+    }
+
+    pub(super) fn copy(&mut self, copying: &mut Copying<'_>) {
+        copying.move_of(self.frame).matrix(&mut self.world);
+        copying.node(&mut self.frame);
     }
 
     /// `now`, for a link that is made while the parent's teleport is still to be answered.

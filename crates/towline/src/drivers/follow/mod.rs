@@ -14,7 +14,9 @@ pub(crate) use memory::stored::{StoredMemory, StoredParentPose};
 pub use options::{Follow, FollowExtras};
 
 use super::Listed;
-use crate::runner::{Buffers, Context, Driver, Entry, Hold, Job, Name, SeenJump, Space, solve_all};
+use crate::runner::{
+    Buffers, Context, Copying, Driver, Entry, Hold, Job, Name, SeenJump, Space, solve_all,
+};
 use crate::saved::stored;
 use crate::store::{Scratch, Slot, Table, tables};
 use crate::{Error, NodeId, Scene};
@@ -121,6 +123,49 @@ impl Driver for Follows {
         if !self.followers.is_empty() && self.followers.contains(slot) {
             self.note_parent(slot, cx);
         }
+    }
+
+    fn copy(&mut self, from: &Self, copying: &mut Copying<'_>) {
+        let follower = |node| from.followers.of(node);
+        for (to, from) in [
+            (&mut self.memories, &from.memories),
+            (&mut self.earlier_memories, &from.earlier_memories),
+        ] {
+            copying.rows(to, from, |memory, node, copying| {
+                follower(node)
+                    .into_iter()
+                    .for_each(|follower| memory.copy(follower, copying))
+            });
+        }
+        for (to, from) in [
+            (&mut self.parents, &from.parents),
+            (&mut self.earlier_parents, &from.earlier_parents),
+        ] {
+            copying.rows(to, from, |parent, _, copying| parent.copy(copying));
+        }
+        copying.rows(&mut self.missed, &from.missed, |seen, node, copying| {
+            seen.copy(follower(node).map(|follower| follower.aim), copying)
+        });
+        copying.rows(
+            &mut self.followers,
+            &from.followers,
+            |follower, _, copying| {
+                let world_offset = follower.copied_world_offset(copying);
+                if world_offset != follower.follow.world_offset {
+                    follower.follow.world_offset = world_offset;
+                }
+                let Follower { follow, .. } = follower;
+                if let Some(name) = follow
+                    .socket
+                    .as_ref()
+                    .and_then(|name| copying.socket(follow.target, name))
+                {
+                    follow.socket = Some(name);
+                }
+                copying.node(&mut follow.target);
+                copying.node(&mut follower.aim);
+            },
+        );
     }
 }
 

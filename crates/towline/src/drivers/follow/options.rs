@@ -8,6 +8,7 @@ use glam::{DQuat, DVec3};
 use crate::NodeId;
 use crate::fields::*;
 use crate::math::{Matrix, from_rotation_vector, to_rotation_vector};
+use crate::runner::Copying;
 use crate::solve::Decay;
 
 /// The table of fields of a follower.
@@ -305,6 +306,17 @@ pub(crate) struct Follower {
     pub(crate) follow: Follow,
     /// The target, or its socket once that is found.
     pub(crate) aim: NodeId,
+}
+
+impl Follower {
+    /// It turns with a target that is copied too.
+    pub(super) fn copied_world_offset(&self, copying: &Copying<'_>) -> DVec3 {
+        let mut offset = self.follow.world_offset;
+        if !copying.stays(self.follow.target) {
+            copying.moved.direction(&mut offset);
+        }
+        offset
+    }
 }
 
 crate::saved::stored_as!(v1::Follow for Follow { target, inherit_velocity, snap_position, snap_rotation, look_at, offset, extras; .. ride });

@@ -9,7 +9,7 @@ pub use options::{Gate, Helm, Obstacle};
 
 use glam::DVec3;
 
-use crate::runner::{Context, Driver, Space};
+use crate::runner::{Context, Copying, Driver, Space};
 
 use crate::saved::stored;
 use crate::store::{Scratch, Slot, Table, tables};
@@ -116,6 +116,21 @@ impl Driver for Helms {
     /// A body must not clear the gates on the line of a jump.
     fn minds_jumps(&self, slot: Option<Slot>) -> bool {
         slot.map_or(!self.states.is_empty(), |slot| self.states.contains(slot))
+    }
+
+    fn copy(&mut self, from: &Self, copying: &mut Copying<'_>) {
+        copying.plain_rows(&mut self.gates, &from.gates);
+        copying.plain_rows(&mut self.obstacles, &from.obstacles);
+        copying.rows(&mut self.states, &from.states, |state, _, copying| {
+            state
+                .position
+                .iter_mut()
+                .for_each(|position| copying.moved.point(position));
+            state
+                .pilot
+                .directions()
+                .for_each(|direction| copying.moved.direction(direction));
+        });
     }
 }
 

@@ -114,6 +114,13 @@ impl Pilot {
         };
     }
 
+    /// The directions of the world that it remembers.
+    pub(super) fn directions(&mut self) -> impl Iterator<Item = &mut DVec3> {
+        std::iter::once(&mut self.swing)
+            .chain(&mut self.detour)
+            .chain(&mut self.run_up)
+    }
+
     /// Whether [`Pilot::steer`] could have left this state.
     pub(crate) fn is_valid(&self) -> bool {
         self.swing.length() <= 1.001

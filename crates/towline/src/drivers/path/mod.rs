@@ -14,7 +14,7 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use crate::event::Cause;
-use crate::runner::{Anchor, Buffers, Context, Driver, Entry, Job, Name, solve_all};
+use crate::runner::{Anchor, Buffers, Context, Copying, Driver, Entry, Job, Name, solve_all};
 use crate::saved::stored;
 use crate::store::{Scratch, Slot, Table, tables};
 use crate::{EventKind, NodeId, Route, Target};
@@ -148,6 +148,42 @@ impl Driver for Paths {
 
     fn is_animating(&self) -> bool {
         self.flights.iter().any(|(_, flight)| !flight.paused)
+    }
+
+    fn copy(&mut self, from: &Self, copying: &mut Copying<'_>) {
+        copying.plain_rows(&mut self.fresh, &from.fresh);
+        copying.rows(&mut self.paths, &from.paths, |paths, mover, copying| {
+            Arc::make_mut(paths)
+                .iter_mut()
+                .for_each(|(_, path)| path.copy(mover, copying));
+        });
+        copying.rows(
+            &mut self.flights,
+            &from.flights,
+            |flight, mover, copying| {
+                flight.hold_targets_left_behind(mover, &from.lost, copying);
+                flight.path.copy(mover, copying);
+                copying.local_point(mover, &mut flight.start);
+                flight.fixed_route = None;
+            },
+        );
+        copying.rows(
+            &mut self.landings,
+            &from.landings,
+            |landing, mover, copying| {
+                copying.target(&mut landing.target, Some(mover));
+                copying.local_point(mover, &mut landing.position);
+                landing.frame = landing.frame.and_then(|frame| copying.living(frame));
+            },
+        );
+    }
+
+    fn copied(&mut self, copies: &[NodeId], cx: &mut Context<'_>) {
+        for &mover in copies {
+            if let Some(flight) = self.flights.of(mover) {
+                self.movers.note(mover.index(), flight, cx);
+            }
+        }
     }
 }
 

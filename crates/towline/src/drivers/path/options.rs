@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use crate::error::{Error, Result};
 use crate::fields::*;
-use crate::{Ease, Target};
+use crate::runner::Copying;
+use crate::{Ease, NodeId, Target};
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Knot {
@@ -95,6 +96,12 @@ impl Path {
         let legs = self.knots.split_inclusive(|knot| knot.ends_leg);
         legs.filter_map(<[Knot]>::split_last)
             .map(|(end, controls)| (&end.target, controls.iter().map(|knot| &knot.target)))
+    }
+
+    pub(super) fn copy(&mut self, mover: NodeId, copying: &mut Copying<'_>) {
+        for knot in Arc::make_mut(&mut self.knots) {
+            copying.target(&mut knot.target, Some(mover));
+        }
     }
 
     fn check_waypoints(&self) -> Result {

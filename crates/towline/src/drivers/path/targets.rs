@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Paths;
 use super::flight::{Flight, LostTarget};
-use crate::runner::{Anchor, Context, Place, Target};
+use crate::runner::{Anchor, Context, Copying, Place, Target};
 use crate::store::{NONE, PerNode, Slot, Table};
 use crate::{EventKind, NodeId, Surface};
 
@@ -96,6 +96,62 @@ impl MoversByTarget {
     }
 }
 
+impl Flight {
+    /// Fixes the targets that `find` has a last place for, and returns their nodes in ascending order.
+    fn hold(&mut self, mut find: impl FnMut(NodeId) -> Option<LostTarget>) -> Vec<NodeId> {
+        let mut lost = Vec::new();
+        self.retarget(|target| {
+            let other = target.anchor.node()?;
+            let last = find(other)?;
+            let point = target.place.point(|| last.surface.as_ref());
+            let point =
+                Some(last.world.point(point.unwrap_or_default())).filter(|point| point.is_finite());
+            lost.push(other);
+            Some(Target {
+                anchor: Anchor::World,
+                place: Place::Point(point.unwrap_or(last.world.position())),
+            })
+        });
+        lost.sort_unstable();
+        lost.dedup();
+        lost
+    }
+
+    /// For a copy's flight: a target that has just been `lost`, or that counts as dead, is held where it was.
+    pub(super) fn hold_targets_left_behind(
+        &mut self,
+        mover: NodeId,
+        lost: &LostTargets,
+        copying: &mut Copying<'_>,
+    ) {
+        let held = self.hold(|other| {
+            lost.get(&other).copied().or_else(|| {
+                let slot = copying
+                    .hierarchy
+                    .posed(other)
+                    .filter(|_| copying.living(other).is_none())?;
+                let (world, surface) = (
+                    copying.hierarchy.world(slot),
+                    copying.shared.surfaces.get(slot).copied(),
+                );
+                world
+                    .not_finite()
+                    .is_none()
+                    .then_some(LostTarget { world, surface })
+            })
+        });
+        for (mut other, copy) in held
+            .into_iter()
+            .zip(copying.copy_of(mover).into_iter().cycle())
+        {
+            copying.node(&mut other);
+            copying
+                .outbox
+                .raise(EventKind::TargetLost, copy, Some(other), Some(&self.name));
+        }
+    }
+}
+
 impl Paths {
     /// Keeps the place of a node that is about to die or lose its pose, if a flight aims at it.
     #[inline(never)]
@@ -118,24 +174,10 @@ impl Paths {
         }
         let places = std::mem::take(&mut self.lost);
         for (node, flight) in self.flights.iter_mut() {
-            let mut lost = Vec::new();
-            let changed = flight.retarget(|target| {
-                let other = target.anchor.node()?;
-                let last = places.get(&other)?;
-                let point = target.place.point(|| last.surface.as_ref());
-                let point = Some(last.world.point(point.unwrap_or_default()))
-                    .filter(|point| point.is_finite());
-                lost.push(other);
-                Some(Target {
-                    anchor: Anchor::World,
-                    place: Place::Point(point.unwrap_or(last.world.position())),
-                })
-            });
-            if changed {
+            let lost = flight.hold(|other| places.get(&other).copied());
+            if !lost.is_empty() {
                 cx.outbox.relink(node.index());
             }
-            lost.sort_unstable();
-            lost.dedup();
             for other in lost {
                 cx.outbox
                     .raise(EventKind::TargetLost, node, Some(other), Some(&flight.name));

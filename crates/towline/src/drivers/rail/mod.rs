@@ -6,7 +6,7 @@ mod state;
 
 pub use options::{OnRail, RailEnds};
 
-use crate::runner::{Context, Driver, Job, Name, Space};
+use crate::runner::{Context, Copying, Driver, Job, Name, Space};
 use crate::saved::stored;
 use crate::store::{Slot, Table, tables};
 use crate::{EventKind, NodeId, Rail};
@@ -26,7 +26,7 @@ impl Driver for Rails {
         for (node, RailState { on, travel, .. }) in self.states.iter_mut() {
             let runs =
                 on.behind.is_none() && on.nearest.is_none() && cx.space.has_pose(node.index());
-            let runs = runs && cx.space.has_pose(on.rail.index());
+            let runs = runs && cx.space.posed(on.rail).is_some();
             let Some(rail) = seen(&self.rails, on.rail, &cx.space).filter(|_| runs) else {
                 *travel = None;
                 continue;
@@ -71,6 +71,35 @@ impl Driver for Rails {
     #[inline(always)]
     fn place(&mut self, Job { slot, .. }: Job, cx: &mut Context<'_>) {
         _ = self.place_on_rail(slot, cx);
+    }
+
+    fn copy(&mut self, from: &Self, copying: &mut Copying<'_>) {
+        copying.plain_rows(&mut self.rails, &from.rails);
+        copying.rows(
+            &mut self.states,
+            &from.states,
+            |RailState { on, bound, .. }, _, copying| {
+                copying.node(&mut on.rail);
+                on.behind
+                    .iter_mut()
+                    .for_each(|(leader, _)| copying.node(leader));
+                on.nearest
+                    .iter_mut()
+                    .for_each(|target| copying.target(target, None));
+                copying.any_node(&mut bound.node);
+            },
+        );
+    }
+
+    fn copied(&mut self, copies: &[NodeId], cx: &mut Context<'_>) {
+        for leader in copies
+            .iter()
+            .filter_map(|&copy| self.states.of(copy)?.on.leader())
+        {
+            if cx.space.slot(leader).is_some() {
+                self.leaders.insert(leader, ());
+            }
+        }
     }
 }
 

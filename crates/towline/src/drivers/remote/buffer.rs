@@ -5,7 +5,7 @@ use glam::{DQuat, DVec3};
 use super::{Remote, Sample};
 use crate::NodeId;
 use crate::math::{slerp, unit_or};
-use crate::runner::{Context, Name, Space};
+use crate::runner::{Context, Copying, Name, Space};
 use crate::store::Slot;
 
 #[derive(Debug, Clone)]
@@ -51,6 +51,19 @@ impl Buffer {
             samples: Vec::new(),
             played: None,
             last: None,
+        }
+    }
+
+    /// The samples stay on the server's clock, and the same moment of it is played.
+    pub(super) fn copy(&mut self, copying: &mut Copying<'_>) {
+        let offset = self.remote.clock_offset - copying.delay();
+        self.remote.clock_offset = offset.clamp(f64::MIN, f64::MAX);
+        if let Some((position, rotation)) = &mut self.last {
+            copying.moved.place(position, rotation);
+        }
+        for Held { sample, frame } in &mut self.samples {
+            sample.copy(copying);
+            copying.any_node(frame);
         }
     }
 

@@ -5,7 +5,7 @@ mod options;
 
 pub use options::{Remote, Sample};
 
-use crate::runner::{Context, Driver, Hold, Job, Name};
+use crate::runner::{Context, Copying, Driver, Hold, Job, Name};
 use crate::store::{Slot, Table, tables};
 use crate::{Error, NodeId, Scene};
 use buffer::Buffer;
@@ -74,6 +74,12 @@ impl Driver for Remotes {
         for (node, buffer) in self.buffers.iter_mut() {
             buffer.close(node.index(), cx);
         }
+    }
+
+    fn copy(&mut self, from: &Self, copying: &mut Copying<'_>) {
+        copying.rows(&mut self.buffers, &from.buffers, |buffer, _, copying| {
+            buffer.copy(copying)
+        });
     }
 }
 

@@ -8,6 +8,7 @@ use crate::NodeId;
 use crate::error::{Result, finite_vector};
 use crate::fields::*;
 use crate::math::unit;
+use crate::runner::Copying;
 
 /// The table of fields of a remote node.
 #[doc(hidden)]
@@ -127,6 +128,15 @@ impl Sample {
     pub fn jumps(mut self, jumps: u32) -> Self {
         self.jumps = jumps;
         self
+    }
+
+    pub(crate) fn copy(&mut self, copying: &mut Copying<'_>) {
+        match (self.frame, &mut self.socket) {
+            (None, _) => copying.moved.place(&mut self.position, &mut self.rotation),
+            (Some(model), Some(name)) => copying.rename(model, name),
+            (Some(_), None) => {}
+        }
+        copying.any_node(&mut self.frame);
     }
 
     pub(crate) fn validate(&self) -> Result {

@@ -7,7 +7,7 @@ mod ancestry;
 use super::follow::Follows;
 use super::{Drivers, Listed};
 use crate::math::{Matrix, Mirror, fit};
-use crate::runner::{Context, Driver, Job, SeenJump, Space};
+use crate::runner::{Context, Copying, Driver, Job, SeenJump, Space};
 use crate::saved::stored;
 use crate::store::{PerNode, Slot, Table, tables};
 use crate::{Follow, NodeId};
@@ -113,6 +113,31 @@ impl Driver for Rides {
         if !self.rides.is_empty() {
             self.note_new_parent(slot, cx);
         }
+    }
+
+    fn copy(&mut self, from: &Self, copying: &mut Copying<'_>) {
+        copying.rows(
+            &mut self.rides,
+            &from.rides,
+            |Ride { target, last, .. }, _, copying| {
+                if let Some(DeckPose {
+                    deck,
+                    rotation,
+                    shared,
+                    jump,
+                }) = last
+                {
+                    copying.move_of(*target).matrix(deck);
+                    copying.move_of(*target).rotation(rotation);
+                    jump.iter_mut().for_each(|seen| seen.copy(*target, copying));
+                    if let Some((node, world)) = shared {
+                        copying.move_of(*node).matrix(world);
+                        copying.node(node);
+                    }
+                }
+                copying.node(target);
+            },
+        );
     }
 }
 

@@ -146,6 +146,10 @@ impl Rig for Aim {
         std::iter::once(&self.target)
     }
 
+    fn targets_mut(&mut self) -> impl Iterator<Item = &mut Target> {
+        std::iter::once(&mut self.target)
+    }
+
     fn has_goal_of(&self, other: &Self) -> bool {
         (&self.target, self.muzzle, self.axes) == (&other.target, other.muzzle, other.axes)
     }

@@ -73,6 +73,12 @@ impl Rig for Constraint {
         self.sources.iter().map(|(source, _)| source)
     }
 
+    fn targets_mut(&mut self) -> impl Iterator<Item = &mut Target> {
+        std::sync::Arc::make_mut(&mut self.sources)
+            .iter_mut()
+            .map(|(source, _)| source)
+    }
+
     fn solve(&self, work: &mut Work<'_, '_>, _: &mut Memory) {
         let Some((goal, has_teleport)) = self.goal(work, false).filter(|_| self.weight > 0.0)
         else {

@@ -16,12 +16,13 @@ mod work;
 pub use options::{Aim, Constraint, Reach};
 
 use std::fmt::Debug;
+use std::sync::Arc;
 
 use glam::DVec2;
 
 use crate::error::Result;
 use crate::hierarchy::prefetch;
-use crate::runner::{Context, Driver, Entry, Job, Name, Space};
+use crate::runner::{Context, Copying, Driver, Entry, Job, Name, Space};
 use crate::store::{PerNode, Scratch, Slot, Table, reusing_clone};
 use crate::{Mover, NodeId, Pose, Target};
 use work::Work;
@@ -42,6 +43,10 @@ macro_rules! listed_rig {
 
         fn weight(&self) -> f64 {
             self.weight
+        }
+
+        fn bone_mut(&mut self) -> &mut Option<std::sync::Arc<str>> {
+            &mut self.bone
         }
 
         fn validate(&self) -> $crate::error::Result {
@@ -66,7 +71,11 @@ pub(crate) trait Rig: Clone + PartialEq + Debug {
 
     fn bone_name(&self) -> Option<&str>;
 
+    fn bone_mut(&mut self) -> &mut Option<Arc<str>>;
+
     fn targets(&self) -> impl Iterator<Item = &Target>;
+
+    fn targets_mut(&mut self) -> impl Iterator<Item = &mut Target>;
 
     fn weight(&self) -> f64;
 
@@ -173,6 +182,14 @@ impl<R> PerNode for Rigging<R> {
 }
 
 impl<R> Rigging<R> {
+    /// The rigs that the node holds come or go, on whichever nodes they are.
+    fn relink_held(&self, holder: Slot, cx: &mut Context<'_>) {
+        let list = self.rigs.get(holder).into_iter().flatten();
+        for slot in list.filter_map(|bound| cx.space.slot(bound.node)) {
+            cx.outbox.relink(slot);
+        }
+    }
+
     /// Says whether the node had any jobs.
     fn remove_jobs(&mut self, node: NodeId, is_gone: impl Fn((NodeId, u8)) -> bool) -> bool {
         let has_jobs = self.jobs.of(node).is_some();
@@ -315,10 +332,7 @@ impl<R: Rig> Driver for Rigging<R> {
     #[inline(always)]
     fn leaving(&mut self, slot: Slot, cx: &mut Context<'_>) {
         if !self.rigs.is_empty() {
-            let list = self.rigs.get(slot).into_iter().flatten();
-            for slot in list.filter_map(|bound| cx.space.slot(bound.node)) {
-                cx.outbox.relink(slot);
-            }
+            self.relink_held(slot, cx);
         }
     }
 
@@ -336,6 +350,40 @@ impl<R: Rig> Driver for Rigging<R> {
     fn attached(&mut self, slot: Slot, _: &mut Context<'_>) {
         if !self.watched.is_empty() {
             self.is_stale |= self.watched.contains(slot);
+        }
+    }
+
+    fn copy(&mut self, from: &Self, copying: &mut Copying<'_>) {
+        copying.rows(&mut self.rigs, &from.rigs, |list, holder, copying| {
+            for Bound {
+                rig,
+                node,
+                sockets,
+                chain,
+                ..
+            } in list
+            {
+                rig.bone_mut()
+                    .iter_mut()
+                    .for_each(|bone| copying.rename(holder, bone));
+                rig.targets_mut()
+                    .for_each(|target| copying.target(target, None));
+                sockets
+                    .iter_mut()
+                    .chain(chain)
+                    .chain([node])
+                    .for_each(|node| copying.node(node));
+            }
+        });
+    }
+
+    fn copied(&mut self, copies: &[NodeId], cx: &mut Context<'_>) {
+        for &holder in copies {
+            for index in 0..self.rigs.of(holder).map_or(0, Vec::len) {
+                self.index(holder, index, |node| cx.space.slot(node).is_some());
+                (self.is_stale, self.has_checkpoints) = (true, true);
+            }
+            self.relink_held(holder.index(), cx);
         }
     }
 }

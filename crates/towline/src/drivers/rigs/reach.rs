@@ -158,6 +158,10 @@ impl Rig for Reach {
         std::iter::once(&self.target).chain(&self.pole)
     }
 
+    fn targets_mut(&mut self) -> impl Iterator<Item = &mut Target> {
+        std::iter::once(&mut self.target).chain(&mut self.pole)
+    }
+
     fn joints(&self) -> usize {
         self.bones
     }

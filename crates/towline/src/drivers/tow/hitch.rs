@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::Tow;
 use crate::NodeId;
-use crate::runner::{SeenJump, Space, TargetPose};
+use crate::runner::{Copying, SeenJump, Space, TargetPose};
 use crate::solve::{Jump, tow, tow_hinged};
 use crate::store::Slot;
 
@@ -60,6 +60,27 @@ impl Hitch {
             seen: seen.map(Box::new),
             drop,
         }
+    }
+
+    pub(super) fn copy(&mut self, hitch: Option<NodeId>, axle: NodeId, copying: &mut Copying<'_>) {
+        let (of_hitch, ground) = (
+            copying.move_of(hitch),
+            self.on_ground.map(|(ground, _)| ground),
+        );
+        of_hitch.point(&mut self.world);
+        for (seen, node) in
+            self.seen
+                .iter_mut()
+                .flat_map(|seen| seen.iter_mut())
+                .zip([hitch, Some(axle), ground])
+        {
+            seen.iter_mut().for_each(|seen| seen.copy(node, copying));
+        }
+        // The point on the ground is the hitch's only if the two have moved alike.
+        self.on_ground = self
+            .on_ground
+            .filter(|_| copying.move_of(ground) == of_hitch)
+            .and_then(|(ground, point)| Some((copying.living(ground)?, point)));
     }
 
     /// For when the jumps are forgotten.

@@ -5,7 +5,7 @@ mod options;
 
 pub use options::Tow;
 
-use crate::runner::{BoundTarget, Context, Driver, Hold, Job, Name, Space};
+use crate::runner::{BoundTarget, Context, Copying, Driver, Hold, Job, Name, Space};
 use crate::saved::stored;
 use crate::store::{Slot, Table, tables};
 use crate::{Error, NodeId, Scene};
@@ -112,6 +112,32 @@ impl Driver for Tows {
                 self.begin(node.index(), cx);
             }
         }
+    }
+
+    fn copy(&mut self, from: &Self, copying: &mut Copying<'_>) {
+        copying.rows(
+            &mut self.earlier,
+            &from.earlier,
+            |earlier, axle, copying| {
+                let hitch = from
+                    .trailers
+                    .of(axle)
+                    .and_then(|trailer| trailer.bound.node);
+                earlier
+                    .iter_mut()
+                    .for_each(|earlier| earlier.copy(hitch, axle, copying));
+            },
+        );
+        copying.rows(
+            &mut self.trailers,
+            &from.trailers,
+            |Trailer { tow, bound, last }, axle, copying| {
+                last.iter_mut()
+                    .for_each(|last| last.copy(bound.node, axle, copying));
+                copying.target(&mut tow.target, None);
+                copying.any_node(&mut bound.node);
+            },
+        );
     }
 }
 

@@ -3,7 +3,8 @@ use glam::{DQuat, DVec3};
 use super::Car;
 use crate::hierarchy::prefetch;
 use crate::math::slerp;
-use crate::runner::Recorder;
+use crate::runner::{Copying, Recorder};
+
 use crate::solve::{Jump, Measure};
 use crate::{Pose, Trail};
 
@@ -31,6 +32,18 @@ impl CarState {
             passed: None,
             start: None,
         }
+    }
+
+    pub(super) fn copy(&mut self, copying: &mut Copying<'_>) {
+        let mut leader = self.car.leader();
+        self.passed.take_if(|_| !copying.keeps_past(leader));
+        if let Some(start) = &mut self.start {
+            copying
+                .moved
+                .place(&mut start.position, &mut start.rotation);
+        }
+        copying.node(&mut leader);
+        self.car = Car::new(leader, self.car.index());
     }
 
     #[cfg(feature = "serde")]

@@ -7,7 +7,7 @@ pub use options::Car;
 
 use super::velocity::warn_if_ignored;
 use crate::runner::Recorder;
-use crate::runner::{Context, Driver, Hold, Job, Pass, Space};
+use crate::runner::{Context, Copying, Driver, Hold, Job, Pass, Space};
 use crate::saved::stored;
 use crate::solve::Jump;
 use crate::store::{Slot, Table, tables};
@@ -73,6 +73,15 @@ impl Driver for Trails {
 
     fn close(&mut self, _: &mut Context<'_>) {
         self.crossed.clear();
+    }
+
+    fn copy(&mut self, from: &Self, copying: &mut Copying<'_>) {
+        copying.rows(&mut self.cars, &from.cars, |state, _, copying| {
+            state.copy(copying)
+        });
+        copying.rows(&mut self.crossed, &from.crossed, |jump, _, copying| {
+            copying.moved.jump(jump)
+        });
     }
 }
 

@@ -4,7 +4,7 @@ mod options;
 
 pub use options::{Tween, TweenMotion};
 
-use crate::runner::{Context, Driver};
+use crate::runner::{Context, Copying, Driver};
 use crate::saved::stored;
 use crate::store::{Table, tables};
 use crate::{Error, NodeId, Scene, Warning};
@@ -45,6 +45,10 @@ impl Driver for Tweening {
 
     fn is_animating(&self) -> bool {
         self.tweens.iter().any(|(_, tweens)| !tweens.paused)
+    }
+
+    fn copy(&mut self, from: &Self, copying: &mut Copying<'_>) {
+        copying.rows(&mut self.tweens, &from.tweens, Tweens::copy);
     }
 }
 

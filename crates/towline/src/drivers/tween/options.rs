@@ -6,8 +6,9 @@ use glam::{DQuat, DVec3};
 
 use crate::error::{Result, finite, finite_vector, not_negative, require};
 use crate::math::{axis_angle, slerp, unit, unit_or};
+use crate::runner::Copying;
 use crate::solve::ON_TIME;
-use crate::{Ease, Pose};
+use crate::{Ease, NodeId, Pose};
 
 /// A change of a node's local position, rotation or scale over a time. See [`Scene::tween`](crate::Scene::tween).
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -100,6 +101,28 @@ impl Tween {
         }
     }
 
+    /// Makes it a tween of the copy of `node`.
+    pub(crate) fn copy(&mut self, node: NodeId, copying: &Copying<'_>) {
+        let changed = |mut pose| {
+            copying.local(node, &mut pose);
+            pose
+        };
+        match &mut self.motion {
+            TweenMotion::Move(to) => copying.local_point(node, to),
+            TweenMotion::Turn(to) => *to = changed(Pose::IDENTITY.with_rotation(*to)).rotation,
+            TweenMotion::Scale(to) => *to = changed(Pose::IDENTITY.with_scale(*to)).scale,
+            TweenMotion::Spin {
+                axis, local: false, ..
+            } => {
+                let mut turned = *axis;
+                copying.local_move(node).direction(&mut turned);
+                // One that is all but zero may vanish.
+                *axis = if turned == DVec3::ZERO { *axis } else { turned };
+            }
+            TweenMotion::Spin { .. } => {}
+        }
+    }
+
     /// Which of position, rotation and scale it writes.
     fn channel(&self) -> usize {
         match self.motion {
@@ -180,6 +203,16 @@ impl Tweens {
             elapsed: 0.0,
             spun_to: from.rotation,
         });
+    }
+
+    pub(super) fn copy(&mut self, node: NodeId, copying: &mut Copying<'_>) {
+        for running in self.channels.iter_mut().flatten() {
+            let mut spun = (DVec3::ZERO, running.spun_to);
+            copying.local_place(node, &mut spun);
+            running.spun_to = spun.1;
+            copying.local(node, &mut running.from);
+            running.tween.copy(node, copying);
+        }
     }
 
     pub(crate) fn running(&self) -> impl Iterator<Item = (Tween, f64)> {

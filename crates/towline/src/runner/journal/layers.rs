@@ -5,6 +5,7 @@
 use glam::DVec3;
 
 use crate::math::{Matrix, unit_or};
+use crate::runner::Copying;
 use crate::runner::Space;
 use crate::saved::stored;
 use crate::solve::Jump;
@@ -161,6 +162,16 @@ impl Layers {
         self.forget(slot);
     }
 
+    pub(super) fn copy(&mut self, from: &Self, copying: &mut Copying<'_>) {
+        copying.rows(&mut self.poses, &from.poses, |layer, node, copying| {
+            copying.local(node, &mut layer.input);
+            copying.local(node, &mut layer.output);
+        });
+        copying.rows(&mut self.jumps, &from.jumps, |jump, _, copying| {
+            copying.moved.jump(jump)
+        });
+    }
+
     pub(super) fn reframe(&mut self, slot: Slot, reframe: &Reframe) {
         if let Some(layer) = self.poses.get_mut(slot) {
             (layer.input, layer.output) = (reframe.of(&layer.input), reframe.of(&layer.output));
@@ -192,7 +203,7 @@ pub(crate) struct Reframe {
 }
 
 impl Reframe {
-    fn of(&self, pose: &Pose) -> Pose {
+    pub(crate) fn of(&self, pose: &Pose) -> Pose {
         let Self { before, after, .. } = self;
         let turn = after.rotation * before.rotation.conjugate();
         let moved = Pose {

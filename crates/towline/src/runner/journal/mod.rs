@@ -16,7 +16,7 @@ pub(crate) use {
 };
 
 use super::space::Undo;
-use super::{Job, Space};
+use super::{Copying, Job, Space};
 use crate::store::{NONE, PerNode, Slot, Table, reusing_clone};
 use crate::{NodeId, Pose};
 
@@ -94,13 +94,18 @@ impl Journal {
         }
     }
 
-    /// Visits the writes of the driver's jobs on the job's node, the last first.
-    fn each_write(&mut self, job: Job, mut visit: impl FnMut(&mut Write)) {
+    /// Makes the writes so far quick to find by their jobs' nodes.
+    pub(crate) fn index(&mut self) {
         for (index, write) in self.writes.iter_mut().enumerate().skip(self.indexed) {
             let latest = self.latest.get_or_insert_with(write.holder, || NONE);
             write.earlier = std::mem::replace(latest, index as u32);
         }
         self.indexed = self.writes.len();
+    }
+
+    /// Visits the writes of the driver's jobs on the job's node, the last first.
+    fn each_write(&mut self, job: Job, mut visit: impl FnMut(&mut Write)) {
+        self.index();
         let mut next = self.latest.get(job.slot).copied().unwrap_or(NONE);
         while let Some(write) = self.writes.get_mut(next as usize) {
             next = write.earlier;
@@ -207,6 +212,44 @@ impl Journal {
     pub(crate) fn reframe(&mut self, slot: Slot, reframe: &Reframe) {
         for layers in &mut self.layers {
             layers.reframe(slot, reframe);
+        }
+    }
+}
+
+/// # Copies
+impl Journal {
+    pub(crate) fn copy(&mut self, from: &Self, copying: &mut Copying<'_>) {
+        for layers in &from.layers {
+            self.layers_of(layers.driver).copy(layers, copying);
+        }
+        let mut places = Vec::new();
+        for &(holder, _) in copying.nodes {
+            let earlier = |&place: &u32| {
+                Some(from.writes[place as usize].earlier).filter(|&place| place != NONE)
+            };
+            let first = places.len();
+            places.extend(std::iter::successors(
+                from.latest.of(holder).copied(),
+                earlier,
+            ));
+            places[first..].reverse();
+        }
+        places.extend(from.indexed as u32..from.writes.len() as u32);
+        for write in places.into_iter().map(|place| &from.writes[place as usize]) {
+            if write.part.is_some()
+                && let Some(holder) = copying.copy_of(write.holder)
+                && let Some(node) = copying.copy_of(write.node)
+            {
+                let mut undo = write.undo.clone();
+                undo.copy(write.node, copying);
+                self.writes.push(Write {
+                    holder,
+                    node,
+                    undo,
+                    earlier: NONE,
+                    ..*write
+                });
+            }
         }
     }
 }

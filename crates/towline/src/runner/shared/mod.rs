@@ -12,6 +12,7 @@ pub use velocity::Velocity;
 pub(crate) use {recorder::stored::StoredRecorder, tape::stored::StoredTape};
 
 use crate::Surface;
+use crate::runner::Copying;
 use crate::saved::stored;
 use crate::store::{Table, tables};
 
@@ -29,6 +30,14 @@ tables! {
 }
 
 impl Shared {
+    pub(crate) fn copy(&mut self, from: &Self, copying: &mut Copying<'_>) {
+        copying.rows(&mut self.velocities, &from.velocities, Velocity::copy);
+        copying.rows(&mut self.recorders, &from.recorders, Recorder::copy);
+        copying.plain_rows(&mut self.surfaces, &from.surfaces);
+        copying.plain_rows(&mut self.taken, &from.taken);
+        copying.plain_rows(&mut self.models, &from.models);
+    }
+
     /// See `Driver::bytes_beside_tables`.
     pub(crate) fn bytes_beside_tables(&self) -> usize {
         let recorders = self.recorders.iter();

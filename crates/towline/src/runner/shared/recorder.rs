@@ -1,9 +1,9 @@
 use super::tape::{Observation, Tape};
-use crate::runner::{SeenJump, Space};
+use crate::runner::{Copying, SeenJump, Space};
 use crate::saved::stored;
 use crate::solve::ON_TIME;
 use crate::store::{Slot, reusing_clone};
-use crate::{History, Trail};
+use crate::{History, NodeId, Trail};
 
 /// A self-sizing track never keeps fewer samples than this, for the cars that may join.
 const LEAST_SAMPLES: usize = 480;
@@ -156,6 +156,20 @@ impl Recorder {
         let history = self.history();
         let is_cut_short = history.len() >= limit && history.samples[0].time > earliest;
         shortfall.or(is_cut_short.then_some(Shortfall::Limit))
+    }
+
+    pub(super) fn copy(&mut self, node: NodeId, copying: &mut Copying<'_>) {
+        self.seen
+            .iter_mut()
+            .for_each(|seen| seen.copy(node, copying));
+        for tape in self.tapes().filter(|_| !copying.is_in_place()) {
+            tape.history.samples.change(|sample| {
+                copying.time(&mut sample.time);
+                copying
+                    .moved
+                    .place(&mut sample.pose.position, &mut sample.pose.rotation);
+            });
+        }
     }
 
     pub(crate) fn size_in_bytes(&self) -> usize {

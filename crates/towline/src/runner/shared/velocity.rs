@@ -1,8 +1,9 @@
 use glam::{DVec2, DVec3};
 
-use crate::Pose;
 use crate::error::{Result, finite_vector};
 use crate::math::from_rotation_vector;
+use crate::runner::Copying;
+use crate::{NodeId, Pose};
 
 /// How fast a node moves and turns, in its parent's frame.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -46,6 +47,16 @@ impl Velocity {
     /// Whether the host moves the body.
     pub fn is_external(&self) -> bool {
         self.external
+    }
+
+    pub(super) fn copy(&mut self, node: NodeId, copying: &mut Copying<'_>) {
+        let moved = copying.local_move(node);
+        // The new frame may have another scale.
+        let linear = moved.jump.direction(self.linear);
+        if !moved.is_none() && linear.is_finite() {
+            self.linear = linear;
+        }
+        moved.direction(&mut self.angular);
     }
 
     pub(crate) fn validate(&self) -> Result {

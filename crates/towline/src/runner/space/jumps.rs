@@ -8,6 +8,7 @@ use glam::{DQuat, DVec3};
 use super::Space;
 use super::totals::{Totals, passed_to};
 use crate::hierarchy::{Hierarchy, Link};
+use crate::runner::{Copying, Move};
 use crate::saved::stored;
 use crate::solve::Jump;
 use crate::store::{PerNode, Scratch, Slot, Table, tables};
@@ -58,6 +59,22 @@ stored! {
     struct StoredSeenJump for SeenJump {
         "jump" => jump: v1::Matrix,
         "made" => made: u32,
+    }
+}
+
+impl OwnJump {
+    pub(super) fn copy(&mut self, moved: &Move) {
+        moved.jump(&mut self.jump);
+        moved.point(&mut self.pivot);
+    }
+}
+
+impl SeenJump {
+    /// Makes it a sighting in the new scene, of what `node` is there.
+    pub(crate) fn copy(&mut self, node: impl Into<Option<crate::NodeId>>, copying: &Copying<'_>) {
+        copying.move_of(node).jump(&mut self.jump);
+        let [old, new] = copying.jump_counts;
+        self.made = new.wrapping_sub(old.wrapping_sub(self.made));
     }
 }
 
@@ -118,6 +135,22 @@ impl Jumps {
             .map_or(above, |own| above.after(&own.jump))
     }
 
+    /// How many jumps callers have made.
+    pub(crate) fn count(&self) -> u32 {
+        self.made
+    }
+
+    pub(crate) fn is_teleport(&self, slot: Slot) -> bool {
+        self.touched.get(slot) == Some(&true)
+    }
+
+    pub(crate) fn copy(&mut self, from: &Self, copying: &mut Copying<'_>) {
+        copying.rows(&mut self.own, &from.own, |own, _, copying| {
+            own.copy(&copying.moved)
+        });
+        copying.plain_rows(&mut self.touched, &from.touched);
+    }
+
     pub(crate) fn clear(&mut self) {
         self.own.clear();
         self.touched.clear();
@@ -166,7 +199,7 @@ impl Space<'_> {
     }
 
     pub(crate) fn is_teleport(&self, slot: Slot) -> bool {
-        self.state.jumps.touched.get(slot) == Some(&true)
+        self.state.jumps.is_teleport(slot)
     }
 
     /// How far the node has really jumped.

@@ -6,6 +6,7 @@ use super::Space;
 use super::jumps::OwnJump;
 use crate::NodeId;
 use crate::math::unit;
+use crate::runner::Copying;
 use crate::store::Slot;
 
 /// A node's place in its parent's frame on either side of a write.
@@ -17,6 +18,18 @@ pub(crate) struct Undo {
     jump: Option<Box<OwnJump>>,
     /// The scale before and after, for a write that may change it.
     scales: Option<(DVec3, DVec3)>,
+}
+
+impl Undo {
+    /// Makes it a write of the copy of `node`.
+    pub(crate) fn copy(&mut self, node: NodeId, copying: &mut Copying<'_>) {
+        self.frame = self.frame.and_then(|frame| copying.living(frame));
+        copying.local_place(node, &mut self.before);
+        copying.local_place(node, &mut self.after);
+        self.jump
+            .iter_mut()
+            .for_each(|jump| jump.copy(&copying.moved));
+    }
 }
 
 impl Space<'_> {

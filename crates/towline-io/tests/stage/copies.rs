@@ -1,0 +1,143 @@
+//! The command `copy`.
+
+use towline_io::Stage;
+
+use crate::{advance, assert_at, assert_mentions, error_of, events, load, position};
+
+const DT: f64 = 1.0 / 60.0;
+
+fn reloaded(stage: &Stage) -> Stage {
+    load(&String::from_utf8(stage.to_bytes().unwrap()).unwrap())
+}
+
+#[test]
+fn copies_go_on_as_their_originals_under_their_own_names_and_through_saves() {
+    let mut stage = load(include_str!("../fixtures/copies.json"));
+    for ticks in [20, 12, 13, 100] {
+        // Loading warns of the other system's component.
+        assert_eq!(stage.take_warnings().len(), 1);
+        advance(&mut stage, ticks, DT);
+        assert_eq!(stage.take_warnings(), [""; 0]);
+        stage = reloaded(&stage);
+    }
+    let world = |stage: &Stage, name: &str| {
+        stage
+            .scene()
+            .world_matrix(stage.entity(name).unwrap().node())
+            .unwrap()
+    };
+    for suffix in ["'", "''"] {
+        for name in ["Ship", "Barge", "Turret", "Knight", "Drone"] {
+            assert!(
+                world(&stage, &format!("{name}{suffix}")).abs_diff_eq(world(&stage, name), 1e-9),
+                "{name}{suffix}"
+            );
+        }
+        let copy = |name| stage.entity(&format!("{name}{suffix}")).unwrap();
+        assert_eq!(copy("Drone").parent(), Some(copy("Turret").name()));
+        assert_eq!(copy("Barge").leader(), Some(copy("Ship").name()));
+        assert!(copy("Ship").is_leader() && copy("Ship").foreign_component("Health").is_some());
+        assert_eq!(stage.scene().tweens(copy("Drone").node()).count(), 1);
+        assert!(
+            stage
+                .scene()
+                .socket(copy("Knight").node(), "chest")
+                .is_some()
+        );
+    }
+    // The `set` has merged with a `Follow` that names the copy of the barge.
+    stage.take_warnings();
+    advance(&mut stage, 100, DT);
+    assert_at(
+        &stage,
+        "Knight'",
+        position(&stage, "Barge'").with_z(5.0).into(),
+    );
+    assert!(position(&stage, "Barge'").distance(position(&stage, "Barge")) > 400.0);
+    assert_eq!(stage.take_warnings(), [""; 0]);
+}
+
+const CELL: &str = r#"
+    "Cell": { "components": { "Transform": {}, "Velocity": { "vy": 1 } } },
+    "Tail": { "components": { "Transform": {}, "Owner": { "entity": "Cell" },
+        "Follow": { "target": "Cell", "snapPosition": true, "halfLife": 1 } } }"#;
+
+#[test]
+fn a_handler_copies_in_mid_step_and_its_next_command_names_the_copy() {
+    let mut stage = load(&format!(
+        r#"{{ {CELL}, "Fuse": {{ "components": {{ "Transform": {{}},
+        "Paths": {{ "burn": {{ "speed": 1, "active": true, "waypoints": [{{ "to": [2, 0, 0] }}] }} }},
+        "On": [ {{ "event": "pathComplete", "do": {{ "op": "copy", "node": "Cell", "suffix": "2" }} }},
+                {{ "event": "pathComplete", "do": {{ "op": "attach", "to": "Cell2" }} }} ] }} }} }}"#
+    ));
+    for ticks in [2, 3] {
+        advance(&mut stage, ticks, 1.0);
+        assert_at(&stage, "Cell2", [0.0, stage.time(), 0.0]);
+        assert_at(&stage, "Tail2", position(&stage, "Tail").into());
+    }
+    assert_eq!(stage.entity("Fuse").unwrap().parent(), Some("Cell2"));
+}
+
+#[test]
+fn a_suffix_that_makes_a_name_twice_is_refused_and_changes_nothing() {
+    let timeline = r#"[{ "tick": 1, "op": "copy", "node": "Cell", "suffix": "2" }]"#;
+    let mut stage = load(&format!(
+        r#"{{ {CELL}, "Tail2": {{}}, "$timeline": {timeline} }}"#
+    ));
+    advance(&mut stage, 1, 1.0);
+    assert_eq!(events(&mut stage), ["1 refused Cell -"]);
+    assert_mentions(
+        &stage.take_warnings()[0],
+        &[
+            "scene.json",
+            "copy on \"Cell\"",
+            "\"Tail2\", which is already alive",
+        ],
+    );
+    assert_eq!(stage.scene().len(), 3);
+
+    let before = stage.to_bytes().unwrap();
+    let error = stage
+        .run_command(r#"{ "op": "copy", "node": "Cell", "suffix": "" }"#)
+        .unwrap_err();
+    assert_mentions(&error.to_string(), &["\"Cell\", which is already alive"]);
+    assert_eq!(stage.to_bytes().unwrap(), before);
+
+    for command in [
+        r#"{ "op": "despawn", "node": "Tail2" }"#,
+        r#"{ "op": "copy", "node": "Cell", "suffix": "2" }"#,
+        r#"{ "op": "teleport", "node": "Tail2", "to": [4, 0, 0] }"#,
+    ] {
+        stage.run_command(command).unwrap();
+    }
+    assert_at(&stage, "Tail2", [4.0, 0.0, 0.0]);
+    assert_eq!(stage.entity("Tail2").unwrap().owner(), Some("Cell2"));
+}
+
+#[test]
+fn only_commands_may_name_a_copy_and_only_by_a_suffix_that_the_file_has() {
+    let copy = r#"{ "tick": 2, "op": "copy", "node": "Cell", "suffix": "2" }"#;
+    let with = |entity: &str, node: &str| {
+        format!(
+            r#"{{ {CELL}, {entity} "$timeline": [{copy}, {{ "tick": 1, "op": "despawn", "node": "{node}" }}] }}"#
+        )
+    };
+    assert_mentions(
+        &error_of(with("", "Tail3")),
+        &["no entity is named \"Tail3\""],
+    );
+    assert_mentions(
+        &error_of(with("", "Nail2")),
+        &["no entity is named \"Nail2\""],
+    );
+    let child = r#""Flea": { "components": { "Parent": { "entity": "Tail2" } } },"#;
+    assert_mentions(
+        &error_of(with(child, "Tail2")),
+        &["Flea", "no entity is named \"Tail2\""],
+    );
+
+    let mut stage = load(&with("", "Tail2"));
+    advance(&mut stage, 2, 1.0);
+    assert_eq!(events(&mut stage), ["1 refused Tail2 -"]);
+    assert_eq!(stage.scene().len(), 4);
+}
