@@ -40,6 +40,10 @@ impl Setting for Handlers {
         let Towline { roster, scene, .. } = at.towline;
         roster.set_handlers(scene, at.node, handlers)
     }
+
+    fn resume(&self, at: &mut Resolver) {
+        (self.0.iter()).for_each(|handler| _ = at.resolve(handler.action()));
+    }
 }
 
 impl Resolver<'_> {

@@ -10,10 +10,11 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::relationship::RelationshipHookMode;
 use bevy_ecs::world::DeferredWorld;
 
+use crate::arrivals::note_clone;
 use crate::inbox::{Inbox, Note, post};
 use crate::kinds::has;
 use crate::links::above;
-use crate::{AttachedTo, LocalTransform, OwnedBy, Socket};
+use crate::{AttachedTo, LocalTransform, OwnedBy, Socket, Tracked};
 
 /// The entities that this one owns, but for its `ChildOf` descendants.
 #[derive(Component, Default)]
@@ -29,6 +30,13 @@ fn clone_belongings(source: &SourceComponent, context: &mut ComponentCloneCtx) {
             context.queue_entity_clone(owned);
         }
     }
+}
+
+/// A clone goes on from the state of its original.
+pub(crate) fn clone_tracked(source: &SourceComponent, context: &mut ComponentCloneCtx) {
+    component_clone_via_clone::<Tracked>(source, context);
+    let (original, clone) = (context.source(), context.target());
+    context.queue_deferred(move |world, mapper| note_clone(world, mapper, original, clone));
 }
 
 /// A clone of an entity that has just left its parent gets nothing that is left over from that link.

@@ -32,6 +32,14 @@ pub(crate) use own_argument;
 
 pub(crate) const NO_LINK: Link = Entity::PLACEHOLDER;
 
+pub(crate) fn narrow(number: f64) -> Number {
+    number as Number
+}
+
+pub(crate) fn narrow_vector(vector: bevy_math::DVec3) -> Vector {
+    vector.as_vec3()
+}
+
 pub(crate) fn axis_set(axes: AxisChoice) -> AxisSet {
     axes.into()
 }

@@ -8,6 +8,7 @@ use bevy_ecs::world::DeferredWorld;
 use bevy_math::{DQuat, Vec3};
 use towline::Keep;
 
+use crate::arrivals::Arrivals;
 use crate::fields::Resolver;
 use crate::interpolate::lift_one;
 use crate::kinds::{AnySetting, Outcome, Setting, has};
@@ -15,6 +16,8 @@ use crate::relinking::{Relinking, transform_of};
 use crate::{Action, AttachedTo, Tracked};
 
 pub(crate) type Edit = Box<dyn FnOnce(&mut Resolver) -> Outcome + Send + Sync>;
+
+pub(crate) type Notes = Vec<(Entity, Note)>;
 
 pub(crate) enum Note {
     Tracked,
@@ -70,9 +73,10 @@ impl Note {
 
 #[derive(Resource, Default)]
 pub(crate) struct Inbox {
-    pub(crate) notes: Vec<(Entity, Note)>,
+    pub(crate) notes: Notes,
     /// Settings that were edited in place, in no useful order.
-    pub(crate) edited: Vec<(Entity, Note)>,
+    pub(crate) edited: Notes,
+    pub(crate) arrivals: Arrivals,
     pub(crate) relinkings: EntityHashMap<Relinking>,
     /// The entity whose link components the plugin itself is rewriting.
     pub(crate) echo: Option<Entity>,

@@ -29,21 +29,31 @@ pub(crate) trait Setting: Component {
 
     /// Makes the node agree with the component, or with its absence.
     fn apply(value: Option<&Self>, at: &mut Resolver) -> Outcome;
+
+    /// For a copy that goes on with what the component has started: finds what it names, and no more.
+    fn resume(&self, _: &mut Resolver) {}
 }
 
 /// A [`Setting`], with its type erased.
 #[derive(Clone, Copy)]
 pub(crate) struct AnySetting {
+    pub(crate) name: fn() -> &'static str,
     pub(crate) rests: bool,
     pub(crate) places: bool,
     pub(crate) needs_model: bool,
     pub(crate) is_on: fn(&World, Entity) -> bool,
     pub(crate) apply: fn(&mut Resolver) -> Outcome,
+    pub(crate) resume: fn(&mut Resolver) -> Outcome,
 }
 
 impl AnySetting {
     pub(crate) const fn of<T: Setting>() -> Self {
         Self {
+            name: towline_host::key_of::<T>,
+            resume: |at| {
+                at.world.get::<T>(at.entity).inspect(|own| own.resume(at));
+                Ok(())
+            },
             rests: T::RESTS,
             places: T::PLACES,
             needs_model: T::NEEDS_MODEL,

@@ -40,6 +40,7 @@
 //! | keep in a pool | [`Resting`] |
 //! | go far from the origin | [`Origin`], [`OriginAnchor`] |
 //! | roll back | [`Towline::snapshot`], [`Towline::restore`] |
+//! | copy in mid-motion | Bevy's cloning, [`Towline::extract`], [`Towline::stow`] |
 //! | save, or join late | [`Towline::save`], [`Towline::load`] |
 //! | show a server's entities | [`Remote`], [`Towline::sample`], [`Towline::playback`] |
 //! | find out why | [`Towline::explain`], [`Towline::desync`] |
@@ -52,10 +53,12 @@
 //! | `gizmos` | `TowlineGizmosPlugin`, which draws links, targets, limits, rails, trails and colliders |
 
 mod actions;
+mod arrivals;
 mod cameras;
 mod cloning;
 mod commands;
 mod convert;
+mod copies;
 mod drivers;
 mod edits;
 mod event;
@@ -93,8 +96,10 @@ pub mod templates;
 mod write;
 
 pub use actions::{Action, Handler, Handlers};
+pub use arrivals::Stowage;
 pub use cameras::{BlendTo, Boom, BoomProbe};
 pub use commands::TowlineCommands;
+pub use copies::{Extract, Insert};
 pub use drivers::{
     Car, Collider, Gate, Helm, Leader, Nose, Obstacle, RecordHistory, Surface, Velocity,
 };

@@ -19,6 +19,7 @@ use crate::{cloning, inbox};
 )]
 #[reflect(Component, Clone, Debug, PartialEq, Default)]
 #[component(on_add = inbox::tracked, on_remove = inbox::untracked)]
+#[component(clone_behavior = Custom(cloning::clone_tracked))]
 pub struct Tracked;
 
 /// Makes this entity ride another, without dying with it: see [`OwnedBy`] for that.

@@ -178,6 +178,14 @@ impl Towline {
         node
     }
 
+    /// [`track`](Self::track), if the entity exists.
+    pub(crate) fn track_living(&mut self, world: &World, entity: Entity) -> Option<NodeId> {
+        world
+            .get_entity(entity)
+            .ok()
+            .map(|_| self.track(world, entity))
+    }
+
     /// The entity's `ChildOf` parent, before the changes that are read in their turn.
     pub(crate) fn parent_as_found(&self, world: &World, entity: Entity) -> Option<Entity> {
         let first = self
@@ -190,9 +198,7 @@ impl Towline {
 
     fn spawn_node(&mut self, world: &World, entity: Entity) -> Option<NodeId> {
         let components = world.get_entity(entity).ok()?;
-        if let Some(earlier) = self.slot_at_index_of(entity) {
-            self.untrack(world, earlier.entity);
-        }
+        self.untrack_predecessor(world, entity);
         let spawned = self.scene.spawn_empty();
         let node = spawned.map_err(|error| self.refuse(entity, error)).ok()?;
         let mut shown = Shown {
@@ -230,6 +236,16 @@ impl Towline {
     pub(crate) fn untrack(&mut self, world: &World, entity: Entity) {
         if let Some(node) = self.node(entity) {
             self.bury(world, entity, node);
+        }
+    }
+
+    /// Despawns the node of an earlier entity with this one's index, whose death may not have been read.
+    pub(crate) fn untrack_predecessor(&mut self, world: &World, entity: Entity) {
+        if let Some(earlier) = self
+            .slot_at_index_of(entity)
+            .filter(|slot| slot.entity != entity)
+        {
+            self.untrack(world, earlier.entity);
         }
     }
 

@@ -86,6 +86,11 @@ impl Path {
     }
 
     fn store(&self, at: &mut Resolver) -> Outcome {
+        let path = self.resolve(at);
+        at.towline.scene.set_path(at.node, &self.name, path)
+    }
+
+    fn resolve(&self, at: &mut Resolver) -> towline::Path {
         let mut path = self.options.clone();
         let zero = at.towline.local_zero(at.node);
         for (target, controls) in &self.waypoints {
@@ -95,7 +100,7 @@ impl Path {
                 controls.iter().map(|point| point.resolve_from(zero, at)),
             );
         }
-        at.towline.scene.set_path(at.node, &self.name, path)
+        path
     }
 
     /// Starts the path with a leg to an entity.
@@ -135,6 +140,10 @@ impl Setting for Path {
             at.towline.scene.activate_path(at.node, &value.name)?;
         }
         Ok(())
+    }
+
+    fn resume(&self, at: &mut Resolver) {
+        self.resolve(at);
     }
 }
 

@@ -156,7 +156,8 @@ impl Plugin for TowlinePlugin {
             .add_observer(inbox::enabled)
             .register_type::<Attachments>()
             .register_type::<IgnoreOrigin>()
-            .register_type::<Owns>();
+            .register_type::<Owns>()
+            .register_type::<crate::Stowage>();
         // Components are cloned in the order of their registration, and others may name what it clones.
         app.world_mut().register_component::<cloning::Belongings>();
         KINDS.iter().for_each(|kind| (kind.register)(app));

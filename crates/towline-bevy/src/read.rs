@@ -5,13 +5,11 @@ use towline::Error;
 use towline_host::link_in_rounds;
 
 use crate::fields::*;
-use crate::inbox::{Inbox, Note};
+use crate::inbox::{Inbox, Note, Notes};
 use crate::interpolate::lift;
 use crate::models::bones;
 use crate::relinking::transform_of;
-use crate::{Action, AttachedTo, KINDS, edits, origin};
-
-type Notes = Vec<(Entity, Note)>;
+use crate::{Action, AttachedTo, KINDS, arrivals, edits, origin};
 
 pub(crate) fn read(world: &mut World) -> Result {
     // It is still on if the game runs the plugin's schedule by itself.
@@ -27,8 +25,9 @@ pub(crate) fn read(world: &mut World) -> Result {
     for (entity, note) in notes.iter_mut().chain(&mut edited) {
         mend(world, *entity, note);
     }
+    world.resource_mut::<Towline>().given.relinkings = relinkings;
+    arrivals::receive(world, &mut notes, &mut edited);
     let mut towline = world.resource_mut::<Towline>();
-    towline.given.relinkings = relinkings;
     towline.note_unedited(entities_with(&notes, |note| {
         matches!(note, Note::RestChanged)
     }));

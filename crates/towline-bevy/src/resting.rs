@@ -32,6 +32,12 @@ pub(crate) struct Rest {
     pub(crate) drivers: TakenDrivers,
 }
 
+impl Rest {
+    pub(crate) fn is_in_place(&self) -> bool {
+        self.pose.is_some()
+    }
+}
+
 impl Resolver<'_> {
     pub(crate) fn follow_resting(&mut self) {
         let (world, entity, node) = (self.world, self.entity, self.node);

@@ -64,11 +64,20 @@ macro_rules! lists {
                 }
                 at.towline.scene.$setter(at.node, rigs)
             }
+
+            fn resume(&self, at: &mut Resolver) {
+                self.0.iter().for_each(|rig| rig.resume(at));
+            }
         }
 
         impl Setting for $rig {
             fn apply(_: Option<&Self>, at: &mut Resolver) -> Outcome {
                 <$list as Setting>::apply(None, at)
+            }
+
+            fn resume(&self, at: &mut Resolver) {
+                self.resolve(at);
+                at.want_socket(at.node, self.bone.as_deref());
             }
         }
     )*};

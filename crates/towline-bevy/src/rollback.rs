@@ -263,18 +263,24 @@ impl Towline {
                 self.bury(world, entity, node);
             }
         }
-        // What was `ChildOf` a bone whose entity has not come back needs its `Transform` in the world.
         for (_, node) in living {
             let frame = self.roster.get(node).and_then(|slot| slot.host.frame);
-            if self.scene.contains(node) && frame.is_some_and(|frame| self.entity(frame).is_none())
-            {
-                // If the bone is a `Model`'s it is still there, to be ridden by its name.
-                let rides = self.scene.parent(node) == frame;
-                if let Some(slot) = self.roster.get_mut(node) {
-                    slot.host.attached |= rides && !slot.host.is_bone;
-                }
-                self.set_frame(node, None, Keep::World);
-            }
+            self.stand_in_frame(node, frame);
+        }
+    }
+
+    /// Notes the `ChildOf` parent that a node's entity has come back with. If that was a bone whose
+    /// entity has not, its `Transform` is in the world.
+    pub(crate) fn stand_in_frame(&mut self, node: NodeId, frame: Option<NodeId>) {
+        let is_lost =
+            self.scene.contains(node) && frame.is_some_and(|frame| self.entity(frame).is_none());
+        if let Some(slot) = self.roster.get_mut(node) {
+            slot.host.frame = frame;
+            // A `Model`'s bone is still there, to be ridden by its name.
+            slot.host.attached |= is_lost && self.scene.parent(node) == frame && !slot.host.is_bone;
+        }
+        if is_lost {
+            self.set_frame(node, None, Keep::World);
         }
     }
 }

@@ -46,13 +46,58 @@ impl Codec {
     }
 }
 
-fn codecs() -> impl Iterator<Item = Codec> {
-    KINDS.iter().filter_map(|kind| kind.codec)
+/// The saved components of a list of entities, but for their links and `Transform`.
+pub(crate) struct Components {
+    kept: Vec<Kept>,
+    names: BTreeMap<usize, String>,
+}
+
+impl Components {
+    pub(crate) fn encode(world: &World, entities: &[Entity], parts: &mut Parts) -> Outcome {
+        let mut codecs = KINDS.iter().filter_map(|kind| kind.codec);
+        codecs.try_for_each(|codec| (codec.encode)(world, entities, parts))?;
+        parts.put_rows::<Name, &str>(entities.iter().map(|&entity| name_of(world, entity)))?;
+        let is_disabled = |&entity| has::<Disabled>(world, entity).then_some(());
+        parts.put_rows::<Disabled, ()>(entities.iter().map(is_disabled))
+    }
+
+    pub(crate) fn decode(parts: &mut Parts, count: usize) -> Result<Self, Error> {
+        let codecs = KINDS.iter().filter_map(|kind| kind.codec);
+        let all = codecs.map(|codec| (codec.decode)(parts, count));
+        let mut all = all.collect::<Result<Vec<_>, _>>()?;
+        let disabled = parts.take_rows::<Disabled, ()>(count)?.into_iter();
+        all.push(kept(
+            disabled.map(|(at, ())| (at, Disabled)).collect(),
+            |_, _| true,
+        ));
+        let names = parts
+            .take_rows::<Name, String>(count)?
+            .into_iter()
+            .collect();
+        Ok(Self { kept: all, names })
+    }
+
+    /// Spawns the entity at this place in the list, with its name alone.
+    pub(crate) fn spawn(&self, world: &mut World, at: usize) -> Entity {
+        match self.names.get(&at) {
+            Some(name) => world.spawn(Name::new(name.clone())).id(),
+            None => world.spawn_empty().id(),
+        }
+    }
+
+    pub(crate) fn put(
+        &self,
+        world: &mut World,
+        entities: &[Option<Entity>],
+        map: &mut dyn EntityMapper,
+    ) {
+        self.kept.iter().for_each(|put| put(world, entities, map));
+    }
 }
 
 /// The entities that stand for saved ones. A saved handle may be that of an entity here, which it
 /// has nothing to do with, so one that is not known becomes a dead one.
-struct StandIns<'a, F>(&'a Cast, F);
+pub(crate) struct StandIns<'a, F>(pub(crate) &'a Cast, pub(crate) F);
 
 impl<F: FnMut(Entity) -> Option<Entity>> EntityMapper for StandIns<'_, F> {
     fn get_mapped(&mut self, saved: Entity) -> Entity {
@@ -81,10 +126,7 @@ impl Towline {
         let members = Vec::from_iter(members.filter(|slot| !slot.host.is_bone));
         let entities = Vec::from_iter(members.iter().map(|slot| slot.entity));
         let mut parts = Parts::default();
-        codecs().try_for_each(|codec| (codec.encode)(world, &entities, &mut parts))?;
-        parts.put_rows::<Name, &str>(entities.iter().map(|&entity| name_of(world, entity)))?;
-        let is_disabled = |&entity| has::<Disabled>(world, entity).then_some(());
-        parts.put_rows::<Disabled, ()>(entities.iter().map(is_disabled))?;
+        Components::encode(world, &entities, &mut parts)?;
         let is_loaded_by_bevy = |slot: &&&Slot| {
             let mut above = above(world, slot.entity);
             slot.host.is_only_named && above.any(|entity| own.is_model(world, entity))
@@ -125,15 +167,7 @@ impl Towline {
         let model = |source: &str| crate::models::find(world, models, source);
         let mut own: Opened = saved.open(&world.resource::<Self>().driver_names, model)?;
         let (count, parts) = (own.nodes.len(), &mut own.parts);
-        let components = codecs().map(|codec| (codec.decode)(parts, count));
-        let mut components = components.collect::<Result<Vec<_>, _>>()?;
-        let disabled = parts.take_rows::<Disabled, ()>(count)?.into_iter();
-        components.push(kept(
-            disabled.map(|(at, ())| (at, Disabled)).collect(),
-            |_, _| true,
-        ));
-        let names = parts.take_rows::<Name, String>(count)?.into_iter();
-        let names = BTreeMap::from_iter(names.map(|(at, name)| (own.nodes[at], name)));
+        let mut components = Components::decode(parts, count)?;
         let inner: BTreeSet<NodeId> = parts.take("inner")?;
         let zero = origin::checked(parts.take::<DVec3>("origin")?).map_err(damaged)?;
         let mut memory: Memory = parts.take("memory")?;
@@ -145,21 +179,19 @@ impl Towline {
         lift(world);
         origin::shift(world, zero);
         let mut taken = EntityHashSet::from_iter(cast.values().copied());
+        let places = BTreeMap::from_iter(own.nodes.iter().copied().zip(0..));
         for slot in downward {
             if cast.contains_key(&slot.entity) {
                 continue;
             }
-            let name = names.get(&slot.node).map(String::as_str);
+            let at = places[&slot.node];
+            let name = components.names.get(&at).map(String::as_str);
             let parent = parent_of(&own, slot).and_then(|parent| cast.get(&parent));
             let siblings = parent.and_then(|&parent| world.get::<Children>(parent));
             let is_it = |&part: &Entity| name_of(world, part) == name && taken.insert(part);
             let siblings = siblings.filter(|_| slot.host.is_only_named);
             let found = siblings.into_iter().flatten().copied().find(is_it);
-            let spawn = || match name {
-                _ if inner.contains(&slot.node) => None,
-                Some(name) => Some(world.spawn(Name::new(name.to_owned())).id()),
-                None => Some(world.spawn_empty().id()),
-            };
+            let spawn = || (!inner.contains(&slot.node)).then(|| components.spawn(world, at));
             cast.extend(found.or_else(spawn).map(|entity| (slot.entity, entity)));
         }
 
@@ -169,14 +201,12 @@ impl Towline {
         let theirs = Vec::from_iter(KINDS.iter().map(|kind| (kind.keep)(world, &others)));
         rollback::strip(world, &leaving);
 
-        components.extend(placing(&own, &cast));
+        components.kept.extend(placing(&own, &cast));
         let members = Vec::from_iter(saved.entities().iter().map(|old| cast.get(old).copied()));
-        for put in components {
-            put(world, &members, &mut StandIns(&cast, &mut entities));
-        }
+        components.put(world, &members, &mut StandIns(&cast, &mut entities));
         for (&node, &entity) in own.nodes.iter().zip(&members) {
             if let Some((entity, model)) = entity.zip(own.scene.model(node)) {
-                Model::adopt(world, entity, model, models);
+                Model::adopt(world, entity, model);
             }
         }
         for (&node, rest) in &mut memory.resting {

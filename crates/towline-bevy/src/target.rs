@@ -122,6 +122,12 @@ impl Target {
         }
     }
 
+    pub(crate) fn move_to(&mut self, point: DVec3) {
+        if self.entity.is_none() {
+            self.place = Place::Absolute(point);
+        }
+    }
+
     pub(crate) fn resolve(&self, at: &mut Resolver) -> towline::Target {
         self.resolve_from(at.towline.zero, at)
     }

@@ -28,6 +28,8 @@ pub(crate) use own_argument;
 
 pub(crate) const NO_LINK: Link = Entity::DANGLING;
 
+pub(crate) use std::convert::{identity as narrow, identity as narrow_vector};
+
 pub(crate) fn axis_set(all: AxisChoice) -> AxisSet {
     [all; 3]
 }

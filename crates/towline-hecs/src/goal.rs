@@ -53,6 +53,12 @@ impl Goal {
         self.entity = self.entity.map(map);
     }
 
+    pub(crate) fn move_to(&mut self, point: DVec3) {
+        if self.entity.is_none() {
+            self.offset = point;
+        }
+    }
+
     pub(crate) fn resolve(&self, at: &mut Resolver) -> Target {
         self.as_target(|entity| at.track(entity))
     }

@@ -26,6 +26,8 @@
 mod calls;
 mod cameras;
 mod clips;
+#[cfg(feature = "serde")]
+mod copies;
 mod drivers;
 mod fields;
 pub mod flat;
@@ -46,6 +48,8 @@ mod settings;
 mod write;
 
 pub use clips::Layers;
+#[cfg(feature = "serde")]
+pub use copies::{Extract, Insert};
 pub use drivers::{Boom, Car, Follow, Tow};
 pub use goal::Goal;
 pub use handlers::{Action, Handler, Handlers};
@@ -105,3 +109,7 @@ const DRIVERS: &[Kind] = &[
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/hecs.md")]
 struct Manual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/network.md")]
+struct ManualOfNetworks;

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use hecs::{Entity, World};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use towline::{CustomDriver, Error, Model};
-use towline_host::{Opened, Parts, Rows, chosen, model_among};
+use towline::{CustomDriver, Error, Model, NodeId, Scene};
+use towline_host::{Parts, Rows, chosen, model_among};
 
 use crate::mirror::{Revisions, Tracked};
 use crate::settings::{Setting, kinds, rewrite};
@@ -18,8 +18,10 @@ pub type SavedWorld = towline_host::SavedWorld<Entity>;
 /// What [`Towline::load`] has made of its entities.
 pub type Loaded = towline_host::Loaded<Entity>;
 
-/// Gives some of a list of entities a component each, with its entities mapped, and takes it from the others.
-pub(crate) type Decoded = Box<dyn FnOnce(&mut World, &[Entity], &mut dyn FnMut(Entity) -> Entity)>;
+/// Gives some of a list of entities, whose nodes are in the scene, a component each with its entities
+/// mapped, and takes it from the others.
+pub(crate) type Decoded =
+    Box<dyn FnOnce(&mut World, &Scene, &[(Entity, NodeId)], &mut dyn FnMut(Entity) -> Entity)>;
 
 pub(crate) trait Saveable: Setting + Serialize + DeserializeOwned {}
 
@@ -28,7 +30,7 @@ impl<T: Setting + Serialize + DeserializeOwned> Saveable for T {}
 /// How one kind of component is saved.
 pub(crate) struct Codec {
     encode: fn(&World, &[Entity], &mut Parts) -> Result<(), Error>,
-    decode: fn(&mut Opened<Entity, ()>) -> Result<Decoded, Error>,
+    decode: fn(&mut Parts, usize) -> Result<Decoded, Error>,
 }
 
 impl Codec {
@@ -38,10 +40,9 @@ impl Codec {
             let has = |&entity| world.satisfies::<&Model>(entity).then_some(());
             parts.put_rows::<Model, ()>(entities.iter().map(has))
         },
-        decode: |own| {
-            let rows = own.parts.take_rows::<Model, ()>(own.nodes.len())?;
-            let model = |(at, ())| Some((at, own.scene.model(own.nodes[at])?.clone()));
-            Ok(decoded(rows.into_iter().filter_map(model).collect()))
+        decode: |parts, count| {
+            let rows = parts.take_rows::<Model, ()>(count)?;
+            Ok(decoded(rows, |(), scene, node| scene.model(node).cloned()))
         },
     };
 
@@ -51,20 +52,43 @@ impl Codec {
                 let own = |&entity| Some(T::clone(&*world.get::<&T>(entity).ok()?));
                 parts.put_rows::<T, T>(entities.iter().map(own))
             },
-            decode: |own| Ok(decoded(own.parts.take_rows::<T, T>(own.nodes.len())?)),
+            decode: |parts, count| {
+                Ok(decoded(parts.take_rows::<T, T>(count)?, |own, _, _| {
+                    Some(own)
+                }))
+            },
         }
     }
 }
 
-fn decoded<T: Setting>(rows: Rows<T>) -> Decoded {
-    Box::new(|world, entities, map| {
+/// `live` makes a component of its saved form.
+fn decoded<F: 'static, T: Setting>(
+    rows: Rows<F>,
+    live: fn(F, &Scene, NodeId) -> Option<T>,
+) -> Decoded {
+    Box::new(move |world, scene, members, map| {
         let mut rows = rows.into_iter().peekable();
-        for (at, &entity) in entities.iter().enumerate() {
-            let mut own = rows.next_if(|row| row.0 == at).map(|row| row.1);
+        for (at, &(entity, node)) in members.iter().enumerate() {
+            let row = rows.next_if(|row| row.0 == at);
+            let mut own = row.and_then(|row| live(row.1, scene, node));
             own.iter_mut().for_each(|own| own.map_entities(map));
             rewrite(world, entity, own);
         }
     })
+}
+
+/// The entities' components.
+pub(crate) fn encode(world: &World, entities: &[Entity]) -> Result<Parts, Error> {
+    let mut parts = Parts::default();
+    kinds().try_for_each(|kind| (kind.codec.encode)(world, entities, &mut parts))?;
+    Ok(parts)
+}
+
+/// Takes out the components of `count` entities.
+pub(crate) fn decode(parts: &mut Parts, count: usize) -> Result<Vec<Decoded>, Error> {
+    kinds()
+        .map(|kind| (kind.codec.decode)(parts, count))
+        .collect()
 }
 
 /// # Saving
@@ -79,8 +103,7 @@ impl Towline {
         self.write(world);
         let members = Vec::from_iter(self.roster.living(&self.scene));
         let entities = Vec::from_iter(members.iter().map(|record| record.entity));
-        let mut parts = Parts::default();
-        kinds().try_for_each(|kind| (kind.codec.encode)(world, &entities, &mut parts))?;
+        let mut parts = encode(world, &entities)?;
         parts.put("ranks", &self.ranks.snapshot(world))?;
         parts.put("missing", &self.missing)?;
         SavedWorld::new(&self.scene, &self.roster, &members, parts)
@@ -107,8 +130,7 @@ impl Towline {
         world.flush();
         let model = |source: &str| model_among(models, source);
         let mut own = saved.open(&self.driver_names, model)?;
-        let settings = kinds().map(|kind| (kind.codec.decode)(&mut own));
-        let settings = settings.collect::<Result<Vec<_>, _>>()?;
+        let settings = decode(&mut own.parts, own.nodes.len())?;
         let (ranks, missing) = (own.parts.take("ranks")?, own.parts.take("missing")?);
         own.parts.finish()?;
         let mut cast = chosen(saved.entities(), &mut entities, |own| world.contains(own))?;
@@ -127,11 +149,12 @@ impl Towline {
         self.roster.restore(&own.roster, |old| cast[&old]);
         (self.missing, self.tracked) = (missing, members.len());
         self.revisions = Revisions::default();
-        for (&entity, node) in members.iter().zip(own.nodes) {
+        let members = Vec::from_iter(members.into_iter().zip(own.nodes));
+        for &(entity, node) in &members {
             self.put_pose_back(world, entity, node);
         }
         for put in settings {
-            put(world, &members, &mut map);
+            put(world, &self.scene, &members, &mut map);
         }
         Ok(Loaded::new(cast, others))
     }
@@ -140,7 +163,7 @@ impl Towline {
     ///
     /// # Errors
     ///
-    /// As [`Scene::register_driver`](towline::Scene::register_driver).
+    /// As [`Scene::register_driver`].
     pub fn register_driver<D>(&mut self, name: &str) -> Result<(), Error>
     where
         D: CustomDriver + Serialize + DeserializeOwned,

@@ -4,6 +4,7 @@
 //!
 //! - `Resolver`, whose `track(entity)` gives an entity's node
 //! - `Target::resolve(&mut Resolver)`, and `Target::remap(map)` to replace its entity
+//! - `Target::move_to(point)` for a fixed point, and `narrow` and `narrow_vector` from f64
 
 /// Gives a component `resolve`, which makes the core's options of the same name, and `remap`,
 /// which replaces the entities that it names.
@@ -24,6 +25,12 @@ macro_rules! conversions {
 
             pub(crate) fn remap(&mut self, map: &mut dyn FnMut(Entity) -> Entity) {
                 $($crate::remap!(&mut self.$field, map, $kind $(<$inner>)?);)*
+            }
+
+            /// Takes the points, directions and angles that an insert has moved in the core's options.
+            #[allow(dead_code)]
+            pub(crate) fn move_along(&mut self, live: &towline::$name) {
+                $($crate::take_moved!(&mut self.$field, &$crate::core_field!(live.$field), $kind $(<$inner>)?);)*
             }
         }
     };
@@ -102,5 +109,64 @@ macro_rules! remap {
     };
     ($value:expr, $map:ident, $other:ident) => {
         _ = $value
+    };
+}
+
+/// Takes one field from the core's options, if it is of a kind that an insert may move.
+#[macro_export]
+macro_rules! take_moved {
+    ($value:expr, $live:expr, Option<$kind:ident>) => {
+        if let (Some(value), Some(live)) = ($value, $live) {
+            $crate::take_moved!(value, live, $kind);
+        }
+    };
+    ($value:expr, $live:expr, Target) => {
+        if let (None, Some(point)) = ($live.base_node(), $live.local_point()) {
+            $value.move_to(point);
+        }
+    };
+    ($value:expr, $live:expr, Nearest) => {
+        $crate::take_moved!($value, $live, Target)
+    };
+    ($value:expr, $live:expr, Sources) => {
+        for ((value, _), (live, _)) in $value.iter_mut().zip($live.iter()) {
+            $crate::take_moved!(value, live, Target);
+        }
+    };
+    ($value:expr, $live:expr, Number) => {
+        *$value = narrow(*$live)
+    };
+    ($value:expr, $live:expr, Vector) => {
+        *$value = narrow_vector(*$live)
+    };
+    ($value:expr, $live:expr, $other:ident) => {
+        _ = ($value, $live)
+    };
+}
+
+/// Makes `move_along`, which brings a copy's components up to date with the place that an insert
+/// has given it. `$amend(world, entity, change)` changes a component if the entity has it.
+#[macro_export]
+macro_rules! move_along {
+    ($amend:ident) => {
+        $crate::move_along! {
+            $amend,
+            [Follow: follow, Boom: boom, Tow: tow, OnRail: on_rail],
+            [Constraint, Constraints: constraints; Aim, Aims: aims; Reach, Reaches: reaches]
+        }
+    };
+    ($amend:ident, [$($one:ident: $get:ident),*], [$($rig:ident, $list:ident: $all:ident);*]) => {
+        fn move_along(world: &mut World, entity: Entity, scene: &Scene, node: NodeId) {
+            $(if let Some(live) = scene.$get(node) {
+                $amend(world, entity, |own: &mut $one| own.move_along(live));
+            })*
+            $(
+                let mut live = scene.$all(node);
+                $amend(world, entity, |own: &mut $rig| _ = live.next().map(|live| own.move_along(live)));
+                $amend(world, entity, |list: &mut $list| {
+                    list.0.iter_mut().zip(live).for_each(|(own, live)| own.move_along(live));
+                });
+            )*
+        }
     };
 }

@@ -67,14 +67,19 @@ impl<E: Copy, X: Clone> Roster<E, X> {
     ) -> Result<(), Error> {
         for action in handlers.iter().map(Handler::action) {
             let subject = action.subject().unwrap_or(node);
-            self.mark_driven(subject);
-            if let Some(Command::Own { .. }) = action.form() {
-                self.lend([subject]);
-            }
+            self.note_handled(action.form(), subject);
         }
         let (outcome, own) = (install(scene, node, &handlers), &mut self.handlers);
         own.remember(node, handlers);
         outcome
+    }
+
+    /// A handler may give this command to `subject`.
+    pub(crate) fn note_handled(&mut self, command: Option<&Command>, subject: NodeId) {
+        self.mark_driven(subject);
+        if let Some(Command::Own { .. }) = command {
+            self.lend([subject]);
+        }
     }
 
     /// Looks the clips of handlers up anew, and returns the entities whose handlers are refused.

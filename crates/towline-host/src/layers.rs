@@ -24,6 +24,14 @@ impl Player {
     pub(crate) fn is_sound(&self) -> bool {
         self.plays.len() == self.resolved.len()
     }
+
+    /// That of a copy, which has shown something already on whatever clock.
+    pub(crate) fn continued(self) -> Self {
+        Self {
+            since: None,
+            ..self
+        }
+    }
 }
 
 /// Whether a number is not the one that was written to a component, which may hold it as an f32.

@@ -7,6 +7,8 @@
 mod action;
 mod clips;
 #[cfg(feature = "serde")]
+mod copies;
+#[cfg(feature = "serde")]
 mod desync;
 mod event;
 mod fields;
@@ -25,11 +27,13 @@ mod saved;
 pub use action::{Action, AsTarget, Handler};
 pub use clips::{Markers, Mode, Play, Reference, set_markers};
 #[cfg(feature = "serde")]
+pub use copies::{Copies, Extract, Insert, Member};
+#[cfg(feature = "serde")]
 pub use desync::Desync;
 pub use event::Event;
 pub use links::{despawn_keeping_riders, link_in_rounds};
 #[cfg(feature = "serde")]
-pub use parts::{Parts, Rows, damaged};
+pub use parts::{Parts, Rows, damaged, key_of};
 pub use rails::{set_on_rail, unread_leaders};
 pub use rollback::{Restored, Successors};
 pub use roster::{Record, Roster, grow_to};

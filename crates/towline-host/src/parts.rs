@@ -15,13 +15,25 @@ pub type Rows<T> = Vec<(usize, T)>;
 #[serde(transparent)]
 pub struct Parts(BTreeMap<String, Vec<u8>>);
 
+/// The version of what adapters save beside the scene, which has its own.
+pub(crate) const VERSION: u32 = 1;
+
+pub(crate) fn check_version(found: u32) -> Result<(), Error> {
+    match found {
+        VERSION => Ok(()),
+        _ => Err(damaged(format!(
+            "it has format version {found}, and this adapter reads version {VERSION}"
+        ))),
+    }
+}
+
 /// The error for saved data that cannot be right.
 pub fn damaged(cause: impl std::fmt::Display) -> Error {
     Error::BadState(cause.to_string())
 }
 
 /// A component is saved under its name, without its module.
-fn key_of<T>() -> &'static str {
+pub fn key_of<T>() -> &'static str {
     let path = std::any::type_name::<T>();
     path.rsplit("::").next().unwrap_or(path)
 }

@@ -59,7 +59,7 @@ impl<E> Sample<E> {
 impl<E: Copy, X: Clone> Roster<E, X> {
     /// Counts the jumps of a step that has taken time.
     pub fn count_jumps(&mut self, scene: &Scene) {
-        for node in scene.nodes().filter(|&node| scene.jumped(node)) {
+        for node in scene.jumped_nodes() {
             if let Some(record) = self.get_mut(node) {
                 record.jumps = record.jumps.wrapping_add(1);
             }

@@ -8,11 +8,8 @@ use serde::{Deserialize, Serialize};
 use towline::{CustomDriver, Error, Model, NodeId, SavedScene, Scene};
 
 use crate::layers::Player;
-use crate::parts::{Parts, damaged};
+use crate::parts::{Parts, VERSION, check_version, damaged};
 use crate::{Handler, Record, Roster};
-
-/// The version of what adapters save beside the scene, which has its own.
-const VERSION: u32 = 1;
 
 /// The scene and towline's components as data for serde, from which another world goes on bit for bit.
 ///
@@ -55,6 +52,16 @@ impl<E> SavedWorld<E> {
 /// The model of this source.
 pub fn model_among(models: &[Model], source: &str) -> Option<Model> {
     models.iter().find(|own| own.source() == source).cloned()
+}
+
+/// The sources of the nodes' models, each once.
+pub(crate) fn sources(scene: &Scene, nodes: impl Iterator<Item = NodeId>) -> Vec<String> {
+    let sources = BTreeSet::from_iter(
+        nodes
+            .filter_map(|node| scene.model(node))
+            .map(Model::source),
+    );
+    sources.into_iter().map(String::from).collect()
 }
 
 /// A roster without its entities.
@@ -101,12 +108,10 @@ impl<E: Copy + Ord + Debug> SavedWorld<E> {
             handlers: roster.handlers.of_holder.clone(),
         };
         parts.put("roster", &stored)?;
-        let models = scene.nodes().filter_map(|node| scene.model(node));
-        let sources = BTreeSet::from_iter(models.map(Model::source));
         Ok(Self {
             version: VERSION,
             entities: members.iter().map(|own| own.entity).collect(),
-            models: sources.into_iter().map(String::from).collect(),
+            models: sources(scene, scene.nodes()),
             scene: scene.save(),
             parts,
         })
@@ -118,12 +123,7 @@ impl<E: Copy + Ord + Debug> SavedWorld<E> {
         drivers: &DriverNames,
         model: impl FnMut(&str) -> Option<Model>,
     ) -> Result<Opened<E, X>, Error> {
-        if self.version != VERSION {
-            let found = self.version;
-            return Err(damaged(format!(
-                "it has format version {found}, and this adapter reads version {VERSION}"
-            )));
-        }
+        check_version(self.version)?;
         let mut scene = self.scene_with(model)?;
         drivers.register_on(&mut scene)?;
         let mut parts = self.parts.clone();

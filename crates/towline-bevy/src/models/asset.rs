@@ -90,7 +90,10 @@ fn note_reloads(
 }
 
 /// The model, or `None` while it loads.
-fn poll(world: &World, handle: &Handle<ModelAsset>) -> Result<Option<towline::Model>, Error> {
+pub(super) fn poll(
+    world: &World,
+    handle: &Handle<ModelAsset>,
+) -> Result<Option<towline::Model>, Error> {
     let assets = world.get_resource::<Assets<ModelAsset>>();
     if let Some(ModelAsset(model)) = assets.and_then(|assets| assets.get(handle)) {
         return Ok(Some(model.clone()));

@@ -11,10 +11,10 @@ use std::collections::BTreeMap;
 use bevy_transform::components::Transform;
 use towline::{Error, Pose};
 
-use crate::KINDS;
 use crate::convert::to_transform;
 use crate::fields::*;
 use crate::inbox::Note;
+use crate::{Extract, KINDS};
 
 /// A skeleton and its clips, which [`Play`](crate::Play) plays in place of Bevy's `AnimationPlayer`.
 ///
@@ -62,15 +62,12 @@ impl Model {
         &self.path
     }
 
-    /// Gives a loaded component, which is only a path, its `model` if that is among those `given`.
-    pub(crate) fn adopt(
-        world: &mut World,
-        entity: Entity,
-        model: &towline::Model,
-        given: &[towline::Model],
-    ) {
+    /// Gives a loaded component, which is only a path, its `model`, unless that is an asset and can be found by the path.
+    pub(crate) fn adopt(world: &mut World, entity: Entity, model: &towline::Model) {
         let is_it = |own: &Self| own.path == model.source();
-        if given.contains(model) && world.get(entity).is_some_and(is_it) {
+        if find(world, &[], model.source()).as_ref() != Some(model)
+            && world.get(entity).is_some_and(is_it)
+        {
             world.entity_mut(entity).insert(Self::from(model.clone()));
         }
     }
@@ -122,6 +119,42 @@ impl Models {
         self.loading.remove(&node);
         #[cfg(feature = "asset")]
         self.assets.remove(&node);
+    }
+}
+
+/// The files that an extract from a saved world waits for.
+#[derive(Default)]
+pub(crate) struct Loading {
+    #[cfg(feature = "asset")]
+    handles: Vec<bevy_asset::Handle<asset::ModelAsset>>,
+}
+
+impl Loading {
+    /// The extract with its models, or `None` while one loads.
+    #[cfg_attr(not(feature = "asset"), expect(unused_variables))]
+    pub(crate) fn poll(
+        &mut self,
+        world: &World,
+        extract: &Extract,
+    ) -> Result<Option<Extract>, Error> {
+        #[cfg(feature = "asset")]
+        {
+            if self.handles.is_empty() {
+                // One that has not been through a file has its models still.
+                if let Ok(extract) = extract.clone().with_models(&[]) {
+                    return Ok(Some(extract));
+                }
+                let load = |path: &str| asset::handle_of(world, &Model::load(path.to_owned()));
+                self.handles = extract.models().map(load).collect::<Result<_, _>>()?;
+            }
+            let models = self.handles.iter().map(|handle| asset::poll(world, handle));
+            let models = models.collect::<Result<Option<Vec<_>>, _>>()?;
+            models
+                .map(|models| extract.clone().with_models(&models))
+                .transpose()
+        }
+        #[cfg(not(feature = "asset"))]
+        extract.clone().with_models(&[]).map(Some)
     }
 }
 

@@ -5,6 +5,7 @@ mod changes;
 mod clips;
 mod clones;
 mod commands;
+mod copies;
 mod drivers;
 mod fields;
 mod fixed;

@@ -74,7 +74,7 @@ impl Script {
         let (own, other) = self.pair();
         let keep = [Keep::World, Keep::Position, Keep::Local][self.below(3)];
         let (call, is_few) = (
-            self.below(if self.has_child_of { 27 } else { 14 }),
+            self.below(if self.has_child_of { 29 } else { 14 }),
             self.members.len() < 12,
         );
         let mut entity = self.game.entity(own);
@@ -105,8 +105,29 @@ impl Script {
             (23, _) => _ = entity.insert(GlobalOnly),
             (24, _) => propagate_for_physics(entity.into_world_mut()),
             (25, _) => self.game.pause(keep == Keep::Local),
+            (26, _) if is_few => self.insert_copies(own),
+            (27, _) if keep == Keep::Local => self.reload(),
             _ => _ = entity.insert(pose),
         }
+    }
+
+    fn insert_copies(&mut self, top: Entity) {
+        let world = self.game.0.world_mut();
+        // Reading what is pending may despawn it.
+        if let Ok(extract) = Towline::extract(world, top) {
+            let copies =
+                Towline::insert(world, &extract, &towline_bevy::Insert::same_world()).unwrap();
+            let new = Vec::from_iter(self.members.iter().filter_map(|own| copies.get(own)));
+            self.members.extend(new);
+        }
+    }
+
+    fn reload(&mut self) {
+        let world = self.game.0.world_mut();
+        let saved = Towline::save(world).unwrap();
+        let digest = world.resource::<Towline>().scene().digest();
+        Towline::load(world, &saved, &[], Some).unwrap();
+        assert_eq!(self.game.towline().scene().digest(), digest);
     }
 
     /// A call that promises to move nothing. `linked` has those that have been attached in this frame.

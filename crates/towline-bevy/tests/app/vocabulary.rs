@@ -70,6 +70,10 @@ impl shared::Adapter for Game {
         Target::from(entity)
     }
 
+    fn copy(&mut self, entity: Entity) -> Entity {
+        self.linked_clone(entity)
+    }
+
     fn step(&mut self) -> Vec<EventKind> {
         self.run(1).into_iter().map(|event| event.0).collect()
     }

@@ -1,6 +1,7 @@
 //! The adapter on a real `hecs::World`.
 
 mod clips;
+mod copies;
 mod edits;
 mod fields;
 mod flat;

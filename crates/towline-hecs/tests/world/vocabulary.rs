@@ -74,6 +74,10 @@ impl shared::Adapter for Game {
         Goal::from(entity)
     }
 
+    fn copy(&mut self, entity: Entity) -> Entity {
+        self.towline.copy(&mut self.world, entity).unwrap()[&entity]
+    }
+
     fn step(&mut self) -> Vec<EventKind> {
         self.run(1).into_iter().map(|event| event.0).collect()
     }

@@ -19,6 +19,8 @@ pub(crate) trait Adapter {
     fn say(&mut self, entity: Self::Entity, component: &str, named: &dyn Fn(&str) -> Self::Entity);
     fn act(&mut self, entity: Self::Entity, action: Action<Self::Entity>);
     fn target(entity: Self::Entity) -> impl AsTarget<Self::Entity>;
+    /// Copies the entity and all that it owns, and returns the copy of the one.
+    fn copy(&mut self, entity: Self::Entity) -> Self::Entity;
     /// Steps by an eighth of a second, and returns the kinds of the events.
     fn step(&mut self) -> Vec<EventKind>;
     /// Saves its whole state as bytes, and loads those into `late`, whose entities have other handles.
@@ -187,7 +189,9 @@ pub(crate) fn check<A: Adapter>(new_host: impl Fn() -> A, slack: f64) {
 
     let (script, mut events) = (script::<A>(&named), Vec::new());
     assert_is_complete(&rows, &script);
-    for (name, mut command, action) in script {
+    let turns = script.len();
+    let mut all = Vec::from_iter(rows.iter().map(|row| (row.0.to_string(), named(row.0))));
+    for (turn, (name, mut command, action)) in script.into_iter().enumerate() {
         command["node"] = name.into();
         stage.run_command(&command.to_string()).unwrap();
         host.act(named(name), action);
@@ -199,13 +203,13 @@ pub(crate) fn check<A: Adapter>(new_host: impl Fn() -> A, slack: f64) {
             assert!(!late.step().contains(&EventKind::Refused));
             let digests = [&*host, &late].map(|own| own.scene().state_digest());
             assert_eq!(digests[0], digests[1], "on joining after {command}");
-            for (name, _) in &rows {
+            for &(ref name, entity) in &all {
                 let expected = stage
                     .entity(name)
                     .map(|own| facts(stage.scene(), own.node()));
-                let found = host.node(named(name)).map(|node| facts(host.scene(), node));
+                let found = host.node(entity).map(|node| facts(host.scene(), node));
                 let is_near = |(a, b): (&f64, &f64)| (a - b).abs() <= slack;
-                let agree = match (&expected, &found, host.shown(named(name))) {
+                let agree = match (&expected, &found, host.shown(entity)) {
                     (Some(expected), Some(found), Some(shown)) => {
                         expected.len() == found.len()
                             && expected.iter().zip(found).all(is_near)
@@ -219,6 +223,15 @@ pub(crate) fn check<A: Adapter>(new_host: impl Fn() -> A, slack: f64) {
                     agree,
                     "{name} after {command}: {found:?} is not {expected:?}"
                 );
+            }
+        }
+        // What the command has set going goes on in a copy. In the last turns, so does each entity in turn.
+        let other = rows.get(turns - 1 - turn).map(|row| (row.0, "#"));
+        for (name, mark) in [(name, "+")].into_iter().chain(other) {
+            let copy = json!({ "op": "copy", "node": name, "suffix": format!("{mark}{turn}") });
+            if stage.entity(name).is_some() {
+                stage.run_command(&copy.to_string()).unwrap();
+                all.push((format!("{name}{mark}{turn}"), host.copy(named(name))));
             }
         }
     }
@@ -249,7 +262,7 @@ fn assert_is_complete<E: Copy>(scene: &[(&str, Value)], script: &[(&str, Value, 
         keys(&schema["definitions"]["Components"]["properties"])
     );
 
-    // Spawning is the host's own.
+    // Spawning and copying are calls of the host's own.
     let ops = script
         .iter()
         .map(|(_, command, _)| command["op"].as_str().unwrap());
@@ -258,7 +271,10 @@ fn assert_is_complete<E: Copy>(scene: &[(&str, Value)], script: &[(&str, Value, 
         .unwrap()
         .iter();
     let known = known.filter_map(|rule| rule["if"]["properties"]["op"]["const"].as_str());
-    assert_eq!(BTreeSet::from_iter(ops.chain(["spawn"])), known.collect());
+    assert_eq!(
+        BTreeSet::from_iter(ops.chain(["spawn", "copy"])),
+        known.collect()
+    );
 
     let variant = |action: &Action<E>| match action.form() {
         Some(command) => keys(&serde_json::to_value(command).unwrap())

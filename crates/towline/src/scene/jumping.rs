@@ -44,6 +44,12 @@ impl Scene {
         self.state.jumped.of(node).is_some()
     }
 
+    /// The nodes that have [`jumped`](Self::jumped), in no useful order.
+    #[doc(hidden)]
+    pub fn jumped_nodes(&self) -> impl Iterator<Item = NodeId> {
+        self.state.jumped.nodes().iter().copied()
+    }
+
     fn jump_to(
         &mut self,
         node: NodeId,

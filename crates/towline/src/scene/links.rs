@@ -84,6 +84,15 @@ impl Scene {
         Ok(())
     }
 
+    /// Puts a root under a parent that is at the identity, with no event and with its path still in flight.
+    #[doc(hidden)]
+    pub fn house(&mut self, root: NodeId, parent: NodeId) -> Result<(), Error> {
+        let (root, parent) = (self.require(root)?, self.require(parent)?);
+        (self.hierarchy).require_no_cycle(Link::Parent, root, parent)?;
+        self.set_link(root, Some(parent), None, None);
+        Ok(())
+    }
+
     /// Working out jumps walks the links, so no cycle may form on the way: the old ones go first.
     fn set_parents_as_jumps(&mut self, parents: std::collections::BTreeMap<Slot, Slot>) {
         for is_joining in [false, true] {
