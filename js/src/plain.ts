@@ -22,7 +22,10 @@ export function plain(value: unknown, kinds: readonly string[], names: Names): u
     const isHandle = typeof value === "number" && kinds.includes("EntityName");
     return isHandle ? names.entityName(value) : value;
   }
-  if (Array.isArray(value)) return value.map((item) => plain(item, kinds, names));
+  if (Array.isArray(value)) {
+    const isPoint = typeof value[0] === "number" && kinds.includes("Point");
+    return isPoint ? value : value.map((item) => plain(item, kinds, names));
+  }
   if (ArrayBuffer.isView(value)) return Array.from(value as Float64Array);
   const fields = value as Fields;
   if ("x" in fields) {
@@ -32,7 +35,7 @@ export function plain(value: unknown, kinds: readonly string[], names: Names): u
     }
   }
   for (const kind of kinds) {
-    const shape = SHAPES.get(kind === "Command" ? `op ${fields.op}` : kind);
+    const shape = SHAPES.get(kind === "Command" ? (fields.op as string) : kind);
     if (shape && isData(value)) return plainFields(fields, shape, names);
   }
   return value;
@@ -42,15 +45,18 @@ export function isData(value: object): boolean {
   return value.constructor === Object || (kindOf(value) === "Object" && !("toJSON" in value));
 }
 
+/** The caller's object is copied only if something in it changes. */
 function plainFields(fields: Fields, shape: ReadonlyMap<string, string[]>, names: Names): Fields {
-  const copy = { ...fields };
-  for (const key of Object.keys(copy)) {
-    const value = copy[key];
-    const kinds =
-      shape.get(key) ??
-      (key.startsWith("$") && shape.has("$timeline") ? undefined : shape.get("*"));
-    if (kinds) copy[key] = plain(value, kinds, names);
-    else if (typeof value === "string" && BONE_FIELDS.has(key)) copy[key] = names.boneName(value);
+  let copy = fields;
+  for (const key of Object.keys(fields)) {
+    const value = fields[key];
+    const isSection = key[0] === "$" && shape.has("$timeline");
+    const kinds = shape.get(key) ?? (isSection ? undefined : shape.get("*"));
+    const isBone = typeof value === "string" && BONE_FIELDS.has(key);
+    const written = kinds ? plain(value, kinds, names) : isBone ? names.boneName(value) : value;
+    if (written === value) continue;
+    if (copy === fields) copy = { ...fields };
+    copy[key] = written;
   }
   return copy;
 }

@@ -51,6 +51,11 @@ export abstract class SceneReader {
     return this.stage.is_animating();
   }
 
+  /** Whether it was opened with `$planar`, so that every driver keeps to its own layer. */
+  get isPlanar(): boolean {
+    return this.stage.is_planar();
+  }
+
   /** Where a nose points, and what upright means. */
   get axes(): { forward: Triple; up: Triple } {
     const numbers = [...this.stage.axes()];

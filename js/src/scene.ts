@@ -160,15 +160,12 @@ export class Scene extends SceneReader {
 
   /** Runs the next tick. By default `dt` is that of the last one in which time passed, or else 1/60 s. */
   step(dt: number = this.#pace): void {
-    this.beginStep(dt);
-    this.finishStep();
+    this.#beginStep(dt, true);
   }
 
   /** The first stage of `step`: the timeline, velocities, tweens and clips. It finishes a step that was left unfinished. */
   beginStep(dt: number = this.#pace): void {
-    if (toNumber(dt, "dt") >= 0 && dt < Infinity) this.finishStep();
-    this.stage.begin_step(dt);
-    this.#pace = dt || this.#pace;
+    this.#beginStep(dt, false);
   }
 
   /** The second stage: followers, cameras and rigs. Outside a step they answer what you have moved, with no time passing. */
@@ -178,7 +175,7 @@ export class Scene extends SceneReader {
 
   /** The rest of the step, if one has begun: followers of what has moved, handlers and histories. */
   finishStep(): void {
-    if (this.isStepping) this.#lendCast((stage, caster) => stage.finish_step(caster));
+    this.#lendCast((stage, caster) => stage.finish_step(caster));
   }
 
   /** The events since the last call, in order. They gather until taken. */
@@ -335,8 +332,14 @@ export class Scene extends SceneReader {
     return this.stage.save() as Uint8Array<ArrayBuffer>;
   }
 
+  #beginStep(dt: number, finishes: boolean): void {
+    if (toNumber(dt, "dt") > 0 && dt < Infinity) this.#pace = dt;
+    this.#lendCast((stage, caster) => stage.begin_step(dt, caster, finishes));
+  }
+
   #lendCast(call: (stage: generated.Stage, caster?: Caster) => void): void {
-    const [stage, caster] = [this.stage, this.cast ? new Caster(this.cast) : undefined];
+    const stage = this.stage;
+    const caster = this.cast ? new Caster(this.cast) : undefined;
     this.#isCasting = true;
     try {
       call(stage, caster);

@@ -39,36 +39,35 @@ export interface GltfFile {
   }[];
 }
 
-type Update = (this: Object3D, first?: boolean, second?: boolean, third?: boolean) => unknown;
-
-const UPDATES = ["updateMatrixWorld", "updateWorldMatrix"] as const;
-
 /**
- * The object's own update, with its two switches off meanwhile. Left off, they would pass to its
+ * An object's own updates, with its two switches off meanwhile. Left off, they would pass to its
  * clones, and the renderer would pass over a camera that is not in the scene.
  */
-function pinned(name: (typeof UPDATES)[number]): Update {
-  return function (first, second, third) {
+const PINNED = {
+  updateMatrixWorld(this: Object3D, force?: boolean): void {
     const { matrixAutoUpdate, matrixWorldAutoUpdate } = this;
     this.matrixAutoUpdate = this.matrixWorldAutoUpdate = false;
-    try {
-      return (Object.getPrototypeOf(this)[name] as Update).call(this, first, second, third);
-    } finally {
-      this.matrixAutoUpdate = matrixAutoUpdate;
-      this.matrixWorldAutoUpdate = matrixWorldAutoUpdate;
-    }
-  };
-}
-
-const [updateMatrixWorld, updateWorldMatrix] = UPDATES.map(pinned);
+    Object.getPrototypeOf(this).updateMatrixWorld.call(this, force);
+    this.matrixAutoUpdate = matrixAutoUpdate;
+    this.matrixWorldAutoUpdate = matrixWorldAutoUpdate;
+  },
+  updateWorldMatrix(this: Object3D, ...options: boolean[]): unknown {
+    const { matrixAutoUpdate, matrixWorldAutoUpdate } = this;
+    this.matrixAutoUpdate = this.matrixWorldAutoUpdate = false;
+    const hasChanged = Object.getPrototypeOf(this).updateWorldMatrix.apply(this, options);
+    Object.assign(this, { matrixAutoUpdate, matrixWorldAutoUpdate });
+    return hasChanged;
+  },
+};
 
 /** @internal */
 export function pin(object: Object3D): void {
-  Object.assign(object, { updateMatrixWorld, updateWorldMatrix });
+  Object.assign(object, PINNED);
 }
 
 /** @internal Assigning, unlike `delete`, leaves the object as quick as it was. */
 export function unpin(object: Object3D): void {
-  for (const name of UPDATES) object[name] = Object.getPrototypeOf(object)[name];
+  const { updateMatrixWorld, updateWorldMatrix } = Object.getPrototypeOf(object);
+  Object.assign(object, { updateMatrixWorld, updateWorldMatrix });
   object.matrixWorldNeedsUpdate = true;
 }

@@ -1,11 +1,11 @@
 // The types say only what is used of three.js, so that the package does not depend on it.
 
 import { TowlineError } from "./error.js";
-import { toNumbers } from "./input.js";
+import { toNumber, toNumbers, xyz } from "./input.js";
 import type { Scene } from "./scene.js";
 import { matchNodes } from "./three-matching.js";
 import { type Gltf, type InstancedMesh, type Object3D, pin, unpin } from "./three-objects.js";
-import type { DrawOptions, Handle, NodeRef, Vector } from "./types.js";
+import type { DrawOptions, Handle, NodeRef, Triple, Vector } from "./types.js";
 
 export type { Gltf, InstancedMesh, Object3D };
 
@@ -16,6 +16,13 @@ const IDENTITY = new Float64Array([1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 
  * then mean nothing, wherever they stand in three.js's tree. Children that are not bound follow as usual.
  */
 export class Binding {
+  /** The point of the scene that is drawn at three.js's zero. The scene itself knows nothing of it. */
+  origin: Triple = [0, 0, 0];
+  /** Is told in `update` how far the origin has moved, so that a physics world can move the other way. */
+  onShift: ((shift: Triple) => void) | undefined;
+  #drawnOrigin: Triple = [0, 0, 0];
+  #near: { node: Handle; distance: number } | undefined;
+  readonly #worlds = new Set<Object3D>();
   readonly #scene: Scene;
   readonly #bound = new Map<Object3D, Handle>();
   readonly #instances = new Map<InstancedMesh, ArrayLike<NodeRef>>();
@@ -70,12 +77,32 @@ export class Binding {
     this.#instances.set(mesh, nodes);
   }
 
+  /** Puts the object at the scene's zero, so that what towline does not place moves with the origin if it is below it. */
+  bindWorld(object: Object3D): void {
+    pin(object);
+    this.#worlds.add(object);
+  }
+
+  /** Moves the origin to the node whenever that is further from it than `distance`. Null stops that. */
+  keepNear(node: NodeRef | null, distance = 1000): void {
+    if (!(toNumber(distance, "distance") >= 0))
+      throw this.#error("the distance must not be negative");
+    this.#near = node === null ? undefined : { node: this.#handle(node), distance };
+  }
+
+  /** A point as three.js has it, such as a ray's hit, in the scene. */
+  toScene(point: Vector): Triple {
+    const [[x, y, z], origin] = [xyz(point), this.#drawnOrigin];
+    return [x + origin[0], y + origin[1], z + origin[2]];
+  }
+
   /** Gives the object, and those below it, back to three.js. */
   unbind(object: Object3D): void {
     const below = [object];
     for (const each of below) {
       const hasInstances = this.#instances.delete(each as InstancedMesh);
-      if (this.#bound.delete(each) || hasInstances) unpin(each);
+      const isWorld = this.#worlds.delete(each);
+      if (this.#bound.delete(each) || hasInstances || isWorld) unpin(each);
       this.#show(each);
       for (const child of each.children) below.push(child);
     }
@@ -85,7 +112,10 @@ export class Binding {
   /** Writes every `matrixWorld` and instance. Call it after the step and before drawing. The options may be just the origin. */
   update(options: DrawOptions | Vector = {}): void {
     const isOrigin = "x" in options || "length" in options;
-    const drawing = isOrigin ? { origin: options as Vector } : (options as DrawOptions);
+    const given = isOrigin ? { origin: options as Vector } : (options as DrawOptions);
+    this.#followNear();
+    const origin = xyz(given.origin ?? this.origin);
+    const drawing = { ...given, origin };
     for (const [mesh, nodes] of this.#instances) this.#requireRoom(mesh, nodes);
     this.#packed ??= {
       objects: [...this.#bound.keys()],
@@ -115,6 +145,26 @@ export class Binding {
       // three.js works these out only while they are missing.
       mesh.boundingBox = mesh.boundingSphere = null;
     }
+    this.#shiftTo(origin);
+  }
+
+  /** The origin is whole, so that a small shift is exact in f32 too. */
+  #followNear(): void {
+    const position = this.#near && this.#scene.world(this.#near.node)?.position;
+    if (!(this.#near && position)) return;
+    const [[x, y, z], [a, b, c], { distance }] = [position, xyz(this.origin), this.#near];
+    const away = Math.hypot(x - a, y - b, z - c);
+    if (away > distance && away < Infinity) this.origin = [x, y, z].map(Math.round) as Triple;
+  }
+
+  #shiftTo([x, y, z]: Triple): void {
+    for (const world of this.#worlds) {
+      world.matrixWorld.set(1, 0, 0, -x, 0, 1, 0, -y, 0, 0, 1, -z, 0, 0, 0, 1);
+      world.matrixWorldNeedsUpdate = true;
+    }
+    const [a, b, c] = this.#drawnOrigin;
+    this.#drawnOrigin = [x, y, z];
+    if (x !== a || y !== b || z !== c) this.onShift?.([x - a, y - b, z - c]);
   }
 
   /** A matrix of zeros hides a mesh, but not a light. A camera stays where it was, since zeros give it no view. */

@@ -10,7 +10,11 @@ const overTheWire = (value) => JSON.parse(JSON.stringify(value));
 
 test("a client plays a server's samples and playback, and a parrot stays on its socket", () => {
   const [server, client] = [new Scene(), new Scene()];
-  server.spawn("Knight", { Transform: {}, Velocity: { vx: 2 }, Model: { ...KNIGHT, clip: "walk" } });
+  server.spawn("Knight", {
+    Transform: {},
+    Velocity: { vx: 2 },
+    Model: { ...KNIGHT, clip: "walk" },
+  });
   server.spawn("Parrot", { Transform: { y: 1 }, Parent: { entity: "Knight", socket: "hand_r" } });
   server.recordHistory("Knight", 1);
   client.spawn("Parrot", { Transform: {}, Remote: { delay: 0.25 } });
@@ -24,7 +28,10 @@ test("a client plays a server's samples and playback, and a parrot stays on its 
   }
   assertNear(client.world("Knight").position, [1.5, 0, 0]);
   assertNear(client.socket("Knight", "hand_r"), server.socketAt("Knight", "hand_r", 0.75));
-  assertNear(client.pointFromWorld(client.bone("Knight", "hand_r"), client.world("Parrot").position), [0, 1, 0]);
+  assertNear(
+    client.pointFromWorld(client.bone("Knight", "hand_r"), client.world("Parrot").position),
+    [0, 1, 0],
+  );
   assert.throws(() => client.setPlayback("Knight", '{"clock":0}'), /a playback: missing field/);
 });
 
@@ -36,7 +43,10 @@ test("a correction is drawn easing over, in every kind of buffer", () => {
   assert.equal(scene.matrices()[12], 0);
   advance(scene, 2, 1);
   const drawn = [{}, { into: new Float64Array(16) }, { fraction: 0.5 }];
-  assert.deepEqual(drawn.map((options) => scene.matrices(options)[12]), [6, 6, 5]);
+  assert.deepEqual(
+    drawn.map((options) => scene.matrices(options)[12]),
+    [6, 6, 5],
+  );
   assert.deepEqual(scene.world(hero).position, [8, 0, 0]);
   scene.step(100);
   assert.equal(scene.matrices()[12], 8);
@@ -48,7 +58,10 @@ test("a desync is noticed by chosen nodes, and named", () => {
   const { name } = b.entities().findLast(({ node }) => b.get(node, "Tow"));
   b.set(name, { Tow: { length: 2 } });
   for (const scene of [a, b]) scene.step();
-  assert.match(a.difference(b), new RegExp(`^"${name}" differs in tow.trailers.tow.length: .* against 2.0`));
+  assert.match(
+    a.difference(b),
+    new RegExp(`^"${name}" differs in tow.trailers.tow.length: .* against 2.0`),
+  );
   assert.equal(a.digest(["Line"]), b.digest(["Line"]));
   assert.notEqual(a.digest([name]), b.digest([name]));
 });

@@ -210,3 +210,14 @@ test("a .gltf is read with its .bin", () => {
   const model = new Model(bytes, { files: { "knight.bin": read("knight.bin") } });
   assert.deepEqual(model.clips[2], { name: "throw", duration: 0.75 });
 });
+
+test("in a planar scene a follower keeps its layer, and turns only about Z", () => {
+  const scene = new Scene({ $planar: true });
+  const hero = scene.spawn({ Transform: { y: 4, z: 9 } });
+  const Follow = { target: hero, snapPosition: true, offset: [0, -1, 0], lookAt: true };
+  const pet = scene.spawn({ Transform: { z: 2 }, Follow });
+  scene.step();
+  assert.ok(scene.isPlanar);
+  assertNear(scene.world(pet).position, [0, 3, 2]);
+  assertNear(scene.world(pet).rotation, [0, 0, Math.SQRT1_2, Math.SQRT1_2]);
+});

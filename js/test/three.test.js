@@ -220,6 +220,46 @@ test("instances are drawn between steps, and are not culled once they have trave
   assert.throws(() => binding.update(), /room for 2 has 3 instances/);
 });
 
+test("a convoy at 1e9 m is drawn to a millimetre, with a level that moves with the origin", () => {
+  const convoy = () => {
+    const scene = new Scene();
+    const FreighterHead = { carSpacingDistance: 3 };
+    scene.spawn("Tug", { Transform: { z: 1e9 }, FreighterHead }, ["freighter-head"]);
+    const car = (_, index) =>
+      scene.spawn({ Transform: { z: 1e9 }, FreighterCar: { headEntityId: "Tug", index } });
+    return [scene, Array.from({ length: 50 }, car)];
+  };
+  const [[scene, cars], [undrawn]] = [convoy(), convoy()];
+  const [binding, mesh] = [new Binding(scene), new InstancedMesh(undefined, undefined, 50)];
+  const rock = new Object3D().translateZ(1e9 + 0.25);
+  const level = new Group().add(rock);
+  let shifted = 0;
+  binding.bindInstances(mesh, cars);
+  binding.bindWorld(level);
+  binding.keepNear("Tug", 100);
+  binding.onShift = ([, , z]) => {
+    shifted += z;
+  };
+  for (let tick = 1; tick <= 200; tick++) {
+    for (const each of [scene, undrawn]) {
+      each.setPosition("Tug", [0, 0, 1e9 + 7.3 * tick]);
+      each.step();
+    }
+    binding.update();
+    level.updateMatrixWorld();
+    const drawn = (car) => mesh.instanceMatrix.array[16 * car + 14];
+    if (tick > 100)
+      assertNear(
+        cars.slice(1).map((_, car) => drawn(car) - drawn(car + 1)),
+        Array(49).fill(3),
+        1e-3,
+      );
+    assert.deepEqual(binding.toScene(placeOf(rock)), [0, 0, 1e9 + 0.25]);
+  }
+  assert.ok(shifted === binding.origin[2] && Math.abs(shifted - (1e9 + 1460)) <= 100);
+  assert.equal(scene.stateDigest(), undrawn.stateDigest());
+});
+
 test("a skin bends as three.js's own mixer bends it", withModels, async () => {
   for (const file of ["Fox.glb", "CesiumMan.glb"]) {
     const bytes = readFileSync(join(MODELS, file));

@@ -35,6 +35,7 @@ cargo(
     "-Ctarget-feature=+simd128",
     // What a frame needs inlined is marked `inline`. Inlining the rest adds a seventh to the module.
     "-Cllvm-args=-inline-threshold=25",
+    "-Cllvm-args=-inlinehint-threshold=120",
     "-Cllvm-args=-unroll-runtime=false",
     "-Cllvm-args=-unroll-allow-partial=false",
     // Keeps the builder's folders out of the module.
@@ -48,7 +49,11 @@ cargo(["run", "--locked", "--quiet", "--package", "towline-bindgen", module, "sr
 // The higher levels save 3% more, take four times as long, and slow some frames by 15%.
 const bound = "src/generated/towline_bg.wasm";
 const passes = "-O1 --merge-similar-functions --code-folding --reorder-functions --reorder-locals";
-execSync(`npx --no wasm-opt -- ${passes} ${bound} --output ${bound}`, { stdio: "inherit" });
+// KEEP_NAMES=1 gives a module for a profiler.
+const names = process.env.KEEP_NAMES ? "--debuginfo" : "";
+execSync(`npx --no wasm-opt -- ${passes} ${names} ${bound} --output ${bound}`, {
+  stdio: "inherit",
+});
 
 const schema = JSON.parse(readFileSync("../crates/towline-io/scene.schema.json", "utf8"));
 writeFileSync("src/generated/format.d.ts", formatTypes(schema));

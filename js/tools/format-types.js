@@ -86,7 +86,8 @@ export type TimedCommand = Command & { tick: number; node: string };
 export interface SceneFile {
 $timeline?: readonly TimedCommand[];
 $axes?: Axes;
-[name: string]: Entity | Axes | readonly TimedCommand[] | undefined;
+$planar?: boolean;
+[name: string]: Entity | Axes | boolean | readonly TimedCommand[] | undefined;
 }
 `;
 }
@@ -110,7 +111,7 @@ export function formatShapes(schema) {
   const ops = (Command.properties?.op?.oneOf ?? []).map((op, place) => {
     const node = { $ref: "EntityName" };
     const properties = { node, ...Command.allOf?.[place]?.then?.properties };
-    return /** @type {const} */ ([`op ${op.const}`, { properties }]);
+    return /** @type {const} */ ([`${op.const}`, { properties }]);
   });
   const file = { properties: { ...schema.properties, "*": schema.additionalProperties ?? {} } };
   /** @type {Map<string, [string, string[]][]>} */

@@ -107,7 +107,7 @@ pub(crate) struct Component {
     is_live: bool,
     /// Whether its fields may hold targets, which are checked alike.
     has_targets: bool,
-    /// Finds whatever would refuse a `set` or `spawn`, before anything has changed.
+    /// Finds whatever would refuse `install`, before anything has changed.
     check: fn(&Director, &Scene, Change) -> Outcome,
     /// Loading, `spawn` and `set` call it when they name the component.
     install: Install,
@@ -183,18 +183,37 @@ pub(crate) struct Change<'a> {
     pub(crate) new_tags: Option<&'a Record>,
     /// The component in hand, with the patch merged in. `None` if the patch removes it or leaves it out.
     own: Option<&'a Record>,
+    /// A bit for each of `ALL` that the patch names or affects.
+    involved: u32,
 }
+
+const _: () = assert!(COMPONENTS.fields.len() <= 32);
 
 impl<'a> Change<'a> {
     pub(crate) fn new(member: usize, node: NodeId, patch: &'a Record, merged: &'a Record) -> Self {
-        Self {
+        let mut change = Self {
             member,
             node,
             patch,
             merged,
             new_tags: None,
             own: None,
+            involved: 0,
+        };
+        for (place, component) in ALL.iter().enumerate() {
+            let is_involved = patch.names(component.field.name) || (component.is_affected)(change);
+            change.involved |= u32::from(is_involved) << place;
         }
+        change
+    }
+
+    fn components(&self) -> impl Iterator<Item = &'static Component> + use<> {
+        let mut left = self.involved;
+        std::iter::from_fn(move || {
+            let next = ALL.get(left.trailing_zeros() as usize)?;
+            left &= left - 1;
+            Some(next)
+        })
     }
 
     /// The change as one component gets it.
@@ -238,7 +257,9 @@ impl Director {
                 return Err(format!("{name} is new, so it needs \"{field}\""));
             }
         }
-        for component in ALL {
+        // A new entity needs room for its node even without a model.
+        model::check_room(scene, usize::from(change.is_new_entity()))?;
+        for component in change.components() {
             let name = component.field.name;
             if component.has_targets {
                 check_targets(change, name)?;
@@ -255,11 +276,8 @@ impl Director {
         scene: &mut Scene,
         change: Change,
     ) -> Result<(), String> {
-        for component in ALL.iter().filter(|component| component.phase == phase) {
+        for component in change.components().filter(|component| component.phase == phase) {
             let name = component.field.name;
-            if !(change.patch.names(name) || (component.is_affected)(change)) {
-                continue;
-            }
             let change = change.for_component(name);
             let lacks = |&(tag, _): &(&str, &str)| !scene.has_tag(change.node, tag);
             if let Some((tag, result)) = component.tag.filter(lacks) {

@@ -81,6 +81,10 @@ impl Stage {
             .collect()
     }
 
+    pub fn is_planar(&self) -> bool {
+        self.stage.scene().is_planar()
+    }
+
     pub fn digest(&self) -> String {
         format!("{:016x}", self.stage.scene().digest())
     }

@@ -17,7 +17,7 @@ extern "C" {
     fn cast(this: &Caster, probe: &[f64]) -> Option<f64>;
 }
 
-fn lent(caster: Caster) -> impl FnMut(Probe) -> Option<f64> {
+fn lent(caster: &Caster) -> impl FnMut(Probe) -> Option<f64> {
     move |probe| {
         let ([x, y, z], [dx, dy, dz]) = (probe.origin.to_array(), probe.direction.to_array());
         let (camera, target) = (to_number(probe.camera), probe.target.map_or(0.0, to_number));
@@ -44,32 +44,25 @@ pub fn first_record(scene: &Scene) -> Interpolator {
 
 #[wasm_bindgen]
 impl Stage {
-    /// The caller has finished the step before, with its cast.
-    pub fn begin_step(&mut self, dt: f64) -> Result {
-        Ok(self.stage.begin_step(dt)?)
+    /// A step that was left unfinished gets the cast too.
+    pub fn begin_step(&mut self, dt: f64, caster: Option<Caster>, finishes: bool) -> Result {
+        if self.is_stepping() && dt >= 0.0 && dt.is_finite() {
+            self.finish(caster.as_ref())?;
+        }
+        self.stage.begin_step(dt)?;
+        if finishes { self.finish(caster.as_ref()) } else { Ok(()) }
     }
 
     pub fn place_followers(&mut self, caster: Option<Caster>) {
         let scene = self.stage.scene_mut();
         match caster {
-            Some(caster) => scene.casting(lent(caster)).place_followers(),
+            Some(caster) => scene.casting(lent(&caster)).place_followers(),
             None => scene.place_followers(),
         }
     }
 
     pub fn finish_step(&mut self, caster: Option<Caster>) -> Result {
-        let mut cast = caster.map(lent);
-        let cast = cast.as_mut().map(|cast| cast as _);
-        let outcome = self.stage.finish_step_casting(cast);
-        if let Some(steps) = self.steps.as_mut().filter(|_| self.stage.dt() > Some(0.0)) {
-            steps.record(self.stage.scene());
-        }
-        self.gather();
-        if self.events.end_step() {
-            let (name, warning) = (self.stage.name(), towline::Warning::EventsDropped);
-            self.warnings.push(format!("{name}: {warning}"));
-        }
-        Ok(outcome?)
+        if self.is_stepping() { self.finish(caster.as_ref()) } else { Ok(()) }
     }
 
     pub fn is_stepping(&self) -> bool {
@@ -90,5 +83,22 @@ impl Stage {
 
     pub fn dt(&self) -> Option<f64> {
         self.stage.dt()
+    }
+}
+
+impl Stage {
+    fn finish(&mut self, caster: Option<&Caster>) -> Result {
+        let mut cast = caster.map(lent);
+        let cast = cast.as_mut().map(|cast| cast as _);
+        let outcome = self.stage.finish_step_casting(cast);
+        if let Some(steps) = self.steps.as_mut().filter(|_| self.stage.dt() > Some(0.0)) {
+            steps.record(self.stage.scene());
+        }
+        self.gather();
+        if self.events.end_step() {
+            let (name, warning) = (self.stage.name(), towline::Warning::EventsDropped);
+            self.warnings.push(format!("{name}: {warning}"));
+        }
+        Ok(outcome?)
     }
 }

@@ -57,8 +57,12 @@ fn check(director: &Director, scene: &Scene, change: Change) -> Outcome {
         clips::check_names(model, record).map_err(|cause| format!("Model.{cause}"))?;
         new_nodes += model.bones().len();
     }
+    Ok(check_room(scene, new_nodes)?)
+}
+
+pub(super) fn check_room(scene: &Scene, new_nodes: usize) -> Result<(), String> {
     if scene.len() + new_nodes > NODES {
-        return Err(format!("the scene would have more than the limit of {NODES} nodes").into());
+        return Err(format!("the scene would have more than the limit of {NODES} nodes"));
     }
     Ok(())
 }

@@ -9,7 +9,7 @@ use crate::error::{Result, not_negative};
 use crate::math::{exp2, slerp, unit_or};
 use crate::runner::{Copying, Driver, Jobs, Shared, Space};
 use crate::solve::Jump;
-use crate::store::{Slot, Table, tables};
+use crate::store::{PerNode, Slot, Table, tables};
 use crate::{NodeId, Scene};
 
 /// An offset ends once it is below this, in units and in radians.
@@ -108,7 +108,15 @@ impl Corrections {
     }
 
     /// Lets the offsets shrink by a step, once the scene has seen which of its jumps they cover.
+    #[inline]
     pub(crate) fn end_step(&mut self, dt: f64, shared: &Shared) {
+        if !self.is_blank() {
+            self.shrink(dt, shared);
+        }
+    }
+
+    #[inline(never)]
+    fn shrink(&mut self, dt: f64, shared: &Shared) {
         while let Some(&node) = self.fresh.nodes().last() {
             self.offsets.set(node, self.offset(node.index()));
             self.fresh.discard(node.index());

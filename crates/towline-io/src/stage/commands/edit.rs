@@ -42,7 +42,9 @@ impl Director {
         self.install(Phase::Parent, scene, change)?;
         scene.take_events().for_each(drop);
         self.record_if_needed(scene, member);
-        self.finish(scene, change)
+        self.finish(scene, change)?;
+        self.remember(member, components);
+        Ok(())
     }
 
     pub(super) fn set(
@@ -70,16 +72,20 @@ impl Director {
         self.install(Phase::Pose, scene, change)?;
         self.install(Phase::Model, scene, change)?;
         self.install(Phase::Parent, scene, change)?;
-        self.finish(scene, change)
+        self.finish(scene, change)?;
+        self.remember(member, merged);
+        Ok(())
+    }
+
+    fn remember(&mut self, member: usize, mut components: Record) {
+        components.forget(is_live);
+        self.roster.members[member].components = components;
     }
 
     fn finish(&mut self, scene: &mut Scene, change: Change) -> Result<(), String> {
         self.install(Phase::Owner, scene, change)?;
         self.install(Phase::Rail, scene, change)?;
         self.install(Phase::Driver, scene, change)?;
-        let components = &mut self.roster.members[change.member].components;
-        components.clone_from(change.merged);
-        components.forget(is_live);
         paths::switch_on_or_off(scene, change);
         Ok(())
     }
