@@ -1,4 +1,5 @@
 export { TowlineError } from "./error.js";
+export { Extract } from "./extract.js";
 export type * as Format from "./generated/format.js";
 export { Model } from "./model.js";
 export { init, memoryBytes, version, type WasmSource } from "./module.js";

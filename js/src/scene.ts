@@ -1,5 +1,6 @@
 import { Caster } from "./caster.js";
 import { TowlineError } from "./error.js";
+import { Extract, innerExtract } from "./extract.js";
 import type { Command, Components, ComponentsPatch, SceneFile } from "./generated/format.js";
 import type * as generated from "./generated/towline.js";
 import {
@@ -25,6 +26,7 @@ import type {
   Cast,
   ClipSample,
   Handle,
+  InsertOptions,
   MatrixOptions,
   NodeRef,
   Quaternion,
@@ -156,6 +158,19 @@ export class Scene extends SceneReader {
   /** Removes an entity and all that it owns. */
   despawn(entity: NodeRef): void {
     this.run({ op: "despawn", node: entity });
+  }
+
+  /** Copies an entity and all that it owns, with every driver in mid-motion. */
+  extract(entity: NodeRef): Extract {
+    return new Extract(this.stage.extract(this.require(entity)));
+  }
+
+  /** Makes new entities that go on as the extract's did, and gives the first. One that they name outside it is the entity of that name here. */
+  insert(extract: Extract, { suffix, position, rotation }: InsertOptions = {}): Handle {
+    const ending = toText(suffix ?? this.stage.next_name(), "a suffix");
+    const at = new Float64Array(position === undefined ? [] : xyz(position));
+    const turn = new Float64Array(rotation === undefined ? [] : xyzw(rotation));
+    return this.stage.insert(innerExtract(extract), ending, at, turn);
   }
 
   /** Runs the next tick. By default `dt` is that of the last one in which time passed, or else 1/60 s. */

@@ -36,6 +36,14 @@ export interface ModelOptions {
   files?: Readonly<Record<string, Bytes>>;
 }
 
+export interface InsertOptions {
+  /** What is added to each entity's name. By default something new, such as `#7v2`. */
+  suffix?: string;
+  /** Where the first entity goes in the world. The rest, and their tracks and goals, move along. */
+  position?: Vector;
+  rotation?: Quaternion;
+}
+
 export interface DrawOptions {
   /** Is subtracted before rounding, so that things near it stay exact far from the world's origin. */
   origin?: Vector;

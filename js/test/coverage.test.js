@@ -31,6 +31,7 @@ const SAID_BY = {
   entities: "len is_empty nodes",
   FreighterCar: "set_car car",
   FreighterHead: "set_helm helm set_leader trail",
+  extract: "extract_all",
   has: "contains",
   matrices: "export export_f32 index_count drawn_matrix drawn_local easing",
   Model: "swap_model set_markers markers set_blending set_root_motion root_motion",
@@ -70,10 +71,11 @@ const SAID_BY = {
 const RUST_ONLY = {
   "they take Rust's types or closures, and the stages of a step serve instead": `set_driver driver
     remove_driver register_driver take_drivers return_drivers step_with finish_step_with
-    handler_commands`,
+    handler_commands handlers`,
   "they tune threads, memory or copying": `with_capacity set_kernel set_threads update update_with
     export_with exported set_locals_with snapshot_into`,
-  "they serve the ECS adapters": "swap_model_onto set_rider rigged check_sockets record_motion",
+  "they serve the ECS adapters":
+    "extract_only swap_model_onto set_rider rigged check_sockets record_motion",
   "a Map by handle serves": "set_user_data user_data",
 };
 

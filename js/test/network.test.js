@@ -79,3 +79,30 @@ test("a turret tells why it is off its target", () => {
   scene.despawn(drone);
   assert.match(scene.explain("Turret").text, /idle, as .* is dead/);
 });
+
+test("a convoy is a prefab in another scene, and travels as that scene's saved state", () => {
+  const yard = new Scene();
+  const FreighterHead = { carSpacingSeconds: 3 };
+  const tug = yard.spawn("Tug", { Transform: {}, FreighterHead }, ["freighter-head"]);
+  yard.spawn("Barge", {
+    Transform: {},
+    Owner: { entity: tug },
+    FreighterCar: { headEntityId: tug },
+  });
+  yard.run({ op: "moveTo", node: tug, to: [20, 0, 0], seconds: 10 });
+  advance(yard, 5, 1);
+
+  const parcel = new Scene();
+  parcel.insert(yard.extract(tug), { suffix: "" });
+  const prefab = new Scene(parcel.save()).extract("Tug");
+  const level = new Scene();
+  level.step(99);
+  const copies = [50, 60].map((z) => level.insert(prefab, { position: [0, 0, z] }));
+  level.step(1);
+  assertNear(level.world(copies[0]).position, [2, 0, 50]);
+  assertNear(level.world(level.owned(copies[1])[0]).position, [-4, 0, 60]);
+  assert.throws(() => parcel.insert(prefab, { suffix: "" }), /"Tug", which is already alive/);
+  assert.throws(() => level.insert(prefab, { position: [NaN, 0, 0] }), /finite/);
+  prefab.free();
+  assert.throws(() => level.insert(prefab), /not been freed/);
+});

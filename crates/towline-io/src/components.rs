@@ -276,7 +276,10 @@ impl Director {
         scene: &mut Scene,
         change: Change,
     ) -> Result<(), String> {
-        for component in change.components().filter(|component| component.phase == phase) {
+        for component in change
+            .components()
+            .filter(|component| component.phase == phase)
+        {
             let name = component.field.name;
             let change = change.for_component(name);
             let lacks = |&(tag, _): &(&str, &str)| !scene.has_tag(change.node, tag);

@@ -42,7 +42,7 @@ pub use error::SceneError;
 pub use format::Token;
 pub use format::schema;
 pub use playback::{playback_from_json, playback_to_json};
-pub use stage::{Entity, Renderable, Size, Stage, StageEvent};
+pub use stage::{Entity, Renderable, Size, Stage, StageEvent, StageExtract};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/scene-format.md")]

@@ -2,6 +2,7 @@
 
 mod clips;
 mod commands;
+mod copies;
 mod drawing;
 mod edits;
 mod error;

@@ -17,7 +17,8 @@ impl Stage {
         let frame = sample.frame.and_then(|frame| self.stage.entity_of(frame));
         if frame.is_none() {
             let world = self.read(node, Scene::world_pose)?;
-            (sample.position, sample.rotation, sample.socket) = (world.position, world.rotation, None);
+            (sample.position, sample.rotation, sample.socket) =
+                (world.position, world.rotation, None);
         }
         let fields = json!({
             "time": sample.time,
@@ -30,12 +31,16 @@ impl Stage {
     }
 
     pub fn playback(&self, node: f64) -> Option<String> {
-        Some(towline_io::playback_to_json(&self.read(node, Scene::playback)?))
+        Some(towline_io::playback_to_json(
+            &self.read(node, Scene::playback)?,
+        ))
     }
 
     pub fn set_playback(&mut self, node: f64, text: &str, elapsed: f64) -> Result {
         let playback: Playback = towline_io::playback_from_json(text, self.stage.name())?;
-        self.edit(node, |scene, node| scene.set_playback(node, &playback, elapsed))
+        self.edit(node, |scene, node| {
+            scene.set_playback(node, &playback, elapsed)
+        })
     }
 
     pub fn digest_of(&self, nodes: &[f64]) -> String {
@@ -48,26 +53,30 @@ impl Stage {
     }
 
     pub fn explain(&self, node: f64) -> Option<String> {
-        let movers = self.read(node, Scene::explain)?.movers.into_iter().map(|mover| {
-            let aim = mover.aim.map(|aim| {
-                json!({
-                    "yaw": aim.yaw,
-                    "pitch": aim.pitch,
-                    "isLimited": aim.is_limited,
-                    "isOnTarget": aim.is_on_target(),
-                    "error": aim.error,
-                })
+        let movers = self
+            .read(node, Scene::explain)?
+            .movers
+            .into_iter()
+            .map(|mover| {
+                let aim = mover.aim.map(|aim| {
+                    json!({
+                        "yaw": aim.yaw,
+                        "pitch": aim.pitch,
+                        "isLimited": aim.is_limited,
+                        "isOnTarget": aim.is_on_target(),
+                        "error": aim.error,
+                    })
+                });
+                without_nulls(json!({
+                    "driver": mover.driver,
+                    "name": mover.name,
+                    "holder": mover.holder.map(to_number),
+                    "targets": Vec::from_iter(mover.targets.iter().copied().map(to_number)),
+                    "isIdle": mover.idle.is_some(),
+                    "aim": aim,
+                    "shortfall": mover.shortfall,
+                }))
             });
-            without_nulls(json!({
-                "driver": mover.driver,
-                "name": mover.name,
-                "holder": mover.holder.map(to_number),
-                "targets": Vec::from_iter(mover.targets.iter().copied().map(to_number)),
-                "isIdle": mover.idle.is_some(),
-                "aim": aim,
-                "shortfall": mover.shortfall,
-            }))
-        });
         let text = self.stage.explain(or_dangling(node));
         Some(json!({ "text": text, "movers": Value::from_iter(movers) }).to_string())
     }

@@ -50,7 +50,11 @@ impl Stage {
             self.finish(caster.as_ref())?;
         }
         self.stage.begin_step(dt)?;
-        if finishes { self.finish(caster.as_ref()) } else { Ok(()) }
+        if finishes {
+            self.finish(caster.as_ref())
+        } else {
+            Ok(())
+        }
     }
 
     pub fn place_followers(&mut self, caster: Option<Caster>) {
@@ -62,7 +66,11 @@ impl Stage {
     }
 
     pub fn finish_step(&mut self, caster: Option<Caster>) -> Result {
-        if self.is_stepping() { self.finish(caster.as_ref()) } else { Ok(()) }
+        if self.is_stepping() {
+            self.finish(caster.as_ref())
+        } else {
+            Ok(())
+        }
     }
 
     pub fn is_stepping(&self) -> bool {

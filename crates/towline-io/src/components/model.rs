@@ -62,7 +62,9 @@ fn check(director: &Director, scene: &Scene, change: Change) -> Outcome {
 
 pub(super) fn check_room(scene: &Scene, new_nodes: usize) -> Result<(), String> {
     if scene.len() + new_nodes > NODES {
-        return Err(format!("the scene would have more than the limit of {NODES} nodes"));
+        return Err(format!(
+            "the scene would have more than the limit of {NODES} nodes"
+        ));
     }
     Ok(())
 }

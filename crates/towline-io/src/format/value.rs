@@ -238,6 +238,17 @@ impl Record {
         self.get(name)?.as_record()
     }
 
+    pub(crate) fn record_mut(&mut self, name: &str) -> Option<&mut Record> {
+        match self
+            .known
+            .iter_mut()
+            .find(|(field, _)| field.is_called(name))?
+        {
+            (_, Value::Object(record)) => Some(record),
+            _ => None,
+        }
+    }
+
     pub(crate) fn list(&self, name: &str) -> &[Value] {
         match self.get(name) {
             Some(Value::List(items)) => items,

@@ -1,6 +1,5 @@
 //! Runs the commands of the timeline and of handlers.
 
-mod copy;
 mod edit;
 
 use towline::{Command, Play, Scene};

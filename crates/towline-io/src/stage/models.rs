@@ -24,7 +24,7 @@ pub(crate) struct Models {
 }
 
 impl Models {
-    fn insert(&mut self, src: &str, model: Model) {
+    pub(super) fn insert(&mut self, src: &str, model: Model) {
         let warnings = model.clips().iter().filter_map(|clip| clip.warning());
         self.warnings
             .extend(warnings.map(|warning| format!("the model {}: {warning}", quoted(src))));

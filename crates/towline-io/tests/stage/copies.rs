@@ -141,3 +141,48 @@ fn only_commands_may_name_a_copy_and_only_by_a_suffix_that_the_file_has() {
     assert_eq!(events(&mut stage), ["1 refused Tail2 -"]);
     assert_eq!(stage.scene().len(), 4);
 }
+
+#[test]
+fn prefab_goes_into_another_stage_with_its_goals_moved_and_outside_names_looked_up() {
+    let mut yard = load(
+        r#"{ "Hero": {"components": {"Transform": {}}}, "Ghost": {"components": {"Transform": {}}},
+        "Guard": {"components": {"Transform": {}, "Model": {"src": "builtin:knight"},
+            "Paths": {"out": {"speed": 1, "waypoints": [{"to": [0, 0, 4]}], "active": true}},
+            "On": [{"event": "pathComplete", "do": {"op": "set", "components": {"Aim": {"target": [0, 0, 9]}}}}]}},
+        "Dog": {"components": {"Transform": {}, "Owner": {"entity": "Guard"},
+            "Follow": {"target": "Hero", "snapPosition": true}, "Aim": {"target": {"entity": "Ghost"}}}} }"#,
+    );
+    advance(&mut yard, 1, 1.0);
+    let prefab = yard.extract(yard.entity("Guard").unwrap().node()).unwrap();
+    let mut level = load(r#"{"Hero": {"components": {"Transform": {"y": 7}}}}"#);
+    let turn = towline::glam::DQuat::from_xyzw(0.0, 1.0, 0.0, 1.0).normalize();
+    let guard = level
+        .insert(&prefab, " 2", Some([50.0, 0.0, 0.0].into()), Some(turn))
+        .unwrap();
+    let before = level.to_bytes().unwrap();
+    let twice = level
+        .insert(&prefab, " 2", None, None)
+        .unwrap_err()
+        .to_string();
+    assert_mentions(&twice, &["\"Guard 2\"", "already alive"]);
+    assert_eq!(level.to_bytes().unwrap(), before);
+
+    let mut level = reloaded(&level);
+    advance(&mut level, 4, 1.0);
+    assert_at(&level, "Guard 2", [53.0, 0.0, 0.0]);
+    assert_at(&level, "Dog 2", [0.0, 7.0, 0.0]);
+    let goal = level
+        .scene()
+        .aims(guard)
+        .next()
+        .unwrap()
+        .target
+        .local_point();
+    assert!(goal.unwrap().abs_diff_eq([58.0, 0.0, 0.0].into(), 1e-9));
+    // A `set` makes the path anew from the component.
+    let again = r#"{"op": "set", "node": "Guard 2",
+        "components": {"Transform": {"x": 0}, "Paths": {"out": {"speed": 99, "active": true}}}}"#;
+    level.run_command(again).unwrap();
+    advance(&mut level, 1, 1.0);
+    assert_at(&level, "Guard 2", [53.0, 0.0, 0.0]);
+}
