@@ -33,11 +33,17 @@ cargo(
   [
     // Unlike relaxed SIMD, these instructions give the same bits on every processor.
     "-Ctarget-feature=+simd128",
-    // What a frame needs inlined is marked `inline`. Inlining the rest adds a seventh to the module.
-    "-Cllvm-args=-inline-threshold=25",
-    "-Cllvm-args=-inlinehint-threshold=120",
-    "-Cllvm-args=-unroll-runtime=false",
-    "-Cllvm-args=-unroll-allow-partial=false",
+    // Most of the core is not run in a frame, and is only made larger by more inlining and unrolling.
+    "-Cno-vectorize-loops",
+    ...[
+      "inline-threshold=25",
+      "inlinehint-threshold=100",
+      "unroll-runtime=false",
+      "unroll-allow-partial=false",
+      "unroll-allow-peeling=false",
+      "unswitch-threshold=0",
+      "jump-threading-threshold=2",
+    ].map((option) => `-Cllvm-args=-${option}`),
     // Keeps the builder's folders out of the module.
     `--remap-path-prefix=${process.env.CARGO_HOME ?? join(homedir(), ".cargo")}=cargo`,
     `--remap-path-prefix=${resolve("..")}=towline`,
@@ -46,7 +52,7 @@ cargo(
 for (const folder of ["dist", "src/generated"]) rmSync(folder, { recursive: true, force: true });
 const module = join(targetDir, TARGET, "release", "towline_wasm.wasm");
 cargo(["run", "--locked", "--quiet", "--package", "towline-bindgen", module, "src/generated"]);
-// The higher levels save 3% more, take four times as long, and slow some frames by 15%.
+// The higher levels save 1.4% more, take four times as long, and slow some frames by half.
 const bound = "src/generated/towline_bg.wasm";
 const passes = "-O1 --merge-similar-functions --code-folding --reorder-functions --reorder-locals";
 // KEEP_NAMES=1 gives a module for a profiler.

@@ -229,6 +229,7 @@ impl Copying<'_> {
     }
 
     /// Gives each copy its original's row, after `change`, which also gets the original.
+    #[inline(never)]
     pub(crate) fn rows<T: Clone>(
         &mut self,
         to: &mut Table<T>,

@@ -17,7 +17,7 @@ pub(crate) struct Job {
 
 impl Job {
     /// The writers of one node go in this order.
-    pub(super) fn rank(self) -> u64 {
+    pub(crate) fn rank(self) -> u64 {
         u64::from(self.driver) << 40 | u64::from(self.slot) << 8 | u64::from(self.part)
     }
 }

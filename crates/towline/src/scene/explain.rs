@@ -46,7 +46,7 @@ impl Scene {
                 })
             });
         }
-        jobs.sort_by_key(|job| (job.driver, job.slot, job.part));
+        jobs.sort_by_cached_key(|job| job.rank());
         for job in jobs {
             let mut mover = self.explain_job(job);
             mover.holder = (job.slot != slot).then(|| self.id(job.slot));
