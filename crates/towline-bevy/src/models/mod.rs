@@ -208,16 +208,16 @@ impl Towline {
         else {
             return;
         };
-        if self.models.loading.contains_key(&node) {
-            let outcome = self.start_loading(world, node, own);
-            return self.settle(entity, outcome);
-        }
         #[cfg(feature = "asset")]
         if own.source == Source::Path && self.has_model(node) {
             let handle = asset::handle_of(world, own).ok();
             self.models
                 .assets
                 .extend(handle.map(|handle| (node, handle)));
+        }
+        if self.models.loading.contains_key(&node) {
+            let outcome = self.start_loading(world, node, own);
+            self.settle(entity, outcome);
         }
     }
 

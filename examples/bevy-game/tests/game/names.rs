@@ -12,6 +12,7 @@ macro_rules! every_name {
             every_name!(
                 Action ClipBlending ClipMode ClipReference GlobalOnly Handler Handlers Layers
                 Markers Model ModelAsset Paths Play RigKind RootMotion
+                IgnoreOrigin Origin OriginAnchor OriginMoved Remote
                 BlendTo Boom BoomCollider BoomProbe OnRail Rail RailCurve RailEnds Tow
                 Aim Aims Constraint Constraints Inherit Reach Reaches RigInput
                 AttachedTo Attachments Car EventKind Follow Gate Helm Keep Leader LocalTransform
