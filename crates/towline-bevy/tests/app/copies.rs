@@ -296,6 +296,10 @@ fn a_stowed_world_waits_for_its_model_and_starts_afresh_if_that_cannot_be_loaded
         if is_there {
             level.assert_goes_on(tug, Vec3::ZERO);
             assert!(complaints.is_empty() && level.towline().is_loaded(tug));
+            // A whole state finds the loaded asset too.
+            let saved = Towline::save(level.0.world_mut()).unwrap();
+            Towline::load(level.0.world_mut(), &saved, &[], Some).unwrap();
+            assert!(level.complaints().is_empty() && level.towline().is_loaded(tug));
         } else {
             assert!(
                 complaints[0].contains("\"tug.gltf\" cannot be used"),

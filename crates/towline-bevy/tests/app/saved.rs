@@ -164,3 +164,27 @@ fn damaged_bytes_are_refused_or_run() {
     }
     assert!(refused > 100);
 }
+
+#[test]
+fn the_parts_of_an_entity_that_is_given_are_matched_by_name() {
+    let knight = |game: &mut Game| {
+        let knight = game.spawn(at(5.0, 0.0, 0.0));
+        let arm = game.spawn((at(0.0, 1.0, 0.0), Name::new("arm"), ChildOf(knight)));
+        [
+            knight,
+            game.spawn((at(0.0, 1.0, 0.0), Name::new("hand"), ChildOf(arm))),
+        ]
+    };
+    let [mut server, mut client] = [(); 2].map(|()| Game::new());
+    let [theirs, _] = knight(&mut server);
+    let sword = server.spawn((at(0.0, 0.0, 1.0), AttachedTo(theirs), Socket::new("hand")));
+    client.spawn(());
+    let [ours, hand] = knight(&mut client);
+    let saved = postcard::from_bytes(&server.save()).unwrap();
+    let mine = |saved| (saved == theirs).then_some(ours);
+    let loaded = Towline::load(client.0.world_mut(), &saved, &[], mine).unwrap();
+    client.transform(hand).translation.y = 2.0;
+    client.run(1);
+    client.assert_at(loaded.entity(sword).unwrap(), [5.0, 3.0, 1.0]);
+    assert_eq!(client.get::<Children>(ours).unwrap().len(), 1);
+}
