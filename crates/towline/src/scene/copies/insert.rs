@@ -182,11 +182,11 @@ impl Scene {
         }
         self.link_copies(from, copying, links);
         for &(node, copy) in &pairs {
+            self.bind_socket_of(copy);
             if from
                 .parent(node)
                 .is_some_and(|parent| inside.binary_search(&parent).is_err())
             {
-                self.bind_socket_of(copy);
                 self.bind_sockets_above(copy.index());
             }
         }
