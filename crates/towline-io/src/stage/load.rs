@@ -101,32 +101,35 @@ impl Stage {
     fn run_tick_zero(&mut self) -> Result<(), SceneError> {
         // Paths start after the commands, so that they are measured in the finished scene. A
         // command that starts or stops one overrules `active`.
-
-        let switches_paths = |command: &&FileCommand| match command.op.name() {
+        let switches_paths = |command: &FileCommand| match command.op.name() {
             "set" => command.fields.record("components").is_some_and(|patch| {
                 let mut paths = patch.named("Paths").iter();
                 paths.any(|(_, path)| path.names("active"))
             }),
             op => matches!(op, "activatePath" | "deactivatePath" | "despawn"),
         };
-        let is_due = |command: &&FileCommand| command.tick == Some(0);
-        let switches = self
+        for member in &mut self.director.roster.members {
+            member.is_starting = true;
+        }
+        while let Some(command) = self
             .timeline
-            .iter()
-            .take_while(is_due)
-            .filter(switches_paths);
-        let overruled: HashSet<_> = switches.map(|command| &*command.node).collect();
-        let start = |member: &Member| {
-            let mut paths = member.components.named("Paths").iter();
-            let (name, _) = paths.find(|(_, path)| path.flag("active"))?;
-            (!overruled.contains(&*member.name)).then(|| (member.node, name.to_string()))
-        };
-        let starts = Vec::from_iter(self.director.roster.members.iter().filter_map(start));
-
-        self.run_due_commands();
+            .pop_front_if(|command| command.tick == Some(0))
+        {
+            if let Some(member) = self.director.roster.find(&command.node)
+                && switches_paths(&command)
+            {
+                self.director.roster.members[member].is_starting = false;
+            }
+            self.director.run(&mut self.scene, &command);
+        }
         self.scene.update();
-        for (node, path) in starts {
-            if self.scene.contains(node) {
+        for member in &self.director.roster.members {
+            let mut paths = member.components.named("Paths").iter();
+            if let Some((path, _)) = paths.find(|(_, path)| path.flag("active"))
+                && member.is_starting
+                && member.is_alive(&self.scene)
+            {
+                let (node, path) = (member.node, path.to_string());
                 // The scene reports its own refusals, as events.
                 let _ = self.scene.apply(&Command::ActivatePath { node, path });
             }

@@ -19,6 +19,8 @@ pub(crate) struct Member {
     pub(crate) is_spawned: bool,
     /// Whether some command carries on its motion, so that its nodes have to record.
     pub(crate) is_recorded: bool,
+    /// In tick 0: whether its `active` path, if it has one, is still to be started.
+    pub(crate) is_starting: bool,
     /// The tags, and any keys of other systems.
     pub(crate) header: Record,
     /// What a later `set` merges with.
@@ -32,6 +34,7 @@ impl Member {
             node,
             is_spawned,
             is_recorded: false,
+            is_starting: false,
             header: Record::empty(&ENTITY),
             components: Record::empty(&COMPONENTS),
         }

@@ -1,6 +1,7 @@
 //! The command `copy`.
 
 use towline_io::Stage;
+use towline_io::limits::NODES;
 
 use crate::{advance, assert_at, assert_mentions, error_of, events, load, position};
 
@@ -185,4 +186,40 @@ fn prefab_goes_into_another_stage_with_its_goals_moved_and_outside_names_looked_
     level.run_command(again).unwrap();
     advance(&mut level, 1, 1.0);
     assert_at(&level, "Guard 2", [53.0, 0.0, 0.0]);
+}
+
+#[test]
+fn a_copy_made_in_tick_0_starts_its_active_path_unless_that_was_stopped_before() {
+    let mut stage = load(
+        r#"{ "Bee": { "components": { "Transform": {},
+        "Paths": { "go": { "speed": 1, "active": true, "waypoints": [{ "to": [9, 0, 0] }] } } } },
+        "$timeline": [ { "tick": 0, "op": "copy", "node": "Bee", "suffix": " early" },
+            { "tick": 0, "op": "deactivatePath", "node": "Bee" },
+            { "tick": 0, "op": "copy", "node": "Bee", "suffix": " late" } ] }"#,
+    );
+    advance(&mut stage, 2, 1.0);
+    for (name, x) in [("Bee early", 2.0), ("Bee", 0.0), ("Bee late", 0.0)] {
+        assert_at(&stage, name, [x, 0.0, 0.0]);
+    }
+}
+
+#[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs a gigabyte")]
+fn a_copy_past_the_limit_on_nodes_is_refused() {
+    let mut stage = load(&format!("{{ {CELL} }}"));
+    while stage.scene().len() < NODES - 3 {
+        stage.scene_mut().spawn_empty().unwrap();
+    }
+    let mut copy = |node, suffix| {
+        stage.run_command(&format!(
+            r#"{{ "op": "copy", "node": "{node}", "suffix": "{suffix}" }}"#
+        ))
+    };
+    copy("Cell", 2).unwrap();
+    assert_mentions(
+        &copy("Cell", 3).unwrap_err().to_string(),
+        &["limit of 4000000 nodes"],
+    );
+    copy("Tail", 3).unwrap();
+    assert_eq!(stage.scene().len(), NODES);
 }

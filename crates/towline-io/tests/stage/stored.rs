@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use towline::glam::{DAffine3, DQuat, DVec3};
 use towline::{
-    Command, CustomDriver, DriverContext, EventKind, Follow, Handler, NodeId, Pose, Remote, Sample,
-    SavedScene, Scene, Tow,
+    Command, CustomDriver, DriverContext, EventKind, Follow, Handler, Insert, NodeId, Pose, Remote,
+    Sample, SavedScene, Scene, Tow,
 };
 
 use crate::{advance, load};
@@ -81,6 +81,10 @@ fn in_mid_step() -> Result<Scene, towline::Error> {
     scene.teleport_turned(deck, [21.0, 0.0, 3.0], DQuat::from_xyzw(0.0, 0.6, 0.0, 0.8))?;
     scene.teleport(lift, [-9.0, 0.0, 5.0])?;
     scene.correct(predicted, [2.0, 0.0, 0.0], None, 0.5)?;
+    scene.insert(
+        &scene.extract(kite)?,
+        &Insert::same_scene().position([5.0, 0.0, 0.0]),
+    )?;
     let [gull, buoy] = [1.0, 2.0].map(|x| scene.spawn(Pose::at(x, 0.0, 0.0)).unwrap());
     scene.set_follow(gull, Follow::new(deck).snap_rotation(true).half_life(0.5))?;
     scene.set_tow(buoy, Tow::new(deck, 9.0).slack(true))?;

@@ -32,7 +32,7 @@ impl Director {
         self.churn += 1;
         let entry = &mut self.roster.members[member];
         (entry.node, entry.is_spawned, entry.header) = (change.node, true, header);
-        entry.components = Record::empty(&COMPONENTS);
+        (entry.components, entry.is_starting) = (Record::empty(&COMPONENTS), false);
         self.install_labels(scene, member)?;
         self.install(Phase::Pose, scene, change)?;
         self.install(Phase::Model, scene, change)?;
