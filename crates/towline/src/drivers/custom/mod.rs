@@ -125,6 +125,7 @@ impl Driver for Customs {
     }
 
     fn copy(&mut self, from: &Self, copying: &mut Copying<'_>) {
+        #[cfg(feature = "serde")]
         if copying.is_extracting() {
             self.names.clone_from(&from.names);
         }
