@@ -211,7 +211,9 @@ fn edit(scene: &mut Scene, d: &mut Draw) -> Result<(), Error> {
                 scene.explain(node).inspect(|why| _ = why.to_string());
                 scene.drawn_matrix(node);
                 match scene.playback(d.node()) {
-                    Some(playback) => call!(scene.set_playback(n = node, a = &playback, b = d.number())),
+                    Some(playback) => {
+                        call!(scene.set_playback(n = node, a = &playback, b = d.number()))
+                    }
                     None => Ok(()),
                 }
             }

@@ -210,7 +210,9 @@ impl Draw<'_> {
     }
 
     pub(crate) fn remote(&mut self) -> Remote {
-        let remote = Remote::new().delay(self.number()).clock_offset(self.number());
+        let remote = Remote::new()
+            .delay(self.number())
+            .clock_offset(self.number());
         remote.extrapolation(self.number())
     }
 
