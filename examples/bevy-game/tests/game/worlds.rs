@@ -88,3 +88,40 @@ fn a_saved_world_carries_on_in_another_game() {
         assert!(game.world().get_entity(sword).is_err());
     }
 }
+
+#[test]
+fn a_stowed_world_keeps_its_tween_and_its_track() {
+    for plugin in plugins() {
+        let mut game = Game::new(plugin.clone());
+        let ferry = game.spawn((at(0.0, 0.0, 0.0), Leader::by_distance(0.5)));
+        let dinghy = game.spawn(Car::new(ferry, 1));
+        let others = [(); 3].map(|()| game.spawn(at(0.0, 9.0, 0.0)));
+        let entities = [ferry, others[0], others[1], others[2], dinghy];
+        for (entity, name) in entities.into_iter().zip(NAMES) {
+            game.world().entity_mut(entity).insert(Name::new(name));
+        }
+        let crossing = Tween::move_to([40.0, 0.0, 0.0], 4.0);
+        game.world().commands().entity(ferry).tween(crossing);
+        game.world().flush();
+        game.until(|game| game.drawn(ferry).translation().x > 5.0);
+        Towline::stow(game.world(), entities).unwrap();
+        let text = saved(&mut game);
+
+        let mut game = Game::new(plugin);
+        game.write("stowed.scn.ron", text);
+        let save = game
+            .world()
+            .resource::<AssetServer>()
+            .load("stowed.scn.ron");
+        let root = game.spawn(DynamicWorldRoot(save));
+        game.until(|game| game.bone(root, "ferry").is_some());
+        let [ferry, dinghy] = ["ferry", "dinghy"].map(|name| game.named(name));
+        game.run(3);
+        let [ahead, behind] = [ferry, dinghy].map(|entity| game.drawn(entity).translation().x);
+        assert!(
+            (ahead - behind - 1.0).abs() < 1e-4,
+            "{behind} behind {ahead}"
+        );
+        game.until(|game| game.drawn(ferry).translation().x == 40.0);
+    }
+}
