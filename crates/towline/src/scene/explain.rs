@@ -2,6 +2,7 @@
 
 use super::Scene;
 use crate::drivers::custom::Customs;
+use crate::drivers::helm::Helms;
 use crate::drivers::rigs::{Aim, Constraint, Reach, Rigging};
 use crate::drivers::{Drivers, Listed};
 use crate::runner::{Job, Jobs};
@@ -88,7 +89,18 @@ impl Scene {
 
     /// The drivers that move by time alone.
     fn explain_advance(&self, node: NodeId, movers: &mut Vec<Mover>) {
-        let no_pose = self.unusable(node);
+        let (no_pose, velocity) = (self.unusable(node), self.velocity(node));
+        if let Some(helm) = self.helm(node) {
+            let idle = velocity
+                .is_none()
+                .then_some(Idle::Lacks(node, "a velocity"));
+            let mut mover = Mover::new("helm", idle.or(no_pose.clone()));
+            let has_pose = |gate| self.unusable(gate).is_none();
+            mover
+                .targets
+                .extend(self.state_of::<Helms>().next_gate(&helm, has_pose));
+            movers.push(mover);
+        }
         let mut add = |driver, name: Option<String>, holder, idle: Option<Idle>| {
             let mover = Mover::new(driver, idle.or(no_pose.clone()));
             movers.push(Mover {
@@ -97,17 +109,6 @@ impl Scene {
                 ..mover
             });
         };
-        let velocity = self.velocity(node);
-        if self.helm(node).is_some() {
-            add(
-                "helm",
-                None,
-                None,
-                velocity
-                    .is_none()
-                    .then_some(Idle::Lacks(node, "a velocity")),
-            );
-        }
         if let Some(velocity) = velocity {
             add(
                 "velocity",

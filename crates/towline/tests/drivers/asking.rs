@@ -127,3 +127,19 @@ fn digest_of_some_nodes_sees_only_their_matrices() -> Outcome {
     assert_ne!(client.digest_of([a, b]), server.digest_of(theirs));
     Ok(())
 }
+
+#[test]
+fn helm_tells_the_gate_that_it_flies_to() -> Outcome {
+    let mut scene = Scene::new();
+    let tug = mover(&mut scene, DVec3::Z);
+    let gates = [scene.spawn(ORIGIN)?, scene.spawn(ORIGIN)?];
+    scene.set_gate(gates[0], Gate::new(5, 1.0))?;
+    scene.set_gate(gates[1], Gate::new(2, 1.0))?;
+    for (index, gate) in [(0, gates[1]), (3, gates[0]), (6, gates[1])] {
+        let mut helm = Helm::default();
+        helm.gate = index;
+        scene.set_helm(tug, helm)?;
+        assert_eq!(scene.explain(tug).unwrap().movers[0].targets, [gate]);
+    }
+    Ok(())
+}

@@ -168,6 +168,19 @@ impl crate::runner::Saved for Helms {
     }
 }
 
+impl Helms {
+    /// The gate that a helm flies to, as `Course::place_of` finds it.
+    pub(crate) fn next_gate(
+        &self,
+        helm: &Helm,
+        has_pose: impl Fn(NodeId) -> bool,
+    ) -> Option<NodeId> {
+        let gates = self.gates.iter().filter(|&(node, _)| has_pose(node));
+        let order = gates.map(|(node, gate)| (gate.index < helm.gate, gate.index, node));
+        Some(order.min()?.2)
+    }
+}
+
 /// # The helm
 impl Scene {
     /// Gives the node an autopilot, which flies it while it also has a velocity.
