@@ -34,6 +34,7 @@ export function release(script: Script, node: string, tick: number): Command[] {
 export class Move {
   readonly changes: Change[] = [];
   #nextTick = 0;
+  #lastGoal = "";
 
   /** `goal` is in the world, and `unit` is a length that is small in this scene. */
   constructor(
@@ -48,16 +49,19 @@ export class Move {
     if (scene.tick >= this.#nextTick) this.glide(scene, dt);
   }
 
-  /** Sets off for the goal in the next tick, unless the entity is there or is dead. */
+  /** Sets off for the goal in the next tick, unless the entity is there, is on its way or is dead. */
   glide(scene: Scene, dt: number): void {
     const { node } = this;
     const pose = scene.world(node);
     if (!pose) return;
+    const to = this.#localGoal(scene);
+    if (scene.tick < this.#nextTick && `${to}` === this.#lastGoal) return;
     this.#nextTick = scene.tick + GLIDE_TICKS;
     const isThere = this.goal.distanceTo(new Vector3(...pose.position)) < 0.1 * this.unit;
     if (isThere && this.changes.length > 0) return;
     const seconds = Number((GLIDE_TICKS * dt).toPrecision(3));
-    const glide: Command = { op: "moveTo", node, to: this.#localGoal(scene), seconds };
+    const glide: Command = { op: "moveTo", node, to, seconds };
+    this.#lastGoal = `${to}`;
     for (const command of [...this.first.splice(0), glide]) {
       scene.run(command);
       this.changes.push({ tick: scene.tick + 1, ...command });
