@@ -11,7 +11,6 @@ export interface Object3D {
   matrixWorldAutoUpdate: boolean | null;
   matrixWorldNeedsUpdate: boolean;
   updateMatrixWorld(force?: boolean): void;
-  updateWorldMatrix(updateParents: boolean, updateChildren: boolean): void;
 }
 
 /** three.js's `InstancedMesh`. */
@@ -39,35 +38,26 @@ export interface GltfFile {
   }[];
 }
 
-/**
- * An object's own updates, with its two switches off meanwhile. Left off, they would pass to its
- * clones, and the renderer would pass over a camera that is not in the scene.
- */
-const PINNED = {
-  updateMatrixWorld(this: Object3D, force?: boolean): void {
-    const { matrixAutoUpdate, matrixWorldAutoUpdate } = this;
-    this.matrixAutoUpdate = this.matrixWorldAutoUpdate = false;
-    Object.getPrototypeOf(this).updateMatrixWorld.call(this, force);
-    this.matrixAutoUpdate = matrixAutoUpdate;
-    this.matrixWorldAutoUpdate = matrixWorldAutoUpdate;
-  },
-  updateWorldMatrix(this: Object3D, ...options: boolean[]): unknown {
-    const { matrixAutoUpdate, matrixWorldAutoUpdate } = this;
-    this.matrixAutoUpdate = this.matrixWorldAutoUpdate = false;
-    const hasChanged = Object.getPrototypeOf(this).updateWorldMatrix.apply(this, options);
-    Object.assign(this, { matrixAutoUpdate, matrixWorldAutoUpdate });
-    return hasChanged;
-  },
-};
+type Switches = Pick<Object3D, "matrixAutoUpdate" | "matrixWorldAutoUpdate">;
+
+const OFF: Switches = { matrixAutoUpdate: false, matrixWorldAutoUpdate: false };
+/** Each pinned object's switches as they were. */
+const pinned = new WeakMap<Object3D, Switches>();
+
+/** A clone would copy the switches, and so stay frozen. */
+function clone(this: Object3D, ...options: boolean[]): Object3D {
+  return Object.assign(Object.getPrototypeOf(this).clone.apply(this, options), pinned.get(this));
+}
 
 /** @internal */
 export function pin(object: Object3D): void {
-  Object.assign(object, PINNED);
+  const { matrixAutoUpdate, matrixWorldAutoUpdate } = object;
+  if (!pinned.has(object)) pinned.set(object, { matrixAutoUpdate, matrixWorldAutoUpdate });
+  Object.assign(object, OFF, { clone });
 }
 
-/** @internal Assigning, unlike `delete`, leaves the object as quick as it was. */
+/** @internal */
 export function unpin(object: Object3D): void {
-  const { updateMatrixWorld, updateWorldMatrix } = Object.getPrototypeOf(object);
-  Object.assign(object, { updateMatrixWorld, updateWorldMatrix });
-  object.matrixWorldNeedsUpdate = true;
+  Object.assign(object, pinned.get(object), { matrixWorldNeedsUpdate: true });
+  pinned.delete(object);
 }

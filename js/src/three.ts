@@ -135,8 +135,8 @@ export class Binding {
       }
       start += 16;
     }
-    // A ray or a projection may come before the renderer, which would otherwise find their inverses.
-    for (const camera of cameras) camera.updateWorldMatrix(false, false);
+    // This finds their inverses. The renderer does not, for a bound camera outside the scene.
+    for (const camera of cameras) camera.updateMatrixWorld();
 
     for (const [mesh, nodes] of this.#instances) {
       this.#scene.matrices({ ...drawing, nodes, into: mesh.instanceMatrix.array as Float32Array });
