@@ -24,6 +24,7 @@
 mod blend;
 mod clip;
 mod group;
+pub mod humanoid;
 mod key;
 mod layers;
 mod mask;
@@ -33,6 +34,7 @@ mod net_motion;
 mod play;
 mod quads;
 mod root;
+pub mod secondary;
 mod skeleton;
 mod track;
 
@@ -94,7 +96,15 @@ pub(crate) fn check_amount(field: &'static str, value: f64) -> Result<(), ModelE
 #[derive(Clone)]
 pub struct Model {
     data: Arc<Data>,
+    extras: Arc<Extras>,
+}
+
+/// What may be given to a model after it is made. Sampling reads none of it.
+#[derive(Clone, Default, PartialEq)]
+struct Extras {
     source: Arc<str>,
+    humanoid: humanoid::Declared,
+    secondary: secondary::Secondary,
 }
 
 struct Data {
@@ -140,20 +150,20 @@ impl Model {
                 skeleton,
                 clips,
             }),
-            source: Arc::from(""),
+            extras: Arc::default(),
         })
     }
 
     /// Sets the key under which a saved scene asks for this model again, such as its path.
     #[must_use]
     pub fn with_source(mut self, source: impl AsRef<str>) -> Self {
-        self.source = Arc::from(source.as_ref());
+        Arc::make_mut(&mut self.extras).source = Arc::from(source.as_ref());
         self
     }
 
     /// The key that a saved scene stores in place of the model. Empty until it is set.
     pub fn source(&self) -> &str {
-        &self.source
+        &self.extras.source
     }
 
     /// The bones, in the asset's order.
@@ -355,17 +365,18 @@ impl Model {
     }
 }
 
-/// Two models are equal when they share their data and have the same source.
+/// Two models are equal when they share their bones and clips, and were given the same beside them.
 impl PartialEq for Model {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.data, &other.data) && self.source == other.source
+        Arc::ptr_eq(&self.data, &other.data)
+            && (Arc::ptr_eq(&self.extras, &other.extras) || self.extras == other.extras)
     }
 }
 
 impl fmt::Debug for Model {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Model")
-            .field("source", &self.source)
+            .field("source", &self.source())
             .field("bones", &self.bones().len())
             .field("clips", &self.clips().len())
             .finish()
