@@ -71,7 +71,7 @@ fn a_clip_goes_by_name_or_index_and_times_outside_it_clamp() {
 fn mistakes_say_what_there_is() {
     let cases: [(&[&str], _, _); 5] = [
         (&["builtin:knight", "--clip", "gallop"], 1, "\"walk\""),
-        (&["builtin:knight", "--clip", "3"], 1, "\"walk\""),
+        (&["builtin:knight", "--clip", "5"], 1, "\"walk\""),
         (&["builtin:knight", "--node", "Hand"], 1, "\"hand_r\""),
         (&["builtin:knight", "--time", "NaN"], 2, "finite"),
         (&["absent.glb"], 1, "absent.glb"),

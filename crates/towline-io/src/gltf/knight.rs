@@ -30,8 +30,9 @@ const BONES: [(&str, Option<usize>, [f64; 3]); 18] = [
 
 /// A knight 2 units tall that stands on y = 0 and faces +Z. Its source is `builtin:knight`.
 ///
-/// Its clips are `swing` (1.2 s, the upper body), `walk` (1 s, in place) and `march` (1 s, in which
-/// `hips` travels 1.2 forward, and the right foot lands at 0.25 s and the left at 0.75 s). All loop.
+/// Its clips are `swing` (1.2 s, the upper body), `walk` (1 s, in place), `march` (1 s, in which
+/// `hips` travels 1.2 forward, and the right foot lands at 0.25 s and the left at 0.75 s), `run`
+/// (0.625 s, in place, and in phase with `walk`) and `idle` (3 s). All loop.
 /// Its bones are `hips`, `spine`, `chest`, `neck`, `head`, `crest` and, with `_r` or `_l`, `arm`,
 /// `forearm`, `hand`, `thigh`, `shin` and `foot`. A blade in `hand_r` points along the hand's +Z.
 ///
@@ -41,7 +42,7 @@ pub fn knight() -> Model {
         let bone = Bone::new(Pose::at(x, y, z)).with_name(name);
         parent.into_iter().fold(bone, Bone::with_parent)
     });
-    Model::new(bones.into(), vec![swing(), walk(), march()])
+    Model::new(bones.into(), vec![swing(), walk(), march(), run(), idle()])
         .expect("the knight's bones and keys are constants, which a test loads")
         .with_source("builtin:knight")
 }
@@ -67,28 +68,70 @@ fn swing() -> Clip {
     Clip::new("swing", tracks)
 }
 
-fn walk() -> Clip {
-    let times = key_times(24);
-    let sway = |name, axis, middle: f64, reach: f64, phase: f64| {
-        turning(name, &times, |key| {
-            let degrees = middle + reach * wave(times[key] + phase);
+/// A bone that swings to and fro: its name and axis, the middle and reach in degrees, and the phase.
+type Sway = (&'static str, DVec3, f64, f64, f64);
+
+/// One lap on the spot, in which the hips are at `height(phase)`.
+fn swaying(name: &str, seconds: f64, sways: &[Sway], height: fn(f64) -> f64) -> Clip {
+    let phases = key_times(24);
+    let times = Vec::from_iter(phases.iter().map(|phase| phase * seconds));
+    let mut tracks = Vec::from_iter(sways.iter().map(|&(bone, axis, middle, reach, phase)| {
+        turning(bone, &times, |key| {
+            let degrees = middle + reach * wave(phases[key] + phase);
             math::axis_angle(axis, degrees.to_radians())
         })
-    };
-    let mut tracks = vec![
-        sway("chest", DVec3::Y, 0.0, 6.0, 0.0),
-        sway("thigh_r", DVec3::X, -5.0, 28.0, 0.0),
-        sway("thigh_l", DVec3::X, -5.0, 28.0, 0.5),
-        sway("shin_r", DVec3::X, 25.0, 25.0, 0.8),
-        sway("shin_l", DVec3::X, 25.0, 25.0, 0.3),
-        sway("arm_r", DVec3::X, 0.0, 20.0, 0.5),
-        sway("arm_l", DVec3::X, 0.0, 20.0, 0.0),
-        sway("forearm_r", DVec3::X, -25.0, 10.0, 0.5),
-        sway("forearm_l", DVec3::X, -25.0, 10.0, 0.0),
-    ];
-    let bob = |time| [0.0, 0.97 + 0.03 * wave(2.0 * time + 0.25), 0.0];
+    }));
+    let bob = |time| [0.0, height(time / seconds), 0.0];
     tracks.push(moving_hips(&times, bob));
-    Clip::new("walk", tracks)
+    Clip::new(name, tracks)
+}
+
+fn walk() -> Clip {
+    let sways = [
+        ("chest", DVec3::Y, 0.0, 6.0, 0.0),
+        ("thigh_r", DVec3::X, -5.0, 28.0, 0.0),
+        ("thigh_l", DVec3::X, -5.0, 28.0, 0.5),
+        ("shin_r", DVec3::X, 25.0, 25.0, 0.8),
+        ("shin_l", DVec3::X, 25.0, 25.0, 0.3),
+        ("arm_r", DVec3::X, 0.0, 20.0, 0.5),
+        ("arm_l", DVec3::X, 0.0, 20.0, 0.0),
+        ("forearm_r", DVec3::X, -25.0, 10.0, 0.5),
+        ("forearm_l", DVec3::X, -25.0, 10.0, 0.0),
+    ];
+    let height = |phase| 0.97 + 0.03 * wave(2.0 * phase + 0.25);
+    swaying("walk", 1.0, &sways, height)
+}
+
+/// Unlike a walker, a runner is lowest over the planted foot.
+fn run() -> Clip {
+    let sways = [
+        ("spine", DVec3::X, 12.0, 0.0, 0.0),
+        ("chest", DVec3::Y, 0.0, 12.0, 0.0),
+        ("head", DVec3::X, -8.0, 0.0, 0.0),
+        ("thigh_r", DVec3::X, -16.0, 42.0, 0.0),
+        ("thigh_l", DVec3::X, -16.0, 42.0, 0.5),
+        ("shin_r", DVec3::X, 65.0, 42.0, 0.8),
+        ("shin_l", DVec3::X, 65.0, 42.0, 0.3),
+        ("arm_r", DVec3::X, 5.0, 40.0, 0.5),
+        ("arm_l", DVec3::X, 5.0, 40.0, 0.0),
+        ("forearm_r", DVec3::X, -85.0, 15.0, 0.5),
+        ("forearm_l", DVec3::X, -85.0, 15.0, 0.0),
+    ];
+    let height = |phase| 1.02 - 0.04 * wave(2.0 * phase + 0.25);
+    swaying("run", 0.625, &sways, height)
+}
+
+/// One breath.
+fn idle() -> Clip {
+    let sways = [
+        ("chest", DVec3::X, 0.0, 2.0, 0.0),
+        ("head", DVec3::Y, 0.0, 6.0, 0.1),
+        ("arm_r", DVec3::Z, -5.0, 1.5, 0.0),
+        ("arm_l", DVec3::Z, 5.0, 1.5, 0.5),
+        ("forearm_r", DVec3::X, -12.0, 3.0, 0.0),
+        ("forearm_l", DVec3::X, -12.0, 3.0, 0.0),
+    ];
+    swaying("idle", 3.0, &sways, |_| 1.0)
 }
 
 /// Each foot stands still for half a lap, so that root motion shows no sliding.

@@ -208,6 +208,28 @@ fn the_knight_is_two_units_tall_and_its_clips_move_its_hand_and_loop_cleanly() {
 }
 
 #[test]
+fn the_knight_runs_on_the_spot_in_step_with_his_walk_and_idles_with_his_feet_still() {
+    let knight = gltf::knight();
+    let at = |clip: &str, bone: &str, phase: f64| {
+        let clip = knight.clip_index(clip).unwrap();
+        let sample = ClipSample::new(clip, knight.clips()[clip].duration() * phase);
+        knight.socket(bone, &[sample]).unwrap().translation
+    };
+    for (phase, down, up) in [(0.0, "foot_r", "foot_l"), (0.5, "foot_l", "foot_r")] {
+        for gait in ["walk", "run"] {
+            let (down, up) = (at(gait, down, phase).y, at(gait, up, phase).y);
+            assert!((down - 0.05).abs() < 0.03 && up > down + 0.1, "{gait}");
+            assert_eq!(at(gait, "hips", phase).z, 0.0);
+        }
+        assert_eq!(at("idle", down, phase), at("idle", down, 0.3));
+    }
+    for clip in ["run", "idle"] {
+        assert!(at(clip, "hand_r", 0.0).abs_diff_eq(at(clip, "hand_r", 1.0), 1e-12));
+        assert!(at(clip, "hand_r", 0.25).distance(at(clip, "hand_r", 0.75)) > 0.01);
+    }
+}
+
+#[test]
 fn a_channel_with_a_misspelt_path_is_left_out_with_a_warning() {
     let warning = |path: &str| {
         let model = Asset::slide()
