@@ -2,7 +2,7 @@
 
 use crate::draw::Draw;
 use towline::model::{Bone, Clip, Mode, Reference};
-use towline::{Model, Play, Pose};
+use towline::{BlendClip, BlendPoint, Model, Play, Pose};
 
 /// Some of the knight's names, in another order.
 pub(crate) fn stump() -> Model {
@@ -17,15 +17,26 @@ pub(crate) fn stump() -> Model {
 }
 
 impl Draw<'_> {
+    pub(crate) fn blend_point(&mut self) -> BlendPoint {
+        [self.number(), self.number()].into()
+    }
+
     pub(crate) fn play(&mut self) -> Play {
         let start = Play::new(self.index() as _).layer(self.index());
-        self.with(start, |play, option, d| match option % 7 {
+        self.with(start, |play, option, d| match option % 9 {
             0 => play.time(d.number()),
             1 => play.speed(d.number()),
             2 => play.fade(d.number()),
             3 => play.weight(d.number()),
             4 => play.looped(false),
             5 => play.mode(Mode::Override),
+            6 => play.at(d.blend_point()),
+            7 => {
+                let one = BlendClip::new(d.index() as usize, d.blend_point());
+                let one = one.phase(d.number()).sync(d.flag());
+                let clips = Vec::from_iter(play.clips.iter().copied().chain([one]));
+                play.clips(clips)
+            }
             _ => {
                 let frame = Reference::Frame {
                     clip: d.index() as _,

@@ -276,6 +276,7 @@ impl Draw<'_> {
                 layer: self.index(),
                 weight: self.maybe(Self::number),
                 speed: self.maybe(Self::number),
+                at: self.maybe(Self::blend_point),
             },
             16 => Command::SetBoneOffset {
                 node,

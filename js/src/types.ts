@@ -84,6 +84,8 @@ export interface Layer {
   weight: number;
   loop: boolean;
   mode: Mode;
+  /** Where a blend is. Its `clip` is then the one with the most weight. */
+  at?: [number, number];
 }
 
 export interface ClipSample {

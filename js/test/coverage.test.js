@@ -50,7 +50,7 @@ const SAID_BY = {
   explain: "samples",
   children: "spatial",
   setBoneOffset: "set_bone_offsets",
-  setLayer: "set_layer_weight set_layer_speed",
+  setLayer: "set_layer_weight set_layer_speed set_layer_at",
   setLocals: "set_local",
   setWorlds: "set_world",
   socketAhead: "bone_ahead",

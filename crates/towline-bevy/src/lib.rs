@@ -128,10 +128,11 @@ pub use rollback::{Restored, TowlineSnapshot};
 pub use saved::{Loaded, SavedWorld};
 pub use sockets::Rider;
 pub use target::Target;
+pub use towline::BlendPoint;
 pub use towline::{
     self, Axes, Axis, Ease, EventKind, Keep, Playback, RailCurve, RailEnds, RigKind, Spot, Tween,
 };
-pub use towline_host::{Mode, Reference};
+pub use towline_host::{BlendClip, Mode, Reference};
 
 use kinds::Kind;
 
@@ -191,8 +192,8 @@ pub mod game_prelude {
     #[cfg(feature = "asset")]
     pub use crate::ModelAsset;
     pub use crate::{
-        Action, Aim, Aims, AttachedTo, Attachments, BlendTo, Blending as ClipBlending, Boom,
-        BoomProbe, Car, Collider as BoomCollider, Constraint, Constraints, Ease as TowEase,
+        Action, Aim, Aims, AttachedTo, Attachments, BlendClip, BlendTo, Blending as ClipBlending,
+        Boom, BoomProbe, Car, Collider as BoomCollider, Constraint, Constraints, Ease as TowEase,
         EventKind, Follow, Gate, GlobalOnly, Handler, Handlers, Helm, IgnoreOrigin, Inherit, Keep,
         Layers, Leader, LocalTransform, Markers, Mode as ClipMode, Model, NoInterpolation, Nose,
         Obstacle, OnRail, Origin, OriginAnchor, OriginMoved, OwnedBy, Owns, Path, PathEnded, Paths,

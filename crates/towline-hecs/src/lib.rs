@@ -64,13 +64,14 @@ pub use rigs::{Aim, Aims, Constraint, Constraints, Reach, Reaches};
 pub use rollback::{Restored, Snapshot};
 #[cfg(feature = "serde")]
 pub use saved::{Loaded, SavedWorld};
+pub use towline::BlendPoint;
 pub use towline::model::Blending;
 pub use towline::{
     self, Attach, Axes, Axis, Collider, Ease, Error, EventKind, Gate, Helm, Inherit, Keep, Model,
     Obstacle, Path, Playback, Pose, Probe, Rail, RailCurve, RailEnds, Remote, RigKind, RootMotion,
     Spot, Surface, Target, Trail, Tween, Velocity, glam,
 };
-pub use towline_host::{Markers, Mode, Play, Reference};
+pub use towline_host::{BlendClip, Markers, Mode, Play, Reference};
 
 use settings::Kind;
 

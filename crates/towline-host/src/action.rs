@@ -171,23 +171,31 @@ impl<E: Copy> Action<E> {
 
     /// Changes the weight of the clip on a layer.
     pub fn set_layer_weight(layer: u32, weight: impl Into<f64>) -> Self {
-        let (weight, speed) = (Some(weight.into()), None);
-        Self::of(|node| Command::SetLayer {
-            node,
-            layer,
-            weight,
-            speed,
-        })
+        Self::set_layer(layer, Some(weight.into()), None, None)
     }
 
     /// Changes the speed of the clip on a layer.
     pub fn set_layer_speed(layer: u32, speed: impl Into<f64>) -> Self {
-        let (weight, speed) = (None, Some(speed.into()));
+        Self::set_layer(layer, None, Some(speed.into()), None)
+    }
+
+    /// Moves the blend on a layer to another point.
+    pub fn set_layer_at(layer: u32, at: impl Into<towline::BlendPoint>) -> Self {
+        Self::set_layer(layer, None, None, Some(at.into()))
+    }
+
+    fn set_layer(
+        layer: u32,
+        weight: Option<f64>,
+        speed: Option<f64>,
+        at: Option<towline::BlendPoint>,
+    ) -> Self {
         Self::of(|node| Command::SetLayer {
             node,
             layer,
             weight,
             speed,
+            at,
         })
     }
 

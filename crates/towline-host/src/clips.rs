@@ -1,11 +1,14 @@
 //! Clips and markers by name, which is how a component has them before its model has loaded.
 
-use towline::{Error, Model, NodeId, Scene, declare_options};
+use towline::{BlendPoint, Error, Model, NodeId, Scene, declare_options};
 
 type Number = f64;
 type ClipKey = std::borrow::Cow<'static, str>;
 type Mask = ClipKey;
+type BlendClips = Vec<BlendClip>;
 
+/// One of the clips of a blend, by name.
+pub type BlendClip = towline::BlendClip<ClipKey>;
 /// How a clip meets the others that move the same bone.
 pub type Mode = towline::model::Mode<ClipKey>;
 /// The pose at which an additive clip adds nothing.
@@ -19,7 +22,7 @@ towline::play_fields!(declare_options! {
     /// A clip on one layer of the entity's model. The `clip` is a name, or an index such as `"0"`,
     /// and the `mask` is the name of a bone, which stands for all below it too.
     ///
-    /// Another `clip` starts that one, over `fade` seconds, and another `time` seeks. Any other edit,
+    /// Another `clip` or other `clips` start afresh, over `fade` seconds, and another `time` seeks. Any other edit,
     /// or inserting the same clip again, lets it play on. Removing it fades it out. towline keeps it
     /// current: its `time` runs, and an action on its layer changes or removes it.
     #[derive(Clone, Debug, PartialEq)]
@@ -29,13 +32,25 @@ towline::play_fields!(declare_options! {
 });
 
 impl Play {
+    /// Clips at points of a line or a plane, mixed by where `at` is among them: see [`towline::Play::blend`].
+    pub fn blend(clips: impl IntoIterator<Item = BlendClip>) -> Self {
+        Self::new("").clips(clips)
+    }
+
     /// The core's options, which are known to suit the model.
     pub(crate) fn resolve(&self, model: &Model) -> Result<towline::Play, Error> {
         let playable = |name: &ClipKey| {
             let index = model.find_clip(name)?;
             model.playable(index).map(|_| index)
         };
-        let mut play = towline::Play::new(playable(&self.clip)?)
+        let clips =
+            (self.clips.iter()).map(|one| playable(&one.clip).map(|clip| one.with_clip(clip)));
+        let play = match self.clips.is_empty() {
+            true => towline::Play::new(playable(&self.clip)?),
+            false => towline::Play::blend(clips.collect::<Result<Vec<_>, _>>()?),
+        };
+        let mut play = play
+            .at(self.at)
             .speed(self.speed)
             .looped(self.looped)
             .weight(self.weight)

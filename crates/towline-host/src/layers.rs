@@ -51,9 +51,9 @@ fn change(
     play.time = new
         .time
         .filter(|&time| written.is_none_or(|old| is_edit(time, old)));
-    let live = scene
-        .layer(node, new.layer)
-        .filter(|live| live.clip == play.clip);
+    let live = scene.layer(node, new.layer).filter(|live| {
+        live.clips == play.clips && (live.clip == play.clip || !play.clips.is_empty())
+    });
     let Some((old, live)) = old.zip(live) else {
         return scene.play(node, play);
     };
@@ -65,6 +65,9 @@ fn change(
     }
     if is_edit(new.weight, live.weight) {
         scene.set_layer_weight(node, new.layer, new.weight)?;
+    }
+    if !play.clips.is_empty() && new.at != live.at {
+        scene.set_layer_at(node, new.layer, new.at)?;
     }
     if is_edit(new.speed, live.speed) {
         scene.set_layer_speed(node, new.layer, new.speed)?;
@@ -106,7 +109,12 @@ fn top_of(mask: &BoneMask, model: &Model) -> Option<String> {
 
 /// Brings a component up to date with its layer, which was `resolved` and is `live`.
 fn follow(play: &mut Play, resolved: &towline::Play, live: &towline::Play, model: &Model) {
-    if live.clip != resolved.clip {
+    let is_new = live.clips != resolved.clips;
+    if is_new {
+        let named = |one: &towline::BlendClip| one.with_clip(model.clip_label(one.clip).into());
+        play.clips = live.clips.iter().map(named).collect();
+    }
+    if live.clips.is_empty() && (is_new || live.clip != resolved.clip) {
         play.clip = model.clip_label(live.clip).into();
     }
     if live.mask != resolved.mask {
@@ -120,7 +128,7 @@ fn follow(play: &mut Play, resolved: &towline::Play, live: &towline::Play, model
         let Ok(mode) = live.mode.map_clip(label);
         play.mode = mode;
     }
-    (play.time, play.speed) = (live.time, live.speed);
+    (play.time, play.speed, play.at) = (live.time, live.speed, live.at);
     (play.weight, play.looped) = (live.weight, live.looped);
 }
 

@@ -25,7 +25,7 @@ mod sample;
 mod saved;
 
 pub use action::{Action, AsTarget, Handler};
-pub use clips::{Markers, Mode, Play, Reference, set_markers};
+pub use clips::{BlendClip, Markers, Mode, Play, Reference, set_markers};
 #[cfg(feature = "serde")]
 pub use copies::{Copies, Extract, Insert, Member};
 #[cfg(feature = "serde")]

@@ -181,6 +181,8 @@ macro_rules! option_argument {
     (ClipKey) => { own_argument!(ClipKey) };
     (Mask) => { own_argument!(Mask) };
     (Lag) => { Number };
+    (BlendPoint) => { impl Into<BlendPoint> };
+    (BlendClips) => { impl IntoIterator<Item = BlendClip> };
     (Ends) => { $crate::RailEnds };
     ($kind:ident) => { $kind };
 }
@@ -194,6 +196,9 @@ macro_rules! option_value {
             .into_iter()
             .map(|(source, weight)| (source.into(), weight))
             .collect()
+    };
+    (BlendClips, $value:ident) => {
+        $value.into_iter().collect()
     };
     (Target, $value:ident) => {
         Into::<Target>::into($value)

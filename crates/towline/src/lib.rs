@@ -92,7 +92,7 @@ pub use explanation::{AimState, Explanation, Idle, Mover};
 pub use hierarchy::{Change, Export, Inherit};
 pub use id::NodeId;
 pub use math::types::{Axes, Axis, Fit, Kernel, Pose};
-pub use model::{BoneMask, ClipSample, Model, ModelError, Play};
+pub use model::{BlendClip, BlendPoint, BoneMask, ClipSample, Model, ModelError, Play};
 pub use runner::{Probe, Target, Trail, Velocity};
 #[cfg(feature = "serde")]
 #[doc(hidden)]

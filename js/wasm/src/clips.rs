@@ -17,7 +17,7 @@ impl Stage {
     pub fn layer(&self, node: f64, layer: u32) -> Option<String> {
         let model = self.read(node, Scene::model)?;
         let play = self.read(node, |scene, node| scene.layer(node, layer))?;
-        let layer = json!({
+        let mut layer = json!({
             "clip": clip_key(model, play.clip),
             "time": play.time,
             "speed": play.speed,
@@ -25,6 +25,9 @@ impl Stage {
             "loop": play.looped,
             "mode": mode_name(play.mode),
         });
+        if !play.clips.is_empty() {
+            layer["at"] = Value::from_iter(play.at.0.to_array());
+        }
         Some(layer.to_string())
     }
 

@@ -1,20 +1,21 @@
 //! The components of what a model plays.
 
 use bevy_ecs::entity_disabling::Disabled;
-use towline::model::BoneKey;
-use towline_host::Mode;
+use towline::model::{BlendPoint, BoneKey};
+use towline_host::{BlendClip, Mode};
 
 use crate::fields::*;
 use crate::write::rewrite;
 
 type ClipKey = Text;
 type Mask = Text;
+type BlendClips = Vec<BlendClip>;
 
 towline::play_fields!(declare_options! {
     /// A clip on one layer of the entity's [`Model`](crate::Model). The `clip` is a name, or an index
     /// such as `"0"`, and the `mask` is the name of a bone, which stands for all below it too.
     ///
-    /// Another `clip` starts that one, over `fade` seconds, and another `time` seeks. Any other edit,
+    /// Another `clip` or other `clips` start afresh, over `fade` seconds, and another `time` seeks. Any other edit,
     /// or inserting the same clip again, lets it play on. Removing it fades it out. The plugin keeps it
     /// current, without marking it changed: its `time` runs, and an action on its layer changes or removes it.
     #[derive(Component, Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
@@ -25,6 +26,13 @@ towline::play_fields!(declare_options! {
     #[require(Tracked)]
     pub struct Play
 });
+
+impl Play {
+    /// Clips at points of a line or a plane, mixed by where `at` is among them: see [`towline::Play::blend`].
+    pub fn blend(clips: impl IntoIterator<Item = BlendClip>) -> Self {
+        Self::new("").clips(clips)
+    }
+}
 
 /// Converts each row of the table to the shared form, whose numbers are f64, and back.
 macro_rules! conversions {

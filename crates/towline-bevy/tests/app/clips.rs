@@ -132,3 +132,21 @@ fn what_a_model_lacks_is_told_once() {
     );
     assert_eq!(game.run(3), []);
 }
+
+#[test]
+fn a_blend_follows_its_at_and_keeps_its_phase() {
+    let mut game = Game::new();
+    let clips = [BlendClip::new("out", 0.0), BlendClip::new("up", 4.0)];
+    let (own, load) = loaded(&mut game, Play::blend(clips.clone()));
+    game.run(1);
+    game.assert_at(load, [1.0, -1.0, 0.0]);
+    game.entity(own).get_mut::<Play>().unwrap().at = 2.0_f32.into();
+    game.run(1);
+    game.assert_at(load, [1.0, 0.0, 0.0]);
+    game.entity(own).insert(Play::blend(clips).at(0.0));
+    game.run(1);
+    game.assert_at(load, [3.0, -1.0, 0.0]);
+    game.entity(own).play(Play::new("up"));
+    game.run(1);
+    assert_eq!(game.get(own), Some(&Play::new("up").time(0.125)));
+}

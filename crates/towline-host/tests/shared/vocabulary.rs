@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 use towline::glam::{DQuat, DVec3};
 use towline::{Command, Ease, EventKind, Inherit, Keep, NodeId, Pose, RigKind, Scene, Tween};
-use towline_host::{Action, AsTarget, Handler, Mode, Play, Reference, Sample};
+use towline_host::{Action, AsTarget, BlendClip, Handler, Mode, Play, Reference, Sample};
 use towline_io::Stage;
 
 pub(crate) trait Adapter {
@@ -148,6 +148,9 @@ fn script<A: Adapter>(named: &dyn Fn(&str) -> A::Entity) -> Vec<(&'static str, V
             "weight": 0.5, "fade": 0.25, "time": 0.5, "speed": 2 }), Action::play(swing)),
         ("knight", json!({ "op": "setLayer", "layer": 1, "weight": 0.75 }), Action::set_layer_weight(1, 0.75)),
         ("knight", json!({ "op": "setLayer", "speed": 0.5 }), Action::set_layer_speed(0, 0.5)),
+        ("knight", json!({ "op": "play", "clips": [{ "clip": "swing", "at": 0, "sync": false }, { "clip": "walk", "at": [2, 0] }, { "clip": "march", "at": [0, 2], "phase": 0.5 }], "at": 1, "layer": 2 }),
+            Action::play(Play::blend([BlendClip::new("swing", 0.0).sync(false), BlendClip::new("walk", 2.0), BlendClip::new("march", [0.0, 2.0]).phase(0.5)]).at(1.0).layer(2))),
+        ("knight", json!({ "op": "setLayer", "layer": 2, "at": [0.5, 1] }), Action::set_layer_at(2, [0.5, 1.0])),
         ("knight", json!({ "op": "setBoneOffset", "bone": "arm_r", "offset": { "x": 1 } }), Action::set_bone_offset("arm_r", Pose::at(1.0, 0.0, 0.0))),
         ("knight", json!({ "op": "stopLayer", "layer": 1, "fade": 0.5 }), Action::stop_layer(1, 0.5)),
         ("knight", json!({ "op": "pauseClips" }), Action::pause_clips(true)),

@@ -171,6 +171,8 @@ pub(crate) enum Kind {
     Scale,
     /// `[x, y, z, w]`, or an angle about Z.
     Rotation,
+    /// A number, or `[x, y]`.
+    BlendPoint,
     /// `[least, most]`, with zero between them.
     Limits,
     /// True, false, or some of the letters x, y and z.

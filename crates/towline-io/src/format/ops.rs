@@ -79,6 +79,24 @@ static FRAME: Shape = Shape::new("Frame", &[
 ]);
 
 #[rustfmt::skip]
+static BLEND_CLIP: Shape = Shape::new("BlendClip", &[
+    Field::new("clip", Kind::Clip, Required, "A clip's name or index."),
+    Field::new("at", Kind::BlendPoint, Required, "Where it has all the weight: a number or [x, y]."),
+    Field::new("phase", ANY, Number(0.0), "The share of a lap by which it is ahead of the blend."),
+    Field::new("sync", Kind::Flag, Flag(true), "False lets it run on its own clock, as an idle does."),
+]);
+
+fn check_play(play: &Record, _: bool) -> Result<(), String> {
+    match (play.get("clip"), play.list("clips"), play.get("at")) {
+        (None, [], _) => {
+            Err("the field \"clip\" is missing, and there are no \"clips\" to blend".into())
+        }
+        (_, [], Some(_)) => Err("\"at\" needs \"clips\" to blend".into()),
+        _ => Ok(()),
+    }
+}
+
+#[rustfmt::skip]
 pub(super) static OPS: [Op; 27] = [
     Op::new("Gives the node a parent, and cancels its active path.", Shape::new("attach", &[
         Field::new("to", Kind::Entity, Required, "The new parent."),
@@ -135,15 +153,17 @@ pub(super) static OPS: [Op; 27] = [
     ]), Core(|node, _, f| tween(node, f, Tween::scale_to(point(f, "to"), f.number("seconds"))))),
     Op::new("Stops the node's tweens where they are.", Shape::new("cancelTweens", &[]),
         Core(|node, _, _| Command::CancelTweens { node })),
-    Op::new("Starts a clip on one layer of the node's model.", Shape::new("play", &[
-        Field::new("clip", Kind::Clip, Required, "The clip's name or index."),
+    Op::new("Starts a clip or a blend on one layer of the node's model.", Shape::new("play", &[
+        Field::new("clip", Kind::Clip, Optional, "The clip's name or index."),
+        Field::new("clips", Kind::List(&Kind::Object(&BLEND_CLIP)), Optional, "In place of clip: up to 32 on a line or a plane, which keep one phase."),
+        Field::new("at", Kind::BlendPoint, Optional, "Where among the clips the blend is. By default 0."),
         LAYER,
         Field::new("mode", Kind::Word(&["blend", "override", "additive"]), Word("blend"), "How it meets the other layers."),
         Field::new("weight", NOT_NEGATIVE, Number(1.0), "How much of it shows."),
         FADE, TIME, SPEED, LOOP,
         Field::new("mask", Kind::Bone, Optional, "It moves only this bone and those below it."),
         Field::new("reference", Kind::WordOr(&["first", "rest"], &FRAME), Word("first"), "The pose at which an additive clip adds nothing."),
-    ]), Play),
+    ]).either(&["clip"], &["clips"]).ruled_by(check_play), Play),
     Op::new("Stops the clip on a layer.", Shape::new("stopLayer", &[LAYER, FADE]),
         Core(|node, _, f| Command::StopLayer { node, layer: layer(f), fade: f.number("fade") })),
     Op::new("Takes the node to the live pose of another, and keeps it there.", Shape::new("blendTo", &[
@@ -155,7 +175,8 @@ pub(super) static OPS: [Op; 27] = [
         LAYER,
         Field::new("weight", NOT_NEGATIVE, Optional, "How much of it shows."),
         Field::new("speed", ANY, Optional, "A negative speed plays backwards."),
-    ]), Core(|node, _, f| Command::SetLayer { node, layer: layer(f), weight: f.given_number("weight"), speed: f.given_number("speed") })),
+        Field::new("at", Kind::BlendPoint, Optional, "Where among its clips a blend is."),
+    ]), Core(|node, _, f| Command::SetLayer { node, layer: layer(f), weight: f.given_number("weight"), speed: f.given_number("speed"), at: f.blend_point("at") })),
     Op::new("Moves, turns and scales a bone after the clips.", Shape::new("setBoneOffset", &[
         Field::new("bone", Kind::Text, Required, "The bone's name."),
         Field::new("offset", Kind::Object(&TRANSFORM), Optional, "A pose in the frame that the clips gave it. Without one the offset is removed."),

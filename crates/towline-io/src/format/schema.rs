@@ -152,6 +152,7 @@ impl Definitions {
             Kind::Clip | Kind::Bone => json!({ "anyOf": [string, number(INDEX)] }),
             Kind::Point | Kind::Size | Kind::Direction => link("Point"),
             Kind::Scale => json!({ "anyOf": [link("Point"), number(Range::Any)] }),
+            Kind::BlendPoint => json!({ "anyOf": [number(Range::Any), numbers(2)] }),
             Kind::Rotation => json!({ "anyOf": [link("Quaternion"), number(Range::Any)] }),
             Kind::Target => json!({ "anyOf": [link("Point"), self.reference(&TARGET, false)] }),
             Kind::Limits => json!({

@@ -91,6 +91,10 @@ impl<'a> Reader<'_, 'a> {
             (Kind::Point | Kind::Scale | Kind::Target, Token::List(3)) => {
                 self.numbers(3).map(Value::Numbers)
             }
+            (Kind::BlendPoint, Token::List(2)) => self.numbers(2).map(Value::Numbers),
+            (Kind::BlendPoint, Token::Number(number)) => {
+                number.is_finite().then_some(Value::Number(number))
+            }
             (Kind::Rotation, Token::List(4)) => {
                 let parts = self
                     .numbers(4)

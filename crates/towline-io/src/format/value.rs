@@ -234,6 +234,11 @@ impl Record {
         self.get(name)?.as_point()
     }
 
+    pub(crate) fn blend_point(&self, name: &str) -> Option<towline::BlendPoint> {
+        let pair = || self.numbers::<2>(name).map(Into::into);
+        self.given_number(name).map(Into::into).or_else(pair)
+    }
+
     pub(crate) fn record(&self, name: &str) -> Option<&Record> {
         self.get(name)?.as_record()
     }

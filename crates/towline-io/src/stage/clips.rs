@@ -1,7 +1,7 @@
 //! Clips, bones and markers, from the names that a file gives them.
 
 use towline::model::{Mode, Reference};
-use towline::{Marker, Model, Play};
+use towline::{BlendClip, Marker, Model, Play};
 
 use crate::format::{Record, Value};
 use crate::text::suggestion;
@@ -71,6 +71,19 @@ pub(super) fn play(model: &Model, command: &Record) -> Lookup<Play> {
             _ => Mode::Blend,
         });
     play.mask = bone(model, command, "mask")?.and_then(|bone| model.mask_below(bone).ok());
+    let blend_clip = |(index, record): (usize, &Record)| {
+        let clip = clip(model, record).map_err(|cause| format!("clips[{index}].{cause}"))?;
+        let at = record.blend_point("at").unwrap_or_default();
+        let one = BlendClip::new(clip.unwrap_or_default(), at);
+        Ok(one.phase(record.number("phase")).sync(record.flag("sync")))
+    };
+    let clips = command.records("clips").enumerate().map(blend_clip);
+    play.clips = clips.collect::<Lookup<Vec<_>>>()?.into();
+    play.at = command.blend_point("at").unwrap_or_default();
+    if !play.clips.is_empty() {
+        play.check_numbers()
+            .map_err(|error| format!("clips: {error}"))?;
+    }
     Ok(play)
 }
 

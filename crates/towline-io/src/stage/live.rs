@@ -87,7 +87,7 @@ impl Entity<'_> {
                 record.put_numbers(&["currentWaypointIndex", "clock"], &numbers);
             }
             "Model" => match (scene.model(node)?, scene.layer(node, 0)) {
-                (model, Some(play)) => {
+                (model, Some(play)) if play.clips.is_empty() => {
                     let name = model.clips().get(play.clip)?.name();
                     let is_named = model.find_clip(name) == Ok(play.clip);
                     let index = Value::Number(play.clip as f64);

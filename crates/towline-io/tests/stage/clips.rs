@@ -117,3 +117,33 @@ fn riders_stay_through_a_change_of_model_if_asked_to() {
     advance(&mut stage, 2, 0.1);
     assert_at(&stage, "Foot", [-0.12, 0.05, 0.0]);
 }
+
+#[test]
+fn a_blend_that_cannot_play_is_an_error_that_names_the_entity_and_the_cause() {
+    let at = |clip, at: Value| json!({"clip": clip, "at": at});
+    for (mut play, cause) in [
+        (
+            json!({"clips": [at("walk", json!(1)), at("march", json!([1, 0]))]}),
+            "same point",
+        ),
+        (
+            json!({"clips": [at("walk", json!(1)), at("jog", json!(2))]}),
+            "clips[1].clip",
+        ),
+        (
+            json!({"clips": [at("walk", json!([1, 2, 3]))]}),
+            "a number or [x, y]",
+        ),
+        (
+            json!({"clips": [at("walk", json!(1))], "clip": "walk"}),
+            "not both",
+        ),
+        (json!({"clip": "walk", "at": 1}), "needs \"clips\""),
+        (json!({"clips": []}), "\"clip\" is missing"),
+    ] {
+        (play["tick"], play["op"], play["node"]) = (json!(1), json!("play"), json!("K"));
+        let text = knight(json!({}), json!([]), json!([play]));
+        let error = error_of(text);
+        assert!(error.contains(cause) && error.contains("\"K\""), "{error}");
+    }
+}

@@ -217,6 +217,13 @@ impl Dice {
                 json!({"op": "set", "components": {"Constraint": {"sources": [{"entity": self.anyone()}], "weight": 0.5}}})
             }
             20 => json!({"op": "set", "components": {"Reach": {"target": self.point(9.0)}}}),
+            22 if self.0.bool() => {
+                let clips = json!([{"clip": 0, "at": 0, "sync": false}, {"clip": 1, "at": [1, 1]}, {"clip": 2, "at": 2, "phase": 0.25}]);
+                return json!({"op": "play", "node": name(0), "clips": clips, "at": seconds, "fade": seconds});
+            }
+            23 if self.0.bool() => {
+                return json!({"op": "setLayer", "node": name(0), "at": [seconds, 0.3]});
+            }
             21 | 22 => {
                 let mode = self.pick(&["blend", "override", "additive"]);
                 return json!({"op": "play", "node": name(0), "clip": self.below(3), "layer": self.below(3), "mode": mode, "fade": seconds, "loop": self.0.bool()});

@@ -166,8 +166,8 @@ pub enum Command {
         /// The node that shows.
         node: NodeId,
     },
-    /// [`Scene::set_layer_weight`](crate::Scene::set_layer_weight) and
-    /// [`set_layer_speed`](crate::Scene::set_layer_speed): both, or on an error neither.
+    /// [`Scene::set_layer_weight`](crate::Scene::set_layer_weight), [`set_layer_speed`](crate::Scene::set_layer_speed)
+    /// and [`set_layer_at`](crate::Scene::set_layer_at): all, or on an error none.
     SetLayer {
         /// The model's node.
         node: NodeId,
@@ -177,6 +177,8 @@ pub enum Command {
         weight: Option<f64>,
         /// The new speed, or `None` to keep it.
         speed: Option<f64>,
+        /// A blend's new point, or `None` to keep it.
+        at: Option<crate::BlendPoint>,
     },
     /// [`Scene::set_bone_offset`](crate::Scene::set_bone_offset).
     SetBoneOffset {

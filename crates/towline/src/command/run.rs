@@ -1,9 +1,10 @@
 //! What each command does, through the scene's public calls.
 
 use super::{Command, RigKind};
+use crate::drivers::clips::LayerChange;
 use crate::error::{Error, Result, finite, finite_vector, not_negative, share};
 use crate::math::unit;
-use crate::model::{check_amount, check_number};
+use crate::model::check_amount;
 use crate::{Aim, Attach, Constraint, NodeId, Reach, Scene, Target};
 
 impl Command {
@@ -47,13 +48,8 @@ impl Command {
                 layer,
                 weight,
                 speed,
-            } => {
-                // Both numbers first, so that a bad speed leaves the weight alone.
-                self.validate()?;
-                scene.require(node)?;
-                weight.map_or(Ok(()), |weight| scene.set_layer_weight(node, layer, weight))?;
-                speed.map_or(Ok(()), |speed| scene.set_layer_speed(node, layer, speed))
-            }
+                at,
+            } => scene.set_layer(node, layer, LayerChange { weight, speed, at }),
             Self::SetBoneOffset {
                 node,
                 ref bone,
@@ -98,10 +94,9 @@ impl Command {
             Self::AttachWith { ref how, .. } => how.validate(),
             Self::Play { ref play, .. } => Ok(play.check_numbers()?),
             Self::StopLayer { fade, .. } => Ok(check_amount("a fade's seconds", fade)?),
-            Self::SetLayer { weight, speed, .. } => {
-                check_amount("a clip's weight", weight.unwrap_or_default())?;
-                Ok(check_number("a clip's speed", speed.unwrap_or_default())?)
-            }
+            Self::SetLayer {
+                weight, speed, at, ..
+            } => Ok(LayerChange { weight, speed, at }.check()?),
             Self::SetBoneOffset { ref offset, .. } => {
                 offset.iter().try_for_each(|pose| pose.checked().map(drop))
             }

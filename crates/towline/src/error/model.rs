@@ -39,6 +39,12 @@ pub enum ModelError {
     /// Nothing plays on this layer.
     #[error("nothing plays on layer {0}")]
     EmptyLayer(u32),
+    /// The clips at these two places in a blend's list are at one point.
+    #[error("clips[{0}] and clips[{1}] of the blend are at the same point; move one")]
+    SameBlendPoint(usize, usize),
+    /// A point was given for a layer on which one clip plays.
+    #[error("layer {0} plays one clip, and only a blend has an \"at\"")]
+    NotABlend(u32),
     /// A mask or a buffer was made for another model.
     #[error("{what} is for {length} bones, but the model has {bones}")]
     WrongLength {

@@ -22,6 +22,7 @@
 //! ```
 
 mod blend;
+mod blend_space;
 mod clip;
 mod group;
 pub mod humanoid;
@@ -44,6 +45,8 @@ use glam::DAffine3;
 
 pub use blend::ClipSample;
 pub(crate) use blend::{Blend, Local, offset_by};
+pub use blend_space::{BlendClip, BlendPoint};
+pub(crate) use blend_space::{BlendSpace, Weights};
 pub use clip::Clip;
 pub(crate) use group::{GROUP, Group};
 pub use key::BoneKey;

@@ -1,10 +1,14 @@
 //! How to play a clip.
 
-use super::{BoneMask, Mode, ModelError, Reference, check_amount, check_number};
+use super::blend_space::check_clips;
+use super::{
+    BlendClip, BlendPoint, BoneMask, Mode, ModelError, Reference, check_amount, check_number,
+};
 use crate::fields::{Number, declare_options, own_argument};
 
 type ClipKey = usize;
 type Mask = BoneMask;
+type BlendClips = std::sync::Arc<[BlendClip]>;
 
 /// The table of fields of a layer's clip.
 #[doc(hidden)]
@@ -15,9 +19,9 @@ macro_rules! play_fields {
             $arguments
             /// This clip, from its start, looped, at speed and weight 1, on layer 0.
             fn new(clip: ClipKey);
-            /// Which of the model's clips it is.
+            /// Which of the model's clips it is. A blend goes by its `clips` instead.
             clip: ClipKey, "clip";
-            /// Starts this many seconds into the clip.
+            /// Starts this many seconds into the clip, or into a blend's lap.
             time: Option<Number>, "time";
             /// The clip's seconds for each second of the scene. A negative speed plays backwards,
             /// from the end unless a time is given.
@@ -35,6 +39,10 @@ macro_rules! play_fields {
             fade: Number, "fade";
             /// Makes it an override or additive, in place of a part of the weighted mean.
             mode: Mode, "mode";
+            /// Makes it a blend of these clips, which keep one phase, and fade, mask and layer as one clip does.
+            clips: BlendClips, "clips";
+            /// Where among its `clips` a blend is.
+            at: BlendPoint, "at";
         }
     };
 }
@@ -49,12 +57,25 @@ impl Play {
     /// The most layers on which one model plays at once.
     pub const MOST_LAYERS: usize = 64;
 
+    /// The most clips in one blend.
+    pub const MOST_BLEND_CLIPS: usize = 32;
+
+    /// Clips at points of a line or a plane, mixed by where [`at`](Self::at) is among them.
+    ///
+    /// On a line the two neighbours share the weight, on a plane the corners of the Delaunay triangle,
+    /// and outside the nearest point counts. See [`Scene::set_layer_at`](crate::Scene::set_layer_at).
+    pub fn blend(clips: impl IntoIterator<Item = BlendClip>) -> Self {
+        Self::new(0).clips(clips)
+    }
+
     /// What can be checked before there is a model.
     #[doc(hidden)]
     pub fn check_numbers(&self) -> Result<(), ModelError> {
         if let Mode::Additive(Reference::Frame { time, .. }) = self.mode {
             check_number("a reference's time", time)?;
         }
+        check_clips(&self.clips)?;
+        self.at.check()?;
         check_number("a clip's time", self.time.unwrap_or_default())?;
         check_number("a clip's speed", self.speed)?;
         check_amount("a clip's weight", self.weight)?;

@@ -93,6 +93,21 @@ pub(crate) fn edit(scene: &mut Scene, dice: &mut Dice) -> Outcome {
             ));
             scene.attach_with(node, &how.keep_velocity(dice.0.bool()))
         }
+        18 if dice.0.bool() => {
+            let one = |at: [f64; 2], phase| BlendClip::new(0_usize, at).phase(phase);
+            let clips = [
+                one([0.0, 0.0], 0.0).sync(false),
+                one([1.0, 0.0], 0.3),
+                one([0.0, 1.0], 0.6),
+            ];
+            scene.play(
+                node,
+                Play::blend(clips)
+                    .at([0.2, 0.3])
+                    .looped(dice.0.bool())
+                    .fade(0.1),
+            )
+        }
         18 => scene.play(
             node,
             Play::new(0)
@@ -158,6 +173,7 @@ fn adjustment(node: NodeId, other: NodeId, dice: &mut Dice) -> Command {
             layer: 0,
             weight,
             speed: Some(-2.0),
+            at: paused.then_some([0.7, 0.2].into()),
         },
         2 => Command::SetBoneOffset {
             node,

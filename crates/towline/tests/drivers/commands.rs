@@ -30,6 +30,7 @@ fn set_layer(node: NodeId, weight: Option<f64>, speed: Option<f64>) -> Command {
         layer: 0,
         weight,
         speed,
+        at: None,
     }
 }
 

@@ -1,6 +1,6 @@
 use towline::glam::DAffine3;
 use towline::model::{Mode, Reference};
-use towline::{ClipSample, Play, Pose, RootMotion, Scene};
+use towline::{BlendClip, ClipSample, Play, Pose, RootMotion, Scene};
 
 use crate::rigs::crane;
 
@@ -14,7 +14,7 @@ fn sampling_stepping_and_socket_queries_do_not_allocate() {
     ];
 
     let mut scene = Scene::new();
-    let [alone, fading, hosted] = [(); 3].map(|()| {
+    let [alone, fading, hosted, blended] = [(); 4].map(|()| {
         let root = scene.spawn(Pose::IDENTITY).unwrap();
         scene.set_model(root, model.clone()).unwrap();
         scene.play(root, Play::new(turn)).unwrap();
@@ -32,7 +32,10 @@ fn sampling_stepping_and_socket_queries_do_not_allocate() {
         .set_root_motion(fading, RootMotion::new("base"))
         .unwrap();
     scene.record_history(fading, 1.0).unwrap();
+    let gaits = [BlendClip::new(0_usize, 0.0), BlendClip::new(turn, 20.0)];
+    scene.play(blended, Play::blend(gaits)).unwrap();
     let mut frame = || {
+        scene.set_layer_at(blended, 0, scene.time()).unwrap();
         scene.set_clip_samples(hosted, &samples).unwrap();
         scene
             .set_bone_offsets(hosted, &[(1, Some(Pose::at(1.0, 0.0, 0.0))), (2, None)])

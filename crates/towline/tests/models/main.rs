@@ -4,6 +4,7 @@ mod allocation;
 mod blending;
 mod crowds;
 mod expansion;
+mod gaits;
 mod hips;
 mod layers;
 mod markers;

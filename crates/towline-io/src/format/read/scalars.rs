@@ -34,6 +34,8 @@ pub(super) fn read(json: Json, kind: Kind, place: &Place) -> Result<Value, Fault
         Kind::Bone => Value::Text(place.string(json, "a bone's name or index")?.into()),
         Kind::Scale if is_number() => Value::Numbers([number(json, Range::Any, place)?; 3].into()),
         Kind::Rotation if is_number() => Value::Number(number(json, Range::Any, place)?),
+        Kind::BlendPoint if is_number() => Value::Number(number(json, Range::Any, place)?),
+        Kind::BlendPoint => Value::Numbers(numbers(json, 2, "a number or [x, y]", place)?),
         Kind::Point | Kind::Scale => Value::Numbers(numbers(json, 3, POINT, place)?),
         Kind::Target => {
             let expected = "a point [x, y, z] or an object such as {\"entity\": NAME}";

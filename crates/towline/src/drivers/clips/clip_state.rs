@@ -1,9 +1,11 @@
-//! One clip that is playing, as a function of its playback's clock.
+//! One clip or blend that is playing, as a function of its playback's clock.
 
-use crate::model::{Blending, Mode, Pace, Place, check_amount, check_number};
+use super::gait::Gait;
+use super::part::Part;
+use crate::model::{Blending, Mode, Pace, check_amount, check_number};
 use crate::{BoneMask, ClipSample, Model, ModelError, Play};
 
-/// One clip that is playing. Its moments are on the playback's clock.
+/// One clip or blend that is playing. Its moments are on the playback's clock.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct ClipState {
     pub(super) layer: u32,
@@ -21,6 +23,8 @@ pub(crate) struct ClipState {
     pub(super) starting: Option<bool>,
     /// Whether the host has given its time.
     pub(super) is_by_hand: bool,
+    /// In a blend, `clip` is the first of its clips.
+    pub(super) gait: Option<Gait>,
 }
 
 /// A clip's share of its layer, which goes evenly from `from` to all or nothing.
@@ -52,12 +56,14 @@ impl Fade {
 
 impl ClipState {
     pub(super) fn new(model: &Model, play: Play, clock: f64) -> Result<Self, ModelError> {
-        let duration = model.playable(play.clip)?.duration();
+        let clip = play.clips.first().map_or(play.clip, |first| first.clip);
+        let duration = model.playable(clip)?.duration();
         let start = if play.speed < 0.0 { duration } else { 0.0 };
         let is_at_start = play.time.is_none_or(|time| time == start);
         let mut state = Self {
+            gait: (!play.clips.is_empty()).then(|| Gait::new(play.clips, play.at, 0.0)),
             layer: play.layer,
-            clip: play.clip,
+            clip,
             time: play.time.unwrap_or(start),
             since: clock,
             speed: play.speed,
@@ -75,35 +81,76 @@ impl ClipState {
             },
         };
         state.check(model)?;
-        state.time = state.clip_time(model, clock);
+        if let Some(gait) = &mut state.gait {
+            state.time = gait.start(model, play.time, play.speed < 0.0);
+        }
+        state.rebase(model, clock);
         Ok(state)
     }
 
     pub(super) fn check(&self, model: &Model) -> Result<(), ModelError> {
-        self.sample(self.time, self.weight, Blending::Shortest)
+        self.sample(self.clip, self.time, self.weight, Blending::Shortest)
             .check(model)?;
+        self.gait.iter().try_for_each(|gait| gait.check(model))?;
         check_number("a clip's speed", self.speed)?;
         check_amount("a fade's seconds", self.fade.seconds)?;
         check_amount("a fade's share", self.fade.from)
     }
 
-    fn unwrapped_time(&self, clock: f64) -> f64 {
-        self.time + self.speed * (clock - self.since).max(0.0)
+    /// Its one clip, if it is no blend.
+    #[inline(always)]
+    pub(super) fn whole(&self) -> Part {
+        Part {
+            clip: self.clip,
+            time: self.time,
+            since: self.since,
+            until: f64::INFINITY,
+            speed: self.speed,
+            looped: self.looped,
+            share: 1.0,
+        }
     }
 
-    /// `clip_time`, with the laps since `since`.
-    pub(super) fn place(&self, model: &Model, clock: f64) -> Place {
-        let time = self.clip_time(model, clock);
-        let lap =
-            ((self.unwrapped_time(clock) - time) / model.clips()[self.clip].duration()).round();
-        let is_lap = self.looped && lap.is_finite();
-        let lap = if is_lap { lap } else { 0.0 };
-        Place { lap, time }
+    /// How many `parts` it can have.
+    #[inline(always)]
+    pub(super) fn most_parts(&self) -> usize {
+        if self.gait.is_some() { 3 } else { 1 }
     }
 
-    /// The time at which it ends, in a clip of this duration.
-    pub(super) fn end(&self, duration: f64) -> f64 {
-        if self.speed < 0.0 { 0.0 } else { duration }
+    /// The clips that have weight.
+    #[inline(always)]
+    pub(super) fn parts(&self, model: &Model) -> impl Iterator<Item = Part> {
+        (0..self.most_parts()).filter_map(move |index| match &self.gait {
+            None => Some(self.whole()),
+            Some(gait) => gait.part(self, model, index, true),
+        })
+    }
+
+    /// The clip with the most weight. Without `is_shifted` its own phase in a blend is left out.
+    #[inline]
+    pub(super) fn lead(&self, model: &Model, is_shifted: bool) -> Part {
+        let heaviest = |gait: &Gait| gait.part(self, model, gait.heaviest(), is_shifted);
+        self.gait
+            .as_ref()
+            .and_then(heaviest)
+            .unwrap_or(self.whole())
+    }
+
+    /// All its clips, whatever their weights.
+    pub(super) fn clips(&self) -> impl Iterator<Item = usize> {
+        let several = self.gait.iter().flat_map(|gait| gait.space.clips.iter());
+        let one = self.gait.is_none().then_some(self.clip);
+        several.map(|one| one.clip).chain(one)
+    }
+
+    /// Counts its time from `clock` on, so that its speed or its weights can change.
+    pub(super) fn rebase(&mut self, model: &Model, clock: f64) {
+        let progress = |gait: &Gait| gait.progress(self, model, clock);
+        match (self.gait.as_ref().map(progress), &mut self.gait) {
+            (Some((phase, time)), Some(gait)) => (gait.phase, self.time) = (phase, time),
+            _ => self.time = self.whole().clip_time(model, clock),
+        }
+        self.since = clock;
     }
 
     /// Whether its next step is its first.
@@ -111,40 +158,52 @@ impl ClipState {
         self.starting.is_some() && self.speed != 0.0
     }
 
-    pub(super) fn clip_time(&self, model: &Model, clock: f64) -> f64 {
-        let clip = &model.clips()[self.clip];
-        let (duration, time) = (clip.duration(), self.unwrapped_time(clock));
-        if time.is_nan() {
-            self.time
-        } else if self.looped && duration > 0.0 && time.is_finite() {
-            // Backwards, a lap starts at the end, as forwards it starts at zero.
-            let start = if self.speed < 0.0 { duration } else { 0.0 };
-            let wrapped = clip.settled(time.rem_euclid(duration), 1.0 + (time / duration).abs());
-            if wrapped == 0.0 || wrapped == duration {
-                start
-            } else {
-                wrapped
-            }
-        } else if self.speed < 0.0 {
-            clip.settled(time.clamp(0.0, duration), 1.0)
-        } else {
-            time.clamp(0.0, duration)
-        }
+    #[inline]
+    pub(super) fn is_running(&self, model: &Model, clock: f64) -> bool {
+        self.parts(model).any(|part| part.is_running(model, clock))
     }
 
-    pub(super) fn is_running(&self, model: &Model, clock: f64) -> bool {
-        let duration = model.clips()[self.clip].duration();
-        let end = self.end(duration);
-        self.speed != 0.0 && duration > 0.0 && (self.looped || self.clip_time(model, clock) != end)
+    /// How a caller would start it where it is now.
+    pub(super) fn to_play(&self, model: &Model, clock: f64) -> Play {
+        let (lead, gait) = (self.lead(model, true), self.gait.as_ref());
+        let time = gait.map(|gait| gait.time(self, model, clock));
+        Play {
+            clip: lead.clip,
+            time: time.or_else(|| Some(lead.clip_time(model, clock))),
+            speed: self.speed,
+            looped: self.looped,
+            weight: self.weight,
+            mask: self.mask.clone(),
+            layer: self.layer,
+            fade: self.fade.seconds,
+            mode: self.mode,
+            clips: gait
+                .map(|gait| gait.space.clips.clone())
+                .unwrap_or_default(),
+            at: gait.map(|gait| gait.at).unwrap_or_default(),
+        }
     }
 
     pub(super) fn is_gone(&self, clock: f64) -> bool {
         self.fade.out && self.fade.is_over(clock)
     }
 
-    pub(super) fn sample(&self, time: f64, weight: f64, blending: Blending) -> ClipSample {
+    #[inline(always)]
+    pub(super) fn sample_at(
+        &self,
+        model: &Model,
+        part: Part,
+        clock: f64,
+        blending: Blending,
+    ) -> ClipSample {
+        let weight = self.weight * self.fade.share(clock) * part.share;
+        self.sample(part.clip, part.clip_time(model, clock), weight, blending)
+    }
+
+    #[inline(always)]
+    fn sample(&self, clip: usize, time: f64, weight: f64, blending: Blending) -> ClipSample {
         ClipSample {
-            clip: self.clip,
+            clip,
             time,
             weight,
             mask: self.mask.clone(),
@@ -160,7 +219,7 @@ impl ClipState {
     }
 }
 
-crate::saved::stored_as!(v1::Voice for ClipState { layer, clip, time, since, speed, looped, weight, mask, fade; .. mode, starting, is_by_hand });
+crate::saved::stored_as!(v1::Voice for ClipState { layer, clip, time, since, speed, looped, weight, mask, fade; .. mode, starting, is_by_hand, gait });
 crate::saved::stored_as!(v1::Fade for Fade { from, out, since, seconds });
 
 crate::saved::stored! {
@@ -178,5 +237,7 @@ crate::saved::stored! {
         "opening" => starting: Option<bool>,
         #[serde(default, deserialize_with = "since_v3")]
         "is_by_hand" => is_by_hand: bool,
+        #[serde(default, deserialize_with = "since_v3")]
+        "blend" => gait: Option<super::super::gait::StoredGait>,
     }
 }

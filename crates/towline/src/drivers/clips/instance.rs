@@ -45,6 +45,11 @@ impl Instance {
     /// Poses the bones after the playback has changed.
     pub(crate) fn repose(&mut self, space: &mut Space<'_>, now: f64) {
         self.note_driven(space);
+        self.resample(space, now);
+    }
+
+    /// Poses the bones after only times or weights have changed.
+    pub(crate) fn resample(&mut self, space: &mut Space<'_>, now: f64) {
         let (kernel, mut group) = (space.kernel(), Group::default());
         self.sample(&mut group, kernel, now, |bones, group, resting| {
             for bit in Bits::slots(0, (group.moved | resting).into()) {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Instance;
-use super::clip_state::ClipState;
+use super::part::Part;
 use crate::event::{Cause, Detail};
 use crate::model::Place;
 use crate::runner::Outbox;
@@ -86,23 +86,24 @@ pub(super) fn sorted(model: &Model, mut markers: Vec<Marker>) -> Result<Arc<[Mar
 pub(super) type TimedEvent = (f64, Event);
 
 /// What one clip did in one step.
-struct ClipStep<'a> {
+struct ClipStep {
     node: NodeId,
-    state: &'a ClipState,
+    part: Part,
+    starting: Option<bool>,
     playing: PlayingClip,
     duration: f64,
     from: Place,
     to: Place,
 }
 
-impl ClipStep<'_> {
+impl ClipStep {
     /// Whether the clip, when it is at `time`, has reached the moment of a lap that many from its own.
     fn has_reached(&self, time: f64, lap: f64, moment: f64) -> bool {
-        (lap * self.duration + moment - time) * self.state.speed.signum() <= slack(self.duration)
+        (lap * self.duration + moment - time) * self.part.speed.signum() <= slack(self.duration)
     }
 
     fn seconds_to(&self, lap: f64, moment: f64) -> f64 {
-        (lap * self.duration + moment - self.from.time) / self.state.speed
+        (lap * self.duration + moment - self.from.time) / self.part.speed
     }
 
     fn event(&self, kind: EventKind, name: Arc<str>) -> Event {
@@ -114,9 +115,9 @@ impl ClipStep<'_> {
 
     /// Adds an event for each marker that was passed. Returns false if there were too many.
     fn pass(&self, markers: &[Marker], events: &mut Vec<TimedEvent>) -> bool {
-        let (direction, laps) = (self.state.speed.signum(), self.to.lap - self.from.lap);
+        let (direction, laps) = (self.part.speed.signum(), self.to.lap - self.from.lap);
         // A marker at the seam belongs to the laps on both sides of it.
-        let margin = f64::from(self.state.looped && self.duration > 0.0);
+        let margin = f64::from(self.part.looped && self.duration > 0.0);
         let (mut turn, limit) = (-margin, events.len() + Marker::STEP_LIMIT);
         while turn <= laps.abs() + margin {
             let lap = turn * direction;
@@ -125,7 +126,7 @@ impl ClipStep<'_> {
                 let marker = &markers[if direction > 0.0 { index } else { mirrored }];
                 let is_at_start =
                     lap == 0.0 && (marker.time - self.from.time).abs() <= slack(self.duration);
-                let was_ahead = is_at_start && self.state.starting == Some(true)
+                let was_ahead = is_at_start && self.starting == Some(true)
                     || !self.has_reached(self.from.time, lap, marker.time);
                 if was_ahead && self.has_reached(self.to.time, lap - laps, marker.time) {
                     if events.len() == limit {
@@ -142,9 +143,8 @@ impl ClipStep<'_> {
 
     /// The seconds into the step at which the clip ended, if it did.
     fn finish(&self) -> Option<f64> {
-        let end = self.state.end(self.duration);
-        let was_ahead =
-            self.state.starting.is_some() || !self.has_reached(self.from.time, 0.0, end);
+        let end = self.part.end(self.duration);
+        let was_ahead = self.starting.is_some() || !self.has_reached(self.from.time, 0.0, end);
         (was_ahead && self.has_reached(self.to.time, 0.0, end)).then(|| self.seconds_to(0.0, end))
     }
 }
@@ -165,35 +165,41 @@ impl Instance {
         }
         let [before, now] = times.map(|time| self.playback.clock(time));
         for (index, state) in states.iter().enumerate() {
+            let lead = state.lead(model, true);
             let before_clip = |clip| self.markers.partition_point(|marker| marker.clip < clip);
-            let markers = &self.markers[before_clip(state.clip)..before_clip(state.clip + 1)];
+            let markers = &self.markers[before_clip(lead.clip)..before_clip(lead.clip + 1)];
             if state.speed == 0.0 || state.looped && markers.is_empty() {
                 continue;
             }
-            let clip = &model.clips()[state.clip];
             let until = match state.fade.out {
                 true => now.min(state.fade.end()),
                 false => now,
             };
-            let run = ClipStep {
+            let step_of = |part: Part| ClipStep {
                 node,
-                state,
+                part,
+                starting: state.starting,
                 playing: PlayingClip {
-                    clip: state.clip,
+                    clip: part.clip,
                     layer: state.layer,
-                    weight: state.weight * state.fade.share(now),
+                    weight: state.weight * state.fade.share(now) * part.share,
                 },
-                duration: clip.duration(),
-                from: state.place(model, before),
-                to: state.place(model, until.max(before)),
+                duration: model.clips()[part.clip].duration(),
+                from: part.place(model, before),
+                to: part.place(model, until.max(before)),
             };
+            let run = step_of(lead);
             if !markers.is_empty() && run.playing.weight > 0.0 && !run.pass(markers, events) {
                 outbox.warn(Warning::MarkersSkipped { node });
             }
             let next = states.get(index + 1);
             let is_replaced = next.is_some_and(|next| next.layer == state.layer);
-            if let Some(seconds) = run.finish().filter(|_| !state.looped && !is_replaced) {
-                let name = model.clip_label(state.clip).into();
+            // A blend ends with its lap, whatever the phase of its heaviest clip.
+            if !state.looped
+                && !is_replaced
+                && let Some(seconds) = step_of(state.lead(model, false)).finish()
+            {
+                let name = model.clip_label(lead.clip).into();
                 events.push((seconds, run.event(EventKind::ClipFinished, name)));
             }
         }

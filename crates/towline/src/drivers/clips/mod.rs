@@ -4,9 +4,11 @@ mod clip_state;
 mod crowd;
 #[cfg(feature = "serde")]
 pub(crate) mod forms;
+mod gait;
 mod instance;
 mod markers;
 mod models;
+mod part;
 mod playback;
 mod playing;
 mod record;
@@ -17,6 +19,7 @@ mod sockets;
 mod swapping;
 
 pub use markers::Marker;
+pub(crate) use playback::LayerChange;
 pub(crate) use rigged::RiggedBones;
 pub use root_motion::RootMotion;
 pub use sharing::Playback;

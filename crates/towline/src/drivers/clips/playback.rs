@@ -9,15 +9,15 @@ use super::clip_state::{ClipState, Fade};
 use crate::math::unit;
 use crate::model::{Blend, Blending, Mode, Root, Track, check_amount, check_number};
 use crate::runner::Copying;
-use crate::{ClipSample, Model, ModelError, Play, Pose};
+use crate::{BlendPoint, ClipSample, Model, ModelError, Play, Pose};
 
 /// The most clips that fade out on one layer at once. Starting a fade on every frame would
 /// otherwise pile them up without end.
 const MAX_FADING: usize = 8;
 /// As many as `clip_samples` can give.
-const MOST_CLIPS: usize = Play::MOST_LAYERS * (MAX_FADING + 1);
+const MOST_CLIPS: usize = Play::MOST_LAYERS * (MAX_FADING + 1) * 3;
 /// The number of samples that fit on the stack.
-const INLINE_SAMPLES: usize = 8;
+const INLINE_SAMPLES: usize = 12;
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Playback {
@@ -30,6 +30,22 @@ pub(crate) struct Playback {
     delay: f64,
     pub(super) blending: Blending,
     pub(super) root: Option<Root>,
+}
+
+/// What is to change in a playing layer.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct LayerChange {
+    pub(crate) weight: Option<f64>,
+    pub(crate) speed: Option<f64>,
+    pub(crate) at: Option<BlendPoint>,
+}
+
+impl LayerChange {
+    pub(crate) fn check(self) -> Result<(), ModelError> {
+        check_amount("a clip's weight", self.weight.unwrap_or_default())?;
+        check_number("a clip's speed", self.speed.unwrap_or_default())?;
+        self.at.unwrap_or_default().check()
+    }
 }
 
 impl Playback {
@@ -52,7 +68,11 @@ impl Playback {
     pub(crate) fn play(&mut self, model: &Model, play: Play, now: f64) -> Result<(), ModelError> {
         let clock = self.clock(now);
         let is_under_way = |state: &ClipState| {
-            (state.layer, state.clip) == (play.layer, play.clip)
+            state.layer == play.layer
+                && match &state.gait {
+                    Some(gait) => gait.space.clips == play.clips,
+                    None => play.clips.is_empty() && state.clip == play.clip,
+                }
                 && !state.fade.out
                 && state.starting != Some(true)
                 && state.is_running(model, clock)
@@ -121,7 +141,7 @@ impl Playback {
         now: f64,
     ) -> Result<(), ModelError> {
         let field = "the number of clip samples";
-        check_count(field, "at most 576", samples.len(), MOST_CLIPS)?;
+        check_count(field, "at most 1728", samples.len(), MOST_CLIPS)?;
         model.check_samples(samples)?;
         self.states.clear();
         let mut layer = 0;
@@ -148,39 +168,38 @@ impl Playback {
     pub(super) fn check_count(&self) -> Result<(), ModelError> {
         check_count(
             "the number of clips",
-            "at most 576",
+            "at most 1728",
             self.states.len(),
             MOST_CLIPS,
         )
     }
 
-    fn current_mut(&mut self, layer: u32) -> Result<&mut ClipState, ModelError> {
-        let current = |state: &&mut ClipState| state.layer == layer && !state.fade.out;
-        let found = self.states.iter_mut().find(current);
-        found.ok_or(ModelError::EmptyLayer(layer))
-    }
-
-    pub(crate) fn set_weight(&mut self, layer: u32, weight: f64) -> Result<(), ModelError> {
-        check_amount("a clip's weight", weight)?;
-        self.current_mut(layer)?.weight = weight;
-        Ok(())
-    }
-
-    pub(crate) fn set_speed(
+    /// Changes what is given, or on an error nothing.
+    pub(crate) fn set_layer(
         &mut self,
         model: &Model,
         layer: u32,
-        speed: f64,
+        change: LayerChange,
         now: f64,
     ) -> Result<(), ModelError> {
-        check_number("a clip's speed", speed)?;
+        change.check()?;
         let clock = self.clock(now);
-        let state = self.current_mut(layer)?;
-        if state.speed != speed {
-            state.time = state.clip_time(model, clock);
-            state.since = clock;
-            state.speed = speed;
+        let current = |state: &&mut ClipState| state.layer == layer && !state.fade.out;
+        let state = self.states.iter_mut().find(current);
+        let state = state.ok_or(ModelError::EmptyLayer(layer))?;
+        let old_at = state.gait.as_ref().map(|gait| gait.at);
+        if change.at.is_some() && old_at.is_none() {
+            return Err(ModelError::NotABlend(layer));
         }
+        let (speed, at) = (change.speed.unwrap_or(state.speed), change.at.or(old_at));
+        if (speed, at) != (state.speed, old_at) {
+            state.rebase(model, clock);
+            state.speed = speed;
+            if let Some((gait, at)) = state.gait.as_mut().zip(at) {
+                gait.move_to(at);
+            }
+        }
+        state.weight = change.weight.unwrap_or(state.weight);
         Ok(())
     }
 
@@ -211,7 +230,7 @@ impl Playback {
     /// The time in the clip of the lowest layer that is not fading out.
     pub(crate) fn clip_time(&self, model: &Model, now: f64) -> Option<f64> {
         let state = self.states.iter().find(|state| !state.fade.out)?;
-        Some(state.clip_time(model, self.clock(now)))
+        Some(state.lead(model, true).clip_time(model, self.clock(now)))
     }
 
     /// Whether the pose can differ at any time after `now`.
@@ -250,7 +269,7 @@ impl Playback {
             return false;
         };
         let whole = state.mask.is_none() && state.weight >= 1.0 && state.mode == Mode::Blend;
-        whole && !state.fade.out && state.fade.is_over(self.clock(now))
+        whole && state.gait.is_none() && !state.fade.out && state.fade.is_over(self.clock(now))
     }
 
     /// The clips that have not faded out by `now`.
@@ -258,19 +277,6 @@ impl Playback {
     pub(super) fn showing(&self, now: f64) -> impl Iterator<Item = &ClipState> + Clone {
         let clock = self.clock(now);
         self.states.iter().filter(move |one| !one.is_gone(clock))
-    }
-
-    #[inline(always)]
-    pub(crate) fn samples<'a>(
-        &'a self,
-        model: &'a Model,
-        now: f64,
-    ) -> impl Iterator<Item = ClipSample> + 'a {
-        let clock = self.clock(now);
-        self.showing(now).map(move |state| {
-            let weight = state.weight * state.fade.share(clock);
-            state.sample(state.clip_time(model, clock), weight, self.blending)
-        })
     }
 
     /// Lends the samples as a slice, which is on the stack unless there are very many.
@@ -281,22 +287,25 @@ impl Playback {
         now: f64,
         read: impl FnOnce(&[ClipSample]) -> R,
     ) -> R {
-        let (samples, blank) = (self.samples(model, now), || ClipSample::new(0, 0.0));
-        let (mut few, mut more, mut all): ([_; 2], [_; INLINE_SAMPLES], Vec<_>);
-        let room: &mut [ClipSample] = if self.states.len() <= 2 {
-            few = [blank(), blank()];
+        let (clock, blank) = (self.clock(now), || ClipSample::new(0, 0.0));
+        let most: usize = self.states.iter().map(ClipState::most_parts).sum();
+        let (mut few, mut more, mut all): ([_; 3], [_; INLINE_SAMPLES], Vec<_>);
+        let room: &mut [ClipSample] = if most <= 3 {
+            few = [blank(), blank(), blank()];
             &mut few
-        } else if self.states.len() <= INLINE_SAMPLES {
+        } else if most <= INLINE_SAMPLES {
             more = std::array::from_fn(|_| blank());
             &mut more
         } else {
-            all = self.states.iter().map(|_| blank()).collect();
+            all = vec![blank(); most];
             &mut all
         };
         let mut count = 0;
-        for sample in samples {
-            room[count] = sample;
-            count += 1;
+        for state in self.showing(now) {
+            for part in state.parts(model) {
+                room[count] = state.sample_at(model, part, clock, self.blending);
+                count += 1;
+            }
         }
         read(&room[..count])
     }
@@ -316,9 +325,13 @@ impl Playback {
     /// Whether the bone is this playback's to write: it has an offset, or a clip has a track for it.
     pub(crate) fn drives(&self, model: &Model, bone: usize) -> bool {
         let has_track = |state: &ClipState| {
-            let tracks = model.clips()[state.clip].tracks();
+            let tracks = |clip: usize| model.clips()[clip].tracks();
             state.mask.as_ref().is_none_or(|mask| mask.contains(bone))
-                && tracks.binary_search_by_key(&bone, Track::bone).is_ok()
+                && (state.clips()).any(|clip| {
+                    tracks(clip)
+                        .binary_search_by_key(&bone, Track::bone)
+                        .is_ok()
+                })
         };
         // An ancestor's motion is taken out at the root bone too.
         let is_root = self.root.is_some_and(|root| root.bone == bone);

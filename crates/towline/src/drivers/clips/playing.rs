@@ -1,11 +1,10 @@
 use std::sync::Arc;
 
-use super::playback::Playback;
-use super::playback::checked_offset;
+use super::playback::{LayerChange, Playback, checked_offset};
 use super::{Clips, Instance};
 use crate::model::{Blending, BoneKey, Pace};
 use crate::runner::Context;
-use crate::{ClipSample, Error, Model, ModelError, NodeId, Play, Pose, Scene};
+use crate::{BlendPoint, ClipSample, Error, Model, ModelError, NodeId, Play, Pose, Scene};
 
 /// # Playing clips
 ///
@@ -31,13 +30,60 @@ impl Scene {
 
     /// Changes the weight of the clip on a layer.
     pub fn set_layer_weight(&mut self, node: NodeId, layer: u32, weight: f64) -> Result<(), Error> {
-        self.edit_playback(node, |playback, _, _| playback.set_weight(layer, weight))
+        let weight = Some(weight);
+        self.set_layer(
+            node,
+            layer,
+            LayerChange {
+                weight,
+                ..LayerChange::default()
+            },
+        )
     }
 
     /// Changes the speed of the clip on a layer, which goes on from where it is.
     pub fn set_layer_speed(&mut self, node: NodeId, layer: u32, speed: f64) -> Result<(), Error> {
-        self.edit_playback(node, |playback, model, now| {
-            playback.set_speed(model, layer, speed, now)
+        let speed = Some(speed);
+        self.set_layer(
+            node,
+            layer,
+            LayerChange {
+                speed,
+                ..LayerChange::default()
+            },
+        )
+    }
+
+    /// Moves the [blend](Play::blend) on a layer to another point. Its clips keep their phase, so
+    /// this is for every frame, and it allocates nothing unless a snapshot or a history holds the old point.
+    pub fn set_layer_at(
+        &mut self,
+        node: NodeId,
+        layer: u32,
+        at: impl Into<BlendPoint>,
+    ) -> Result<(), Error> {
+        let at = Some(at.into());
+        self.set_layer(
+            node,
+            layer,
+            LayerChange {
+                at,
+                ..LayerChange::default()
+            },
+        )
+    }
+
+    pub(crate) fn set_layer(
+        &mut self,
+        node: NodeId,
+        layer: u32,
+        change: LayerChange,
+    ) -> Result<(), Error> {
+        self.edit_instance(node, |instance, cx| {
+            let playback = Arc::make_mut(&mut instance.playback);
+            playback.set_layer(&instance.model, layer, change, cx.time)?;
+            instance.resample(&mut cx.space, cx.time);
+            Ok(())
         })
     }
 
@@ -119,33 +165,30 @@ impl Scene {
     }
 
     /// What plays on a layer, with its present time, weight and speed. A clip that fades out does not count.
+    /// For a blend, `clip` is the one with the most weight.
     pub fn layer(&self, node: NodeId, layer: u32) -> Option<Play> {
         let instance = self.instance(node)?;
         let mut states = instance.playback.states.iter();
         let state = states.find(|state| state.layer == layer && !state.fade.out)?;
         let clock = instance.playback.clock(self.time());
-        Some(Play {
-            clip: state.clip,
-            time: Some(state.clip_time(&instance.model, clock)),
-            speed: state.speed,
-            looped: state.looped,
-            weight: state.weight,
-            mask: state.mask.clone(),
-            layer,
-            fade: state.fade.seconds,
-            mode: state.mode,
-        })
+        Some(state.to_play(&instance.model, clock))
     }
 
     /// The clips that the node plays now, by layer, with their times and their weights after fading.
     pub fn clip_samples(&self, node: NodeId) -> impl Iterator<Item = ClipSample> {
-        let instance = self.instance(node).into_iter();
-        instance
-            .flat_map(|instance| instance.playback.samples(&instance.model, self.time()))
-            .map(|sample| ClipSample {
-                pace: Pace::ByHand,
-                ..sample
-            })
+        self.instance(node).into_iter().flat_map(
+            |Instance {
+                 model, playback, ..
+             }| {
+                let clock = playback.clock(self.time());
+                playback.showing(self.time()).flat_map(move |state| {
+                    state.parts(model).map(move |part| ClipSample {
+                        pace: Pace::ByHand,
+                        ..state.sample_at(model, part, clock, playback.blending)
+                    })
+                })
+            },
+        )
     }
 
     /// `edit` must change nothing if it fails.

@@ -92,8 +92,9 @@ impl Playback {
                 let middle = at(piece + 0.5);
                 let clocks = [at(piece), at(piece + 1.0)].map(|time| self.clock(time));
                 let places = |index| {
-                    let state = self.showing(middle).nth(index).unwrap_or(&self.states[0]);
-                    clocks.map(|clock| state.place(model, clock))
+                    let mut parts = self.showing(middle).flat_map(|state| state.parts(model));
+                    let part = parts.nth(index).unwrap_or(self.states[0].whole());
+                    clocks.map(|clock| part.place(model, clock))
                 };
                 let measure = |samples: &[_]| root.stride(model, samples, places);
                 stride = stride.then(self.with_samples(model, middle, measure));

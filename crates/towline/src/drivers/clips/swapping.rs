@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::Instance;
+use super::gait::Gait;
 use super::playback::Playback;
 use crate::model::{Clip, Mode, Reference, Root};
 use crate::{Error, Model, NodeId, Scene};
@@ -39,8 +40,15 @@ impl ModelMatch<'_> {
         let (mut playback, clock) = (old.clone(), old.clock(now));
         let carried = old.states.iter().filter_map(|old| {
             let mut state = old.clone();
-            (state.clip, state.time, state.since) =
-                (self.clip(old.clip)?, old.clip_time(self.old, clock), clock);
+            state.rebase(self.old, clock);
+            if let Some(gait) = &mut state.gait {
+                let clips = gait.space.clips.iter();
+                let kept = clips.filter_map(|one| Some(one.with_clip(self.clip(one.clip)?)));
+                *gait = Gait::new(kept.collect(), gait.at, gait.phase);
+                state.clip = gait.space.clips.first()?.clip;
+            } else {
+                state.clip = self.clip(old.clip)?;
+            }
             if let Mode::Additive(Reference::Frame { clip, .. }) = &mut state.mode {
                 *clip = self.clip(*clip)?;
             }
