@@ -1,11 +1,12 @@
 //! `towline pose`: a glTF model's node tree, clips and world poses.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 use serde::Serialize;
 use towline::glam::{DAffine3, DMat4};
+use towline::model::{BoneMatch, ClipsFrom};
 use towline::{ClipSample, Model, Pose};
 use towline_io::gltf;
 
@@ -18,8 +19,17 @@ const MAX_LABEL_WIDTH: usize = 72;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// A .glb or .gltf file, or builtin:knight
+    /// A .glb, .gltf or .vrm file, or builtin:knight
     model: PathBuf,
+    /// Add the clips of this file, and show which bone goes to which; may be repeated
+    #[arg(long, value_name = "FILE")]
+    clips_from: Vec<PathBuf>,
+    /// Put this before the names of those clips; give it once, or once for each file
+    #[arg(long, value_name = "TEXT", requires = "clips_from")]
+    prefix: Vec<String>,
+    /// Pair a bone of those files with one of the model; may be repeated
+    #[arg(long, value_name = "FILE'S=MODEL'S", requires = "clips_from", value_parser = pair)]
+    bones: Vec<(String, String)>,
     /// The clip to sample; without one, the rest pose
     #[arg(long, value_name = "NAME_OR_INDEX")]
     clip: Option<String>,
@@ -39,23 +49,59 @@ fn seconds(text: &str) -> Result<f64, &'static str> {
     number.ok_or("expected a finite number of seconds, such as 0.25")
 }
 
-pub(crate) fn run(args: Args) -> anyhow::Result<()> {
-    let model = if args.model.as_os_str() == "builtin:knight" {
-        gltf::knight()
-    } else {
-        gltf::load(&args.model)?
-    };
-    let posed = Posed::new(&model, &args).with_context(|| args.model.display().to_string())?;
-    for warning in model.clips().iter().filter_map(|clip| clip.warning()) {
-        output::warn(format_args!("{}: {warning}", args.model.display()));
+fn pair(text: &str) -> Result<(String, String), &'static str> {
+    let (own, other) = text
+        .split_once('=')
+        .ok_or("expected two names of bones, as in Hips=pelvis")?;
+    Ok((own.to_owned(), other.to_owned()))
+}
+
+fn load(path: &Path) -> anyhow::Result<Model> {
+    if path.as_os_str() == "builtin:knight" {
+        return Ok(gltf::knight());
     }
+    let model = gltf::load(path)?;
+    for warning in model.clips().iter().filter_map(|clip| clip.warning()) {
+        output::warn(format_args!("{}: {warning}", path.display()));
+    }
+    Ok(model)
+}
+
+fn clip_files(args: &Args) -> anyhow::Result<Vec<ClipsFrom>> {
+    let (files, prefixes) = (args.clips_from.len(), args.prefix.len());
+    if prefixes > 1 && prefixes != files {
+        bail!(
+            "--prefix is given {prefixes} times, and --clips-from {files}; give it once, or once for each file"
+        );
+    }
+    let file = |(index, path): (usize, &PathBuf)| {
+        let prefix = args.prefix.get(index).or(args.prefix.first());
+        let mut file = ClipsFrom::new(load(path)?).prefix(prefix.cloned().unwrap_or_default());
+        file.bones.clone_from(&args.bones);
+        Ok(file)
+    };
+    args.clips_from.iter().enumerate().map(file).collect()
+}
+
+pub(crate) fn run(args: Args) -> anyhow::Result<()> {
+    let (own, files) = (load(&args.model)?, clip_files(&args)?);
+    let name = || args.model.display().to_string();
+    let model = own.with_clips_from(files.clone()).with_context(name)?;
+    let posed = Posed::new(&model, &args).with_context(name)?;
+    let matches = files
+        .iter()
+        .map(|file| Ok(MatchJson::new(&own, &file.source, &own.match_bones(file)?)));
+    let matches = matches.collect::<anyhow::Result<Vec<_>>>()?;
     if args.clip.is_none() && args.time.is_some() {
         output::warn("--time has no effect without --clip; this is the rest pose");
     }
     let mut out = output::stdout();
     if args.json {
-        posed.write_json(&mut out)?;
+        posed.write_json(&mut out, matches)?;
     } else {
+        for matched in &matches {
+            matched.write(&mut out)?;
+        }
         posed.write_clips(&mut out)?;
         posed.write_tree(&mut out)?;
     }
@@ -66,6 +112,73 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
 struct ModelJson<'a> {
     nodes: Vec<NodeJson<'a>>,
     clips: Vec<ClipJson<'a>>,
+    #[serde(rename = "clipsFrom", skip_serializing_if = "Vec::is_empty")]
+    clips_from: Vec<MatchJson<'a>>,
+}
+
+/// Which bone of a file of clips goes to which of the model.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct MatchJson<'a> {
+    src: &'a str,
+    retargeted: bool,
+    /// The file's bone, and then the model's.
+    bones: Vec<[String; 2]>,
+    left_over: Vec<String>,
+    /// The model's humanoid bones for which the file has none.
+    unmoved: Vec<String>,
+}
+
+impl<'a> MatchJson<'a> {
+    fn new(model: &Model, file: &'a Model, matched: &BoneMatch) -> Self {
+        let name = |model: &Model, bone: usize| {
+            let name = model.bones()[bone].name();
+            name.map_or_else(|| bone.to_string(), str::to_owned)
+        };
+        let pairs = || matched.pairs.iter().copied();
+        let is_unmoved =
+            |&bone: &usize| matched.is_retargeted && pairs().all(|pair| pair.1 != bone);
+        let humanoid = model.humanoid_bones().into_iter().map(|(_, bone)| bone);
+        Self {
+            src: file.source(),
+            retargeted: matched.is_retargeted,
+            bones: pairs()
+                .map(|(own, other)| [name(file, own), name(model, other)])
+                .collect(),
+            left_over: matched
+                .left_over
+                .iter()
+                .map(|&bone| name(file, bone))
+                .collect(),
+            unmoved: humanoid
+                .filter(is_unmoved)
+                .map(|bone| name(model, bone))
+                .collect(),
+        }
+    }
+
+    fn write(&self, out: &mut impl Write) -> io::Result<()> {
+        let how = match self.retargeted {
+            true => "retargeted from another humanoid",
+            false => "the same skeleton, so its keys are used as they are",
+        };
+        writeln!(out, "Bones of {}: {how}", printable(self.src))?;
+        let widest = self.bones.iter().map(|[own, _]| own.chars().count()).max();
+        let width = widest.unwrap_or(0).min(MAX_LABEL_WIDTH);
+        for [own, other] in &self.bones {
+            writeln!(out, "  {:width$} -> {}", printable(own), printable(other))?;
+        }
+        for (which, names) in [("file", &self.left_over), ("model", &self.unmoved)] {
+            if !names.is_empty() {
+                writeln!(
+                    out,
+                    "  Left over in the {which}: {}",
+                    printable(&names.join(", "))
+                )?;
+            }
+        }
+        writeln!(out)
+    }
 }
 
 #[derive(Serialize)]
@@ -112,7 +225,7 @@ impl<'a> Posed<'a> {
         })
     }
 
-    fn write_json(&self, out: &mut impl Write) -> io::Result<()> {
+    fn write_json(&self, out: &mut impl Write, clips_from: Vec<MatchJson<'a>>) -> io::Result<()> {
         let all = 0..self.worlds.len();
         let shown = self.only.map_or(all, |only| only..only + 1);
         let nodes = shown.map(|index| {
@@ -131,7 +244,14 @@ impl<'a> Posed<'a> {
             duration: clip.refusal().is_none().then(|| clip.duration()),
         });
         let (nodes, clips) = (nodes.collect(), clips.collect());
-        output::write_json(out, &ModelJson { nodes, clips })
+        output::write_json(
+            out,
+            &ModelJson {
+                nodes,
+                clips,
+                clips_from,
+            },
+        )
     }
 
     fn write_clips(&self, out: &mut impl Write) -> io::Result<()> {

@@ -11,3 +11,6 @@ pub const VALUES: usize = 100_000_000;
 
 /// Nodes in a scene: its entities, those that it spawns and the nodes inside its models.
 pub const NODES: usize = 4_000_000;
+
+/// Numbers in the keys of all the different models with `clipsFrom` that a scene ever has.
+pub const JOINED_NUMBERS: usize = 100_000_000;

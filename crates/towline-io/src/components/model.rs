@@ -1,11 +1,13 @@
 use std::collections::HashSet;
 
-use towline::model::Blending;
+use towline::model::{Blending, ClipsFrom};
 use towline::{Model, RootMotion};
 
 use super::table::*;
+use crate::format::Value;
 use crate::limits::NODES;
 use crate::stage::clips;
+use crate::text::quoted;
 
 const DOC: &str = "A glTF model, whose nodes become sockets.";
 
@@ -31,7 +33,8 @@ pub(crate) const LOOP: Field = Field::new(
 
 #[rustfmt::skip]
 pub(crate) static MODEL: Shape = Shape::new("Model", &[
-    Field::new("src", Kind::Text, Required, "A .glb or .gltf file, relative to the scene file, or builtin:knight."),
+    Field::new("src", Kind::Text, Required, "A .glb, .gltf or .vrm file, relative to the scene file, or builtin:knight."),
+    Field::new("clipsFrom", Kind::List(&Kind::TextOr(&CLIPS_FROM)), Optional, "Further files, whose clips join the model's own. Those of another humanoid are retargeted."),
     Field::new("clip", Kind::Clip, Optional, "The clip to play, by name or index. Without one the model rests."),
     TIME, SPEED, LOOP,
     Field::new("markers", Kind::List(&Kind::Object(&MARKER)), Optional, "Moments of clips that raise the event marker."),
@@ -41,6 +44,14 @@ pub(crate) static MODEL: Shape = Shape::new("Model", &[
     switch("externalRootMotion", "Take the root motion out of the pose, and leave moving the entity to the host."),
     Field::new("blending", Kind::Word(&["shortest", "viaRest"]), Word("shortest"), "The way round by which rotations are mixed."),
     switch("keepRiders", "When src changes, riders, followers, rigs and clips go over to the new model by name."),
+    switch("springs", "Play the springs and node constraints that a VRM file has."),
+]);
+
+#[rustfmt::skip]
+static CLIPS_FROM: Shape = Shape::new("ClipsFrom", &[
+    Field::new("src", Kind::Text, Required, "A .glb, .gltf or .vrma file, relative to the scene file, or builtin:knight."),
+    Field::new("prefix", Kind::Text, Optional, "Goes before the name of each of its clips."),
+    Field::new("bones", Kind::Texts, Optional, "For names of the file's bones, those of the model's, beside or over what is found by itself."),
 ]);
 
 #[rustfmt::skip]
@@ -50,11 +61,42 @@ static MARKER: Shape = Shape::new("Marker", &[
     Field::new("name", Kind::Text, Required, "The name that the event carries."),
 ]);
 
+/// The entries of a component's `clipsFrom`.
+pub(crate) fn clip_files(record: &Record) -> impl Iterator<Item = ClipsFrom<String>> {
+    record.list("clipsFrom").iter().map(|entry| {
+        let Some(entry) = entry.as_record() else {
+            return ClipsFrom::from(entry.as_text().unwrap_or_default());
+        };
+        let mut file = ClipsFrom::from(entry.text("src")).prefix(entry.text("prefix"));
+        if let Some(Value::Texts(pairs)) = entry.get("bones") {
+            file.bones.clone_from(pairs);
+        }
+        file
+    })
+}
+
+/// The source of the model that a component means, which is its `src` unless it has `clipsFrom`.
+pub(crate) fn source(record: &Record) -> String {
+    let with = |source: String, file: ClipsFrom<String>| source + &file.to_string();
+    clip_files(record).fold(record.text("src").to_owned(), with)
+}
+
+/// Whether a component asks only for what its model has. An error starts with the field at fault.
+pub(crate) fn check_fits(model: &Model, record: &Record) -> Result<(), String> {
+    match model.secondary().refusal() {
+        Some(cause) if record.flag("springs") => {
+            let (file, _) = ClipsFrom::split(model.source());
+            Err(format!("springs: {}: {cause}", quoted(file)))
+        }
+        _ => clips::check_names(model, record),
+    }
+}
+
 fn check(director: &Director, scene: &Scene, change: Change) -> Outcome {
     let mut new_nodes = 1;
     if let Some(record) = change.own {
-        let model = director.models.get(record.text("src"))?;
-        clips::check_names(model, record).map_err(|cause| format!("Model.{cause}"))?;
+        let model = director.models.get(&source(record))?;
+        check_fits(model, record).map_err(|cause| format!("Model.{cause}"))?;
         new_nodes += model.bones().len();
     }
     Ok(check_room(scene, new_nodes)?)
@@ -71,11 +113,15 @@ pub(super) fn check_room(scene: &Scene, new_nodes: usize) -> Result<(), String> 
 
 fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcome {
     let (node, record) = (change.node, change.own);
-    let model = record.map(|record| director.models.get(record.text("src")).cloned());
+    let model = record.map(|record| director.models.get(&source(record)).cloned());
     let model = model.transpose()?;
     let is_same_model = scene.model(node).map(Model::source) == model.as_ref().map(Model::source);
-    let is_swap =
-        scene.model(node).is_some() && record.is_some_and(|record| record.flag("keepRiders"));
+    // Other clips for the same file leave the bones as they are.
+    let keeps_bones = |record: &Record| {
+        let is_same_file = |old: &Model| ClipsFrom::split(old.source()).0 == record.text("src");
+        (scene.model(node)).is_some_and(|old| record.flag("keepRiders") || is_same_file(old))
+    };
+    let is_swap = !is_same_model && record.is_some_and(keeps_bones);
     if !is_same_model {
         let mut old = scene.bones(node).to_vec();
         if is_swap {

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::suffixes::Suffixes;
 use super::{FileCommand, Record, Severity};
+use crate::components::model;
 use crate::error::Fault;
 use crate::text::{listed, quoted, suggestion};
 
@@ -16,6 +17,13 @@ pub(super) enum Need {
     Entity { name: String, may_be_copy: bool },
     Path { entity: String, path: String },
     Surface { entity: String },
+}
+
+pub(crate) struct ModelMention {
+    pub(crate) record: Record,
+    pub(crate) place: Fault,
+    /// The entity, if this is a patch that leaves its `src` or its `clipsFrom` as it is.
+    pub(crate) patched: Option<Box<str>>,
 }
 
 #[derive(Default)]
@@ -32,10 +40,12 @@ pub(crate) struct Mentions {
     surfaces: HashSet<String>,
     /// Each different `Model` component, wherever it stands. Models are loaded before the first tick,
     /// so that a wrong file or clip is an error and not a surprise in the middle of a run.
-    pub(crate) models: Vec<(Record, Fault)>,
+    pub(crate) models: Vec<ModelMention>,
     noted_models: HashSet<(String, String)>,
-    /// For each entity, the `src` of every model that it ever has.
+    /// For each entity, the source of every model that one component gives it.
     pub(crate) sources: HashMap<Box<str>, BTreeSet<Box<str>>>,
+    /// For each entity, what each of its `clipsFrom` adds to a source.
+    pub(crate) clip_files: HashMap<Box<str>, BTreeSet<Box<str>>>,
     pub(crate) plays: Vec<(FileCommand, Fault)>,
 }
 
@@ -53,11 +63,16 @@ impl Mentions {
             models: _,
             noted_models: _,
             sources,
+            clip_files,
             plays,
         } = self;
         let entities =
             spawned.len() + recorded.len() + paths.len() + surfaces.len() + sources.len();
-        entities == 0 && open.is_empty() && plays.is_empty() && suffixes.is_empty()
+        entities == 0
+            && clip_files.is_empty()
+            && open.is_empty()
+            && plays.is_empty()
+            && suffixes.is_empty()
     }
 
     pub(super) fn need(&mut self, need: Need, severity: Severity, place: impl FnOnce() -> Fault) {
@@ -80,23 +95,51 @@ impl Mentions {
         &mut self,
         entity: &str,
         model: &Record,
+        is_patch: bool,
         place: impl FnOnce() -> Fault,
     ) {
-        let Some(src) = model.given_text("src") else {
+        let (has_src, has_files) = (model.names("src"), model.names("clipsFrom"));
+        if !has_src && !has_files {
             return;
-        };
-        let sources = self.sources.entry(entity.into()).or_default();
-        sources.insert(src.into());
-        let names = ["clip", "markers", "rootMotion"].map(|field| model.get(field));
-        let names = serde_json::to_string(&names).unwrap_or_default();
-        if self.noted_models.insert((src.to_owned(), names)) {
-            self.models.push((model.clone(), place()));
         }
+        let source = self.note_model(entity, model);
+        let patched = (is_patch && has_src != has_files).then(|| Box::from(entity));
+        let names = ["clip", "markers", "rootMotion", "springs"].map(|field| model.get(field));
+        let names = serde_json::to_string(&names).unwrap_or_default();
+        let names = names + patched.as_deref().unwrap_or_default();
+        if self.noted_models.insert((source, names)) {
+            self.models.push(ModelMention {
+                record: model.clone(),
+                place: place(),
+                patched,
+            });
+        }
+    }
+
+    /// Gives the source that the component names, which for a patch may lack the `src`.
+    fn note_model(&mut self, entity: &str, model: &Record) -> String {
+        let (source, src) = (model::source(model), model.text("src"));
+        if model.names("src") {
+            let sources = self.sources.entry(entity.into()).or_default();
+            sources.insert(source.as_str().into());
+        }
+        if model.names("clipsFrom") {
+            let files = self.clip_files.entry(entity.into()).or_default();
+            files.insert(source[src.len()..].into());
+        }
+        source
     }
 
     /// Settles what a running scene already has. No later part of a file can bring an entity that
     /// it lacks, so each of those is an error.
     pub(super) fn meet<'a>(&mut self, components_of: impl Fn(&str) -> Option<&'a Record>) {
+        for index in 0..self.models.len() {
+            if let Some(entity) = self.models[index].patched.clone()
+                && let Some(model) = components_of(&entity).and_then(|all| all.record("Model"))
+            {
+                self.note_model(&entity, model);
+            }
+        }
         for (need, mut severity, place) in std::mem::take(&mut self.open) {
             match &need {
                 Need::Entity { name, .. } if components_of(name).is_some() => continue,

@@ -161,6 +161,10 @@ pub(crate) enum Kind {
     Bone,
     /// One of these words, or an object.
     WordOr(&'static [&'static str], &'static Shape),
+    /// Any text, or an object.
+    TextOr(&'static Shape),
+    /// An object of the user's own keys, each with a text.
+    Texts,
     /// `[x, y, z]`.
     Point,
     /// Three numbers that are not negative.

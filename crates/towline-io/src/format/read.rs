@@ -130,7 +130,7 @@ impl<'a> Reader<'a> {
             let entity = record.text("entity").to_owned();
             mentions.need(Need::Surface { entity }, Severity::Error, located);
         } else if is(&MODEL) {
-            mentions.uses_model(place.subject(), &record, located);
+            mentions.uses_model(place.subject(), &record, place.is_patch, located);
         }
         Ok(record)
     }
@@ -168,7 +168,9 @@ impl<'a> Reader<'a> {
             Kind::Object(shape) | Kind::Several(shape) => boxed(self.object(json, shape, place)?),
             Kind::Patch(shape) => boxed(self.object(json, shape, &place.patch(true))?),
             Kind::Target if json.is_object() => boxed(self.object(json, &TARGET, place)?),
-            Kind::WordOr(_, shape) if json.is_object() => boxed(self.object(json, shape, place)?),
+            Kind::WordOr(_, shape) | Kind::TextOr(shape) if json.is_object() => {
+                boxed(self.object(json, shape, place)?)
+            }
             Kind::Named(shape) => Value::Named(self.paths(json, shape, place)?),
             Kind::Command => Value::Command(Box::new(self.command(json, false, place)?)),
             Kind::EntityOrNull if json.is_null() => Value::Null,

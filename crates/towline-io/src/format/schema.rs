@@ -149,6 +149,8 @@ impl Definitions {
             Kind::WordOr(words, shape) => {
                 json!({ "anyOf": [{ "enum": words }, self.reference(shape, false)] })
             }
+            Kind::TextOr(shape) => json!({ "anyOf": [string, self.reference(shape, false)] }),
+            Kind::Texts => json!({ "type": "object", "additionalProperties": string }),
             Kind::Clip | Kind::Bone => json!({ "anyOf": [string, number(INDEX)] }),
             Kind::Point | Kind::Size | Kind::Direction => link("Point"),
             Kind::Scale => json!({ "anyOf": [link("Point"), number(Range::Any)] }),

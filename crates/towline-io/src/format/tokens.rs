@@ -23,7 +23,7 @@ pub enum Token<'a> {
 }
 
 /// Fields that need a look at the whole scene, or a model to be loaded.
-const NEED_MORE: [&str; 3] = ["keepVelocity", "src", "surface"];
+const NEED_MORE: [&str; 4] = ["keepVelocity", "src", "clipsFrom", "surface"];
 
 struct Reader<'r, 'a> {
     tokens: &'r mut dyn Iterator<Item = Token<'a>>,

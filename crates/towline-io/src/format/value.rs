@@ -22,6 +22,7 @@ pub(crate) enum Value {
     List(Box<[Value]>),
     Object(Box<Record>),
     Named(Vec<(Box<str>, Record)>),
+    Texts(Vec<(String, String)>),
     Command(Box<FileCommand>),
     /// A colour that is not understood, as it was written. It may be another system's.
     Unread(Box<RawValue>),
@@ -596,6 +597,7 @@ impl Serialize for Value {
             Self::List(items) => items.serialize(serializer),
             Self::Object(record) => record.serialize(serializer),
             Self::Named(entries) => serializer.collect_map(entries.iter().map(|(k, v)| (k, v))),
+            Self::Texts(pairs) => serializer.collect_map(pairs.iter().map(|(k, v)| (k, v))),
             Self::Command(command) => command.serialize(serializer),
             Self::Unread(raw) => raw.serialize(serializer),
         }

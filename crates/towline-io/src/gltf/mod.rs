@@ -26,6 +26,7 @@ mod meshopt;
 mod nodes;
 mod schema;
 mod values;
+mod vrm;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -43,6 +44,10 @@ struct Manual;
 #[cfg(doctest)]
 #[doc = include_str!("../../../../docs/clips.md")]
 struct ManualOfClips;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../../docs/sharing.md")]
+struct ManualOfSharing;
 
 /// Why a model could not be read. The message names the file, the place in it and the cause.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -134,7 +139,8 @@ fn import(bytes: &[u8], beside: Beside<'_>) -> Result<Model, String> {
     let bones = nodes::bones(&document)?;
     let mut buffers = Buffers::new(&document, binary, beside)?;
     let clips = clips::read(&document, &mut buffers)?;
-    Model::new(bones, clips).map_err(|error| error.to_string())
+    let model = Model::new(bones, clips).map_err(|error| error.to_string())?;
+    Ok(vrm::extend(model, &document))
 }
 
 /// A member of one of the document's lists, or an error that says how many there are.

@@ -14,6 +14,7 @@ objects! {
         accessors accessors: List<Accessor>,
         bufferViews buffer_views: List<View>,
         buffers buffers: List<Buffer>,
+        extensions extensions: Extensions,
     }
 
     /// What even a document of another version has.
@@ -41,6 +42,7 @@ objects! {
         translation translation: Option<[f64; 3]>,
         rotation rotation: Option<[f64; 4]>,
         scale scale: Option<[f64; 3]>,
+        extensions extensions: Extensions,
     }
 
     Animation, "an animation" {

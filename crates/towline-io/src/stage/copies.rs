@@ -126,6 +126,12 @@ impl Director {
         }
         for (member, _) in &entities {
             named.remove(&*member.name);
+            // With `clipsFrom` no text is the model's whole source.
+            if let Some(model) = scene.model(member.node)
+                && self.models.get(model.source()) == Ok(model)
+            {
+                models.insert(model.source().to_owned(), model.clone());
+            }
         }
         let outside = extract.outside_nodes().iter().filter_map(|&node| {
             let holder = self.roster.holder(node)?;

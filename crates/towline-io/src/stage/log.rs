@@ -214,8 +214,8 @@ impl Director {
     fn clip_name(&self, scene: &Scene, member: &Member, index: usize) -> String {
         // A handler may have despawned the entity by now.
         let from_file = || {
-            let src = member.components.record("Model")?.text("src");
-            self.models.get(src).ok()
+            let source = crate::components::model::source(member.components.record("Model")?);
+            self.models.get(&source).ok()
         };
         let model = scene.model(member.node).or_else(from_file);
         model.map_or_else(|| index.to_string(), |model| model.clip_label(index))

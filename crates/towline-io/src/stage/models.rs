@@ -4,28 +4,40 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use towline::Model;
+use towline::model::ClipsFrom;
 
 use super::clips;
+use crate::components::model::{check_fits, clip_files, source};
 use crate::error::Fault;
-use crate::format::Mentions;
+use crate::format::{Mentions, Record};
+use crate::limits::JOINED_NUMBERS;
 use crate::text::{quoted, suggestion};
 use crate::{files, gltf};
 
 const KNIGHT: &str = "builtin:knight";
+/// How many pairings of an entity's `src` and `clipsFrom` are tried before a check is left to its tick.
+const MOST_GUESSES: usize = 16;
 
 /// Every model that the file mentions, by its `src` as written, which is also its key in a
-/// saved scene.
+/// saved scene. One with `clipsFrom` is here too, by the source that names all its files.
 #[derive(Clone, Default)]
 pub(crate) struct Models {
     pub(super) folder: Option<PathBuf>,
     by_src: HashMap<String, Model>,
+    /// How many numbers the models with `clipsFrom` hold.
+    joined: usize,
     /// What was left out of the models that have come since these were last taken.
     pub(super) warnings: Vec<String>,
 }
 
 impl Models {
     pub(super) fn insert(&mut self, src: &str, model: Model) {
-        let warnings = model.clips().iter().filter_map(|clip| clip.warning());
+        // A model with further clips has only the warnings of its files.
+        let is_file = ClipsFrom::split(src).1.is_empty();
+        let warnings = model
+            .clips()
+            .iter()
+            .filter_map(|clip| clip.warning().filter(|_| is_file));
         self.warnings
             .extend(warnings.map(|warning| format!("the model {}: {warning}", quoted(src))));
         self.by_src.insert(src.to_owned(), model.with_source(src));
@@ -46,34 +58,113 @@ impl Models {
 
     pub(crate) fn load(&mut self, mentions: &Mentions) -> Result<(), Fault> {
         let mut by_file = HashMap::new();
-        for (record, place) in &mentions.models {
-            let fault = |cause| in_field(place, cause);
-            let src = record.text("src");
-            if !self.by_src.contains_key(src) {
-                let model = self.read(src, &mut by_file);
-                self.insert(src, model.map_err(|cause| fault(format!("src: {cause}")))?);
+        for mention in &mentions.models {
+            let mut open = |src: &str, field: &str| {
+                if !self.by_src.contains_key(src) {
+                    let fault = |cause| in_field(&mention.place, format!("{field}: {cause}"));
+                    self.insert(src, self.read(src, &mut by_file).map_err(fault)?);
+                }
+                Ok(())
+            };
+            if let Some(src) = mention.record.given_text("src") {
+                open(src, "src")?;
             }
-            clips::check_names(&self.by_src[src], record).map_err(fault)?;
+            for (index, file) in clip_files(&mention.record).enumerate() {
+                open(&file.source, &format!("clipsFrom[{index}]"))?;
+            }
+        }
+        for mention in &mentions.models {
+            let (record, own) = (&mention.record, source(&mention.record));
+            let sources = match &mention.patched {
+                None => vec![own],
+                Some(entity) if record.names("src") => {
+                    let mut sources = guesses(mentions, entity, Some(&own), None);
+                    sources.push(own);
+                    sources
+                }
+                Some(entity) => guesses(mentions, entity, None, Some(&own)),
+            };
+            let is_sure = sources.len() <= MOST_GUESSES;
+            if is_sure
+                && let Some(cause) = self.misfit(&sources, &|model| check_fits(model, record))
+            {
+                return Err(in_field(&mention.place, cause));
+            }
         }
         Ok(())
     }
 
     /// Each `play` command has to suit one of the models that its entity ever has.
-    pub(crate) fn check_plays(&self, mentions: &Mentions) -> Result<(), Fault> {
+    pub(crate) fn check_plays(&mut self, mentions: &Mentions) -> Result<(), Fault> {
         for (command, place) in &mentions.plays {
+            let check = |model: &Model| clips::play(model, &command.fields).map(drop);
             let names = mentions.suffixes.stems(&command.node).into_iter();
             let sources = names
                 .filter_map(|name| mentions.sources.get(name))
                 .flatten();
-            let tried = sources.map(|src| clips::play(self.get(src)?, &command.fields));
-            let cause = match tried.reduce(|best, next| best.or(next)) {
-                Some(Ok(_)) => continue,
-                Some(Err(cause)) => cause,
-                None => format!("node: {} has no Model to play", quoted(&command.node)),
+            let mut first = None;
+            let is_unsuited = sources.into_iter().all(|source| {
+                let cause = self.make(source).and_then(check).err();
+                cause.map(|cause| first.get_or_insert(cause)).is_some()
+            });
+            if !is_unsuited {
+                continue;
+            }
+            let Some(cause) = first else {
+                let cause = format!("node: {} has no Model to play", quoted(&command.node));
+                return Err(in_field(place, cause));
             };
-            return Err(in_field(place, cause));
+            let others = guesses(mentions, &command.node, None, None);
+            if others.is_empty()
+                || others.len() <= MOST_GUESSES && self.misfit(&others, &check).is_some()
+            {
+                return Err(in_field(place, cause));
+            }
         }
         Ok(())
+    }
+
+    /// What `check` has against the first of these models, if it refuses them all.
+    fn misfit(
+        &mut self,
+        sources: &[String],
+        check: &dyn Fn(&Model) -> Result<(), String>,
+    ) -> Option<String> {
+        let mut first = None;
+        for source in sources {
+            first.get_or_insert(self.make(source).and_then(check).err()?);
+        }
+        first
+    }
+
+    /// Makes the model of an entity's components, so that [`get`](Self::get) finds it.
+    pub(crate) fn prepare(&mut self, components: &Record) -> Result<(), String> {
+        match components
+            .record("Model")
+            .filter(|model| model.names("src"))
+        {
+            Some(model) => self
+                .make(&source(model))
+                .map(drop)
+                .map_err(|cause| format!("Model.{cause}")),
+            None => Ok(()),
+        }
+    }
+
+    /// The model of this source, whose files have been loaded. Its clips are joined the first time.
+    pub(super) fn make(&mut self, source: &str) -> Result<&Model, String> {
+        if !self.by_src.contains_key(source) && !ClipsFrom::split(source).1.is_empty() {
+            let model = Model::from_source(source, &mut |src| Ok(self.get(src)?.clone()));
+            let model = model.map_err(|error| format!("clipsFrom: {error}"))?;
+            if self.joined + model.size() > JOINED_NUMBERS {
+                return Err(format!(
+                    "clipsFrom: the scene's models with further clips pass the limit of {JOINED_NUMBERS} numbers"
+                ));
+            }
+            self.joined += model.size();
+            self.insert(source, model);
+        }
+        self.get(source)
     }
 
     /// Reads each file once, however many ways the scene spells its path.
@@ -122,6 +213,31 @@ impl Models {
             .get(src)
             .ok_or_else(|| format!("no entity has a Model whose src is {}", quoted(src)))
     }
+}
+
+/// The sources that patches may leave an entity with: each `src` that it has with each `clipsFrom`, unless one of
+/// the two is given. It stops at one more than `MOST_GUESSES`.
+fn guesses(
+    mentions: &Mentions,
+    entity: &str,
+    src: Option<&str>,
+    files: Option<&str>,
+) -> Vec<String> {
+    let (mut srcs, mut lists) = (Vec::from_iter(src), Vec::from_iter(files));
+    for name in mentions.suffixes.stems(entity) {
+        let sources = mentions.sources.get(name).filter(|_| src.is_none());
+        for source in sources.into_iter().flatten().take(MOST_GUESSES + 1) {
+            srcs.push(ClipsFrom::split(source).0);
+        }
+        let known = mentions.clip_files.get(name).filter(|_| files.is_none());
+        for list in known.into_iter().flatten().take(MOST_GUESSES + 1) {
+            lists.push(list);
+        }
+    }
+    let pairs = srcs
+        .iter()
+        .flat_map(|src| lists.iter().map(|list| [*src, *list].concat()));
+    pairs.take(MOST_GUESSES + 1).collect()
 }
 
 /// `cause` starts with the name of a field of the object at `place`.

@@ -23,7 +23,7 @@ impl Director {
         spawned: &[Box<str>],
     ) -> Result<Scene, Fault> {
         let broken = |cause: String| Fault::new(state.offset, format_args!("$state: {cause}"));
-        let scene = state.scene.into_scene(|src| self.models.get(src).cloned());
+        let scene = state.scene.into_scene(|src| self.models.make(src).cloned());
         let mut scene = scene.map_err(|error| broken(error.to_string()))?;
         (self.clock, self.churn) = (state.clock, state.churn);
         self.callbacks = Callbacks::new(state.callbacks);

@@ -73,6 +73,17 @@ pub enum ModelError {
         /// The clip's length.
         duration: f64,
     },
+    /// The clips of another file cannot join the model's.
+    #[error("clips from {}: {cause}", if file.is_empty() { "a model".to_owned() } else { format!("{file:?}") })]
+    ClipsFrom {
+        /// The source of the model that has the clips, which may be empty.
+        file: String,
+        /// What could not be matched, or what else is wrong.
+        cause: String,
+    },
+    /// A list of humanoid bones is wrong.
+    #[error("the humanoid's bone {0}")]
+    BadHumanoid(String),
 }
 
 fn label(index: usize, name: &str) -> String {

@@ -87,6 +87,16 @@ impl Clip {
         self.refusal.as_deref()
     }
 
+    /// The same clip under another name, and with other tracks.
+    pub(super) fn remade(&self, name: String, tracks: Vec<Track>) -> Self {
+        Self {
+            duration: self.duration,
+            refusal: self.refusal.clone(),
+            warning: self.warning.clone(),
+            ..Self::new(name, tracks)
+        }
+    }
+
     /// `time`, or the jump or end that it stands for. It was reached by adding or taking away the
     /// duration `laps` times, and that is an f32 too, so each lap adds its rounding. That is
     /// allowed for only up to `MOST_SLACK`, or the slack would come to swallow whole frames.

@@ -84,6 +84,10 @@ impl Bone {
         self.rest
     }
 
+    pub(super) fn is_spare(&self) -> bool {
+        self.is_spare
+    }
+
     pub(crate) fn shared_name(&self) -> Option<Arc<str>> {
         self.name.clone()
     }

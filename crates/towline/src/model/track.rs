@@ -184,6 +184,14 @@ impl Track {
         &self.values
     }
 
+    /// The same keys for another bone.
+    pub(super) fn for_bone(&self, bone: usize) -> Self {
+        Self {
+            bone,
+            ..self.clone()
+        }
+    }
+
     /// The times at which the track's value jumps.
     pub(super) fn jumps(&self) -> impl Iterator<Item = f64> {
         let pairs = self.times.windows(2);

@@ -28,6 +28,15 @@ pub(super) fn read(json: Json, kind: Kind, place: &Place) -> Result<Value, Fault
             Value::Text(known.unwrap_or(&word).into())
         }
         Kind::Ease => Value::Text(ease(json, place)?.into()),
+        Kind::TextOr(_) => Value::Text(place.string(json, "a string or an object")?.into()),
+        Kind::Texts => {
+            let mut pairs = Vec::new();
+            for (key, json) in place.entries(json)? {
+                let text = place.field(&key).string(json, "a string")?.into_owned();
+                pairs.push((key.into_owned(), text));
+            }
+            Value::Texts(pairs)
+        }
 
         Kind::Clip | Kind::Bone if is_number() => Value::Number(number(json, INDEX, place)?),
         Kind::Clip => Value::Text(place.string(json, "a clip's name or index")?.into()),

@@ -20,6 +20,7 @@ impl Director {
         }
         let mut header = fields.clone();
         let components = header.take_components();
+        self.models.prepare(&components)?;
         let mut change = Change::new(member, old.node, &components, &components);
         change.new_tags = Some(&header);
         self.check_components(scene, change)?;
@@ -66,6 +67,9 @@ impl Director {
         let patch = for_one_rig.as_ref().unwrap_or(patch);
         let mut merged = entry.components.clone();
         merged.merge(patch);
+        if patch.names("Model") {
+            self.models.prepare(&merged)?;
+        }
         let change = Change::new(member, entry.node, patch, &merged);
         self.check_components(scene, change)?;
 
