@@ -2,7 +2,8 @@
 
 use crate::checks;
 use std::{fmt::Display, hint::black_box};
-use towline::{ClipSample, Play, Pose, Scene};
+use towline::model::ClipsFrom;
+use towline::{ClipSample, Model, Play, Pose, Scene};
 use towline_io::{Stage, gltf, text::is_unprintable};
 
 fn check_message(message: impl Display) {
@@ -67,19 +68,33 @@ fn despawn_all(scene: &mut Scene) {
     assert_eq!(scene.len(), 0);
 }
 
-/// Loads a model, samples its clips inside and outside their keys, and plays them in a scene.
+/// Loads a model and plays it: alone, with the knight's clips, and with its own clips on the knight and on itself.
 pub fn read_model(bytes: &[u8]) {
     let model = match gltf::from_bytes(bytes, None) {
         Ok(model) => model,
         Err(error) => return check_message(error),
     };
+    play_model(&model, 0);
+    let knight = gltf::knight();
+    for (body, file) in [(&model, &knight), (&knight, &model), (&model, &model)] {
+        match body.with_clips_from([ClipsFrom::new(file.clone()).prefix("new/")]) {
+            Ok(joined) => play_model(&joined, body.clips().len()),
+            Err(error) => check_message(error),
+        }
+    }
+}
+
+/// Samples a few clips from the `first` on, inside and outside their keys, and plays them in a scene with the model's springs.
+fn play_model(model: &Model, first: usize) {
     let mut scene = Scene::new();
     let node = scene.spawn(Pose::IDENTITY).expect("room for a node");
     scene
         .set_model(node, model.clone())
         .expect("a model that expands");
+    scene.set_model_springs(node, true).unwrap_or_else(check_message);
+    scene.step(0.05).expect("a step without handlers");
     let mut locals = vec![Pose::IDENTITY; model.bones().len()];
-    for (index, clip) in model.clips().iter().enumerate().take(4) {
+    for (index, clip) in model.clips().iter().enumerate().skip(first).take(3) {
         for time in [-1.0, 0.0, 0.3, 1.0, clip.duration() * 0.7, 1e9] {
             if model
                 .sample(&[ClipSample::new(index, time)], &mut locals)
@@ -100,6 +115,10 @@ pub fn read_model(bytes: &[u8]) {
         for name in model.bones().iter().filter_map(|bone| bone.name()) {
             black_box(scene.socket_ahead(node, name, 0.5));
         }
+    }
+    for &bone in scene.bones(node) {
+        let local = scene.local(bone).expect("a bone with a pose");
+        assert!(local.rotation.is_normalized(), "a spring or a constraint gave an invalid rotation");
     }
     checks::links_agree(&scene);
     scene.despawn(node).expect("a living node");

@@ -3,8 +3,10 @@
 
 import { init, Scene } from "towline-wasm";
 import { nameInAddress, showInAddress } from "./address.js";
+import type { Asset } from "./asset.js";
 import { onFiles, textOf } from "./drop.js";
 import { Editor } from "./editor.js";
+import { bodiesFirst, hasMesh, withClipsOf } from "./lending.js";
 import { element, messageOf, notify, onClick, setOptions } from "./page.js";
 import { Player } from "./player.js";
 import { Proof } from "./proof.js";
@@ -118,24 +120,47 @@ function editText(edit: (script: Script) => string): void {
   editor.change(text);
 }
 
-function addSheet(file: string, text: string, origin?: string): void {
+function addSheet(file: string, text: string, origin?: string): Sheet {
   const added = newSheet(freshName(file, sheets), text, origin);
   sheets.push(added);
   proof.know(added);
-  choose(added);
+  return added;
+}
+
+/** Plays its clips on the model that is there, or else shows it. Gives what the user should know. */
+function openAsset(asset: Asset): string[] {
+  if (Object.values(shelf.modelsFor(sheet.text)).includes(asset.model)) {
+    applyText();
+    return [];
+  }
+  editor.finishTyping();
+  const wearer = element("wearer", HTMLSelectElement).value;
+  let [text, complaints]: [string | undefined, string[]] = [undefined, []];
+  try {
+    if (!editor.hasError) text = withClipsOf(asset, readText(), wearer, shelf);
+  } catch (error) {
+    complaints = [`${asset.name} does not play on ${wearer}: ${messageOf(error)}`];
+  }
+  if (text === undefined) {
+    choose(addSheet(asset.name, showcase(asset)));
+    return complaints;
+  }
+  const own = hasMesh(asset) ? [addSheet(asset.name, showcase(asset))] : [];
+  sheet.text = text;
+  choose(sheet, false);
+  return own.map(({ name }) => `The clips of ${asset.name} play on ${wearer}. Its own model is ${name}, in the menu.`);
 }
 
 /** Models come first, since the scenes among the files may name them. */
 async function openFiles(files: File[]): Promise<void> {
   const scenes = files.filter(({ name }) => /\.jsonc?$/i.test(name));
   const { assets, complaints } = await shelf.add(files.filter((file) => !scenes.includes(file)));
-  for (const asset of scenes.length === 0 ? assets : []) {
-    if (Object.values(shelf.modelsFor(sheet.text)).includes(asset.model)) applyText();
-    else addSheet(asset.name, showcase(asset));
+  for (const asset of scenes.length === 0 ? bodiesFirst(assets) : []) {
+    complaints.push(...openAsset(asset));
   }
   for (const file of scenes) {
     try {
-      addSheet(file.name, await textOf(file), file.name);
+      choose(addSheet(file.name, await textOf(file), file.name));
     } catch (error) {
       complaints.push(messageOf(error));
     }

@@ -19,6 +19,10 @@ function field(object: Node | undefined, matches: (key: string) => boolean): Nod
   return object.children?.find(({ children }) => matches(children?.[0]?.value))?.children?.[1];
 }
 
+function at(node: Node | undefined, ...path: string[]): Node | undefined {
+  return path.reduce((inner, name) => field(inner, (key) => plain(key) === name), node);
+}
+
 function oneLine(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(oneLine).join(", ")}]`;
   if (typeof value !== "object" || value === null) return JSON.stringify(value);
@@ -72,8 +76,6 @@ export class Script {
 
   /** The clip that the entity's `Model` or the timeline has last given its first layer by then. */
   clipAt(entity: string, tick: number): string | number | undefined {
-    const at = (node: Node | undefined, ...path: string[]) =>
-      path.reduce((inner, name) => field(inner, (key) => plain(key) === name), node);
     const clipIn = (node: Node | undefined) => at(node, "components", "model", "clip");
     let latest = { tick: 0, clip: clipIn(field(this.#root, (key) => key === entity))?.value };
     for (const command of this.#timeline?.children ?? []) {
@@ -105,6 +107,31 @@ export class Script {
       place,
       /[\r\n]/.test(this.text[place] ?? "") ? lines : `${lines}\n  `,
     );
+  }
+
+  /** The `src` of the entity's own `Model`, if the text gives it one. */
+  modelOf(entity: string): string | undefined {
+    return at(this.#model(entity), "src")?.value;
+  }
+
+  /** The text in which that model has one more file of clips, and starts with `clip`. */
+  withClips(entity: string, file: string | Format.ClipsFrom, clip: string | number): string {
+    const model = this.#model(entity) as Node;
+    const [files, old] = [at(model, "clipsfrom"), at(model, "clip")];
+    const entries = oneLine([...((files && getNodeValue(files)) ?? []), file]);
+    const src = at(model, "src") as Node;
+    const put = (node: Node | undefined, key: string, value: string): [number, number, string] => {
+      const end = (node ?? src).offset + (node ?? src).length;
+      return node ? [node.offset, end, value] : [end, end, `, "${key}": ${value}`];
+    };
+    const edits = [put(old, "clip", oneLine(clip)), put(files, "clipsFrom", entries)];
+    // From the end, so that the places stay right.
+    edits.sort(([a], [b]) => b - a);
+    return edits.reduce((text, [start, end, value]) => text.slice(0, start) + value + text.slice(end), this.text);
+  }
+
+  #model(entity: string): Node | undefined {
+    return at(field(this.#root, (key) => key === entity), "components", "model");
   }
 
   /** The text without some of its changes by hand. */

@@ -12,8 +12,15 @@ interface Source {
   named: Set<string>;
 }
 
+const STRING = /"(?:[^"\\]|\\.)*"/.source;
+/** The value of a field that names files. */
+const NAMING = new RegExp(
+  `(?<=src"\\s*:\\s*)${STRING}|(?<=clips_?from"\\s*:\\s*)\\[(?:${STRING}|[^"\\]])*`,
+  "gi",
+);
+
 async function isModel(file: File): Promise<boolean> {
-  if (/\.(glb|gltf|vrm)$/i.test(file.name)) return true;
+  if (/\.(glb|gltf|vrm|vrma)$/i.test(file.name)) return true;
   return (await file.slice(0, 4).text().catch(String)) === "glTF";
 }
 
@@ -93,10 +100,11 @@ export class Shelf {
     return this.#assets.get(src) ?? this.#assets.get(lastPart(src));
   }
 
-  /** The models that a scene's text may mean, by `src` or `glbSrc`. */
+  /** The models that a scene's text may mean, by `src`, `glbSrc` or `clipsFrom`. */
   modelsFor(text: string): Record<string, Model> {
     const models = new Map<string, Model>();
-    for (const [, quoted = ""] of text.matchAll(/src"\s*:\s*("(?:[^"\\]|\\.)*")/gi)) {
+    const naming = text.match(NAMING) ?? [];
+    for (const quoted of naming.flatMap((value) => value.match(new RegExp(STRING, "g")) ?? [])) {
       try {
         const src: string = JSON.parse(quoted);
         const asset = this.find(src);
@@ -117,13 +125,20 @@ export function showcase({ name, model, gltf }: Asset): string {
   const scale = hasSize ? Number((2 / size).toPrecision(2)) : 1;
   const y = hasSize ? Number((-box.min.y * scale).toFixed(3)) : 0;
   const index = model.clips.findIndex((clip) => clip.duration !== null);
-  const clip = index < 0 ? "" : `, "clip": ${JSON.stringify(model.clips[index]?.name || index)}`;
+  let more = index < 0 ? "" : `, "clip": ${JSON.stringify(model.clips[index]?.name || index)}`;
+  // An avatar has no clips, and its hair hangs still until something moves it.
+  if (model.clips.length === 0 && model.hasSprings && "hips" in model.humanoidBones()) {
+    more = `, "clipsFrom": [{ "src": "builtin:knight", "prefix": "knight/" }], "clip": "knight/run"`;
+  }
+  if (model.hasSprings) more += `, "springs": true`;
+  // VRM 0.x faces the other way.
+  const turn = gltf?.parser.json.extensions?.VRM ? `, "qy": 1, "qw": 0` : "";
   return `// towline moves the bones, and three.js only skins the mesh.
 {
   "Model": {
     "components": {
-      "Transform": { "y": ${y}, "sx": ${scale}, "sy": ${scale}, "sz": ${scale} },
-      "Model": { "src": ${JSON.stringify(name)}${clip} }
+      "Transform": { "y": ${y}, "sx": ${scale}, "sy": ${scale}, "sz": ${scale}${turn} },
+      "Model": { "src": ${JSON.stringify(name)}${more} }
     }
   }
 }

@@ -9,8 +9,10 @@ const inner = new WeakMap<Model, generated.Model>();
 export class Model implements ModelContents {
   readonly bones: ModelContents["bones"];
   readonly clips: ModelContents["clips"];
+  /** Whether it has springs or node constraints of VRM, which `springs` in a `Model` component plays. */
+  readonly hasSprings: boolean;
 
-  /** Reads a `.glb` or a `.gltf`. The options may be just its name. */
+  /** Reads a `.glb`, `.gltf`, `.vrm` or `.vrma`. The options may be just its name. */
   constructor(bytes: Bytes, options: ModelOptions | string = {}) {
     const { name = "model", files = {} } =
       typeof options === "string" ? { name: options } : options;
@@ -20,12 +22,18 @@ export class Model implements ModelContents {
     for (const [path, bytes] of buffers) given.add(path, bytes);
     const model = new (wasm().Model)(file, label, given);
     ({ bones: this.bones, clips: this.clips } = JSON.parse(model.contents()) as ModelContents);
+    this.hasSprings = model.has_springs();
     inner.set(this, model);
   }
 
   /** The files that a model's buffers are in, relative to it. They go in the option `files`. */
   static bufferFiles(bytes: Bytes, name = "model"): string[] {
     return wasm().Model.buffer_files(toBytes(bytes), toText(name, "a model's name"));
+  }
+
+  /** The index of each humanoid bone, by its name in VRM 1.0, such as `leftHand`. Empty if it is no humanoid. */
+  humanoidBones(): Record<string, number> {
+    return JSON.parse(innerModel(this).humanoid_bones());
   }
 
   /** Gives back its memory without waiting for the garbage collector. Scenes that have it keep it. */

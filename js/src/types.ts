@@ -25,7 +25,7 @@ export interface Pose {
 export interface SceneOptions {
   /** What messages call the scene. */
   name?: string;
-  /** The models that it names, each under its `src`. */
+  /** The models that it names, each under its `src` or its path in a `clipsFrom`. */
   models?: Readonly<Record<string, Model>>;
 }
 

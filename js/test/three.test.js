@@ -294,3 +294,42 @@ test("a skin bends as three.js's own mixer bends it", withModels, async () => {
     assert.ok(hasBent, file);
   }
 });
+
+test("a bound model plays the clips of another file", async () => {
+  const body = slider(undefined, { animations: [] });
+  const models = { body: new Model(body), moves: new Model(slider(["Sockel", "tip", "slide"])) };
+  const scene = new Scene({}, { models });
+  const clipsFrom = [{ src: "moves", prefix: "de/", bones: { Sockel: "base" } }];
+  scene.spawn("Cart", { Transform: {}, Model: { src: "body", clipsFrom } });
+  scene.run({ op: "play", node: "Cart", clip: "de/slide" });
+  const [gltf, binding] = [await parseGlb(body), new Binding(scene)];
+  binding.bindModel(gltf, "Cart");
+  scene.step(0.5);
+  binding.update();
+  assertNear(placeOf(gltf.scene.getObjectByName("tip")), [2, 1, 0]);
+  assert.deepEqual([scene.entities()[0].model, scene.model("Cart").clips.length], ["body", 1]);
+
+  const resumed = new Scene(scene.save(), { models });
+  resumed.step(0.5);
+  assertNear(resumed.socket("Cart", "tip").slice(12, 15), [3, 1, 0]);
+  const set = () => scene.set("Cart", { Model: { clipsFrom: ["moves"] } });
+  assert.throws(set, /"moves".*lacks "Sockel".*"bones"/);
+  assert.deepEqual([models.body.humanoidBones(), models.body.hasSprings], [{}, false]);
+});
+
+test("a library's walk moves a bound body of another rig", withModels, async () => {
+  const read = (name) => readFileSync(join(MODELS, "characters", name));
+  const models = { man: new Model(read("human-male.glb")), walk: new Model(read("walk.vrma")) };
+  assert.equal(models.man.bones[models.man.humanoidBones().leftLowerLeg].name, "calf_l");
+  const scene = new Scene({}, { models });
+  scene.spawn("Man", { Transform: {}, Model: { src: "man", clipsFrom: ["walk"], clip: 0 } });
+  scene.spawn("Source", { Transform: {}, Model: { src: "walk", clip: 0 } });
+  const [gltf, binding] = [await parseGlb(read("human-male.glb")), new Binding(scene)];
+  binding.bindModel(gltf, "Man");
+  for (let tick = 0; tick < 5; tick++) {
+    scene.step(0.25);
+    binding.update();
+    const foot = scene.socket("Source", "leftFoot").slice(12, 15);
+    assertNear(placeOf(gltf.scene.getObjectByName("foot_l")), foot, 0.03);
+  }
+});

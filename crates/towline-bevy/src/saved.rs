@@ -148,7 +148,7 @@ impl Towline {
     ///
     /// `entities` is given each saved handle, and returns your entity for it, or `None` to have one
     /// spawned. Nothing is despawned: see [`Loaded::others`]. The insides of a scene that Bevy has
-    /// spawned are matched by name, now or when they appear. Each of [`SavedWorld::models`] must be
+    /// spawned are matched by name, now or when they appear. Each of [`SavedWorld::files`] must be
     /// a loaded `ModelAsset`, or among `models`. Commands that have not been read are dropped.
     ///
     /// # Errors

@@ -85,3 +85,51 @@ fn mistakes_say_what_there_is() {
         );
     }
 }
+
+#[test]
+fn clips_from_another_file_pose_the_model_and_show_which_bone_went_to_which() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("giant.gltf");
+    let knight = towline_io::gltf::knight();
+    let nodes = knight.bones().iter().enumerate().map(|(index, bone)| {
+        let children = (0..knight.bones().len()).filter(|&child| knight.bones()[child].parent() == Some(index));
+        let name = bone.name().unwrap().replace("thigh", "upperleg").replace("head", "Kopf");
+        json!({"name": name, "translation": (bone.rest().position * 2.0).to_array(), "children": Vec::from_iter(children)})
+    });
+    std::fs::write(
+        &path,
+        json!({"asset": {"version": "2.0"}, "nodes": Vec::from_iter(nodes)}).to_string(),
+    )
+    .unwrap();
+    let joined = [path.to_str().unwrap(), "--clips-from", "builtin:knight"];
+    let text = printed(&joined);
+    for part in [
+        "builtin:knight: retargeted",
+        "thigh_l   -> upperleg_l",
+        "Left over in the file: head\n",
+        "2 march",
+    ] {
+        assert!(text.contains(part), "{text}");
+    }
+    let more = [
+        "--prefix",
+        "k/",
+        "--bones",
+        "head=Kopf",
+        "--clip",
+        "k/march",
+        "--time",
+        "1",
+        "--node",
+        "hips",
+        "--json",
+    ];
+    let all: Value = serde_json::from_str(&printed(&[&joined[..], &more].concat())).unwrap();
+    assert!((all["nodes"][0]["world"][14].as_f64().unwrap() - 2.4).abs() < 1e-9);
+    assert_eq!(all["clipsFrom"][0]["bones"][0], json!(["head", "Kopf"]));
+    assert_eq!(all["clipsFrom"][0]["leftOver"], json!([]));
+
+    let twice = pose(&["builtin:knight", "--clips-from", "builtin:knight"]);
+    assert_eq!(twice.status.code(), Some(1));
+    assert!(String::from_utf8_lossy(&twice.stderr).contains("prefix"));
+}

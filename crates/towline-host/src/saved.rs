@@ -34,6 +34,16 @@ impl<E> SavedWorld<E> {
         self.models.iter().map(String::as_str)
     }
 
+    /// The files that those models are made of, each once. They are more where a model has further clips.
+    pub fn files(&self) -> Vec<String> {
+        let mut files = BTreeSet::new();
+        for (own, further) in self.models().map(towline::model::ClipsFrom::split) {
+            files.insert(own.to_owned());
+            files.extend(further.into_iter().map(|file| file.source));
+        }
+        Vec::from_iter(files)
+    }
+
     /// Its scene alone, to find a desync with.
     ///
     /// # Errors
@@ -49,9 +59,10 @@ impl<E> SavedWorld<E> {
     }
 }
 
-/// The model of this source.
+/// The model of this source. One with further clips is made anew if only its files are there.
 pub fn model_among(models: &[Model], source: &str) -> Option<Model> {
-    models.iter().find(|own| own.source() == source).cloned()
+    let find = |source: &str| models.iter().find(|own| own.source() == source).cloned();
+    find(source).or_else(|| Model::from_source(source, &mut |file| Ok(find(file).ok_or("")?)).ok())
 }
 
 /// The sources of the nodes' models, each once.

@@ -23,6 +23,20 @@ impl Model {
     pub fn contents(&self) -> String {
         contents(&self.0)
     }
+
+    /// For each name of VRM, the bone's index, as JSON.
+    pub fn humanoid_bones(&self) -> String {
+        let mut all = json!({});
+        for (name, bone) in self.0.humanoid_bones() {
+            all[&*name] = bone.into();
+        }
+        all.to_string()
+    }
+
+    pub fn has_springs(&self) -> bool {
+        let own = self.0.secondary();
+        own.chains().len() + own.constraints().len() > 0
+    }
 }
 
 pub fn contents(model: &towline::Model) -> String {

@@ -100,7 +100,7 @@ fn describe(scene: &Scene, entity: Entity) -> Value {
         "socket": entity.socket(),
         "owner": entity.owner(),
         "leader": entity.leader(),
-        "model": scene.model(node).map(|model| model.source()),
+        "model": scene.model(node).map(|model| towline::model::ClipsFrom::split(model.source()).0),
         "railLength": scene.rail(node).map(|rail| rail.length()),
         "gate": entity.gate().map(|(index, radius)| json!({ "index": index, "radius": radius })),
         "obstacle": obstacle,

@@ -3,16 +3,17 @@
 use bevy_app::{App, PreUpdate};
 use bevy_asset::io::Reader;
 use bevy_asset::{
-    Asset, AssetApp, AssetEvent, AssetLoader, AssetPath, AssetServer, Assets, Handle, LoadContext,
-    LoadState, LoadedUntypedAsset,
+    Asset, AssetApp, AssetEvent, AssetId, AssetLoader, AssetPath, AssetServer, Assets, Handle,
+    LoadContext, LoadState, LoadedUntypedAsset,
 };
 use towline::Error;
 use towline_io::gltf;
 
+use super::files::{Files, Joined};
 use super::{Model, Source, not_loaded};
 use crate::fields::*;
 
-/// The skeleton and clips of a `.glb` or `.gltf` file. Load it yourself to have it ready for a [`Model`].
+/// The skeleton and clips of a `.glb`, `.gltf`, `.vrm` or `.vrma` file. Load it yourself to have it ready for a [`Model`].
 #[derive(Asset, TypePath, Clone, Debug)]
 pub struct ModelAsset(pub towline::Model);
 
@@ -64,6 +65,7 @@ pub(crate) fn register(app: &mut App) {
     if world.contains_resource::<AssetServer>() && !world.contains_resource::<Assets<ModelAsset>>()
     {
         app.init_asset::<ModelAsset>()
+            .init_resource::<Joined>()
             .register_asset_loader(ModelLoader)
             .add_systems(PreUpdate, note_reloads);
     }
@@ -73,10 +75,14 @@ fn note_reloads(
     mut events: MessageReader<AssetEvent<ModelAsset>>,
     mut towline: ResMut<Towline>,
     server: Res<AssetServer>,
+    mut joined: ResMut<Joined>,
     mut wholes: Local<Vec<Handle<LoadedUntypedAsset>>>,
 ) {
     for event in events.read() {
         towline.models.is_stale = true;
+        if let &AssetEvent::Removed { id } | &AssetEvent::Unused { id } = event {
+            joined.forget(id);
+        }
         // Bevy reloads a file's scenes only if it has a handle of the whole file, or none at all, and
         // ours is one. So the whole is loaded now, and kept for the next time.
         if let &AssetEvent::Modified { id } = event
@@ -110,34 +116,30 @@ pub(super) fn poll(
     }
 }
 
-/// The model of this source, if it has loaded.
-pub(super) fn find(world: &World, source: &str) -> Option<towline::Model> {
+/// The asset of this source, if it has loaded.
+pub(super) fn find(world: &World, source: &str) -> Option<(AssetId<ModelAsset>, towline::Model)> {
     let mut all = world.get_resource::<Assets<ModelAsset>>()?.iter();
-    let (_, ModelAsset(model)) = all.find(|(_, own)| own.0.source() == source)?;
-    Some(model.clone())
+    let (id, ModelAsset(model)) = all.find(|(_, own)| own.0.source() == source)?;
+    Some((id, model.clone()))
 }
 
-pub(super) fn handle_of(world: &World, model: &Model) -> Result<Handle<ModelAsset>, Error> {
-    if let Source::Asset(handle) = &model.source {
-        return Ok(handle.clone());
-    }
+pub(super) fn handle_of(world: &World, path: &str) -> Result<Handle<ModelAsset>, Error> {
     let server = world.get_resource::<AssetServer>();
     let server = server.filter(|_| world.contains_resource::<Assets<ModelAsset>>());
-    let server = server.ok_or_else(|| not_loaded(model.path(), "the app has no AssetPlugin"))?;
-    let path =
-        AssetPath::try_parse(model.path()).map_err(|cause| not_loaded(model.path(), cause))?;
+    let server = server.ok_or_else(|| not_loaded(path, "the app has no AssetPlugin"))?;
+    let parsed = AssetPath::try_parse(path).map_err(|cause| not_loaded(path, cause))?;
     // `knight.glb#Scene0` means the file.
-    Ok(server.load(path.without_label().into_owned()))
+    Ok(server.load(parsed.without_label().into_owned()))
 }
 
 impl Towline {
     pub(super) fn start_loading(&mut self, world: &World, node: NodeId, model: &Model) -> Outcome {
-        let handle = match handle_of(world, model) {
-            Ok(handle) => handle,
+        let files = match Files::of(world, model) {
+            Ok(files) => files,
             Err(error) => return self.take_model(node, Err(error)),
         };
-        let state = poll(world, &handle);
-        self.models.assets.insert(node, handle);
+        let state = files.poll(world);
+        self.models.assets.insert(node, files);
         if state == Ok(None) {
             self.models.loading.entry(node).or_default();
             return Ok(());
@@ -152,12 +154,11 @@ impl Towline {
             false => Vec::from_iter(self.models.loading.keys().copied()),
         };
         for node in nodes {
-            let (Some(entity), Some(handle)) = (self.entity(node), self.models.assets.get(&node))
+            let (Some(entity), Some(files)) = (self.entity(node), self.models.assets.get(&node))
             else {
                 continue;
             };
-            let (state, is_loading) =
-                (poll(world, handle), self.models.loading.contains_key(&node));
+            let (state, is_loading) = (files.poll(world), self.models.loading.contains_key(&node));
             let is_news = match &state {
                 Ok(None) => false,
                 Ok(Some(model)) => is_loading || self.scene.model(node) != Some(model),

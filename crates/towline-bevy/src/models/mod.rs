@@ -4,6 +4,8 @@
 pub(crate) mod asset;
 pub(crate) mod bones;
 pub(crate) mod clips;
+#[cfg(feature = "asset")]
+mod files;
 mod matching;
 
 use std::collections::BTreeMap;
@@ -57,7 +59,22 @@ impl Model {
         }
     }
 
-    /// Its asset path, or the source of a model that was given.
+    /// Adds the clips of the file at another asset path, which are retargeted if it is another humanoid's.
+    /// That is done once, for all the entities that name the same files.
+    ///
+    /// ```
+    /// # use towline_bevy::{Model, towline::model::ClipsFrom};
+    /// let dances = ClipsFrom::from("dances.glb").prefix("dance/");
+    /// let hero = Model::load("hero.glb").clips_from("moves.glb").clips_from(dances);
+    /// ```
+    #[cfg(feature = "asset")]
+    #[must_use]
+    pub fn clips_from(mut self, file: impl Into<towline::model::ClipsFrom<String>>) -> Self {
+        self.path = format!("{}{}", self.path, file.into()).into();
+        self
+    }
+
+    /// Its asset path, or the source of a model that was given, and after it those of any further clips.
     pub fn path(&self) -> &str {
         &self.path
     }
@@ -80,10 +97,10 @@ pub(crate) fn find(
     given: &[towline::Model],
     source: &str,
 ) -> Option<towline::Model> {
-    let found = towline_host::model_among(given, source);
     #[cfg(feature = "asset")]
-    let found = found.or_else(|| asset::find(world, source));
-    found
+    return files::find(world, given, source);
+    #[cfg(not(feature = "asset"))]
+    towline_host::model_among(given, source)
 }
 
 impl From<towline::Model> for Model {
@@ -102,7 +119,7 @@ pub(crate) struct Models {
     loading: BTreeMap<NodeId, Vec<towline_host::Action<NodeId>>>,
     #[cfg(feature = "asset")]
     #[serde(skip)]
-    assets: BTreeMap<NodeId, bevy_asset::Handle<asset::ModelAsset>>,
+    assets: BTreeMap<NodeId, files::Files>,
     /// Whether a file may have been reloaded.
     pub(crate) is_stale: bool,
 }
@@ -126,7 +143,7 @@ impl Models {
 #[derive(Default)]
 pub(crate) struct Loading {
     #[cfg(feature = "asset")]
-    handles: Vec<bevy_asset::Handle<asset::ModelAsset>>,
+    handles: Vec<files::Files>,
 }
 
 impl Loading {
@@ -144,10 +161,10 @@ impl Loading {
                 if let Ok(extract) = extract.clone().with_models(&[]) {
                     return Ok(Some(extract));
                 }
-                let load = |path: &str| asset::handle_of(world, &Model::load(path.to_owned()));
+                let load = |path: &str| files::Files::of(world, &Model::load(path.to_owned()));
                 self.handles = extract.models().map(load).collect::<Result<_, _>>()?;
             }
-            let models = self.handles.iter().map(|handle| asset::poll(world, handle));
+            let models = self.handles.iter().map(|files| files.poll(world));
             let models = models.collect::<Result<Option<Vec<_>>, _>>()?;
             models
                 .map(|models| extract.clone().with_models(&models))
@@ -168,8 +185,8 @@ impl Setting for Model {
         match value {
             Some(Self {
                 source: Source::Ready(model),
-                ..
-            }) => towline.take_model(node, Ok(Some(model.clone()))),
+                path,
+            }) if path == model.source() => towline.take_model(node, Ok(Some(model.clone()))),
             Some(own) if *own != Self::default() => towline.start_loading(at.world, node, own),
             _ => towline.take_model(node, Ok(None)),
         }
@@ -210,10 +227,8 @@ impl Towline {
         };
         #[cfg(feature = "asset")]
         if own.source == Source::Path && self.has_model(node) {
-            let handle = asset::handle_of(world, own).ok();
-            self.models
-                .assets
-                .extend(handle.map(|handle| (node, handle)));
+            let files = files::Files::of(world, own).ok();
+            self.models.assets.extend(files.map(|files| (node, files)));
         }
         if self.models.loading.contains_key(&node) {
             let outcome = self.start_loading(world, node, own);

@@ -150,3 +150,94 @@ fn a_blend_follows_its_at_and_keeps_its_phase() {
     game.run(1);
     assert_eq!(game.get(own), Some(&Play::new("up").time(0.125)));
 }
+
+/// The crane's bones, and a clip `rise` that lifts its arm by 8 in 2 s.
+#[cfg(feature = "asset")]
+const MOVES: &str = r#"{
+    "asset": {"version": "2.0"},
+    "nodes": [{"name": "arm", "children": [1]}, {"name": "hook", "translation": [0, -1, 0]}],
+    "buffers": [{"byteLength": 32, "uri": "data:application/octet-stream;base64,AAAAAAAAAEAAAAAAAAAAAAAAAAAAAAAAAAAAQQAAAAA="}],
+    "bufferViews": [{"buffer": 0, "byteLength": 32}],
+    "accessors": [{"bufferView": 0, "componentType": 5126, "count": 2, "type": "SCALAR"},
+                  {"bufferView": 0, "byteOffset": 8, "componentType": 5126, "count": 2, "type": "VEC3"}],
+    "animations": [{"name": "rise", "samplers": [{"input": 0, "output": 1}],
+                    "channels": [{"sampler": 0, "target": {"node": 0, "path": "translation"}}]}]
+}"#;
+
+#[cfg(feature = "asset")]
+#[test]
+fn clips_from_other_files_are_joined_once_and_go_through_a_save_and_a_reload() {
+    use bevy_asset::io::memory::{Dir, MemoryAssetReader};
+    use bevy_asset::io::{AssetSourceBuilder, AssetSourceId};
+    use bevy_asset::{AssetApp, AssetPlugin, AssetServer};
+    use towline::model::ClipsFrom;
+
+    let (mut app, root) = (App::new(), Dir::default());
+    root.insert_asset_text("moves.gltf".as_ref(), MOVES);
+    root.insert_asset_text("body.gltf".as_ref(), &MOVES.replace("animations", "unread"));
+    root.insert_asset_text("foreign.gltf".as_ref(), &MOVES.replace("arm", "Ausleger"));
+    let files = root.clone();
+    let source = AssetSourceBuilder::new(move || {
+        Box::new(MemoryAssetReader {
+            root: files.clone(),
+        })
+    });
+    app.register_asset_source(AssetSourceId::Default, source)
+        .add_plugins(AssetPlugin::default());
+    let mut game = Game::start(app, TowlinePlugin::default());
+    game.pause(true);
+
+    let foreign = ClipsFrom::from("foreign.gltf")
+        .prefix("de/")
+        .bone("Ausleger", "arm");
+    let model = Model::load("body.gltf#Scene0")
+        .clips_from("moves.gltf")
+        .clips_from(foreign);
+    let given = Model::from(crane(&["out"])).clips_from("moves.gltf");
+    let cranes = [(model.clone(), "rise"), (model, "de/rise"), (given, "rise")];
+    let cranes =
+        cranes.map(|(model, clip)| game.spawn((at(0.0, 0.0, 0.0), model, Play::new(clip))));
+    let loads = cranes.map(|own| game.spawn((AttachedTo(own), Socket::new("hook"))));
+    game.spawn(Model::load("body.gltf").clips_from("foreign.gltf"));
+    let mut complaints = Vec::new();
+    while complaints.is_empty() || !cranes.iter().all(|&own| game.towline().is_loaded(own)) {
+        complaints.extend(game.complaints());
+    }
+    assert!(
+        matches!(&*complaints, [only] if only.contains("foreign.gltf") && only.contains("\"Ausleger\""))
+    );
+    let model_of = |game: &Game, index: usize| {
+        let node = game.towline().node(cranes[index]).unwrap();
+        game.towline().scene().model(node).unwrap().clone()
+    };
+    let first = model_of(&game, 0);
+    assert_eq!(first, model_of(&game, 1));
+    game.pause(false);
+    game.run(4);
+    loads
+        .iter()
+        .for_each(|&load| game.assert_at(load, [0.0, 1.0, 0.0]));
+
+    let saved = Towline::save(game.0.world_mut()).unwrap();
+    assert_eq!(
+        saved.files(),
+        ["", "body.gltf", "foreign.gltf", "moves.gltf"]
+    );
+    game.run(3);
+    Towline::load(game.0.world_mut(), &saved, &[crane(&["out"])], Some).unwrap();
+    game.run(2);
+    loads
+        .iter()
+        .for_each(|&load| game.assert_at(load, [0.0, 2.0, 0.0]));
+    assert_eq!(first, model_of(&game, 0));
+
+    root.insert_asset_text("moves.gltf".as_ref(), &MOVES.replace("rise", "soar"));
+    game.0
+        .world()
+        .resource::<AssetServer>()
+        .reload("moves.gltf");
+    while model_of(&game, 0) == first {
+        game.run(1);
+    }
+    assert_eq!(model_of(&game, 1).clip_index("soar"), Ok(0));
+}

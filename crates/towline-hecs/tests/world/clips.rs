@@ -158,3 +158,22 @@ fn root_motion_and_clips_roll_back() {
         game.towline.restore(&mut game.world, &snapshot).unwrap();
     }
 }
+
+#[test]
+fn a_model_with_clips_from_another_is_loaded_from_itself_or_from_its_files() {
+    let files = [
+        crane(&["out"]).with_source("body"),
+        crane(&["up"]).with_source("moves"),
+    ];
+    let model = files[0].with_clips_from([files[1].clone()]).unwrap();
+    let mut server = Game::default();
+    let own = server.spawn((x(0.0), model.clone(), Play::new("up")));
+    let load = server.spawn((x(0.0), Parent(own), Socket("hook".into())));
+    server.run(2);
+    for models in [&[model][..], &files] {
+        let mut client = Game::default();
+        let loaded = client.join(&mut server, models);
+        client.run(1);
+        client.assert_at(loaded.entity(load).unwrap(), [0.0, 2.0, 0.0]);
+    }
+}

@@ -6,3 +6,6 @@ mod bad_input;
 mod files;
 mod meshopt;
 mod reading;
+mod vrm;
+#[cfg(not(target_family = "wasm"))]
+mod walkers;

@@ -1,5 +1,7 @@
 //! The `Model` component.
 
+mod clips_from;
+
 use std::fs;
 
 use towline_io::Stage;

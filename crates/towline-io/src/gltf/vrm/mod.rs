@@ -19,7 +19,9 @@ const MOST_HUMAN_BONES: usize = 100;
 /// humanoid bones those are found as in any other model.
 pub(super) fn extend(model: Model, document: &Document) -> Model {
     let bones = human_bones(document).unwrap_or_default();
-    let bones = Vec::from_iter(bones.iter().map(|(name, bone)| (&**name, *bone)));
+    let mut bones = Vec::from_iter(bones.iter().map(|(name, bone)| (&**name, *bone)));
+    // A name that VRM lacks does not cost the others.
+    bones.retain(|&(name, _)| Model::is_humanoid_name(name));
     let model = model.clone().with_humanoid(&bones).unwrap_or(model);
     let with = |secondary| {
         let model = model.clone().with_secondary(secondary);

@@ -94,10 +94,16 @@ impl Finder<'_> {
             .min_by_key(doubt)
     }
 
-    /// The upper and the lower bone of the limb that `low` is in or ends.
-    fn segments(&self, low: Option<usize>, side: usize, limb: Limb) -> Option<[usize; 2]> {
-        let [upper, either, lower, ..] = limb;
-        let line = Vec::from_iter(self.rest.upward(low).take(REACH));
+    /// The upper and the lower bone of the limb that `low` is in, or that it ends.
+    fn segments(&self, low: usize, is_end: bool, side: usize, limb: Limb) -> Option<[usize; 2]> {
+        let [upper, either, lower, joint, end] = limb;
+        let mut line = Vec::from_iter(self.rest.upward(Some(low)).take(REACH));
+        line.retain(|&bone| self.names[bone].part != Part::Helper);
+        // A wrist below the hand, or an ankle below the foot, only corrects the skin.
+        if self.is(low, side, joint) && line.iter().any(|&bone| self.is(bone, side, end)) {
+            return None;
+        }
+        let sided_above = |bone| self.above(bone).filter(|&up| self.names[up].side == side);
         let all = |part| {
             let downward = line.iter().rev().copied();
             Vec::from_iter(downward.filter(|&bone| self.is(bone, side, part)))
@@ -107,12 +113,23 @@ impl Finder<'_> {
         let pair = match (all(lower).first(), top) {
             (Some(&lower), Some(top)) => [top, lower],
             // In `Shoulder`, `Elbow` and `Hip`, `Knee` the bones are named for the joints above them.
-            (Some(&lower), None) => {
-                let is_sided = |&bone: &usize| self.names[bone].side == side;
-                [self.above(lower).filter(is_sided)?, lower]
+            (Some(&lower), None) => [sided_above(lower)?, lower],
+            (None, Some(top)) if eithers.len() > 1 && eithers[0] == top => {
+                [top, eithers[eithers.len() / 2]]
             }
-            (None, Some(top)) if eithers.first() != Some(&top) => [top, *eithers.first()?],
-            (None, top) => [top?, eithers[eithers.len() / 2]],
+            (None, Some(top)) if eithers.first().is_some_and(|&first| first != top) => {
+                [top, eithers[0]]
+            }
+            // No name tells the lower bone, so it is the one above the end.
+            (None, top) => {
+                let (top, lower) = (top?, self.above(self.first_of_run(low)).filter(|_| is_end)?);
+                [
+                    Some(top)
+                        .filter(|&top| top != lower)
+                        .or(sided_above(lower))?,
+                    lower,
+                ]
+            }
         };
         (self.rest.depth(Some(pair[0])) < self.rest.depth(Some(pair[1]))).then_some(pair)
     }
@@ -126,16 +143,18 @@ impl Finder<'_> {
             [joint, end]
         };
         let named = |part| self.best(&|bone| self.is(bone, side, part));
-        let chained = |part, skip: usize| {
-            let segments = |bone| self.segments(self.rest.upward(Some(bone)).nth(skip), side, limb);
+        let chained = |part, is_end| {
+            let segments = |bone| self.segments(bone, is_end, side, limb);
             let bone = self.best(&|bone| self.is(bone, side, part) && segments(bone).is_some())?;
             Some((bone, segments(bone)?))
         };
         let found = if let Some((last, [upper, lower])) =
-            chained(ends[0], 1).or_else(|| chained(ends[1], 1))
+            chained(ends[0], true).or_else(|| chained(ends[1], true))
         {
             [Some(upper), Some(lower), Some(self.first_of_run(last))]
-        } else if let Some((_, [upper, lower])) = chained(lower, 0).or_else(|| chained(either, 0)) {
+        } else if let Some((_, [upper, lower])) =
+            chained(lower, false).or_else(|| chained(either, false))
+        {
             // The end hangs elsewhere, as a foot that is its own IK target does, or its name tells nothing.
             let last = named(ends[0]).or_else(|| named(ends[1]));
             [Some(upper), Some(lower), last.or(self.only_child(lower))]

@@ -55,7 +55,8 @@ impl<S> ClipsFrom<S> {
         self
     }
 
-    fn with_source<T>(&self, source: T) -> ClipsFrom<T> {
+    /// The same prefix and bones for another source, such as the model that a path names.
+    pub fn with_source<T>(&self, source: T) -> ClipsFrom<T> {
         ClipsFrom {
             source,
             prefix: self.prefix.clone(),

@@ -35,7 +35,7 @@ impl Model {
     pub fn with_humanoid(mut self, bones: &[(&str, usize)]) -> Result<Self, ModelError> {
         let mut roles: Roles = [None; ROLES];
         for &(name, bone) in bones {
-            let cause = match (0..ROLES).find(|&role| roles::name(role) == name) {
+            let cause = match roles::named(name) {
                 None => "is not a name of VRM 1.0",
                 Some(_) if bone >= self.bones().len() => "is a node that does not exist",
                 Some(_) if roles.contains(&Some(bone)) => "is a node that is given twice",
@@ -51,6 +51,11 @@ impl Model {
         }
         Arc::make_mut(&mut self.extras).humanoid = Declared(Some(Arc::new(roles)));
         Ok(self)
+    }
+
+    /// Whether VRM 1.0 has a humanoid bone of this name.
+    pub fn is_humanoid_name(name: &str) -> bool {
+        roles::named(name).is_some()
     }
 
     /// The humanoid bones that the model declares, or else those that its names and its tree show,

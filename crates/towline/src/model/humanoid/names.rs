@@ -28,6 +28,12 @@ pub(super) enum Part {
     Helper,
 }
 
+impl Part {
+    fn is_trunk(self) -> bool {
+        matches!(self, Self::Hips | Self::Spine | Self::Neck | Self::Head)
+    }
+}
+
 const WORDS: [(Part, &str); 22] = [
     (Part::Hips, "hips hip pelvis"),
     (
@@ -106,6 +112,10 @@ impl Name {
             {
                 part = Part::Finger(digit - b'0');
             }
+            // The side in `R2_Head` belongs to a prefix.
+            if part.is_trunk() && side == 0 && !before.is_empty() {
+                own.side = 0;
+            }
             match part {
                 Part::Helper => is_helper = true,
                 Part::Unknown => {}
@@ -114,6 +124,8 @@ impl Name {
             before = word;
         }
         own.part = match own.part {
+            // Character Creator has no other neck than its `NeckTwist01`.
+            Part::Neck if words.iter().any(|word| word == "twist") => Part::Neck,
             _ if is_helper => Part::Helper,
             Part::Hips if own.side != 0 => Part::Unknown,
             part => part,
@@ -122,11 +134,7 @@ impl Name {
     }
 
     pub(super) fn is_trunk(self) -> bool {
-        self.side == 0
-            && matches!(
-                self.part,
-                Part::Hips | Part::Spine | Part::Neck | Part::Head
-            )
+        self.side == 0 && self.part.is_trunk()
     }
 }
 

@@ -52,6 +52,10 @@ pub(super) fn name(role: usize) -> String {
     [side, finger, word(joints, joint % 3)].concat()
 }
 
+pub(super) fn named(wanted: &str) -> Option<usize> {
+    (0..ROLES).find(|&role| name(role) == wanted)
+}
+
 /// The role that this one hangs from in a whole body.
 pub(super) fn parent(role: usize) -> Option<usize> {
     Some(match part(role) {
