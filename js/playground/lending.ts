@@ -19,7 +19,12 @@ export function bodiesFirst(assets: Asset[]): Asset[] {
  * The text in which `wearer` plays the asset's first clip, or nothing if the asset is rather a model
  * to look at. One without a mesh is not, and so throws if its clips do not fit.
  */
-export function withClipsOf(asset: Asset, script: Script, wearer: string, shelf: Shelf): string | undefined {
+export function withClipsOf(
+  asset: Asset,
+  script: Script,
+  wearer: string,
+  shelf: Shelf,
+): string | undefined {
   const [src, { name, model }] = [script.modelOf(wearer), asset];
   const playable = model.clips.filter((clip) => clip.duration !== null);
   // A library often starts with a pose.

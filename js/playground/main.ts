@@ -148,7 +148,10 @@ function openAsset(asset: Asset): string[] {
   const own = hasMesh(asset) ? [addSheet(asset.name, showcase(asset))] : [];
   sheet.text = text;
   choose(sheet, false);
-  return own.map(({ name }) => `The clips of ${asset.name} play on ${wearer}. Its own model is ${name}, in the menu.`);
+  return own.map(
+    ({ name }) =>
+      `The clips of ${asset.name} play on ${wearer}. Its own model is ${name}, in the menu.`,
+  );
 }
 
 /** Models come first, since the scenes among the files may name them. */

@@ -127,11 +127,18 @@ export class Script {
     const edits = [put(old, "clip", oneLine(clip)), put(files, "clipsFrom", entries)];
     // From the end, so that the places stay right.
     edits.sort(([a], [b]) => b - a);
-    return edits.reduce((text, [start, end, value]) => text.slice(0, start) + value + text.slice(end), this.text);
+    return edits.reduce(
+      (text, [start, end, value]) => text.slice(0, start) + value + text.slice(end),
+      this.text,
+    );
   }
 
   #model(entity: string): Node | undefined {
-    return at(field(this.#root, (key) => key === entity), "components", "model");
+    return at(
+      field(this.#root, (key) => key === entity),
+      "components",
+      "model",
+    );
   }
 
   /** The text without some of its changes by hand. */

@@ -183,12 +183,17 @@ test("a file of clips plays on the model that is there, and one that does not fi
   await drop(files);
   await chosen("body.json");
   await seek(60);
-  const models = Object.fromEntries(Object.entries(files).map(([src, bytes]) => [src, new Model(bytes)]));
+  const models = Object.fromEntries(
+    Object.entries(files).map(([src, bytes]) => [src, new Model(bytes)]),
+  );
   assert.equal((await state(models)).socket("Model", "base")[12].toFixed(6), "4.000000");
 
   await drop({ "more.glb": files["moves.glb"] });
   await page.locator("#clip option", { hasText: "more/slide" }).waitFor({ state: "attached" });
-  assert.match(await value("#text"), /"clipsFrom": \["moves.glb", \{ "src": "more.glb", "prefix": "more\/" \}\], "clip": "more\/slide"/);
+  assert.match(
+    await value("#text"),
+    /"clipsFrom": \["moves.glb", \{ "src": "more.glb", "prefix": "more\/" \}\], "clip": "more\/slide"/,
+  );
   await drop({ "dressed.glb": slider(["base", "tip", "glide"]) });
   await page.locator("#notice", { hasText: "Its own model is dressed.json" }).waitFor();
   assert.deepEqual([await value("#scenes"), await value("#clip")], ["body.json", "2"]);
@@ -204,7 +209,10 @@ test("a file of clips plays on the model that is there, and one that does not fi
 test("a .vrm swings its hair", async (t) => {
   const { text, seek, drop, chosen, state, fetch, native } = await visit(t, "frog");
   const joints = [{ node: 1, stiffness: 0, gravityPower: 1 }, { node: 2 }];
-  const bytes = slider(undefined, { animations: [], extensions: { VRMC_springBone: { springs: [{ joints }] } } });
+  const bytes = slider(undefined, {
+    animations: [],
+    extensions: { VRMC_springBone: { springs: [{ joints }] } },
+  });
   await drop({ "doll.vrm": bytes });
   await chosen("doll.json");
   await seek(500);
@@ -217,20 +225,35 @@ test("a .vrm swings its hair", async (t) => {
 
 test("a library's walk, dance and roll play on bodies of other rigs", withModels, async (t) => {
   const { page, text, seek, chosen, picture } = await visit(t, "frog");
-  const open = (...names) => page.setInputFiles("#files", names.map((name) => join(MODELS, "characters", name)));
+  const open = (...names) =>
+    page.setInputFiles(
+      "#files",
+      names.map((name) => join(MODELS, "characters", name)),
+    );
   const library = ["gltf", "bin"].map((end) => `AnimationLibrary_Godot_Standard.${end}`);
-  for (const body of ["human-male.glb", "KayKitKnight.glb", "Godette_vrm1.vrm", "Godette_vrm_v4.vrm"]) {
+  for (const body of [
+    "human-male.glb",
+    "KayKitKnight.glb",
+    "Godette_vrm1.vrm",
+    "Godette_vrm_v4.vrm",
+  ]) {
     const name = body.split(".")[0];
     await open(body);
     // With clips of its own, it is first taken for a library.
-    await page.locator("#scenes option", { hasText: `${name}.json` }).waitFor({ state: "attached" });
+    await page
+      .locator("#scenes option", { hasText: `${name}.json` })
+      .waitFor({ state: "attached" });
     await page.selectOption("#scenes", `${name}.json`);
     await chosen(`${name}.json`);
     await open(...library);
     await page.locator("#notice", { hasText: "play on Model" }).waitFor();
     await page.click("#dismiss");
     const digests = new Set();
-    for (const [clip, ticks] of [["Walk_Loop", [40, 60]], ["Dance_Loop", [30, 50]], ["Roll", [22, 40]]]) {
+    for (const [clip, ticks] of [
+      ["Walk_Loop", [40, 60]],
+      ["Dance_Loop", [30, 50]],
+      ["Roll", [22, 40]],
+    ]) {
       await seek(0);
       await page.selectOption("#clip", { label: clip });
       for (const tick of ticks) {

@@ -35,7 +35,7 @@ fn joint(part: &str) -> DVec3 {
 ///
 /// Each line is a chain: the name of its parent or `-`, and then bones. `name=part` is that part, and
 /// `name~part` only lies where it does. A line with `*` stands for both `sides`. `+` is a space.
-pub fn rig(sides: [&str; 2], lines: &str) -> (Model, Vec<(String, usize)>) {
+pub(crate) fn rig(sides: [&str; 2], lines: &str) -> (Model, Vec<(String, usize)>) {
     let (mut bones, mut places, mut meant) = (Vec::<Bone>::new(), Vec::new(), Vec::new());
     for line in lines.lines().filter(|line| !line.trim().is_empty()) {
         let both = [("left", 1.0), ("right", -1.0)].into_iter().zip(sides);
@@ -78,11 +78,11 @@ fn assert_found(sides: [&str; 2], lines: &str) {
     assert!(wrong.is_empty(), "{wrong:?} in {lines}");
 }
 
-pub const WORDS: [&str; 2] = ["Left", "Right"];
-pub const CAPITALS: [&str; 2] = ["L", "R"];
+pub(crate) const WORDS: [&str; 2] = ["Left", "Right"];
+pub(crate) const CAPITALS: [&str; 2] = ["L", "R"];
 const LETTERS: [&str; 2] = ["l", "r"];
 
-pub const MIXAMO: &str = "
+pub(crate) const MIXAMO: &str = "
     - Armature @Hips=hips @Spine=spine @Spine1=chest @Spine2=upperChest @Neck=neck @Head=head @HeadTop_End~head
     @Spine2 @*Shoulder=Shoulder @*Arm=UpperArm @*ForeArm=LowerArm @*Hand=Hand @*HandThumb1=ThumbMetacarpal
     @*Hand @*HandIndex1=IndexProximal @*HandIndex2=IndexIntermediate @*HandIndex3=IndexDistal @*HandIndex4~IndexDistal
@@ -90,7 +90,7 @@ pub const MIXAMO: &str = "
     Armature Head";
 
 /// As Blender exports a generated rig with only its deforming bones: the limbs hang from the armature.
-pub const LOOSE_RIGIFY: &str = "
+pub(crate) const LOOSE_RIGIFY: &str = "
     - rig DEF-spine=hips DEF-spine.001=spine DEF-spine.002=chest DEF-spine.003=upperChest DEF-spine.004=neck DEF-spine.005~neck DEF-spine.006=head
     rig DEF-shoulder.*=Shoulder
     rig DEF-pelvis.*~hips
@@ -98,7 +98,7 @@ pub const LOOSE_RIGIFY: &str = "
     rig DEF-f_index.01.*=IndexProximal DEF-f_index.02.*=IndexIntermediate DEF-f_index.03.*=IndexDistal
     rig DEF-thigh.*=UpperLeg DEF-thigh.*.001~UpperLeg DEF-shin.*=LowerLeg DEF-shin.*.001~LowerLeg DEF-foot.*=Foot DEF-toe.*=Toes";
 
-pub const FULL_RIGIFY: &str = "
+pub(crate) const FULL_RIGIFY: &str = "
     - rig root torso~hips hips~hips tweak_spine~hips ORG-spine~hips
     torso chest~chest tweak_spine.003~upperChest ORG-spine.003~upperChest
     chest MCH-ROT-neck~neck neck~neck MCH-ROT-head~head head~head ORG-spine.006~head

@@ -16,6 +16,8 @@ const ESCAPES: [(&str, &str); 3] = [("%", "%25"), ("|", "%7C"), (";", "%3B")];
 /// How many numbers a bone, a clip or a track counts for, beside its keys.
 const OVERHEAD: usize = 16;
 
+type AnyError = Box<dyn std::error::Error + Send + Sync>;
+
 /// A model whose clips are to join another's, through [`Model::with_clips_from`].
 ///
 /// With a path in place of the model, it prints as what it adds to that other's
@@ -138,8 +140,8 @@ impl Model {
     /// Those of `load`, and as [`with_clips_from`](Self::with_clips_from).
     pub fn from_source(
         source: &str,
-        load: &mut dyn FnMut(&str) -> Result<Self, Box<dyn std::error::Error + Send + Sync>>,
-    ) -> Result<Self, Box<dyn std::error::Error + Send + Sync>> {
+        load: &mut dyn FnMut(&str) -> Result<Self, AnyError>,
+    ) -> Result<Self, AnyError> {
         let (own, entries) = ClipsFrom::split(source);
         let (model, mut files) = (load(own)?, Vec::new());
         for entry in &entries {

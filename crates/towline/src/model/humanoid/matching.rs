@@ -141,7 +141,7 @@ fn same_skeleton(
     let names = Vec::from_iter(lacking.clone().take(LISTED).map(|own| source.label(own)));
     match lacking.count() {
         0 => {}
-        ..=LISTED => return Err(format!("the model lacks {}", names.join(", "))),
+        1..=LISTED => return Err(format!("the model lacks {}", names.join(", "))),
         all => {
             let (names, more) = (names.join(", "), all - LISTED);
             return Err(format!("the model lacks {names} and {more} more"));
