@@ -169,7 +169,12 @@ fn edit(scene: &mut Scene, d: &mut Draw) -> Result<(), Error> {
         50 => call!(scene.set_inherit(n = node, a = d.inherit())),
         51 | 52 => call!(scene.set_constraints(n = node, a = d.several(Draw::constraint))),
         53 | 54 => call!(scene.set_aims(n = node, a = d.several(Draw::aim))),
-        55 | 56 => call!(scene.set_reaches(n = node, a = d.several(Draw::reach))),
+        55 => call!(scene.set_reaches(n = node, a = d.several(Draw::reach))),
+        56 => match d.byte() % 4 {
+            0 => call!(scene.set_model_springs(n = node, a = d.flag())),
+            1 => call!(scene.set_feet(n = node, a = d.maybe(Draw::feet))),
+            _ => call!(scene.set_springs(n = node, a = d.several(Draw::spring))),
+        },
         57 => {
             let model = d.maybe(|d| {
                 if d.flag() {

@@ -1,10 +1,14 @@
 //! Arguments for playing clips.
 
 use crate::draw::Draw;
+use towline::glam::DVec3;
+use towline::model::secondary::{
+    Chain, Collider, Constraint, ConstraintKind, Joint, Secondary, Shape, Tail,
+};
 use towline::model::{Bone, Clip, Mode, Reference};
 use towline::{BlendClip, BlendPoint, Model, Play, Pose};
 
-/// Some of the knight's names, in another order.
+/// Some of the knight's names, in another order, with springs of its own.
 pub(crate) fn stump() -> Model {
     let bone = |name| Bone::new(Pose::at(0.0, 1.0, 0.0)).with_name(name);
     let bones = vec![
@@ -13,6 +17,31 @@ pub(crate) fn stump() -> Model {
         bone("a").with_parent(1),
     ];
     let model = Model::new(bones, vec![Clip::new("walk", Vec::new())]);
+    let chain = Chain {
+        joints: vec![
+            Joint::new(0, Tail::Bone(2)),
+            Joint::new(2, Tail::Point(DVec3::X)),
+        ],
+        colliders: vec![0],
+        center: None,
+    };
+    let ball = Collider {
+        bone: 1,
+        offset: DVec3::Y,
+        shape: Shape::Sphere {
+            radius: 0.9,
+            inside: false,
+        },
+    };
+    let kind = ConstraintKind::Aim(towline::Axis::PosX);
+    let aim = Constraint {
+        bone: 1,
+        source: 0,
+        kind,
+        weight: 0.5,
+    };
+    let secondary = Secondary::new(vec![chain], vec![ball], vec![aim]);
+    let model = model.and_then(|model| model.with_secondary(secondary));
     model.expect("the bones form a chain").with_source("stump")
 }
 

@@ -285,7 +285,13 @@ impl Draw<'_> {
             },
             17 => Command::SetRig {
                 node,
-                kind: self.one_of(&[RigKind::Constraint, RigKind::Reach, RigKind::Aim]),
+                kind: self.one_of(&[
+                    RigKind::Constraint,
+                    RigKind::Reach,
+                    RigKind::Aim,
+                    RigKind::Spring,
+                    RigKind::Feet,
+                ]),
                 index: self.index() as usize,
                 weight: self.maybe(Self::share),
                 target: self.maybe(Self::target),

@@ -91,7 +91,9 @@ fn play_model(model: &Model, first: usize) {
     scene
         .set_model(node, model.clone())
         .expect("a model that expands");
-    scene.set_model_springs(node, true).unwrap_or_else(check_message);
+    scene
+        .set_model_springs(node, true)
+        .unwrap_or_else(check_message);
     scene.step(0.05).expect("a step without handlers");
     let mut locals = vec![Pose::IDENTITY; model.bones().len()];
     for (index, clip) in model.clips().iter().enumerate().skip(first).take(3) {
@@ -118,7 +120,10 @@ fn play_model(model: &Model, first: usize) {
     }
     for &bone in scene.bones(node) {
         let local = scene.local(bone).expect("a bone with a pose");
-        assert!(local.rotation.is_normalized(), "a spring or a constraint gave an invalid rotation");
+        assert!(
+            local.rotation.is_normalized(),
+            "a spring or a constraint gave an invalid rotation"
+        );
     }
     checks::links_agree(&scene);
     scene.despawn(node).expect("a living node");

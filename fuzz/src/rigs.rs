@@ -1,7 +1,7 @@
 //! Arguments for carrying and rigs.
 
 use crate::draw::Draw;
-use towline::{Aim, Attach, Constraint, Inherit, Reach};
+use towline::{Aim, Attach, Constraint, Feet, Inherit, Reach, Spring};
 
 impl Draw<'_> {
     /// Applies a few options, each chosen by a byte.
@@ -45,7 +45,7 @@ impl Draw<'_> {
 
     pub(crate) fn aim(&mut self) -> Aim {
         let start = Aim::new(self.target());
-        self.with(start, |rig, option, d| match option % 8 {
+        self.with(start, |rig, option, d| match option % 9 {
             0 => rig.bone(d.name()),
             1 => rig.yaw(-d.number().abs(), d.number()),
             2 => rig.pitch(d.number(), d.number().abs()),
@@ -53,7 +53,38 @@ impl Draw<'_> {
             4 => rig.max_turn_rate(d.number()),
             5 => rig.muzzle(d.vector()),
             6 => rig.axes(d.axes()),
+            7 => rig.bones(usize::from(d.byte() % 4)),
             _ => rig.weight(d.share()),
+        })
+    }
+
+    pub(crate) fn spring(&mut self) -> Spring {
+        self.with(Spring::new(), |rig, option, d| match option % 9 {
+            0 => rig.bone(d.name()),
+            1 => rig.bones(usize::from(d.byte() % 5)),
+            2 => rig.stiffness(d.number()),
+            3 => rig.drag(d.share()),
+            4 => rig.gravity(d.vector()),
+            5 => rig.radius(d.number()),
+            6 => rig.colliders(d.several(Self::node)),
+            7 => rig.center(d.node()),
+            _ => rig.weight(d.share()),
+        })
+    }
+
+    pub(crate) fn feet(&mut self) -> Feet {
+        let start = Feet::new([
+            self.one_of(&["foot_l", "foot_r"]),
+            self.one_of(&["foot_r", "hand_r", "a"]),
+        ]);
+        self.with(start, |feet, option, d| match option % 7 {
+            0 => feet.ankles(d.several(Self::name)),
+            1 => feet.pelvis(d.one_of(&["hips", "a", "chest"])),
+            2 => feet.bones(usize::from(d.byte() % 5)),
+            3 => feet.max_step(d.number()),
+            4 => feet.max_tilt(d.number()),
+            5 => feet.half_life(d.number()),
+            _ => feet.weight(d.share()),
         })
     }
 

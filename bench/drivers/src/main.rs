@@ -9,6 +9,7 @@ mod followers;
 mod movers;
 mod riders;
 mod rigs;
+mod springs;
 
 use bench_harness::{ALLOCATOR, Allocator, Options, Report, Result, Target};
 use bench_harness::{allocations_in, in_turns, time};
@@ -33,13 +34,14 @@ trait FlatLoop {
 type Twins = (Scene, Box<dyn FlatLoop>);
 type Setup = fn() -> Result<Twins>;
 
-const SHAPES: [(&str, Setup); 7] = [
+const SHAPES: [(&str, Setup); 8] = [
     ("followers", followers::rigid),
     ("damped-followers", followers::damped),
     ("convoys", convoys::twins),
     ("movers", movers::twins),
     ("reaches", rigs::reaches),
     ("aims", rigs::aims),
+    ("springs", springs::twins),
     ("riders", riders::twins),
 ];
 

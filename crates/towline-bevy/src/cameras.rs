@@ -66,13 +66,13 @@ impl Setting for BlendTo {
     }
 }
 
-/// What a [`Boom`] asks your physics: how far can this ball go?
+/// What a [`Boom`] or [`Feet`](crate::Feet) ask your physics: how far can this ball go?
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct BoomProbe {
-    /// The entity with the boom.
+    /// The entity with the boom or the feet.
     pub camera: Entity,
-    /// The entity that its target names, which a cast usually leaves out.
+    /// The entity that its target names, or that has the feet, which a cast usually leaves out.
     pub target: Option<Entity>,
     /// Where the ball's centre starts, as a `GlobalTransform` would have it.
     pub origin: Vec3,
@@ -85,7 +85,7 @@ pub struct BoomProbe {
 }
 
 impl Towline {
-    /// Has every [`Boom`] ask this system for the distance to the first hit, in place of meeting
+    /// Has every [`Boom`] and foot ask this system for the distance to the first hit, in place of meeting
     /// towline's colliders. It runs while the plugin does, so it cannot use the `Towline` resource.
     pub fn set_boom_cast<M>(
         world: &mut World,

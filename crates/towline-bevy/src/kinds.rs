@@ -24,6 +24,9 @@ pub(crate) trait Setting: Component {
     const RESTS: bool = true;
     /// Whether it puts the entity in place. Those are read first, since a follower remembers where its target starts.
     const PLACES: bool = false;
+
+    /// Whether it starts from the poses that all others, such as a clip, have given.
+    const COMES_LAST: bool = false;
     /// Whether it waits for the entity's model, and is read again with each new one.
     const NEEDS_MODEL: bool = false;
 
@@ -40,6 +43,7 @@ pub(crate) struct AnySetting {
     pub(crate) name: fn() -> &'static str,
     pub(crate) rests: bool,
     pub(crate) places: bool,
+    pub(crate) comes_last: bool,
     pub(crate) needs_model: bool,
     pub(crate) is_on: fn(&World, Entity) -> bool,
     pub(crate) apply: fn(&mut Resolver) -> Outcome,
@@ -56,6 +60,7 @@ impl AnySetting {
             },
             rests: T::RESTS,
             places: T::PLACES,
+            comes_last: T::COMES_LAST,
             needs_model: T::NEEDS_MODEL,
             is_on: has::<T>,
             apply: |at| {

@@ -32,7 +32,8 @@
 //! | give any other command, now or on an event | [`Action`], [`Handlers`] |
 //! | play a model's clips | [`Model`], [`Play`], [`Layers`], [`Markers`], [`RootMotion`] |
 //! | track a target | [`Follow`] |
-//! | correct a pose or a bone | [`Constraint`], [`Aim`], [`Reach`] |
+//! | correct a pose or a bone | [`Constraint`], [`Aim`], [`Reach`], [`Feet`] |
+//! | swing hair or a tail | [`Spring`] |
 //! | drive in convoy | [`Leader`], [`Car`], [`Helm`], [`Gate`], [`Obstacle`] |
 //! | run on a track, or be towed | [`Rail`], [`OnRail`], [`Tow`] |
 //! | film | [`Boom`], [`Collider`], [`BlendTo`] |
@@ -123,7 +124,7 @@ pub use plugin::{TowlinePlugin, TowlineSystems};
 pub use rails::{Ends, OnRail, Rail, Tow};
 pub use resting::Resting;
 pub use rig_input::RigInput;
-pub use rigs::{Aim, Aims, Constraint, Constraints, Reach, Reaches};
+pub use rigs::{Aim, Aims, Constraint, Constraints, Feet, Reach, Reaches, Spring, Springs};
 pub use rollback::{Restored, TowlineSnapshot};
 pub use saved::{Loaded, SavedWorld};
 pub use sockets::Rider;
@@ -183,6 +184,9 @@ const KINDS: &[Kind] = &[
     Kind::editable::<Reaches>(),
     Kind::editable::<Aim>(),
     Kind::editable::<Aims>(),
+    Kind::editable::<Feet>(),
+    Kind::editable::<Spring>(),
+    Kind::editable::<Springs>(),
 ];
 
 /// What a game needs, with no name that is in Bevy's, Avian's or Rapier's prelude. For that
@@ -194,13 +198,13 @@ pub mod game_prelude {
     pub use crate::{
         Action, Aim, Aims, AttachedTo, Attachments, BlendClip, BlendTo, Blending as ClipBlending,
         Boom, BoomProbe, Car, Collider as BoomCollider, Constraint, Constraints, Ease as TowEase,
-        EventKind, Follow, Gate, GlobalOnly, Handler, Handlers, Helm, IgnoreOrigin, Inherit, Keep,
-        Layers, Leader, LocalTransform, Markers, Mode as ClipMode, Model, NoInterpolation, Nose,
-        Obstacle, OnRail, Origin, OriginAnchor, OriginMoved, OwnedBy, Owns, Path, PathEnded, Paths,
-        Play, Rail, RailCurve, RailEnds, Reach, Reaches, RecordHistory, Reference as ClipReference,
-        Remote, Resting, Rider, RigInput, RigKind, RootMotion, Socket, Spot, Surface, Target, Tow,
-        Towline, TowlineCommands, TowlineEvent, TowlinePlugin, TowlineSnapshot, TowlineSystems,
-        Tracked, Tween, Velocity as TowVelocity,
+        EventKind, Feet, Follow, Gate, GlobalOnly, Handler, Handlers, Helm, IgnoreOrigin, Inherit,
+        Keep, Layers, Leader, LocalTransform, Markers, Mode as ClipMode, Model, NoInterpolation,
+        Nose, Obstacle, OnRail, Origin, OriginAnchor, OriginMoved, OwnedBy, Owns, Path, PathEnded,
+        Paths, Play, Rail, RailCurve, RailEnds, Reach, Reaches, RecordHistory,
+        Reference as ClipReference, Remote, Resting, Rider, RigInput, RigKind, RootMotion, Socket,
+        Spot, Spring, Springs, Surface, Target, Tow, Towline, TowlineCommands, TowlineEvent,
+        TowlinePlugin, TowlineSnapshot, TowlineSystems, Tracked, Tween, Velocity as TowVelocity,
     };
     #[cfg(feature = "gizmos")]
     pub use crate::{TowlineGizmos, TowlineGizmosPlugin};

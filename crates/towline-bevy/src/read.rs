@@ -50,7 +50,8 @@ pub(crate) fn read(world: &mut World) -> Result {
         // The order of rows is an accident, which a rollback does not restore.
         edited.sort_by_key(|(entity, note)| {
             let places = matches!(note, Note::Setting(setting) if setting.places);
-            (!places, towline.node(*entity))
+            let is_last = matches!(note, Note::Setting(setting) if setting.comes_last);
+            (!places, is_last, towline.node(*entity))
         });
         towline.take_in(world, edited);
         towline.act_late();

@@ -1,4 +1,4 @@
-//! Constraints, aims and reaches.
+//! Constraints, aims, reaches, springs and feet.
 
 use crate::Resting;
 use crate::fields::*;
@@ -41,9 +41,35 @@ towline::reach_fields!(component! {
     pub struct Reach
 });
 
+towline::spring_fields!(component! {
+    /// A rig that lets the entity's ancestors lag and swing. See [`towline::Spring`].
+    pub struct Spring
+});
+
+towline::feet_fields!(component! {
+    /// A rig that sets a character's feet down on the ground of [`Towline::set_boom_cast`], or else on
+    /// towline's [`Collider`](crate::Collider)s. See [`towline::Feet`].
+    pub struct Feet
+});
+
+impl Setting for Feet {
+    fn apply(value: Option<&Self>, at: &mut Resolver) -> Outcome {
+        let feet = value.filter(|_| !has::<Resting>(at.world, at.entity));
+        feet.inspect(|feet| feet.resume(at));
+        let feet = feet.map(|feet| feet.resolve(at));
+        at.towline.scene.set_feet(at.node, feet)
+    }
+
+    fn resume(&self, at: &mut Resolver) {
+        for name in self.ankles.iter().chain(&self.pelvis) {
+            at.want_socket(at.node, Some(name));
+        }
+    }
+}
+
 /// Makes the list of each kind of rig, and applies a single rig and the list together.
 macro_rules! lists {
-    ($($list:ident of $rig:ident => $setter:ident),*) => {$(
+    ($($list:ident of $rig:ident => $setter:ident $(: $flag:ident)?),*) => {$(
         #[doc = concat!("Several [`", stringify!($rig), "`]s on one entity, such as one for each of its bones. They come after a single one.")]
         #[derive(Component, Clone, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
         #[reflect(Component, Clone, Debug, PartialEq, Default)]
@@ -52,6 +78,8 @@ macro_rules! lists {
         pub struct $list(#[entities] pub Vec<$rig>);
 
         impl Setting for $list {
+            $(const $flag: bool = true;)?
+
             fn apply(_: Option<&Self>, at: &mut Resolver) -> Outcome {
                 let world = at.world;
                 let entity = Some(at.entity).filter(|&entity| !has::<Resting>(world, entity));
@@ -71,6 +99,8 @@ macro_rules! lists {
         }
 
         impl Setting for $rig {
+            $(const $flag: bool = true;)?
+
             fn apply(_: Option<&Self>, at: &mut Resolver) -> Outcome {
                 <$list as Setting>::apply(None, at)
             }
@@ -83,4 +113,4 @@ macro_rules! lists {
     )*};
 }
 
-lists!(Constraints of Constraint => set_constraints, Aims of Aim => set_aims, Reaches of Reach => set_reaches);
+lists!(Constraints of Constraint => set_constraints, Aims of Aim => set_aims, Reaches of Reach => set_reaches, Springs of Spring => set_springs: COMES_LAST);

@@ -7,12 +7,15 @@
 
 use bevy_ecs::template::{EntityTemplate, FromTemplate, Template, TemplateContext};
 use bevy_math::Vec3;
-use towline::{boom_fields, constraint_fields, on_rail_fields, reach_fields, tow_fields};
+use towline::{
+    boom_fields, constraint_fields, on_rail_fields, reach_fields, spring_fields, tow_fields,
+};
 
 use crate::fields::*;
 use crate::rigs::aim_fields;
 use crate::{
-    Aim, AttachedTo, BlendTo, Boom, Car, Constraint, Follow, OnRail, OwnedBy, Path, Reach, Tow,
+    Aim, AttachedTo, BlendTo, Boom, Car, Constraint, Follow, OnRail, OwnedBy, Path, Reach, Spring,
+    Tow,
 };
 
 /// Ties a template to its component. A template that was `Clone` would be its own output.
@@ -237,6 +240,10 @@ table_template! {
     ReachTemplate => Reach, reach_fields
 }
 table_template! {
+    /// `Spring::new().bones(3)`, `Spring::against(#Head)` or `Spring::within(#Car)`
+    SpringTemplate => Spring, spring_fields
+}
+table_template! {
     /// `Boom::on(#Hero, Vec3::Y).length(8.0)`
     BoomTemplate => Boom, boom_fields
 }
@@ -274,6 +281,23 @@ impl ReachTemplate {
             named: [target.into(), pole.into()],
             options: Reach::new(FIRST).pole(SECOND),
         }
+    }
+}
+
+impl SpringTemplate {
+    /// See [`Spring::new`].
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Meets the collider of one entity.
+    pub fn against(collider: impl Into<EntityTemplate>) -> Self {
+        Self::naming(collider, Spring::new().colliders([FIRST]))
+    }
+
+    /// Does not feel the motion of `center`.
+    pub fn within(center: impl Into<EntityTemplate>) -> Self {
+        Self::naming(center, Spring::new().center(FIRST))
     }
 }
 

@@ -8,7 +8,7 @@ use crate::Towline;
 /// # Cameras
 #[allow(clippy::missing_errors_doc)]
 impl Towline {
-    /// [`step`](Self::step), with every boom meeting your physics: see [`towline::Scene::casting`].
+    /// [`step`](Self::step), with every boom and foot meeting your physics: see [`towline::Scene::casting`].
     /// `cast` is also given the camera's entity and the target's.
     pub fn step_casting(
         &mut self,

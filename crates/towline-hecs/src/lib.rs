@@ -60,7 +60,7 @@ pub use network::Desync;
 pub use network::Sample;
 pub use pose::{LocalPose, WorldPose};
 pub use rails::OnRail;
-pub use rigs::{Aim, Aims, Constraint, Constraints, Reach, Reaches};
+pub use rigs::{Aim, Aims, Constraint, Constraints, Feet, Reach, Reaches, Spring, Springs};
 pub use rollback::{Restored, Snapshot};
 #[cfg(feature = "serde")]
 pub use saved::{Loaded, SavedWorld};
@@ -104,6 +104,9 @@ const DRIVERS: &[Kind] = &[
     Kind::of::<Reaches>(),
     Kind::of::<Aim>(),
     Kind::of::<Aims>(),
+    Kind::of::<Feet>(),
+    Kind::of::<Spring>(),
+    Kind::of::<Springs>(),
     Kind::of::<Handlers>(),
 ];
 

@@ -1,4 +1,4 @@
-//! Constraints, aims and reaches.
+//! Constraints, aims, reaches, springs and feet.
 
 use crate::fields::*;
 
@@ -26,6 +26,25 @@ towline::reach_fields!(component! {
     pub struct Reach
 });
 towline::reach_fields!(stored_with_options! { Reach { target: Target, pole: Option<Target> } });
+
+towline::spring_fields!(component! {
+    /// Lets the entity's ancestors lag and swing: a [`towline::Spring`].
+    pub struct Spring
+});
+towline::spring_fields!(stored_with_options! { Spring { colliders: Links, center: Option<Link> } });
+
+impl Default for Spring {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+towline::feet_fields!(component! {
+    /// Sets a character's feet down on the ground: see [`towline::Feet`], and
+    /// [`step_casting`](crate::Towline::step_casting) for the ground of your physics.
+    pub struct Feet => set_feet
+});
+towline::feet_fields!(stored_with_options! { Feet {} });
 
 /// Makes the list of each kind of rig, and applies a single rig and the list together.
 macro_rules! lists {
@@ -61,4 +80,4 @@ macro_rules! lists {
     )*};
 }
 
-lists!(Constraints of Constraint => set_constraints, Aims of Aim => set_aims, Reaches of Reach => set_reaches);
+lists!(Constraints of Constraint => set_constraints, Aims of Aim => set_aims, Reaches of Reach => set_reaches, Springs of Spring => set_springs);

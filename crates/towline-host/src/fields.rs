@@ -58,6 +58,12 @@ macro_rules! resolve {
     ($value:expr, $at:ident, Link) => {
         $at.track(*$value)
     };
+    ($value:expr, $at:ident, Links) => {
+        $value.iter().map(|&link| $at.track(link)).collect()
+    };
+    ($value:expr, $at:ident, Texts) => {
+        $value.iter().map(|text| text.clone().into()).collect()
+    };
     ($value:expr, $at:ident, Target) => {
         $value.resolve($at)
     };
@@ -94,6 +100,9 @@ macro_rules! remap {
     };
     ($value:expr, $map:ident, Link) => {
         *$value = $map(*$value)
+    };
+    ($value:expr, $map:ident, Links) => {
+        $value.iter_mut().for_each(|link| *link = $map(*link))
     };
     ($value:expr, $map:ident, Target) => {
         $value.remap($map)

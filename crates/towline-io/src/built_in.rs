@@ -8,7 +8,7 @@ macro_rules! scenes {
 }
 
 scenes!(
-    "convoy", "frog", "ship", "docking", "knight", "sentry", "parade", "railway", "chase"
+    "convoy", "frog", "ship", "docking", "knight", "sentry", "parade", "railway", "chase", "stairs"
 );
 
 /// The names that [`Stage::open`](crate::Stage::open) knows without a file.

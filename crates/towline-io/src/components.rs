@@ -6,6 +6,7 @@ pub(crate) mod axes;
 pub(crate) mod boom;
 pub(crate) mod collider;
 pub(crate) mod constraint;
+pub(crate) mod feet;
 pub(crate) mod follow;
 pub(crate) mod freighter_car;
 pub(crate) mod freighter_head;
@@ -19,6 +20,7 @@ pub(crate) mod rail;
 pub(crate) mod reach;
 pub(crate) mod remote;
 pub(crate) mod renderable;
+pub(crate) mod spring;
 pub(crate) mod surface;
 mod table;
 pub(crate) mod tow;
@@ -45,6 +47,7 @@ list![
     boom,
     collider,
     constraint,
+    feet,
     follow,
     freighter_car,
     freighter_head,
@@ -58,6 +61,7 @@ list![
     reach,
     remote,
     renderable,
+    spring,
     surface,
     tow,
     transform,

@@ -101,7 +101,7 @@ pub enum Error {
     },
     /// An adapter cannot take or restore a snapshot, for this cause.
     Rollback(String),
-    /// A [`Reach`](crate::Reach) would turn more ancestors than its node has.
+    /// A [`Reach`](crate::Reach), an [`Aim`](crate::Aim) or a [`Spring`](crate::Spring) would turn more ancestors than its node has.
     ChainTooShort {
         /// The tip of the chain.
         node: NodeId,
@@ -130,13 +130,20 @@ pub enum Error {
     NoSuchRig {
         /// The node.
         node: NodeId,
-        /// The list that was searched: `Constraint`, `Reach` or `Aim`.
+        /// The list that was searched: `Constraint`, `Feet`, `Reach`, `Aim` or `Spring`.
         kind: &'static str,
         /// The place in it that was asked for.
         index: usize,
     },
     /// An [`Extract`](crate::Extract) from a file is damaged, or lacks a model.
     BadExtract(String),
+    /// A model's own springs were asked for, and its file has them wrong.
+    BadSprings {
+        /// The node with the model.
+        node: NodeId,
+        /// What is wrong with them.
+        cause: String,
+    },
 }
 
 /// How many members of a cycle a message lists.
@@ -203,6 +210,12 @@ impl Error {
             Self::OtherRail { node, leader } => {
                 let (node, leader) = (label(node), label(leader));
                 format!("{node} cannot be behind {leader}, which is on another rail")
+            }
+            Self::BadSprings { node, cause } => {
+                format!(
+                    "the springs of the model of {} cannot play: {cause}",
+                    label(node)
+                )
             }
             Self::NotOnRail(node) => format!("{} is not on a rail", label(node)),
             Self::NoSuchRig { node, kind, index } => {

@@ -185,7 +185,7 @@ pub enum Warning {
         /// The driver's node.
         node: NodeId,
     },
-    /// A [`Reach`](crate::Reach) is idle, because its node has fewer ancestors than it would turn.
+    /// A rig is idle, because its node has fewer ancestors than it would turn.
     ChainTooShort {
         /// The tip of the chain.
         node: NodeId,
@@ -243,7 +243,7 @@ impl Warning {
                 name(node)
             ),
             Self::ChainTooShort { node } => format!(
-                "the reach of {} is idle, because it has fewer ancestors than its `bones`",
+                "the rig of {} is idle, because it has fewer ancestors than its `bones`",
                 name(node)
             ),
             Self::MarkersSkipped { node } => format!(

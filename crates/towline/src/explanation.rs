@@ -19,7 +19,8 @@ pub struct Explanation {
 #[non_exhaustive]
 pub struct Mover {
     /// `parent`, `helm`, `velocity`, `tween`, `clips`, `path`, `rail`, `tow`, `boom`, `ride`, `follow`,
-    /// `car`, `remote`, `custom`, `blend`, `constraint`, `reach` or `aim`.
+    /// `car`, `remote`, `custom`, `blend`, `constraint`, `feet`, `reach`, `aim`, `spring`,
+    /// `model spring` or `model constraint`.
     pub driver: &'static str,
     /// Which one it is: the name of a path, a clip or a rig's bone, or a kind of tween.
     pub name: Option<String>,

@@ -29,6 +29,8 @@ pub(crate) type Lag = f64;
 pub(crate) type Vector = glam::DVec3;
 pub(crate) type Text = std::sync::Arc<str>;
 pub(crate) type Link = NodeId;
+pub(crate) type Links = std::sync::Arc<[Link]>;
+pub(crate) type Texts = std::sync::Arc<[Text]>;
 /// The least and the most angle.
 pub(crate) type Limits = [f64; 2];
 pub(crate) type BoneCount = usize;
@@ -176,6 +178,8 @@ macro_rules! option_builder {
 macro_rules! option_argument {
     (Target) => { impl Into<Target> };
     (Sources) => { impl IntoIterator<Item = (impl Into<Target>, Number)> };
+    (Links) => { impl IntoIterator<Item = Link> };
+    (Texts) => { impl IntoIterator<Item = impl AsRef<str>> };
     (Vector) => { own_argument!(Vector) };
     (Text) => { own_argument!(Text) };
     (ClipKey) => { own_argument!(ClipKey) };
@@ -199,6 +203,15 @@ macro_rules! option_value {
     };
     (BlendClips, $value:ident) => {
         $value.into_iter().collect()
+    };
+    (Links, $value:ident) => {
+        $value.into_iter().collect()
+    };
+    (Texts, $value:ident) => {
+        $value
+            .into_iter()
+            .map(|text| text.as_ref().to_owned().into())
+            .collect()
     };
     (Target, $value:ident) => {
         Into::<Target>::into($value)
@@ -275,6 +288,19 @@ macro_rules! check {
     ($name:expr, $value:expr, $other:ident) => { _ = $value };
 }
 pub(crate) use check;
+
+pub(crate) fn up_to_64(name: &'static str, bones: BoneCount) -> Result {
+    require(bones <= 64, name, "from 0 to 64", bones as f64)
+}
+
+pub(crate) fn from_1_to_64(name: &'static str, bones: BoneCount) -> Result {
+    require(
+        (1..=64).contains(&bones),
+        name,
+        "from 1 to 64",
+        bones as f64,
+    )
+}
 
 pub(crate) fn check_limits(name: &'static str, [least, most]: Limits) -> Result {
     let expected = "[least, most] with the least at or below 0";

@@ -16,7 +16,7 @@
 //! Start at [`Scene`]. A node in it may have a **parent** (where it is), an **owner** (how long it
 //! lives) and **drivers** that move it on each [`Scene::step`]: a [`Velocity`], [`Helm`],
 //! [`Tween`], [`Path`], [`Follow`], [`Car`], [`OnRail`], [`Tow`], [`Boom`] or a [`CustomDriver`] of your own. A [`Constraint`],
-//! [`Reach`] or [`Aim`] then corrects the result.
+//! [`Feet`], [`Reach`], [`Aim`] or [`Spring`] then corrects the result.
 //!
 //! # Conventions
 //!
@@ -72,7 +72,7 @@ pub use attach::Attach;
 pub use backlog::{BACKLOG_LIMIT, Backlog};
 pub use builder::TreeBuilder;
 pub use command::{Command, Handler, Keep, RigKind};
-pub use drivers::boom::{Boom, Collider};
+pub use drivers::boom::Boom;
 pub use drivers::clips::{Marker, Playback, RootMotion};
 #[doc(hidden)]
 pub use drivers::custom::TakenDrivers;
@@ -82,7 +82,7 @@ pub use drivers::helm::{Gate, Helm, Obstacle};
 pub use drivers::path::Path;
 pub use drivers::rail::{OnRail, RailEnds};
 pub use drivers::remote::{Remote, Sample};
-pub use drivers::rigs::{Aim, Constraint, Reach};
+pub use drivers::rigs::{Aim, Constraint, Feet, Reach, Spring};
 pub use drivers::tow::Tow;
 pub use drivers::trail::Car;
 pub use drivers::tween::{Tween, TweenMotion};
@@ -93,7 +93,7 @@ pub use hierarchy::{Change, Export, Inherit};
 pub use id::NodeId;
 pub use math::types::{Axes, Axis, Fit, Kernel, Pose};
 pub use model::{BlendClip, BlendPoint, BoneMask, ClipSample, Model, ModelError, Play};
-pub use runner::{Probe, Target, Trail, Velocity};
+pub use runner::{Collider, Probe, Target, Trail, Velocity};
 #[cfg(feature = "serde")]
 #[doc(hidden)]
 pub use scene::SavedValue;
@@ -134,6 +134,8 @@ mod manual {
     struct Rails;
     #[doc = include_str!("../../../docs/remote.md")]
     struct Remote;
+    #[doc = include_str!("../../../docs/springs.md")]
+    struct Springs;
     #[cfg(feature = "serde")]
     #[doc = include_str!("../../../docs/debugging.md")]
     struct Debugging;

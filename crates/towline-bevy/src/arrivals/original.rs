@@ -75,5 +75,6 @@ macro_rules! started {
 
 started! {
     path: Path, blend: BlendTo, handlers: Handlers;
-    constraint: Constraint, constraints: Constraints, aim: Aim, aims: Aims, reach: Reach, reaches: Reaches
+    constraint: Constraint, constraints: Constraints, aim: Aim, aims: Aims, reach: Reach, reaches: Reaches,
+    feet: Feet, spring: Spring, springs: Springs
 }

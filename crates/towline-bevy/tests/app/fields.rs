@@ -88,6 +88,12 @@ macro_rules! sample {
     ($old:expr, $other:ident, Behind) => {
         ($other, 2.0)
     };
+    ($old:expr, $other:ident, Links) => {
+        vec![$other]
+    };
+    ($old:expr, $other:ident, Texts) => {
+        [format!("toe of {:?}", $other).into()].into()
+    };
     ($old:expr, $other:ident, Link) => {
         $other
     };
@@ -125,6 +131,10 @@ fn every_row_of_every_table_reaches_the_scene() {
     towline::on_rail_fields!(assert_rows_arrive! { OnRail, Scene::on_rail });
     towline::aim_fields!(assert_rows_arrive! { Aim, |scene, node| scene.aims(node).next() } with {});
     towline::reach_fields!(assert_rows_arrive! { Reach, |scene, node| scene.reaches(node).next() });
+    towline::spring_fields!(
+        assert_rows_arrive! { Spring, |scene, node| scene.springs(node).next() }
+    );
+    towline::feet_fields!(assert_rows_arrive! { Feet, Scene::feet });
     towline::constraint_fields!(
         assert_rows_arrive! { Constraint, |scene, node| scene.constraints(node).next() }
     );

@@ -69,6 +69,8 @@ fn every_component_is_saved_and_has_its_entities_mapped() {
     check(|to| Constraints(vec![Constraint::new(to)]));
     check(|to| Aims(vec![Aim::new(to)]));
     check(|to| Reaches(vec![Reach::new(to)]));
+    check(|to| towline_bevy::Spring::new().colliders([to]).center(to));
+    check(|to| towline_bevy::Springs(vec![towline_bevy::Spring::new().colliders([to])]));
     check(|to| Boom::new(to).yaw(1.0));
     check(|to| BlendTo::new(to, 2.0));
     check(|to| Tow::new(to, 2.0).slack(true));

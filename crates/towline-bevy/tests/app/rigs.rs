@@ -3,7 +3,7 @@
 use std::f32::consts::FRAC_PI_2;
 
 use bevy_app::{AnimationSystems, PostUpdate};
-use towline_bevy::{Aim, Aims, Constraint, Inherit, Reach, RigInput};
+use towline_bevy::{Aim, Aims, BoomProbe, Constraint, Feet, Inherit, Reach, RigInput, Spring};
 
 use crate::*;
 
@@ -211,4 +211,47 @@ fn a_chain_that_is_too_short_and_a_misspelt_bone_are_reported() {
             (EventKind::SocketMissing, model)
         ]
     );
+}
+
+#[test]
+fn a_spring_swings_bones_that_come_later_and_takes_no_notice_of_the_origin() {
+    for plugin in plugins() {
+        let mut game = Game::stepping(plugin, 2.0);
+        let model = game.spawn(
+            Spring::new()
+                .bone("hand")
+                .stiffness(40.0)
+                .gravity(Vec3::NEG_Y * 30.0),
+        );
+        game.run(1);
+        let [_, _, hand] = arm(&mut game, model);
+        game.run(30);
+        game.assert_at(hand, [0.0, -2.4, 6.2]);
+        game.0
+            .world_mut()
+            .resource_mut::<towline_bevy::Origin>()
+            .move_to(bevy_math::DVec3::X * 8.0)
+            .unwrap();
+        game.run(1);
+        game.assert_at(hand, [-8.0, -2.4, 6.2]);
+    }
+}
+
+#[test]
+fn feet_ask_the_games_cast() {
+    for plugin in plugins() {
+        let mut game = Game::stepping(plugin, 2.0);
+        let hero = game.spawn(Feet::new(["foot"]));
+        let mut bone = game.spawn((at(0.0, 1.0, 0.0), ChildOf(hero)));
+        for y in [0.0, -0.5, -0.4] {
+            bone = game.spawn((at(0.0, y, 0.0), ChildOf(bone)));
+        }
+        game.entity(bone).insert(Name::new("foot"));
+        let cast = move |probe: In<BoomProbe>| {
+            (probe.target == Some(hero)).then_some(probe.origin.y - probe.radius + 0.25)
+        };
+        Towline::set_boom_cast(game.0.world_mut(), cast);
+        game.run(4);
+        game.assert_at(bone, [0.0, -0.15, 0.0]);
+    }
 }

@@ -49,6 +49,19 @@ impl shared::Adapter for Game {
             "Rail" => {
                 entity.insert(Rail::new([Vec3::ZERO, Vec3::Z * 64.0], RailCurve::Smooth).unwrap())
             }
+            "Feet" => entity.insert(
+                Feet::new(["foot_l", "foot_r"])
+                    .max_step(8.0)
+                    .max_tilt(0.5)
+                    .half_life(0.125),
+            ),
+            "Spring" => entity.insert(
+                Spring::new()
+                    .bone("crest")
+                    .drag(0.25)
+                    .colliders([ship])
+                    .center(ship),
+            ),
             "Reach" => entity.insert(Reach::new(ship).bone("foot_l").weight(0.5)),
             "Remote" => entity.insert(Remote::default().delay(0.5)),
             // Looks are Bevy's own.

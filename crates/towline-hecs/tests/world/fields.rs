@@ -83,6 +83,12 @@ macro_rules! sample {
     ($old:expr, $other:ident, Behind) => {
         ($other, 2.0)
     };
+    ($old:expr, $other:ident, Links) => {
+        vec![$other]
+    };
+    ($old:expr, $other:ident, Texts) => {
+        [format!("toe of {:?}", $other).into()].into()
+    };
     ($old:expr, $other:ident, Link) => {
         $other
     };
@@ -122,6 +128,10 @@ fn every_row_of_every_table_reaches_the_scene() {
     ::towline::reach_fields!(
         assert_rows_arrive! { Reach, |scene, node| scene.reaches(node).next() }
     );
+    ::towline::spring_fields!(
+        assert_rows_arrive! { Spring, |scene, node| scene.springs(node).next() }
+    );
+    ::towline::feet_fields!(assert_rows_arrive! { Feet, Scene::feet });
     ::towline::constraint_fields!(
         assert_rows_arrive! { Constraint, |scene, node| scene.constraints(node).next() }
     );

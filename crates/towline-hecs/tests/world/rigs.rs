@@ -67,3 +67,23 @@ fn channels_grips_momentum_and_riding() {
     game.assert_at(sword, [3.0, 1.0, 0.0]);
     game.assert_at(bar, [1.02, 0.0, 0.0]);
 }
+
+#[test]
+fn feet_ask_the_games_cast_and_a_spring_hangs() {
+    let mut game = Game::default();
+    let hero = game.spawn((x(0.0), Feet::new(["foot"])));
+    let foot = (0..4).fold(hero, |above, _| game.spawn((x(1.0), Parent(above))));
+    game.insert(foot, Name("foot".into()));
+    let spring = Spring::new().stiffness(40.0).gravity([0.0, -30.0, 0.0]);
+    let spur = game.spawn((x(1.0), Parent(foot), spring));
+    for _ in 0..3 {
+        let cast = |asker, _, probe: Probe| {
+            (asker == hero).then_some(probe.origin.y - probe.radius + 0.25)
+        };
+        game.towline
+            .step_casting(&mut game.world, 1.0, cast)
+            .unwrap();
+    }
+    game.assert_at(foot, [4.0, -0.25, 0.0]);
+    game.assert_at(spur, [4.8, -0.85, 0.0]);
+}

@@ -53,6 +53,21 @@ impl shared::Adapter for Game {
                 entity,
                 Rail::new([DVec3::ZERO, DVec3::Z * 64.0], RailCurve::Smooth).unwrap(),
             ),
+            "Feet" => self.insert(
+                entity,
+                Feet::new(["foot_l", "foot_r"])
+                    .max_step(8.0)
+                    .max_tilt(0.5)
+                    .half_life(0.125),
+            ),
+            "Spring" => self.insert(
+                entity,
+                Spring::new()
+                    .bone("crest")
+                    .drag(0.25)
+                    .colliders([ship])
+                    .center(ship),
+            ),
             "Reach" => self.insert(entity, Reach::new(ship).bone("foot_l").weight(0.5)),
             "Remote" => self.insert(entity, Remote::new().delay(0.5)),
             // Looks are the game's own.

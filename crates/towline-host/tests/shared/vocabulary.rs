@@ -73,6 +73,8 @@ fn scene() -> Vec<(&'static str, Value)> {
             json!({
                 "Model": { "src": "builtin:knight", "clip": "march", "markers": markers, "rootMotion": "hips", "blending": "viaRest" },
                 "Reach": { "target": ship, "bone": "foot_l", "weight": 0.5 },
+                "Feet": { "ankles": ["foot_l", "foot_r"], "maxStep": 8, "maxTilt": 0.5, "halfLife": 0.125 },
+                "Spring": { "bone": "crest", "drag": 0.25, "colliders": ["ship"], "center": "ship" },
                 "On": [{ "event": "marker", "name": "right", "do": wave }, { "event": "marker", "do": draw }],
             }),
         ),

@@ -6,7 +6,10 @@ use super::table::*;
 const DOC: &str = "Turns the nose to a target, within limits. One, or a list.";
 
 pub(super) const COMPONENT: Component = Component {
-    check: |director, scene, change| Ok(aims(director, scene, change).map(drop)?),
+    check: |director, scene, change| {
+        aims(director, scene, change)?;
+        super::reach::check_chains("Aim", director, scene, change)
+    },
     is_affected: |change| change.patch.names("Axes") && change.merged.names("Aim"),
     ..Component::with_targets(&AIM, DOC, install).held_as("Aim", Kind::Several(&AIM))
 };

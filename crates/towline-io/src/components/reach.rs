@@ -6,7 +6,7 @@ use super::table::*;
 const DOC: &str = "Turns the node's ancestors so that it lands on a target. One, or a list.";
 
 pub(super) const COMPONENT: Component = Component {
-    check,
+    check: |director, scene, change| check_chains("Reach", director, scene, change),
     ..Component::with_targets(&REACH, DOC, install).held_as("Reach", Kind::Several(&REACH))
 };
 
@@ -14,11 +14,18 @@ static REACH: Shape = Shape::new("Reach", towline::reach_fields!(fields![]));
 
 towline::reach_fields!(reader! { Reach });
 
-fn check(director: &Director, scene: &Scene, change: Change) -> Outcome {
-    let records = change.merged.several("Reach");
-    for record in records.filter(|_| change.patch.names("Reach")) {
+/// Refuses a rig of this component whose node has fewer ancestors than its `bones`.
+pub(super) fn check_chains(
+    name: &str,
+    director: &Director,
+    scene: &Scene,
+    change: Change,
+) -> Outcome {
+    let records = change.merged.several(name);
+    for record in records.filter(|_| change.patch.names(name)) {
         let (node, bones) = (change.node, record.number("bones") as usize);
-        if let Some(found) = ancestors_after(director, scene, change, record, bones)
+        if bones > 0
+            && let Some(found) = ancestors_after(director, scene, change, record, bones)
             && found < bones
         {
             return Err(Error::ChainTooShort { node, bones, found }.into());

@@ -84,6 +84,10 @@ macro_rules! kind {
     (Number, share) => { Kind::Number(Range::Share) };
     (u32) => { Kind::Number(INDEX) };
     (BoneCount) => { Kind::Number(Range::Whole(2, 64)) };
+    (BoneCount, up_to_64) => { Kind::Number(Range::Whole(0, 64)) };
+    (BoneCount, from_1_to_64) => { Kind::Number(Range::Whole(1, 64)) };
+    (Links) => { Kind::List(&Kind::Entity) };
+    (Texts) => { Kind::List(&Kind::Text) };
     (bool) => { Kind::Flag };
     (Vector) => { Kind::Point };
     (Vector, not_negative) => { Kind::Size };
@@ -103,6 +107,9 @@ macro_rules! absent {
         Absent::Optional
     };
     (Vector $(= $default:expr)?) => {
+        Absent::Optional
+    };
+    (Links) => {
         Absent::Optional
     };
     (bool) => {
@@ -170,6 +177,8 @@ from_field! { |record, key, roster|
     Arc<str> => record.text(key).into(),
     Ease => record.text(key).parse().unwrap_or_default(),
     NodeId => roster.node(record.text(key)),
+    Arc<[NodeId]> => record.texts(key).map(|name| roster.node(name)).collect(),
+    Arc<[Arc<str>]> => record.texts(key).map(Arc::from).collect(),
     (NodeId, f64) => (roster.node(record.text(key)), record.number("gap")),
     Target => paths::target(record.get(key).unwrap_or(&Value::Null), roster),
     Box<Target> => Box::new(Target::from_field(record, key, roster)),

@@ -121,7 +121,7 @@ pub(super) static OPS: [Op; 27] = [
     ]), Action::Copy),
     Op::new("Changes the named fields, and adds components that were absent.", Shape::new("set", &[
         Field::new("components", Kind::Patch(&COMPONENTS), Required, "Null removes a component or resets a field."),
-        Field::new("rig", Kind::Number(INDEX), Optional, "The place, from 0, of the one Constraint, Reach or Aim of a list that changes."),
+        Field::new("rig", Kind::Number(INDEX), Optional, "The place, from 0, of the one Constraint, Reach, Aim or Spring of a list that changes."),
     ]), Set),
     Op::new("Moves the node at once, and breaks its track.", Shape::new("teleport", &[
         Field::new("to", Kind::Point, Required, "A position in the world."),

@@ -336,15 +336,29 @@ impl Record {
                 (Kind::Entity | Kind::EntityOrNull | Kind::LooseEntity, Value::Text(name)) => {
                     names_copy |= names.rename(name)
                 }
+                (Kind::List(&Kind::Entity), Value::List(items)) => {
+                    for item in items {
+                        if let Value::Text(name) = item {
+                            names.rename(name);
+                        }
+                    }
+                }
                 (_, value) => value.rename(names, is_own),
             }
         }
         for (field, value) in &mut self.known {
-            if let Value::Text(name) = value
-                && (field.name == "socket" && names_copy || field.name == "bone" && is_own)
-                && !names.bones.contains(&**name)
-            {
-                names.rename(name);
+            let is_below = field.name == "socket" && names_copy
+                || matches!(field.name, "bone" | "ankles" | "pelvis") && is_own;
+            let items = match value {
+                Value::List(items) => &mut items[..],
+                one => std::slice::from_mut(one),
+            };
+            for item in items.iter_mut().filter(|_| is_below) {
+                if let Value::Text(name) = item
+                    && !names.bones.contains(&**name)
+                {
+                    names.rename(name);
+                }
             }
         }
     }

@@ -49,6 +49,13 @@ fn assert_holds_together(stage: &Stage) {
         }
         // The line's ends are at z = 12 and 20, and the train would leave it toward +Z.
         "railway" => at("Wagon 3").z < 12.0 && at("Engine").z < 20.0,
+        // His ankles rest 0.05 above what he stands on, and a new step takes a moment to climb.
+        "stairs" => ["foot_l", "foot_r"].into_iter().all(|name| {
+            let knight = stage.entity("Knight").unwrap().node();
+            let foot = stage.scene().socket(knight, name).unwrap().translation;
+            let is_on = |half: &&f64| foot.x > 1.7 && foot.z.abs() < **half - 0.3;
+            foot.y > 0.18 * [2.0, 1.45, 0.9].iter().filter(is_on).count() as f64 - 0.02
+        }),
         _ => true,
     };
     assert!(holds, "{} at tick {}", stage.name(), stage.tick());

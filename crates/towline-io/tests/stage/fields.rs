@@ -19,6 +19,8 @@ fn sample(kind: &str, default: &Value) -> Value {
         "Ease" => json!(towline::Ease::ALL[1].name()),
         "Link" | "Behind" => json!("Other"),
         "Target" | "Nearest" => json!({"entity": "Other"}),
+        "Links" => json!(["Other"]),
+        "Texts" => json!(["heel"]),
         "Sources" => json!([{"entity": "Other"}]),
         _ => panic!("no sample of a {kind}"),
     }
@@ -102,6 +104,12 @@ fn every_row_of_every_table_is_in_the_schema_and_reaches_the_scene() {
     towline::constraint_fields!(assert_rows_arrive! {
         Constraint as "Constraint", {"sources": [{"entity": "A"}]},
         |scene, node| scene.constraints(node).next().cloned()
+    });
+    towline::spring_fields!(assert_rows_arrive! {
+        Spring as "Spring", {}, |scene, node| scene.springs(node).next().cloned()
+    });
+    towline::feet_fields!(assert_rows_arrive! {
+        Feet as "Feet", {"ankles": ["toe"]}, |scene, node| scene.feet(node).cloned()
     });
     towline::helm_fields!(assert_rows_arrive! { Helm as "FreighterHead", {}, Scene::helm });
     towline::path_fields!(assert_rows_arrive! {

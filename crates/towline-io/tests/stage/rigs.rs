@@ -37,6 +37,27 @@ fn a_rig_that_makes_no_sense_names_its_entity_and_field() {
             r#""Aim": {"target": {"entity": "Hul"}}"#,
             &["Aim.target.entity", "Hull"],
         ),
+        (
+            r#""Spring": {"bones": 2}"#,
+            &["Spring", "bones is 2", "only 1"],
+        ),
+        (
+            r#""Spring": [{"drag": 1.5}]"#,
+            &["Spring[0].drag", "0 to 1"],
+        ),
+        (
+            r#""Spring": {"colliders": ["Hul"]}"#,
+            &["Spring.colliders[0]", "Hull"],
+        ),
+        (
+            r#""Aim": {"target": [0,0,1], "bones": 2}"#,
+            &["Aim", "bones is 2", "only 1"],
+        ),
+        (r#""Feet": {"ankles": []}"#, &["Feet", "ankles", "1 to 16"]),
+        (
+            r#""Feet": {"ankles": ["foot_l"], "bones": 5}, "Model": {"src": "builtin:knight"}"#,
+            &["Feet", "bones is 5", "foot_l"],
+        ),
         (r#""Aim": {"weight": 1}"#, &["Aim", "\"target\" is missing"]),
         (
             r#""Constraint": {"sources": [{"entity": "Hull", "weight": -1}]}"#,
@@ -171,4 +192,29 @@ fn the_sentry_stands_upright_with_his_feet_planted_and_both_hands_on_the_staff()
         }
     }
     assert!(planted > 750, "{planted}");
+}
+
+#[test]
+fn a_copys_spring_meets_the_copy_of_its_collider_also_once_it_is_set_again() {
+    let part = |parent: &str, more: &str| {
+        format!(
+            r#"{{"components": {{"Transform": {{"y": 1}}, "Parent": {{"entity": "{parent}"}}, "Owner": {{"entity": "Doll"}}{more}}}}}"#
+        )
+    };
+    let (head, hair) = (
+        part("Doll", r#", "Collider": {"radius": 0.2}"#),
+        part("Head", r#", "Spring": {"colliders": ["Head"]}"#),
+    );
+    let mut stage = load(&format!(
+        r#"{{"Doll": {{"components": {{"Transform": {{}}}}}}, "Head": {head}, "Hair": {hair}, "$timeline": [
+            {{"tick": 1, "op": "copy", "node": "Doll", "suffix": "2"}},
+            {{"tick": 2, "op": "set", "node": "Hair2", "components": {{"Spring": {{"drag": 0.1}}}}}}]}}"#
+    ));
+    advance(&mut stage, 3, 0.1);
+    let node = |name| stage.entity(name).unwrap().node();
+    let spring = stage.scene().springs(node("Hair2")).next().unwrap();
+    assert_eq!(
+        (spring.drag, &*spring.colliders),
+        (0.1, &[node("Head2")][..])
+    );
 }

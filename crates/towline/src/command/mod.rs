@@ -35,6 +35,10 @@ pub enum RigKind {
     Reach,
     /// Its [`Aim`](crate::Aim)s.
     Aim,
+    /// Its [`Spring`](crate::Spring)s, which take no target.
+    Spring,
+    /// Its [`Feet`](crate::Feet), at index 0, which take no target.
+    Feet,
 }
 
 /// An action as data, for a [`Handler`] or for [`Scene::apply`](crate::Scene::apply).

@@ -162,6 +162,21 @@ fn set_rig(
             });
             scene.set_aims(node, rigs.ok_or(missing("Aim"))?)
         }
+        RigKind::Spring | RigKind::Feet if target.is_some() => {
+            let field = "the number of targets for a spring or feet";
+            crate::error::require(false, field, "0", 1.0)
+        }
+        RigKind::Spring => {
+            let rigs = with_changed(scene.springs(node), index, |rig| {
+                weight.into_iter().fold(rig, crate::Spring::weight)
+            });
+            scene.set_springs(node, rigs.ok_or(missing("Spring"))?)
+        }
+        RigKind::Feet => {
+            let feet = scene.feet(node).filter(|_| index == 0);
+            let feet = feet.ok_or(missing("Feet"))?.clone();
+            scene.set_feet(node, weight.into_iter().fold(feet, crate::Feet::weight))
+        }
     }
 }
 

@@ -129,6 +129,7 @@ macro_rules! list {
 
             pub(crate) fn copied(&mut self, copies: &[$crate::NodeId], cx: &mut Context<'_>) {
                 $(self.$name.copied(copies, cx);)*
+                self.bind_copied_springs(copies, cx);
             }
 
             pub(crate) fn bytes_beside_tables(&self) -> usize {
@@ -170,12 +171,15 @@ macro_rules! list {
             }
 
             fn groups(&self, mut visit: impl FnMut($crate::NodeId)) {
-                $(self.$name.group().iter().copied().for_each(&mut visit);)*
+                if $(self.$name.reads_group())||* {
+                    $(self.$name.group().iter().copied().for_each(&mut visit);)*
+                }
             }
 
             #[inline]
             fn reads_group(&self, job: Job) -> bool {
-                $(job.driver == Rank::$name as u8 && !self.$name.group().is_empty())||*
+                ($(job.driver == Rank::$name as u8 && self.$name.reads_group())||*)
+                    && ($(!self.$name.group().is_empty())||*)
             }
 
             #[inline]
@@ -187,6 +191,10 @@ macro_rules! list {
 
             fn has_layer(&self, job: Job) -> bool {
                 $(job.driver == Rank::$name as u8 && <$kind>::HAS_LAYER)||*
+            }
+
+            fn goes_down(&self, job: Job) -> bool {
+                $(job.driver == Rank::$name as u8 && <$kind>::GOES_DOWN)||*
             }
 
             fn place_all(&mut self, entries: &[Entry], cx: &mut Context<'_>) {
@@ -219,6 +227,7 @@ macro_rules! stored_list {
         impl Drivers {
             pub(crate) fn check(&mut self, loading: &mut Loading<'_>) -> $crate::error::Result {
                 $(self.$name.check(loading)?;)*
+                self.bind_loaded_springs(loading);
                 Ok(())
             }
 

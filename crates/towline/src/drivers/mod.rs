@@ -17,6 +17,7 @@ pub(crate) mod remote;
 pub(crate) mod ride;
 pub(crate) mod rigs;
 pub(crate) mod sockets;
+pub(crate) mod springs;
 pub(crate) mod tow;
 pub(crate) mod trail;
 pub(crate) mod tween;
@@ -51,8 +52,11 @@ list::list! {
     custom: custom::Customs,
     blend: blend::Blends,
     constraints: rigs::Rigging<rigs::Constraint>,
+    feet: rigs::Walkers,
     reaches: rigs::Rigging<rigs::Reach>,
     aims: rigs::Rigging<rigs::Aim>,
+    springs: rigs::Rigging<rigs::Spring>,
+    model_springs: springs::ModelSprings,
     rigged: clips::RiggedBones,
     motion: motion::Motions,
     correction: correction::Corrections,

@@ -22,7 +22,7 @@ pub enum Axis {
 }
 
 impl Axis {
-    const fn vector(self) -> DVec3 {
+    pub(crate) const fn vector(self) -> DVec3 {
         match self {
             Self::PosX => DVec3::X,
             Self::NegX => DVec3::NEG_X,

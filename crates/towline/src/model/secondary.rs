@@ -15,17 +15,23 @@
 //! # Ok::<(), towline::ModelError>(())
 //! ```
 
+mod plan;
+
 use std::sync::Arc;
 
 use glam::DVec3;
 
 use super::{Model, ModelError, check_amount, check_number};
 use crate::Axis;
+pub(crate) use plan::{Plan, Spot};
 
 /// The most joints of all a model's chains together, and the most chains and constraints.
 pub const MOST_JOINTS: usize = 4096;
-/// The most colliders of a model, and the most that one chain or `Spring` lists.
+/// The most colliders of a model, and the most that one chain or [`Spring`](crate::Spring) lists.
 pub const MOST_COLLIDERS: usize = 1024;
+
+/// The most levels by which a tail may lie below its joint.
+const DEEPEST_TAIL: usize = 64;
 
 /// What moves a model's bones after its clips. Clones share the data.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -37,6 +43,7 @@ struct Parts {
     colliders: Vec<Collider>,
     constraints: Vec<Constraint>,
     refusal: Option<String>,
+    plan: Plan,
 }
 
 /// Joints that meet the same colliders. They may branch, and come in any order.
@@ -50,7 +57,7 @@ pub struct Chain {
     pub center: Option<usize>,
 }
 
-/// A bone that swings. Its numbers are those of a `Spring`.
+/// A bone that swings. Its numbers are those of a [`Spring`](crate::Spring).
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Joint {
     /// The bone that turns.
@@ -84,7 +91,7 @@ impl Joint {
 /// Where a joint's bone ends.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Tail {
-    /// At this bone, which is below the joint at any depth.
+    /// At this bone, which is up to 64 levels below the joint.
     Bone(usize),
     /// At this point of the joint's own frame, as a leaf of VRM 0.x does.
     Point(DVec3),
@@ -187,6 +194,10 @@ impl Secondary {
         &self.0.constraints
     }
 
+    pub(crate) fn plan(&self) -> &Plan {
+        &self.0.plan
+    }
+
     /// Why the springs cannot play, if they were [refused](Self::refused).
     pub fn refusal(&self) -> Option<&str> {
         self.0.refusal.as_deref()
@@ -194,14 +205,17 @@ impl Secondary {
 }
 
 impl Model {
-    /// Gives the model springs and node constraints, which play on the instances that ask for them.
+    /// Gives the model springs and node constraints, which play where
+    /// [`Scene::set_model_springs`](crate::Scene::set_model_springs) asks for them.
     ///
     /// # Errors
     ///
     /// An index names nothing, a number is out of range, a tail is not below its joint, a bone is
     /// listed twice, constraints form a loop, or a limit is passed.
-    pub fn with_secondary(mut self, secondary: Secondary) -> Result<Self, ModelError> {
+    pub fn with_secondary(mut self, mut secondary: Secondary) -> Result<Self, ModelError> {
         secondary.0.check(&self)?;
+        let plan = Plan::new(&secondary, &self);
+        Arc::make_mut(&mut secondary.0).plan = plan;
         Arc::make_mut(&mut self.extras).secondary = secondary;
         Ok(self)
     }
@@ -328,9 +342,14 @@ impl Joint {
             Tail::Point(point) => check_vector(field, point),
             Tail::Bone(tail) => {
                 let parent = |&bone: &usize| model.bones().get(bone)?.parent();
-                let mut above = std::iter::successors(parent(&tail), parent).take(MOST_JOINTS);
+                let mut above = std::iter::successors(parent(&tail), parent).take(DEEPEST_TAIL);
                 let is_below = above.any(|bone| bone == self.bone);
-                require(is_below, field, "a node below it", tail as f64)
+                require(
+                    is_below,
+                    field,
+                    "a node up to 64 levels below it",
+                    tail as f64,
+                )
             }
         }
     }

@@ -20,15 +20,18 @@ pub(crate) struct Context<'a> {
     pub(crate) cast: Cast<'a>,
 }
 
-/// What a [`Boom`](crate::Boom) asks a host: how far can this ball go? See [`Scene::casting`](crate::Scene::casting).
+/// What a [`Boom`](crate::Boom) or [`Feet`](crate::Feet) ask a host: how far can this ball go? See
+/// [`Scene::casting`](crate::Scene::casting).
 ///
 /// A boom asks for up to three stretches: from the target's origin along up, on to the pivot, and
 /// from there to the camera. The first often starts in the ground, so a cast must not stop a ball
 /// that is leaving what it touches.
+///
+/// Feet ask up to five times each, straight down, with their node as both `camera` and `target`.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct Probe {
-    /// The node with the boom.
+    /// The node with the boom or the feet.
     pub camera: NodeId,
     /// The node that the boom's target names, which a cast usually leaves out.
     pub target: Option<NodeId>,
@@ -42,7 +45,7 @@ pub struct Probe {
     pub radius: f64,
 }
 
-/// What a host has lent the booms.
+/// What a host has lent the booms and feet.
 pub(crate) type Cast<'a> = Option<&'a dyn Fn(Probe) -> Option<f64>>;
 
 /// Whether a job may have to be done again in this step, or is being.

@@ -18,6 +18,10 @@ pub(crate) trait Driver: PerNode + Clone + Default {
     /// Whether its jobs may change scales, which the journal then keeps too.
     const SCALES: bool = false;
 
+    /// Whether, of its jobs that write one node, the one nearest the root comes first. Otherwise the
+    /// lowest handle does.
+    const GOES_DOWN: bool = false;
+
     /// Whether a job on a node without a pose is skipped.
     const NEEDS_POSE: bool = true;
 
@@ -58,9 +62,14 @@ pub(crate) trait Driver: PerNode + Clone + Default {
     /// their parents, need no mention. When these change, it tells `Outbox::relink`.
     fn reads(&self, job: Job, visit: &mut impl FnMut(NodeId)) {}
 
-    /// Nodes that every job of its reads, which may be many. When they change, it tells `Outbox::regroup`.
+    /// Nodes that some jobs read all of, which may be many. When they change, it tells `Outbox::regroup`.
     fn group(&self) -> &[NodeId] {
         &[]
+    }
+
+    /// Whether it has jobs, and each reads every driver's `group`.
+    fn reads_group(&self) -> bool {
+        false
     }
 
     /// The nodes that the job writes beside its own.

@@ -43,7 +43,7 @@ pub(crate) trait Jobs {
 
     fn reads(&self, job: Job, visit: impl FnMut(NodeId));
 
-    /// The members of every `Driver::group`.
+    /// The members of every `Driver::group`, if any job reads them.
     fn groups(&self, visit: impl FnMut(NodeId));
 
     fn reads_group(&self, job: Job) -> bool;
@@ -51,6 +51,8 @@ pub(crate) trait Jobs {
     fn writes(&self, job: Job, visit: impl FnMut(NodeId));
 
     fn has_layer(&self, job: Job) -> bool;
+
+    fn goes_down(&self, job: Job) -> bool;
 
     fn place_all(&mut self, entries: &[Entry], cx: &mut Context<'_>);
 

@@ -79,6 +79,7 @@ own_form!(
     crate::Tow,
     crate::Remote,
     crate::Boom,
+    crate::Feet,
     crate::Collider
 );
 

@@ -3,7 +3,7 @@ use std::cell::RefCell;
 use super::Scene;
 use crate::{Error, Event, Probe};
 
-/// A scene whose booms meet a host's world: see [`Scene::casting`].
+/// A scene whose booms and feet meet a host's world: see [`Scene::casting`].
 #[derive(Debug)]
 pub struct Casting<'a, F> {
     scene: &'a mut Scene,
@@ -11,7 +11,7 @@ pub struct Casting<'a, F> {
 }
 
 impl Scene {
-    /// Lends the scene a cast, which its booms use in place of its colliders for the calls of the result.
+    /// Lends the scene a cast, which its booms and feet use in place of its colliders for the calls of the result.
     ///
     /// `cast` gives the distance at which the ball first touches something, if it does. It may be
     /// asked more than once for a boom in a step. Nothing stores it.

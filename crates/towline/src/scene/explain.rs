@@ -3,7 +3,7 @@
 use super::Scene;
 use crate::drivers::custom::Customs;
 use crate::drivers::helm::Helms;
-use crate::drivers::rigs::{Aim, Constraint, Reach, Rigging};
+use crate::drivers::rigs::{Aim, Constraint, Reach, Rigging, Spring};
 use crate::drivers::{Drivers, Listed};
 use crate::runner::{Job, Jobs};
 use crate::{Explanation, Idle, Mover, NodeId, TweenMotion};
@@ -60,10 +60,14 @@ impl Scene {
 
         self.state_of::<Rigging<Constraint>>()
             .explain(node, self, &mut movers);
+        self.explain_feet(node, &mut movers);
         self.state_of::<Rigging<Reach>>()
             .explain(node, self, &mut movers);
         self.state_of::<Rigging<Aim>>()
             .explain(node, self, &mut movers);
+        self.state_of::<Rigging<Spring>>()
+            .explain(node, self, &mut movers);
+        self.explain_model_springs(node, &mut movers);
         Some(Explanation { node, movers })
     }
 

@@ -4,6 +4,7 @@ pub(crate) mod aiming;
 pub(crate) mod boxes;
 pub(crate) mod limb;
 pub(crate) mod rail;
+pub(crate) mod spring;
 
 mod bezier;
 mod curl;

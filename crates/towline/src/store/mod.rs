@@ -3,12 +3,14 @@
 mod bits;
 mod paged;
 mod per_node;
+mod rewindable;
 mod ring;
 mod table;
 
 pub(crate) use bits::Bits;
 pub(crate) use paged::{Pages, SortedSet};
 pub(crate) use per_node::{PerNode, Scratch, tables};
+pub(crate) use rewindable::Rewindable;
 pub(crate) use ring::Ring;
 pub(crate) use table::Table;
 
@@ -20,13 +22,13 @@ pub(crate) const NONE: Slot = (1 << 31) - 1;
 
 /// Defines a struct whose `clone_from` reuses the buffers of its fields, as the derived one does not.
 macro_rules! reusing_clone {
-    ($(#[$outer:meta])* $vis:vis struct $name:ident $(<$part:ident>)? {
+    ($(#[$outer:meta])* $vis:vis struct $name:ident $(<$part:ident $(: $bound:ident)?>)? {
         $($(#[$inner:meta])* $field_vis:vis $field:ident: $kind:ty,)*
     }) => {
         $(#[$outer])*
-        $vis struct $name $(<$part>)? { $($(#[$inner])* $field_vis $field: $kind,)* }
+        $vis struct $name $(<$part $(: $bound)?>)? { $($(#[$inner])* $field_vis $field: $kind,)* }
 
-        impl $(<$part: Clone>)? Clone for $name $(<$part>)? {
+        impl $(<$part: Clone $(+ $bound)?>)? Clone for $name $(<$part>)? {
             fn clone(&self) -> Self {
                 Self { $($field: Clone::clone(&self.$field),)* }
             }

@@ -7,7 +7,7 @@ use towline::glam::DAffine3;
 use crate::drivers::Orbit;
 use crate::promises::filmed;
 use crate::resuming::edit;
-use crate::stage::{CRANE, Carrier, Quarry, Stage, for_each_stage, for_each_stage_with};
+use crate::stage::{Carrier, Quarry, Stage, for_each_stage, for_each_stage_with, model_named};
 use crate::support::*;
 
 type Copies = BTreeMap<NodeId, NodeId>;
@@ -19,9 +19,7 @@ const WAYS: [fn(Extract) -> Extract; 3] = [
 ];
 
 fn sent(extract: Extract, dice: &mut Dice) -> Extract {
-    dice.pick(&WAYS)(extract)
-        .with_models(|_| Ok(CRANE.clone()))
-        .unwrap()
+    dice.pick(&WAYS)(extract).with_models(model_named).unwrap()
 }
 
 /// A scene with the same axes, other handles and this time.
@@ -95,7 +93,7 @@ fn a_copy_in_another_scene_on_another_clock_and_at_another_place_matches_its_ori
                 .rotation(turn * first.rotation);
         }
         let copies = scene.insert(&sent(extract_everything(&stage.scene)?, dice), &how)?;
-        let mut scene = scene.save().into_scene(|_| Ok(CRANE.clone()))?;
+        let mut scene = scene.save().into_scene(model_named)?;
         scene.register_driver::<Orbit>("orbit")?;
         for _ in 0..8 {
             let dt = dice.between(0.01, 0.1);

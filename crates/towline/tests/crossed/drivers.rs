@@ -605,3 +605,54 @@ pub(crate) const DRIVERS: &[Driver] = &[
         ..RIG
     },
 ];
+
+/// Rigs that turn the subject for the sake of its muzzle.
+pub(crate) const CHAINS: &[Driver] = &[
+    Driver {
+        name: "spread aim",
+        // The subject is the neck, and the muzzle the head.
+        install: |stage| {
+            stage
+                .scene
+                .set_aims(stage.muzzle, [Aim::new(stage.target).bones(1)])
+        },
+        holds: |stage| {
+            // Straight behind or overhead, the neck's share can take the head past the target.
+            let mut movers = stage.scene.explain(stage.muzzle).unwrap().movers;
+            let aim = movers.pop().unwrap().aim.unwrap();
+            if aim.yaw.abs() > 2.8 || aim.pitch.abs() > 1.3 {
+                return;
+            }
+            let nose = stage
+                .scene
+                .direction_to_world(stage.muzzle, stage.axes.forward());
+            let sight = stage.at(stage.target) - stage.at(stage.muzzle);
+            stage.expect("the nose", nose.unwrap().normalize(), sight.normalize());
+        },
+        ..RIG
+    },
+    Driver {
+        name: "spring",
+        // The subject swings, and the muzzle is its tail.
+        install: |stage| {
+            let spring = Spring::new().drag(0.2).center(stage.target);
+            stage.scene.set_springs(stage.muzzle, [spring])
+        },
+        holds: |stage| {
+            let [input, now] = [
+                stage.scene.input_pose(stage.subject),
+                stage.scene.local(stage.subject),
+            ]
+            .map(Option::unwrap);
+            assert_eq!(
+                (now.position, now.scale),
+                (input.position, input.scale),
+                "{}",
+                stage.label
+            );
+        },
+        // A bone that both slides and swings goes along no arc.
+        is_exact: |stage| stage.carrier != Carrier::Animated,
+        ..RUNNING
+    },
+];

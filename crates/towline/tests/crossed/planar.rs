@@ -98,6 +98,7 @@ fn layers_move_as_an_ordinary_scene_does_that_stays_in_the_plane() {
     // The options of these lead out of the plane.
     let all = crate::drivers::DRIVERS.iter().chain(crate::tracks::TRACKS);
     let left = all
+        .chain(crate::drivers::CHAINS)
         .map(|driver| driver.name)
         .filter(|name| !compared.contains(name));
     assert_eq!(

@@ -1,11 +1,11 @@
 //! A scene that is copied in any way, at any stage of a step, goes on bit for bit.
 
 use crate::drivers::Orbit;
-use crate::stage::{CRANE, for_each_stage};
+use crate::stage::{CRANE, STORK, for_each_stage, model_named};
 use crate::support::*;
 
 fn loaded(saved: SavedScene) -> Scene {
-    let mut scene = saved.into_scene(|_| Ok(CRANE.clone())).unwrap();
+    let mut scene = saved.into_scene(model_named).unwrap();
     scene.register_driver::<Orbit>("orbit").unwrap();
     scene
 }
@@ -36,7 +36,30 @@ pub(crate) fn edit(scene: &mut Scene, dice: &mut Dice) -> Outcome {
     let nodes = Vec::from_iter(scene.nodes());
     let (node, other, pose) = (dice.pick(&nodes), dice.pick(&nodes), dice.pose(20.0));
     let keep = dice.pick(&[Keep::World, Keep::Local, Keep::Position]);
-    match dice.0.u32(..34) {
+    match dice.0.u32(..40) {
+        34 | 35 => {
+            let spring = Spring::new()
+                .bones(dice.pick(&[1, 2]))
+                .gravity([1.0, -2.0, 0.0]);
+            let spring = dice
+                .pick(&[None, Some(other)])
+                .into_iter()
+                .fold(spring, Spring::center);
+            scene.set_springs(
+                node,
+                (dice.0.u8(..4) > 0).then(|| spring.colliders([other]).radius(0.5)),
+            )
+        }
+        36 | 37 => {
+            scene.set_model_springs(node, dice.0.u8(..4) > 0)?;
+            scene.swap_model(node, STORK.clone())
+        }
+        38 => {
+            scene.swap_model(node, STORK.clone())?;
+            scene.set_collider(other, Collider::sphere(6.0))?;
+            scene.set_feet(node, Feet::new(["foot"]).max_step(9.0).half_life(0.2))
+        }
+        39 => scene.set_aims(node, [Aim::new(other).bones(1).half_life(0.2)]),
         0 | 1 => scene.set_position(node, pose.position),
         2 => scene.teleport(node, pose.position),
         3 => scene.teleport_turned(node, pose.position, pose.rotation),
@@ -202,7 +225,13 @@ fn adjustment(node: NodeId, other: NodeId, dice: &mut Dice) -> Command {
         }
         _ => Command::SetRig {
             node,
-            kind: dice.pick(&[RigKind::Constraint, RigKind::Reach, RigKind::Aim]),
+            kind: dice.pick(&[
+                RigKind::Constraint,
+                RigKind::Reach,
+                RigKind::Aim,
+                RigKind::Spring,
+                RigKind::Feet,
+            ]),
             index: 0,
             weight,
             target: dice.0.bool().then(|| other.into()),
@@ -253,8 +282,9 @@ fn a_snapshot_a_save_or_the_loss_of_every_cache_changes_nothing_at_any_stage() {
             assert_eq!(
                 play(&mut copy, seed, moment),
                 play(&mut stage.scene, seed, moment),
-                "{}, moment {moment}",
-                stage.label
+                "{}, moment {moment}: {:?}",
+                stage.label,
+                copy.difference(&stage.scene)
             );
         }
         Ok(())

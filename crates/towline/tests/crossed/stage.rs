@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use towline::model::{Bone, Channel, Clip, Interpolation, Track};
 
-use crate::drivers::{DRIVERS, Driver, Orbit};
+use crate::drivers::{CHAINS, DRIVERS, Driver, Orbit};
 use crate::support::*;
 use crate::tracks::TRACKS;
 
@@ -57,6 +57,64 @@ pub(crate) static CRANE: LazyLock<Model> = LazyLock::new(|| {
         .with_source("crane")
 });
 
+/// A leg, and a neck with springs, a collider and a constraint.
+pub(crate) static STORK: LazyLock<Model> = LazyLock::new(|| {
+    use towline::model::secondary::*;
+    let mut bones = vec![Bone::new(Pose::at(0.0, 2.0, 0.0)).with_name("arm")];
+    for (name, parent, y) in [
+        ("hip", 0, -0.1),
+        ("knee", 1, -1.0),
+        ("foot", 2, -0.9),
+        ("neck", 0, 0.2),
+        ("head", 4, 1.0),
+        ("wing", 0, 0.0),
+    ] {
+        bones.push(
+            Bone::new(Pose::at(0.1, y, 0.2))
+                .with_name(name)
+                .with_parent(parent),
+        );
+    }
+    let heavy = |joint| Joint {
+        gravity: DVec3::NEG_Y,
+        ..joint
+    };
+    let joints = [
+        Joint::new(4, Tail::Bone(5)),
+        Joint::new(5, Tail::Point(DVec3::Z)),
+    ];
+    let chain = Chain {
+        joints: joints.map(heavy).into(),
+        colliders: vec![0],
+        center: None,
+    };
+    let body = Collider {
+        bone: 0,
+        offset: DVec3::ZERO,
+        shape: Shape::Sphere {
+            radius: 1.1,
+            inside: false,
+        },
+    };
+    let wing = Constraint {
+        bone: 6,
+        source: 2,
+        kind: ConstraintKind::Aim(Axis::PosX),
+        weight: 0.5,
+    };
+    let secondary = Secondary::new(vec![chain], vec![body], vec![wing]);
+    let model = Model::new(bones, Vec::new()).unwrap().with_source("stork");
+    model.with_secondary(secondary).unwrap()
+});
+
+pub(crate) fn model_named(source: &str) -> Result<Model, String> {
+    Ok(Model::clone(if source == "stork" {
+        &STORK
+    } else {
+        &CRANE
+    }))
+}
+
 /// A bone that a clip holds still.
 static MAST: LazyLock<Model> = LazyLock::new(|| {
     let still = Track::new(
@@ -105,7 +163,7 @@ pub(crate) fn for_each_prepared_stage(
     use Axis::*;
     use Carrier::*;
     let mut seed = 0;
-    for driver in DRIVERS.iter().chain(TRACKS) {
+    for driver in DRIVERS.iter().chain(TRACKS).chain(CHAINS) {
         for carrier in [
             None, Moving, Turning, Mirrored, Stretched, Animated, OwnClip,
         ] {

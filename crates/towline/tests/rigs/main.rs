@@ -7,10 +7,14 @@
 mod aims;
 mod carrying;
 mod constraints;
+mod feet;
 mod inputs;
 mod limbs;
+mod model_springs;
 mod past;
 mod riding;
+mod spread;
+mod springs;
 #[allow(
     dead_code,
     unused_imports,

@@ -14,7 +14,7 @@ macro_rules! every_name {
                 Markers Model ModelAsset Paths Play RigKind RootMotion
                 IgnoreOrigin Origin OriginAnchor OriginMoved Remote
                 BlendTo Boom BoomCollider BoomProbe OnRail Rail RailCurve RailEnds Tow
-                Aim Aims Constraint Constraints Inherit Reach Reaches RigInput
+                Aim Aims Constraint Constraints Feet Inherit Reach Reaches RigInput Spring Springs
                 AttachedTo Attachments Car EventKind Follow Gate Helm Keep Leader LocalTransform
                 NoInterpolation Nose Obstacle OwnedBy Owns Path PathEnded RecordHistory Resting
                 Rider Socket Spot Surface Target TowEase TowVelocity Towline TowlineEvent

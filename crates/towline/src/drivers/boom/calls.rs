@@ -88,6 +88,7 @@ impl Scene {
         if old != collider {
             self.edit(|own: &mut Booms, cx| {
                 own.colliders.set(node, collider);
+                cx.shared.colliders.set(node, collider);
                 own.note_collider_change(slot, old.is_none(), cx);
             });
         }

@@ -6,15 +6,14 @@
 mod arm;
 mod ball;
 mod calls;
-mod colliders;
 mod options;
 
-pub use options::{Boom, Collider};
+pub use options::Boom;
 
 use glam::DVec3;
 
 use crate::NodeId;
-use crate::runner::{BoundTarget, Context, Copying, Driver, Job, Name, Probe};
+use crate::runner::{BoundTarget, Collider, Context, Copying, Driver, Job, Name, Probe};
 use crate::saved::stored;
 use crate::solve::{Decay, Jump};
 use crate::store::{Slot, Table, tables};
@@ -29,7 +28,6 @@ tables! {
     pub(crate) struct Booms {
         booms: Table<BoomState>,
         colliders: Table<Collider>,
-        tree: colliders::ColliderTree,
     }
 }
 
@@ -73,11 +71,11 @@ impl Driver for Booms {
     }
 
     fn group(&self) -> &[NodeId] {
-        if self.booms.is_empty() {
-            &[]
-        } else {
-            self.colliders.nodes()
-        }
+        self.colliders.nodes()
+    }
+
+    fn reads_group(&self) -> bool {
+        !self.booms.is_empty()
     }
 
     fn place(&mut self, Job { slot, .. }: Job, cx: &mut Context<'_>) {
@@ -130,12 +128,13 @@ impl Driver for Booms {
             (None, None) if self.colliders.is_empty() && cx.dt == 0.0 => (arm.hindrance, length),
             (None, None) if self.colliders.is_empty() => (DVec3::ZERO, length),
             (None, None) => {
-                self.tree.survey(&self.colliders, &mut cx.space);
+                let tree = &mut cx.shared.collider_tree;
+                tree.survey(&self.colliders, &mut cx.space);
                 let target = boom.target.anchor.node();
                 let target = target.and_then(|node| cx.space.slot(node));
                 let passes = ([Some(slot), target], target_origin);
                 route.room(boom, 0.0, |sweep, length| {
-                    self.tree.free_length(sweep, length, passes, &cx.space)
+                    tree.free_length(sweep, length, passes, &cx.space)
                 })
             }
         };
@@ -174,7 +173,7 @@ impl Driver for Booms {
         if node.is_some() {
             return;
         }
-        self.tree = Default::default();
+        cx.shared.collider_tree = Default::default();
         for (_, state) in self.booms.iter_mut() {
             if let Some(target) = state.bound.locate(&state.boom.target, cx)
                 && let Some(last) = &mut state.last
@@ -223,19 +222,19 @@ impl Driver for Booms {
 
 impl Booms {
     fn note_collider_change(&mut self, slot: Slot, is_new: bool, cx: &mut Context<'_>) {
-        self.tree.note_change(slot);
-        if !self.booms.is_empty() {
+        cx.shared.collider_tree.note_change(slot);
+        if !(self.booms.is_empty() && cx.shared.pelvises.is_empty()) {
             cx.outbox.regroup(slot, is_new);
             cx.space.disturb(slot);
             self.redo_if_last_collider(cx);
         }
     }
 
-    /// While there are colliders, any disturbance has every boom placed again.
+    /// While there are colliders, any disturbance has every boom and foot placed again.
     fn redo_if_last_collider(&self, cx: &mut Context<'_>) {
         if self.colliders.len() <= 1 {
-            for camera in self.booms.nodes() {
-                cx.outbox.redo(camera.index());
+            for reader in self.booms.nodes().iter().chain(cx.shared.pelvises.nodes()) {
+                cx.outbox.redo(reader.index());
             }
         }
     }
@@ -254,7 +253,6 @@ stored! {
     struct StoredBooms for Booms {
         "cranes" => booms: Rows<StoredBoomState>,
         "colliders" => colliders: Rows<Collider>,
-        .. tree
     }
 
     struct StoredBoomState for BoomState {
@@ -271,7 +269,8 @@ impl crate::runner::Saved for Booms {
     const KEY: &str = "boom";
     type Form = stored::StoredBooms;
 
-    fn check(&mut self, _: &mut crate::runner::Loading<'_>) -> crate::error::Result {
+    fn check(&mut self, loading: &mut crate::runner::Loading<'_>) -> crate::error::Result {
+        loading.shared.colliders.clone_from(&self.colliders);
         crate::error::each(&self.colliders, Collider::validate)?;
         crate::error::each(&self.booms, |state| state.boom.validate())
     }

@@ -1,9 +1,6 @@
-//! The options of booms and colliders.
-
-use glam::DVec3;
+//! The options of booms.
 
 use crate::Target;
-use crate::error::Result;
 use crate::fields::*;
 
 /// The table of fields of a boom.
@@ -44,7 +41,7 @@ macro_rules! boom_fields {
 boom_fields!(declare_options! {
     /// Holds a camera behind a pivot, looking along itself and level, and keeps it out of walls.
     ///
-    /// It meets the scene's [`Collider`]s, or whatever a host finds for it through
+    /// It meets the scene's [`Collider`](crate::Collider)s, or whatever a host finds for it through
     /// [`Scene::casting`](crate::Scene::casting).
     ///
     /// ```
@@ -62,45 +59,3 @@ boom_fields!(declare_options! {
 });
 boom_fields!(checks! { Boom });
 boom_fields!(stored_as_map! { Boom });
-
-/// A solid about a node's origin, which every [`Boom`] stays in front of.
-///
-/// It takes the node's scale. A ball takes the largest, and a sheared box is the box round it.
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[non_exhaustive]
-pub struct Collider {
-    /// The radius of a ball. It is zero for a box.
-    pub radius: f64,
-    /// The half-extents of a box. They are zero for a ball.
-    pub half_extents: DVec3,
-}
-
-crate::open_serde::open_serde! {
-    Collider from Collider::sphere(0.0);
-    "radius" => radius,
-    "half_extents" => half_extents,
-}
-
-impl Collider {
-    /// A ball.
-    pub fn sphere(radius: f64) -> Self {
-        Self {
-            radius,
-            half_extents: DVec3::ZERO,
-        }
-    }
-
-    /// A box, which may be flat.
-    pub fn cuboid(half_extents: impl Into<DVec3>) -> Self {
-        Self {
-            radius: 0.0,
-            half_extents: half_extents.into(),
-        }
-    }
-
-    pub(super) fn validate(&self) -> Result {
-        not_negative("radius", self.radius)?;
-        check!("half_extents", self.half_extents, Vector, not_negative);
-        Ok(())
-    }
-}

@@ -39,7 +39,9 @@ impl Scene {
         }
         self.require_room(model.as_ref().map_or(0, |model| model.bones().len()))?;
         self.remove_model(node, &BTreeSet::new())?;
-        model.map_or(Ok(()), |model| self.expand(node, model, &[]))
+        model.map_or(Ok(()), |model| self.expand(node, model, &[]))?;
+        self.begin_model_springs(node);
+        Ok(())
     }
 
     /// Makes a node for each bone, unless `kept` has one for it, which is a child of `node`.

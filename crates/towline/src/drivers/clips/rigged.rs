@@ -1,5 +1,7 @@
 //! What rigs did to the parts of a model that records, for asking about the past.
 
+use std::sync::Arc;
+
 use glam::{DQuat, DVec3};
 
 use super::record::Moment;
@@ -7,7 +9,7 @@ use crate::math::{slerp, unit_or};
 use crate::runner::{Context, Copying, Driver};
 use crate::saved::stored;
 use crate::store::{Ring, Table, tables};
-use crate::{History, NodeId, Pose, Scene};
+use crate::{History, Model, NodeId, Pose, Scene};
 
 tables! {
     pub(crate) struct RiggedBones {
@@ -97,6 +99,14 @@ impl RiggedBones {
                 jumped: cx.space.has_own_jump(slot) || replaced.is_some_and(|last| last.jumped),
             });
         }
+    }
+}
+
+impl super::Clips {
+    /// The node's model and the nodes of its bones, for its own springs.
+    pub(crate) fn model_and_bones(&self, node: NodeId) -> Option<(Model, Arc<[NodeId]>)> {
+        let instance = self.models.of(node)?;
+        Some((instance.model.clone(), instance.bones.clone()))
     }
 }
 

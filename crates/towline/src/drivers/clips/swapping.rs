@@ -115,6 +115,7 @@ impl Scene {
         let kept = self.bones_to_keep(node, model.as_ref(), given);
         self.clear_bones_for_swap(node, &old, &kept.iter().flatten().copied().collect())?;
         let Some(model) = model else {
+            self.begin_model_springs(node);
             return Ok(());
         };
         self.expand(node, model, &kept)?;
@@ -126,7 +127,9 @@ impl Scene {
             .carry_over(&old, new, cx.time);
             new.repose(&mut cx.space, cx.time);
             Ok(())
-        })
+        })?;
+        self.begin_model_springs(node);
+        Ok(())
     }
 
     /// For each bone of `model`, the node that is given for it, or else stands for its name now.

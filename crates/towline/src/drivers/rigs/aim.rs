@@ -1,6 +1,6 @@
 use glam::{DVec2, DVec3};
 
-use super::{Aim, Memory, Rig, Work, listed_rig};
+use super::{Aim, Memory, Rig, Work, listed_rig, spread};
 use crate::math::{Inverse, atan2, sin_cos};
 use crate::solve::aiming::{AimPose, Skew, clamp, close_gap, wrap};
 use crate::{AimState, Mover, Pose, Target};
@@ -17,8 +17,13 @@ impl Aim {
 
     #[inline]
     fn limited(&self, goal: DVec2) -> DVec2 {
+        self.within_limits(goal) * self.weight
+    }
+
+    #[inline]
+    fn within_limits(&self, goal: DVec2) -> DVec2 {
         let limit = |angle, limits: Option<_>| limits.map_or(angle, |limits| clamp(angle, limits));
-        DVec2::new(limit(goal.x, self.yaw), limit(goal.y, self.pitch)) * self.weight
+        DVec2::new(limit(goal.x, self.yaw), limit(goal.y, self.pitch))
     }
 
     /// `angles` within the limits, or no further out than it `was`, where an edit has left it.
@@ -48,8 +53,48 @@ impl Aim {
                 true => self.eased(angles, DVec2::ZERO, DVec2::ZERO, dt),
                 false => angles,
             };
-            work.write(work.slot, &view.pose(input, memory.angles));
+            self.write(&view, input, memory.angles, None, work);
         }
+    }
+
+    /// Turns the node, and the ancestors that share the turn. `jumped` is the part of the angles that
+    /// took no time, and whether by a teleport.
+    #[inline(always)]
+    fn write(
+        &self,
+        view: &View,
+        input: &Pose,
+        angles: DVec2,
+        jumped: Option<(DVec2, bool)>,
+        work: &mut Work<'_, '_>,
+    ) {
+        if self.bones > 0 {
+            return spread::write(view, angles, jumped, work);
+        }
+        work.write(work.slot, &view.pose(input, angles));
+        if let Some((jumped, is_teleport)) = jumped {
+            work.note_jump(work.slot, &view.pose(input, angles - jumped), is_teleport);
+        }
+    }
+
+    /// `View::angles_to`, which allows for how the ancestors' shares move the node.
+    #[inline(always)]
+    fn angles_to(
+        &self,
+        view: &View,
+        point: DVec3,
+        memory: &Memory,
+        work: &mut Work<'_, '_>,
+    ) -> Option<(DVec2, bool)> {
+        let into_frame = view.into_frame.as_ref();
+        let point = into_frame.map_or(point, |inverse| inverse.point(point));
+        let angles_to = |point| view.angles_to(point, || self.held_yaw(memory));
+        if self.bones == 0 {
+            return angles_to(point);
+        }
+        work.buffers
+            .spread
+            .settle(view, point, &angles_to, &|goal| self.within_limits(goal))
     }
 
     /// The angles after `dt`, in which the goal has gone from `before` to `goal`.
@@ -68,9 +113,9 @@ impl Aim {
 }
 
 /// The node as it is now.
-struct View {
-    aim_pose: AimPose,
-    skew: Skew,
+pub(super) struct View {
+    pub(super) aim_pose: AimPose,
+    pub(super) skew: Skew,
     into_frame: Option<Inverse>,
     muzzle: DVec3,
 }
@@ -79,6 +124,9 @@ impl View {
     #[inline(always)]
     fn of(aim: &Aim, input: &Pose, work: &mut Work<'_, '_>) -> Option<Self> {
         let (space, slot) = (&mut work.cx.space, work.slot);
+        if aim.bones > 0 {
+            work.buffers.spread.read(slot, aim.bones, space)?;
+        }
         let aim_pose = AimPose {
             position: space.flat_in_frame(slot, input.position),
             rotation: input.rotation,
@@ -104,11 +152,9 @@ impl View {
         })
     }
 
-    /// The angles to a point of the world, and whether any yaw would do, so that it has `held_yaw`.
+    /// The angles to a point of the node's frame, and whether any yaw would do, so that it has `held_yaw`.
     #[inline(always)]
     fn angles_to(&self, point: DVec3, held_yaw: impl Fn() -> f64) -> Option<(DVec2, bool)> {
-        let into_frame = self.into_frame.as_ref();
-        let point = into_frame.map_or(point, |inverse| inverse.point(point));
         let in_frame = self.aim_pose.angles_to(point, self.muzzle);
         let mut angles = self.skew.to_world(in_frame);
         let is_held = self.skew.is_vertical(self.aim_pose.way_to(point));
@@ -125,6 +171,8 @@ impl View {
 }
 
 impl Rig for Aim {
+    type Memory = Memory;
+
     listed_rig!("aim", "aims");
 
     fn report(&self, memory: &Memory, _: Option<f64>, mover: &mut Mover) {
@@ -150,8 +198,13 @@ impl Rig for Aim {
         std::iter::once(&mut self.target)
     }
 
+    fn joints(&self) -> usize {
+        self.bones
+    }
+
     fn has_goal_of(&self, other: &Self) -> bool {
         (&self.target, self.muzzle, self.axes) == (&other.target, other.muzzle, other.axes)
+            && self.bones == other.bones
     }
 
     fn begin(&self, work: &mut Work<'_, '_>, memory: &mut Memory) {
@@ -161,7 +214,7 @@ impl Rig for Aim {
             .locate(0, &self.target)
             .filter(|&target| work.unjump(work.slot, target).is_none());
         let goal = target.and_then(|target| {
-            View::of(self, &input, work)?.angles_to(target.point, || self.held_yaw(memory))
+            self.angles_to(&View::of(self, &input, work)?, target.point, memory, work)
         });
         memory.goal = goal.map(|(goal, _)| goal);
     }
@@ -170,17 +223,23 @@ impl Rig for Aim {
     fn solve(&self, work: &mut Work<'_, '_>, memory: &mut Memory) {
         let (slot, dt) = (work.slot, work.cx.dt);
         let input = *work.cx.space.local(slot);
-        let held_yaw = || self.held_yaw(memory);
         let sighted = work.locate(0, &self.target).and_then(|target| {
             let view = View::of(self, &input, work)?;
-            Some((view.angles_to(target.point, held_yaw)?, view, target))
+            Some((
+                self.angles_to(&view, target.point, memory, work)?,
+                view,
+                target,
+            ))
         });
         let Some(((goal, is_held), view, target)) = sighted else {
             return self.rest(&input, work, memory);
         };
-        let unjumped = work
-            .unjump(slot, target)
-            .and_then(|unjump| Some(view.angles_to(unjump.point(target.point), held_yaw)?.0));
+        let unjumped = work.unjump(slot, target).and_then(|unjump| {
+            Some(
+                self.angles_to(&view, unjump.point(target.point), memory, work)?
+                    .0,
+            )
+        });
         let is_teleport = unjumped.is_some() && work.is_teleport(target);
         let wanted = self.limited(goal);
         // The part of the goal's change that took no time.
@@ -204,10 +263,7 @@ impl Rig for Aim {
         } else {
             jumped = DVec2::ZERO;
         }
-        work.write(slot, &view.pose(&input, memory.angles));
-        if jumped != DVec2::ZERO {
-            let unjumped = view.pose(&input, memory.angles - jumped);
-            work.note_jump(slot, &unjumped, is_teleport);
-        }
+        let jumped = (jumped != DVec2::ZERO).then_some((jumped, is_teleport));
+        self.write(&view, &input, memory.angles, jumped, work);
     }
 }

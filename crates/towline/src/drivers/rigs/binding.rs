@@ -1,7 +1,7 @@
 //! What rigs are bound to, and the index of their jobs.
 
 use super::calls::MOST_HELD;
-use super::{Bound, Memory, Rig, Rigging, Work, held_mut};
+use super::{Bound, Remembered, Rig, Rigging, Work, held_mut};
 use crate::runner::{Anchor, BoundTarget, Context, Name, Space};
 use crate::{NodeId, Scene, Target, Warning};
 
@@ -78,8 +78,7 @@ impl<R: Rig> Bound<R> {
             node: NodeId::DANGLING,
             sockets: Vec::new(),
             chain: Vec::new(),
-            memory: Memory::default(),
-            earlier: None,
+            memory: Default::default(),
         }
     }
 
@@ -222,7 +221,8 @@ impl<R: Rig> Rigging<R> {
         let node_of = |target: &Target| target.anchor.node();
         let is_moved = (bound.node, &bound.chain) != (found.node, &found.chain);
         let old_nodes = bound.rig.targets().map(node_of);
-        let has_new_nodes = !old_nodes.eq(rig.targets().map(node_of));
+        let has_new_nodes =
+            !old_nodes.eq(rig.targets().map(node_of)) || !bound.rig.others().eq(rig.others());
         let is_relinked = is_moved || bound.sockets != found.sockets || has_new_nodes;
         let is_new_goal = is_relinked || !rig.has_goal_of(&bound.rig);
         if is_moved {
@@ -258,11 +258,11 @@ impl<R: Rig> Rigging<R> {
                 slot,
                 driver: R::RANK,
                 sockets: &bound.sockets,
-                sources: &mut self.sources,
+                holder,
+                buffers: &mut self.buffers,
                 cx,
             };
-            let memory = bound.earlier.as_mut().unwrap_or(&mut bound.memory);
-            bound.rig.begin(&mut work, memory);
+            bound.rig.begin(&mut work, bound.memory.start());
         }
     }
 
@@ -297,7 +297,8 @@ impl<R: Rig> Rigging<R> {
         let Some(bound) = held_mut(&mut self.rigs, holder, index) else {
             return;
         };
-        (bound.memory, bound.earlier) = (Memory::default(), None);
+        bound.memory.rewind();
+        bound.memory.now.release();
         for &node in bound.chain.iter().chain([&bound.node]) {
             (cx.journal.layers_of(R::RANK)).lift_if_on_top(node, &mut cx.space);
         }

@@ -1,5 +1,5 @@
 use super::binding::predecessors;
-use super::{Aim, Constraint, Reach, Rig, Rigging};
+use super::{Aim, Constraint, Reach, Rig, Rigging, Spring};
 use crate::drivers::Listed;
 use crate::error::require;
 use crate::{Error, NodeId, Scene};
@@ -10,8 +10,8 @@ pub(super) const MOST_HELD: usize = 255;
 /// # Rigs
 ///
 /// A rig corrects a node's *input pose*: what the caller, a clip or another driver last gave it. It
-/// never feeds on its own output. On one node the order is constraints, reaches, aims, after all
-/// other drivers.
+/// never feeds on its own output. On one node the order is constraints, feet, reaches, aims,
+/// springs, after all other drivers.
 ///
 /// Each setter replaces all that the node holds of that kind, so `[]` or `None` removes them and
 /// gives the input back. Each rig goes on from the old one on the same bone, so changing a weight,
@@ -40,12 +40,34 @@ impl Scene {
     }
 
     /// Sets the node's aims.
+    ///
+    /// # Errors
+    ///
+    /// As [`set_reaches`](Self::set_reaches).
     pub fn set_aims(
         &mut self,
         node: NodeId,
         aims: impl IntoIterator<Item = Aim>,
     ) -> Result<(), Error> {
         self.set_rigs(node, aims.into_iter().take(MOST_HELD + 1).collect())
+    }
+
+    /// Sets the node's springs. New tails start at rest, where the input pose has them now.
+    ///
+    /// # Errors
+    ///
+    /// As [`set_reaches`](Self::set_reaches).
+    pub fn set_springs(
+        &mut self,
+        node: NodeId,
+        springs: impl IntoIterator<Item = Spring>,
+    ) -> Result<(), Error> {
+        self.set_rigs(node, springs.into_iter().take(MOST_HELD + 1).collect())
+    }
+
+    /// The springs that the node holds. Its model's own are not among them.
+    pub fn springs(&self, node: NodeId) -> impl Iterator<Item = &Spring> {
+        self.rigs(node)
     }
 
     /// The constraints that the node holds.

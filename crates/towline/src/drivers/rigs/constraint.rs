@@ -9,7 +9,7 @@ impl Constraint {
     /// The mean, or with `unjumped` what it would be but for jumps. Also whether that differs, and by a teleport.
     fn goal(&self, work: &mut Work<'_, '_>, unjumped: bool) -> Option<(Pose, Option<bool>)> {
         let mut has_teleport = None;
-        work.sources.clear();
+        work.buffers.sources.clear();
         for (index, (source, weight)) in self.sources.iter().enumerate() {
             let Some(source) = work.locate(index, source).filter(|_| *weight > 0.0) else {
                 continue;
@@ -22,9 +22,9 @@ impl Constraint {
                         (unjump.point(pose.position), unjump.turn() * pose.rotation);
                 }
             }
-            work.sources.push((pose, *weight));
+            work.buffers.sources.push((pose, *weight));
         }
-        Some((mean(work.sources)?, has_teleport))
+        Some((mean(&mut work.buffers.sources)?, has_teleport))
     }
 
     /// The local pose that mixes a world pose into the input.
@@ -67,6 +67,8 @@ impl Constraint {
 }
 
 impl Rig for Constraint {
+    type Memory = Memory;
+
     listed_rig!("constraint", "constraints");
 
     fn targets(&self) -> impl Iterator<Item = &Target> {

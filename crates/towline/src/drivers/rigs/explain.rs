@@ -50,8 +50,9 @@ impl<R: Rig> Bound<R> {
             reasons.push(idle);
         }
         // A constraint needs any of its sources, and a reach does without its pole.
-        let is_stuck =
-            reasons.iter().all(Option::is_some) || (self.rig.joints() > 0 && reasons[0].is_some());
+        let needs_first = self.rig.joints() > 0 && matches!(reasons.first(), Some(Some(_)));
+        let is_stuck = reasons.iter().all(Option::is_some) || needs_first;
+        (mover.targets).extend(self.rig.others().filter(|&other| scene.contains(other)));
         let missing = reasons.into_iter().next().flatten().filter(|_| is_stuck);
         let joints = own.map_or(0, |own| {
             scene
@@ -74,7 +75,7 @@ impl<R: Rig> Bound<R> {
                 }
             });
             self.rig
-                .report(&self.memory, gap.map(|gap| gap.length()), &mut mover);
+                .report(&self.memory.now, gap.map(|gap| gap.length()), &mut mover);
         }
         mover
     }

@@ -5,28 +5,29 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::calls::MOST_HELD;
-use super::{Bound, Memory, Rig, Rigging};
+use super::{Bound, Memory, Remembered, Rig, Rigging};
 use crate::NodeId;
-use crate::error::{Result, bad_state, finite, require};
+use crate::error::{Result, bad_state, require};
 use crate::runner::{JournalPart, Loading, Saved, StoredLayer, StoredLayers};
 use crate::saved::{Form, Rows, stored_as, v1};
+use crate::store::Rewindable;
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct StoredRigging<R> {
-    rigs: Rows<Vec<StoredBound<R>>>,
+pub(crate) struct StoredRigging<R, M> {
+    rigs: Rows<Vec<StoredBound<R, M>>>,
     layers: StoredLayers,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct StoredBound<R> {
+struct StoredBound<R, M> {
     rig: R,
     node: NodeId,
     sockets: Vec<NodeId>,
     chain: Vec<NodeId>,
-    memory: StoredMemory,
-    earlier: Option<StoredMemory>,
+    memory: M,
+    earlier: Option<M>,
     /// Version 2 had each write of a step here, which `earlier` and the layers hold too.
     undos: Vec<FormerWrite>,
 }
@@ -41,22 +42,22 @@ struct FormerWrite {
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct StoredMemory {
+pub(crate) struct StoredMemory {
     angles: DVec2,
     goal: Option<DVec2>,
 }
 
 stored_as!(@fields StoredMemory, Memory { angles, goal });
 
-impl<R: Rig> Form<Bound<R>> for StoredBound<R> {
+impl<R: Rig, M: Form<R::Memory>> Form<Bound<R>> for StoredBound<R, M> {
     fn of(live: &Bound<R>) -> Self {
         Self {
             rig: live.rig.clone(),
             node: live.node,
             sockets: live.sockets.clone(),
             chain: live.chain.clone(),
-            memory: Form::of(&live.memory),
-            earlier: Form::of(&live.earlier),
+            memory: M::of(&live.memory.now),
+            earlier: live.memory.earlier().map(M::of),
             undos: Vec::new(),
         }
     }
@@ -67,19 +68,18 @@ impl<R: Rig> Form<Bound<R>> for StoredBound<R> {
             node: self.node,
             sockets: self.sockets,
             chain: self.chain,
-            memory: self.memory.live(),
-            earlier: self.earlier.live(),
+            memory: Rewindable::new(self.memory.live(), self.earlier.map(M::live)),
         }
     }
 }
 
-impl<R> crate::saved::Emptiable for StoredRigging<R> {
+impl<R, M> crate::saved::Emptiable for StoredRigging<R, M> {
     fn is_empty(&self) -> bool {
         self.rigs.is_empty() && self.layers.is_empty()
     }
 }
 
-impl<R: Rig> Form<Rigging<R>> for StoredRigging<R> {
+impl<R: Rig, M: Form<R::Memory>> Form<Rigging<R>> for StoredRigging<R, M> {
     fn of(live: &Rigging<R>) -> Self {
         Self {
             rigs: Form::of(&live.rigs),
@@ -104,17 +104,13 @@ impl<R: Rig> Bound<R> {
         let (sockets, targets) = (self.sockets.len(), self.rig.targets().count());
         let (fits, count) = (sockets == 0 || sockets == targets, sockets as f64);
         require(fits, "the sockets of a rig", "one for each target", count)?;
-        for Memory { angles, goal } in std::iter::once(self.memory).chain(self.earlier) {
-            let sum = angles.element_sum() + goal.unwrap_or_default().element_sum();
-            finite("an angle", sum)?;
-        }
-        Ok(())
+        self.memory.both().try_for_each(|memory| memory.check())
     }
 }
 
 impl<R: Rig + Serialize + DeserializeOwned> Saved for Rigging<R> {
     const KEY: &str = R::KEY;
-    type Form = StoredRigging<R>;
+    type Form = StoredRigging<R, <R::Memory as Remembered>::Stored>;
 
     fn swap_journal(form: &mut Self::Form, part: &mut JournalPart) {
         std::mem::swap(&mut form.layers, &mut part.layers);

@@ -1,19 +1,24 @@
 //! Rigs: drivers that correct an input pose, and give it back before anything else moves the node.
 //!
-//! The three kinds share all but their solving. Each is a driver of its own, for its rank.
+//! Constraints, reaches, aims and springs share all but their solving. Each is a driver of its
+//! own, for its rank. Feet are not on one bone, and keep house for themselves.
 
 mod aim;
 mod binding;
 mod calls;
 mod constraint;
 mod explain;
+mod feet;
 #[cfg(feature = "serde")]
 mod forms;
 mod options;
 mod reach;
+mod spread;
+mod spring;
 mod work;
 
-pub use options::{Aim, Constraint, Reach};
+pub(crate) use feet::Walkers;
+pub use options::{Aim, Constraint, Feet, Reach, Spring};
 
 use std::fmt::Debug;
 use std::sync::Arc;
@@ -23,9 +28,9 @@ use glam::DVec2;
 use crate::error::Result;
 use crate::hierarchy::prefetch;
 use crate::runner::{Context, Copying, Driver, Entry, Job, Name, Space};
-use crate::store::{PerNode, Scratch, Slot, Table, reusing_clone};
-use crate::{Mover, NodeId, Pose, Target};
-use work::Work;
+use crate::store::{PerNode, Rewindable, Scratch, Slot, Table, reusing_clone};
+use crate::{Mover, NodeId, Target};
+use work::{Buffers, Work};
 
 /// The part of `impl Rig` that is the same for every kind.
 macro_rules! listed_rig {
@@ -59,6 +64,11 @@ use listed_rig;
 
 /// One kind of rig.
 pub(crate) trait Rig: Clone + PartialEq + Debug {
+    type Memory: Remembered;
+
+    /// See `Driver::GOES_DOWN`.
+    const GOES_DOWN: bool = false;
+
     /// What an explanation calls it.
     const NAME: &str;
 
@@ -77,6 +87,14 @@ pub(crate) trait Rig: Clone + PartialEq + Debug {
 
     fn targets_mut(&mut self) -> impl Iterator<Item = &mut Target>;
 
+    /// The nodes that it reads beside its targets, and can do without.
+    fn others(&self) -> impl Iterator<Item = NodeId> {
+        std::iter::empty()
+    }
+
+    /// Maps those nodes, and whatever else is not a target, for a copy.
+    fn copy(&mut self, _copying: &mut Copying<'_>) {}
+
     fn weight(&self) -> f64;
 
     /// How many ancestors of its node it turns.
@@ -92,12 +110,35 @@ pub(crate) trait Rig: Clone + PartialEq + Debug {
     }
 
     /// The rig has been set or has found its nodes, and its target's motion counts from here.
-    fn begin(&self, _work: &mut Work<'_, '_>, _memory: &mut Memory) {}
+    fn begin(&self, _work: &mut Work<'_, '_>, _memory: &mut Self::Memory) {}
 
-    fn solve(&self, work: &mut Work<'_, '_>, memory: &mut Memory);
+    fn solve(&self, work: &mut Work<'_, '_>, memory: &mut Self::Memory);
 
     /// Adds how it stands to its explanation. `distance` is from its node to its first target.
-    fn report(&self, _memory: &Memory, _distance: Option<f64>, _mover: &mut Mover) {}
+    fn report(&self, _memory: &Self::Memory, _distance: Option<f64>, _mover: &mut Mover) {}
+}
+
+/// What a kind of rig keeps from step to step.
+pub(crate) trait Remembered: Clone + Default + Debug {
+    #[cfg(feature = "serde")]
+    type Stored: crate::saved::Form<Self> + serde::Serialize + serde::de::DeserializeOwned;
+
+    /// Whether it has places of the world, and so needs `open` and `close` when something has jumped.
+    const HAS_PLACES: bool = false;
+
+    /// The rig has been taken off its nodes, and may be put on others.
+    fn release(&mut self) {
+        *self = Self::default();
+    }
+
+    fn open(&mut self, _space: &Space<'_>) {}
+
+    fn close(&mut self) {}
+
+    fn copy(&mut self, _copying: &mut Copying<'_>) {}
+
+    #[cfg(feature = "serde")]
+    fn check(&self) -> Result;
 }
 
 /// What an aim knows of the last step.
@@ -108,10 +149,21 @@ pub(crate) struct Memory {
     goal: Option<DVec2>,
 }
 
+impl Remembered for Memory {
+    #[cfg(feature = "serde")]
+    type Stored = forms::StoredMemory;
+
+    #[cfg(feature = "serde")]
+    fn check(&self) -> Result {
+        let sum = self.angles.element_sum() + self.goal.unwrap_or_default().element_sum();
+        crate::error::finite("an angle", sum)
+    }
+}
+
 reusing_clone! {
     /// A rig and what it has found.
     #[derive(Debug)]
-    pub(crate) struct Bound<R> {
+    pub(crate) struct Bound<R: Rig> {
         rig: R,
         /// The node that holds it or the bone that it names. Dangling until that is found.
         node: NodeId,
@@ -119,15 +171,13 @@ reusing_clone! {
         sockets: Vec<NodeId>,
         /// The ancestors that it turns.
         chain: Vec<NodeId>,
-        memory: Memory,
-        /// The memory at its checkpoint.
-        earlier: Option<Memory>,
+        memory: Rewindable<R::Memory>,
     }
 }
 
 reusing_clone! {
     #[derive(Debug)]
-    pub(crate) struct Rigging<R> {
+    pub(crate) struct Rigging<R: Rig> {
         /// By the node that they were given to.
         rigs: Table<Vec<Bound<R>>>,
         /// For each node, the holder and the place in its list of each rig on it, in that order.
@@ -136,11 +186,11 @@ reusing_clone! {
         watched: Table<()>,
         is_stale: bool,
         has_checkpoints: bool,
-        sources: Scratch<Vec<(Pose, f64)>>,
+        buffers: Scratch<Buffers>,
     }
 }
 
-impl<R> Default for Rigging<R> {
+impl<R: Rig> Default for Rigging<R> {
     fn default() -> Self {
         Self {
             rigs: Table::default(),
@@ -148,12 +198,12 @@ impl<R> Default for Rigging<R> {
             watched: Table::default(),
             is_stale: false,
             has_checkpoints: false,
-            sources: Scratch::default(),
+            buffers: Scratch::default(),
         }
     }
 }
 
-impl<R> PerNode for Rigging<R> {
+impl<R: Rig> PerNode for Rigging<R> {
     /// Whatever is in any table is watched, so a scene without rigs pays one check for a despawn.
     #[inline(always)]
     fn forget(&mut self, slot: Slot) {
@@ -181,7 +231,7 @@ impl<R> PerNode for Rigging<R> {
     }
 }
 
-impl<R> Rigging<R> {
+impl<R: Rig> Rigging<R> {
     /// The rigs that the node holds come or go, on whichever nodes they are.
     fn relink_held(&self, holder: Slot, cx: &mut Context<'_>) {
         let list = self.rigs.get(holder).into_iter().flatten();
@@ -229,6 +279,15 @@ fn held_mut<T>(rigs: &mut Table<Vec<T>>, holder: NodeId, index: usize) -> Option
 
 impl<R: Rig> Driver for Rigging<R> {
     const HAS_LAYER: bool = true;
+    const GOES_DOWN: bool = R::GOES_DOWN;
+
+    fn open(&mut self, cx: &mut Context<'_>) {
+        if R::Memory::HAS_PLACES && cx.dt > 0.0 && cx.space.any_jump() {
+            for bound in self.rigs.iter_mut().flat_map(|(_, list)| list) {
+                bound.memory.now.open(&cx.space);
+            }
+        }
+    }
 
     fn names(&self, holder: NodeId, visit: &mut impl FnMut(Name<'_>)) {
         for bound in self.rigs.of(holder).into_iter().flatten() {
@@ -264,7 +323,8 @@ impl<R: Rig> Driver for Rigging<R> {
 
     fn reads(&self, job: Job, visit: &mut impl FnMut(NodeId)) {
         if let Some(bound) = self.bound(job) {
-            bound.targets().filter_map(|to| to.node).for_each(visit);
+            let targets = bound.targets().filter_map(|to| to.node);
+            targets.chain(bound.rig.others()).for_each(visit);
         }
     }
 
@@ -291,7 +351,7 @@ impl<R: Rig> Driver for Rigging<R> {
     /// The layer has all that it overwrites.
     fn checkpoint(&mut self, job: Job, _: &Space<'_>) -> bool {
         if let Some(bound) = self.bound_mut(job) {
-            bound.earlier = Some(bound.memory);
+            bound.memory.checkpoint();
             self.has_checkpoints = true;
         }
         false
@@ -306,24 +366,29 @@ impl<R: Rig> Driver for Rigging<R> {
                 slot: job.slot,
                 driver: job.driver,
                 sockets: &bound.sockets,
-                sources: &mut self.sources,
+                holder,
+                buffers: &mut self.buffers,
                 cx,
             };
-            bound.rig.solve(&mut work, &mut bound.memory);
+            bound.rig.solve(&mut work, &mut bound.memory.now);
         }
     }
 
     fn rewind(&mut self, job: Job, _: &Space<'_>) -> bool {
         if let Some(bound) = self.bound_mut(job) {
-            bound.memory = bound.earlier.take().unwrap_or(bound.memory);
+            bound.memory.rewind();
         }
         true
     }
 
-    fn close(&mut self, _: &mut Context<'_>) {
-        if std::mem::take(&mut self.has_checkpoints) {
+    fn close(&mut self, cx: &mut Context<'_>) {
+        let ends_jumps = R::Memory::HAS_PLACES && cx.dt > 0.0 && cx.space.any_jump();
+        if std::mem::take(&mut self.has_checkpoints) || ends_jumps {
             for bound in self.rigs.iter_mut().flat_map(|(_, list)| list) {
-                bound.earlier = None;
+                bound.memory.keep();
+                if ends_jumps {
+                    bound.memory.now.close();
+                }
             }
         }
     }
@@ -360,9 +425,11 @@ impl<R: Rig> Driver for Rigging<R> {
                 node,
                 sockets,
                 chain,
-                ..
+                memory,
             } in list
             {
+                rig.copy(copying);
+                memory.both().for_each(|memory| memory.copy(copying));
                 rig.bone_mut()
                     .iter_mut()
                     .for_each(|bone| copying.rename(holder, bone));

@@ -1,6 +1,8 @@
-//! The options of aims, reaches and constraints.
+//! The options of each kind of rig.
 
+use crate::error::{Result, require};
 use crate::fields::*;
+use crate::model::secondary::MOST_COLLIDERS;
 use crate::{Axes, Target};
 
 /// Each target with its weight.
@@ -39,6 +41,9 @@ macro_rules! aim_fields {
             max_turn_rate: Option<Number>, "maxTurnRate", positive;
             /// The local point from which the ray along the nose hits the target.
             muzzle: Vector, "muzzle";
+            /// How many ancestors share the turn with it evenly, as a neck and a spine do with a head.
+            /// The limits are for the whole turn.
+            bones: BoneCount, "bones", up_to_64;
             $($axes)*
         }
     };
@@ -172,5 +177,130 @@ impl Constraint {
     /// Takes the position and the rotation of one source.
     pub fn new(source: impl Into<Target>) -> Self {
         Self::between([(source, 1.0)])
+    }
+}
+
+/// The table of fields of a spring.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! spring_fields {
+    ($generator:ident! $arguments:tt) => {
+        $generator! {
+            $arguments
+            /// Swings one bone, without gravity.
+            fn new();
+            /// Makes the tip the bone or descendant of this name, as soon as there is one.
+            bone: Option<Text>, "bone";
+            /// How many ancestors swing, from 1 to 64.
+            bones: BoneCount = 1, "bones", from_1_to_64;
+            /// How hard each bone is pulled to its input direction.
+            stiffness: Number = 1.0, "stiffness", not_negative;
+            /// The share of its speed that each bone's tail loses in a sixtieth of a second.
+            drag: Number = 0.4, "drag", share;
+            /// A steady pull in the world, in the units of the stiffness.
+            gravity: Vector, "gravity";
+            /// The radius of the ball at each bone's tail.
+            radius: Number, "radius", not_negative;
+            /// Whose `Collider`s push the tails out, in this order.
+            colliders: Links, "colliders";
+            /// What the tails move along with, so that its motion is not felt.
+            center: Option<Link>, "center";
+            /// Scales each joint's turn, from 0 for the input pose to 1.
+            weight: Number = 1.0, "weight", share;
+        }
+    };
+}
+
+spring_fields!(declare_options! {
+    /// A rig that lets a node's ancestors lag and swing, as hair, tails and aerials do.
+    ///
+    /// It follows the VRM specification at 60 ticks a second, whatever the frame rate, and runs at most
+    /// [`MOST_TICKS`](Self::MOST_TICKS) in a step. Forces and the radius take the world scale of the
+    /// node that holds it.
+    ///
+    /// ```
+    /// # use towline::{Pose, Scene, Spring, Velocity};
+    /// let mut scene = Scene::new();
+    /// let car = scene.spawn(Pose::IDENTITY)?;
+    /// let mast = scene.spawn_child(car, Pose::IDENTITY)?;
+    /// let tip = scene.spawn_child(mast, Pose::at(0.0, 1.0, 0.0))?;
+    /// scene.set_velocity(car, Velocity::new([0.0, 0.0, 3.0], [0.0; 3]))?;
+    /// scene.set_springs(tip, [Spring::new().stiffness(2.0).drag(0.5)])?;
+    /// (0..5).try_for_each(|_| scene.step(1.0))?;
+    /// let lean = scene.world_position(tip).unwrap() - scene.world_position(mast).unwrap();
+    /// assert!(lean.distance([0.0, 0.8, -0.6].into()) < 1e-9);
+    /// # Ok::<(), towline::Error>(())
+    /// ```
+    #[derive(Debug, Clone, PartialEq)]
+    pub struct Spring
+});
+spring_fields!(checks! { Spring, then check_count });
+spring_fields!(stored_as_map! { Spring });
+
+impl Default for Spring {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Spring {
+    /// The most ticks in one step. Through the earlier part of a longer step the tails ride along.
+    pub const MOST_TICKS: u32 = 120;
+
+    fn check_count(&self) -> Result {
+        let (count, field) = (self.colliders.len(), "the number of colliders");
+        require(count <= MOST_COLLIDERS, field, "at most 1024", count as f64)
+    }
+}
+
+/// The table of fields of feet.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! feet_fields {
+    ($generator:ident! $arguments:tt) => {
+        $generator! {
+            $arguments
+            /// Feet on legs of two bones, for a body of about a person's size.
+            fn new(ankles: Texts);
+            /// The bones or descendants at the ends of the legs, from 1 to 16 of them.
+            ankles: Texts, "ankles";
+            /// The bone that sinks to the lowest foot. Without one it is the nearest that is above every leg.
+            pelvis: Option<Text>, "pelvis";
+            /// How many ancestors of each ankle turn, from 2 to 64.
+            bones: BoneCount = 2, "bones";
+            /// How far above and below the node's origin ground is sought.
+            max_step: Number = 0.5, "maxStep", positive;
+            /// The steepest slope that a foot tilts to, in radians.
+            max_tilt: Number = 0.6, "maxTilt", not_negative;
+            /// The seconds in which a foot takes up half of a step in the ground, or of a change in its slope.
+            half_life: Number = 0.04, "halfLife", not_negative;
+            /// Scales the whole correction, from 0 for the input pose to 1.
+            weight: Number = 1.0, "weight", share;
+        }
+    };
+}
+
+feet_fields!(declare_options! {
+    /// A rig that sets a character's feet down on the ground, and sinks its pelvis to the lowest.
+    ///
+    /// Clips are taken to be made for a level floor through the node's origin. Each foot ends as high
+    /// above the ground as the input pose has it above that floor, and tilts to the slope. The ground
+    /// is the scene's [`Collider`](crate::Collider)s, or whatever a host finds through
+    /// [`Scene::casting`](crate::Scene::casting). Lengths take the node's world scale.
+    #[derive(Debug, Clone, PartialEq)]
+    pub struct Feet
+});
+feet_fields!(checks! { Feet, then check_count });
+feet_fields!(stored_as_map! { Feet });
+
+impl Feet {
+    fn check_count(&self) -> Result {
+        let (count, field) = (self.ankles.len(), "the number of ankles");
+        require(
+            (1..=16).contains(&count),
+            field,
+            "from 1 to 16",
+            count as f64,
+        )
     }
 }

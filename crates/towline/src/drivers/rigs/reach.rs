@@ -32,7 +32,7 @@ impl Reach {
             false => None,
         };
 
-        self.turn::<N>(joints, &frame, &goal)?;
+        Self::turn::<N>(self.soften, joints, &frame, &goal)?;
         let turned = self.bones + usize::from(goal.turn.is_some());
         for (index, &slot) in slots[..turned].iter().enumerate() {
             let input = *work.cx.space.local(slot);
@@ -67,15 +67,15 @@ impl Reach {
             ..*goal
         };
         let mut joints = joints.to_vec();
-        self.turn::<N>(&mut joints, frame, &goal)?;
+        Self::turn::<N>(self.soften, &mut joints, frame, &goal)?;
         let mut targets = sightings.into_iter().flatten();
         Some((joints, targets.any(|target| work.is_teleport(target))))
     }
 
     /// Solves a chain that is in `frame`, unless that is a line or a point.
     #[inline(always)]
-    fn turn<const N: usize>(
-        &self,
+    pub(super) fn turn<const N: usize>(
+        soften: f64,
         joints: &mut [Joint],
         frame: &Matrix,
         goal: &Goal,
@@ -85,7 +85,7 @@ impl Reach {
             joints,
             into_frame.point(goal.target),
             goal.pole.map(|pole| into_frame.point(pole)),
-            self.soften,
+            soften,
             goal.may_be_flat
                 .then(|| frame.linear().row(2).try_normalize())
                 .flatten(),
@@ -113,19 +113,23 @@ impl Reach {
 }
 
 /// What the tip is to do, in the world.
-struct Goal {
-    target: DVec3,
-    pole: Option<DVec3>,
+pub(super) struct Goal {
+    pub(super) target: DVec3,
+    pub(super) pole: Option<DVec3>,
     /// With the mirror that the tip is under.
-    turn: Option<(DQuat, Mirror)>,
+    pub(super) turn: Option<(DQuat, Mirror)>,
     /// With +Z up, the chain may be one of sprites, which must not be turned over.
-    may_be_flat: bool,
+    pub(super) may_be_flat: bool,
 }
 
 /// Fills both from the tip, which is the last slot, upward. None unless each joint carries the next
 /// one round with it.
 #[inline(always)]
-fn read_chain(slots: &mut [Slot], joints: &mut [Joint], space: &mut Space<'_>) -> Option<()> {
+pub(super) fn read_chain(
+    slots: &mut [Slot],
+    joints: &mut [Joint],
+    space: &mut Space<'_>,
+) -> Option<()> {
     for (index, joint) in joints.iter_mut().enumerate().rev() {
         let (slot, local) = (slots[index], space.local(slots[index]));
         *joint = Joint {
@@ -148,6 +152,8 @@ fn read_chain(slots: &mut [Slot], joints: &mut [Joint], space: &mut Space<'_>) -
 }
 
 impl Rig for Reach {
+    type Memory = Memory;
+
     listed_rig!("reach", "reaches");
 
     fn report(&self, _: &Memory, distance: Option<f64>, mover: &mut Mover) {

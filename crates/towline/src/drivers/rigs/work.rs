@@ -6,12 +6,21 @@ use crate::solve::Jump;
 use crate::store::Slot;
 use crate::{NodeId, Pose, Target};
 
+/// What jobs fill anew, kept so that they allocate nothing.
+#[derive(Debug, Default)]
+pub(crate) struct Buffers {
+    pub(super) sources: Vec<(Pose, f64)>,
+    pub(super) spread: super::spread::Spread,
+    pub(super) strands: crate::drivers::springs::Strands,
+}
+
 pub(crate) struct Work<'a, 'b> {
     pub(super) slot: Slot,
     /// The place of the rig's kind in the list of drivers.
     pub(super) driver: u8,
     pub(super) sockets: &'a [NodeId],
-    pub(super) sources: &'a mut Vec<(Pose, f64)>,
+    pub(super) holder: NodeId,
+    pub(super) buffers: &'a mut Buffers,
     pub(super) cx: &'a mut Context<'b>,
 }
 

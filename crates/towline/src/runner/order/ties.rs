@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use crate::hierarchy::Hierarchy;
 use crate::runner::{Job, Jobs};
-use crate::store::{Bits, Slot};
+use crate::store::{Bits, Slot, Table};
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Ties {
@@ -23,6 +23,9 @@ pub(super) struct Ties {
     writers: Vec<(Slot, u32)>,
     /// The jobs in the order in which they would break a loop, with the handle that each counts as.
     pub(super) leads: Vec<(Slot, u32)>,
+    /// How many ancestors some of the nodes have, and a buffer for finding that.
+    depths: Table<u32>,
+    climbed: Vec<Slot>,
 }
 
 impl Ties {
@@ -48,7 +51,16 @@ impl Ties {
         for slot in self.nodes.iter() {
             jobs.on(slot, |job| self.jobs.push(job));
         }
-        self.jobs.sort_unstable_by_key(|job| job.rank());
+        self.depths.clear();
+        for tie in 0..self.jobs.len() {
+            if jobs.goes_down(self.jobs[tie]) {
+                self.find_depth(self.jobs[tie].slot, hierarchy);
+            }
+        }
+        self.jobs.sort_unstable_by_key(|&job| {
+            let depth = self.depths.get(job.slot).filter(|_| jobs.goes_down(job));
+            (job.driver, depth.copied(), job.rank())
+        });
         for (tie, &job) in (0..).zip(&self.jobs) {
             let before = self.writers.len();
             jobs.written(job, hierarchy, |slot| self.writers.push((slot, tie)));
@@ -59,6 +71,16 @@ impl Ties {
         self.levels.resize(self.jobs.len(), 0);
         self.find_leads(hierarchy, jobs);
         awaits_birth
+    }
+
+    fn find_depth(&mut self, slot: Slot, hierarchy: &Hierarchy) {
+        let upward = std::iter::successors(Some(slot), |&slot| hierarchy.parent(slot));
+        (self.climbed).extend(upward.take_while(|&slot| !self.depths.contains(slot)));
+        while let Some(slot) = self.climbed.pop() {
+            let above = hierarchy.parent(slot).and_then(|up| self.depths.get(up));
+            let depth = above.map_or(0, |above| above + 1);
+            self.depths.insert(hierarchy.id(slot), depth);
+        }
     }
 
     /// A job counts as the lowest handle of those that must write after it, so that breaking a

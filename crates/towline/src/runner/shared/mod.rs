@@ -1,10 +1,12 @@
 //! What is known of a node to several drivers, and so belongs to none.
 
+mod colliders;
 mod recorder;
 mod tape;
 mod trail;
 mod velocity;
 
+pub use colliders::Collider;
 pub(crate) use recorder::{Recorder, Shortfall};
 pub use trail::Trail;
 pub use velocity::Velocity;
@@ -26,6 +28,11 @@ tables! {
         pub(crate) taken: Table<()>,
         /// The nodes that have models.
         pub(crate) models: Table<()>,
+        /// A copy of the colliders that the booms hold and save.
+        pub(crate) colliders: Table<Collider>,
+        pub(crate) collider_tree: colliders::ColliderTree,
+        /// The pelvises of the nodes that have feet, whose jobs read every collider as booms do.
+        pub(crate) pelvises: Table<()>,
     }
 }
 
@@ -36,6 +43,7 @@ impl Shared {
         copying.plain_rows(&mut self.surfaces, &from.surfaces);
         copying.plain_rows(&mut self.taken, &from.taken);
         copying.plain_rows(&mut self.models, &from.models);
+        copying.plain_rows(&mut self.colliders, &from.colliders);
     }
 
     /// See `Driver::bytes_beside_tables`.
@@ -52,6 +60,6 @@ stored! {
         "velocities" => velocities: Rows<v1::Velocity>,
         "surfaces" => surfaces: Rows<v1::Surface>,
         "recorders" => recorders: Rows<crate::runner::StoredRecorder>,
-        .. taken, models
+        .. taken, models, colliders, collider_tree, pelvises
     }
 }

@@ -1,12 +1,57 @@
-//! The scene's colliders in the world, with a tree that is mended as they move.
+//! Colliders, and the scene's in the world, with a tree that is mended as they move.
 
-use glam::{DMat3, DVec3};
+use glam::{DMat3, DQuat, DVec3};
 
-use super::Collider;
+use crate::error::{Result, not_negative};
+use crate::fields::check;
+use crate::math::Matrix;
 use crate::runner::Space;
 use crate::solve::boxes::{Bounds, BoxTree, Enclosure};
 use crate::solve::{Solid, Sweep};
 use crate::store::{Bits, PerNode, Slot, Table};
+
+/// A solid about a node's origin, which every [`Boom`](crate::Boom) stays in front of, [`Feet`](crate::Feet)
+/// stand on, and a [`Spring`](crate::Spring) that lists it is pushed out of.
+///
+/// It takes the node's scale. A ball takes the largest, and a sheared box is the box round it.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Collider {
+    /// The radius of a ball. It is zero for a box.
+    pub radius: f64,
+    /// The half-extents of a box. They are zero for a ball.
+    pub half_extents: DVec3,
+}
+
+crate::open_serde::open_serde! {
+    Collider from Collider::sphere(0.0);
+    "radius" => radius,
+    "half_extents" => half_extents,
+}
+
+impl Collider {
+    /// A ball.
+    pub fn sphere(radius: f64) -> Self {
+        Self {
+            radius,
+            half_extents: DVec3::ZERO,
+        }
+    }
+
+    /// A box, which may be flat.
+    pub fn cuboid(half_extents: impl Into<DVec3>) -> Self {
+        Self {
+            radius: 0.0,
+            half_extents: half_extents.into(),
+        }
+    }
+
+    pub(crate) fn validate(&self) -> Result {
+        not_negative("radius", self.radius)?;
+        check!("half_extents", self.half_extents, Vector, not_negative);
+        Ok(())
+    }
+}
 
 /// Newer colliders than the tree are tried one by one, up to this many.
 const MOST_LOOSE: usize = 64;
@@ -47,7 +92,11 @@ impl PerNode for ColliderTree {
 impl Collider {
     fn solid(&self, slot: Slot, space: &mut Space<'_>) -> Option<Solid> {
         let world = Some(space.world(slot)).filter(|_| space.has_pose(slot))?;
-        let to_local = DMat3::from_quat(space.rotation(slot)).transpose();
+        self.solid_at(&world, space.rotation(slot))
+    }
+
+    pub(crate) fn solid_at(&self, world: &Matrix, rotation: DQuat) -> Option<Solid> {
+        let to_local = DMat3::from_quat(rotation).transpose();
         let [x, y, z] = [0, 1, 2].map(|axis| to_local * world.column(axis));
         let half = DMat3::from_cols(x.abs(), y.abs(), z.abs()) * self.half_extents;
         let radius = self.radius * x.length().max(y.length()).max(z.length());
@@ -68,13 +117,13 @@ fn bounds_of(solid: Option<Solid>) -> Bounds {
 
 impl ColliderTree {
     /// The node has another collider, or none.
-    pub(super) fn note_change(&mut self, slot: Slot) {
+    pub(crate) fn note_change(&mut self, slot: Slot) {
         self.forget(slot);
         self.outdated.insert(slot);
     }
 
     /// Catches up, at a cost that follows what has moved.
-    pub(super) fn survey(&mut self, colliders: &Table<Collider>, space: &mut Space<'_>) {
+    pub(crate) fn survey(&mut self, colliders: &Table<Collider>, space: &mut Space<'_>) {
         space.take_moved(&mut self.outdated);
         while let Some(slot) = self.outdated.pop_first() {
             let Some(collider) = colliders.get(slot).filter(|_| self.is_valid) else {
@@ -109,7 +158,7 @@ impl ColliderTree {
 
     /// How far the ball gets, up to `length`. It passes what the `spared` nodes are or carry, and what
     /// has swallowed `target_origin`.
-    pub(super) fn free_length(
+    pub(crate) fn free_length(
         &self,
         sweep: &Sweep,
         length: f64,

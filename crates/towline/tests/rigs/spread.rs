@@ -1,0 +1,59 @@
+//! One aim, shared among a head and the bones below it.
+
+use crate::support::*;
+
+/// A body with a spine of three bones that are turned every way, and an upright head.
+fn figure(scale: [f64; 3], dice: &mut Dice) -> Result<(Scene, Vec<NodeId>), Error> {
+    let mut scene = Scene::new();
+    let mut nodes = vec![scene.spawn(ORIGIN.with_scale(scale))?];
+    for link in 1..=4 {
+        let node = scene.spawn_child(nodes[link - 1], dice.pose(1.0))?;
+        scene.set_world_position(node, dvec3(0.0, 0.3, 0.05) * link as f64)?;
+        nodes.push(node);
+    }
+    let above = nodes[1..4]
+        .iter()
+        .map(|&node| scene.local(node).unwrap().rotation);
+    scene.set_rotation(nodes[4], above.product::<DQuat>().inverse())?;
+    Ok((scene, nodes))
+}
+
+#[test]
+fn the_head_hits_its_target_and_does_not_roll() -> Outcome {
+    for seed in 0..60 {
+        let dice = &mut Dice::new(seed);
+        let scale = dice.pick(&[[1.0; 3], [-2.0, 2.0, 2.0], [1.0, 2.0, 0.7]]);
+        let (mut scene, nodes) = figure(scale, dice)?;
+        let (head, target) = (nodes[4], dice.point(3.0) + dvec3(0.0, 1.0, 5.0));
+        scene.set_aims(head, [Aim::new(target).bones(3)])?;
+        run(&mut scene, 2, 0.1);
+        let axis = |axis| scene.direction_to_world(head, axis).unwrap().normalize();
+        let miss = axis(DVec3::Z).distance((target - position(&scene, head)).normalize());
+        assert!(
+            miss < 1e-7 && axis(DVec3::X).y.abs() < 1e-9,
+            "seed {seed}: {miss}"
+        );
+    }
+    Ok(())
+}
+
+#[test]
+fn each_bone_has_its_share_of_one_limit() -> Outcome {
+    let (mut scene, nodes) = figure([1.0; 3], &mut Dice::new(1))?;
+    let inputs = Vec::from_iter(
+        nodes
+            .iter()
+            .map(|&node| scene.world_rotation(node).unwrap()),
+    );
+    let aim = Aim::new([9.0, 9.0, 0.0]).yaw(-1.0, 1.0).pitch(-0.4, 0.4);
+    scene.set_aims(nodes[4], [aim.bones(3)])?;
+    scene.step(0.1)?;
+    for (link, (&node, &input)) in nodes.iter().zip(&inputs).enumerate() {
+        let share = link as f64 / 4.0;
+        let turn = DQuat::from_rotation_y(share) * DQuat::from_rotation_x(-0.4 * share);
+        assert_turned(&scene, node, turn * input);
+    }
+    scene.set_aims(nodes[4], None)?;
+    assert_turned(&scene, nodes[2], inputs[2]);
+    Ok(())
+}
