@@ -27,6 +27,7 @@ const OPENINGS: Record<string, Pick<Sheet, "shot" | "target">> = {
   railway: { target: "Lorry" },
   sentry: { target: "Drone" },
   ship: { shot: "follow Hull", target: "Hull" },
+  stairs: { shot: "follow Knight" },
 };
 
 export function newSheet(name: string, text: string, origin?: string): Sheet {

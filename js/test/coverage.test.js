@@ -34,7 +34,8 @@ const SAID_BY = {
   extract: "extract_all",
   has: "contains",
   matrices: "export export_f32 index_count drawn_matrix drawn_local easing",
-  Model: "swap_model set_markers markers set_blending set_root_motion root_motion",
+  Model: `swap_model set_markers markers set_blending set_root_motion root_motion
+    set_model_springs model_springs`,
   moveTo: "tween",
   nameOf: "name",
   node: "find",
@@ -56,6 +57,7 @@ const SAID_BY = {
   socketAhead: "bone_ahead",
   socketAt: "bone_at",
   spawn: "spawn_empty spawn_child set_name next_node",
+  Spring: "set_springs springs",
   status: `active_path path_is_paused tweens tweens_are_paused clips_are_paused blend_target
     is_waiting awaited_socket`,
   tags: "has_tag",
@@ -75,7 +77,7 @@ const RUST_ONLY = {
   "they tune threads, memory or copying": `with_capacity set_kernel set_threads update update_with
     export_with exported set_locals_with snapshot_into`,
   "they serve the ECS adapters":
-    "extract_only house jumped_nodes swap_model_onto set_rider rigged check_sockets record_motion",
+    "extract_only house jumped_nodes swap_model_onto set_rider rigged check_sockets record_motion find_feet",
   "a Map by handle serves": "set_user_data user_data",
 };
 

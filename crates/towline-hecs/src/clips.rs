@@ -13,6 +13,17 @@ use crate::{Markers, Play, Towline};
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Layers(pub Vec<Play>);
 
+/// Plays the springs and node constraints that the entity's [`Model`] has, as a VRM file does.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct ModelSprings;
+
+impl Setting for ModelSprings {
+    fn apply(value: Option<Self>, at: Resolver) -> Outcome {
+        at.towline.scene.set_model_springs(at.node, value.is_some())
+    }
+}
+
 impl Setting for Model {
     fn apply(model: Option<Self>, at: Resolver) -> Outcome {
         let Towline { roster, scene, .. } = at.towline;
@@ -26,6 +37,9 @@ impl Setting for Model {
         _ = at.world.remove_one::<Seen<RootMotion>>(at.entity);
         _ = at.world.remove_one::<Seen<Play>>(at.entity);
         _ = at.world.remove_one::<Seen<Layers>>(at.entity);
+        if at.world.satisfies::<&ModelSprings>(at.entity) {
+            _ = at.world.remove_one::<Seen<ModelSprings>>(at.entity);
+        }
         Ok(())
     }
 }

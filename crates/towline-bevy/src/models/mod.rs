@@ -112,6 +112,21 @@ impl From<towline::Model> for Model {
     }
 }
 
+/// Plays the springs and node constraints that the entity's [`Model`] has, as a VRM file does.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
+#[reflect(Component, Clone, Debug, PartialEq, Default, Serialize, Deserialize)]
+#[component(immutable, on_insert = setting_changed::<Self>, on_remove = setting_changed::<Self>)]
+#[require(Tracked)]
+pub struct ModelSprings;
+
+impl Setting for ModelSprings {
+    const NEEDS_MODEL: bool = true;
+
+    fn apply(value: Option<&Self>, at: &mut Resolver) -> Outcome {
+        at.towline.scene.set_model_springs(at.node, value.is_some())
+    }
+}
+
 /// The files of the nodes that have a model from one.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Models {
@@ -280,6 +295,13 @@ impl Towline {
             !matches!(note, Note::Setting(setting) if setting.needs_model && changed.contains(entity))
         });
         for entity in changed {
+            // The switch outlasts a model, and its component may have gone while there was none.
+            if let Some(node) = self
+                .node(entity)
+                .filter(|_| !has::<ModelSprings>(world, entity))
+            {
+                _ = self.scene.set_model_springs(node, false);
+            }
             self.bound.remove(&entity);
             self.bind_bones(world, entity);
             let settings = KINDS.iter().filter_map(|kind| kind.setting);

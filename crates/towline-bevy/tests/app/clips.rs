@@ -241,3 +241,34 @@ fn clips_from_other_files_are_joined_once_and_go_through_a_save_and_a_reload() {
     }
     assert_eq!(model_of(&game, 1).clip_index("soar"), Ok(0));
 }
+
+#[test]
+fn a_models_springs_swing_its_bones_while_the_component_is_there() {
+    use towline::model::secondary::{Chain, Joint, Secondary, Tail};
+    let joints = vec![Joint {
+        stiffness: 0.0,
+        gravity: towline::glam::DVec3::X,
+        ..Joint::new(0, Tail::Bone(1))
+    }];
+    let secondary = Secondary::new(
+        vec![Chain {
+            joints,
+            ..Chain::default()
+        }],
+        Vec::new(),
+        Vec::new(),
+    );
+    let [model, torn] =
+        [secondary, Secondary::refused("torn")].map(|own| crane(&[]).with_secondary(own).unwrap());
+    let mut game = Game::new();
+    let own = game.spawn((at(0.0, 0.0, 5.0), Model::from(model.clone()), ModelSprings));
+    spawn_scene(game.0.world_mut(), own, &model);
+    game.run(100);
+    let hook = game.towline().bone(own, "hook").unwrap();
+    game.assert_at(hook, [1.0, 0.0, 5.0]);
+    game.entity(own).remove::<ModelSprings>();
+    game.run(1);
+    game.assert_at(hook, [0.0, -1.0, 5.0]);
+    game.spawn((Model::from(torn), ModelSprings));
+    assert!(game.complaints()[0].contains("torn"));
+}

@@ -177,3 +177,33 @@ fn a_model_with_clips_from_another_is_loaded_from_itself_or_from_its_files() {
         client.assert_at(loaded.entity(load).unwrap(), [0.0, 2.0, 0.0]);
     }
 }
+
+#[test]
+fn a_models_springs_swing_its_bones_while_the_component_is_there() {
+    use towline::model::secondary::{Chain, Joint, Secondary, Tail};
+    let joints = vec![Joint {
+        stiffness: 0.0,
+        gravity: towline::glam::DVec3::X,
+        ..Joint::new(0, Tail::Bone(1))
+    }];
+    let secondary = Secondary::new(
+        vec![Chain {
+            joints,
+            ..Chain::default()
+        }],
+        Vec::new(),
+        Vec::new(),
+    );
+    let [model, torn] =
+        [secondary, Secondary::refused("torn")].map(|own| crane(&[]).with_secondary(own).unwrap());
+    let mut game = Game::default();
+    let own = game.spawn((x(5.0), model, ModelSprings));
+    let load = game.spawn((x(0.0), Parent(own), Socket("hook".into())));
+    game.run(200);
+    game.assert_at(load, [6.0, 0.0, 0.0]);
+    game.world.remove_one::<ModelSprings>(own).unwrap();
+    game.run(1);
+    game.assert_at(load, [5.0, -1.0, 0.0]);
+    let broken = game.spawn((x(0.0), torn, ModelSprings));
+    assert_eq!(game.run(1), [(EventKind::Refused, broken, None)]);
+}

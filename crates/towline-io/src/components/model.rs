@@ -111,6 +111,15 @@ pub(super) fn check_room(scene: &Scene, new_nodes: usize) -> Result<(), String> 
     Ok(())
 }
 
+/// Springs start from where the bones are, so this comes once the entity has its parent and its clip.
+pub(crate) fn start_springs(scene: &mut Scene, change: Change) {
+    let record = change.merged.record("Model");
+    if record.is_some_and(|record| record.flag("springs")) {
+        // Springs that cannot play have refused the component.
+        _ = scene.set_model_springs(change.node, true);
+    }
+}
+
 fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcome {
     let (node, record) = (change.node, change.own);
     let model = record.map(|record| director.models.get(&source(record)).cloned());
@@ -121,6 +130,9 @@ fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcom
         let is_same_file = |old: &Model| ClipsFrom::split(old.source()).0 == record.text("src");
         (scene.model(node)).is_some_and(|old| record.flag("keepRiders") || is_same_file(old))
     };
+    if !record.is_some_and(|record| record.flag("springs")) {
+        scene.set_model_springs(node, false)?;
+    }
     let is_swap = !is_same_model && record.is_some_and(keeps_bones);
     if !is_same_model {
         let mut old = scene.bones(node).to_vec();

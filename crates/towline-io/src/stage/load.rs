@@ -9,7 +9,7 @@ use towline::{Command, History, Model, Scene};
 use super::roster::{Member, Roster};
 use super::spawner::{ReadEntity, Spawner};
 use super::{Director, Stage};
-use crate::components::{Phase, on_rail};
+use crate::components::{Phase, model, on_rail};
 use crate::error::{Fault, SceneError};
 use crate::format::{FileCommand, Outline, Record};
 use crate::limits::NODES;
@@ -180,6 +180,7 @@ impl Director {
         let components_of = |member| spawner.components_of(member).filter(|_| is_final(member));
         spawner.each(self, |director, change| {
             director.warn_of_loose_ends(change, components_of);
+            model::start_springs(&mut scene, change);
             director.install(Phase::Driver, &mut scene, change)
         })?;
         spawner.settle(&mut self.roster);

@@ -2,7 +2,7 @@
 
 use towline::Scene;
 
-use crate::components::{COMPONENTS, Change, Phase, is_live, paths};
+use crate::components::{COMPONENTS, Change, Phase, is_live, model, paths};
 use crate::format::Record;
 use crate::stage::Director;
 use crate::text::quoted;
@@ -89,6 +89,7 @@ impl Director {
     fn finish(&mut self, scene: &mut Scene, change: Change) -> Result<(), String> {
         self.install(Phase::Owner, scene, change)?;
         self.install(Phase::Rail, scene, change)?;
+        model::start_springs(scene, change);
         self.install(Phase::Driver, scene, change)?;
         paths::switch_on_or_off(scene, change);
         Ok(())

@@ -173,3 +173,32 @@ fn what_is_wrong_is_an_error_before_the_first_tick() {
     }
     assert!(yard(json!({"src": "torn"}), json!([])).is_ok());
 }
+
+#[test]
+fn a_models_springs_play_while_it_asks_for_them() {
+    let joints = json!([{"node": 0, "stiffness": 0, "gravityPower": 1}, {"node": 1}]);
+    let rope = json!({
+        "asset": {"version": "2.0"},
+        "nodes": [{"children": [1]}, {"name": "hook", "translation": [1, 0, 0]}],
+        "extensions": {"VRMC_springBone": {"springs": [{"joints": joints}]}},
+    });
+    let models = [(
+        "rope",
+        gltf::from_bytes(rope.to_string().as_bytes(), None).unwrap(),
+    )];
+    let scene = json!({
+        "Crane": {"components": {"Transform": {}, "Parent": {"entity": "Far"}, "Model": {"src": "rope", "springs": true}}},
+        "Far": {"components": {"Transform": {"z": 100}}},
+        "Crate": {"components": {"Transform": {}, "Parent": {"entity": "Crane", "socket": "hook"}}},
+        "$timeline": [set(60, json!({"springs": false}))],
+    });
+    let mut stage = Stage::from_bytes_with_models(scene.to_string(), "yard", &models).unwrap();
+    // One tick of gravity from rest, and the tail is put back at its length.
+    advance(&mut stage, 1, 1.0 / 60.0);
+    let length = 3601.0_f64.sqrt();
+    assert_at(&stage, "Crate", [60.0 / length, -1.0 / length, 100.0]);
+    advance(&mut stage, 58, 0.5);
+    assert_at(&stage, "Crate", [0.0, -1.0, 100.0]);
+    advance(&mut stage, 1, 0.5);
+    assert_at(&stage, "Crate", [1.0, 0.0, 100.0]);
+}
