@@ -16,7 +16,7 @@ export function bodiesFirst(assets: Asset[]): Asset[] {
 }
 
 /**
- * The text in which `wearer` plays the asset's first clip, or nothing if the asset is rather a model
+ * The text in which `wearer` plays a clip of the asset, or nothing if the asset is rather a model
  * to look at. One without a mesh is not, and so throws if its clips do not fit.
  */
 export function withClipsOf(
@@ -27,9 +27,13 @@ export function withClipsOf(
 ): string | undefined {
   const [src, { name, model }] = [script.modelOf(wearer), asset];
   const playable = model.clips.filter((clip) => clip.duration !== null);
-  // A library often starts with a pose.
-  const first = playable.find((clip) => (clip.duration ?? 0) > 0.5) ?? playable[0];
-  if (src === undefined || !first || (hasMesh(asset) && !shelf.find(src))) return undefined;
+  // The view is framed on this clip, so it had best be an upright one.
+  const first = playable.find((clip) => /^walk/i.test(clip.name)) ?? playable[0];
+  if (src === undefined || !first) return undefined;
+  // A model whose clips all have the names of this one's is another version of it.
+  const own = shelf.find(src)?.model.clips.map((clip) => clip.name);
+  if (hasMesh(asset) && model.clips.every((clip) => own?.includes(clip.name) ?? true))
+    return undefined;
   const index = model.clips.indexOf(first);
   // The choices of clips so far would hide the new one.
   const kept = new Script(script.without(({ node, op }) => node === wearer && op === "play"));
@@ -39,12 +43,13 @@ export function withClipsOf(
     new Scene(text, { name, models: shelf.modelsFor(text) }).free();
     return text;
   };
-  if (hasMesh(asset) && !first.name && shelf.find(src)?.model.clips.length) return undefined;
   const prefix = `${name.replace(/\.[^.]*$/, "")}/`;
-  try {
-    return attempt(first.name ? "" : prefix);
-  } catch {
-    // A model whose clips have the same names is another version of this one.
-    return hasMesh(asset) ? undefined : attempt(prefix);
+  for (const each of first.name ? ["", prefix] : [prefix]) {
+    try {
+      return attempt(each);
+    } catch (error) {
+      if (each && !hasMesh(asset)) throw error;
+    }
   }
+  return undefined;
 }

@@ -255,7 +255,10 @@ test("a library's walk, dance and roll play on bodies of other rigs", withModels
       ["Roll", [22, 40]],
     ]) {
       await seek(0);
-      await page.selectOption("#clip", { label: clip });
+      const labels = await page.locator("#clip option").allTextContents();
+      await page.selectOption("#clip", {
+        label: labels.find((own) => own.split("/").at(-1) === clip),
+      });
       for (const tick of ticks) {
         await seek(tick);
         digests.add(await text("#digest"));
