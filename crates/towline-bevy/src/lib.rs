@@ -113,10 +113,10 @@ pub use inherit::Inherit;
 pub use interpolate::NoInterpolation;
 pub use links::{AttachedTo, Attachments, LocalTransform, OwnedBy, Owns, Socket, Tracked};
 pub use mirror::Towline;
-pub use models::Model;
 #[cfg(feature = "asset")]
 pub use models::asset::ModelAsset;
 pub use models::clips::{Blending, Layers, Markers, Play, RootMotion};
+pub use models::{Model, ModelSprings};
 pub use network::{Desync, Remote, Sample};
 pub use origin::{IgnoreOrigin, Origin, OriginAnchor, OriginMoved};
 pub use path::{Path, PathEnded, Paths};
@@ -130,6 +130,7 @@ pub use saved::{Loaded, SavedWorld};
 pub use sockets::Rider;
 pub use target::Target;
 pub use towline::BlendPoint;
+pub use towline::model::ClipsFrom;
 pub use towline::{
     self, Axes, Axis, Ease, EventKind, Keep, Playback, RailCurve, RailEnds, RigKind, Spot, Tween,
 };
@@ -187,6 +188,7 @@ const KINDS: &[Kind] = &[
     Kind::editable::<Feet>(),
     Kind::editable::<Spring>(),
     Kind::editable::<Springs>(),
+    Kind::setting::<ModelSprings>(),
 ];
 
 /// What a game needs, with no name that is in Bevy's, Avian's or Rapier's prelude. For that
@@ -199,9 +201,9 @@ pub mod game_prelude {
         Action, Aim, Aims, AttachedTo, Attachments, BlendClip, BlendTo, Blending as ClipBlending,
         Boom, BoomProbe, Car, Collider as BoomCollider, Constraint, Constraints, Ease as TowEase,
         EventKind, Feet, Follow, Gate, GlobalOnly, Handler, Handlers, Helm, IgnoreOrigin, Inherit,
-        Keep, Layers, Leader, LocalTransform, Markers, Mode as ClipMode, Model, NoInterpolation,
-        Nose, Obstacle, OnRail, Origin, OriginAnchor, OriginMoved, OwnedBy, Owns, Path, PathEnded,
-        Paths, Play, Rail, RailCurve, RailEnds, Reach, Reaches, RecordHistory,
+        Keep, Layers, Leader, LocalTransform, Markers, Mode as ClipMode, Model, ModelSprings,
+        NoInterpolation, Nose, Obstacle, OnRail, Origin, OriginAnchor, OriginMoved, OwnedBy, Owns,
+        Path, PathEnded, Paths, Play, Rail, RailCurve, RailEnds, Reach, Reaches, RecordHistory,
         Reference as ClipReference, Remote, Resting, Rider, RigInput, RigKind, RootMotion, Socket,
         Spot, Spring, Springs, Surface, Target, Tow, Towline, TowlineCommands, TowlineEvent,
         TowlinePlugin, TowlineSnapshot, TowlineSystems, Tracked, Tween, Velocity as TowVelocity,

@@ -47,7 +47,7 @@ mod saved;
 mod settings;
 mod write;
 
-pub use clips::Layers;
+pub use clips::{Layers, ModelSprings};
 #[cfg(feature = "serde")]
 pub use copies::{Extract, Insert};
 pub use drivers::{Boom, Car, Follow, Tow};
@@ -65,7 +65,7 @@ pub use rollback::{Restored, Snapshot};
 #[cfg(feature = "serde")]
 pub use saved::{Loaded, SavedWorld};
 pub use towline::BlendPoint;
-pub use towline::model::Blending;
+pub use towline::model::{Blending, ClipsFrom};
 pub use towline::{
     self, Attach, Axes, Axis, Collider, Ease, Error, EventKind, Gate, Helm, Inherit, Keep, Model,
     Obstacle, Path, Playback, Pose, Probe, Rail, RailCurve, RailEnds, Remote, RigKind, RootMotion,
@@ -107,6 +107,7 @@ const DRIVERS: &[Kind] = &[
     Kind::of::<Feet>(),
     Kind::of::<Spring>(),
     Kind::of::<Springs>(),
+    Kind::of::<ModelSprings>(),
     Kind::of::<Handlers>(),
 ];
 

@@ -63,7 +63,7 @@ impl Model {
     /// That is done once, for all the entities that name the same files.
     ///
     /// ```
-    /// # use towline_bevy::{Model, towline::model::ClipsFrom};
+    /// # use towline_bevy::{ClipsFrom, Model};
     /// let dances = ClipsFrom::from("dances.glb").prefix("dance/");
     /// let hero = Model::load("hero.glb").clips_from("moves.glb").clips_from(dances);
     /// ```
