@@ -130,10 +130,10 @@ fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcom
         let is_same_file = |old: &Model| ClipsFrom::split(old.source()).0 == record.text("src");
         (scene.model(node)).is_some_and(|old| record.flag("keepRiders") || is_same_file(old))
     };
+    let is_swap = !is_same_model && record.is_some_and(keeps_bones);
     if !record.is_some_and(|record| record.flag("springs")) {
         scene.set_model_springs(node, false)?;
     }
-    let is_swap = !is_same_model && record.is_some_and(keeps_bones);
     if !is_same_model {
         let mut old = scene.bones(node).to_vec();
         if is_swap {

@@ -10,7 +10,7 @@ use super::buffers::Buffers;
 use super::extensions::Needs;
 use super::schema::{self, Animation, Document, Target};
 use super::{label, member};
-use crate::text::quoted;
+use crate::text::{printable, quoted};
 
 /// The most numbers in all the keys of a model, counted for each channel that uses them. A
 /// hundred ten-second clips of a 60-bone rig with every channel keyed at 30 Hz have 23 million.
@@ -57,7 +57,7 @@ pub(super) fn read(document: &Document, buffers: &mut Buffers<'_>) -> Result<Vec
         let name = animation.name.as_deref().unwrap_or_default();
         let plans = match plan {
             ClipPlan::Channels(plans) => plans,
-            ClipPlan::Refused(reason) => return Ok(Clip::refused(name, reason)),
+            ClipPlan::Refused(reason) => return Ok(Clip::refused(name, printable(&reason))),
         };
         let clip = read_clip(name, plans, buffers).map_err(|cause| in_clip(index, cause))?;
         let lost = lost_channels(animation).map(|cause| in_clip(index, cause));

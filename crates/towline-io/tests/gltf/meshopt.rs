@@ -85,6 +85,7 @@ fn sizes_that_cannot_be_and_corrupt_bytes_refuse_the_clip_with_the_cause() {
         (with("byteLength", json!(9999)), "ends past"),
         (with("buffer", json!(7)), "buffer 7 does not exist"),
         (with("filter", json!("QUATERNION")), "no mode"),
+        (with("mode", json!("\u{7f}")), r"\u{7f}"),
     ] {
         let model = asset.load().unwrap();
         let reason = model.clips()[0].refusal().unwrap();

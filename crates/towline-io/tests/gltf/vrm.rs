@@ -164,6 +164,7 @@ fn constraints_are_read_with_their_axes_and_weights() {
 fn a_model_with_broken_springs_loads_and_keeps_the_cause() {
     for (place, value, cause) in [
         ("", json!(3), "VRMC_springBone: expected an object, found 3"),
+        ("/springs", json!("\u{1b}"), r"\u{1b}"),
         ("/springs", json!({}), "springs: expected a list"),
         (
             "/springs/0/joints/1/node",

@@ -10,6 +10,7 @@ use towline::{Axis, Model};
 use super::label;
 use super::schema::Document;
 use super::values::Extensions;
+use crate::text::printable;
 use item::{Item, Outcome};
 
 /// More than any version of VRM has.
@@ -28,7 +29,7 @@ pub(super) fn extend(model: Model, document: &Document) -> Model {
         model.map_err(|error| error.to_string())
     };
     let sprung = secondary(&model, document).and_then(with);
-    let refused = sprung.or_else(|cause| with(Secondary::refused(cause)));
+    let refused = sprung.or_else(|cause| with(Secondary::refused(printable(&cause))));
     refused.unwrap_or(model)
 }
 
