@@ -54,22 +54,25 @@ pub(crate) struct Crowd {
 
 impl Crowd {
     pub(crate) fn new(model: &Model, parts: &[Part], threads: usize) -> Result<Self> {
-        let mut scene = Scene::new();
-        scene.set_threads(threads);
-        let mut roots = Vec::new();
+        let (scene, roots) = (Scene::new(), Vec::new());
+        let mut crowd = Self { scene, roots };
+        crowd.scene.set_threads(threads);
         for part in parts {
-            let root = scene.spawn(part.place)?;
-            scene.set_model(root, model.clone())?;
-            for (layer, &(clip, start, weight)) in (0..).zip(&part.clips) {
-                scene.play(
-                    root,
-                    Play::new(clip).time(start).weight(weight).layer(layer),
-                )?;
-            }
-            roots.push(root);
+            crowd.add(model, part)?;
         }
-        scene.step(0.0)?;
-        Ok(Self { scene, roots })
+        crowd.scene.step(0.0)?;
+        Ok(crowd)
+    }
+
+    pub(crate) fn add(&mut self, model: &Model, part: &Part) -> Result<NodeId> {
+        let root = self.scene.spawn(part.place)?;
+        self.scene.set_model(root, model.clone())?;
+        for (layer, &(clip, start, weight)) in (0..).zip(&part.clips) {
+            let play = Play::new(clip).time(start).weight(weight).layer(layer);
+            self.scene.play(root, play)?;
+        }
+        self.roots.push(root);
+        Ok(root)
     }
 
     pub(crate) fn frame(&mut self) {

@@ -2,12 +2,13 @@
 //!
 //! `bench/run animation` uses the generated knight; `--shape path/to/Fox.glb` uses a model of
 //! your own. A frame advances the clock, samples the clips and brings every world pose up to date.
-//! Workload `one` plays one clip on each instance and `blend` mixes two. `threads` compares towline
-//! with itself.
+//! Workload `one` plays one clip on each instance and `blend` mixes two. `skin`, `server` and
+//! `threads` compare towline with itself.
 
 mod bevy_crowd;
 mod crowd;
 mod offsets;
+mod skins;
 mod sockets;
 mod threads;
 
@@ -45,9 +46,13 @@ fn main() -> Result {
             .unwrap_or_default()
             .to_string_lossy();
         let name = stem.replace(|c: char| !c.is_alphanumeric(), "-");
-        for workload in options.workloads_of(&["one", "blend", "threads", "socket", "offsets"]) {
+        for workload in options.workloads_of(&["one", "blend", "skin", "server", "threads", "socket", "offsets"]) {
             if workload == "socket" {
                 sockets::measure(&mut report, &name, &model, options.rounds_or(15))?;
+            } else if workload == "skin" {
+                skins::measure(&mut report, &name, &model, options.rounds_or(15))?;
+            } else if workload == "server" {
+                skins::measure_server(&mut report, &name, &model, options.rounds_or(15))?;
             } else if workload == "threads" {
                 threads::measure(&mut report, &name, &model, options.rounds_or(15))?;
             } else if workload == "offsets" {

@@ -1,5 +1,7 @@
 //! `towline pose`: a glTF model's node tree, clips and world poses.
 
+mod skin;
+
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -11,6 +13,7 @@ use towline::{ClipSample, Model, Pose};
 use towline_io::gltf;
 
 use crate::output::{self, printable};
+use skin::SkinJson;
 
 /// Deeper nodes show their level as a number, so that a long chain's output stays linear in size.
 const MAX_INDENT: usize = 24;
@@ -39,6 +42,9 @@ pub(crate) struct Args {
     /// Print only the node with this name (or index)
     #[arg(long, value_name = "NAME")]
     node: Option<String>,
+    /// Print the skinning matrices of the skin with this index too
+    #[arg(long, value_name = "N")]
+    skin: Option<usize>,
     /// Print JSON, with column-major world matrices
     #[arg(long)]
     json: bool,
@@ -88,6 +94,10 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let name = || args.model.display().to_string();
     let model = own.with_clips_from(files.clone()).with_context(name)?;
     let posed = Posed::new(&model, &args).with_context(name)?;
+    let skin = args
+        .skin
+        .map(|skin| SkinJson::new(&model, skin, posed.sample.as_slice()));
+    let skin = skin.transpose().with_context(name)?;
     let matches = files
         .iter()
         .map(|file| Ok(MatchJson::new(&own, &file.source, &own.match_bones(file)?)));
@@ -97,13 +107,15 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     }
     let mut out = output::stdout();
     if args.json {
-        posed.write_json(&mut out, matches)?;
+        posed.write_json(&mut out, matches, skin)?;
     } else {
         for matched in &matches {
             matched.write(&mut out)?;
         }
         posed.write_clips(&mut out)?;
         posed.write_tree(&mut out)?;
+        skin.iter()
+            .try_for_each(|skin| skin.write(&model, &mut out))?;
     }
     Ok(out.flush()?)
 }
@@ -114,6 +126,8 @@ struct ModelJson<'a> {
     clips: Vec<ClipJson<'a>>,
     #[serde(rename = "clipsFrom", skip_serializing_if = "Vec::is_empty")]
     clips_from: Vec<MatchJson<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    skin: Option<SkinJson>,
 }
 
 /// Which bone of a file of clips goes to which of the model.
@@ -225,7 +239,12 @@ impl<'a> Posed<'a> {
         })
     }
 
-    fn write_json(&self, out: &mut impl Write, clips_from: Vec<MatchJson<'a>>) -> io::Result<()> {
+    fn write_json(
+        &self,
+        out: &mut impl Write,
+        clips_from: Vec<MatchJson<'a>>,
+        skin: Option<SkinJson>,
+    ) -> io::Result<()> {
         let all = 0..self.worlds.len();
         let shown = self.only.map_or(all, |only| only..only + 1);
         let nodes = shown.map(|index| {
@@ -250,6 +269,7 @@ impl<'a> Posed<'a> {
                 nodes,
                 clips,
                 clips_from,
+                skin,
             },
         )
     }

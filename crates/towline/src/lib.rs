@@ -73,7 +73,7 @@ pub use backlog::{BACKLOG_LIMIT, Backlog};
 pub use builder::TreeBuilder;
 pub use command::{Command, Handler, Keep, RigKind};
 pub use drivers::boom::Boom;
-pub use drivers::clips::{Marker, Playback, RootMotion};
+pub use drivers::clips::{BoneStamp, Marker, Playback, RootMotion};
 #[doc(hidden)]
 pub use drivers::custom::TakenDrivers;
 pub use drivers::custom::{CustomDriver, DriverContext};

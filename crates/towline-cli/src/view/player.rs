@@ -250,13 +250,15 @@ fn lone_character(stage: &Stage) -> Option<NodeId> {
     let (scene, nodes) = (stage.scene(), || stage.entities().map(Entity::node));
     let mut models = nodes().filter(|&node| !scene.bones(node).is_empty());
     let character = models.next().filter(|_| models.next().is_none())?;
-    let size = |nodes: &mut dyn Iterator<Item = NodeId>| {
-        let points = nodes.filter_map(|node| scene.world_position(node));
+    let size = |points: &mut dyn Iterator<Item = DVec3>| {
         let [low, high] = points.fold([DVec3::INFINITY, DVec3::NEG_INFINITY], |[low, high], at| {
             [low.min(at), high.max(at)]
         });
         low.distance(high)
     };
-    let own = size(&mut scene.bones(character).iter().copied());
-    (own > 0.0 && size(&mut nodes()) > 1.3 * own).then_some(character)
+    let bones = 0..scene.bones(character).len();
+    let own =
+        size(&mut bones.filter_map(|bone| Some(scene.bone_now(character, bone)?.translation)));
+    let all = size(&mut nodes().filter_map(|node| scene.world_position(node)));
+    (own > 0.0 && all > 1.3 * own).then_some(character)
 }

@@ -44,6 +44,7 @@ pub(crate) static MODEL: Shape = Shape::new("Model", &[
     switch("externalRootMotion", "Take the root motion out of the pose, and leave moving the entity to the host."),
     Field::new("blending", Kind::Word(&["shortest", "viaRest"]), Word("shortest"), "The way round by which rotations are mixed."),
     switch("keepRiders", "When src changes, riders, followers, rigs and clips go over to the new model by name."),
+    Field::new("expand", Kind::Flag, Flag(true), "False makes a bone a node only once something names it, which is much cheaper for crowds."),
     switch("springs", "Play the springs and node constraints that a VRM file has."),
 ]);
 
@@ -122,9 +123,14 @@ pub(crate) fn start_springs(scene: &mut Scene, change: Change) {
 
 fn install(director: &mut Director, scene: &mut Scene, change: Change) -> Outcome {
     let (node, record) = (change.node, change.own);
-    let model = record.map(|record| director.models.get(&source(record)).cloned());
+    let model = record.map(|record| {
+        let model = director.models.get(&source(record));
+        model.map(|model| model.clone().expanded(record.flag("expand")))
+    });
     let model = model.transpose()?;
-    let is_same_model = scene.model(node).map(Model::source) == model.as_ref().map(Model::source);
+    let [old, new] = [scene.model(node), model.as_ref()]
+        .map(|model| model.map(|model| (model.source(), model.is_expanded())));
+    let is_same_model = old == new;
     // Other clips for the same file leave the bones as they are.
     let keeps_bones = |record: &Record| {
         let is_same_file = |old: &Model| ClipsFrom::split(old.source()).0 == record.text("src");

@@ -159,6 +159,7 @@ impl Numbers {
         let check = || {
             let shape = match width {
                 1 => "SCALAR".to_owned(),
+                16 => "MAT4".to_owned(),
                 _ => format!("VEC{width}"),
             };
             let (found, count) = (&accessor.shape, accessor.count.0);

@@ -1,4 +1,4 @@
-//! Reads the nodes and clips of glTF 2.0 models: `.glb`, and `.gltf` with external or embedded
+//! Reads the nodes, skins and clips of glTF 2.0 models: `.glb`, and `.gltf` with external or embedded
 //! buffers.
 //!
 //! Meshes, materials and textures are never read, so a model that needs an extension only for
@@ -25,6 +25,7 @@ mod knight;
 mod meshopt;
 mod nodes;
 mod schema;
+mod skins;
 mod values;
 mod vrm;
 
@@ -140,7 +141,7 @@ fn import(bytes: &[u8], beside: Beside<'_>) -> Result<Model, String> {
     let mut buffers = Buffers::new(&document, binary, beside)?;
     let clips = clips::read(&document, &mut buffers)?;
     let model = Model::new(bones, clips).map_err(|error| error.to_string())?;
-    Ok(vrm::extend(model, &document))
+    Ok(vrm::extend(skins::extend(model, &mut buffers), &document))
 }
 
 /// A member of one of the document's lists, or an error that says how many there are.

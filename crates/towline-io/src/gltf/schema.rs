@@ -1,4 +1,4 @@
-//! The parts of a glTF document that hold nodes and keys. Everything else is skipped unread.
+//! The parts of a glTF document that hold nodes, skins and keys. Everything else is skipped unread.
 
 use super::values::{Extensions, Hint, List, Whole, objects};
 
@@ -11,6 +11,7 @@ objects! {
         scenes scenes: Hint<List<Scene>>,
         nodes nodes: List<Node>,
         animations animations: List<Animation>,
+        skins skins: Hint<List<Hint<Option<Skin>>>>,
         accessors accessors: List<Accessor>,
         bufferViews buffer_views: List<View>,
         buffers buffers: List<Buffer>,
@@ -43,6 +44,12 @@ objects! {
         rotation rotation: Option<[f64; 4]>,
         scale scale: Option<[f64; 3]>,
         extensions extensions: Extensions,
+    }
+
+    Skin, "a skin" {
+        joints joints: List<Whole>,
+        ;
+        inverseBindMatrices inverse_binds: Option<Whole>,
     }
 
     Animation, "an animation" {

@@ -67,7 +67,7 @@ impl Stage {
             let entity = Some(director.roster.node(entity)).filter(|&node| scene.contains(node));
             let new = bone
                 .as_ref()
-                .map_or(entity, |bone| scene.find_socket(entity?, bone));
+                .map_or(entity, |bone| scene.expand_socket(entity?, bone));
             how = new.into_iter().fold(how, |how, new| how.map(*old, new));
         }
         director.collect(scene, None);

@@ -118,6 +118,7 @@ impl Models {
             if others.is_empty()
                 || others.len() <= MOST_GUESSES && self.misfit(&others, &check).is_some()
             {
+                let cause = format!("{cause} (for {})", quoted(&command.node));
                 return Err(in_field(place, cause));
             }
         }

@@ -172,7 +172,8 @@ impl Roster {
     }
 
     pub(crate) fn claim(&mut self, index: usize, nodes: &[NodeId]) {
-        self.by_node.extend(nodes.iter().map(|&node| (node, index)));
+        let nodes = nodes.iter().filter(|&&node| node != NodeId::DANGLING);
+        self.by_node.extend(nodes.map(|&node| (node, index)));
     }
 
     pub(crate) fn retire(&mut self, nodes: &[NodeId]) {

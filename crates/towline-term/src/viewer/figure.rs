@@ -189,9 +189,10 @@ pub(super) fn including([low, high]: [DVec3; 2], point: DVec3) -> [DVec3; 2] {
 
 /// From each bone's parent to the bone, in the world.
 fn posed_bones(scene: &Scene, model: NodeId) -> impl Iterator<Item = [DVec3; 2]> {
-    scene.bones(model).iter().filter_map(move |&bone| {
-        let parent = scene.parent(bone).filter(|&parent| parent != model)?;
-        let ends = [scene.world_position(parent)?, scene.world_position(bone)?];
+    let bones = scene.model(model).map_or(&[][..], towline::Model::bones);
+    bones.iter().enumerate().filter_map(move |(index, bone)| {
+        let at = |bone| Some(scene.bone_now(model, bone)?.translation);
+        let ends = [at(bone.parent()?)?, at(index)?];
         (ends[0] != ends[1]).then_some(ends)
     })
 }

@@ -25,6 +25,9 @@ pub enum ModelError {
         /// What is wrong with it.
         cause: String,
     },
+    /// A skin is malformed, or could not be read. It holds the place and the cause.
+    #[error("{0}")]
+    BadSkin(String),
     /// The model has no such clip.
     #[error("the model has no clip {asked}; {}", list(known))]
     UnknownClip {

@@ -235,7 +235,8 @@ impl<'a> Blend<'a> {
     pub(super) fn all(&mut self, mut put: impl FnMut(usize, Option<Pose>)) {
         let (mut group, bones) = (Group::default(), self.model.bones().len());
         for first in (0..bones).step_by(GROUP) {
-            self.fill(&mut group, first, Kernel::Auto);
+            self.fill(&mut group, first, u32::MAX, Kernel::Auto);
+            group.unpack(Kernel::Auto);
             for (bit, bone) in (first..bones).take(GROUP).enumerate() {
                 put(
                     bone,
@@ -245,22 +246,23 @@ impl<'a> Blend<'a> {
         }
     }
 
-    /// Puts the `pose` of each bone from `first` on into the group.
+    /// Puts the `pose` of each bone from `first` on into the group, if it has a bit in `wanted`.
     #[inline]
-    pub(crate) fn fill(&mut self, group: &mut Group, first: usize, kernel: Kernel) {
+    pub(crate) fn fill(&mut self, group: &mut Group, first: usize, wanted: u32, kernel: Kernel) {
         let (model, end) = (self.model, self.model.bones().len().min(first + GROUP));
         kernel.work(group::Blending {
             group,
             model,
             samples: if self.is_plain { self.samples } else { &[] },
             first,
+            wanted,
         });
         let singly = match self.root {
             _ if !self.is_plain => first..end,
             Some(root) => root.bone.max(first)..(root.bone + 1).min(end),
             None => return,
         };
-        for bone in singly {
+        for bone in singly.filter(|bone| wanted >> (bone - first) & 1 != 0) {
             let pose = self.layered(bone);
             group.set(
                 bone,

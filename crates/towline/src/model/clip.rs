@@ -2,7 +2,7 @@ use std::{collections::HashMap, sync::Arc};
 
 use super::{
     check_amount,
-    quads::QuadTrack,
+    quads::{GroupClip, QuadPose},
     track::{Span, Track},
 };
 
@@ -20,7 +20,7 @@ pub struct Clip {
     warning: Option<String>,
     /// The times at which any track jumps, in order.
     jumps: Vec<f64>,
-    pub(super) quads: Vec<QuadTrack>,
+    pub(super) groups: Vec<GroupClip>,
 }
 
 impl Clip {
@@ -34,7 +34,7 @@ impl Clip {
             refusal: None,
             warning: None,
             jumps: Vec::new(),
-            quads: Vec::new(),
+            groups: Vec::new(),
         }
     }
 
@@ -116,7 +116,12 @@ impl Clip {
             .unwrap_or(time)
     }
 
-    pub(super) fn prepare(&mut self, bones: usize, room: &mut usize) -> Result<(), String> {
+    pub(super) fn prepare(
+        &mut self,
+        bones: usize,
+        rest: &[QuadPose],
+        room: &mut usize,
+    ) -> Result<(), String> {
         self.tracks
             .sort_by_key(|track| (track.bone(), track.channel()));
         let mut previous = None;
@@ -135,7 +140,7 @@ impl Clip {
                 .map_err(|cause| format!("{channel} of node {bone}: {cause}"))?;
         }
         self.share_times();
-        self.quads = QuadTrack::all_of(&self.tracks, room);
+        self.groups = GroupClip::all_of(&self.tracks, rest, room);
         self.jumps = self.tracks.iter().flat_map(Track::jumps).collect();
         self.jumps.sort_unstable_by(f64::total_cmp);
         self.jumps.dedup();
@@ -196,8 +201,13 @@ impl<'a> Cursor<'a> {
 
     #[inline]
     pub(super) fn span(&mut self, track: &'a Track) -> Span {
-        if !std::ptr::eq(self.searched, track.times()) {
-            self.searched = track.times();
+        self.span_in(track.times())
+    }
+
+    #[inline]
+    pub(super) fn span_in(&mut self, times: &'a [f64]) -> Span {
+        if !std::ptr::eq(self.searched, times) {
+            self.searched = times;
             self.span = Span::find(self.searched, self.time);
         }
         self.span

@@ -2,124 +2,177 @@
 
 use super::clip::Cursor;
 use super::mean::FULL;
-use super::{Channel, ClipSample, Model};
-use crate::Pose;
+use super::quads::{QuadPose, STARTS};
+use super::{ClipSample, Model};
 use crate::math::lanes::{
-    self, ALL_LANES, Arithmetic, Lanes, PoseOf, Quad, Work, but, positive_lanes,
+    self, ALL_LANES, Arithmetic, Lanes, Quad, Slerp, Work, but, positive_lanes,
 };
+use crate::{Kernel, Pose};
 
 /// How many bones are blended together. Their slerps do not wait for each other.
 pub(crate) const GROUP: usize = 32;
-const QUADS: usize = GROUP / 4;
-
-/// Where each channel starts among a pose's numbers.
-const POSITION: usize = 0;
-const ROTATION: usize = 3;
-const SCALE: usize = 7;
-
-/// The running means of four bones.
-#[derive(Clone, Copy, Default)]
-struct Means {
-    values: PoseOf<[f64; 4]>,
-    /// The weight that each channel has gathered.
-    weights: [[f64; 4]; 3],
-}
+pub(super) const QUADS: usize = GROUP / 4;
 
 /// Room for blending, which is used again for each group and each model.
-#[derive(Default)]
+#[derive(Debug, Default)]
+#[repr(C, align(32))]
 pub(crate) struct Group {
-    means: [Means; QUADS],
+    /// The bones' poses, which are running means while clips are added.
+    pub(super) quads: [QuadPose; QUADS],
+    /// The weight that each channel has gathered.
+    weights: [[[f64; 4]; 3]; QUADS],
+    /// What one clip gives.
+    sampled: [QuadPose; QUADS],
+    /// The same poses one by one, after `unpack`.
     pub(crate) poses: [Pose; GROUP],
     /// One bit for each bone that a sample has moved. The others are at rest.
     pub(crate) moved: u32,
-    /// One bit for each bone whose scale is positive.
+    /// One bit for each bone whose scale is positive, after `unpack`.
     pub(crate) plain: u32,
 }
 
 impl Group {
+    pub(crate) fn get(&self, bone: usize) -> Pose {
+        let [px, py, pz, x, y, z, w, sx, sy, sz] =
+            self.quads[bone / 4 % QUADS].map(|four| four[bone % 4]);
+        Pose::new(
+            [px, py, pz],
+            glam::DQuat::from_xyzw(x, y, z, w),
+            [sx, sy, sz],
+        )
+    }
+
     /// Gives a bone another pose.
-    #[inline]
     pub(crate) fn set(&mut self, bone: usize, pose: Pose, has_moved: bool) {
         let bit = bone % GROUP;
-        self.poses[bit] = pose;
+        for (four, number) in self.quads[bit / 4].iter_mut().zip(pose.numbers()) {
+            four[bit % 4] = number;
+        }
         self.moved = self.moved & !(1 << bit) | u32::from(has_moved) << bit;
-        self.plain = self.plain & !(1 << bit) | u32::from(pose.is_plain()) << bit;
+    }
+
+    /// Fills `poses` and `plain` for the bones that have moved.
+    #[inline]
+    pub(crate) fn unpack(&mut self, kernel: Kernel) {
+        kernel.work(Unpacking(self));
     }
 }
 
-/// Blends the bones from `first` on, for samples that are all plain blends.
+struct Unpacking<'a>(&'a mut Group);
+
+impl Work for Unpacking<'_> {
+    #[inline(always)]
+    fn by(self, arithmetic: impl Arithmetic) {
+        let Group {
+            quads,
+            poses,
+            moved,
+            plain,
+            ..
+        } = self.0;
+        *plain = 0;
+        for (index, poses) in poses.as_chunks_mut().0.iter_mut().enumerate() {
+            if lanes_of(*moved, index) != 0 {
+                let pose: [_; 10] = load(arithmetic.quad([0.0; 4]), &quads[index]);
+                arithmetic.one_by_one(pose, poses);
+                *plain |= positive_lanes([pose[7], pose[8], pose[9]]) << (4 * index);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+pub(super) fn lanes_of(bones: u32, quad: usize) -> Lanes {
+    bones >> (4 * quad) & ALL_LANES
+}
+
+/// Blends the wanted bones from `first` on, for samples that are all plain blends.
 pub(super) struct Blending<'a> {
     pub(super) group: &'a mut Group,
     pub(super) model: &'a Model,
     pub(super) samples: &'a [ClipSample],
     pub(super) first: usize,
+    /// One bit for each bone whose pose is read.
+    pub(super) wanted: u32,
 }
 
 impl Work for Blending<'_> {
     #[inline(always)]
     fn by(self, arithmetic: impl Arithmetic) {
         let (any, first) = (arithmetic.quad([0.0; 4]), self.first / 4);
-        // For each quad and channel, the lanes that have been given a value.
-        let mut given = [[0; 3]; QUADS];
-        for sample in self.samples.iter().filter(|sample| sample.weight > 0.0) {
+        let Group {
+            quads,
+            weights,
+            sampled,
+            ..
+        } = self.group;
+        let weighted = self.samples.iter().filter(|sample| sample.weight > 0.0);
+        let is_whole = |sample: &ClipSample| sample.weight >= FULL && sample.mask.is_none();
+        // One clip at full weight is its own mean.
+        let is_alone = weighted.clone().count() == 1 && weighted.clone().all(is_whole);
+        // For each channel, the bones that have been given a value.
+        let mut given = [0; 3];
+        for sample in weighted {
             let clip = &self.model.clips()[sample.clip];
-            let mut cursor = Cursor::new(clip, sample.time);
-            let start = match first {
-                0 => 0,
-                _ => clip.quads.partition_point(|keys| keys.quad < first),
+            let place = clip.groups.partition_point(|keys| keys.first < self.first);
+            let Some(keys) = clip
+                .groups
+                .get(place)
+                .filter(|keys| keys.first == self.first)
+            else {
+                continue;
             };
-            for keys in &clip.quads[start..] {
-                let Some(given) = given.get_mut(keys.quad - first) else {
-                    break;
-                };
-                let lanes = keys.lanes
-                    & sample
-                        .mask
-                        .as_ref()
-                        .map_or(ALL_LANES, |mask| mask.lanes(keys.quad));
-                if lanes == 0 {
-                    continue;
-                }
-                let (means, track) = (
-                    &mut self.group.means[keys.quad - first],
-                    &clip.tracks()[keys.track],
-                );
-                let (span, weight) = (cursor.span(track), any.all(sample.weight));
-                if keys.channel == Channel::Rotation {
-                    let rotations = keys.rotations(any, track, span);
-                    means.add(1, ROTATION, rotations, weight, lanes, &mut given[1]);
-                } else {
-                    let (channel, at) = if keys.channel == Channel::Position {
-                        (0, POSITION)
-                    } else {
-                        (2, SCALE)
-                    };
-                    let vectors = keys.vectors(any, track, span);
-                    means.add(channel, at, vectors, weight, lanes, &mut given[channel]);
+            let allowed = self.wanted
+                & sample
+                    .mask
+                    .as_ref()
+                    .map_or(u32::MAX, |mask| mask.bits(self.first));
+            let new = [
+                keys.keyed[0] & allowed,
+                keys.keyed[1] & allowed,
+                keys.keyed[2] & allowed,
+            ];
+            let poses = if is_alone { &mut *quads } else { &mut *sampled };
+            keys.sample(
+                any,
+                clip.tracks(),
+                &mut Cursor::new(clip, sample.time),
+                allowed,
+                poses,
+            );
+            if !is_alone {
+                let weight = any.all(sample.weight);
+                mix_rotations(quads, weights, given[1] & new[1], weight, sampled);
+                for index in 0..QUADS {
+                    let mut means = Means::of(&mut quads[index], &mut weights[index], given, index);
+                    means.add::<_, 3>(0, &sampled[index], weight, lanes_of(new[0], index));
+                    means.add::<_, 4>(1, &sampled[index], weight, lanes_of(new[1], index));
+                    means.add::<_, 3>(2, &sampled[index], weight, lanes_of(new[2], index));
                 }
             }
+            given = [given[0] | new[0], given[1] | new[1], given[2] | new[2]];
         }
 
-        let Group { means, poses, .. } = self.group;
-        let (mut moved, mut plain) = (0, 0);
-        let quads = self.model.rest_quads()[first..]
-            .iter()
-            .zip(poses.as_chunks_mut().0);
-        for (index, (rest, poses)) in quads.enumerate() {
-            let (means, given) = (&means[index], given[index]);
-            let [px, py, pz] = means.over(any, 0, POSITION, rest, given[0]);
-            let [x, y, z, w] = means.over(any, 1, ROTATION, rest, given[1]);
-            let [sx, sy, sz] = means.over(any, 2, SCALE, rest, given[2]);
-            arithmetic.one_by_one([px, py, pz, x, y, z, w, sx, sy, sz], poses);
-            moved |= (given[0] | given[1] | given[2]) << (4 * index);
-            plain |= positive_lanes([sx, sy, sz]) << (4 * index);
+        let moved = given[0] | given[1] | given[2];
+        let rests = self.model.layout().quads[first..].iter().take(QUADS);
+        for (index, rest) in rests.enumerate() {
+            if lanes_of(self.wanted, index) == 0 {
+                continue;
+            } else if lanes_of(moved, index) == 0 {
+                quads[index] = *rest;
+            } else if !is_alone {
+                let mut means = Means::of(&mut quads[index], &mut weights[index], given, index);
+                means.over::<_, 3>(any, 0, rest);
+                means.over::<_, 4>(any, 1, rest);
+                means.over::<_, 3>(any, 2, rest);
+            }
         }
-        (self.group.moved, self.group.plain) = (moved, plain);
+        self.group.moved = moved;
     }
 }
 
 #[inline(always)]
-fn load<Q: Quad, const N: usize>(any: Q, numbers: &[[f64; 4]]) -> [Q; N] {
+pub(super) fn load<Q: Quad, const N: usize>(any: Q, numbers: &[[f64; 4]]) -> [Q; N] {
     let mut quads = [any; N];
     for (quad, &numbers) in quads.iter_mut().zip(&numbers[..N]) {
         *quad = any.with(numbers);
@@ -145,50 +198,118 @@ fn mix<Q: Quad, const N: usize>(
     from
 }
 
-impl Means {
-    /// `Mean::add` in some lanes.
+#[inline(always)]
+pub(super) fn store<Q: Quad, const N: usize>(values: [Q; N], numbers: &mut [[f64; 4]]) {
+    for (numbers, value) in numbers[..N].iter_mut().zip(values) {
+        *numbers = value.numbers();
+    }
+}
+
+/// Replaces the `sampled` rotation of each of these bones with its new mean.
+///
+/// A slerp is one long chain of arithmetic. Taking all quads through one link at a time keeps the processor busy.
+#[inline(always)]
+fn mix_rotations<Q: Quad>(
+    means: &[QuadPose; QUADS],
+    weights: &[[[f64; 4]; 3]; QUADS],
+    bones: u32,
+    weight: Q,
+    sampled: &mut [QuadPose; QUADS],
+) {
+    if bones == 0 {
+        return;
+    }
+    let (at, mut arcs) = (STARTS[1], [Slerp::none(weight); QUADS]);
+    let quads = || (0..QUADS).filter(|&index| lanes_of(bones, index) != 0);
+    for index in quads() {
+        let [from, to] = [
+            load(weight, &means[index][at..]),
+            load(weight, &sampled[index][at..]),
+        ];
+        arcs[index] = Slerp::between(from, to, lanes_of(bones, index));
+    }
+    for index in quads() {
+        arcs[index].find_angle(weight / (weight.with(weights[index][1]) + weight));
+    }
+    for index in quads() {
+        arcs[index].shorten();
+    }
+    for index in quads() {
+        let (lanes, from) = (lanes_of(bones, index), load(weight, &means[index][at..]));
+        let mixed = lanes::unit_or(arcs[index].apply(from), from, lanes);
+        let to = &mut sampled[index][at..];
+        store(but(load(weight, to), lanes, mixed), to);
+    }
+}
+
+/// The running means of four bones.
+struct Means<'a> {
+    values: &'a mut QuadPose,
+    weights: &'a mut [[f64; 4]; 3],
+    /// For each channel, the lanes that have a value so far.
+    given: [Lanes; 3],
+}
+
+impl<'a> Means<'a> {
+    #[inline(always)]
+    fn of(
+        values: &'a mut QuadPose,
+        weights: &'a mut [[f64; 4]; 3],
+        [a, b, c]: [u32; 3],
+        quad: usize,
+    ) -> Self {
+        let given = [lanes_of(a, quad), lanes_of(b, quad), lanes_of(c, quad)];
+        Self {
+            values,
+            weights,
+            given,
+        }
+    }
+
+    /// `Mean::add` in some lanes. Rotations have been through `mix_rotations`.
     #[inline(always)]
     fn add<Q: Quad, const N: usize>(
         &mut self,
         channel: usize,
-        at: usize,
-        mut values: [Q; N],
+        pose: &QuadPose,
         mut weight: Q,
         lanes: Lanes,
-        given: &mut Lanes,
     ) {
-        if *given != 0 {
+        if lanes == 0 {
+            return;
+        }
+        let (at, given) = (STARTS[channel], self.given[channel]);
+        let mut values: [Q; N] = load(weight, &pose[at..]);
+        if given != 0 {
             let (old, old_weight) = (
                 load(weight, &self.values[at..]),
                 weight.with(self.weights[channel]),
             );
-            let (both, sum) = (*given & lanes, old_weight + weight);
-            if both != 0 {
-                values = but(values, both, mix(old, values, weight / sum, both));
-            }
-            values = but(old, lanes, values);
-            weight = old_weight.but(lanes, weight.but(both, sum));
+            let (both, sum) = (given & lanes, old_weight + weight);
+            let mixed = if N == 4 {
+                values
+            } else {
+                mix(old, values, weight / sum, both)
+            };
+            (values, weight) = match given == lanes {
+                true => (mixed, sum),
+                false => (
+                    but(old, lanes, but(values, both, mixed)),
+                    old_weight.but(lanes, weight.but(both, sum)),
+                ),
+            };
         }
-        for (numbers, value) in self.values[at..at + N].iter_mut().zip(values) {
-            *numbers = value.numbers();
-        }
+        store(values, &mut self.values[at..]);
         self.weights[channel] = weight.numbers();
-        *given |= lanes;
     }
 
     /// `Mean::over` the rest pose, without negative zeros.
     #[inline(always)]
-    fn over<Q: Quad, const N: usize>(
-        &self,
-        any: Q,
-        channel: usize,
-        at: usize,
-        rest: &PoseOf<[f64; 4]>,
-        given: Lanes,
-    ) -> [Q; N] {
-        let rest = load(any, &rest[at..]);
+    fn over<Q: Quad, const N: usize>(&mut self, any: Q, channel: usize, rest: &QuadPose) {
+        let (at, given) = (STARTS[channel], self.given[channel]);
+        let rest: [Q; N] = load(any, &rest[at..]);
         if given == 0 {
-            return rest;
+            return store(rest, &mut self.values[at..]);
         }
         let (mut values, weight) = (
             load(any, &self.values[at..]),
@@ -201,10 +322,9 @@ impl Means {
         for value in &mut values {
             *value = *value + any.all(0.0);
         }
-        if given == ALL_LANES {
-            values
-        } else {
-            but(rest, given, values)
+        if given != ALL_LANES {
+            values = but(rest, given, values);
         }
+        store(values, &mut self.values[at..]);
     }
 }

@@ -23,12 +23,10 @@ impl BoneMask {
         Self(self.0.iter().map(|kept| !kept).collect())
     }
 
-    /// One bit for each selected bone of four, from four times `quad`.
-    #[inline]
-    pub(super) fn lanes(&self, quad: usize) -> u32 {
-        (0..4).fold(0, |lanes, lane| {
-            lanes | u32::from(self.contains(quad * 4 + lane)) << lane
-        })
+    /// One bit for each selected bone of 32, from `first` on.
+    pub(super) fn bits(&self, first: usize) -> u32 {
+        let kept = self.0.iter().skip(first).take(32).rev();
+        kept.fold(0, |bits, &kept| bits << 1 | u32::from(kept))
     }
 
     pub(super) fn bone_count(&self) -> usize {

@@ -28,18 +28,21 @@ mod group;
 mod humanoid;
 mod key;
 mod layers;
+mod layout;
 mod mask;
 mod mean;
 mod mode;
 mod net_motion;
 mod play;
+mod posing;
 mod quads;
 mod root;
 pub mod secondary;
 mod skeleton;
+mod skin;
 mod track;
 
-use std::{array::from_fn, fmt, sync::Arc};
+use std::{fmt, sync::Arc};
 
 use glam::DAffine3;
 
@@ -55,15 +58,17 @@ pub use mask::BoneMask;
 pub use mode::{Blending, Mode, Reference};
 pub(crate) use net_motion::Pace;
 pub use play::Play;
+pub(crate) use posing::Poser;
 pub(crate) use root::{Place, Root, Stride};
 pub use skeleton::Bone;
 use skeleton::Skeleton;
+pub use skin::Skin;
 pub use track::{Channel, Interpolation, Track};
 
 pub use crate::error::ModelError;
 
 use crate::Pose;
-use crate::math::{Matrix, lanes::PoseOf};
+use crate::math::Matrix;
 
 /// The largest key, time, speed or weight. It is what glTF can hold, and small enough that no
 /// product in a spline or a blend overflows.
@@ -101,6 +106,7 @@ pub(crate) fn check_amount(field: &'static str, value: f64) -> Result<(), ModelE
 pub struct Model {
     data: Arc<Data>,
     extras: Arc<Extras>,
+    is_expanded: bool,
 }
 
 /// What may be given to a model after it is made. Sampling reads none of it.
@@ -109,13 +115,13 @@ struct Extras {
     source: Arc<str>,
     humanoid: humanoid::Declared,
     secondary: secondary::Secondary,
+    skins: skin::Skins,
 }
 
 struct Data {
     skeleton: Skeleton,
     clips: Vec<Clip>,
-    /// The rest poses, four bones side by side.
-    rest_quads: Vec<PoseOf<[f64; 4]>>,
+    layout: layout::Layout,
     net_motions: net_motion::NetMotions,
 }
 
@@ -130,31 +136,24 @@ impl Model {
     /// counts that disagree or a track for a bone that does not exist.
     pub fn new(bones: Vec<Bone>, mut clips: Vec<Clip>) -> Result<Self, ModelError> {
         let skeleton = Skeleton::new(bones)?;
-        let mut room = quads::MOST_QUADS;
+        let (layout, mut room) = (layout::Layout::of(&skeleton), quads::MOST_QUADS);
         for (index, clip) in clips.iter_mut().enumerate() {
-            clip.prepare(skeleton.bones().len(), &mut room)
+            clip.prepare(skeleton.bones().len(), &layout.quads, &mut room)
                 .map_err(|cause| ModelError::BadClip {
                     index,
                     name: clip.name().to_owned(),
                     cause,
                 })?;
         }
-        let rest_quads = skeleton.bones().chunks(4).map(|bones| {
-            let number = |lane: usize, at: usize| {
-                bones
-                    .get(lane)
-                    .map_or(0.0, |bone| bone.rest().numbers()[at])
-            };
-            from_fn(|at| from_fn(|lane| number(lane, at)))
-        });
         Ok(Self {
             data: Arc::new(Data {
-                rest_quads: rest_quads.collect(),
+                layout,
                 net_motions: net_motion::NetMotions::default(),
                 skeleton,
                 clips,
             }),
             extras: Arc::default(),
+            is_expanded: true,
         })
     }
 
@@ -168,6 +167,25 @@ impl Model {
     /// The key that a saved scene stores in place of the model. Empty until it is set.
     pub fn source(&self) -> &str {
         &self.extras.source
+    }
+
+    /// With `false`, a bone of an instance becomes a node only once something names it: an attachment, a target,
+    /// a rig or [`Scene::expand_bone`](crate::Scene::expand_bone). Its ancestors become nodes with it.
+    ///
+    /// The other bones cost nothing in a step, a snapshot or a save. They are worked out when they are asked for
+    /// or [exported](crate::Scene::export_skins), with the same bits.
+    #[must_use]
+    pub fn expanded(self, is_expanded: bool) -> Self {
+        Self {
+            is_expanded,
+            ..self
+        }
+    }
+
+    /// Whether every bone of an instance is a node from the start, as it is by default.
+    #[inline]
+    pub fn is_expanded(&self) -> bool {
+        self.is_expanded
     }
 
     /// The bones, in the asset's order.
@@ -316,17 +334,35 @@ impl Model {
         &self,
         root: Matrix,
         bone: usize,
+        local: impl FnMut(usize) -> Local,
+    ) -> DAffine3 {
+        self.compose_below(root, 0, bone, local)
+    }
+
+    /// `compose_down` from the ancestor that has this many levels above its children, and is at `frame`.
+    pub(crate) fn compose_below(
+        &self,
+        mut frame: Matrix,
+        levels: usize,
+        bone: usize,
         mut local: impl FnMut(usize) -> Local,
     ) -> DAffine3 {
-        let mut frame = root;
-        let skeleton = &self.data.skeleton;
-        skeleton.walk_down_to(bone, |link| frame = frame.then(&local(link).matrix()));
+        self.data.skeleton.walk_down_to(bone, |link| {
+            if self.depth(link) >= levels {
+                frame = frame.then(&local(link).matrix());
+            }
+        });
         frame.to_affine()
     }
 
     #[inline]
-    fn rest_quads(&self) -> &[PoseOf<[f64; 4]>] {
-        &self.data.rest_quads
+    fn layout(&self) -> &layout::Layout {
+        &self.data.layout
+    }
+
+    /// How many ancestors the bone has.
+    pub(crate) fn depth(&self, bone: usize) -> usize {
+        self.data.skeleton.depth(bone)
     }
 
     pub(crate) fn check_samples(&self, samples: &[ClipSample]) -> Result<(), ModelError> {
@@ -373,6 +409,7 @@ impl Model {
 impl PartialEq for Model {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.data, &other.data)
+            && self.is_expanded == other.is_expanded
             && (Arc::ptr_eq(&self.extras, &other.extras) || self.extras == other.extras)
     }
 }

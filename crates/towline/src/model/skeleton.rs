@@ -157,6 +157,10 @@ impl Skeleton {
         &self.parents_first
     }
 
+    pub(super) fn depth(&self, bone: usize) -> usize {
+        self.depths[bone]
+    }
+
     pub(super) fn find(&self, name: &str) -> Option<usize> {
         let name_of = |bone: usize| self.bones[bone].name();
         let first = self

@@ -243,17 +243,32 @@ impl Track {
         Ok(())
     }
 
-    /// A key's value, and then its arc if it has one. Not for a spline.
+    /// The numbers of its one value if it never changes, and otherwise none.
+    pub(super) fn constant(&self) -> &[f64] {
+        let (first, later) = self.values.split_at(self.channel.width());
+        let is_still =
+            self.interpolation != Interpolation::CubicSpline && self.values.starts_with(later);
+        if is_still { first } else { &[] }
+    }
+
+    /// A linear key's value, and then its arc or the way to the next key, if there is one.
     pub(super) fn numbers_of_key(&self, key: usize) -> impl Iterator<Item = f64> {
-        let value = self.values.chunks(self.channel.width()).nth(key);
+        let (value, later) =
+            self.values[key * self.channel.width()..].split_at(self.channel.width());
         let arc = self.arcs.get(key).into_iter();
         let arc = arc.flat_map(|arc| arc.across.to_array().into_iter().chain([arc.angle]));
-        value.into_iter().flatten().copied().chain(arc)
+        let next = if self.channel == Channel::Rotation {
+            &[]
+        } else {
+            later
+        };
+        let way = next.iter().zip(value).map(|(to, from)| to - from);
+        value.iter().copied().chain(arc).chain(way)
     }
 
     /// Whether the value is on its even way from one key to the next.
     #[inline(always)]
-    pub(super) fn is_between_keys(&self, span: Span) -> bool {
+    fn is_between_keys(&self, span: Span) -> bool {
         self.interpolation == Interpolation::Linear && span.fraction > 0.0
     }
 

@@ -29,7 +29,8 @@ pub(crate) trait Sockets {
 
     fn socket(&self, model: NodeId, name: &str) -> Option<NodeId>;
 
-    fn model_of(&self, node: NodeId) -> Option<&Model>;
+    /// The node's model, unless that has a bone of this name which is still to get its node.
+    fn model_lacking(&self, node: NodeId, name: &str) -> Option<&Model>;
 }
 
 reusing_clone! {
@@ -125,7 +126,11 @@ impl Targets {
         name: &str,
         sockets: &impl Sockets,
     ) -> Option<Warning> {
-        let bones = sockets.model_of(model)?.bones().iter().take(MOST_COMPARED);
+        let bones = sockets
+            .model_lacking(model, name)?
+            .bones()
+            .iter()
+            .take(MOST_COMPARED);
         let warned = self.warned.get_or_insert_with(node, Vec::new);
         let place = warned.binary_search_by(|old| (**old).cmp(name)).err()?;
         warned.insert(place, name.into());

@@ -2,7 +2,7 @@
 
 use super::Scene;
 use crate::drivers::Listed;
-use crate::runner::Sockets;
+use crate::runner::{Jobs, Sockets};
 use crate::{Model, NodeId};
 
 impl Sockets for Scene {
@@ -14,8 +14,9 @@ impl Sockets for Scene {
         self.find_socket(model, name)
     }
 
-    fn model_of(&self, node: NodeId) -> Option<&Model> {
+    fn model_lacking(&self, node: NodeId, name: &str) -> Option<&Model> {
         self.model(node)
+            .filter(|_| self.unexpanded_socket(node, name).is_none())
     }
 }
 
@@ -58,6 +59,16 @@ impl Scene {
     }
 
     fn bind_found(&mut self, holder: NodeId, only: Option<u8>) {
+        let mut unexpanded = Vec::new();
+        self.drivers().names(holder, |_, name| {
+            if !self.contains(name.node) {
+                unexpanded.extend(self.unexpanded_socket(name.model, name.name));
+            }
+        });
+        for (model, bone) in unexpanded {
+            // A bone that cannot get a node is waited for.
+            _ = self.expand_bones(model, &[bone]);
+        }
         for (rank, found) in self.look_up(holder, only) {
             self.edit_drivers(|drivers, cx| drivers.bind(rank, holder, &found, cx));
         }

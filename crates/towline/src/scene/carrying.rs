@@ -9,6 +9,7 @@ impl Scene {
     /// [`detach`](Self::detach), with more options. A refusal changes nothing.
     pub fn attach_with(&mut self, child: NodeId, how: &Attach) -> Result<(), Error> {
         how.validate()?;
+        let grip = how.pose.map(crate::Pose::checked).transpose()?;
         let socket = how.parent.zip(how.socket.as_deref());
         let (slot, parent, awaited) = match socket {
             Some((model, name)) => {
@@ -21,7 +22,6 @@ impl Scene {
                 (slot, parent, None)
             }
         };
-        let grip = how.pose.map(crate::Pose::checked).transpose()?;
         let keep = grip.map_or(how.keep, |_| Keep::Local);
         let motion = how.keep_velocity.then(|| self.motion(slot));
 

@@ -18,6 +18,10 @@ impl Scene {
 
     /// The world matrix to draw the node with. While anything is [`easing`](Self::easing) it costs the node's depth.
     pub fn drawn_matrix(&self, node: NodeId) -> Option<DAffine3> {
+        self.drawn_world(node).map(Matrix::to_affine)
+    }
+
+    pub(crate) fn drawn_world(&self, node: NodeId) -> Option<Matrix> {
         let (hierarchy, corrections) = (&self.hierarchy, self.state_of::<Corrections>());
         let slot = hierarchy.posed(node)?;
         let upward = || std::iter::successors(Some(slot), |&below| hierarchy.frame(below));
@@ -25,7 +29,7 @@ impl Scene {
         let highest =
             (!corrections.is_calm()).then(|| upward().enumerate().filter(is_easing).last());
         let Some((depth, top)) = highest.flatten() else {
-            return self.world_matrix(node);
+            return Some(hierarchy.world(slot));
         };
         let mut world = hierarchy.frame(top).map(|parent| hierarchy.world(parent));
         for slot in Vec::from_iter(upward().take(depth + 1)).into_iter().rev() {
@@ -40,7 +44,7 @@ impl Scene {
                 None => local,
             });
         }
-        world.map(Matrix::to_affine)
+        world
     }
 
     /// The drawn local pose, and the linear part of its matrix if the pose does not give that.

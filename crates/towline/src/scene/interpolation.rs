@@ -1,13 +1,14 @@
 //! Drawing between fixed steps.
 
-use glam::{DAffine3, DMat3};
+use crate::drivers::clips::SkinJob;
+use glam::{DAffine3, DMat3, DVec3};
 
 use super::Scene;
 use super::drawn::frame_of;
 use crate::hierarchy::{Hierarchy, ParentFrame};
 use crate::math::{Matrix, Mirror, fit, slerp};
 use crate::store::{Bits, Slot};
-use crate::{NodeId, Pose};
+use crate::{Error, NodeId, Pose};
 
 /// The last two steps of a scene, for drawing between them.
 ///
@@ -35,6 +36,8 @@ pub struct Interpolator {
     worlds: Vec<(Matrix, Mirror)>,
     is_composed: Bits,
     stack: Vec<Slot>,
+    /// When the last step but one and the last ended.
+    times: Option<[f64; 2]>,
 }
 
 /// A scene at a moment between two steps: see [`Interpolator::at`].
@@ -63,6 +66,10 @@ impl Interpolator {
     pub fn record(&mut self, scene: &Scene) {
         let hierarchy = &scene.hierarchy;
         self.prepare(hierarchy);
+        self.times = Some([
+            self.times.map_or(scene.time(), |[_, last]| last),
+            scene.time(),
+        ]);
         // These need the old poses, so they are found before any is replaced.
         let mut starts = Vec::new();
         for slot in hierarchy.slots() {
@@ -159,6 +166,54 @@ impl Interpolated<'_> {
         let catch_up = |span: &mut Span, slot| span.catch_up(self.scene, slot);
         let (world, _) = (self.steps).compose(hierarchy.posed(node)?, self.fraction, catch_up);
         Some(world.to_affine())
+    }
+
+    /// [`Scene::export_skins`] for this moment. Bones that have no node show their clips at its time.
+    pub fn export_skins(
+        &mut self,
+        nodes: &[NodeId],
+        origin: impl Into<DVec3>,
+        matrices: &mut Vec<[f32; 16]>,
+    ) -> Result<(), Error> {
+        self.export(nodes, true, origin.into(), matrices)
+    }
+
+    /// [`Scene::export_bones`] for this moment.
+    pub fn export_bones(
+        &mut self,
+        nodes: &[NodeId],
+        origin: impl Into<DVec3>,
+        matrices: &mut Vec<[f32; 16]>,
+    ) -> Result<(), Error> {
+        self.export(nodes, false, origin.into(), matrices)
+    }
+
+    fn export(
+        &mut self,
+        nodes: &[NodeId],
+        is_skinned: bool,
+        origin: DVec3,
+        matrices: &mut Vec<[f32; 16]>,
+    ) -> Result<(), Error> {
+        let scene = self.scene;
+        for node in nodes {
+            for &part in scene.bones(*node).iter().chain([node]) {
+                self.world_matrix(part);
+            }
+        }
+        let [before, last] = self.steps.times.unwrap_or_default();
+        let ago = (1.0 - self.fraction) * (last - before);
+        let world = |node| Some(self.steps.worlds[scene.hierarchy.posed(node)? as usize].0);
+        scene.export_models(
+            SkinJob {
+                nodes,
+                is_skinned,
+                origin,
+                ago,
+            },
+            &world,
+            matrices,
+        )
     }
 }
 

@@ -143,6 +143,19 @@ impl Scene {
         }
     }
 
+    /// Makes the node of a bone, which has been wherever its parent has.
+    pub(crate) fn spawn_bone(&mut self, parent: NodeId, rest: &Pose) -> Result<NodeId, Error> {
+        let node = self.spawn_under(Some(parent.index()), Some(rest))?;
+        self.space().share_jump(node.index());
+        Ok(node)
+    }
+
+    /// `link_new` for such a node.
+    pub(crate) fn link_bone(&mut self, slot: Slot, parent: Slot) {
+        self.link_new(slot, parent);
+        self.space().share_jump(slot);
+    }
+
     /// The handle that the next node will get.
     #[doc(hidden)]
     pub fn next_node(&self) -> NodeId {
@@ -216,6 +229,11 @@ impl Scene {
     /// Results are the same bits for any number. Without the feature `parallel` there is one thread.
     pub fn set_threads(&mut self, threads: usize) {
         self.hierarchy.threads = threads;
+    }
+
+    /// How many ways to split work on this many nodes, and the code to do it by.
+    pub(crate) fn threads_and_kernel(&self, nodes: usize) -> (usize, Kernel) {
+        (self.hierarchy.threads_for(nodes), self.hierarchy.kernel)
     }
 
     /// A hash of every living node's handle and the bits of its world matrix, for finding where two runs part.

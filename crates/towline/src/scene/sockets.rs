@@ -30,6 +30,8 @@ impl Scene {
     /// Next come the parts that it owns, and last whatever was attached to one of its sockets. The
     /// bones of another model that rides it never count, nor does anything below a
     /// [rider](Self::set_rider).
+    ///
+    /// A bone that is not [expanded](crate::Model::expanded) has no node to find: see [`expand_socket`](Self::expand_socket).
     pub fn find_socket(&self, model: NodeId, name: &str) -> Option<NodeId> {
         self.find_bone(model, name).or_else(|| {
             let nearest = |kinship| {
@@ -123,13 +125,17 @@ impl Scene {
     }
 
     pub(super) fn socket_or_wait<'a>(
-        &self,
+        &mut self,
         child: NodeId,
         model: NodeId,
         name: &'a str,
     ) -> Result<(Slot, Slot, Option<&'a str>), Error> {
         let (child, anchor) = (self.require(child)?, self.require(model)?);
-        Ok(match self.find_socket(model, name) {
+        // A link that is going to be refused must make no nodes.
+        if let Some((holder, _)) = self.unexpanded_socket(model, name) {
+            (self.hierarchy).require_no_cycle(Link::Parent, child, holder.index())?;
+        }
+        Ok(match self.expand_socket(model, name) {
             Some(socket) => (child, socket.index(), None),
             None => (child, anchor, Some(name)),
         })
@@ -139,7 +145,11 @@ impl Scene {
     pub(crate) fn bind_to_own_bones(&mut self, model: NodeId, children: Vec<NodeId>) {
         for child in children {
             let link = self.socket_link(child).filter(|link| link.0 == model);
-            if let Some(bone) = link.and_then(|(_, name)| self.find_bone(model, name)) {
+            let name = link.map(|(_, name)| name.to_owned());
+            if let Some(name) = name
+                && self.expand_socket(model, &name).is_some()
+                && let Some(bone) = self.find_bone(model, &name)
+            {
                 self.bind(child.index(), bone.index());
             }
         }
@@ -180,12 +190,16 @@ impl Scene {
             .chain(links.ancestors(slot))
             .map(|slot| self.hierarchy.id(slot));
         let mut subtree = links.subtree(slot);
-        let offered = subtree
+        let (mut offered, mut has_more) = (Vec::new(), false);
+        for node in subtree
             .by_ref()
             .take(MOST_OFFERED)
-            .filter_map(|slot| waiting.awaited(self.name(self.hierarchy.id(slot))?));
-        let offered: Vec<_> = offered.collect();
-        if subtree.next().is_some() {
+            .map(|slot| self.hierarchy.id(slot))
+        {
+            offered.extend(self.name(node).and_then(|name| waiting.awaited(name)));
+            has_more |= self.model(node).is_some_and(|model| !model.is_expanded());
+        }
+        if has_more || subtree.next().is_some() {
             return upward.flat_map(|anchor| self.sought_at(anchor)).collect();
         }
         if offered.is_empty() {
@@ -203,10 +217,11 @@ impl Scene {
             let Some(children) = self.state.waiting.children(anchor, &name) else {
                 continue;
             };
-            let Some(socket) = self.find_socket(anchor, &name).map(NodeId::index) else {
+            let children = Vec::from_iter(children.iter().map(|child| child.index()));
+            let Some(socket) = self.expand_socket(anchor, &name).map(NodeId::index) else {
                 continue;
             };
-            for child in Vec::from_iter(children.iter().map(|child| child.index())) {
+            for child in children {
                 // A socket below the child itself is no place for it, so it waits on.
                 let fits = self.hierarchy.require_no_cycle(Link::Parent, child, socket);
                 if fits.is_ok() {

@@ -17,5 +17,7 @@ mod root_motion;
 mod sampling;
 mod saving;
 mod sharing;
+mod skins;
 mod sockets;
 mod swapping;
+mod unexpanded;

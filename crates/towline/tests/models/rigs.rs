@@ -60,7 +60,7 @@ pub(crate) fn scene_with(model: Model) -> (Scene, NodeId) {
 
 /// Where the crane's hand node is.
 pub(crate) fn hand(scene: &Scene, root: NodeId) -> DVec3 {
-    scene.world_position(scene.bones(root)[2]).unwrap()
+    scene.socket(root, "hand").unwrap().translation
 }
 
 #[track_caller]

@@ -188,15 +188,31 @@ impl ClipState {
         self.fade.out && self.fade.is_over(clock)
     }
 
+    /// With `ago` the clip is wound back by its present speed, but not to before it was played.
     #[inline(always)]
     pub(super) fn sample_at(
         &self,
         model: &Model,
-        part: Part,
-        clock: f64,
+        mut part: Part,
+        [clock, ago]: [f64; 2],
         blending: Blending,
     ) -> ClipSample {
-        let weight = self.weight * self.fade.share(clock) * part.share;
+        let mut share = self.fade.share(clock);
+        if ago > 0.0 {
+            let played = if self.fade.out {
+                ago
+            } else {
+                clock - self.fade.since
+            };
+            if clock - ago < part.until {
+                part.time -= part.speed * ago.min(played).max(0.0);
+            }
+            // Once a fade is over, what it faded from is gone.
+            if !self.fade.is_over(clock) {
+                share = self.fade.share(clock - ago);
+            }
+        }
+        let weight = self.weight * share * part.share;
         self.sample(part.clip, part.clip_time(model, clock), weight, blending)
     }
 

@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use super::Instance;
 use super::instance::write;
 use crate::NodeId;
-use crate::model::{Group, Local};
+use crate::model::{GROUP, Group, Local};
 use crate::runner::Space;
 use crate::store::{Bits, Slot, Table};
 
@@ -21,14 +21,17 @@ pub(super) struct Crowd {
 impl Crowd {
     #[inline]
     pub(super) fn add(&mut self, entity: NodeId, instance: &Instance) {
-        if let Some(first) = instance.bones.first() {
-            self.members.push((first.index(), entity.index()));
-            self.bones += instance.bones.len();
+        if let (first, nodes @ 1..) = instance.extent {
+            self.members.push((first, entity.index()));
+            self.bones += nodes as usize;
         }
     }
 
     /// Poses the models that have been added, and forgets them.
     pub(super) fn pose(&mut self, models: &Table<Instance>, space: &mut Space<'_>, now: f64) {
+        if self.members.is_empty() {
+            return;
+        }
         self.members.sort_unstable();
         let bones = std::mem::take(&mut self.bones);
         let unusual = Mutex::new(&mut self.unusual);
@@ -38,12 +41,13 @@ impl Crowd {
                 let Some(instance) = models.get(entity) else {
                     continue;
                 };
-                instance.sample(&mut group, writer.kernel, now, |bones, group, resting| {
-                    let nodes = &instance.bones[bones.clone()];
+                instance.sample_nodes(&mut group, writer.kernel, now, |first, group, driven| {
+                    let nodes = &instance.bones[first..instance.bones.len().min(first + GROUP)];
+                    let resting = driven & !group.moved;
                     let unplain = group.moved & (!group.plain | space.contested(nodes));
                     let left = writer.store(nodes, &group.poses, group.moved & !unplain);
                     for bit in Bits::slots(0, (left | unplain | resting).into()) {
-                        let (node, local) = instance.local_in(group, bones.start, bit);
+                        let (node, local) = instance.local_in(group, first, bit);
                         let mut unusual = unusual.lock().unwrap_or_else(PoisonError::into_inner);
                         unusual.push((node, local));
                     }

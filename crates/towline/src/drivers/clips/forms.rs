@@ -23,7 +23,8 @@ impl From<FormerClips> for StoredClips {
     fn from(former: FormerClips) -> Self {
         let instance = |old: v1::Instance| StoredInstance {
             model: old.source,
-            bones: old.bones,
+            bones: super::instance::StoredNodes(old.bones),
+            sparse: None,
             playback: playback(old.playback),
             markers: Vec::new(),
             is_external: false,

@@ -2,6 +2,8 @@
 
 mod clip_state;
 mod crowd;
+mod drawing;
+mod expanding;
 #[cfg(feature = "serde")]
 pub(crate) mod forms;
 mod gait;
@@ -18,6 +20,8 @@ mod sharing;
 mod sockets;
 mod swapping;
 
+pub use drawing::BoneStamp;
+pub(crate) use drawing::SkinJob;
 pub use markers::Marker;
 pub(crate) use playback::LayerChange;
 pub(crate) use rigged::RiggedBones;
@@ -31,6 +35,7 @@ use crate::saved::stored;
 use crate::store::{Scratch, Table, tables};
 use crate::{NodeId, Pose};
 use instance::Instance;
+pub(crate) use instance::UNEXPANDED;
 use record::Record;
 
 tables! {
@@ -49,6 +54,9 @@ tables! {
         before: Scratch<f64>,
         crowd: Scratch<crowd::Crowd>,
         events: Scratch<Vec<markers::TimedEvent>>,
+        export: Scratch<drawing::Buffers>,
+        /// The models that have got nodes since an adapter last asked.
+        grown: Scratch<Table<()>>,
         /// Bone offsets that have been checked, and are about to be set.
         offsets: Scratch<Vec<(usize, Option<Pose>)>>,
     }
@@ -119,8 +127,12 @@ impl Driver for Clips {
 
     fn copy(&mut self, from: &Self, copying: &mut Copying<'_>) {
         copying.rows(&mut self.models, &from.models, |instance, _, copying| {
-            let copy_of = |&bone: &NodeId| copying.copy_of(bone).unwrap_or(NodeId::DANGLING);
+            let copy_of = |&bone: &NodeId| match bone {
+                UNEXPANDED => bone,
+                _ => copying.copy_of(bone).unwrap_or(instance::LOST),
+            };
             instance.bones = instance.bones.iter().map(copy_of).collect();
+            instance.count_nodes();
             playback::Playback::copy(&mut instance.playback, copying);
         });
         copying.rows(&mut self.records, &from.records, |record, _, copying| {
@@ -170,7 +182,7 @@ stored! {
         "records" => records: Rows<record::stored::StoredRecord>,
         #[serde(default, deserialize_with = "since_v3")]
         "headings" => headings: Rows<glam::DQuat>,
-        .. before, crowd, events, offsets
+        .. before, crowd, events, export, grown, offsets
     }
 
     struct StoredStride for Stride {

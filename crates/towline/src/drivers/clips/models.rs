@@ -1,13 +1,14 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::{Clips, Instance};
+use super::{Clips, Instance, UNEXPANDED};
 use crate::model::Bone;
 use crate::{Error, Model, NodeId, Scene};
 
 /// # Models
 ///
-/// A model in a scene is one ordinary node for each of its bones.
+/// A model in a scene is one ordinary node for each of its bones, or if it is not
+/// [expanded](Model::expanded), for each that has been named.
 impl Scene {
     /// Expands a model under `node`, at rest: one named node for each bone, parented and owned.
     ///
@@ -64,6 +65,7 @@ impl Scene {
         Ok(())
     }
 
+    #[inline]
     pub(super) fn instance(&self, node: NodeId) -> Option<&Instance> {
         self.state_of::<Clips>().models.of(node)
     }
@@ -75,7 +77,8 @@ impl Scene {
 
     /// The nodes of the node's model, by the index of their bone. Empty without a model.
     ///
-    /// A bone that has been despawned leaves its stale handle here, and clips skip it.
+    /// A bone that has been despawned leaves its stale handle here, and clips skip it. One that is
+    /// not [expanded](Model::expanded) has [`NodeId::DANGLING`].
     pub fn bones(&self, node: NodeId) -> &[NodeId] {
         self.instance(node).map_or(&[], |instance| &instance.bones)
     }
@@ -108,17 +111,26 @@ impl Scene {
         model: &Model,
         kept: &[Option<NodeId>],
     ) -> Result<Arc<[NodeId]>, Error> {
+        let mut is_wanted = vec![model.is_expanded(); model.bones().len()];
+        for start in (0..kept.len()).filter(|&bone| kept[bone].is_some()) {
+            let mut next = Some(start);
+            while let Some(bone) = next.filter(|&bone| !is_wanted[bone]) {
+                (is_wanted[bone], next) = (true, model.bones()[bone].parent());
+            }
+        }
         let spawn = |(index, bone): (usize, &Bone)| match kept.get(index) {
             Some(&Some(kept)) => Ok(kept),
-            _ => self.spawn_under(Some(node.index()), Some(&bone.rest())),
+            _ if is_wanted[index] => self.spawn_bone(node, &bone.rest()),
+            _ => Ok(UNEXPANDED),
         };
         let spawned = model.bones().iter().enumerate().map(spawn);
         let nodes: Arc<[NodeId]> = spawned.collect::<Result<_, _>>()?;
-        for (bone, &spawned) in model.bones().iter().zip(&*nodes) {
+        let made = model.bones().iter().zip(&*nodes);
+        for (bone, &spawned) in made.filter(|&(_, &spawned)| spawned != UNEXPANDED) {
             // A parent may come after its child in the asset, so the links wait until all exist.
             if let Some(parent) = bone.parent().map(|parent| nodes[parent].index()) {
                 match kept.is_empty() {
-                    true => self.link_new(spawned.index(), parent),
+                    true => self.link_bone(spawned.index(), parent),
                     false => self.rehang(spawned.index(), parent),
                 }
             }

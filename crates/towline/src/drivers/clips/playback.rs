@@ -279,15 +279,28 @@ impl Playback {
         self.states.iter().filter(move |one| !one.is_gone(clock))
     }
 
+    /// Writes the samples of `ago` seconds before `now` into `room`, and returns their number.
+    fn write_samples(&self, model: &Model, now: f64, ago: f64, room: &mut [ClipSample]) -> usize {
+        let (clock, mut count) = (self.clock(now), 0);
+        let ago = if self.paused_at.is_some() { 0.0 } else { ago };
+        for state in self.showing(now) {
+            for part in state.parts(model) {
+                room[count] = state.sample_at(model, part, [clock, ago], self.blending);
+                count += 1;
+            }
+        }
+        count
+    }
+
     /// Lends the samples as a slice, which is on the stack unless there are very many.
     #[inline(always)]
     pub(crate) fn with_samples<R>(
         &self,
         model: &Model,
-        now: f64,
+        [now, ago]: [f64; 2],
         read: impl FnOnce(&[ClipSample]) -> R,
     ) -> R {
-        let (clock, blank) = (self.clock(now), || ClipSample::new(0, 0.0));
+        let blank = || ClipSample::new(0, 0.0);
         let most: usize = self.states.iter().map(ClipState::most_parts).sum();
         let (mut few, mut more, mut all): ([_; 3], [_; INLINE_SAMPLES], Vec<_>);
         let room: &mut [ClipSample] = if most <= 3 {
@@ -300,13 +313,7 @@ impl Playback {
             all = vec![blank(); most];
             &mut all
         };
-        let mut count = 0;
-        for state in self.showing(now) {
-            for part in state.parts(model) {
-                room[count] = state.sample_at(model, part, clock, self.blending);
-                count += 1;
-            }
-        }
+        let count = self.write_samples(model, now, ago, room);
         read(&room[..count])
     }
 
@@ -317,7 +324,18 @@ impl Playback {
         now: f64,
         read: impl FnOnce(&mut Blend<'_>) -> R,
     ) -> R {
-        self.with_samples(model, now, |samples| {
+        self.with_earlier_blend(model, [now, 0.0], read)
+    }
+
+    /// `with_blend` for a moment within the last step: `now`, and how long before it.
+    #[inline(always)]
+    pub(super) fn with_earlier_blend<R>(
+        &self,
+        model: &Model,
+        times: [f64; 2],
+        read: impl FnOnce(&mut Blend<'_>) -> R,
+    ) -> R {
+        self.with_samples(model, times, |samples| {
             read(&mut Blend::new(model, samples).rooted(self.root))
         })
     }

@@ -142,7 +142,7 @@ impl Scene {
             for &(bone, offset) in &checked {
                 playback.set_offset(bone, offset);
             }
-            let bones = checked.iter().map(|&(bone, _)| bone);
+            let bones = &mut checked.iter().map(|&(bone, _)| bone);
             instance.repose_bones(&mut cx.space, bones, cx.time);
             Ok(())
         });
@@ -184,7 +184,7 @@ impl Scene {
                 playback.showing(self.time()).flat_map(move |state| {
                     state.parts(model).map(move |part| ClipSample {
                         pace: Pace::ByHand,
-                        ..state.sample_at(model, part, clock, playback.blending)
+                        ..state.sample_at(model, part, [clock, 0.0], playback.blending)
                     })
                 })
             },

@@ -97,7 +97,7 @@ impl Playback {
                     clocks.map(|clock| part.place(model, clock))
                 };
                 let measure = |samples: &[_]| root.stride(model, samples, places);
-                stride = stride.then(self.with_samples(model, middle, measure));
+                stride = stride.then(self.with_samples(model, [middle, 0.0], measure));
             }
             from = to;
         }

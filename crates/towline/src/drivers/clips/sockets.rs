@@ -1,8 +1,8 @@
 use glam::DAffine3;
 
-use super::Clips;
 use super::playback::Playback;
 use super::record::Moment;
+use super::{Clips, Instance, UNEXPANDED};
 use crate::math::{Matrix, Mirror};
 use crate::model::{BoneKey, Local};
 use crate::{Model, NodeId, Pose, Scene};
@@ -16,8 +16,37 @@ use crate::{Model, NodeId, Pose, Scene};
 impl Scene {
     /// Where the socket is now: the same bits as its node holds.
     pub fn socket(&self, node: NodeId, name: &str) -> Option<DAffine3> {
+        self.bone_now(node, name)
+    }
+
+    /// [`socket`](Self::socket), for a name or a bone's index.
+    pub fn bone_now<'a>(&self, node: NodeId, bone: impl Into<BoneKey<'a>>) -> Option<DAffine3> {
+        self.socket_now(node, self.seek(node, bone.into())?)
+    }
+
+    fn socket_now(&self, node: NodeId, socket: Socket) -> Option<DAffine3> {
         self.local(node)?;
-        self.world_matrix(self.seek(node, name.into())?.node)
+        let Some(bone) = socket.bone.filter(|_| socket.node == UNEXPANDED) else {
+            return self.world_matrix(socket.node);
+        };
+        let Instance {
+            model, playback, ..
+        } = self.instance(node)?;
+        let (above, levels) = self.nearest_node(node, bone)?;
+        let frame = Matrix::from_affine(&self.world_matrix(above)?);
+        Some(playback.with_blend(model, self.time(), |blend| {
+            model.compose_below(frame, levels, bone, |link| {
+                blend.local(link, playback.offset(link))
+            })
+        }))
+    }
+
+    /// The node of the bone or of its nearest ancestor that has one, or else the model's, and how many levels of bones that stands for.
+    fn nearest_node(&self, node: NodeId, bone: usize) -> Option<(NodeId, usize)> {
+        let Instance { model, bones, .. } = self.instance(node)?;
+        let mut upward = std::iter::successors(Some(bone), |&link| model.bones()[link].parent());
+        let found = upward.find(|&link| bones[link] != UNEXPANDED);
+        Some(found.map_or((node, 0), |link| (bones[link], model.depth(link) + 1)))
     }
 
     /// Where the socket was at a [`time`](Self::time) within the history that `node`
@@ -45,8 +74,7 @@ impl Scene {
             }
             // The record starts with the next step, from the pose that the model has now.
             None => self
-                .local(node)
-                .and(self.world_matrix(socket.node))
+                .socket_now(node, socket)
                 .filter(|_| time == self.time()),
         }
     }
@@ -67,7 +95,11 @@ impl Scene {
         let (instance, socket) = (self.instance(node)?, self.seek(node, bone.into())?);
         let root = Matrix::from_affine(&self.world_matrix(node)?);
         let time = self.time_after(seconds);
-        if !(seconds >= 0.0 && time.is_finite() && self.contains(socket.node)) {
+        let nearest = socket.bone.and_then(|bone| self.nearest_node(node, bone));
+        if !(seconds >= 0.0
+            && time.is_finite()
+            && self.contains(nearest.map_or(node, |found| found.0)))
+        {
             return None;
         }
         let moment = Moment::new(&instance.playback, time, None);

@@ -1,4 +1,4 @@
-use super::binding::predecessors;
+use super::binding::{names, predecessors};
 use super::{Aim, Constraint, Reach, Rig, Rigging, Spring};
 use crate::drivers::Listed;
 use crate::error::require;
@@ -100,11 +100,16 @@ impl Scene {
         let (slot, count) = (self.require(holder)?, rigs.len());
         let field = "the number of rigs of one kind";
         require(count <= MOST_HELD, field, "at most 255", count as f64)?;
+        rigs.iter().try_for_each(R::validate)?;
+        for rig in &rigs {
+            for name in names(holder, rig, None) {
+                self.expand_socket(name.model, name.name);
+            }
+        }
         let old = self.state_of::<Rigging<R>>().rigs.get(slot);
         let old = old.map_or(&[][..], Vec::as_slice);
         let (predecessors, mut news) = (predecessors(old, &rigs), Vec::new());
         for (index, rig) in rigs.into_iter().enumerate() {
-            rig.validate()?;
             let old = predecessors[index].map(|predecessor| &old[predecessor]);
             if old.is_some_and(|old| old.rig == rig) {
                 continue;

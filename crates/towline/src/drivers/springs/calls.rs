@@ -1,4 +1,5 @@
 use super::{ModelSprings, Player};
+use crate::model::secondary::Plan;
 use crate::{Error, Idle, Mover, NodeId, Scene};
 
 /// # A model's own springs
@@ -39,6 +40,10 @@ impl Scene {
     /// The node has another model, or none, in the pose that its springs are to start from.
     pub(crate) fn begin_model_springs(&mut self, node: NodeId) {
         if self.model_springs(node) {
+            let plan = self.model(node).map(|model| model.secondary().plan());
+            let named = Vec::from_iter(plan.into_iter().flat_map(Plan::bones));
+            // Bones that cannot get nodes count as dead.
+            _ = self.expand_bones(node, &named);
             self.edit_drivers(|drivers, cx| drivers.model_springs.begin(node, &drivers.clips, cx));
         }
     }

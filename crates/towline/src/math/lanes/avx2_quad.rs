@@ -52,6 +52,11 @@ impl Quad for Vector {
     }
 
     #[inline(always)]
+    fn round(self) -> [f32; 4] {
+        avx2!(transmute::<__m128, [f32; 4]>(_mm256_cvtpd_ps(self.0)))
+    }
+
+    #[inline(always)]
     fn sqrt(self) -> Self {
         Self(avx2!(_mm256_sqrt_pd(self.0)))
     }

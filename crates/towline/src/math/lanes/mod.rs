@@ -14,7 +14,7 @@ pub(crate) use avx2::prefetch;
 pub(crate) use quad::{
     ALL_LANES, Lanes, PoseOf, Quad, matrices_of, plain_lanes, positive_lanes, under_one,
 };
-pub(crate) use rotation::{but, sin_cos, slerp, unit_or};
+pub(crate) use rotation::{Slerp, but, sin_cos, slerp, unit_or};
 
 /// Which code composes world matrices. All give the same bits.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

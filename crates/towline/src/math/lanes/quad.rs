@@ -43,6 +43,12 @@ pub(crate) trait Quad:
     fn transpose(quads: [Self; 4]) -> [Self; 4];
 
     #[inline(always)]
+    fn round(self) -> [f32; 4] {
+        let [a, b, c, d] = self.numbers();
+        [a as f32, b as f32, c as f32, d as f32]
+    }
+
+    #[inline(always)]
     fn all(self, number: f64) -> Self {
         self.with([number; 4])
     }

@@ -160,29 +160,82 @@ pub(crate) fn but<Q: Quad, const N: usize>(
 /// `math::slerp` for a `t` from 0 to 1.
 #[inline(always)]
 pub(crate) fn slerp<Q: Quad>(from: [Q; 4], to: [Q; 4], t: Q, wanted: Lanes) -> [Q; 4] {
-    let (one, minus) = (t.all(1.0), t.all(-1.0));
-    let [x, y, z, w] = product(
-        [from[0] * minus, from[1] * minus, from[2] * minus, from[3]],
-        to,
-    );
-    let sign = w.if_below(0.0, minus, one);
-    let (x, y, z, w) = (x * sign, y * sign, z * sign, w * sign);
-    let sin = (x * x + y * y + z * z).sqrt();
-    let mut same = ALL_LANES;
-    for part in 0..4 {
-        same &= from[part].lanes_equal(to[part]);
+    let mut arc = Slerp::between(from, to, wanted);
+    arc.find_angle(t);
+    arc.shorten();
+    arc.apply(from)
+}
+
+/// The stages of `slerp`, in order.
+#[derive(Clone, Copy)]
+pub(crate) struct Slerp<Q> {
+    turn: [Q; 4],
+    /// The length of the whole turn's vector part.
+    sin: Q,
+    angle: Q,
+    turning: Lanes,
+}
+
+impl<Q: Quad> Slerp<Q> {
+    #[inline(always)]
+    pub(crate) fn none(any: Q) -> Self {
+        Self {
+            turn: [any; 4],
+            sin: any,
+            angle: any,
+            turning: 0,
+        }
     }
-    let turning = wanted & !(same | sin.lanes_equal(t.all(0.0)));
-    if turning == 0 {
-        return from;
+
+    #[inline(always)]
+    pub(crate) fn between(from: [Q; 4], to: [Q; 4], wanted: Lanes) -> Self {
+        let (any, mut same) = (from[0], ALL_LANES);
+        for part in 0..4 {
+            same &= from[part].lanes_equal(to[part]);
+        }
+        if wanted & !same == 0 {
+            return Self::none(any);
+        }
+        let (one, minus) = (any.all(1.0), any.all(-1.0));
+        let [x, y, z, w] = product(
+            [from[0] * minus, from[1] * minus, from[2] * minus, from[3]],
+            to,
+        );
+        let sign = w.if_below(0.0, minus, one);
+        let (x, y, z, w) = (x * sign, y * sign, z * sign, w * sign);
+        let sin = (x * x + y * y + z * z).sqrt();
+        let turning = wanted & !(same | sin.lanes_equal(any.all(0.0)));
+        Self {
+            turn: [x, y, z, w],
+            sin,
+            angle: any,
+            turning,
+        }
     }
-    let [part, cos] = sin_cos(atan2(sin, w, turning) * t, turning);
-    let part = part / sin;
-    but(
-        from,
-        turning,
-        product(from, [x * part, y * part, z * part, cos]),
-    )
+
+    #[inline(always)]
+    pub(crate) fn find_angle(&mut self, t: Q) {
+        if self.turning != 0 {
+            self.angle = atan2(self.sin, self.turn[3], self.turning) * t;
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn shorten(&mut self) {
+        if self.turning != 0 {
+            let ([part, cos], [x, y, z, _]) = (sin_cos(self.angle, self.turning), self.turn);
+            let part = part / self.sin;
+            self.turn = [x * part, y * part, z * part, cos];
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn apply(&self, from: [Q; 4]) -> [Q; 4] {
+        match self.turning {
+            0 => from,
+            turning => but(from, turning, product(from, self.turn)),
+        }
+    }
 }
 
 #[inline(always)]

@@ -346,6 +346,13 @@ impl Space<'_> {
         }
     }
 
+    /// The node is a new part of its parent, and counts as having jumped with it.
+    pub(crate) fn share_jump(&mut self, slot: Slot) {
+        if self.has_own_jump(slot) {
+            self.state.jumps.set_own(slot, None, self.hierarchy);
+        }
+    }
+
     /// Lets each jump that turns go along with its node, so that moving on is no part of it.
     pub(crate) fn ride_jumps(&mut self) {
         let Jumps { own, totals, .. } = &mut self.state.jumps;

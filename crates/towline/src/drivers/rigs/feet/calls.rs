@@ -13,6 +13,9 @@ impl Scene {
     pub fn set_feet(&mut self, node: NodeId, feet: impl Into<Option<Feet>>) -> Result<(), Error> {
         let feet = feet.into();
         let slot = self.check(node, feet.as_ref(), Feet::validate)?;
+        for name in feet.iter().flat_map(Feet::names) {
+            self.expand_socket(node, name);
+        }
         let both = self.feet(node).zip(feet.as_ref());
         let is_same = both.is_some_and(|(old, new)| {
             (&old.ankles, &old.pelvis, old.bones) == (&new.ankles, &new.pelvis, new.bones)
