@@ -155,8 +155,8 @@ fn edit(scene: &mut Scene, d: &mut Draw) -> Result<(), Error> {
         40 => call!(scene.pause_tweens(n = node, a = d.flag())),
         41 => call!(scene.attach_to_socket(n = node, a = d.node(), b = d.name(), c = d.keep())),
         42 => {
-            let model = d.maybe(|_| checks::knight());
-            trace(format_args!("set_model({node:?}, {})", model.is_some()));
+            let model = d.maybe(|d| checks::knight().expanded(d.flag()));
+            trace(format_args!("set_model({node:?}, {:?})", model.as_ref().map(towline::Model::is_expanded)));
             scene.set_model(node, model).map(drop)
         }
         43 => call!(scene.stop_layer(n = node, a = d.index(), b = d.number())),
@@ -178,7 +178,7 @@ fn edit(scene: &mut Scene, d: &mut Draw) -> Result<(), Error> {
         57 => {
             let model = d.maybe(|d| {
                 if d.flag() {
-                    checks::knight()
+                    checks::knight().expanded(d.flag())
                 } else {
                     crate::clips::stump()
                 }
@@ -309,6 +309,8 @@ fn read(scene: &Scene, draw: &mut Draw) {
             scene.ownership().find_descendant(node, name),
         ),
         (
+            scene.socket(node, name),
+            scene.export_bones(&[node, other], point, &mut Vec::new()).is_ok(),
             scene.socket_at(node, name, time),
             scene.socket_ahead(node, name, time),
         ),

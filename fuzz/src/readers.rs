@@ -118,6 +118,8 @@ fn play_model(model: &Model, first: usize) {
             black_box(scene.socket_ahead(node, name, 0.5));
         }
     }
+    let exported = scene.export_skins(&[node], [0.0; 3], &mut Vec::new());
+    exported.unwrap_or_else(check_message);
     for &bone in scene.bones(node) {
         let local = scene.local(bone).expect("a bone with a pose");
         assert!(

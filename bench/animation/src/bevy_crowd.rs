@@ -24,13 +24,14 @@ use towline::{
 use crate::crowd::{DT, Part};
 
 pub(crate) struct BevyCrowd {
-    app: App,
-    bones: Vec<Entity>,
+    pub(crate) app: App,
+    pub(crate) bones: Vec<Entity>,
 }
 
 impl BevyCrowd {
     pub(crate) fn new(model: &Model, parts: &[Part], threads: usize) -> Result<Self> {
         let mut app = headless(threads);
+        app.add_plugins((AssetPlugin::default(), AnimationPlugin));
         let world = app.world_mut();
         let mut clips = Vec::new();
         for clip in model.clips() {
@@ -74,13 +75,16 @@ impl BevyCrowd {
         Ok(Self { app, bones })
     }
 
-    /// Only the schedule that animates and propagates.
-    pub(crate) fn frame(&mut self) {
+    /// A whole `App::update`, or only the schedule that animates and propagates.
+    pub(crate) fn frame(&mut self, is_whole: bool) {
         let world = self.app.world_mut();
         world
             .resource_mut::<Time>()
             .advance_by(Duration::from_secs_f64(DT));
-        world.run_schedule(PostUpdate);
+        match is_whole {
+            true => self.app.update(),
+            false => world.run_schedule(PostUpdate),
+        }
     }
 
     pub(crate) fn matrices(&self) -> Vec<DAffine3> {
@@ -98,16 +102,14 @@ impl BevyCrowd {
 
 /// Bevy at its best for this work: every thread computes, its systems run in a row without the
 /// parallel executor's overhead, and it does not look for still subtrees, of which there are none.
-fn headless(threads: usize) -> App {
+pub(crate) fn headless(threads: usize) -> App {
     let mut task_pool_options = TaskPoolOptions::default();
     task_pool_options.compute.min_threads = threads;
     task_pool_options.compute.max_threads = threads;
     let mut app = App::new();
     app.add_plugins((
         TaskPoolPlugin { task_pool_options },
-        AssetPlugin::default(),
-        TransformPlugin,
-        AnimationPlugin,
+TransformPlugin,
     ))
     .init_resource::<Time>()
     .insert_resource(StaticTransformOptimizations::Disabled)
@@ -117,7 +119,7 @@ fn headless(threads: usize) -> App {
     app
 }
 
-fn spawn_bones(world: &mut World, model: &Model, root: Entity) -> Vec<Entity> {
+pub(crate) fn spawn_bones(world: &mut World, model: &Model, root: Entity) -> Vec<Entity> {
     let entities: Vec<_> = model
         .bones()
         .iter()
@@ -128,6 +130,8 @@ fn spawn_bones(world: &mut World, model: &Model, root: Entity) -> Vec<Entity> {
         entity.insert(ChildOf(
             bone.parent().map_or(root, |parent| entities[parent]),
         ));
+        let name = bone.name().map_or_else(|| format!("GltfNode{index}"), String::from);
+        entity.insert(Name::new(name));
         let mut tracks = model.clips().iter().flat_map(Clip::tracks);
         if tracks.any(|track| track.bone() == index) {
             entity.insert((target(index), AnimatedBy(root)));
@@ -140,7 +144,7 @@ fn target(bone: usize) -> AnimationTargetId {
     AnimationTargetId::from_iter([bone.to_string()])
 }
 
-fn transform(pose: Pose) -> Transform {
+pub(crate) fn transform(pose: Pose) -> Transform {
     Transform {
         translation: pose.position.as_vec3(),
         rotation: pose.rotation.as_quat(),

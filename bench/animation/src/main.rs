@@ -2,11 +2,13 @@
 //!
 //! `bench/run animation` uses the generated knight; `--shape path/to/Fox.glb` uses a model of
 //! your own. A frame advances the clock, samples the clips and brings every world pose up to date.
-//! Workload `one` plays one clip on each instance and `blend` mixes two. `skin`, `server` and
+//! Workload `one` plays one clip on each instance and `blend` mixes two. `game` is a whole frame of the plugin.
+//! `skin`, `server` and
 //! `threads` compare towline with itself.
 
 mod bevy_crowd;
 mod crowd;
+mod game;
 mod offsets;
 mod skins;
 mod sockets;
@@ -46,7 +48,7 @@ fn main() -> Result {
             .unwrap_or_default()
             .to_string_lossy();
         let name = stem.replace(|c: char| !c.is_alphanumeric(), "-");
-        for workload in options.workloads_of(&["one", "blend", "skin", "server", "threads", "socket", "offsets"]) {
+        for workload in options.workloads_of(&["one", "blend", "game", "skin", "server", "threads", "socket", "offsets"]) {
             if workload == "socket" {
                 sockets::measure(&mut report, &name, &model, options.rounds_or(15))?;
             } else if workload == "skin" {
@@ -102,7 +104,11 @@ fn compare(report: &mut Report, name: &str, shape: &str, workload: &str) -> Resu
         report.cell(name, workload, &format!("towline-{threads}t"), ours);
         report.cell(name, workload, &format!("bevy-{threads}t"), theirs);
         if threads == 1 {
-            let least = Target::AtLeast(if workload == "blend" { 8.0 } else { 12.0 });
+            let least = Target::AtLeast(match workload {
+"game" => 3.0,
+"blend" => 8.0,
+_ => 12.0,
+});
             report.target(
                 &format!("{title}: one thread each"),
                 theirs / ours,
@@ -133,18 +139,20 @@ fn race(job: &str, rounds: usize) -> Result {
     };
     let (model, threads) = (load(shape)?, threads.parse()?);
     let parts = cast(&model, if workload == "blend" { 2 } else { 1 });
-    let mut ours = Crowd::new(&model, &parts, threads)?;
-    let mut theirs = BevyCrowd::new(&model, &parts, threads)?;
-    let turn = |frame: &mut dyn FnMut()| {
-        time(|| (0..FRAMES_A_TURN).for_each(|_| frame())) / FRAMES_A_TURN as f64
+    let turns = |ours: &mut dyn FnMut(), theirs: &mut dyn FnMut()| {
+        let turn = |frame: &mut dyn FnMut()| time(|| (0..FRAMES_A_TURN).for_each(|_| frame())) / FRAMES_A_TURN as f64;
+        in_turns(rounds, [&mut || turn(ours), &mut || turn(theirs)])
     };
-    let [our_ms, their_ms] = in_turns(
-        rounds,
-        [&mut || turn(&mut || ours.frame()), &mut || {
-            turn(&mut || theirs.frame())
-        }],
-    );
-    let gap = crowd::largest_gap(&ours.matrices(), &theirs.matrices());
+    let ([our_ms, their_ms], gap) = if workload == "game" {
+        let [mut ours, mut theirs] = game::games(&model, &parts, threads)?;
+        let times = turns(&mut || ours.frame(true), &mut || theirs.frame(true));
+        (times, crowd::largest_gap(&ours.matrices(), &theirs.matrices()))
+    } else {
+        let mut ours = Crowd::new(&model, &parts, threads)?;
+        let mut theirs = BevyCrowd::new(&model, &parts, threads)?;
+        let times = turns(&mut || ours.frame(), &mut || theirs.frame(false));
+        (times, crowd::largest_gap(&ours.matrices(), &theirs.matrices()))
+    };
     if gap.is_nan() || gap > TOLERANCE {
         return Err(format!("the poses differ by {gap} of the model's size").into());
     }

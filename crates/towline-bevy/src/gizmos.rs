@@ -175,22 +175,19 @@ impl Painter<'_, '_, '_> {
     }
 
     fn bones(&mut self, node: NodeId, colour: Color) -> Option<()> {
-        let bones = self
-            .scene
-            .model(node)?
-            .bones()
-            .iter()
-            .zip(self.scene.bones(node));
-        // A file's top nodes, and their children, are mostly groups and meshes at its origin.
-        let origin = self.position(node);
-        for (_, &bone) in bones.filter(|(bone, _)| bone.parent().is_some()) {
-            if self
-                .scene
-                .parent(bone)
-                .and_then(|parent| self.position(parent))
-                != origin
+        // A bone without a node is drawn where it is on its model now.
+        let (scene, drawn) = (self.scene, self.matrix(node)?);
+        let shift = drawn * scene.world_matrix(node)?.inverse();
+        for (index, bone) in scene.model(node)?.bones().iter().enumerate() {
+            let place = |bone: usize| {
+                let bare = || Some(shift.transform_point3(scene.bone_now(node, bone)?.translation));
+                self.position(scene.bones(node)[bone]).or_else(bare)
+            };
+            // A file's top nodes, and their children, are mostly groups and meshes at its origin.
+            if let Some((from, to)) = bone.parent().and_then(place).zip(place(index))
+                && from.distance(drawn.translation) > 1e-9
             {
-                self.join_parent(bone, colour);
+                self.gizmos.line(to.as_vec3(), from.as_vec3(), colour);
             }
         }
         Some(())

@@ -73,6 +73,8 @@ impl Note {
 
 #[derive(Resource, Default)]
 pub(crate) struct Inbox {
+    /// The entities of bones that have been despawned.
+    pub(crate) lost_bones: Vec<Entity>,
     pub(crate) notes: Notes,
     /// Settings that were edited in place, in no useful order.
     pub(crate) edited: Notes,

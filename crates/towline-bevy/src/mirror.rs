@@ -14,6 +14,7 @@ use crate::cameras::BoomCast;
 use crate::convert::{Zero, to_pose, to_transform};
 use crate::kinds::has;
 use crate::models::Models;
+use crate::models::skeletons::Skeletons;
 use crate::origin::Places;
 use crate::relinking::Relinking;
 use crate::resting::Rest;
@@ -37,6 +38,7 @@ pub struct Towline {
     pub(crate) outbox: Outbox,
     pub(crate) sockets: Wanted,
     pub(crate) models: Models,
+    pub(crate) skeletons: Skeletons,
     /// The models whose scenes have been searched for their bones since either changed.
     pub(crate) bound: EntityHashSet,
     pub(crate) resting: BTreeMap<NodeId, Rest>,
@@ -125,6 +127,7 @@ impl Towline {
             outbox: Outbox::default(),
             sockets: Wanted::default(),
             models: Models::default(),
+            skeletons: Skeletons::default(),
             bound: EntityHashSet::new(),
             resting: BTreeMap::new(),
             given: Given::default(),
@@ -153,7 +156,10 @@ impl Towline {
     /// The entity's node, made now if need be, with those of its `ChildOf` ancestors. An entity
     /// that does not exist gets a handle that is never alive.
     pub(crate) fn track(&mut self, world: &World, entity: Entity) -> NodeId {
-        if let Some(node) = self.node(entity) {
+        if let Some(node) = self
+            .node(entity)
+            .or_else(|| self.expand_entity(world, entity))
+        {
             return node;
         }
         let Some(node) = self.spawn_node(world, entity) else {
@@ -162,7 +168,9 @@ impl Towline {
         let mut links = Vec::new();
         let mut child = (entity, node);
         while let Some(parent) = self.parent_as_found(world, child.0) {
-            let known = self.node(parent);
+            let known = self
+                .node(parent)
+                .or_else(|| self.expand_entity(world, parent));
             let Some(frame) = known.or_else(|| self.spawn_node(world, parent)) else {
                 break;
             };

@@ -15,6 +15,7 @@ use crate::convert::Zero;
 use crate::inbox::{self, Inbox};
 use crate::interpolate::{self, Glides};
 use crate::last_in_set::LastInSet;
+use crate::models::skeletons;
 use crate::read::read;
 use crate::write::write;
 use crate::{
@@ -247,7 +248,9 @@ impl TowlinePlugin {
         if self.blend_in_update {
             app.add_systems(
                 RunFixedMainLoop,
-                show.in_set(Interpolate).in_set(AfterFixedMainLoop),
+                (show, skeletons::blend)
+                    .in_set(Interpolate)
+                    .in_set(AfterFixedMainLoop),
             )
             .add_systems(PostUpdate, lift.before(AnimationSystems).before(Read));
         } else {
@@ -268,7 +271,10 @@ fn add_overlay(app: &mut App) {
             PostUpdate,
             Interpolate.after(Write).before(TransformSystems::Propagate),
         )
-        .add_systems(PostUpdate, interpolate::show.in_set(Interpolate));
+        .add_systems(
+            PostUpdate,
+            (interpolate::show, skeletons::blend).in_set(Interpolate),
+        );
 }
 
 fn step(world: &mut World) {

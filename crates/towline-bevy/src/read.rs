@@ -8,6 +8,7 @@ use crate::fields::*;
 use crate::inbox::{Inbox, Note, Notes};
 use crate::interpolate::lift;
 use crate::models::bones;
+use crate::models::skeletons::{self, Task};
 use crate::relinking::transform_of;
 use crate::{Action, AttachedTo, KINDS, arrivals, edits, origin};
 
@@ -15,7 +16,9 @@ pub(crate) fn read(world: &mut World) -> Result {
     // It is still on if the game runs the plugin's schedule by itself.
     lift(world);
     note_edits(world)?;
+    skeletons::run(world, Task::Nothing);
     let mut inbox = world.resource_mut::<Inbox>();
+    let lost_bones = std::mem::take(&mut inbox.lost_bones);
     let mut notes = std::mem::take(&mut inbox.notes);
     let mut edited = std::mem::take(&mut inbox.edited);
     let mut relinkings = std::mem::take(&mut inbox.relinkings);
@@ -28,17 +31,19 @@ pub(crate) fn read(world: &mut World) -> Result {
     world.resource_mut::<Towline>().given.relinkings = relinkings;
     arrivals::receive(world, &mut notes, &mut edited);
     let mut towline = world.resource_mut::<Towline>();
+    towline.lose_bare_bones(lost_bones);
     towline.note_unedited(entities_with(&notes, |note| {
         matches!(note, Note::RestChanged)
     }));
     edits::read(world)?;
     let unbound = world.run_system_cached(bones::unbound)?;
-    let newcomers = world.resource_scope(|world, mut towline: Mut<Towline>| {
+    world.resource_scope(|world, mut towline: Mut<Towline>| {
         towline.learn_model_roots(world);
         towline.follow_frames(
             world,
             entities_with(&notes, |note| matches!(note, Note::FrameChanged)),
         );
+        towline.take_bone_edits(world);
         for &model in &unbound {
             towline.bind_bones(world, model);
         }
@@ -59,6 +64,16 @@ pub(crate) fn read(world: &mut World) -> Result {
         towline.end_relinkings(world);
         towline.restart_woken();
         towline.look_for_sockets(world);
+    });
+    mark_newcomers(world);
+    skeletons::mark(world);
+    origin::update(world)
+}
+
+/// Binds the bones that have got nodes, and marks the entities that have.
+pub(crate) fn mark_newcomers(world: &mut World) {
+    let newcomers = world.resource_scope(|world, mut towline: Mut<Towline>| {
+        towline.bind_new_nodes(world);
         std::mem::take(&mut towline.outbox.newcomers)
     });
     for entity in newcomers {
@@ -66,7 +81,6 @@ pub(crate) fn read(world: &mut World) -> Result {
             entity.insert_if_new(Tracked);
         }
     }
-    origin::update(world)
 }
 
 pub(crate) fn note_edits(world: &mut World) -> Result {

@@ -18,6 +18,7 @@ use crate::inbox::Inbox;
 use crate::interpolate::{Glides, lift};
 use crate::mirror::Outbox;
 use crate::models::Models;
+use crate::models::skeletons::{self, Task};
 use crate::resting::Rest;
 use crate::slots::{Roster, Slot};
 use crate::sockets::{Wanted, name_of};
@@ -310,6 +311,7 @@ pub(crate) fn forget_edits(world: &mut World) -> Result<(), Error> {
     read::note_edits(world)
         .and_then(|()| edits::skip(world))
         .map_err(failure)?;
+    skeletons::run(world, Task::Forget);
     *world.resource_mut() = Inbox::default();
     let mut glides = world.resource_mut::<Glides>();
     glides.moving.clear();

@@ -160,7 +160,9 @@ impl Towline {
         if has::<Model>(world, root) {
             let index = self.scene.model(model)?.bone_index(name);
             if let Some(index) = index.filter(|_| self.has_model(model)) {
-                return Some(self.scene.bones(model)[index]);
+                let bone = self.scene.expand_bone(model, index).ok();
+                self.bind_new_nodes(world);
+                return bone;
             }
         }
         let bone = self.find_bone(world, root, name)?;
@@ -177,9 +179,10 @@ impl Towline {
         let parts = || self.parts(world, root);
         let bones = self
             .scene
-            .bones(model)
-            .iter()
-            .filter_map(|&bone| self.scene.name(bone));
+            .model(model)
+            .into_iter()
+            .flat_map(towline::Model::bones);
+        let bones = bones.filter_map(|bone| bone.name());
         let names = Vec::from_iter(bones.chain(parts().filter_map(|part| name_of(world, part))));
         let has_arrived = !names.is_empty()
             && !parts()

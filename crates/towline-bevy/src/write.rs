@@ -6,6 +6,7 @@ use towline::{EventKind, NodeId};
 
 use crate::convert::to_transform;
 use crate::inbox::{Inbox, Note, post};
+use crate::models::skeletons::{self, Task};
 use crate::{
     AttachedTo, Helm, Inherit, KINDS, LocalTransform, OwnedBy, Path, PathEnded, RigInput, Socket,
     Towline, Tracked, Velocity, origin, place,
@@ -13,7 +14,9 @@ use crate::{
 
 pub(crate) fn write(world: &mut World) -> Result {
     origin::update(world)?;
+    crate::read::mark_newcomers(world);
     place::transforms(world)?;
+    skeletons::run(world, Task::Show(0.0));
     world.run_system_cached(helms)?;
     world.run_system_cached(crate::rails::write_on_rails)?;
     world.run_system_cached(crate::models::clips::write)?;

@@ -133,3 +133,27 @@ fn clips_from_another_file_pose_the_model_and_show_which_bone_went_to_which() {
     assert_eq!(twice.status.code(), Some(1));
     assert!(String::from_utf8_lossy(&twice.stderr).contains("prefix"));
 }
+
+#[test]
+fn a_skins_matrices_print_in_the_order_of_its_joints() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("mast.gltf");
+    let nodes = json!([{"translation": [0, 1, 0]}, {"children": [0], "translation": [5, 0, 0]}]);
+    let file = json!({"asset": {"version": "2.0"}, "nodes": nodes, "skins": [{"joints": [1, 0]}]});
+    std::fs::write(&path, file.to_string()).unwrap();
+    let path = path.to_str().unwrap();
+
+    let all: Value = serde_json::from_str(&printed(&[path, "--skin", "0", "--json"])).unwrap();
+    let (skin, height) = (&all["skin"], |joint: usize| {
+        &all["skin"]["matrices"][joint][13]
+    });
+    assert_eq!(
+        json!([skin["joints"], height(0), height(1)]),
+        json!([[1, 0], 0.0, 1.0])
+    );
+    let refusal = String::from_utf8(pose(&[path, "--skin", "1"]).stderr).unwrap();
+    assert!(
+        refusal.contains("mast.gltf: the model has no skin 1; it has 1"),
+        "{refusal}"
+    );
+}

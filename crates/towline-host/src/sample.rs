@@ -69,11 +69,6 @@ impl<E: Copy, X: Clone> Roster<E, X> {
     /// Where a node is now, on a frame that a client can find too.
     pub fn sample(&self, scene: &Scene, node: NodeId) -> Option<Sample<E>> {
         let mut sample = scene.sample(node)?.jumps(self.get(node)?.jumps);
-        if let Some(bone) = sample.frame.filter(|_| sample.socket.is_none())
-            && let Some((model, name)) = as_socket(scene, bone)
-        {
-            sample = sample.on(model).socket(name);
-        }
         let frame = sample.frame.and_then(|frame| self.entity(scene, frame));
         if frame.is_none() {
             (sample.position, sample.socket) = (scene.world_position(node)?, None);
@@ -81,14 +76,4 @@ impl<E: Copy, X: Clone> Roster<E, X> {
         }
         Some(Sample::of(sample, frame))
     }
-}
-
-/// The model that has this bone, and the name by which it finds it.
-fn as_socket(scene: &Scene, bone: NodeId) -> Option<(NodeId, &str)> {
-    let mut owners = scene.ownership().ancestors(bone);
-    let (model, name) = (
-        owners.find(|&own| scene.model(own).is_some())?,
-        scene.name(bone)?,
-    );
-    (scene.find_socket(model, name) == Some(bone)).then_some((model, name))
 }

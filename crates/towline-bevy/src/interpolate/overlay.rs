@@ -46,6 +46,7 @@ type Transforms<'w, 's> = Query<'w, 's, (&'static mut Transform, Option<&'static
 
 /// Puts the true transforms back. A number that has been written over the blend is taken as true.
 pub(crate) fn lift(world: &mut World) {
+    crate::models::skeletons::lift(world);
     world.try_resource_scope(|world, glides: Mut<Glides>| {
         let glides = glides.into_inner();
         glides.overlay.forget_places();

@@ -161,7 +161,9 @@ impl Towline {
             let (state, is_loading) = (files.poll(world), self.models.loading.contains_key(&node));
             let is_news = match &state {
                 Ok(None) => false,
-                Ok(Some(model)) => is_loading || self.scene.model(node) != Some(model),
+                Ok(Some(model)) => {
+                    is_loading || self.scene.model(node) != Some(&model.clone().expanded(false))
+                }
                 Err(_) => is_loading,
             };
             if is_news {

@@ -1,7 +1,8 @@
 //! Binding the entities of a spawned scene to a model's bones.
 //!
 //! A bone's node belongs to the model, and its entity only stands for it. So the scene has the same
-//! nodes, and the same digest, whenever Bevy spawns those entities or if it never does.
+//! nodes, and the same digest, whenever Bevy spawns those entities or if it never does. Most bones
+//! never get a node: see `skeletons`.
 
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_transform::components::Transform;
@@ -65,12 +66,12 @@ impl Towline {
             let outcome = self.as_if_awake(&[node], swap);
             self.settle(root, outcome);
         }
-        let bones = self.scene.bones(node).to_vec();
-        for ((&bone, entity), form) in bones.iter().zip(found).zip(model.bones()) {
-            let Some(entity) = entity.filter(|_| self.scene.contains(bone)) else {
+        self.skeletons.insert(root, model.clone(), &found);
+        self.bind_nodes(world, node, true);
+        for (index, (entity, form)) in found.into_iter().zip(model.bones()).enumerate() {
+            let Some(entity) = entity.filter(|_| form.parent().is_none()) else {
                 continue;
             };
-            self.bind_bone(world, entity, bone);
             // Whatever lies between the model and its bones needs a node only if it moves them.
             let mut between = above(world, entity).take_while(|&above| above != root);
             let moves = |above| {
@@ -78,11 +79,37 @@ impl Towline {
                     .get(above)
                     .is_some_and(|own: &Transform| *own != Transform::IDENTITY)
             };
-            if form.parent().is_none() && between.any(moves) {
+            if between.any(moves)
+                && let Ok(bone) = self.scene.expand_bone(node, index)
+            {
+                self.bind_new_nodes(world);
                 let frame = above(world, entity)
                     .next()
                     .map(|parent| self.track(world, parent));
                 self.set_frame(bone, frame, Keep::Local);
+            }
+        }
+    }
+
+    /// Gives the bones that have been named their entities.
+    pub(crate) fn bind_new_nodes(&mut self, world: &World) {
+        for node in self.scene.take_grown_models() {
+            self.bind_nodes(world, node, false);
+        }
+    }
+
+    /// Gives the nodes of a model's bones their entities. With `again`, also those that have them.
+    fn bind_nodes(&mut self, world: &World, node: NodeId, again: bool) {
+        let Some((root, model)) = self.entity(node).zip(self.scene.model(node).cloned()) else {
+            return;
+        };
+        for (index, bone) in self.scene.bones(node).to_vec().into_iter().enumerate() {
+            if self.scene.contains(bone)
+                && let Some(entity) = self.skeletons.entity(root, &model, index)
+                && world.get_entity(entity).is_ok()
+                && (again || self.node(entity).is_none())
+            {
+                self.bind_bone(world, entity, bone);
             }
         }
     }
@@ -144,6 +171,9 @@ impl Towline {
 
     /// Before a model is removed, makes the entities of its bones ordinary ones.
     pub(super) fn leave_bones_to_bevy(&mut self, node: NodeId) -> Outcome {
+        if let Some(root) = self.entity(node) {
+            self.skeletons.remove(root);
+        }
         let bound = self.scene.bones(node).iter().filter_map(|&bone| {
             let slot = self.roster.get(bone).filter(|slot| !slot.host.attached)?;
             Some((bone, slot.host.frame))

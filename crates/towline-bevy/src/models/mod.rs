@@ -7,6 +7,7 @@ pub(crate) mod clips;
 #[cfg(feature = "asset")]
 mod files;
 mod matching;
+pub(crate) mod skeletons;
 
 use std::collections::BTreeMap;
 
@@ -82,9 +83,8 @@ impl Model {
     /// Gives a loaded component, which is only a path, its `model`, unless that is an asset and can be found by the path.
     pub(crate) fn adopt(world: &mut World, entity: Entity, model: &towline::Model) {
         let is_it = |own: &Self| own.path == model.source();
-        if find(world, &[], model.source()).as_ref() != Some(model)
-            && world.get(entity).is_some_and(is_it)
-        {
+        let found = find(world, &[], model.source()).map(|own| own.expanded(model.is_expanded()));
+        if found.as_ref() != Some(model) && world.get(entity).is_some_and(is_it) {
             world.entity_mut(entity).insert(Self::from(model.clone()));
         }
     }
@@ -107,7 +107,7 @@ impl From<towline::Model> for Model {
     fn from(model: towline::Model) -> Self {
         Self {
             path: model.source().to_owned().into(),
-            source: Source::Ready(model),
+            source: Source::Ready(model.expanded(false)),
         }
     }
 }
@@ -217,7 +217,12 @@ impl Towline {
 
     /// The entity that stands for the model's bone of this name.
     pub fn bone(&self, model: Entity, name: &str) -> Option<Entity> {
-        self.entity(self.scene.find_socket(self.node(model)?, name)?)
+        let node = self.node(model)?;
+        let Some(socket) = self.scene.find_socket(node, name) else {
+            let own = self.scene.model(node)?;
+            return self.skeletons.entity(model, own, own.bone_index(name)?);
+        };
+        self.entity(socket)
     }
 
     /// The world pose of a socket at a past `time` of [`Scene::time`](towline::Scene::time), if the
@@ -275,7 +280,7 @@ impl Towline {
             .actions
             .splice(..0, waiting.map(|action| (node, action)));
         self.given.models.extend(self.entity(node));
-        let model = model?;
+        let model = model?.map(|model| model.expanded(false));
         if model.is_none() {
             self.leave_bones_to_bevy(node)?;
         }

@@ -127,7 +127,7 @@ fn a_swap_keeps_the_clip_and_the_entities() {
     assert_eq!(game.run(2), []);
     assert_eq!(bones(&game, own), before);
     assert_arm(&game, own, [4.0, 0.0, 5.0]);
-    assert_eq!(game.towline().scene().len(), 4);
+    assert_eq!(game.towline().scene().len(), 1);
 }
 
 #[test]
@@ -232,4 +232,28 @@ fn a_rider_with_the_same_bones_is_posed_by_its_own_model() {
     game.run(2);
     game.assert_at(saddle, [2.0, -2.0, 5.0]);
     assert_arm(&game, rider, [2.0, 0.0, 10.0]);
+}
+
+#[test]
+fn a_bone_gets_a_node_only_once_it_is_named_or_edited_and_a_rollback_takes_an_edit_back() {
+    for plugin in plugins() {
+        let mut game = Game::with(plugin);
+        let own = drawn_crane(&mut game);
+        game.run(2);
+        let [tip, hook, _] = bones(&game, own);
+        assert_eq!(game.towline().bone(own, "hook"), Some(hook));
+        assert_eq!(game.towline().scene().len(), 1);
+        let snapshot = Towline::snapshot(game.0.world_mut()).unwrap();
+
+        game.transform(hook).translation.y = -3.0;
+        game.run(2);
+        assert_eq!(game.towline().scene().len(), 3);
+        assert_eq!(game.get::<Transform>(hook).unwrap().translation.y, -3.0);
+        assert_eq!(game.towline().node(tip), None);
+
+        Towline::restore(game.0.world_mut(), &snapshot).unwrap();
+        game.run(2);
+        assert_eq!(game.towline().scene().len(), 1);
+        assert_eq!(game.get::<Transform>(hook).unwrap().translation.y, -1.0);
+    }
 }

@@ -207,3 +207,19 @@ fn a_models_springs_swing_its_bones_while_the_component_is_there() {
     let broken = game.spawn((x(0.0), torn, ModelSprings));
     assert_eq!(game.run(1), [(EventKind::Refused, broken, None)]);
 }
+
+#[test]
+fn a_blend_moves_the_load_of_a_model_that_is_not_expanded() {
+    let mut game = Game::default();
+    let clips = [BlendClip::new("out", 0.0), BlendClip::new("up", 4.0)];
+    let own = game.spawn((
+        x(0.0),
+        crane(&["out", "up"]).expanded(false),
+        Play::blend(clips),
+    ));
+    game.run(1);
+    let load = game.spawn((x(0.0), Parent(own), Socket("hook".into())));
+    edit(&mut game, own, |play| play.at = 1.0.into());
+    game.run(1);
+    game.assert_at(load, [1.5, -0.5, 0.0]);
+}

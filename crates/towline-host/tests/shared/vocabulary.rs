@@ -243,10 +243,11 @@ pub(crate) fn check<A: Adapter>(new_host: impl Fn() -> A, slack: f64) {
     assert!(!events.contains(&EventKind::Refused) && events.contains(&EventKind::Callback));
 }
 
-/// The drawn matrices of a node and its bones, and whether it has an owner, a history and a collider.
+/// The drawn matrix of a node, its bones' matrices, and whether it has an owner, a history and a collider.
 fn facts(scene: &Scene, node: NodeId) -> Vec<f64> {
-    let nodes = [node].into_iter().chain(scene.bones(node).iter().copied());
-    let matrices = nodes.flat_map(|node| scene.drawn_matrix(node).unwrap().to_cols_array());
+    let bones = (0..scene.bones(node).len()).map(|bone| scene.bone_now(node, bone));
+    let matrices = [scene.drawn_matrix(node)].into_iter().chain(bones);
+    let matrices = matrices.flat_map(|matrix| matrix.unwrap().to_cols_array());
     let has = [scene.owner(node).is_some(), scene.collider(node).is_some()];
     let past = scene
         .pose_at(node, scene.time() - 0.125)

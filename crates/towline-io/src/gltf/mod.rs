@@ -47,6 +47,10 @@ struct Manual;
 struct ManualOfClips;
 
 #[cfg(doctest)]
+#[doc = include_str!("../../../../docs/crowds.md")]
+struct ManualOfCrowds;
+
+#[cfg(doctest)]
 #[doc = include_str!("../../../../docs/sharing.md")]
 struct ManualOfSharing;
 

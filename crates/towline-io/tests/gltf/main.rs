@@ -6,6 +6,7 @@ mod bad_input;
 mod files;
 mod meshopt;
 mod reading;
+mod skins;
 mod vrm;
 #[cfg(not(target_family = "wasm"))]
 mod walkers;

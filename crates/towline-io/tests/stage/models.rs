@@ -119,3 +119,29 @@ fn a_socket_that_the_model_lacks_is_a_warning_with_the_nearest() {
         &["Hat", r#"did you mean "head""#],
     );
 }
+
+#[test]
+fn a_model_that_is_not_expanded_has_only_named_bones_and_its_events_name_the_entity() {
+    let scene = |expand: bool| {
+        format!(
+            r#"{{"K": {{"components": {{"Transform": {{}}, "Model": {{"src": "builtin:knight", "clip": "run", "expand": {expand}}}}}}},
+                "Hat": {{"components": {{"Transform": {{}}}}}},
+                "$timeline": [{{"tick": 2, "op": "attach", "node": "Hat", "to": "K", "socket": "spine", "keep": "local"}},
+                    {{"tick": 5, "op": "set", "node": "K", "components": {{"Model": {{"expand": true}}}}}}]}}"#
+        )
+    };
+    let [mut all, mut few] = [true, false].map(|expand| load(&scene(expand)));
+    for nodes in [2, 4, 4, 4, 20, 20] {
+        few = Stage::from_bytes(few.to_bytes().unwrap(), "saved", None).unwrap();
+        let [theirs, ours] = [&mut all, &mut few].map(|stage| {
+            advance(stage, 1, 0.1);
+            let hat = stage.entity("Hat").unwrap();
+            let (parent, world) = (
+                hat.parent().map(String::from),
+                stage.scene().world_matrix(hat.node()),
+            );
+            (parent, world, events(stage))
+        });
+        assert_eq!((ours, few.scene().len()), (theirs, nodes));
+    }
+}

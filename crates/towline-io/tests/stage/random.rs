@@ -194,7 +194,7 @@ impl Dice {
             }
             6 => json!({"op": "set", "components": {"Follow": self.follow()}}),
             7 => {
-                json!({"op": "set", "components": {"Model": {"src": "builtin:knight", "clip": self.below(2)}}})
+                json!({"op": "set", "components": {"Model": {"src": "builtin:knight", "clip": self.below(2), "expand": self.0.bool()}}})
             }
             8 => json!({"op": "set", "components": {"Paths": {"go": self.path(true)}}}),
             9 => json!({"op": "teleport", "to": self.point(20.0)}),

@@ -55,7 +55,7 @@ pub(crate) fn edit(scene: &mut Scene, dice: &mut Dice) -> Outcome {
             scene.swap_model(node, STORK.clone())
         }
         38 => {
-            scene.swap_model(node, STORK.clone())?;
+            scene.swap_model(node, STORK.clone().expanded(dice.0.bool()))?;
             scene.set_collider(other, Collider::sphere(6.0))?;
             scene.set_feet(node, Feet::new(["foot"]).max_step(9.0).half_life(0.2))
         }
@@ -141,7 +141,10 @@ pub(crate) fn edit(scene: &mut Scene, dice: &mut Dice) -> Outcome {
                 .fade(0.1),
         ),
         19 => scene.set_markers(node, [Marker::new(0, 0.1, "step")]),
-        20 => scene.swap_model(node, dice.0.bool().then(|| CRANE.clone())),
+        20 => scene.swap_model(
+            node,
+            dice.0.bool().then(|| CRANE.clone().expanded(dice.0.bool())),
+        ),
         21 => scene.set_collider(node, dice.0.bool().then(|| Collider::cuboid([3.0; 3]))),
         22 => scene.set_boom(
             node,

@@ -227,13 +227,13 @@ impl Stage {
             Carrier::Mirrored => scene.set_scale(root, [1.0, 1.0, -1.0])?,
             Carrier::Stretched => scene.set_scale(root, [-0.7, 2.0, 1.3])?,
             Carrier::Animated | Carrier::OwnClip => {
-                scene.set_model(root, CRANE.clone())?;
+                scene.set_model(root, CRANE.clone().expanded(seed % 2 == 0))?;
                 scene.play(root, Play::new(0))?;
             }
         }
         match carrier {
             Carrier::None => {}
-            Carrier::OwnClip => subject = scene.bones(root)[0],
+            Carrier::OwnClip => subject = scene.expand_bone(root, 0)?,
             Carrier::Animated => scene.attach_to_socket(subject, root, "arm", Keep::Local)?,
             _ => scene.attach(subject, root, Keep::Local)?,
         }

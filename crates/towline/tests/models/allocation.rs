@@ -33,8 +33,16 @@ fn sampling_stepping_and_socket_queries_do_not_allocate() {
         .unwrap();
     scene.record_history(fading, 1.0).unwrap();
     let gaits = [BlendClip::new(0_usize, 0.0), BlendClip::new(turn, 20.0)];
+    scene
+        .set_model(blended, model.clone().expanded(false))
+        .unwrap();
     scene.play(blended, Play::blend(gaits)).unwrap();
+    let mut matrices = Vec::new();
     let mut frame = || {
+        scene
+            .export_bones(&[alone, blended], [0.0; 3], &mut matrices)
+            .unwrap();
+        scene.socket(blended, "hand").unwrap();
         scene.set_layer_at(blended, 0, scene.time()).unwrap();
         scene.set_clip_samples(hosted, &samples).unwrap();
         scene

@@ -92,9 +92,21 @@ fn character(seed: u64) -> Model {
     let count = model.bones().len();
     let skin = Skin::new((0..count).map(|_| (pick(rng, count), random_pose(rng).to_affine())));
     let model = Model::new(bones.collect(), model.clips().to_vec()).unwrap();
-    let joints = (0..count).rev().filter_map(|bone| Some(Joint::new(model.bones()[bone].parent()?, Tail::Bone(bone))));
-    let hair = Secondary::new(vec![Chain { joints: joints.take(1).collect(), colliders: Vec::new(), center: None }], Vec::new(), Vec::new());
-    model.with_secondary(hair).unwrap()
+    let joints = (0..count)
+        .rev()
+        .filter_map(|bone| Some(Joint::new(model.bones()[bone].parent()?, Tail::Bone(bone))));
+    let hair = Secondary::new(
+        vec![Chain {
+            joints: joints.take(1).collect(),
+            colliders: Vec::new(),
+            center: None,
+        }],
+        Vec::new(),
+        Vec::new(),
+    );
+    model
+        .with_secondary(hair)
+        .unwrap()
         .with_skins(vec![skin])
         .unwrap()
         .with_source(seed.to_string())
@@ -131,8 +143,8 @@ impl Twin {
         );
         let ([rider, chaser, goal], number) = (self.others, rng.next_f64());
         match pick(rng, 28) {
- 18 => scene.set_springs(root, [Spring::new().bone(&bone).gravity([0.0, -1.0, 0.0])]),
- 19 => scene.set_model_springs(root, number < 0.7),
+            18 => scene.set_springs(root, [Spring::new().bone(&bone).gravity([0.0, -1.0, 0.0])]),
+            19 => scene.set_model_springs(root, number < 0.7),
             0 => scene.attach_to_socket(rider, root, &bone, Keep::Local),
             1 => scene.set_follow(
                 chaser,

@@ -122,8 +122,8 @@ impl Scene {
         let mut total = 0;
         for (_, instance) in instances(job.nodes) {
             if job.is_skinned {
- instance.model.skins()?;
-}
+                instance.model.skins()?;
+            }
             total += job.count(instance);
         }
         matrices.resize(total, NOTHING);

@@ -133,7 +133,7 @@ impl Scene {
     }
 
     /// The node with the model of which this one is a bone, and the bone's index.
-    fn model_of_bone(&self, node: NodeId) -> Option<(NodeId, usize)> {
+    pub(crate) fn model_of_bone(&self, node: NodeId) -> Option<(NodeId, usize)> {
         let mut owners = self.ownership().ancestors(node);
         let root = owners.find(|&root| self.model(root).is_some())?;
         let bone = self.bones(root).iter().position(|&bone| bone == node)?;

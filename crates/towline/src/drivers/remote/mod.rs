@@ -156,7 +156,12 @@ impl Scene {
             let parent = self.parent(node).filter(|_| !self.is_waiting(node))?;
             let sample = Sample::new(self.time(), self.point_from_world(parent, position)?)
                 .rotation(self.world_rotation(parent)?.conjugate() * rotation);
-            Some(match self.socket_link(node) {
+            // A bone's handle means nothing to a client, but its name does.
+            let on_bone = || {
+                let (model, name) = (self.model_of_bone(parent)?.0, self.name(parent)?);
+                (self.find_socket(model, name) == Some(parent)).then_some((model, name))
+            };
+            Some(match self.socket_link(node).or_else(on_bone) {
                 Some((model, name)) => sample.on(model).socket(name),
                 None => sample.on(parent),
             })

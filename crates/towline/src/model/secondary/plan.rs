@@ -43,9 +43,14 @@ impl PartialEq for Plan {
 impl Plan {
     /// The bones that it reads or writes, some of them twice.
     pub(crate) fn bones(&self) -> impl Iterator<Item = usize> {
-        let constrained = self.constraints.iter().flat_map(|one| [one.bone, one.source]);
+        let constrained = self
+            .constraints
+            .iter()
+            .flat_map(|one| [one.bone, one.source]);
         let linked = self.links.iter().map(|link| link.bone);
-        constrained.chain(linked).chain(self.anchors.iter().copied())
+        constrained
+            .chain(linked)
+            .chain(self.anchors.iter().copied())
     }
 
     /// The parts have been checked against the model.
