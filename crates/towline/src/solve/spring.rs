@@ -151,8 +151,9 @@ pub(crate) fn swing<'a>(
         return DQuat::IDENTITY;
     }
     let into_frame = cofactors(frame).transpose();
-    match [rest, way].map(|way| (into_frame * way).try_normalize()) {
-        [Some(from), Some(to)] => arc(from, to),
+    let (from, to) = (into_frame * rest, into_frame * way);
+    match (from.try_normalize(), to.try_normalize()) {
+        (Some(from), Some(to)) => arc(from, to),
         _ => DQuat::IDENTITY,
     }
 }

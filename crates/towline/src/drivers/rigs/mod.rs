@@ -131,6 +131,9 @@ pub(crate) trait Remembered: Clone + Default + Debug {
         *self = Self::default();
     }
 
+    /// Starts to bring into the cache what it points to.
+    fn fetch(&self) {}
+
     fn open(&mut self, _space: &Space<'_>) {}
 
     fn close(&mut self) {}
@@ -345,6 +348,11 @@ impl<R: Rig> Driver for Rigging<R> {
             (0..size_of::<Bound<R>>())
                 .step_by(64)
                 .for_each(|offset| prefetch(start.wrapping_add(offset)));
+        }
+        if R::Memory::HAS_PLACES
+            && let Some(next) = coming.get(1).and_then(|next| self.bound(next.job))
+        {
+            next.memory.now.fetch();
         }
     }
 

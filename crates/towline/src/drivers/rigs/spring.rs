@@ -15,6 +15,11 @@ impl Remembered for Swing {
     /// Joints that are in its next chain too swing on.
     fn release(&mut self) {}
 
+    #[inline(always)]
+    fn fetch(&self) {
+        Self::fetch(self);
+    }
+
     fn open(&mut self, space: &Space<'_>) {
         self.follow_teleports(space);
     }

@@ -1,6 +1,6 @@
 //! Nodes that springs hang from or meet, and where they were between two steps.
 
-use glam::{DMat3, DQuat, DVec3};
+use glam::{DMat3, DQuat, DVec3, DVec4};
 
 use crate::NodeId;
 use crate::math::{Matrix, slerp, unit_or};
@@ -71,9 +71,8 @@ impl Anchor {
 
     #[inline]
     pub(super) fn is_finite(&self) -> bool {
-        let rows = self.world.0.map(glam::DVec4::from);
-        (rows[0] + rows[1] + rows[2] + self.arm.extend(0.0) + glam::DVec4::from(self.root))
-            .is_finite()
+        let row = |row: usize| DVec4::from(self.world.0[row]);
+        (row(0) + row(1) + row(2) + self.arm.extend(0.0) + DVec4::from(self.root)).is_finite()
     }
 
     /// Where the frame is a `share` of the way to `next`, or beyond it. That is exact for a steady

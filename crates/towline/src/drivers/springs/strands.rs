@@ -84,7 +84,8 @@ pub(crate) fn world_scale(node: NodeId, cx: &mut Context<'_>) -> f64 {
         .space
         .posed(node)
         .map_or(Matrix::IDENTITY, |slot| cx.space.world(slot));
-    let [x, y, z] = [0, 1, 2].map(|axis| world.column(axis).length_squared());
+    let square = |axis| world.column(axis).length_squared();
+    let (x, y, z) = (square(0), square(1), square(2));
     x.min(y).max(x.max(y).min(z)).sqrt()
 }
 

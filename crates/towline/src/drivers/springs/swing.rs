@@ -7,6 +7,7 @@ use glam::{DMat3, DQuat, DVec3};
 
 use super::anchor::Anchor;
 use super::strands::{Frame, Strands};
+use crate::hierarchy::prefetch;
 use crate::math::{Matrix, slerp, unit_or};
 use crate::model::secondary::Tail;
 use crate::runner::{Context, Copying, Space};
@@ -109,6 +110,23 @@ impl Swing {
             }
         }
         self.drop_if_overflowed();
+    }
+
+    /// Starts to bring a short chain's state into the cache.
+    #[inline(always)]
+    pub(crate) fn fetch(&self) {
+        let anchors = (
+            self.anchors.as_ptr().cast::<u8>(),
+            size_of_val(&self.anchors[..]),
+        );
+        for (start, bytes) in [
+            anchors,
+            (self.bobs.as_ptr().cast(), size_of_val(&self.bobs[..])),
+        ] {
+            for offset in (0..bytes.min(1024)).step_by(64) {
+                prefetch(start.wrapping_add(offset));
+            }
+        }
     }
 
     #[inline]
