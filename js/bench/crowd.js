@@ -1,19 +1,18 @@
-// Instances of a model that each play its first clip, until every bone's `matrixWorld` is ready to skin with.
+// Instances of a model that each play its first clip, until each skeleton has its `boneMatrices`.
 
 import { AnimationMixer, Group } from "three";
 import { clone } from "three/addons/utils/SkeletonUtils.js";
 import { Model, Scene } from "towline-wasm";
 import { Binding } from "towline-wasm/three";
-import { copyOut } from "./frames.js";
 import { parseGlb } from "./gltf.js";
 
 const DT = 1 / 60;
 
 /**
  * three.js, and then towline.
- * @type {(bytes: Uint8Array, count: number) => Promise<import("./timing.js").Contender[]>}
+ * @type {(bytes: Uint8Array, count: number, expand: boolean) => Promise<import("./timing.js").Contender[]>}
  */
-export async function crowd(bytes, count) {
+export async function crowd(bytes, count, expand) {
   const [gltf, scene] = [
     await parseGlb(bytes),
     new Scene({}, { models: { it: new Model(bytes) } }),
@@ -28,22 +27,25 @@ export async function crowd(bytes, count) {
     theirs.add(their);
     ours.add(our);
     mixer.clipAction(clip, their).play().time = time;
-    const components = { Transform: { x: instance }, Model: { src: "it", clip: 0, time } };
+    const components = { Transform: { x: instance }, Model: { src: "it", clip: 0, time, expand } };
     binding.bindModel(gltf, scene.spawn(`${instance}`, components), our);
   }
-  const bones = (/** @type {Group} */ world) => copyOut(world.getObjectsByProperty("isBone", true));
-  const threeFrame = () => {
-    mixer.update(DT);
-    theirs.updateMatrixWorld();
-  };
-  // The renderer walks the tree in any case, and a skin needs that.
-  const towlineFrame = () => {
-    scene.step(DT);
-    binding.update();
-    ours.updateMatrixWorld();
+  const contender = (/** @type {Group} */ world, /** @type {() => void} */ move) => {
+    const meshes = /** @type {import("three").SkinnedMesh[]} */ (world.getObjectsByProperty("isSkinnedMesh", true));
+    const skeletons = [...new Set(meshes.map(({ skeleton }) => skeleton))];
+    // The renderer does the rest in any case.
+    const frame = () => {
+      move();
+      world.updateMatrixWorld();
+      for (const skeleton of skeletons) skeleton.update();
+    };
+    return { frame, result: () => skeletons.flatMap(({ boneMatrices }) => [...(boneMatrices ?? [])]) };
   };
   return [
-    { frame: threeFrame, result: () => bones(theirs) },
-    { frame: towlineFrame, result: () => bones(ours) },
+    contender(theirs, () => mixer.update(DT)),
+    contender(ours, () => {
+      scene.step(DT);
+      binding.update();
+    }),
   ];
 }

@@ -24,7 +24,7 @@ const POSES = Array.from({ length: 128 }, (_, step) => ({
 const poseOf = (frame, node) => /** @type {Pose} */ (POSES[(frame + node) & 127]);
 
 /** @type {(objects: Object3D[], into?: Float32Array) => Float32Array} */
-export function copyOut(objects, into = new Float32Array(16 * objects.length)) {
+function copyOut(objects, into = new Float32Array(16 * objects.length)) {
   let offset = 0;
   for (const object of objects) {
     object.matrixWorld.toArray(into, offset);

@@ -37,10 +37,12 @@ for (const toObjects of [false, true]) {
 }
 
 if (model) {
-  const [theirs = 0, ours = 0] = race(await crowd(model, 1000), 1e-4);
-  console.log("\nMilliseconds for 1,000 animated instances\n");
-  row("three.js", "towline", "Ratio");
-  row(theirs, ours, `${(theirs / ours).toFixed(2)}×`);
+  console.log("\nMilliseconds until 1,000 animated instances have their boneMatrices\n");
+  row("Bones", "three.js", "towline", "Ratio");
+  for (const expand of [false, true]) {
+    const [theirs = 0, ours = 0] = race(await crowd(model, 1000, expand), 1e-4);
+    row(expand ? "Expanded" : "Unexpanded", theirs, ours, `${(theirs / ours).toFixed(2)}×`);
+  }
 }
 
 const [bare = 0, commanded = 0] = race(character(), 0);

@@ -52,10 +52,14 @@ export class BonePanel {
       this.#clip.add(option(name || `clip ${index}`, `${index}`, duration !== null));
     }
     // A text can name a bone only by a name that leads to it.
-    const handles = scene.bones(wearer);
+    const nodes = bones.map(() => wearer);
+    const worlds = scene.matrices({ nodes, bones: [...bones.keys()], into: new Float64Array(16 * bones.length) });
+    const offered = new Set<string>();
     this.#bone.replaceChildren(option("no bone", "", true));
     for (const [index, { name }] of bones.entries()) {
-      const isSocket = !!name && scene.bone(wearer, name) === handles[index];
+      const isThere = (number: number, entry: number) => Math.abs(number - (worlds[16 * index + entry] ?? 0)) < 1e-9;
+      const isSocket = !!name && !offered.has(name) && (scene.socket(wearer, name)?.every(isThere) ?? true);
+      if (isSocket) offered.add(name);
       const label = `node ${index} (${name ? `a second ${name}` : "no name"})`;
       this.#bone.add(isSocket ? option(name, name, true) : option(label, "", false));
     }

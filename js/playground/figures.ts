@@ -53,8 +53,7 @@ export class Figures {
     gates.sort((a, b) => (a.gate?.index ?? 0) - (b.gate?.index ?? 0));
     for (const entity of drawn) {
       const { name, node, model, renderable, railLength, gate, obstacle } = entity;
-      const bones = model && this.scene.bones(node);
-      const look = JSON.stringify([node, model, bones, renderable, railLength, gate, obstacle]);
+      const look = JSON.stringify([node, model, renderable, railLength, gate, obstacle]);
       if (this.#figures.get(name)?.look === look) continue;
       this.#remove(name);
       const borrowed = this.#meshOf(entity);

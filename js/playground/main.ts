@@ -4,6 +4,7 @@
 import { init, Scene } from "towline-wasm";
 import { nameInAddress, showInAddress } from "./address.js";
 import type { Asset } from "./asset.js";
+import { crowdOf } from "./crowd.js";
 import { onFiles, textOf } from "./drop.js";
 import { Editor } from "./editor.js";
 import { bodiesFirst, hasMesh, withClipsOf } from "./lending.js";
@@ -184,6 +185,10 @@ menu.addEventListener("change", () => choose(named(menu.value) ?? sheet));
 window.addEventListener("hashchange", followAddress);
 onFiles((files) => void openFiles(files));
 onClick("forget", () => player.rewrite((text) => text.without(() => true)));
+onClick("crowd", () => {
+  const [{ figures }, wearer] = [player.playing, element("wearer", HTMLSelectElement).value];
+  choose(addSheet("crowd", crowdOf(figures.scene, wearer, figures.objectOf(wearer))));
+});
 onClick("download", () => proof.downloadText(sheet));
 onClick("save", () => {
   try {

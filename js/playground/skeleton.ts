@@ -1,6 +1,6 @@
 // A figure for a model that has no mesh: a joint on every bone, and a limb to each of its children.
 
-import { CylinderGeometry, Group, Quaternion, SphereGeometry, Vector3 } from "three";
+import { CylinderGeometry, Group, Matrix4, Quaternion, SphereGeometry, Vector3 } from "three";
 import type { Handle, Scene } from "towline-wasm";
 import type { Binding } from "towline-wasm/three";
 import { solid } from "./shapes.js";
@@ -17,18 +17,28 @@ const KNIGHT_RADII = new Map([
 
 export function skeleton(scene: Scene, entity: Handle, src: string, binding: Binding): Group {
   const figure = new Group();
-  const nodes = scene.bones(entity).slice(0, MOST_BONES);
-  const bones = scene.model(entity)?.bones ?? [];
-  const offsets = nodes.map((node) => new Vector3(...(scene.local(node)?.position ?? [0, 0, 0])));
+  // Asking for the bones' handles would make nodes, and so change the digest.
+  const bones = (scene.model(entity)?.bones ?? []).slice(0, MOST_BONES);
+  const worlds = scene.matrices({
+    nodes: bones.map(() => entity),
+    bones: [...bones.keys()],
+    into: new Float64Array(16 * bones.length),
+  });
+  const worldOf = (bone: number) => new Matrix4().fromArray(worlds, 16 * bone);
+  const offsets = bones.map(({ parent }, index) => {
+    const place = new Vector3().setFromMatrixPosition(worldOf(index));
+    const offset = place.applyMatrix4(worldOf(parent ?? index).invert());
+    return parent !== null && Number.isFinite(offset.length()) ? offset : new Vector3();
+  });
   const lengths = offsets.map((offset) => offset.length()).filter((length) => length > 0);
   const usual = 0.2 * (lengths.sort((a, b) => a - b)[lengths.length >> 1] ?? 0.25);
   const radii = bones.map(
     ({ name }) => (src === "builtin:knight" && KNIGHT_RADII.get(name ?? "")) || usual,
   );
 
-  const joints = nodes.map((node, index) => {
+  const joints = bones.map((_, index) => {
     const joint = solid(new SphereGeometry(radii[index], 16, 12), "#e8e2d0");
-    binding.bind(joint, node);
+    binding.bindBone(joint, entity, index);
     figure.add(joint);
     return joint;
   });

@@ -18,7 +18,7 @@ import type {
   Vector,
 } from "./types.js";
 
-/** The calls of a `Scene` that change nothing. A read of a node that is dead or has no pose gives `undefined`. */
+/** The calls of a `Scene` that move nothing. A read of a node that is dead or has no pose gives `undefined`. */
 export abstract class SceneReader {
   /** What messages call it. */
   abstract readonly name: string;
@@ -125,14 +125,19 @@ export abstract class SceneReader {
     return parsed(this.stage.model(this.find(entity)));
   }
 
-  /** The handle of the bone with this name. */
+  /** The handle of the bone with this name. If its model is not expanded, the bone gets its node now. */
   bone(entity: NodeRef, name: string): Handle | undefined {
     return this.stage.bone(this.find(entity), this.boneName(name));
   }
 
-  /** The handles of the bones of the entity's model, by the asset's node index. */
+  /** The handles of the bones of the entity's model, by the asset's node index. Those that have no node get one now. */
   bones(entity: NodeRef): Handle[] {
     return [...this.stage.bones(this.find(entity))];
+  }
+
+  /** @internal How many bones the entity's model has, and how many joints all its skins. */
+  counts(entity: Handle): [number, number] {
+    return [this.stage.bone_count(entity), this.stage.joint_count(entity)];
   }
 
   /** Seconds into the clip on the lowest layer that has one. */

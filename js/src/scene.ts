@@ -87,6 +87,7 @@ export class Scene extends SceneReader {
   /** The last `dt` in which time passed. */
   #pace: number;
   #matrices = new Float32Array(0);
+  #skins = new Float32Array(0);
 
   /** Opens a scene file or a saved state, as text, bytes or an object. By default it is empty. */
   constructor(source: string | Bytes | SceneFile = {}, options: SceneOptions = {}) {
@@ -304,17 +305,51 @@ export class Scene extends SceneReader {
   matrices<Numbers extends Float32Array | Float64Array = Float32Array>(
     options: MatrixOptions<Numbers> = {},
   ): Numbers {
-    const { nodes, origin = [0, 0, 0], fraction, into } = options;
-    const handles = nodes && toNumbers(nodes, "nodes", (node) => this.find(node));
-    const [stage, from] = [this.stage, xyz(origin)];
-    if (fraction !== undefined && Number.isNaN(toNumber(fraction, "fraction"))) {
-      throw new TowlineError(`${this.name}: the fraction is not a number`);
+    const { into, bones } = options;
+    const [stage, handles, fraction, origin] = this.#drawing(options);
+    const indices = toNumbers(bones ?? [], "bones");
+    if (bones && indices.length !== handles?.length) {
+      throw new TowlineError(`${this.name}: bones needs one number for each of nodes`);
     }
     const length = 16 * (handles?.length ?? stage.index_count());
     if (into === undefined && this.#matrices.length !== length) {
       this.#matrices = new Float32Array(length);
     }
     const target = (into ?? this.#matrices) as Numbers;
+    this.#requireRoom(target, length);
+    if (length === 0) return target;
+    if (kindOf(target) === "Float32Array" && fraction === undefined && !bones) {
+      stage.export(target, handles, ...origin);
+    } else {
+      stage.export_exact(target, handles, indices, fraction, Float64Array.from(origin));
+    }
+    return target;
+  }
+
+  /**
+   * Skinning matrices, 16 column-major numbers each: for each of the `nodes` in turn, each joint of each skin
+   * of its model. By default it is every entity that has a model, by ascending `indexOf`. The result is as long as
+   * they need. No bone needs a node for this.
+   */
+  skinMatrices(options: Omit<MatrixOptions, "bones"> = {}): Float32Array {
+    const [stage, handles, fraction, origin] = this.#drawing(options);
+    const length = 16 * stage.export_skins(handles, fraction, Float64Array.from(origin));
+    if (!options.into && this.#skins.length < length) this.#skins = new Float32Array(length);
+    const target = options.into ?? this.#skins;
+    this.#requireRoom(target, length);
+    stage.copy_skins(target);
+    return target.subarray(0, length);
+  }
+
+  #drawing({ nodes, origin = [0, 0, 0], fraction }: MatrixOptions<unknown>) {
+    const handles = nodes && toNumbers(nodes, "nodes", (node) => this.find(node));
+    if (fraction !== undefined && Number.isNaN(toNumber(fraction, "fraction"))) {
+      throw new TowlineError(`${this.name}: the fraction is not a number`);
+    }
+    return [this.stage, handles, fraction, xyz(origin)] as const;
+  }
+
+  #requireRoom(target: Float32Array | Float64Array, length: number): void {
     const kind = kindOf(target);
     if (kind !== "Float32Array" && kind !== "Float64Array") {
       throw wrongType("into", "a Float32Array or a Float64Array", target);
@@ -323,10 +358,6 @@ export class Scene extends SceneReader {
       const cause = `the array holds ${target.length} numbers, and ${length} are needed`;
       throw new TowlineError(`${this.name}: ${cause}`);
     }
-    if (length === 0) return target;
-    if (kind === "Float32Array" && fraction === undefined) stage.export(target, handles, ...from);
-    else stage.export_exact(target, handles, fraction, ...from);
-    return target;
   }
 
   /** Copies everything that decides what happens next. */

@@ -1,11 +1,31 @@
 // What is used of three.js's objects, and how one is kept from working out its own world matrix.
 
+/** three.js's `Matrix4`. */
+export interface Matrix4 {
+  readonly elements: ArrayLike<number>;
+  set(...rowMajor: number[]): unknown;
+  fromArray(numbers: ArrayLike<number>, start?: number): Matrix4;
+  multiply(other: Matrix4): Matrix4;
+  invert(): Matrix4;
+  clone(): Matrix4;
+}
+
+/** three.js's `Skeleton`. */
+export interface Skeleton {
+  readonly bones: readonly Object3D[];
+  readonly boneInverses: readonly Matrix4[];
+  readonly boneMatrices: Float32Array | null;
+  readonly boneTexture: { needsUpdate: boolean } | null;
+  update(): void;
+}
+
 /** three.js's `Object3D`. */
 export interface Object3D {
   readonly children: readonly Object3D[];
+  readonly parent: Object3D | null;
   readonly position: { x: number; y: number; z: number };
   readonly userData: { name?: unknown };
-  readonly matrixWorld: { set(...rowMajor: number[]): unknown };
+  readonly matrixWorld: Matrix4;
   visible: boolean;
   matrixAutoUpdate: boolean;
   matrixWorldAutoUpdate: boolean | null;
@@ -35,7 +55,9 @@ export interface GltfFile {
     children?: number[];
     translation?: number[];
     matrix?: number[];
+    skin?: number;
   }[];
+  skins?: { joints: number[] }[];
 }
 
 type Switches = Pick<Object3D, "matrixAutoUpdate" | "matrixWorldAutoUpdate">;

@@ -1,10 +1,11 @@
 // The types say only what is used of three.js, so that the package does not depend on it.
 
 import { TowlineError } from "./error.js";
-import { toNumber, toNumbers, xyz } from "./input.js";
+import { toIndex, toNumber, toNumbers, xyz } from "./input.js";
 import type { Scene } from "./scene.js";
 import { matchNodes } from "./three-matching.js";
 import { type Gltf, type InstancedMesh, type Object3D, pin, unpin } from "./three-objects.js";
+import { Skins } from "./three-skins.js";
 import type { DrawOptions, Handle, NodeRef, Triple, Vector } from "./types.js";
 
 export type { Gltf, InstancedMesh, Object3D };
@@ -24,37 +25,64 @@ export class Binding {
   #near: { node: Handle; distance: number } | undefined;
   readonly #worlds = new Set<Object3D>();
   readonly #scene: Scene;
-  readonly #bound = new Map<Object3D, Handle>();
+  /** Each object's node, and the bone of that node's model or else -1. */
+  readonly #bound = new Map<Object3D, [Handle, number]>();
+  readonly #skins: Skins;
+  /** What the joints of each model would be bound to, were they bound one by one. */
+  readonly #joints = new WeakMap<Object3D, [Handle, number]>();
   readonly #instances = new Map<InstancedMesh, ArrayLike<NodeRef>>();
   /** The objects whose nodes are dead or have no pose, each with whether it was visible. */
   readonly #hidden = new Map<Object3D, boolean>();
   #packed:
-    | { objects: Object3D[]; cameras: Object3D[]; nodes: Float64Array; into: Float64Array }
+    | { objects: Object3D[]; cameras: Object3D[]; nodes: Float64Array; bones: Float64Array; into: Float64Array }
     | undefined;
 
   constructor(scene: Scene) {
     this.#scene = scene;
+    this.#skins = new Skins(scene);
   }
 
   /** Binds to the node that lives now. When that dies the object is hidden, until it is bound again. */
   bind(object: Object3D, node: NodeRef): void {
-    const handle = this.#handle(node);
+    this.#bind(object, this.#handle(node), -1);
+  }
+
+  /** Binds to the bone with this index in the entity's model, which needs no node for that. */
+  bindBone(object: Object3D, entity: NodeRef, bone: number): void {
+    const handle = this.#handle(entity);
+    if (toIndex(bone, "a bone") >= this.#scene.counts(handle)[0]) {
+      throw this.#error(`the model of ${JSON.stringify(entity)} has no bone ${bone}`);
+    }
+    this.#bind(object, handle, bone);
+  }
+
+  #bind(object: Object3D, node: Handle, bone: number): void {
+    this.#loosen(this.#skins.modelOf(object) ?? object);
     pin(object);
-    this.#bound.set(object, handle);
+    this.#bound.set(object, [node, bone]);
     this.#packed = undefined;
+  }
+
+  /** Binds the joints of a model one by one, so that some can be bound to other nodes or not at all. */
+  #loosen(model: Object3D): void {
+    for (const joint of this.#skins.unbind(model)) {
+      this.#bound.set(joint, this.#joints.get(joint) as [Handle, number]);
+    }
   }
 
   /**
    * Binds every node of a loaded model, bones included, to those of the entity that has the same
    * file as its `Model`. For a further instance, give `SkeletonUtils.clone(gltf.scene)` as `copy`.
    * That may also be of another of the file's scenes, and may have gained or lost parts.
+   *
+   * Skeletons get their matrices straight from the scene, and no bone needs a node. For a crowd, say `expand: false` in its `Model`.
    */
   bindModel(gltf: Gltf, entity: NodeRef, copy: Object3D = gltf.scene): void {
     const root = this.#handle(entity);
-    const [bones, file] = [this.#scene.bones(root), gltf.parser.json];
+    const [[bones], file] = [this.#scene.counts(root), gltf.parser.json];
     const count = file.nodes?.length ?? 0;
-    if (bones.length !== count) {
-      const cause = `has ${bones.length} bones, and this file has ${count} nodes`;
+    if (bones !== count) {
+      const cause = `has ${bones} bones, and this file has ${count} nodes`;
       throw this.#error(`the model of ${JSON.stringify(entity)} ${cause}`);
     }
     const found = matchNodes(file, copy);
@@ -62,7 +90,15 @@ export class Binding {
       throw this.#error(`the object for ${JSON.stringify(entity)} has none of this file's nodes`);
     }
     this.bind(copy, root);
-    for (const [object, index] of found) this.bind(object, bones[index] as Handle);
+    const joints = this.#skins.bind(copy, root, file, found);
+    for (const [object, index] of found) {
+      if (joints.has(object)) {
+        this.#bound.delete(object);
+        this.#joints.set(object, [root, index]);
+      } else {
+        this.#bind(object, root, index);
+      }
+    }
   }
 
   /**
@@ -100,6 +136,7 @@ export class Binding {
   unbind(object: Object3D): void {
     const below = [object];
     for (const each of below) {
+      this.#loosen(this.#skins.modelOf(each) ?? each);
       const hasInstances = this.#instances.delete(each as InstancedMesh);
       const isWorld = this.#worlds.delete(each);
       if (this.#bound.delete(each) || hasInstances || isWorld) unpin(each);
@@ -120,11 +157,13 @@ export class Binding {
     this.#packed ??= {
       objects: [...this.#bound.keys()],
       cameras: [...this.#bound.keys()].filter((object) => "isCamera" in object),
-      nodes: Float64Array.from(this.#bound.values()),
+      nodes: Float64Array.from(this.#bound.values(), ([node]) => node),
+ bones: Float64Array.from(this.#bound.values(), ([, bone]) => bone),
       into: new Float64Array(16 * this.#bound.size),
     };
-    const { objects, cameras, nodes, into } = this.#packed;
-    this.#scene.matrices({ ...drawing, nodes, into });
+    const { objects, cameras, nodes, bones, into } = this.#packed;
+    this.#scene.matrices({ ...drawing, nodes, bones, into });
+    this.#skins.update(drawing);
     let start = 0;
     for (const object of objects) {
       if (isEmpty(into, start)) {

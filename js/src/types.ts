@@ -54,6 +54,8 @@ export interface DrawOptions {
 export interface MatrixOptions<Numbers = Float32Array> extends DrawOptions {
   /** Only these, packed in this order. By default every node, each at its `indexOf`. */
   nodes?: ArrayLike<NodeRef>;
+  /** For each of `nodes`, the index of the bone of its model that is meant, or -1 for the node itself. */
+  bones?: ArrayLike<number>;
   /** Your own array. By default the scene's `Float32Array`, which the next call overwrites. */
   into?: Numbers;
 }

@@ -21,7 +21,7 @@ const SAID_BY = {
   Aim: "set_aims aims",
   attach: "attach_with attach_to_socket adopt",
   Axes: "set_node_axes node_axes",
-  bone: "find_socket",
+  bone: "find_socket expand_socket expand_bone",
   boomArm: "boom_pivot_and_length",
   cast: "casting",
   Collider: "set_obstacle obstacle",
@@ -33,7 +33,7 @@ const SAID_BY = {
   FreighterHead: "set_helm helm set_leader trail",
   extract: "extract_all",
   has: "contains",
-  matrices: "export export_f32 index_count drawn_matrix drawn_local easing",
+  matrices: "export export_f32 index_count drawn_matrix drawn_local easing export_bones drawn_bone",
   Model: `swap_model set_markers markers set_blending set_root_motion root_motion
     set_model_springs model_springs`,
   moveTo: "tween",
@@ -54,6 +54,8 @@ const SAID_BY = {
   setLayer: "set_layer_weight set_layer_speed set_layer_at",
   setLocals: "set_local",
   setWorlds: "set_world",
+  skinMatrices: "export_skins models",
+  socket: "bone_now",
   socketAhead: "bone_ahead",
   socketAt: "bone_at",
   spawn: "spawn_empty spawn_child set_name next_node",
@@ -77,7 +79,7 @@ const RUST_ONLY = {
   "they tune threads, memory or copying": `with_capacity set_kernel set_threads update update_with
     export_with exported set_locals_with snapshot_into`,
   "they serve the ECS adapters":
-    "extract_only house jumped_nodes swap_model_onto set_rider rigged check_sockets record_motion find_feet",
+    "extract_only house jumped_nodes swap_model_onto set_rider rigged check_sockets record_motion find_feet sample_bones take_grown_models",
   "a Map by handle serves": "set_user_data user_data",
 };
 

@@ -167,6 +167,14 @@ test(
     await fetch("#download");
     assert.equal(await text("#digest"), await native());
     assert.match(await page.inputValue("#text"), /"Hung baton".*"socket": "b_Tail03_014"/);
+
+    await page.click("#crowd");
+    await chosen("crowd.json");
+    const first = await picture();
+    await seek(30);
+    assert.ok(!first.equals(await picture("fox-crowd")));
+    await fetch("#download");
+    assert.deepEqual([await text("#digest"), await text("#notice")], [await native(), ""]);
   },
 );
 

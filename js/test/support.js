@@ -49,7 +49,7 @@ export function advance(scene, ticks, dt) {
  * A .glb of three nodes in a row: `names[0]`, an unnamed one at y = 1 on it, and `names[1]` at
  * x = 1 on that, which has a triangle. Its one clip, `names[2]`, slides the first from x = 0 to 4 in 2 s.
  */
-export function slider(names = ["base", "tip", "slide"], more = {}) {
+export function slider(names = ["base", "tip", "slide"], more = {}, moreAccessors = []) {
   const numbers = new Float32Array([0, 2, 0, 0, 0, 4, 0, 0, 0, 0, 0, 1, 0, 0, 0, 1, 0]);
   const accessor = (byteOffset, count, type, min, max) => ({
     bufferView: 0,
@@ -80,6 +80,7 @@ export function slider(names = ["base", "tip", "slide"], more = {}) {
       accessor(0, 2, "SCALAR", [0], [2]),
       accessor(8, 2, "VEC3"),
       accessor(32, 3, "VEC3", [0, 0, 0], [1, 1, 0]),
+      ...moreAccessors,
     ],
     bufferViews: [{ buffer: 0, byteLength: numbers.byteLength }],
     buffers: [{ byteLength: numbers.byteLength }],

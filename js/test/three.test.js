@@ -261,7 +261,7 @@ test("a convoy at 1e9 m is drawn to a millimetre, with a level that moves with t
 });
 
 test("a skin bends as three.js's own mixer bends it", withModels, async () => {
-  for (const file of ["Fox.glb", "CesiumMan.glb"]) {
+  for (const [file, expand] of [["Fox.glb", true], ["Fox.glb", false], ["CesiumMan.glb", false]]) {
     const bytes = readFileSync(join(MODELS, file));
     const [gltf, scene] = [
       await parseGlb(bytes),
@@ -279,7 +279,7 @@ test("a skin bends as three.js's own mixer bends it", withModels, async () => {
     const size = Math.max(...atRest.map(Math.abs));
     binding.bindModel(
       gltf,
-      scene.spawn("It", { Transform: { x: 3 }, Model: { src: file, clip: 0 } }),
+      scene.spawn("It", { Transform: { x: 3 }, Model: { src: file, clip: 0, expand } }),
       ours,
     );
     scene.step(0.7);
@@ -292,6 +292,13 @@ test("a skin bends as three.js's own mixer bends it", withModels, async () => {
       (number, place) => place % 3 === 2 && Math.abs(number - atRest[place]) > 0.01 * size,
     );
     assert.ok(hasBent, file);
+
+    // What the shader gets, which `getVertexPosition` does not read.
+    const [own, other] = [ours, theirs].map((root) => root.getObjectByProperty("isSkinnedMesh", true).skeleton);
+    for (const skeleton of [own, other]) skeleton.update();
+    assertNear(own.boneMatrices, other.boneMatrices, 1e-4 * size);
+    assert.deepEqual(own.boneMatrices, scene.skinMatrices());
+    assert.equal(scene.children("It").length > 0, expand);
   }
 });
 
@@ -332,4 +339,60 @@ test("a library's walk moves a bound body of another rig", withModels, async () 
     const foot = scene.socket("Source", "leftFoot").slice(12, 15);
     assertNear(placeOf(gltf.scene.getObjectByName("foot_l")), foot, 0.03);
   }
+});
+
+/** The slider, with its triangle skinned to its first two nodes. */
+async function skinnedCrowd(count) {
+  const { meshes, nodes } = JSON.parse(slider().toString("latin1").match(/\{.*\}/)[0]);
+  Object.assign(meshes[0].primitives[0].attributes, { JOINTS_0: 3, WEIGHTS_0: 3 });
+  const bytes = slider(undefined, { meshes, nodes: nodes.with(2, { ...nodes[2], skin: 0 }), skins: [{ joints: [0, 1] }] }, [
+    { componentType: 5126, count: 3, type: "VEC4" },
+  ]);
+  const [gltf, scene] = [await parseGlb(bytes), new Scene({}, { models: { a: new Model(bytes) } })];
+  const binding = new Binding(scene);
+  const copies = Array.from({ length: count }, (_, z) => {
+    const copy = clone(gltf.scene);
+    binding.bindModel(gltf, scene.spawn(`${z}`, { Transform: { z }, Model: { src: "a", clip: 0, expand: false } }), copy);
+    return copy;
+  });
+  const draw = (options) => {
+    binding.update(options);
+    return copies.map((copy) => {
+      copy.updateMatrixWorld();
+      const { skeleton } = copy.getObjectByName("tip");
+      skeleton.update();
+      return [...skeleton.boneMatrices.subarray(28, 31)];
+    });
+  };
+  return { scene, binding, copies, draw };
+}
+
+test("a joint without a node is where it is drawn, and carries what is added to it", async () => {
+  const { scene, binding, copies, draw } = await skinnedCrowd(1);
+  const [joint, sword] = [copies[0].getObjectByName("tip").parent, new Object3D().translateZ(2)];
+  joint.add(sword);
+  draw({ fraction: 0 });
+  scene.step(1);
+  assert.deepEqual(draw({ fraction: 0.5, origin: [0, 0, -3] }), [[1, 1, 3]]);
+  assert.deepEqual(joint.getWorldPosition(new Vector3()).toArray(), [1, 1, 3]);
+  assert.deepEqual([sword, joint.children[0]].map(placeOf), [[1, 1, 5], [2, 1, 3]]);
+  assert.deepEqual(scene.children("0"), []);
+
+  const twin = clone(copies[0]);
+  binding.unbind(joint);
+  assert.deepEqual(draw(), [[2, 1, 0]]);
+  binding.unbind(copies[0]);
+  assert.deepEqual(draw(), [[0, 1, 0]]);
+  twin.translateZ(7).updateMatrixWorld();
+  assert.deepEqual(placeOf(twin.getObjectByName("tip")), [1, 1, 7]);
+});
+
+test("the others of a crowd keep their own matrices while one is dead", async () => {
+  const { scene, copies, draw } = await skinnedCrowd(3);
+  const [snapshot, all] = [scene.snapshot(), [0, 1, 2].map((z) => [0, 1, z])];
+  assert.deepEqual(draw(), all);
+  scene.despawn("1");
+  assert.deepEqual([draw(), copies[1].visible], [all.with(1, [0, 0, 0]), false]);
+  scene.restore(snapshot);
+  assert.deepEqual([draw(), copies[1].visible], [all, true]);
 });

@@ -7,6 +7,7 @@ use wasm_bindgen::prelude::*;
 use crate::error::Result;
 use crate::handle::{or_dangling, to_number};
 use crate::stage::Stage;
+use crate::stepping::first_record;
 
 #[wasm_bindgen]
 extern "C" {
@@ -42,7 +43,7 @@ impl Stage {
         z: f64,
     ) -> Result {
         if self.stage.scene().easing().next().is_some() {
-            return self.export_exact(into, nodes, None, x, y, z);
+            return self.export_exact(into, nodes, &[], None, &[x, y, z]);
         }
         let origin = self.origin(x, y, z)?;
         let scene = self.stage.scene_mut();
@@ -65,16 +66,16 @@ impl Stage {
         Ok(())
     }
 
+    /// A number in `bones` that is not negative stands for that bone of its node's model.
     pub fn export_exact(
         &mut self,
         into: &Floats,
         nodes: Option<Vec<f64>>,
+        bones: &[f64],
         fraction: Option<f64>,
-        x: f64,
-        y: f64,
-        z: f64,
+        origin: &[f64],
     ) -> Result {
-        let origin = self.origin(x, y, z)?;
+        let origin = self.origin(origin[0], origin[1], origin[2])?;
         self.stage.scene_mut().update();
         let scene = self.stage.scene();
         let nodes = nodes.unwrap_or_else(|| {
@@ -82,19 +83,54 @@ impl Stage {
             (scene.nodes()).for_each(|node| all[node.index() as usize] = to_number(node));
             all
         });
-        let nodes = nodes.into_iter().map(or_dangling);
+        let mut between = fraction.map(|fraction| {
+            let steps = self.steps.get_or_insert_with(|| first_record(scene));
+            steps.at(scene, fraction)
+        });
         self.exact.clear();
-        if let Some(fraction) = fraction {
-            let steps = self
-                .steps
-                .get_or_insert_with(|| crate::stepping::first_record(scene));
-            let mut drawn = steps.at(scene, fraction);
-            (self.exact).extend(nodes.map(|node| columns(drawn.world_matrix(node), origin)));
-        } else {
-            (self.exact).extend(nodes.map(|node| columns(scene.drawn_matrix(node), origin)));
+        for (place, node) in nodes.into_iter().map(or_dangling).enumerate() {
+            let bone = bones.get(place).filter(|&&bone| bone >= 0.0);
+            let matrix = match (&mut between, bone.map(|&bone| bone as usize)) {
+                (None, None) => scene.drawn_matrix(node),
+                (None, Some(bone)) => scene.drawn_bone(node, bone),
+                (Some(drawn), None) => drawn.world_matrix(node),
+                (Some(drawn), Some(bone)) => drawn.bone_matrix(node, bone),
+            };
+            self.exact.push(columns(matrix, origin));
         }
         into.set_f64(self.exact.as_flattened());
         Ok(())
+    }
+
+    /// Works out skinning matrices for `copy_skins`, and returns how many there are.
+    pub fn export_skins(
+        &mut self,
+        nodes: Option<Vec<f64>>,
+        fraction: Option<f64>,
+        origin: &[f64],
+    ) -> Result<usize> {
+        let origin = self.origin(origin[0], origin[1], origin[2])?;
+        self.stage.scene_mut().update();
+        let scene = self.stage.scene();
+        let nodes: Vec<_> = match nodes {
+            Some(nodes) => nodes.into_iter().map(or_dangling).collect(),
+            None => scene.models().collect(),
+        };
+        let outcome = match fraction {
+            Some(fraction) => {
+                let steps = self.steps.get_or_insert_with(|| first_record(scene));
+                steps
+                    .at(scene, fraction)
+                    .export_skins(&nodes, origin, &mut self.skins)
+            }
+            None => scene.export_skins(&nodes, origin, &mut self.skins),
+        };
+        outcome.map_err(|error| self.refusal(error))?;
+        Ok(self.skins.len())
+    }
+
+    pub fn copy_skins(&self, into: &Floats) {
+        into.set_f32(self.skins.as_flattened());
     }
 }
 

@@ -90,14 +90,30 @@ impl Stage {
         self.stage.scene().tagged(tag).map(to_number).collect()
     }
 
-    pub fn bone(&self, node: f64, name: &str) -> Option<f64> {
-        let bone = self.read(node, |scene, node| scene.find_socket(node, name));
+    pub fn bone(&mut self, node: f64, name: &str) -> Option<f64> {
+        let bone = (self.stage.scene_mut()).expand_socket(or_dangling(node), name);
+        self.stage.claim_new_bones();
         bone.map(to_number)
     }
 
-    pub fn bones(&self, node: f64) -> Vec<f64> {
-        let bones = self.read(node, Scene::bones);
-        bones.iter().copied().map(to_number).collect()
+    pub fn bones(&mut self, node: f64) -> Vec<f64> {
+        let (scene, node) = (self.stage.scene_mut(), or_dangling(node));
+        for bone in 0..scene.bones(node).len() {
+            // One below a dead bone has a handle that is never alive.
+            _ = scene.expand_bone(node, bone);
+        }
+        let bones = scene.bones(node).iter().copied().map(to_number).collect();
+        self.stage.claim_new_bones();
+        bones
+    }
+
+    pub fn bone_count(&self, node: f64) -> usize {
+        self.read(node, Scene::bones).len()
+    }
+
+    pub fn joint_count(&self, node: f64) -> usize {
+        self.read(node, Scene::model)
+            .map_or(0, |model| model.joint_count())
     }
 
     pub fn socket(&self, node: f64, name: &str) -> Option<Vec<f64>> {

@@ -19,6 +19,7 @@ pub struct Stage {
     pub(crate) warnings: Vec<String>,
     pub(crate) poses: Vec<(NodeId, Pose)>,
     pub(crate) rounded: Vec<[f32; 16]>,
+    pub(crate) skins: Vec<[f32; 16]>,
     pub(crate) exact: Vec<[f64; 16]>,
     /// The last two steps, which are kept once something has been drawn between them.
     pub(crate) steps: Option<Interpolator>,
@@ -60,6 +61,7 @@ impl Stage {
             warnings: Vec::new(),
             poses: Vec::new(),
             rounded: Vec::new(),
+            skins: Vec::new(),
             exact: Vec::new(),
             steps: None,
             words: Vec::new(),

@@ -179,11 +179,7 @@ impl Director {
         events: impl Iterator<Item = Event>,
         op: Option<&str>,
     ) {
-        for model in scene.take_grown_models() {
-            if let Some(member) = self.roster.place_of(model) {
-                self.roster.claim(member, scene.bones(model));
-            }
-        }
+        self.roster.claim_new_bones(scene);
         let tick = self.clock.tick;
         for event in events {
             let holder = self.roster.holder(event.node());

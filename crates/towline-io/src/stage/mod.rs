@@ -250,6 +250,12 @@ impl Stage {
         &mut self.scene
     }
 
+    /// Learns now, and not with the next step or command, whose bones have been expanded through `scene_mut`.
+    #[doc(hidden)]
+    pub fn claim_new_bones(&mut self) {
+        self.director.roster.claim_new_bones(&mut self.scene);
+    }
+
     /// The living entities: the file's in file order, and then those that commands spawned.
     pub fn entities(&self) -> impl Iterator<Item = Entity<'_>> {
         let members = self.director.roster.members.iter();

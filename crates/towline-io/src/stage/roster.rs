@@ -176,6 +176,14 @@ impl Roster {
         self.by_node.extend(nodes.map(|&node| (node, index)));
     }
 
+    pub(crate) fn claim_new_bones(&mut self, scene: &mut Scene) {
+        for model in scene.take_grown_models() {
+            if let Some(member) = self.place_of(model) {
+                self.claim(member, scene.bones(model));
+            }
+        }
+    }
+
     pub(crate) fn retire(&mut self, nodes: &[NodeId]) {
         for &node in nodes {
             self.by_node

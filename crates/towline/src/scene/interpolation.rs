@@ -168,6 +168,19 @@ impl Interpolated<'_> {
         Some(world.to_affine())
     }
 
+    /// [`Scene::drawn_bone`] for this moment.
+    pub fn bone_matrix(&mut self, node: NodeId, bone: usize) -> Option<DAffine3> {
+        let (scene, ago) = (self.scene, self.ago());
+        scene.local(node)?;
+        scene.pose_bone(node, bone, ago, &mut |node| self.world_matrix(node))
+    }
+
+    /// The seconds from this moment to the end of the last step.
+    fn ago(&self) -> f64 {
+        let [before, last] = self.steps.times.unwrap_or_default();
+        (1.0 - self.fraction) * (last - before)
+    }
+
     /// [`Scene::export_skins`] for this moment. Bones that have no node show their clips at its time.
     pub fn export_skins(
         &mut self,
@@ -201,8 +214,7 @@ impl Interpolated<'_> {
                 self.world_matrix(part);
             }
         }
-        let [before, last] = self.steps.times.unwrap_or_default();
-        let ago = (1.0 - self.fraction) * (last - before);
+        let ago = self.ago();
         let world = |node| Some(self.steps.worlds[scene.hierarchy.posed(node)? as usize].0);
         scene.export_models(
             SkinJob {

@@ -29,16 +29,41 @@ impl Scene {
         let Some(bone) = socket.bone.filter(|_| socket.node == UNEXPANDED) else {
             return self.world_matrix(socket.node);
         };
+        self.pose_bone(node, bone, 0.0, &mut |node| self.world_matrix(node))
+    }
+
+    /// [`bone_now`](Self::bone_now) as it is drawn while [corrections](Self::correct) ease over.
+    pub fn drawn_bone(&self, node: NodeId, bone: usize) -> Option<DAffine3> {
+        self.local(node)?;
+        self.pose_bone(node, bone, 0.0, &mut |node| self.drawn_matrix(node))
+    }
+
+    /// Goes on from the `world` matrix of the nearest node, by the clips as they were `ago` seconds back.
+    pub(crate) fn pose_bone(
+        &self,
+        node: NodeId,
+        bone: usize,
+        ago: f64,
+        world: &mut dyn FnMut(NodeId) -> Option<DAffine3>,
+    ) -> Option<DAffine3> {
         let Instance {
-            model, playback, ..
+            model,
+            playback,
+            bones,
+            ..
         } = self.instance(node)?;
+        if *bones.get(bone)? != UNEXPANDED {
+            return world(bones[bone]);
+        }
         let (above, levels) = self.nearest_node(node, bone)?;
-        let frame = Matrix::from_affine(&self.world_matrix(above)?);
-        Some(playback.with_blend(model, self.time(), |blend| {
-            model.compose_below(frame, levels, bone, |link| {
-                blend.local(link, playback.offset(link))
-            })
-        }))
+        let frame = Matrix::from_affine(&world(above)?);
+        Some(
+            playback.with_earlier_blend(model, [self.time(), ago], |blend| {
+                model.compose_below(frame, levels, bone, |link| {
+                    blend.local(link, playback.offset(link))
+                })
+            }),
+        )
     }
 
     /// The node of the bone or of its nearest ancestor that has one, or else the model's, and how many levels of bones that stands for.
