@@ -106,7 +106,7 @@ fn clips_from_another_file_pose_the_model_and_show_which_bone_went_to_which() {
     for part in [
         "builtin:knight: retargeted",
         "thigh_l   -> upperleg_l",
-        "Left over in the file: head\n",
+        "head      -> Kopf",
         "2 march",
     ] {
         assert!(text.contains(part), "{text}");
@@ -115,7 +115,7 @@ fn clips_from_another_file_pose_the_model_and_show_which_bone_went_to_which() {
         "--prefix",
         "k/",
         "--bones",
-        "head=Kopf",
+        "head=neck",
         "--clip",
         "k/march",
         "--time",
@@ -126,7 +126,7 @@ fn clips_from_another_file_pose_the_model_and_show_which_bone_went_to_which() {
     ];
     let all: Value = serde_json::from_str(&printed(&[&joined[..], &more].concat())).unwrap();
     assert!((all["nodes"][0]["world"][14].as_f64().unwrap() - 2.4).abs() < 1e-9);
-    assert_eq!(all["clipsFrom"][0]["bones"][0], json!(["head", "Kopf"]));
+    assert_eq!(all["clipsFrom"][0]["bones"][0], json!(["head", "neck"]));
     assert_eq!(all["clipsFrom"][0]["leftOver"], json!([]));
 
     let twice = pose(&["builtin:knight", "--clips-from", "builtin:knight"]);

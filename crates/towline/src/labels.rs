@@ -2,7 +2,7 @@ use std::hash::{DefaultHasher, Hasher};
 use std::sync::{Arc, OnceLock};
 
 use crate::NodeId;
-use crate::store::{Pages, PerNode, Slot, SortedSet};
+use crate::store::{Pages, PerNode, Slot, Sort, SortedSet};
 
 /// The nodes that may have a label, in ascending order. It is keyed by a hash, so hits need checking.
 #[derive(Debug, Clone, Default)]
@@ -70,7 +70,7 @@ impl Labels {
             let key =
                 |entry: &Entry| Some((Index::hash(entry.name.as_ref()?), entry.node.to_bits()));
             let mut keys: Vec<_> = self.entries.values().filter_map(key).collect();
-            keys.sort_unstable();
+            keys.order_by(Ord::cmp);
             let mut index = Index::default();
             keys.into_iter().for_each(|key| index.0.set(key, true));
             index

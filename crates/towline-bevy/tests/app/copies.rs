@@ -159,7 +159,7 @@ fn a_clone_of_a_model_goes_on_fading_with_its_own_bones() {
     hooks
         .into_iter()
         .for_each(|hook| game.assert_at(hook, [1.0, 0.5, 0.0]));
-    assert_eq!(game.towline().scene().len(), 8);
+    assert_eq!(game.towline().scene().len(), 2, "nothing names a bone");
 }
 
 #[test]

@@ -70,6 +70,7 @@ impl Stage {
             out,
             bytes: 0,
             values: 0,
+            outcome: Ok(()),
         };
         out.write_all(b"{\n")?;
         for (key, raw) in &self.other_sections {
@@ -91,7 +92,8 @@ impl Stage {
         lines(out, &director.callbacks.handlers)?;
         out.write_all(b",\n\"scene\":")?;
         serde_json::to_writer(&mut *out, &scene.save())?;
-        out.write_all(b"\n}\n}\n")
+        out.write_all(b"\n}\n}\n")?;
+        std::mem::replace(&mut out.outcome, Ok(()))
     }
 }
 
@@ -149,25 +151,45 @@ fn stored(member: &Member) -> StoredMember<'_, Record> {
     }
 }
 
-/// Fails rather than write a file that the reader would refuse for its size.
+/// Stops rather than write a file that the reader would refuse for its size.
+///
+/// The first error waits in `outcome`, which spares each stored field the code to pass one on.
 struct Measured<W> {
     out: W,
     bytes: u64,
     values: usize,
+    outcome: io::Result<()>,
+}
+
+impl<W: Write> Measured<W> {
+    #[inline(never)]
+    fn put(&mut self, bytes: &[u8]) {
+        if self.outcome.is_err() {
+            return;
+        }
+        self.bytes += bytes.len() as u64;
+        let starts_value = |byte: &&u8| matches!(byte, b',' | b'{' | b'[');
+        self.values += bytes.iter().filter(starts_value).count();
+        self.outcome = if self.bytes > limits::FILE_BYTES || self.values > limits::VALUES {
+            let (mebibytes, values) = (limits::FILE_BYTES >> 20, limits::VALUES);
+            Err(io::Error::other(format!(
+                "it would be past the limit of {mebibytes} MiB or {values} values"
+            )))
+        } else {
+            self.out.write_all(bytes)
+        };
+    }
 }
 
 impl<W: Write> Write for Measured<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.bytes += bytes.len() as u64;
-        let starts_value = |byte: &&u8| matches!(byte, b',' | b'{' | b'[');
-        self.values += bytes.iter().filter(starts_value).count();
-        if self.bytes > limits::FILE_BYTES || self.values > limits::VALUES {
-            let (mebibytes, values) = (limits::FILE_BYTES >> 20, limits::VALUES);
-            return Err(io::Error::other(format!(
-                "it would be past the limit of {mebibytes} MiB or {values} values"
-            )));
-        }
-        self.out.write_all(bytes).map(|()| bytes.len())
+        self.write_all(bytes).map(|()| bytes.len())
+    }
+
+    #[inline(always)]
+    fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.put(bytes);
+        Ok(())
     }
 
     fn flush(&mut self) -> io::Result<()> {

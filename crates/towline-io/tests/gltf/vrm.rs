@@ -181,7 +181,11 @@ fn a_model_with_broken_springs_loads_and_keeps_the_cause() {
             json!([1, 2]),
             "gravityDir: expected three numbers",
         ),
-        ("/springs/0/joints/2/node", json!(0), "a node below it"),
+        (
+            "/springs/0/joints/2/node",
+            json!(0),
+            "levels below it, not 0",
+        ),
         (
             "/springs/0/colliderGroups",
             json!([2]),

@@ -9,7 +9,7 @@ use crate::error::{Result, not_negative};
 use crate::math::{exp2, slerp, unit_or};
 use crate::runner::{Copying, Driver, Jobs, Shared, Space};
 use crate::solve::Jump;
-use crate::store::{PerNode, Slot, Table, tables};
+use crate::store::{PerNode, Slot, Sort, Table, tables};
 use crate::{NodeId, Scene};
 
 /// An offset ends once it is below this, in units and in radians.
@@ -223,7 +223,7 @@ impl Scene {
     #[inline(never)]
     fn spread_corrections(&mut self) {
         let mut links = self.links_between_jumps();
-        links.sort_unstable();
+        links.order_unstable_by_key(|&item| item);
         self.edit(|own: &mut Corrections, cx| {
             own.fresh.clear();
             let sources = own.sources.sorted();

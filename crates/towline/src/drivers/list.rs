@@ -141,13 +141,9 @@ macro_rules! list {
             }
         }
 
-        impl Jobs for Drivers {
-            fn nodes(&self, mut visit: impl FnMut(Slot)) {
-                $(self.$name.nodes().for_each(|node| visit(node.index()));)*
-            }
-
-            #[inline]
-            fn on(&self, slot: Slot, mut visit: impl FnMut(Job)) {
+        // These ask every driver, which is too much code to copy for each caller.
+        impl Drivers {
+            fn visit_jobs(&self, slot: Slot, visit: &mut dyn FnMut(Job)) {
                 let mut first = 0;
                 $(if <$kind>::REPLACES_EARLIER && self.$name.jobs_on(slot) > 0 {
                     first = Rank::$name as u8;
@@ -159,15 +155,36 @@ macro_rules! list {
                 })*
             }
 
+            fn visit_reads(&self, job: Job, mut visit: &mut dyn FnMut($crate::NodeId)) {
+                $(if job.driver == Rank::$name as u8 {
+                    self.$name.reads(job, &mut visit);
+                })*
+            }
+
+            fn visit_writes(&self, job: Job, mut visit: &mut dyn FnMut($crate::NodeId)) {
+                $(if job.driver == Rank::$name as u8 {
+                    self.$name.writes(job, &mut visit);
+                })*
+            }
+        }
+
+        impl Jobs for Drivers {
+            fn nodes(&self, mut visit: impl FnMut(Slot)) {
+                $(self.$name.nodes().for_each(|node| visit(node.index()));)*
+            }
+
+            #[inline]
+            fn on(&self, slot: Slot, mut visit: impl FnMut(Job)) {
+                self.visit_jobs(slot, &mut visit);
+            }
+
             fn names(&self, holder: $crate::NodeId, mut visit: impl FnMut(u8, Name<'_>)) {
                 $(self.$name.names(holder, &mut |name| visit(Rank::$name as u8, name));)*
             }
 
             #[inline]
             fn reads(&self, job: Job, mut visit: impl FnMut($crate::NodeId)) {
-                $(if job.driver == Rank::$name as u8 {
-                    self.$name.reads(job, &mut visit);
-                })*
+                self.visit_reads(job, &mut visit);
             }
 
             fn groups(&self, mut visit: impl FnMut($crate::NodeId)) {
@@ -184,9 +201,7 @@ macro_rules! list {
 
             #[inline]
             fn writes(&self, job: Job, mut visit: impl FnMut($crate::NodeId)) {
-                $(if job.driver == Rank::$name as u8 {
-                    self.$name.writes(job, &mut visit);
-                })*
+                self.visit_writes(job, &mut visit);
             }
 
             fn has_layer(&self, job: Job) -> bool {

@@ -7,7 +7,7 @@ use super::export::Exports;
 use super::nodes::{Frame, Meta};
 use super::propagate::drain_parents_first;
 use crate::math::Channels;
-use crate::store::{Bits, Slot};
+use crate::store::{Bits, Slot, Sort};
 use crate::{NodeId, Pose};
 
 /// A node whose world pose may have changed, from [`Scene::take_changes`](crate::Scene::take_changes).
@@ -273,7 +273,7 @@ impl Hierarchy {
                 list.push(change(first, Channels::WENT));
                 list.extend((last != first).then(|| change(last, Channels::WENT)));
             }
-            list.sort_by_key(|change| (change.node, !change.went()));
+            list.order_by_key(|change| (change.node, !change.went()));
         }
         list
     }

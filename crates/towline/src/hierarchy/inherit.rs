@@ -161,7 +161,7 @@ impl Hierarchy {
         })
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn frame_world(&mut self, frame: ParentFrame) -> Matrix {
         let parent = self.refresh(frame.slot);
         if frame.is_whole() {

@@ -1,4 +1,4 @@
-use crate::store::{Bits, NONE, Slot, reusing_clone};
+use crate::store::{Bits, NONE, Slot, Sort, reusing_clone};
 
 /// One node's links, together because an edit touches them all.
 #[derive(Debug, Clone, Copy)]
@@ -124,7 +124,7 @@ impl Links {
     pub(super) fn cycle_among(&self, links: &[(Slot, Slot)]) -> Option<Vec<Slot>> {
         // A few links in a large scene must not pay for a copy of all the parents.
         let mut changed: Vec<_> = links.iter().rev().copied().collect();
-        changed.sort_by_key(|link| link.0);
+        changed.order_by_key(|link| link.0);
         changed.dedup_by_key(|link| link.0);
         let first = changed.first()?.0;
         let parent = |slot: Slot| match changed.get(slot.wrapping_sub(first) as usize) {

@@ -25,7 +25,7 @@ pub(crate) fn at_once<T>(
     jobs: impl Iterator<Item = T> + Send,
     work: impl Fn(T) + Sync,
 ) {
-    if threads < 2 {
+    if threads < 2 || cfg!(target_family = "wasm") {
         return jobs.for_each(work);
     }
     let jobs = Mutex::new(jobs);

@@ -114,7 +114,7 @@ impl Hierarchy {
 
     /// Brings the node and its ancestors up to date, so that reading them costs O(1). Each is
     /// composed once for each time it goes stale, so a loop over a deep chain stays linear.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn refresh(&mut self, slot: Slot) -> Matrix {
         if self.is_current(slot) {
             self.worlds.get(slot)
@@ -180,7 +180,7 @@ impl Hierarchy {
         self.world_rotation(slot)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn fresh_position(&mut self, slot: Slot) -> DVec3 {
         let local = self.local(slot).position;
         self.parent_frame(slot)
@@ -269,7 +269,7 @@ impl Hierarchy {
     }
 
     /// Writes a checked local position and rotation. A leaf is composed at once, while it is in the cache.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn drive(&mut self, slot: Slot, position: DVec3, rotation: DQuat) {
         let parent = self.frame(slot);
         let at_once = !self.nodes.spatial.has_children(slot)

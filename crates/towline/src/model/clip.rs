@@ -5,6 +5,7 @@ use super::{
     quads::{GroupClip, QuadPose},
     track::{Span, Track},
 };
+use crate::store::Sort;
 
 /// The most seconds by which a time is moved onto a jump or an end.
 const MOST_SLACK: f64 = 1e-5;
@@ -123,7 +124,7 @@ impl Clip {
         room: &mut usize,
     ) -> Result<(), String> {
         self.tracks
-            .sort_by_key(|track| (track.bone(), track.channel()));
+            .order_by_key(|track| (track.bone(), track.channel()));
         let mut previous = None;
         for track in &mut self.tracks {
             let (bone, channel) = (track.bone(), track.channel());
@@ -142,7 +143,7 @@ impl Clip {
         self.share_times();
         self.groups = GroupClip::all_of(&self.tracks, rest, room);
         self.jumps = self.tracks.iter().flat_map(Track::jumps).collect();
-        self.jumps.sort_unstable_by(f64::total_cmp);
+        self.jumps.order_by(f64::total_cmp);
         self.jumps.dedup();
         self.jumps.shrink_to_fit();
         check_amount("the duration", self.duration).map_err(|error| error.to_string())

@@ -5,6 +5,7 @@ use std::array::from_fn;
 use super::quads::QuadPose;
 use super::{Bone, Local, Skeleton};
 use crate::Pose;
+use crate::store::Sort;
 
 pub(super) struct Layout {
     /// The rest poses, four bones side by side.
@@ -27,7 +28,7 @@ impl Layout {
         });
         let mut levels =
             Vec::from_iter((0..bones.len()).map(|bone| (skeleton.depth(bone) as u32, bone as u32)));
-        levels.sort_unstable();
+        levels.order_unstable_by_key(|&item| item);
         let parent = |bone: u32| bones[bone as usize].parent().unwrap_or(bones.len()) as u32;
         let is_exact = |&bone: &usize| matches!(bones[bone].rest_local(), Local::Matrix(_));
         Self {

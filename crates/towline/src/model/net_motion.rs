@@ -6,6 +6,7 @@ use std::sync::{PoisonError, RwLock};
 
 use super::clip::Cursor;
 use super::{Channel, Model, Root};
+use crate::store::Sort;
 
 /// A bone that never tilts by more than this many radians is a track on the ground.
 const MOST_TRACK_TILT: f64 = 1e-4;
@@ -69,7 +70,7 @@ impl NetMotion {
                 keys.extend(track.times().iter().filter(|&&time| time < duration));
             }
         });
-        keys.sort_unstable_by(f64::total_cmp);
+        keys.order_by(f64::total_cmp);
         keys.dedup();
         let pairs = keys.windows(2).step_by(keys.len().div_ceil(MOST_KEYS));
         let times = pairs.flat_map(|pair| [pair[0], pair[0].midpoint(pair[1])]);

@@ -3,6 +3,7 @@ use std::sync::Arc;
 use glam::DAffine3;
 
 use super::{Local, ModelError, blend::without_negative_zeros};
+use crate::store::Sort;
 use crate::{
     Pose,
     math::{Matrix, unit},
@@ -140,7 +141,7 @@ impl Skeleton {
         }
         let (depths, parents_first) = order(&bones)?;
         let mut by_name: Vec<_> = (0..count).filter(|&i| bones[i].name.is_some()).collect();
-        by_name.sort_unstable_by_key(|&i| (bones[i].name(), bones[i].is_spare, depths[i], i));
+        by_name.order_unstable_by_key(|&i| (bones[i].name(), bones[i].is_spare, depths[i], i));
         Ok(Self {
             bones,
             depths,

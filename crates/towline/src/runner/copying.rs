@@ -118,6 +118,7 @@ impl Copying<'_> {
     }
 
     /// What the node is in the new scene, unless it counts as dead.
+    #[inline(never)]
     pub(crate) fn living(&mut self, node: NodeId) -> Option<NodeId> {
         let known = self
             .copy_of(node)
@@ -132,6 +133,7 @@ impl Copying<'_> {
         })
     }
 
+    #[inline(never)]
     pub(crate) fn node(&mut self, node: &mut NodeId) {
         *node = self.living(*node).unwrap_or(NodeId::DANGLING);
     }

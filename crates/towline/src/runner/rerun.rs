@@ -2,7 +2,7 @@
 
 use super::{Context, Driver, Entry, Job, Jobs, Order, Pass};
 use crate::NodeId;
-use crate::store::{Bits, Table};
+use crate::store::{Bits, Sort, Table};
 
 /// Undoes a job of this step, and says whether it may spend the step's time again.
 pub(crate) fn take_back<D: Driver>(driver: &mut D, job: Job, cx: &mut Context<'_>) -> bool {
@@ -89,7 +89,7 @@ impl Rerun {
             }
             next += 1;
         }
-        self.together.sort_unstable();
+        self.together.order_unstable_by_key(|&item| item);
         for &index in self.together.iter().rev() {
             let job = job_at(index);
             if jobs.has_layer(job) {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use super::Scene;
 use super::state::Handling;
 use crate::event::{Cause, Detail};
+use crate::store::Sort;
 use crate::{Command, Error, Event, EventKind, Handler, NodeId, Warning};
 
 /// The caller's code for `Command::Callback`.
@@ -116,7 +117,7 @@ impl Scene {
     /// Raises a stage's events by node, because the order of its work depends on past edits.
     pub(crate) fn raise_gathered(&mut self) {
         let mut raised = std::mem::take(&mut self.scratch.outbox.events);
-        raised.sort_by_key(Event::node);
+        raised.order_by_key(Event::node);
         raised.drain(..).for_each(|event| self.raise_event(event));
         self.scratch.outbox.events = raised;
     }

@@ -6,6 +6,7 @@ use crate::drivers::helm::Helms;
 use crate::drivers::rigs::{Aim, Constraint, Reach, Rigging, Spring};
 use crate::drivers::{Drivers, Listed};
 use crate::runner::{Job, Jobs};
+use crate::store::Sort;
 use crate::{Explanation, Idle, Mover, NodeId, TweenMotion};
 
 /// # Asking why
@@ -47,7 +48,7 @@ impl Scene {
                 })
             });
         }
-        jobs.sort_by_cached_key(|job| job.rank());
+        jobs.order_by_key(|job| job.rank());
         for job in jobs {
             let mut mover = self.explain_job(job);
             mover.holder = (job.slot != slot).then(|| self.id(job.slot));

@@ -4,7 +4,7 @@ use super::Scene;
 
 use crate::error::finite;
 use crate::math::{Matrix, Mirror, axis_angle, unit};
-use crate::store::{Slot, Table};
+use crate::store::{Slot, Sort, Table};
 use crate::{Error, Fit, NodeId, Pose};
 
 /// # Local poses
@@ -89,7 +89,7 @@ impl Scene {
 
     /// Writes those of the poses that a pass has left which are valid. The error is the lowest node's.
     pub(super) fn set_unusual_locals(&mut self, mut poses: Vec<(Slot, Pose)>) -> Result<(), Error> {
-        poses.sort_by_key(|&(slot, _)| slot);
+        poses.order_by_key(|&(slot, _)| slot);
         let mut outcome = Ok(());
         for (slot, pose) in poses {
             outcome = outcome.and(self.set_local(self.hierarchy.id(slot), pose));

@@ -32,6 +32,7 @@ impl Scene {
     /// [rider](Self::set_rider).
     ///
     /// A bone that is not [expanded](crate::Model::expanded) has no node to find: see [`expand_socket`](Self::expand_socket).
+    #[inline(never)]
     pub fn find_socket(&self, model: NodeId, name: &str) -> Option<NodeId> {
         self.find_bone(model, name).or_else(|| {
             let nearest = |kinship| {

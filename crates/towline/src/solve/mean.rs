@@ -2,13 +2,14 @@ use glam::{DMat3, DQuat, DVec3};
 
 use crate::Pose;
 use crate::math::{Matrix, Mirror, fit, from_rotation_vector, slerp, to_rotation_vector, unit_or};
+use crate::store::Sort;
 
 /// The mean of poses with positive weights. It sorts them, so their order changes no bit.
 pub(crate) fn mean(poses: &mut [(Pose, f64)]) -> Option<Pose> {
     if let [(only, _)] = poses {
         return Some(*only);
     }
-    poses.sort_unstable_by_key(|(pose, weight)| {
+    poses.order_unstable_by_key(|(pose, weight)| {
         let (position, scale) = (pose.position.to_array(), pose.scale.to_array());
         (
             weight.to_bits(),

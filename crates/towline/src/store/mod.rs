@@ -5,6 +5,7 @@ mod paged;
 mod per_node;
 mod rewindable;
 mod ring;
+mod sort;
 mod table;
 
 pub(crate) use bits::Bits;
@@ -12,6 +13,7 @@ pub(crate) use paged::{Pages, SortedSet};
 pub(crate) use per_node::{PerNode, Scratch, tables};
 pub(crate) use rewindable::Rewindable;
 pub(crate) use ring::Ring;
+pub(crate) use sort::Sort;
 pub(crate) use table::Table;
 
 /// The index of a node's storage, which is the index of its handle.

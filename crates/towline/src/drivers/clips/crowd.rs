@@ -7,7 +7,7 @@ use super::instance::write;
 use crate::NodeId;
 use crate::model::{GROUP, Group, Local};
 use crate::runner::Space;
-use crate::store::{Bits, Slot, Table};
+use crate::store::{Bits, Slot, Sort, Table};
 
 #[derive(Debug, Default)]
 pub(super) struct Crowd {
@@ -55,7 +55,7 @@ impl Crowd {
             }
         });
         self.members.clear();
-        self.unusual.sort_unstable_by_key(|&(node, _)| node);
+        self.unusual.order_unstable_by_key(|&(node, _)| node);
         for (node, local) in self.unusual.drain(..) {
             write(space, node, &local);
         }

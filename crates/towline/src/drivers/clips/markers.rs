@@ -8,6 +8,7 @@ use crate::event::{Cause, Detail};
 use crate::model::Place;
 use crate::runner::Outbox;
 use crate::solve::ON_TIME;
+use crate::store::Sort;
 use crate::{Error, Event, EventKind, Model, ModelError, NodeId, PlayingClip, Scene, Warning};
 
 /// A named moment of a clip, such as a footfall: see [`Scene::set_markers`].
@@ -78,7 +79,7 @@ fn slack(duration: f64) -> f64 {
 /// Checks markers, and puts them in the order in which clips pass them.
 pub(super) fn sorted(model: &Model, mut markers: Vec<Marker>) -> Result<Arc<[Marker]>, ModelError> {
     markers.iter().try_for_each(|marker| marker.check(model))?;
-    markers.sort_by(|a, b| a.clip.cmp(&b.clip).then(a.time.total_cmp(&b.time)));
+    markers.order_by(|a, b| a.clip.cmp(&b.clip).then(a.time.total_cmp(&b.time)));
     Ok(markers.into())
 }
 
@@ -204,7 +205,7 @@ impl Instance {
             }
         }
         if states.len() > 1 {
-            events.sort_by(|a, b| a.0.total_cmp(&b.0));
+            events.order_by(|a, b| a.0.total_cmp(&b.0));
         }
         for (_, event) in events.drain(..) {
             outbox.events.push(event);

@@ -84,6 +84,7 @@ impl Scene {
     }
 
     /// The bone of this name in the node's model, unless the caller has renamed it or moved it away.
+    #[inline(never)]
     pub(crate) fn find_bone(&self, node: NodeId, name: &str) -> Option<NodeId> {
         let bone = self.bones(node)[self.model(node)?.bone_index(name)?];
         let in_place = self.name(bone) == Some(name)

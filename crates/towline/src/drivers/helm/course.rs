@@ -3,7 +3,7 @@ use super::field::ObstacleTree;
 use super::pilot::Ball;
 use crate::NodeId;
 use crate::runner::Space;
-use crate::store::Table;
+use crate::store::{Sort, Table};
 
 /// The gates and obstacles where they are now.
 #[derive(Debug, Default)]
@@ -30,7 +30,7 @@ impl Course {
             let ball = Ball::new(space.position(space.posed(node)?), gate.radius);
             ball.centre.is_finite().then_some((gate.index, node, ball))
         }));
-        gates.sort_unstable_by_key(|&(index, node, _)| (index, node));
+        gates.order_unstable_by_key(|&(index, node, _)| (index, node));
         gates.dedup_by_key(|gate| gate.0);
     }
 }

@@ -116,7 +116,7 @@ fn seen<'a>(rails: &'a Table<Rail>, node: NodeId, space: &Space<'_>) -> Option<&
 
 impl Rails {
     /// `None` if something that it needs is not there.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn place_on_rail(&mut self, slot: Slot, cx: &mut Context<'_>) -> Option<()> {
         let on = &self.states.get(slot)?.on;
         let rail = seen(&self.rails, on.rail, &cx.space)?;

@@ -93,6 +93,7 @@ impl Scene {
         list.into_iter().flatten().map(|bound| &bound.rig)
     }
 
+    #[inline(never)]
     fn set_rigs<R: Rig>(&mut self, holder: NodeId, rigs: Vec<R>) -> Result<(), Error>
     where
         Rigging<R>: Listed,

@@ -180,7 +180,7 @@ impl Rig for Reach {
         match self.bones {
             _ if self.weight == 0.0 => None,
             2 => self.solve_within::<3>(work),
-            3..8 => long::<8>(self, work),
+            3..8 if !cfg!(target_family = "wasm") => long::<8>(self, work),
             _ => long::<{ MOST_BONES + 1 }>(self, work),
         };
     }

@@ -5,7 +5,7 @@ use crate::hierarchy::Hierarchy;
 use crate::hierarchy::nodes::Frame;
 use crate::hierarchy::writing::PoseColumns;
 use crate::math::lanes::Rows;
-use crate::store::{Bits, Slot};
+use crate::store::{Bits, Slot, Sort};
 use crate::{NodeId, Pose};
 
 /// A strip whose first node has more ancestors than this goes without.
@@ -68,7 +68,7 @@ impl Trunk {
                 self.worlds.push((slot, worlds.get(slot).0));
             }
         }
-        self.worlds.sort_unstable_by_key(|&(slot, _)| slot);
+        self.worlds.order_unstable_by_key(|&(slot, _)| slot);
     }
 
     /// For a node whose parent is not before it in its strip: whether that has moved, and whether it must wait.

@@ -296,6 +296,11 @@ impl Finder<'_> {
         };
         let high = (0..self.names.len()).filter(|&bone| is_trunk(bone) && is_over_arms(bone));
         let end = high.max_by_key(length)?;
+        // What a neck alone carries is the head, whatever it is called.
+        let carried = self
+            .only_child(end)
+            .filter(|_| self.names[end].part == Part::Neck);
+        let end = carried.unwrap_or(end);
         (chest.is_none_or(|chest| chest != end)).then_some(end)
     }
 }

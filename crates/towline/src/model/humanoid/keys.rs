@@ -4,6 +4,7 @@ use glam::{DQuat, DVec4};
 
 use crate::math::slerp;
 use crate::model::{Channel, Interpolation, Track};
+use crate::store::Sort;
 
 /// The most numbers in a model with clips from other files, as in one that is read from glTF.
 const MOST_NUMBERS: usize = 100_000_000;
@@ -59,7 +60,7 @@ impl Curve<'_> {
             jumps.extend(track.jumps());
         }
         for list in [&mut times, &mut jumps] {
-            list.sort_unstable_by(f64::total_cmp);
+            list.order_by(f64::total_cmp);
             list.dedup();
         }
         if times.is_empty() {

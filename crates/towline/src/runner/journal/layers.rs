@@ -84,7 +84,7 @@ impl Layers {
     }
 
     /// Writes a checked pose over the one that the node has.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn lay(&mut self, slot: Slot, output: &Pose, space: &mut Space<'_>) {
         let (now, output) = (*space.local(slot), &space.in_layer(slot, output));
         let input = self.under(slot, &now);

@@ -7,7 +7,7 @@ use super::graph::Graph;
 use super::{Order, inputs};
 use crate::hierarchy::Hierarchy;
 use crate::runner::{Entry, Jobs};
-use crate::store::{Bits, Slot, Table};
+use crate::store::{Bits, Slot, Sort, Table};
 
 #[derive(Debug, Clone, Copy)]
 enum Vertex {
@@ -165,6 +165,6 @@ impl Order {
                 }
             }
         }
-        self.entries.sort_unstable_by_key(Entry::key);
+        self.entries.order_unstable_by_key(Entry::key);
     }
 }

@@ -1,5 +1,7 @@
 //! Giving each vertex of a graph a level above those that it reads, with loops allowed.
 
+use crate::store::Sort;
+
 const UNSEEN: u32 = 0;
 const DONE: u32 = u32::MAX;
 
@@ -111,7 +113,7 @@ impl Graph {
         }
         let start = self.pending.iter().rposition(|&vertex| vertex == first);
         let mut members = self.pending.split_off(start.unwrap_or(0));
-        members.sort_by_cached_key(|&member| kind(member).1);
+        members.order_by_key(|&member| kind(member).1);
         let inputs = members.iter().map(|&member| self.inputs_ready(member));
         let mut level = inputs.max().unwrap_or(0);
         for member in self.order_in_loop(&members, kind) {

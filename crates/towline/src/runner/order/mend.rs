@@ -3,7 +3,7 @@
 use super::{Order, inputs};
 use crate::hierarchy::Hierarchy;
 use crate::runner::{Entry, Jobs};
-use crate::store::{Bits, Slot};
+use crate::store::{Bits, Slot, Sort};
 
 /// Buffers, kept so that mending allocates nothing.
 #[derive(Debug, Clone, Default)]
@@ -103,7 +103,7 @@ impl Order {
     fn merge(&mut self) {
         let (entries, Mender { dropped, added, .. }) = (&mut self.entries, &mut self.mender);
         entries.retain(|entry| !dropped.contains(entry.job.slot));
-        added.sort_unstable_by_key(Entry::key);
+        added.order_unstable_by_key(Entry::key);
         let mut end = entries.len();
         entries.extend_from_slice(added);
         for (before, new) in added.iter().enumerate().rev() {

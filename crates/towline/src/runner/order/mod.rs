@@ -12,7 +12,7 @@ mod uses;
 
 use super::{Entry, Jobs};
 use crate::hierarchy::Hierarchy;
-use crate::store::{Bits, Slot, Table};
+use crate::store::{Bits, Slot, Sort, Table};
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Order {
@@ -123,7 +123,7 @@ impl Order {
             });
         }
         self.last_writers.clear();
-        self.neighbours.sort_unstable();
+        self.neighbours.order_unstable_by_key(|&item| item);
     }
 
     /// The entries that write one of this entry's nodes just before or after it.

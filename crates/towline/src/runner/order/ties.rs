@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use crate::hierarchy::Hierarchy;
 use crate::runner::{Job, Jobs};
-use crate::store::{Bits, Slot, Table};
+use crate::store::{Bits, Slot, Sort, Table};
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Ties {
@@ -57,7 +57,7 @@ impl Ties {
                 self.find_depth(self.jobs[tie].slot, hierarchy);
             }
         }
-        self.jobs.sort_unstable_by_key(|&job| {
+        self.jobs.order_unstable_by_key(|&job| {
             let depth = self.depths.get(job.slot).filter(|_| jobs.goes_down(job));
             (job.driver, depth.copied(), job.rank())
         });
@@ -66,7 +66,7 @@ impl Ties {
             jobs.written(job, hierarchy, |slot| self.writers.push((slot, tie)));
             self.sizes.push(self.writers.len() - before);
         }
-        self.writers.sort_unstable();
+        self.writers.order_unstable_by_key(|&item| item);
         self.writers.dedup();
         self.levels.resize(self.jobs.len(), 0);
         self.find_leads(hierarchy, jobs);
@@ -97,7 +97,7 @@ impl Ties {
                 }
             });
         }
-        self.leads.sort_unstable();
+        self.leads.order_unstable_by_key(|&item| item);
     }
 
     /// The last job to write the node before job `tie`.

@@ -169,7 +169,7 @@ impl<'a> Space<'a> {
     }
 
     /// The world matrix that the node's local pose is relative to.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn world_above(&mut self, slot: Slot) -> Matrix {
         match self.frame(slot) {
             Some(frame) => self.frame_world(frame),
@@ -266,7 +266,7 @@ impl<'a> Space<'a> {
     }
 
     /// Sets a finite local position and a unit local rotation, within the node's layer.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn drive(&mut self, slot: Slot, mut position: DVec3, mut rotation: DQuat) {
         if self.is_planar() {
             (position, rotation) = self.place_in_layer(slot, position, rotation);
@@ -275,7 +275,7 @@ impl<'a> Space<'a> {
     }
 
     /// `drive`, to any layer.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(in crate::runner) fn drive_freely(&mut self, slot: Slot, position: DVec3, rotation: DQuat) {
         self.writing(slot).drive(slot, position, rotation);
     }

@@ -62,7 +62,7 @@ impl Space<'_> {
         Placement::checked(position.unwrap_or(local.position), rotation)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn placement_in(
         &self,
         frame: ParentFrame,
@@ -125,7 +125,7 @@ impl Space<'_> {
         self.place_turned(slot, position, Turn::Along(nose), up)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn place_turned(&mut self, slot: Slot, position: Option<DVec3>, turn: Turn, up: DVec3) -> bool {
         self.refresh_above(slot);
         self.put(slot, self.placement(slot, position, turn, up))

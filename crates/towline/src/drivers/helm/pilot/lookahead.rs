@@ -8,6 +8,7 @@ use super::flight::{Aim, Flight};
 use super::nearby::Nearby;
 use super::{Ball, CAREFUL_APPROACHES};
 use crate::math::{atan2, sin_cos};
+use crate::store::Sort;
 
 /// How many of the nearest obstacles are watched.
 const MOST_HAZARDS: usize = 64;
@@ -93,7 +94,7 @@ impl Lookahead {
             };
             count += 1;
         }
-        hazards[..count].sort_unstable_by(|a, b| a.out_of_reach.total_cmp(&b.out_of_reach));
+        hazards[..count].order_by(|a, b| a.out_of_reach.total_cmp(&b.out_of_reach));
         Self {
             hazards,
             count,

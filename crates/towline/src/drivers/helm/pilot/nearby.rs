@@ -10,6 +10,7 @@ use crate::NodeId;
 use crate::drivers::helm::course::Course;
 use crate::drivers::helm::field::{Cluster, ObstacleTree};
 use crate::solve::boxes::Bounds;
+use crate::store::Sort;
 
 /// The cost of a cluster that a search passes over.
 const RULED_OUT: f64 = f64::INFINITY;
@@ -138,7 +139,7 @@ impl<'a> Nearby<'a> {
             );
             None
         });
-        found.sort_unstable_by_key(|(_, ball)| ball.bits());
+        found.order_unstable_by_key(|(_, ball)| ball.bits());
         found.iter().map(move |&(_, ball)| view.ball(ball))
     }
 
