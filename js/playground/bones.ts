@@ -53,12 +53,18 @@ export class BonePanel {
     }
     // A text can name a bone only by a name that leads to it.
     const nodes = bones.map(() => wearer);
-    const worlds = scene.matrices({ nodes, bones: [...bones.keys()], into: new Float64Array(16 * bones.length) });
+    const worlds = scene.matrices({
+      nodes,
+      bones: [...bones.keys()],
+      into: new Float64Array(16 * bones.length),
+    });
     const offered = new Set<string>();
     this.#bone.replaceChildren(option("no bone", "", true));
     for (const [index, { name }] of bones.entries()) {
-      const isThere = (number: number, entry: number) => Math.abs(number - (worlds[16 * index + entry] ?? 0)) < 1e-9;
-      const isSocket = !!name && !offered.has(name) && (scene.socket(wearer, name)?.every(isThere) ?? true);
+      const isThere = (number: number, entry: number) =>
+        Math.abs(number - (worlds[16 * index + entry] ?? 0)) < 1e-9;
+      const isSocket =
+        !!name && !offered.has(name) && (scene.socket(wearer, name)?.every(isThere) ?? true);
       if (isSocket) offered.add(name);
       const label = `node ${index} (${name ? `a second ${name}` : "no name"})`;
       this.#bone.add(isSocket ? option(name, name, true) : option(label, "", false));

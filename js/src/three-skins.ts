@@ -69,14 +69,14 @@ function noteGuests(object: Object3D): void {
   let top = object;
   while (top.parent && joints.has(top.parent)) top = top.parent;
   const joint = joints.get(top) as Joint;
-  if (!joint.guests) {
-    joint.guests = new Set();
-    top.updateMatrixWorld = updateGuests;
-  }
+  joint.guests ??= new Set();
   for (const child of object.children) {
     if (joints.get(child)?.wearer !== joint.wearer) joint.guests.add(child);
   }
+  top.updateMatrixWorld = joint.guests.size > 0 ? updateGuests : passBy;
 }
+
+function passBy(): void {}
 
 function updateGuests(this: Object3D): void {
   const { guests, wearer } = joints.get(this) as Required<Joint>;
@@ -97,7 +97,12 @@ export class Skins {
   constructor(readonly scene: Scene) {}
 
   /** Takes over the skeletons below `copy` that are still the file's, and gives the joints that need no more. */
-  bind(copy: Object3D, entity: Handle, file: GltfFile, found: Map<Object3D, number>): Set<Object3D> {
+  bind(
+    copy: Object3D,
+    entity: Handle,
+    file: GltfFile,
+    found: Map<Object3D, number>,
+  ): Set<Object3D> {
     const [[bones, count], skins] = [this.scene.counts(entity), file.skins ?? []];
     const origin = this.scene.world(entity)?.position;
     if (count === 0 || !origin) return new Set();
@@ -108,7 +113,14 @@ export class Skins {
       into: new Float64Array(16 * bones),
       origin,
     });
-    const wearer: Wearer = { entity, count, matrices, skeletons: [], joints: [], clock: this.#clock };
+    const wearer: Wearer = {
+      entity,
+      count,
+      matrices,
+      skeletons: [],
+      joints: [],
+      clock: this.#clock,
+    };
     for (const [object, node] of found) {
       const skin = file.nodes?.[node]?.skin ?? -1;
       const first = skins.slice(0, skin).reduce((sum, { joints }) => sum + 16 * joints.length, 0);
@@ -164,7 +176,9 @@ export class Skins {
     if (this.#wearers.size === 0) return;
     if (this.#packed && !this.#missing.some(fits) && this.#export(options)) return;
     const wearers = [...this.#wearers.values()];
-    const into = new Float32Array(wearers.filter(fits).reduce((sum, { count }) => sum + 16 * count, 0));
+    const into = new Float32Array(
+      wearers.filter(fits).reduce((sum, { count }) => sum + 16 * count, 0),
+    );
     let end = 0;
     for (const wearer of wearers) {
       const length = 16 * wearer.count;
@@ -193,7 +207,9 @@ function takeOver(skeleton: Skeleton, wearer: Wearer, first: number): void {
   wearer.skeletons.push(skeleton);
   skeleton.update = () => {
     const { matrices } = wearer;
-    skeleton.boneMatrices?.set(end - first === matrices.length ? matrices : matrices.subarray(first, end));
+    skeleton.boneMatrices?.set(
+      end - first === matrices.length ? matrices : matrices.subarray(first, end),
+    );
     if (skeleton.boneTexture) skeleton.boneTexture.needsUpdate = true;
   };
   for (const [place, bone] of skeleton.bones.entries()) {
@@ -213,5 +229,8 @@ function areAlike(matrix: ArrayLike<number>, others: Float64Array, start: number
   const other = others.subarray(start, start + 16);
   const size = Math.max(...other.subarray(0, 11).map(Math.abs));
   const reach = size + Math.max(...other.subarray(12, 15).map(Math.abs));
-  return other.every((number, entry) => Math.abs(number - (matrix[entry] ?? NaN)) <= 1e-3 * (entry < 12 ? size : reach + 1));
+  return other.every(
+    (number, entry) =>
+      Math.abs(number - (matrix[entry] ?? NaN)) <= 1e-3 * (entry < 12 ? size : reach + 1),
+  );
 }

@@ -34,7 +34,13 @@ export class Binding {
   /** The objects whose nodes are dead or have no pose, each with whether it was visible. */
   readonly #hidden = new Map<Object3D, boolean>();
   #packed:
-    | { objects: Object3D[]; cameras: Object3D[]; nodes: Float64Array; bones: Float64Array; into: Float64Array }
+    | {
+        objects: Object3D[];
+        cameras: Object3D[];
+        nodes: Float64Array;
+        bones: Float64Array;
+        into: Float64Array;
+      }
     | undefined;
 
   constructor(scene: Scene) {
@@ -158,7 +164,7 @@ export class Binding {
       objects: [...this.#bound.keys()],
       cameras: [...this.#bound.keys()].filter((object) => "isCamera" in object),
       nodes: Float64Array.from(this.#bound.values(), ([node]) => node),
- bones: Float64Array.from(this.#bound.values(), ([, bone]) => bone),
+      bones: Float64Array.from(this.#bound.values(), ([, bone]) => bone),
       into: new Float64Array(16 * this.#bound.size),
     };
     const { objects, cameras, nodes, bones, into } = this.#packed;

@@ -88,7 +88,8 @@ test("he stands with a foot on each of two stairs, and holds his staff", async (
   // His ankles are 5 cm above his soles, and he faces −X, so his left foot is the higher.
   assertNear([feet[0][1], feet[1][1]], [0.5, 0.35], 1e-4);
   const grip = await page.evaluate(() => game.scene.pointToWorld("Staff", [0, 0, -0.2]));
-  assertNear(await drawn(page, "hand_r"), grip);
+  // A joint is drawn from its skinning matrix, which is in f32.
+  assertNear(await drawn(page, "hand_r"), grip, 1e-6);
 });
 
 test("the camera stays in front of the wall behind him", async (t) => {

@@ -219,13 +219,13 @@ test("the keyboard reaches every control, in a narrow window", async (t) => {
     viewport: { width: 340, height: 700 },
   });
   const reached = [];
-  for (let press = 0; press < 15; press++) {
+  for (let press = 0; press < 16; press++) {
     await page.keyboard.press("Tab");
     reached.push(await page.evaluate(() => document.activeElement.id));
   }
   assert.equal(
     reached.join(" "),
-    "scenes camera open save canvas play step restart scrub target wearer clip bone download text",
+    "scenes camera open save canvas play step restart scrub target wearer clip bone crowd download text",
   );
   assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 340);
 

@@ -230,12 +230,18 @@ test("a blend follows its point, and feet stand on the ground of a lent cast", (
     Feet: { ankles: ["foot_l", "foot_r"], halfLife: 0 },
     Spring: { bone: "crest" },
   });
-  const clips = [{ clip: "idle", at: 0, sync: false }, { clip: "walk", at: 2 }];
+  const clips = [
+    { clip: "idle", at: 0, sync: false },
+    { clip: "walk", at: 2 },
+  ];
   scene.run({ op: "play", node: knight, clips });
   scene.cast = ({ origin, radius }) => origin[1] - radius + 0.2;
   scene.step();
   assertNear([scene.socket(knight, "foot_l")[13]], [0.05 - 0.2], 1e-3);
   scene.run({ op: "setLayer", node: knight, at: 0.5 });
   assert.deepEqual(scene.layer(knight).at, [0.5, 0]);
-  assert.deepEqual(scene.clipSamples(knight).map(({ weight }) => weight), [0.75, 0.25]);
+  assert.deepEqual(
+    scene.clipSamples(knight).map(({ weight }) => weight),
+    [0.75, 0.25],
+  );
 });

@@ -261,7 +261,11 @@ test("a convoy at 1e9 m is drawn to a millimetre, with a level that moves with t
 });
 
 test("a skin bends as three.js's own mixer bends it", withModels, async () => {
-  for (const [file, expand] of [["Fox.glb", true], ["Fox.glb", false], ["CesiumMan.glb", false]]) {
+  for (const [file, expand] of [
+    ["Fox.glb", true],
+    ["Fox.glb", false],
+    ["CesiumMan.glb", false],
+  ]) {
     const bytes = readFileSync(join(MODELS, file));
     const [gltf, scene] = [
       await parseGlb(bytes),
@@ -294,7 +298,9 @@ test("a skin bends as three.js's own mixer bends it", withModels, async () => {
     assert.ok(hasBent, file);
 
     // What the shader gets, which `getVertexPosition` does not read.
-    const [own, other] = [ours, theirs].map((root) => root.getObjectByProperty("isSkinnedMesh", true).skeleton);
+    const [own, other] = [ours, theirs].map(
+      (root) => root.getObjectByProperty("isSkinnedMesh", true).skeleton,
+    );
     for (const skeleton of [own, other]) skeleton.update();
     assertNear(own.boneMatrices, other.boneMatrices, 1e-4 * size);
     assert.deepEqual(own.boneMatrices, scene.skinMatrices());
@@ -343,16 +349,26 @@ test("a library's walk moves a bound body of another rig", withModels, async () 
 
 /** The slider, with its triangle skinned to its first two nodes. */
 async function skinnedCrowd(count) {
-  const { meshes, nodes } = JSON.parse(slider().toString("latin1").match(/\{.*\}/)[0]);
+  const { meshes, nodes } = JSON.parse(
+    slider()
+      .toString("latin1")
+      .match(/\{.*\}/)[0],
+  );
   Object.assign(meshes[0].primitives[0].attributes, { JOINTS_0: 3, WEIGHTS_0: 3 });
-  const bytes = slider(undefined, { meshes, nodes: nodes.with(2, { ...nodes[2], skin: 0 }), skins: [{ joints: [0, 1] }] }, [
-    { componentType: 5126, count: 3, type: "VEC4" },
-  ]);
+  const bytes = slider(
+    undefined,
+    { meshes, nodes: nodes.with(2, { ...nodes[2], skin: 0 }), skins: [{ joints: [0, 1] }] },
+    [{ componentType: 5126, count: 3, type: "VEC4" }],
+  );
   const [gltf, scene] = [await parseGlb(bytes), new Scene({}, { models: { a: new Model(bytes) } })];
   const binding = new Binding(scene);
   const copies = Array.from({ length: count }, (_, z) => {
     const copy = clone(gltf.scene);
-    binding.bindModel(gltf, scene.spawn(`${z}`, { Transform: { z }, Model: { src: "a", clip: 0, expand: false } }), copy);
+    binding.bindModel(
+      gltf,
+      scene.spawn(`${z}`, { Transform: { z }, Model: { src: "a", clip: 0, expand: false } }),
+      copy,
+    );
     return copy;
   });
   const draw = (options) => {
@@ -375,7 +391,10 @@ test("a joint without a node is where it is drawn, and carries what is added to 
   scene.step(1);
   assert.deepEqual(draw({ fraction: 0.5, origin: [0, 0, -3] }), [[1, 1, 3]]);
   assert.deepEqual(joint.getWorldPosition(new Vector3()).toArray(), [1, 1, 3]);
-  assert.deepEqual([sword, joint.children[0]].map(placeOf), [[1, 1, 5], [2, 1, 3]]);
+  assert.deepEqual([sword, joint.children[0]].map(placeOf), [
+    [1, 1, 5],
+    [2, 1, 3],
+  ]);
   assert.deepEqual(scene.children("0"), []);
 
   const twin = clone(copies[0]);

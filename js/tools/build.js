@@ -55,7 +55,8 @@ const module = join(targetDir, TARGET, "release", "towline_wasm.wasm");
 cargo(["run", "--locked", "--quiet", "--package", "towline-bindgen", module, "src/generated"]);
 // The higher levels save 1.4% more, take four times as long, and slow some frames by half.
 const bound = "src/generated/towline_bg.wasm";
-const passes = "--dae-optimizing -O1 --merge-similar-functions --code-folding --reorder-functions --reorder-locals";
+const passes =
+  "--dae-optimizing -O1 --merge-similar-functions --code-folding --reorder-functions --reorder-locals";
 // KEEP_NAMES=1 gives a module for a profiler.
 const names = process.env.KEEP_NAMES ? "--debuginfo" : "";
 execSync(`npx --no wasm-opt -- ${passes} ${names} ${bound} --output ${bound}`, {

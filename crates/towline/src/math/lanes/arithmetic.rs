@@ -5,7 +5,8 @@ use std::array::from_fn;
 use glam::{DQuat, DVec3};
 
 use super::Kernel;
-use super::quad::{Four, PoseOf, Quad};
+use super::four::Four;
+use super::quad::{PoseOf, Quad};
 use crate::Pose;
 use crate::math::{Channels, Matrix};
 
@@ -80,7 +81,7 @@ impl Arithmetic for Portable {
 
     #[inline(always)]
     fn quad(self, numbers: [f64; 4]) -> Four {
-        Four(numbers)
+        Four::new(numbers)
     }
 
     #[inline(always)]
@@ -88,13 +89,13 @@ impl Arithmetic for Portable {
         // The WebAssembly build would not inline `map`, which slows a frame by 7%.
         let [a, b, c, d] = poses;
         let poses = [a.numbers(), b.numbers(), c.numbers(), d.numbers()];
-        from_fn(|number| Four(from_fn(|lane| poses[lane][number])))
+        from_fn(|number| Four::new(from_fn(|lane| poses[lane][number])))
     }
 
     #[inline(always)]
     fn round_four(self, rows: [[Four; 4]; 3]) -> [[f32; 16]; 4] {
         let rows = rows.map(Four::transpose);
-        from_fn(|lane| self.round(&rows.map(|row| row[lane].0), DVec3::ZERO))
+        from_fn(|lane| self.round(&rows.map(|row| row[lane].numbers()), DVec3::ZERO))
     }
 
     #[inline(always)]

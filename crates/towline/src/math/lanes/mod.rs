@@ -5,6 +5,11 @@ mod arithmetic;
 mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx2_quad;
+#[cfg_attr(
+    all(target_arch = "wasm32", target_feature = "simd128"),
+    path = "four_wasm.rs"
+)]
+mod four;
 mod quad;
 mod rotation;
 
@@ -24,7 +29,7 @@ pub enum Kernel {
     /// The fastest that this CPU can run: AVX2 where there is one.
     #[default]
     Auto,
-    /// Plain Rust, for any CPU.
+    /// Plain Rust, for any CPU. WebAssembly that is built with `simd128` uses that either way.
     Portable,
 }
 
