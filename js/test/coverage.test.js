@@ -79,7 +79,7 @@ const RUST_ONLY = {
   "they tune threads, memory or copying": `with_capacity set_kernel set_threads update update_with
     export_with exported set_locals_with snapshot_into`,
   "they serve the ECS adapters":
-    "extract_only house jumped_nodes swap_model_onto set_rider rigged check_sockets record_motion find_feet sample_bones take_grown_models",
+    "extract_only house jumped_nodes swap_model_onto set_rider rigged check_sockets record_motion check_feet sample_bones take_grown_models",
   "a Map by handle serves": "set_user_data user_data",
 };
 

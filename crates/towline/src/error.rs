@@ -103,7 +103,7 @@ pub enum Error {
     Rollback(String),
     /// A [`Reach`](crate::Reach), an [`Aim`](crate::Aim) or a [`Spring`](crate::Spring) would turn more ancestors than its node has.
     ChainTooShort {
-        /// The tip of the chain.
+        /// The tip of the chain, or its model if that is a bone without a node.
         node: NodeId,
         /// How many it asks for.
         bones: usize,

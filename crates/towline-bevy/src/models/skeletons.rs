@@ -3,6 +3,8 @@
 //! Such a *bare* entity costs one write of its `Transform` a frame. It gets its node when something
 //! names it or its bone, or when the game edits that `Transform`.
 
+use std::collections::BTreeMap;
+
 use bevy_ecs::entity::{EntityHashMap, EntityHashSet};
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::lifecycle::HookContext;
@@ -11,6 +13,7 @@ use bevy_time::{Fixed, Time};
 use bevy_transform::components::Transform;
 use towline::{BoneStamp, Scene};
 
+use crate::Tracked;
 use crate::convert::{to_transform, with_edits};
 use crate::fields::*;
 use crate::inbox::Inbox;
@@ -29,8 +32,8 @@ fn bone_lost(mut world: DeferredWorld, hook: HookContext) {
 /// Which entities stand for which bones. It is found again after a rollback, and never saved.
 #[derive(Default)]
 pub(crate) struct Skeletons {
-    /// By the entity that has the model.
-    by_root: EntityHashMap<Skeleton>,
+    /// By the entity that has the model. In that order their bones lie near each other in memory.
+    by_root: BTreeMap<Entity, Skeleton>,
     /// The model's entity and the bone's index.
     by_bone: EntityHashMap<(Entity, usize)>,
     unmarked: Vec<Entity>,
@@ -196,8 +199,8 @@ pub(crate) fn lift(world: &mut World) {
     }
 }
 
-type Edited<'w, 's> =
-    Query<'w, 's, Entity, (With<MatchedBone>, Changed<Transform>, Allow<Disabled>)>;
+type Bare = (With<MatchedBone>, Or<(Without<Tracked>, Added<Tracked>)>);
+type Edited<'w, 's> = Query<'w, 's, Entity, (Bare, Changed<Transform>, Allow<Disabled>)>;
 type Bones<'w, 's> = Query<'w, 's, &'static mut Transform, (With<MatchedBone>, Allow<Disabled>)>;
 
 fn pose(In(task): In<Task>, mut towline: ResMut<Towline>, mut queries: ParamSet<(Edited, Bones)>) {

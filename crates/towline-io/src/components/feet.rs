@@ -22,19 +22,21 @@ fn check(director: &Director, scene: &Scene, change: Change) -> Outcome {
         .record("Model")
         .filter(|_| change.patch.names("Model"));
     let Some(model) = coming.and_then(|model| director.models.get(model.text("src")).ok()) else {
-        return worded(scene.find_feet(change.node, &feet).map(drop), scene);
+        return worded(scene.check_feet(change.node, &feet), scene);
     };
     let mut trial = Scene::new();
     let node = trial.spawn(towline::Pose::IDENTITY)?;
-    trial.set_model(node, model.clone())?;
-    worded(trial.find_feet(node, &feet).map(drop), &trial)
+    trial.set_model(node, model.clone().expanded(true))?;
+    worded(trial.check_feet(node, &feet), &trial)
 }
 
 /// An ankle is seldom an entity, so it goes by its own name.
 fn worded(outcome: Result<(), Error>, scene: &Scene) -> Outcome {
     match outcome {
         Err(Error::ChainTooShort { node, bones, found }) => {
-            let ankle = quoted(scene.name(node).unwrap_or_default());
+            // One that has no node yet is reported as its model.
+            let name = scene.name(node).filter(|_| scene.model(node).is_none());
+            let ankle = name.map_or_else(|| "an ankle".to_owned(), |name| quoted(name).to_string());
             Err(
                 format!("Feet: bones is {bones}, but {ankle} has only {found} below the pelvis")
                     .into(),

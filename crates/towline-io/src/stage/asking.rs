@@ -27,6 +27,19 @@ impl Stage {
         entity
             .or_else(|| name.match_indices('/').find_map(bone))
             .ok_or_else(|| {
+                let is_unexpanded = |(place, _)| {
+                    let own = self.entity(&name[..place]);
+                    own.is_some_and(|own| {
+                        self.scene.socket(own.node(), &name[place + 1..]).is_some()
+                    })
+                };
+                if name.match_indices('/').any(is_unexpanded) {
+                    let cause = "has no node, as its model is not expanded and nothing names it";
+                    return SceneError::new(
+                        self.name(),
+                        format!("the bone {} {cause}", quoted(name)),
+                    );
+                }
                 let hint = suggestion(name, self.entities().map(|entity| entity.name()));
                 let cause = format!("no living entity or bone is named {}{hint}", quoted(name));
                 SceneError::new(self.name(), cause)

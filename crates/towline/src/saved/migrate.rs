@@ -133,6 +133,7 @@ impl Teleports {
                 StoredOwnJump {
                     jump,
                     pivot: DVec3::ZERO,
+                    is_below_frame: false,
                 },
             )
         });

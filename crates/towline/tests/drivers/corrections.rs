@@ -111,7 +111,7 @@ fn rider_of_a_mirrored_ship_is_drawn_where_it_was() -> Outcome {
         let ship = scene.spawn(dice.pose(9.0).with_scale([-2.0, 2.0, 2.0]))?;
         let sailor = scene.spawn_child(ship, dice.pose(3.0))?;
         let before = scene.world_matrix(sailor).unwrap();
-        for node in [ship, sailor, sailor] {
+        for node in [sailor, ship, sailor, sailor, ship] {
             let right = dice.pose(9.0);
             scene.correct(node, right.position, Some(right.rotation), 1.0)?;
             scene.place_followers();

@@ -265,3 +265,26 @@ fn a_large_crowd_has_the_same_skins_on_any_threads() {
     });
     assert!(all.len() > 4 * 8192 && all == one && one == many);
 }
+
+#[test]
+fn a_refused_rig_gives_no_bone_a_node() {
+    let (mut scene, root) = scene_with(crane().expanded(false));
+    // Above the hand are the arm, the base and the model's node, which no leg may turn.
+    let springs = [1, 4].map(|bones| Spring::new().bone("hand").bones(bones));
+    let refusals = [
+        scene.set_springs(root, springs),
+        scene.set_feet(root, Feet::new(["hand"]).bones(3)),
+    ];
+    let short = |bones, found| {
+        Err(Error::ChainTooShort {
+            node: root,
+            bones,
+            found,
+        })
+    };
+    assert_eq!((refusals, scene.len()), ([short(4, 3), short(3, 2)], 1));
+    scene
+        .set_springs(root, [Spring::new().bone("hand").bones(3)])
+        .unwrap();
+    assert_eq!(scene.len(), 4);
+}

@@ -4,6 +4,9 @@ use super::{Clips, UNEXPANDED};
 use crate::model::BoneKey;
 use crate::{Error, NodeId, Scene};
 
+/// A node, or with an index a bone of that node's model that has no node yet.
+pub(crate) type Foreseen = (NodeId, Option<usize>);
+
 /// # Unexpanded models
 ///
 /// See [`Model::expanded`](crate::Model::expanded). A bone keeps its node until its model goes.
@@ -78,6 +81,30 @@ impl Scene {
             }
         };
         (self.bones(holder)[bone] == UNEXPANDED).then_some((holder, bone))
+    }
+
+    /// What `expand_socket` would give, for checking a call before it changes anything.
+    pub(crate) fn foresee_socket(&self, model: NodeId, name: &str) -> Option<Foreseen> {
+        match self.unexpanded_socket(model, name) {
+            Some((holder, bone)) => Some((holder, Some(bone))),
+            None => Some((self.find_socket(model, name)?, None)),
+        }
+    }
+
+    pub(crate) fn foreseen_ancestors(&self, start: Foreseen) -> impl Iterator<Item = Foreseen> {
+        let above = |&(node, bone): &Foreseen| {
+            let Some(bone) = bone else {
+                return Some((self.parent(node)?, None));
+            };
+            let parent = self.model(node)?.bones()[bone].parent();
+            Some(
+                match parent.map_or(node, |parent| self.bones(node)[parent]) {
+                    UNEXPANDED => (node, parent),
+                    above => (above, None),
+                },
+            )
+        };
+        std::iter::successors(Some(start), above).skip(1)
     }
 
     /// Makes the nodes that these bones and their ancestors lack: all of them, or on an error none.

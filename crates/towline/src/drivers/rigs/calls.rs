@@ -93,6 +93,32 @@ impl Scene {
         list.into_iter().flatten().map(|bound| &bound.rig)
     }
 
+    /// Gives the bones that rigs name their nodes, unless a new rig's chain would be too short.
+    fn expand_named<R: Rig>(&mut self, holder: NodeId, rigs: &[R]) -> Result<(), Error>
+    where
+        Rigging<R>: Listed,
+    {
+        let named = || rigs.iter().flat_map(|rig| names(holder, rig, None));
+        if named().all(|name| self.unexpanded_socket(name.model, name.name).is_none()) {
+            return Ok(());
+        }
+        let old = self.state_of::<Rigging<R>>().rigs.of(holder);
+        let is_new = |rig: &&R| old.into_iter().flatten().all(|old| old.rig != **rig);
+        for rig in rigs.iter().filter(is_new) {
+            let find = |name| self.foresee_socket(holder, name);
+            let tip = rig.bone_name().map_or(Some((holder, None)), find);
+            if let Some(tip @ (node, bone)) = tip {
+                let bones = rig.joints();
+                let found = self.foreseen_ancestors(tip).take(bones).count();
+                if found < bones && (bone.is_some() || !self.is_waiting(node)) {
+                    return Err(Error::ChainTooShort { node, bones, found });
+                }
+            }
+        }
+        named().for_each(|name| _ = self.expand_socket(name.model, name.name));
+        Ok(())
+    }
+
     #[inline(never)]
     fn set_rigs<R: Rig>(&mut self, holder: NodeId, rigs: Vec<R>) -> Result<(), Error>
     where
@@ -102,11 +128,7 @@ impl Scene {
         let field = "the number of rigs of one kind";
         require(count <= MOST_HELD, field, "at most 255", count as f64)?;
         rigs.iter().try_for_each(R::validate)?;
-        for rig in &rigs {
-            for name in names(holder, rig, None) {
-                self.expand_socket(name.model, name.name);
-            }
-        }
+        self.expand_named(holder, &rigs)?;
         let old = self.state_of::<Rigging<R>>().rigs.get(slot);
         let old = old.map_or(&[][..], Vec::as_slice);
         let (predecessors, mut news) = (predecessors(old, &rigs), Vec::new());

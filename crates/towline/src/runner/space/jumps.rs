@@ -11,7 +11,7 @@ use crate::hierarchy::{Hierarchy, Link};
 use crate::runner::{Copying, Move};
 use crate::saved::stored;
 use crate::solve::Jump;
-use crate::store::{PerNode, Scratch, Slot, Table, tables};
+use crate::store::{Bits, PerNode, Scratch, Slot, Table, tables};
 
 tables! {
     pub(crate) struct Jumps {
@@ -22,6 +22,7 @@ tables! {
         made: Count,
         totals: Totals,
         stack: Scratch<Vec<Slot>>,
+        ridden: Scratch<Bits>,
     }
 }
 
@@ -32,8 +33,10 @@ impl PerNode for Count {}
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct OwnJump {
     jump: Jump,
-    /// Where the node was in the world, when the jump was last brought up to date.
+    /// Where the node was when the jump was last brought up to date, but for its frame's jump.
     pivot: DVec3,
+    /// False in a state of version 2 or older, whose pivot has the frame's jump in it.
+    is_below_frame: bool,
 }
 
 /// A node's jump at one moment, for something that must not answer to that part of it again.
@@ -48,12 +51,14 @@ stored! {
         "own" => own: Rows<StoredOwnJump>,
         "touched" => touched: Rows<bool>,
         "made" => made: u32,
-        .. totals, stack
+        .. totals, stack, ridden
     }
 
     struct StoredOwnJump for OwnJump {
         "jump" => jump: v1::Matrix,
         "pivot" => pivot: DVec3,
+        #[serde(default, deserialize_with = "since_v3")]
+        "below_frame" => is_below_frame: bool,
     }
 
     struct StoredSeenJump for SeenJump {
@@ -135,6 +140,13 @@ impl Jumps {
             .map_or(above, |own| above.after(&own.jump))
     }
 
+    fn turning(&self, slot: Slot) -> Option<OwnJump> {
+        self.own
+            .get(slot)
+            .copied()
+            .filter(|own| !own.jump.only_shifts())
+    }
+
     /// How many jumps callers have made.
     pub(crate) fn count(&self) -> u32 {
         self.made
@@ -181,6 +193,11 @@ impl Jumps {
             }
         }
     }
+}
+
+fn unjumped(point: DVec3, jump: &Jump) -> DVec3 {
+    jump.if_any()
+        .map_or(point, |jump| jump.inverse().point(point))
 }
 
 /// # Jumps
@@ -277,9 +294,13 @@ impl Space<'_> {
     fn set_whole_jump(&mut self, slot: Slot, jump: Jump, is_teleport: bool) {
         let above = self.state.jumps.carried(slot, self.hierarchy);
         let own = (jump != above).then(|| above.inverse().after(&jump));
-        let pivot = Some(self.hierarchy.fresh_position(slot)).filter(|pivot| pivot.is_finite());
+        let pivot = self.pivot(slot, &above);
         let own = own.and_then(Jump::if_any).zip(pivot);
-        let own = own.map(|(jump, pivot)| OwnJump { jump, pivot });
+        let own = own.map(|(jump, pivot)| OwnJump {
+            jump,
+            pivot,
+            is_below_frame: true,
+        });
         let jumps = &mut self.state.jumps;
         jumps.set_own(slot, own, self.hierarchy);
         if jump != Jump::NONE {
@@ -355,17 +376,46 @@ impl Space<'_> {
 
     /// Lets each jump that turns go along with its node, so that moving on is no part of it.
     pub(crate) fn ride_jumps(&mut self) {
-        let Jumps { own, totals, .. } = &mut self.state.jumps;
-        for (node, own) in own.iter_mut().filter(|(_, own)| !own.jump.only_shifts()) {
-            let pivot = self.hierarchy.fresh_position(node.index());
-            if pivot != own.pivot && pivot.is_finite() {
-                *own = OwnJump {
-                    jump: own.jump.riding(pivot - own.pivot),
-                    pivot,
-                };
-                totals.clear();
+        for row in 0..self.state.jumps.own.len() {
+            let jumps = &mut self.state.jumps;
+            let mut next =
+                Some(jumps.own.nodes()[row].index()).filter(|&slot| jumps.turning(slot).is_some());
+            // Ancestors go first, as their jumps decide where its pivot is.
+            while let Some(slot) =
+                next.filter(|&slot| jumps.touched.contains(slot) && jumps.ridden.insert(slot))
+            {
+                jumps.stack.push(slot);
+                next = self.hierarchy.frame(slot);
+            }
+            while let Some(slot) = self.state.jumps.stack.pop() {
+                self.ride_jump(slot);
             }
         }
+        if !self.state.jumps.ridden.is_empty() {
+            self.state.jumps.ridden.clear();
+        }
+    }
+
+    #[cold]
+    fn ride_jump(&mut self, slot: Slot) -> Option<()> {
+        let own = self.state.jumps.turning(slot)?;
+        let above = self.state.jumps.carried(slot, self.hierarchy);
+        let pivot = self.pivot(slot, &above)?;
+        let was = match own.is_below_frame {
+            true => own.pivot,
+            false => unjumped(own.pivot, &above),
+        };
+        let ridden = (pivot != was).then(|| OwnJump {
+            jump: own.jump.riding(pivot - was),
+            pivot,
+            is_below_frame: true,
+        })?;
+        self.state.jumps.set_own(slot, Some(ridden), self.hierarchy);
+        Some(())
+    }
+
+    fn pivot(&mut self, slot: Slot, above: &Jump) -> Option<DVec3> {
+        Some(unjumped(self.hierarchy.fresh_position(slot), above)).filter(|pivot| pivot.is_finite())
     }
 
     /// Visits the nodes that a teleport has really moved.

@@ -13,17 +13,16 @@ impl Scene {
     pub fn set_feet(&mut self, node: NodeId, feet: impl Into<Option<Feet>>) -> Result<(), Error> {
         let feet = feet.into();
         let slot = self.check(node, feet.as_ref(), Feet::validate)?;
-        for name in feet.iter().flat_map(Feet::names) {
-            self.expand_socket(node, name);
-        }
         let both = self.feet(node).zip(feet.as_ref());
         let is_same = both.is_some_and(|(old, new)| {
             (&old.ankles, &old.pelvis, old.bones) == (&new.ankles, &new.pelvis, new.bones)
         });
-        let found = match &feet {
-            Some(feet) if !is_same => self.find_feet(node, feet)?,
-            _ => Vec::new(),
-        };
+        let mut found = Vec::new();
+        if let Some(feet) = feet.as_ref().filter(|_| !is_same) {
+            self.check_feet(node, feet)?;
+            let expand = |name| self.expand_socket(node, name).unwrap_or(NodeId::DANGLING);
+            found.extend(feet.names().map(expand));
+        }
         self.edit(
             |own: &mut Walkers, cx| match (own.walkers.get_mut(slot), feet) {
                 (Some(walker), Some(feet)) if is_same => {
@@ -54,20 +53,22 @@ impl Scene {
         Ok(())
     }
 
-    /// The node of each name of some feet, if their legs are long enough. With it an adapter can
-    /// refuse them before it changes anything.
+    /// Whether the legs of some feet are long enough. With it an adapter can refuse them before it changes anything.
     #[doc(hidden)]
-    pub fn find_feet(&self, node: NodeId, feet: &Feet) -> Result<Vec<NodeId>, Error> {
+    pub fn check_feet(&self, node: NodeId, feet: &Feet) -> Result<(), Error> {
         feet.validate()?;
-        let find = |name| self.find_socket(node, name).unwrap_or(NodeId::DANGLING);
-        let (found, bones) = (Vec::from_iter(feet.names().map(find)), feet.bones);
-        let upward = |node| {
-            self.contains(node)
-                .then(|| self.spatial().ancestors(node).collect())
+        let find = |name| {
+            self.foresee_socket(node, name)
+                .unwrap_or((NodeId::DANGLING, None))
         };
-        match feet.body(node, &found, &upward) {
-            Err(Some((node, found))) => Err(Error::ChainTooShort { node, bones, found }),
-            _ => Ok(found),
+        let (found, bones) = (Vec::from_iter(feet.names().map(find)), feet.bones);
+        let upward = |start @ (node, _)| {
+            self.contains(node)
+                .then(|| self.foreseen_ancestors(start).collect())
+        };
+        match feet.body((node, None), &found, &upward) {
+            Err(Some(((node, _), found))) => Err(Error::ChainTooShort { node, bones, found }),
+            _ => Ok(()),
         }
     }
 

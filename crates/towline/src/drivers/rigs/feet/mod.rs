@@ -45,7 +45,7 @@ reusing_clone! {
 }
 
 /// The ancestors of a living node, and nothing for a dead one.
-type Upward<'a> = &'a dyn Fn(NodeId) -> Option<Vec<NodeId>>;
+type Upward<'a, N> = &'a dyn Fn(N) -> Option<Vec<N>>;
 
 impl Feet {
     /// The ankles, and then any pelvis.
@@ -55,12 +55,12 @@ impl Feet {
 
     /// The nodes that a job writes, the pelvis first. The error is an ankle with too few bones between
     /// it and the pelvis or the holder, and how many it has, or `None` for a name that is not there.
-    fn body(
+    fn body<N: Copy + PartialEq>(
         &self,
-        holder: NodeId,
-        found: &[NodeId],
-        upward: Upward<'_>,
-    ) -> Result<Vec<NodeId>, Option<(NodeId, usize)>> {
+        holder: N,
+        found: &[N],
+        upward: Upward<'_, N>,
+    ) -> Result<Vec<N>, Option<(N, usize)>> {
         let (ankles, named) = found.split_at(self.ankles.len());
         let mut lines = Vec::new();
         for &ankle in ankles {
@@ -69,7 +69,7 @@ impl Feet {
             line.truncate(end + 1);
             lines.push(line);
         }
-        let is_above_all = |node: &&NodeId| {
+        let is_above_all = |node: &&N| {
             lines
                 .iter()
                 .all(|line| line.iter().skip(self.bones).any(|above| above == *node))
