@@ -107,15 +107,12 @@ pub(crate) fn headless(threads: usize) -> App {
     task_pool_options.compute.min_threads = threads;
     task_pool_options.compute.max_threads = threads;
     let mut app = App::new();
-    app.add_plugins((
-        TaskPoolPlugin { task_pool_options },
-TransformPlugin,
-    ))
-    .init_resource::<Time>()
-    .insert_resource(StaticTransformOptimizations::Disabled)
-    .edit_schedule(PostUpdate, |schedule| {
-        schedule.set_executor(SingleThreadedExecutor::new());
-    });
+    app.add_plugins((TaskPoolPlugin { task_pool_options }, TransformPlugin))
+        .init_resource::<Time>()
+        .insert_resource(StaticTransformOptimizations::Disabled)
+        .edit_schedule(PostUpdate, |schedule| {
+            schedule.set_executor(SingleThreadedExecutor::new());
+        });
     app
 }
 
@@ -130,7 +127,9 @@ pub(crate) fn spawn_bones(world: &mut World, model: &Model, root: Entity) -> Vec
         entity.insert(ChildOf(
             bone.parent().map_or(root, |parent| entities[parent]),
         ));
-        let name = bone.name().map_or_else(|| format!("GltfNode{index}"), String::from);
+        let name = bone
+            .name()
+            .map_or_else(|| format!("GltfNode{index}"), String::from);
         entity.insert(Name::new(name));
         let mut tracks = model.clips().iter().flat_map(Clip::tracks);
         if tracks.any(|track| track.bone() == index) {

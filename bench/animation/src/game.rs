@@ -16,7 +16,11 @@ const GRIP: Transform = Transform::from_xyz(0.0, 0.1, 0.0);
 pub(crate) fn games(model: &Model, parts: &[Part], threads: usize) -> Result<[BevyCrowd; 2]> {
     let hand = bone_like(model, "hand")?;
     let mut theirs = BevyCrowd::new(model, parts, threads)?;
-    let hands = theirs.bones.iter().skip(model.find_bone(hand)?).step_by(model.bones().len());
+    let hands = theirs
+        .bones
+        .iter()
+        .skip(model.find_bone(hand)?)
+        .step_by(model.bones().len());
     let world = theirs.app.world_mut();
     let props = Vec::from_iter(hands.map(|&hand| world.spawn((GRIP, ChildOf(hand))).id()));
     theirs.bones.extend(props);
@@ -30,7 +34,11 @@ pub(crate) fn games(model: &Model, parts: &[Part], threads: usize) -> Result<[Be
         let own = towline_bevy::Model::from(model.clone());
         let root = world.spawn((transform(part.place), own, play)).id();
         bones.extend(spawn_bones(world, model, root));
-        props.push(world.spawn((GRIP, AttachedTo(root), Socket::new(hand.to_owned()))).id());
+        props.push(
+            world
+                .spawn((GRIP, AttachedTo(root), Socket::new(hand.to_owned())))
+                .id(),
+        );
     }
     bones.extend(props);
     (0..3).for_each(|_| app.update());

@@ -48,7 +48,9 @@ fn main() -> Result {
             .unwrap_or_default()
             .to_string_lossy();
         let name = stem.replace(|c: char| !c.is_alphanumeric(), "-");
-        for workload in options.workloads_of(&["one", "blend", "game", "skin", "server", "threads", "socket", "offsets"]) {
+        for workload in options.workloads_of(&[
+            "one", "blend", "game", "skin", "server", "threads", "socket", "offsets",
+        ]) {
             if workload == "socket" {
                 sockets::measure(&mut report, &name, &model, options.rounds_or(15))?;
             } else if workload == "skin" {
@@ -105,10 +107,10 @@ fn compare(report: &mut Report, name: &str, shape: &str, workload: &str) -> Resu
         report.cell(name, workload, &format!("bevy-{threads}t"), theirs);
         if threads == 1 {
             let least = Target::AtLeast(match workload {
-"game" => 3.0,
-"blend" => 8.0,
-_ => 12.0,
-});
+                "game" => 3.0,
+                "blend" => 8.0,
+                _ => 12.0,
+            });
             report.target(
                 &format!("{title}: one thread each"),
                 theirs / ours,
@@ -140,18 +142,26 @@ fn race(job: &str, rounds: usize) -> Result {
     let (model, threads) = (load(shape)?, threads.parse()?);
     let parts = cast(&model, if workload == "blend" { 2 } else { 1 });
     let turns = |ours: &mut dyn FnMut(), theirs: &mut dyn FnMut()| {
-        let turn = |frame: &mut dyn FnMut()| time(|| (0..FRAMES_A_TURN).for_each(|_| frame())) / FRAMES_A_TURN as f64;
+        let turn = |frame: &mut dyn FnMut()| {
+            time(|| (0..FRAMES_A_TURN).for_each(|_| frame())) / FRAMES_A_TURN as f64
+        };
         in_turns(rounds, [&mut || turn(ours), &mut || turn(theirs)])
     };
     let ([our_ms, their_ms], gap) = if workload == "game" {
         let [mut ours, mut theirs] = game::games(&model, &parts, threads)?;
         let times = turns(&mut || ours.frame(true), &mut || theirs.frame(true));
-        (times, crowd::largest_gap(&ours.matrices(), &theirs.matrices()))
+        (
+            times,
+            crowd::largest_gap(&ours.matrices(), &theirs.matrices()),
+        )
     } else {
         let mut ours = Crowd::new(&model, &parts, threads)?;
         let mut theirs = BevyCrowd::new(&model, &parts, threads)?;
         let times = turns(&mut || ours.frame(), &mut || theirs.frame(false));
-        (times, crowd::largest_gap(&ours.matrices(), &theirs.matrices()))
+        (
+            times,
+            crowd::largest_gap(&ours.matrices(), &theirs.matrices()),
+        )
     };
     if gap.is_nan() || gap > TOLERANCE {
         return Err(format!("the poses differ by {gap} of the model's size").into());

@@ -62,15 +62,26 @@ fn skinned(model: &Model) -> Result<Model> {
 }
 
 fn peer_turn(command: &str) -> Option<f64> {
-    let printed = Command::new("sh").args(["-c", command]).output().ok()?.stdout;
+    let printed = Command::new("sh")
+        .args(["-c", command])
+        .output()
+        .ok()?
+        .stdout;
     let printed = String::from_utf8_lossy(&printed);
-    printed.split_whitespace().find_map(|word| word.parse().ok())
+    printed
+        .split_whitespace()
+        .find_map(|word| word.parse().ok())
 }
 
 pub(crate) fn measure(report: &mut Report, name: &str, model: &Model, rounds: usize) -> Result {
     let (model, peer) = (skinned(model)?, std::env::var(PEER).ok());
-    for (workload, layers, has_rigs) in [("skin", 1, false), ("skin-blend", 2, false), ("skin-rigs", 1, true)] {
-        let drawn = |is_expanded| Drawn::new(&model.clone().expanded(is_expanded), layers, has_rigs);
+    for (workload, layers, has_rigs) in [
+        ("skin", 1, false),
+        ("skin-blend", 2, false),
+        ("skin-rigs", 1, true),
+    ] {
+        let drawn =
+            |is_expanded| Drawn::new(&model.clone().expanded(is_expanded), layers, has_rigs);
         let (ours, mut expanded) = (RefCell::new(drawn(false)?), drawn(true)?);
         let mut plain = Drawn::new(&model.clone().expanded(false), 1, false)?;
         let peer = peer.as_deref().filter(|_| workload == "skin");
@@ -91,15 +102,34 @@ pub(crate) fn measure(report: &mut Report, name: &str, model: &Model, rounds: us
         report.cell(name, workload, "towline-2t", two);
         report.cell(name, workload, "expanded-1t", nodes);
         let title = format!("{name}, {INSTANCES} instances, {workload}");
-        report.target(&format!("{title}: two threads against one"), one / two, "x", Target::AtLeast(1.6));
-        report.measure(&format!("{title}: against expanded models"), nodes / one, "x");
+        report.target(
+            &format!("{title}: two threads against one"),
+            one / two,
+            "x",
+            Target::AtLeast(1.6),
+        );
+        report.measure(
+            &format!("{title}: against expanded models"),
+            nodes / one,
+            "x",
+        );
         match workload {
             "skin" if peer.is_some() => {
                 report.cell(name, workload, "peer", theirs);
-                report.target(&format!("{title}: time over the peer's"), one / theirs, "x", Target::AtMost(1.5));
+                report.target(
+                    &format!("{title}: time over the peer's"),
+                    one / theirs,
+                    "x",
+                    Target::AtMost(1.5),
+                );
             }
             "skin" => {}
-            "skin-blend" => report.target(&format!("{title}: time over one clip's"), one / base, "x", Target::AtMost(2.1)),
+            "skin-blend" => report.target(
+                &format!("{title}: time over one clip's"),
+                one / base,
+                "x",
+                Target::AtMost(2.1),
+            ),
             _ => report.measure(&format!("{title}: time over that without"), one / base, "x"),
         }
     }
@@ -107,7 +137,12 @@ pub(crate) fn measure(report: &mut Report, name: &str, model: &Model, rounds: us
 }
 
 /// A step in which only a prop in one hand is read.
-pub(crate) fn measure_server(report: &mut Report, name: &str, model: &Model, rounds: usize) -> Result {
+pub(crate) fn measure_server(
+    report: &mut Report,
+    name: &str,
+    model: &Model,
+    rounds: usize,
+) -> Result {
     let hand = bone_like(model, "hand")?;
     let armed = |is_expanded| -> Result<_> {
         let model = model.clone().expanded(is_expanded);
@@ -125,26 +160,47 @@ pub(crate) fn measure_server(report: &mut Report, name: &str, model: &Model, rou
     let turn = |(crowd, props): &mut (Crowd, Vec<_>)| {
         let mut frame = || {
             crowd.frame();
-            let places = props.iter().filter_map(|&prop| crowd.scene.world_position(prop));
+            let places = props
+                .iter()
+                .filter_map(|&prop| crowd.scene.world_position(prop));
             std::hint::black_box(places.map(|place| place.x).sum::<f64>());
         };
         frame();
         time(|| (0..FRAMES_A_TURN).for_each(|_| frame())) / FRAMES_A_TURN as f64
     };
-    let [few, all] = in_turns(rounds, [&mut || turn(&mut ours), &mut || turn(&mut expanded)]);
-    let [own, other] = [&ours, &expanded].map(|(crowd, props)| crowd.scene.digest_of(props.iter().copied()));
+    let [few, all] = in_turns(
+        rounds,
+        [&mut || turn(&mut ours), &mut || turn(&mut expanded)],
+    );
+    let [own, other] =
+        [&ours, &expanded].map(|(crowd, props)| crowd.scene.digest_of(props.iter().copied()));
     if own != other {
         return Err("expanded and unexpanded models hold their props elsewhere".into());
     }
     report.cell(name, "server", "towline-1t", few);
     report.cell(name, "server", "expanded-1t", all);
     let title = format!("{name}, {INSTANCES} instances, server");
-    report.target(&format!("{title}: against expanded models"), all / few, "x", Target::AtLeast(3.0));
+    report.target(
+        &format!("{title}: against expanded models"),
+        all / few,
+        "x",
+        Target::AtLeast(3.0),
+    );
     for (what, [own, other]) in [
-        ("snapshot", [&ours, &expanded].map(|(crowd, _)| crowd.scene.snapshot().size_in_bytes())),
-        ("nodes", [&ours, &expanded].map(|(crowd, _)| crowd.scene.len())),
+        (
+            "snapshot",
+            [&ours, &expanded].map(|(crowd, _)| crowd.scene.snapshot().size_in_bytes()),
+        ),
+        (
+            "nodes",
+            [&ours, &expanded].map(|(crowd, _)| crowd.scene.len()),
+        ),
     ] {
-        report.measure(&format!("{title}: their {what} over ours"), other as f64 / own as f64, "x");
+        report.measure(
+            &format!("{title}: their {what} over ours"),
+            other as f64 / own as f64,
+            "x",
+        );
     }
     Ok(())
 }
