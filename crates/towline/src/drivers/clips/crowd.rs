@@ -37,7 +37,8 @@ impl Crowd {
         let unusual = Mutex::new(&mut self.unusual);
         space.repose_groups(&self.members, bones, |share, writer, space| {
             let mut group = Group::default();
-            for &(_, entity) in share {
+            for (place, &(_, entity)) in share.iter().enumerate() {
+                Instance::fetch(|turns| models.get(share.get(place + turns)?.1));
                 let Some(instance) = models.get(entity) else {
                     continue;
                 };

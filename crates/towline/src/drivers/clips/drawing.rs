@@ -147,7 +147,11 @@ impl Scene {
         };
         at_once(threads, shares, |(nodes, mut rest)| {
             let mut room = spare().pop().unwrap_or_default();
-            for (node, instance) in instances(nodes) {
+            for (place, &node) in nodes.iter().enumerate() {
+                Instance::fetch(|turns| clips.models.of(*nodes.get(place + turns)?));
+                let Some(instance) = clips.models.of(node) else {
+                    continue;
+                };
                 let own = rest
                     .split_off_mut(..job.count(instance))
                     .unwrap_or_default();

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::markers::Marker;
 use super::playback::Playback;
+use crate::math::lanes::fetch_all;
 use crate::model::{Blend, GROUP, Group, Local, offset_by};
 use crate::runner::Space;
 use crate::store::{Bits, Slot};
@@ -175,6 +176,17 @@ impl Instance {
                 put(index * GROUP, group, driven);
             }
         });
+    }
+
+    /// For a loop over instances, which are `coming` in so many turns. What plays is two pointers away.
+    #[inline(always)]
+    pub(super) fn fetch<'a>(coming: impl Fn(usize) -> Option<&'a Self>) {
+        if let Some(later) = coming(2) {
+            fetch_all(Arc::as_ptr(&later.playback));
+        }
+        if let Some(next) = coming(1) {
+            fetch_all(next.playback.states.as_ptr());
+        }
     }
 
     /// `Blend::fill`, and then the offsets.

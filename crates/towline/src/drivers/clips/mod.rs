@@ -79,7 +79,9 @@ impl Driver for Clips {
         }
         self.starting.clear();
         let (mut stopped, times) = (false, [*self.before, cx.time]);
-        for &node in self.moving.nodes() {
+        let moving = self.moving.nodes();
+        for (place, &node) in moving.iter().enumerate() {
+            Instance::fetch(|turns| self.models.get(moving.get(place + turns)?.index()));
             if let Some(instance) = self.models.get_mut(node.index()) {
                 instance.raise_events(node, times, &mut self.events, cx.outbox);
                 let heading = self.headings.get(node.index()).copied();
