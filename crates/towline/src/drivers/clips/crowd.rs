@@ -16,6 +16,8 @@ pub(super) struct Crowd {
     bones: usize,
     /// What takes more than a store, and is written afterwards on one thread.
     unusual: Vec<(NodeId, Local)>,
+    /// For the first thread that comes. Clearing a new one is a tenth of one character's step.
+    group: Mutex<Option<Box<Group>>>,
 }
 
 impl Crowd {
@@ -36,13 +38,17 @@ impl Crowd {
         let bones = std::mem::take(&mut self.bones);
         let unusual = Mutex::new(&mut self.unusual);
         space.repose_groups(&self.members, bones, |share, writer, space| {
-            let mut group = Group::default();
+            let (mut kept, mut fresh) = (self.group.try_lock(), None);
+            let group = match &mut kept {
+                Ok(kept) => &mut **kept.get_or_insert_default(),
+                Err(_) => fresh.insert(Group::default()),
+            };
             for (place, &(_, entity)) in share.iter().enumerate() {
                 Instance::fetch(|turns| models.get(share.get(place + turns)?.1));
                 let Some(instance) = models.get(entity) else {
                     continue;
                 };
-                instance.sample_nodes(&mut group, writer.kernel, now, |first, group, driven| {
+                instance.sample_nodes(group, writer.kernel, now, |first, group, driven| {
                     let nodes = &instance.bones[first..instance.bones.len().min(first + GROUP)];
                     let resting = driven & !group.moved;
                     let unplain = group.moved & (!group.plain | space.contested(nodes));
