@@ -156,7 +156,10 @@ fn edit(scene: &mut Scene, d: &mut Draw) -> Result<(), Error> {
         41 => call!(scene.attach_to_socket(n = node, a = d.node(), b = d.name(), c = d.keep())),
         42 => {
             let model = d.maybe(|d| checks::knight().expanded(d.flag()));
-            trace(format_args!("set_model({node:?}, {:?})", model.as_ref().map(towline::Model::is_expanded)));
+            trace(format_args!(
+                "set_model({node:?}, {:?})",
+                model.as_ref().map(towline::Model::is_expanded)
+            ));
             scene.set_model(node, model).map(drop)
         }
         43 => call!(scene.stop_layer(n = node, a = d.index(), b = d.number())),
@@ -310,7 +313,9 @@ fn read(scene: &Scene, draw: &mut Draw) {
         ),
         (
             scene.socket(node, name),
-            scene.export_bones(&[node, other], point, &mut Vec::new()).is_ok(),
+            scene
+                .export_bones(&[node, other], point, &mut Vec::new())
+                .is_ok(),
             scene.socket_at(node, name, time),
             scene.socket_ahead(node, name, time),
         ),

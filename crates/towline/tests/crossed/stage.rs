@@ -227,7 +227,7 @@ impl Stage {
             Carrier::Mirrored => scene.set_scale(root, [1.0, 1.0, -1.0])?,
             Carrier::Stretched => scene.set_scale(root, [-0.7, 2.0, 1.3])?,
             Carrier::Animated | Carrier::OwnClip => {
-                scene.set_model(root, CRANE.clone().expanded(seed % 2 == 0))?;
+                scene.set_model(root, CRANE.clone().expanded(seed.is_multiple_of(2)))?;
                 scene.play(root, Play::new(0))?;
             }
         }

@@ -6,9 +6,8 @@ use crate::rigs::*;
 
 /// The crane, with its hand bound where it rests, and a second skin of its base as it is.
 fn skinned(is_expanded: bool) -> Model {
-    let hand = crane().socket("hand", &[]).unwrap();
     let skins = vec![
-        Skin::new([(2, hand.inverse())]),
+        Skin::new([(2, DAffine3::from_translation([0.0, 0.0, -1.0].into()))]),
         Skin::new([(0, DAffine3::IDENTITY)]),
     ];
     crane().with_skins(skins).unwrap().expanded(is_expanded)
