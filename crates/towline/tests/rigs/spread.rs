@@ -57,3 +57,56 @@ fn each_bone_has_its_share_of_one_limit() -> Outcome {
     assert_turned(&scene, nodes[2], inputs[2]);
     Ok(())
 }
+
+/// The head's yaw and its x at each step, for a target that passes slowly behind it.
+fn yaws_as_it_passes(aim: impl Fn(Aim) -> Aim, height: f64) -> Result<Vec<[f64; 2]>, Error> {
+    let (mut scene, nodes) = figure([1.0; 3], &mut Dice::new(1))?;
+    let target = scene.spawn(Pose::at(1.001, height, -2.0))?;
+    scene.set_aims(nodes[4], [aim(Aim::new(target).bones(3))])?;
+    scene.step(9.0)?;
+    scene.set_velocity(target, Velocity::new(DVec3::NEG_X, DVec3::ZERO))?;
+    Ok(Vec::from_iter((0..400).map(|_| {
+        scene.step(0.005).unwrap();
+        let head = position(&scene, nodes[4]);
+        let nose = scene.direction_to_world(nodes[4], DVec3::Z).unwrap();
+        [nose.x.atan2(nose.z), head.x]
+    })))
+}
+
+#[test]
+fn a_head_changes_sides_once_as_its_target_passes_behind() -> Outcome {
+    for (most, height) in [(1.4, 1.2), (1.4, -3.0), (3.0, 1.2), (3.0, 4.0)] {
+        let yaws = yaws_as_it_passes(|aim| aim.yaw(-most, most), height)?;
+        let flips = yaws.windows(2).filter(|two| two[0][0] * two[1][0] < 0.0);
+        assert_eq!(flips.count(), 1, "within {most}, at a height of {height}");
+    }
+    Ok(())
+}
+
+#[test]
+fn an_eased_spine_without_limits_comes_round_by_the_front() -> Outcome {
+    let places = yaws_as_it_passes(|aim| aim.max_turn_rate(8.0), 1.2)?;
+    // The head is at most 0.15 from the axis of a bone, which turns by at most 8 × 0.005 in a step.
+    for two in places.windows(2) {
+        assert!((two[0][1] - two[1][1]).abs() < 0.15 * 0.04, "{two:?}");
+    }
+    assert!(places[0][1] > 0.05 && places[399][1] < -0.05);
+    Ok(())
+}
+
+#[test]
+fn a_head_without_limits_hits_a_target_behind_overhead_and_below() -> Outcome {
+    for seed in 0..6000 {
+        let dice = &mut Dice::new(seed);
+        let (mut scene, nodes) = figure([1.0; 3], dice)?;
+        let (head, way) = (nodes[4], dice.pick(&[DVec3::NEG_Z, DVec3::Y, DVec3::NEG_Y]));
+        let off = dice.pick(&[0.0, 0.1, 0.6, 1.5]);
+        let target = position(&scene, head) + way * dice.between(2.5, 9.0) + dice.point(1.0) * off;
+        scene.set_aims(head, [Aim::new(target).bones(3)])?;
+        scene.step(0.1)?;
+        let nose = scene.direction_to_world(head, DVec3::Z).unwrap();
+        let miss = nose.distance((target - position(&scene, head)).normalize());
+        assert!(miss < 1e-5, "seed {seed}: {miss}");
+    }
+    Ok(())
+}

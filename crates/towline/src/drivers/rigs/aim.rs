@@ -10,9 +10,9 @@ impl Aim {
         self.half_life > 0.0 || self.max_turn_rate.is_some()
     }
 
-    /// Whether the yaw goes all the way round.
+    /// Whether the yaw goes all the way round. A share of it could not.
     fn wraps(&self) -> bool {
-        self.yaw.is_none() && self.weight == 1.0
+        self.yaw.is_none() && self.weight == 1.0 && self.bones == 0
     }
 
     #[inline]
@@ -21,7 +21,7 @@ impl Aim {
     }
 
     #[inline]
-    fn within_limits(&self, goal: DVec2) -> DVec2 {
+    pub(super) fn within_limits(&self, goal: DVec2) -> DVec2 {
         let limit = |angle, limits: Option<_>| limits.map_or(angle, |limits| clamp(angle, limits));
         DVec2::new(limit(goal.x, self.yaw), limit(goal.y, self.pitch))
     }
@@ -30,6 +30,7 @@ impl Aim {
     fn confined(&self, angles: DVec2, was: DVec2) -> DVec2 {
         let limit = |axis: usize, limits: Option<[f64; 2]>| match limits {
             Some([least, most]) => angles[axis].clamp(least.min(was[axis]), most.max(was[axis])),
+            None if self.bones > 0 => angles[axis],
             None => wrap(angles[axis]),
         };
         DVec2::new(limit(0, self.yaw), limit(1, self.pitch))
@@ -92,9 +93,7 @@ impl Aim {
         if self.bones == 0 {
             return angles_to(point);
         }
-        work.buffers
-            .spread
-            .settle(view, point, &angles_to, &|goal| self.within_limits(goal))
+        work.buffers.spread.settle(self, view, point, &angles_to)
     }
 
     /// The angles after `dt`, in which the goal has gone from `before` to `goal`.

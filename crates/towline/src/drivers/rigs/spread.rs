@@ -3,13 +3,16 @@
 //! Each link of the chain is turned in the world by its share of the yaw and the pitch. So the last
 //! has the whole turn, just as if it had made it alone, and no roll.
 
+use std::f64::consts::{FRAC_PI_2, PI};
+
 use glam::{DMat3, DQuat, DVec2, DVec3};
 
-use super::Work;
 use super::aim::View;
 use super::reach::read_chain;
-use crate::math::{Matrix, arc, arc_about, determinant, inverted, unit_or};
+use super::{Aim, Work};
+use crate::math::{Matrix, arc, arc_about, determinant, inverted, sin_cos, unit_or};
 use crate::runner::Space;
+use crate::solve::aiming::wrap;
 use crate::solve::limb::Joint;
 use crate::store::Slot;
 
@@ -52,10 +55,13 @@ impl Spread {
         if angles == DVec2::ZERO {
             return DVec3::ZERO;
         }
+        // Near the vertical any yaw gives the same nose, and must not wring the chain round.
+        let level = (2.0 * sin_cos(angles.y).1.abs() - 0.4).clamp(0.0, 1.0);
+        let shared = angles.with_x(angles.x * level);
         let (mut above, mut frame, mut moved) = (pose.rotation, DMat3::IDENTITY, DVec3::ZERO);
         for link in 0..last {
             let (input, map) = (&self.inputs[link], &self.maps[link]);
-            let share = angles * ((link + 1) as f64 / (last + 1) as f64);
+            let share = shared * ((link + 1) as f64 / (last + 1) as f64);
             let turned = pose.turned(view.skew.to_frame(share));
             // What this link adds, before those above it have turned. A mirror reverses its sense.
             let added = pose.rotation * (above.conjugate() * turned) * pose.rotation.conjugate();
@@ -90,10 +96,10 @@ impl Spread {
     #[inline(never)]
     pub(super) fn settle(
         &mut self,
+        aim: &Aim,
         view: &View,
         point: DVec3,
         angles_to: &dyn Fn(DVec3) -> Option<(DVec2, bool)>,
-        limited: &dyn Fn(DVec2) -> DVec2,
     ) -> Option<(DVec2, bool)> {
         let distance = point.distance(view.aim_pose.position);
         let links = self.inputs.iter().skip(1);
@@ -101,16 +107,30 @@ impl Spread {
         // Whole corrections would overshoot a target that is nearer than the chain is long.
         let pace = 1.0 / (1.0 + (lever / distance).min(8.0) / 2.0);
         let (mut seen, mut found) = (point, angles_to(point)?);
+        let first = found.0.x;
         for _ in 0..MOST_ROUNDS {
-            let miss = point - self.turn(view, limited(found.0)) - seen;
+            let miss = point - self.turn(view, aim.within_limits(found.0)) - seen;
             if !miss.is_finite() || miss.length() <= 1e-11 * distance {
                 break;
             }
             seen += miss * pace;
             found = angles_to(seen)?;
+            found.0.x = on_side_of(first, found.0.x, aim.yaw);
         }
         Some(found)
     }
+}
+
+/// The same yaw, by way of the side that `first` is on. A chain that turns to one side sees a target
+/// behind it on the other, and would go back and forth.
+fn on_side_of(first: f64, yaw: f64, limits: Option<[f64; 2]>) -> f64 {
+    // Half a turn from their middle, the other limit becomes the nearer.
+    let (middle, most) = limits.map_or((0.0, f64::INFINITY), |[least, most]| {
+        (least.midpoint(most), ((most - least) / 2.0).max(PI - 1e-9))
+    });
+    let side = wrap(first - middle).signum();
+    let turn = wrap(side * (yaw - middle) - FRAC_PI_2) + FRAC_PI_2;
+    middle + side * turn.min(most)
 }
 
 /// See `Aim::write`. The chain has been read.
