@@ -6,6 +6,7 @@ mod names;
 mod physics;
 mod play;
 mod player;
+mod readme;
 mod rigs;
 mod scenes;
 mod worlds;
