@@ -10,10 +10,12 @@ impl Scene {
     pub fn attach_with(&mut self, child: NodeId, how: &Attach) -> Result<(), Error> {
         how.validate()?;
         let grip = how.pose.map(crate::Pose::checked).transpose()?;
+        let keep = grip.map_or(how.keep, |_| Keep::Local);
         let socket = how.parent.zip(how.socket.as_deref());
         let (slot, parent, awaited) = match socket {
-            Some((model, name)) => {
-                let (slot, parent, awaited) = self.socket_or_wait(child, model, name)?;
+            Some(socket) => {
+                let (slot, parent, awaited) =
+                    self.socket_or_wait(child, socket, keep, how.given_inherit())?;
                 (slot, Some(parent), awaited)
             }
             None => {
@@ -22,7 +24,6 @@ impl Scene {
                 (slot, parent, None)
             }
         };
-        let keep = grip.map_or(how.keep, |_| Keep::Local);
         let motion = how.keep_velocity.then(|| self.motion(slot));
 
         self.move_under(slot, parent, awaited, keep, how.given_inherit())?;

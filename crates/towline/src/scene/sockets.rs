@@ -1,9 +1,12 @@
+use std::cmp::Reverse;
 use std::sync::Arc;
 
 use super::Scene;
+use crate::error::finite_vector;
 use crate::hierarchy::Link;
+use crate::math::Matrix;
 use crate::store::Slot;
-use crate::{Error, Keep, NodeId};
+use crate::{Error, Inherit, Keep, NodeId};
 
 /// A node, and the name of a socket that is waited for below it.
 type Sought = (NodeId, Arc<str>);
@@ -47,6 +50,31 @@ impl Scene {
         })
     }
 
+    /// The bone of an unexpanded model, among the parts of a node that has none, which
+    /// [`find_socket`](Self::find_socket) would give if all had nodes.
+    pub(crate) fn socket_among_parts(&self, whole: NodeId, name: &str) -> Option<(NodeId, usize)> {
+        let links = |node| {
+            let upward = std::iter::once(node).chain(self.spatial().ancestors(node));
+            upward.take_while(move |&link| link != whole)
+        };
+        let rank = |node, below: usize| {
+            let depth = links(node).count() + below;
+            (Reverse(self.kinship(node, whole)), depth)
+        };
+        let bones = self.spatial().descendants(whole).filter_map(|holder| {
+            let bone = self.unexpanded_bone_index(holder, name)?;
+            let is_part = links(holder).all(|link| {
+                let is_apart = self.is_rider(link) || self.awaited_socket(link).is_some();
+                !is_apart && (link == holder || self.model(link).is_none())
+            });
+            let below = self.model(holder)?.depth(bone) + 1;
+            is_part.then(|| (rank(holder, below), holder, bone))
+        });
+        let (best, holder, bone) = bones.min()?;
+        let namesake = self.find_socket(whole, name);
+        (namesake.is_none_or(|node| best < rank(node, 0))).then_some((holder, bone))
+    }
+
     fn kinship(&self, found: NodeId, model: NodeId) -> Kinship {
         if self.is_attached_models_bone(found, model) {
             return Kinship::Stranger;
@@ -77,7 +105,7 @@ impl Scene {
         name: &str,
         keep: Keep,
     ) -> Result<(), Error> {
-        let (slot, parent, awaited) = self.socket_or_wait(child, model, name)?;
+        let (slot, parent, awaited) = self.socket_or_wait(child, (model, name), keep, None)?;
         self.move_under(slot, Some(parent), awaited, keep, None)?;
         self.note_socket_link(child, model, name);
         Ok(())
@@ -90,7 +118,8 @@ impl Scene {
         model: NodeId,
         name: &str,
     ) -> Result<(), Error> {
-        let (child, parent, awaited) = self.socket_or_wait(child, model, name)?;
+        let (child, parent, awaited) =
+            self.socket_or_wait(child, (model, name), Keep::Local, None)?;
         self.hierarchy
             .require_no_cycle(Link::Parent, child, parent)?;
         self.as_jump(child, |scene| {
@@ -128,18 +157,49 @@ impl Scene {
     pub(super) fn socket_or_wait<'a>(
         &mut self,
         child: NodeId,
-        model: NodeId,
-        name: &'a str,
+        (model, name): (NodeId, &'a str),
+        keep: Keep,
+        inherit: Option<Inherit>,
     ) -> Result<(Slot, Slot, Option<&'a str>), Error> {
         let (child, anchor) = (self.require(child)?, self.require(model)?);
-        // A link that is going to be refused must make no nodes.
-        if let Some((holder, _)) = self.unexpanded_socket(model, name) {
-            (self.hierarchy).require_no_cycle(Link::Parent, child, holder.index())?;
+        if let Some(bone) = self.unexpanded_socket(model, name) {
+            self.foresee_link(child, bone, keep, inherit)?;
         }
         Ok(match self.expand_socket(model, name) {
             Some(socket) => (child, socket.index(), None),
             None => (child, anchor, Some(name)),
         })
+    }
+
+    /// Refuses what `move_under` would, before a bone gets a node for it.
+    fn foresee_link(
+        &mut self,
+        child: Slot,
+        (holder, bone): (NodeId, usize),
+        keep: Keep,
+        inherit: Option<Inherit>,
+    ) -> Result<(), Error> {
+        let nearest = (self.foreseen_ancestors((holder, Some(bone))))
+            .find(|above| above.1.is_none())
+            .map_or(holder, |above| above.0);
+        if let Some(above) = self.hierarchy.slot(nearest) {
+            (self.hierarchy).require_no_cycle(Link::Parent, child, above)?;
+        }
+        let is_whole = inherit.unwrap_or(self.hierarchy.inherit(child)) == Inherit::ALL;
+        match keep {
+            Keep::At(point) => {
+                self.hierarchy.require_posed(self.hierarchy.id(child))?;
+                finite_vector("position", point)
+            }
+            Keep::World | Keep::Position if is_whole && self.hierarchy.has_pose(child) => {
+                let frame = self.bone_now(holder, bone);
+                match frame.is_some_and(|frame| Matrix::from_affine(&frame).inverse().is_none()) {
+                    true => Err(Error::SingularParent(nearest)),
+                    false => Ok(()),
+                }
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Moves to the model's own bones those of `children` that had made do with a namesake.

@@ -288,3 +288,61 @@ fn a_refused_rig_gives_no_bone_a_node() {
         .unwrap();
     assert_eq!(scene.len(), 4);
 }
+
+#[test]
+fn a_refused_link_gives_no_bone_a_node() {
+    let (mut scene, root) = scene_with(crane().expanded(false));
+    let (base, prop) = (
+        scene.expand_bone(root, "base").unwrap(),
+        scene.spawn(Pose::IDENTITY).unwrap(),
+    );
+    scene.set_scale(root, [0.0; 3]).unwrap();
+    let before = scene.digest();
+    let nowhere = Keep::At([f64::NAN; 3].into());
+    for (child, keep) in [
+        (base, Keep::Local),
+        (prop, nowhere),
+        (prop, Keep::World),
+        (prop, Keep::Position),
+    ] {
+        assert!(scene.attach_to_socket(child, root, "hand", keep).is_err());
+        assert_eq!((scene.len(), scene.digest()), (3, before), "{keep:?}");
+    }
+    scene
+        .attach_to_socket(prop, root, "hand", Keep::Local)
+        .unwrap();
+    assert_eq!(scene.len(), 5);
+}
+
+#[test]
+fn a_plain_node_and_a_bone_of_one_name_rank_alike_expanded_or_not() -> Result<(), Error> {
+    // The crane's hand is four levels below the whole.
+    for (depth, is_owned, wins) in [(3, true, true), (5, true, false), (3, false, false)] {
+        for is_expanded in [true, false] {
+            let mut scene = Scene::new();
+            let (whole, prop) = (scene.spawn(Pose::IDENTITY)?, scene.spawn(Pose::IDENTITY)?);
+            let body = scene.spawn_child(whole, Pose::IDENTITY)?;
+            scene.set_model(body, crane().expanded(is_expanded))?;
+            let mut plain = whole;
+            for _ in 0..depth {
+                plain = scene.spawn_child(plain, Pose::IDENTITY)?;
+            }
+            if !is_owned {
+                scene.set_owner(plain, None)?;
+            }
+            scene.set_name(plain, "hand")?;
+            let nodes = scene.len();
+            // Only the bone is below the body.
+            let child = if wins { body } else { prop };
+            scene.attach_to_socket(child, whole, "hand", Keep::Local)?;
+            let socket = if wins { plain } else { scene.bones(body)[2] };
+            assert_eq!(
+                scene.parent(child),
+                Some(socket),
+                "{depth}, {is_owned}, {is_expanded}"
+            );
+            assert!(!wins || scene.len() == nodes);
+        }
+    }
+    Ok(())
+}

@@ -55,32 +55,18 @@ impl Scene {
 
     /// The holder and the index of the bone that `find_socket` would give, if that has no node yet.
     pub(crate) fn unexpanded_socket(&self, model: NodeId, name: &str) -> Option<(NodeId, usize)> {
-        let named = |holder| {
-            let own = self.model(holder).filter(|own| !own.is_expanded())?;
-            let bone = own.bone_index(name)?;
-            Some((own.depth(bone), holder, bone))
-        };
-        // A node without a model has the sockets of the models that are its parts.
-        let depth_of_part = |holder| {
-            let upward = std::iter::once(holder).chain(self.spatial().ancestors(holder));
-            let mut links = upward.take_while(|&link| link != model);
-            links.try_fold(0, |depth, link| {
-                let is_apart = self.is_rider(link) || self.awaited_socket(link).is_some();
-                (!is_apart && (link == holder || self.model(link).is_none())).then_some(depth + 1)
-            })
-        };
-        let (_, holder, bone) = match self.model(model) {
-            Some(_) => named(model)?,
+        let (holder, bone) = match self.model(model) {
+            Some(_) => (model, self.unexpanded_bone_index(model, name)?),
             None if self.state_of::<Clips>().models.is_empty() => return None,
-            None => {
-                let below = self.spatial().descendants(model).filter_map(named);
-                let parts = below.filter_map(|(depth, holder, bone)| {
-                    Some((depth + depth_of_part(holder)?, holder, bone))
-                });
-                parts.min()?
-            }
+            None => self.socket_among_parts(model, name)?,
         };
         (self.bones(holder)[bone] == UNEXPANDED).then_some((holder, bone))
+    }
+
+    /// The index of the bone of this name, if the node's model is not expanded.
+    pub(crate) fn unexpanded_bone_index(&self, node: NodeId, name: &str) -> Option<usize> {
+        let model = self.model(node).filter(|model| !model.is_expanded());
+        model?.bone_index(name)
     }
 
     /// What `expand_socket` would give, for checking a call before it changes anything.
