@@ -356,8 +356,10 @@ impl Hierarchy {
         let slots = pairs
             .iter()
             .map(|&(child, parent)| Ok((self.require(child)?, self.require(parent)?)));
-        let slots = slots.collect::<Result<Vec<_>>>()?;
+        let mut slots = slots.collect::<Result<Vec<_>>>()?;
         self.cycle_error(self.links(link).cycle_among(&slots))?;
+        // A later pair has overruled these, and no child list can hold its own node.
+        slots.retain(|(child, parent)| child != parent);
         Ok(slots)
     }
 

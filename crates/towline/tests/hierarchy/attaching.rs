@@ -143,3 +143,51 @@ fn bulk_links_may_reverse_a_chain() -> Outcome {
     assert_near(scene.world_position(a), [7.0, 0.0, 0.0]);
     Ok(())
 }
+
+#[test]
+fn the_last_pair_for_a_node_counts_whatever_the_earlier_ones_were() -> Outcome {
+    let mut rng = fastrand::Rng::with_seed(3);
+    let mut scene = Scene::new();
+    let nodes = [(); 6].map(|()| scene.spawn(Pose::at(1.0, 0.0, 0.0)).unwrap());
+    let mut parents = [None; 6];
+    for _ in 0..3000 {
+        let pairs = [(); 4].map(|()| (rng.usize(..6), rng.usize(..6)));
+        let mut wanted = parents;
+        pairs
+            .iter()
+            .for_each(|&(child, parent)| wanted[child] = Some(parent));
+        let depth = |of: [Option<usize>; 6], node| {
+            std::iter::successors(Some(node), |&node| of[node])
+                .take(7)
+                .count()
+        };
+        let is_forest = (0..6).all(|node| depth(wanted, node) < 7);
+        let links = pairs.map(|(child, parent)| (nodes[child], nodes[parent]));
+        assert_eq!(scene.set_parents(&links).is_ok(), is_forest);
+        assert_eq!(scene.set_owners(&links).is_ok(), is_forest);
+        parents = if is_forest { wanted } else { parents };
+        for (index, &node) in nodes.iter().enumerate() {
+            let below = (0..6).filter(|&child| parents[child] == Some(index));
+            let below = Vec::from_iter(below.map(|child| nodes[child]));
+            for tree in [scene.spatial(), scene.ownership()] {
+                assert_eq!(
+                    Vec::from_iter(tree.children(node).take(7)),
+                    below,
+                    "{pairs:?}"
+                );
+            }
+            assert_eq!(
+                scene.world_position(node).unwrap().x,
+                depth(parents, index) as f64
+            );
+        }
+        let freed = rng.usize(..6);
+        scene.detach(nodes[freed], Keep::Local)?;
+        scene.set_owner(nodes[freed], None)?;
+        parents[freed] = None;
+        if rng.bool() {
+            scene.update();
+        }
+    }
+    Ok(())
+}
