@@ -344,3 +344,19 @@ fn a_steady_step_allocates_nothing_also_in_stages() {
         0
     );
 }
+
+#[cfg(feature = "serde")]
+#[test]
+fn a_turned_copy_under_the_largest_scale_saves_and_loads() -> Outcome {
+    let mut scene = Scene::new();
+    let body = scene.spawn(ORIGIN.with_scale([1.7e308, 1.0, 1.0]))?;
+    let joint = scene.spawn_child(body, ORIGIN)?;
+    let tip = scene.spawn_child(joint, at(DVec3::Y))?;
+    scene.set_springs(tip, [Spring::new()])?;
+    // The entries of its x axis are then finite, and their sum is not.
+    let (extract, turn) = (scene.extract(body)?, DQuat::from_rotation_z(0.8));
+    scene.insert(&extract, &Insert::same_scene().rotation(turn))?;
+    let loaded = scene.save().into_scene(|name| Err(name.to_owned()))?;
+    assert_eq!(loaded.state_digest(), scene.state_digest());
+    Ok(())
+}

@@ -190,7 +190,9 @@ impl Arm {
     }
 
     pub(super) fn is_finite(&self) -> bool {
-        (self.point + self.lead + self.pivot + self.hindrance).is_finite()
+        [self.point, self.lead, self.pivot, self.hindrance]
+            .iter()
+            .all(|part| part.is_finite())
             && (self.heading + self.turn_lag + self.length.unwrap_or_default()).is_finite()
     }
 }

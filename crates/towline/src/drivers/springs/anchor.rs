@@ -1,6 +1,6 @@
 //! Nodes that springs hang from or meet, and where they were between two steps.
 
-use glam::{DMat3, DQuat, DVec3, DVec4};
+use glam::{DMat3, DQuat, DVec3};
 
 use crate::NodeId;
 use crate::math::{Matrix, slerp, unit_or};
@@ -71,8 +71,7 @@ impl Anchor {
 
     #[inline]
     pub(super) fn is_finite(&self) -> bool {
-        let row = |row: usize| DVec4::from(self.world.0[row]);
-        (row(0) + row(1) + row(2) + self.arm.extend(0.0) + DVec4::from(self.root)).is_finite()
+        self.world.not_finite().is_none() && self.arm.is_finite() && self.root.is_finite()
     }
 
     /// Where the frame is a `share` of the way to `next`, or beyond it. That is exact for a steady

@@ -110,7 +110,10 @@ impl Foothold {
     }
 
     pub(super) fn is_finite(&self) -> bool {
-        (self.point + self.slope + self.tilt + (self.depth + self.climb + self.rise)).is_finite()
+        let heights = DVec3::new(self.depth, self.climb, self.rise);
+        [self.point, self.slope, self.tilt, heights]
+            .iter()
+            .all(|part| part.is_finite())
     }
 }
 
