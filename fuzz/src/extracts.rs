@@ -67,13 +67,19 @@ fn insert_or_leave_alone(scene: &mut Scene, extract: &Extract, how: &Insert) {
 }
 
 pub(crate) fn insert(scene: &mut Scene, extract: &Extract, how: &Insert) -> Result<(), Error> {
-    let before = scene.len();
+    let before = Vec::from_iter(scene.nodes());
     let copies = scene.insert(extract, how)?;
     assert!(copies.keys().eq(extract.nodes()), "a node has no copy");
     assert!(
         copies.values().all(|&copy| scene.contains(copy)),
         "a copy is dead"
     );
-    assert_eq!(scene.len(), before + copies.len(), "a node that is no copy");
+    // A copy that names a bone of a model gives that bone a node.
+    let bones = Vec::from_iter(scene.nodes().flat_map(|node| scene.bones(node)));
+    let mut new = scene.nodes().filter(|node| !before.contains(node));
+    assert!(
+        new.all(|node| bones.contains(&&node) || copies.values().any(|&copy| copy == node)),
+        "a node that is no copy"
+    );
     Ok(())
 }
